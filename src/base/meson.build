@@ -1,0 +1,23 @@
+base_deps = [gio, libm]
+
+base_lib = static_library(
+  'base',
+  'tl-arena.c',
+  'tl-column.c',
+  'tl-diagnostics.c',
+  'tl-error.c',
+  'tl-heap.c',
+  'tl-id-map.c',
+  'tl-interval-set.c',
+  'tl-output.c',
+  'tl-pages.c',
+  'tl-pattern.c',
+  'tl-pool.c',
+  'tl-sort.c',
+  'tl-text.c',
+  'tl-units.c',
+  include_directories: source_root,
+  dependencies: base_deps,
+)
+
+base = declare_dependency(link_with: base_lib, include_directories: source_root, dependencies: base_deps)

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <glib.h>
+
+#define TL_ERROR (tl_error_quark ())
+
+typedef enum {
+  TL_ERROR_UNREADABLE, /* a file is missing, foreign or too damaged to use */
+  TL_ERROR_NO_DATA, /* the trace holds nothing that answers the question */
+  TL_ERROR_USAGE, /* the question itself is malformed */
+} TlError;
+
+GQuark tl_error_quark (void);
+
+/* Sets a usage error saying that @given is not a @what, with the closest of @valid. */
+void tl_error_set_unknown (GError **error, const char *what, const char *given, const char *const *valid);

@@ -1,0 +1,8 @@
+# Each layer is a static library that depends only on those below it. See docs/architecture.md.
+
+source_root = include_directories('..', '.')
+
+subdir('base')
+subdir('model')
+subdir('readers')
+subdir('reports')

@@ -1,0 +1,16 @@
+model_deps = [base]
+
+model_lib = static_library(
+  'model',
+  'tl-code.c',
+  'tl-lane.c',
+  'tl-memory.c',
+  'tl-metadata.c',
+  'tl-snapshot.c',
+  'tl-trace.c',
+  'tl-track.c',
+  include_directories: source_root,
+  dependencies: model_deps,
+)
+
+model = declare_dependency(link_with: model_lib, include_directories: source_root, dependencies: model_deps)

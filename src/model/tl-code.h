@@ -1,0 +1,119 @@
+/* Modules, the addresses in them, callstacks, and what the resolver has learned of each.
+ *
+ * The loader adds modules and addresses. The resolver, on other threads, attaches immutable records to them
+ * with one atomic store each. Those records live as long as the trace. */
+
+#pragma once
+
+#include "base/tl-cursor.h"
+#include "model/tl-snapshot.h"
+
+#define TL_NO_MODULE G_MAXUINT32
+
+typedef enum {
+  TL_MODULE_DISCOVERED, /* no search was needed */
+  TL_MODULE_PENDING,
+  TL_MODULE_LOADED,
+  TL_MODULE_MISMATCH,
+  TL_MODULE_NOT_FOUND,
+  TL_MODULE_FAILED,
+} TlModuleStatus;
+
+typedef enum { TL_IMAGE_UNKNOWN, TL_IMAGE_ELF, TL_IMAGE_PE, TL_IMAGE_MACH_O } TlImageKind;
+
+typedef enum {
+  TL_ATTEMPT_ABSENT,
+  TL_ATTEMPT_TIMED_OUT,
+  TL_ATTEMPT_UNREADABLE,
+  TL_ATTEMPT_MISMATCH,
+  TL_ATTEMPT_NO_DEBUG_INFO,
+  TL_ATTEMPT_USED,
+} TlAttemptOutcome;
+
+/* One place where a module's symbols were looked for. */
+typedef struct {
+  const char *path;
+  const char *root; /* the search path that led there */
+  const char *detail;
+  TlAttemptOutcome outcome;
+} TlAttempt;
+
+typedef struct {
+  TlModuleStatus status;
+  const char *symbol_file;
+  const char *message;
+  const TlAttempt *attempts;
+  guint n_attempts;
+} TlModuleState;
+
+/* Offsets into a module count from the start of its image. */
+typedef struct {
+  const char *name; /* as recorded, perhaps with folders */
+  guint64 base;
+  guint64 size;
+  TlImageKind kind;
+  const char *identity; /* hex: a build id, a UUID, or a GUID and age as symbol stores spell them; or NULL */
+  _Atomic gboolean unloaded;
+  const TlModuleState *_Atomic state;
+} TlModule;
+
+typedef struct {
+  const char *function;
+  const char *file;
+  guint32 line;
+} TlSourceFrame;
+
+typedef struct {
+  gboolean outside; /* the module's own file shows that it ends before the address */
+  guint n_frames;
+  TlSourceFrame frames[]; /* innermost first; all but the last were inlined */
+} TlSymbol;
+
+typedef struct {
+  guint64 offset; /* without a module, the raw address */
+  guint32 module;
+  gboolean is_return;
+  const TlSymbol *_Atomic symbol;
+} TlAddress;
+
+typedef struct {
+  guint32 caller;
+  guint32 address;
+} TlStackNode;
+
+/* Events refer to one of these, because its frames may arrive after them. 0 is no callstack. */
+typedef struct {
+  _Atomic guint32 innermost;
+} TlCallstack;
+
+guint32 tl_trace_add_module (TlTrace *trace, const TlModule *module);
+guint32 tl_trace_add_address (TlTrace *trace, guint32 module, guint64 offset, gboolean is_return);
+guint32 tl_trace_add_stack_node (TlTrace *trace, guint32 caller, guint32 address);
+guint32 tl_trace_add_callstack (TlTrace *trace);
+
+/* For any thread: memory that lives as long as the trace. */
+gpointer tl_trace_alloc_for_symbols (TlTrace *trace, gsize size);
+
+static inline const TlModule *tl_snapshot_get_module (const TlSnapshot *snapshot, guint32 module) { return tl_rows_get (snapshot->modules, TlModule, module); }
+
+static inline const TlAddress *tl_snapshot_get_address (const TlSnapshot *snapshot, guint32 address) { return tl_rows_get (snapshot->addresses, TlAddress, address); }
+
+static inline const TlStackNode *tl_snapshot_get_stack_node (const TlSnapshot *snapshot, guint32 node) { return tl_rows_get (snapshot->stack_nodes, TlStackNode, node); }
+
+/* The innermost node of a callstack, or 0 while its frames are unknown. */
+guint32 tl_snapshot_get_innermost (const TlSnapshot *snapshot, guint32 callstack);
+
+/* The record of an address that has at least one frame, or NULL. */
+const TlSymbol *tl_address_get_symbol (const TlAddress *address);
+
+/* "resolved", "no-symbol", "outside", or the status of a module that is not loaded. */
+const char *tl_address_get_status (const TlAddress *address, const TlSnapshot *snapshot);
+
+/* "libGame.so+0x1a2b", for an address with no name. */
+char *tl_address_to_string (const TlAddress *address, const TlSnapshot *snapshot);
+
+const char *tl_module_status_get_name (TlModuleStatus status);
+const char *tl_attempt_outcome_get_name (TlAttemptOutcome outcome);
+
+/* A module's identity, from a CodeView GUID and age as they lie in a file. */
+char *tl_identity_from_guid (TlCursor guid_and_age);

@@ -1,0 +1,52 @@
+/* Allocations. A block stores the numbers of the memory events that began and ended it. Times come from a
+ * much shorter list of clock ticks, which keeps a block at 40 bytes. */
+
+#pragma once
+
+#include "model/tl-snapshot.h"
+
+#define TL_NEVER_FREED G_MAXUINT32
+
+/* What many blocks have in common, interned. */
+typedef struct {
+  guint32 thread;
+  guint32 metadata;
+  TlName tag;
+  TlName heap;
+} TlBlockContext;
+
+typedef struct {
+  guint64 address;
+  guint64 size : 56;
+  guint64 alignment_bits : 8;
+  guint32 context;
+  guint32 alloc_event;
+  _Atomic guint32 free_event;
+  _Atomic guint32 callstack;
+  guint32 free_callstack; /* valid once `free_event` is set */
+  guint16 free_thread; /* likewise */
+  _Atomic guint8 backs_heap; /* other blocks are handed out of it, so sums leave it out */
+} TlBlock;
+
+/* Memory events from `first_event` on happened at `time`, as far as is known. */
+typedef struct {
+  TlTime time;
+  gint64 first_event;
+} TlMemoryTick;
+
+static inline const TlBlock *tl_snapshot_get_block (const TlSnapshot *snapshot, guint32 row) { return tl_rows_get (snapshot->blocks, TlBlock, row); }
+
+static inline const TlBlockContext *tl_snapshot_get_block_context (const TlSnapshot *snapshot, guint32 context) { return tl_pool_get (&snapshot->trace->block_contexts, context); }
+
+/* A free that is newer than the snapshot has not happened. */
+static inline guint32 tl_block_get_free_event (const TlBlock *block, const TlSnapshot *snapshot) {
+  guint32 event = block->free_event;
+
+  return event < snapshot->n_memory_events ? event : TL_NEVER_FREED;
+}
+
+/* Events before the first tick happened at the origin. TL_NEVER_FREED gives TL_TIME_OPEN. */
+TlTime tl_snapshot_get_memory_time (const TlSnapshot *snapshot, guint32 event);
+
+/* The number of memory events that happened before @time. */
+guint32 tl_snapshot_count_memory_events_before (const TlSnapshot *snapshot, TlTime time);

@@ -1,0 +1,74 @@
+/* A trace as it was at one moment: row counts, lane tails and copies of the small tables. It is immutable,
+ * so any thread can read it for as long as it likes while the loader goes on. */
+
+#pragma once
+
+#include "model/tl-track.h"
+
+typedef struct {
+  TlName name;
+  gboolean is_real;
+  TlRows values;
+} TlCounterView;
+
+typedef struct {
+  TlTrace *trace;
+  TlArena arena;
+  TlTraits traits;
+  TlTime origin;
+  TlTime first;
+  TlTime last;
+
+  GArray *diagnostics; /* TlDiagnostic */
+  GArray *properties; /* TlField */
+  GArray *event_counts; /* TlEventCount */
+  GArray *threads; /* TlThread */
+  GArray *tracks; /* TlTrackView; a track keeps its index in later snapshots */
+  GArray *counters; /* TlCounterView; only those with values */
+
+  TlRows frames[TL_N_FRAME_KINDS];
+  TlRows marks;
+  TlRows logs;
+  TlRows metadata_types;
+  TlRows file_ops;
+  TlRows blocks;
+  TlRows memory_clock;
+  TlRows modules;
+  TlRows addresses;
+  TlRows stack_nodes;
+  TlRows callstacks;
+
+  guint64 n_events;
+  guint64 n_slices;
+  guint32 n_labels;
+  guint32 n_metadata_values;
+  guint32 n_metadata_stacks;
+  guint32 n_block_contexts;
+  guint32 n_memory_events;
+} TlSnapshot;
+
+/* Only the thread that writes @trace may call this. */
+TlSnapshot *tl_snapshot_new (TlTrace *trace);
+TlSnapshot *tl_snapshot_ref (TlSnapshot *self);
+void tl_snapshot_unref (TlSnapshot *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlSnapshot, tl_snapshot_unref)
+
+static inline const TlThread *tl_snapshot_get_thread (const TlSnapshot *self, guint32 thread) { return &g_array_index (self->threads, TlThread, thread); }
+
+static inline const TlTrackView *tl_snapshot_get_track (const TlSnapshot *self, guint track) { return &g_array_index (self->tracks, TlTrackView, track); }
+
+static inline const TlLabel *tl_snapshot_get_label (const TlSnapshot *self, const TlSlice *slice) { return tl_trace_get_label (self->trace, tl_slice_get_item (slice)); }
+
+/* Reads an end that is filled late. One that is newer than the snapshot is TL_TIME_OPEN. */
+static inline TlTime tl_snapshot_get_end (const TlSnapshot *self, const _Atomic TlTime *cell) {
+  TlTime end = *cell;
+
+  return end <= self->last ? end : TL_TIME_OPEN;
+}
+
+/* Returns the index of a track, or -1. */
+int tl_snapshot_find_track (const TlSnapshot *self, TlTrackKind kind, guint32 owner);
+
+/* The first diagnostic that means lost data, or NULL. */
+const TlDiagnostic *tl_snapshot_find_damage (const TlSnapshot *self);

@@ -1,0 +1,135 @@
+#include "model/tl-trace.h"
+
+#include "model/tl-code.h"
+#include "model/tl-files.h"
+#include "model/tl-memory.h"
+#include "model/tl-metadata.h"
+#include "model/tl-track.h"
+
+typedef const char *_Atomic NameCell;
+typedef const TlLabel *_Atomic LabelCell;
+
+static void counter_free (gpointer counter) {
+  tl_column_clear (&((TlCounter *) counter)->values);
+  g_free (counter);
+}
+
+TlTrace *tl_trace_new (void) {
+  TlTrace *self = g_atomic_rc_box_new0 (TlTrace);
+
+  self->first = TL_TIME_MAX;
+  self->last = TL_TIME_MIN;
+  tl_diagnostics_init (&self->diagnostics);
+  tl_pool_init (&self->strings);
+  tl_pool_init (&self->metadata_values);
+  tl_pool_init (&self->metadata_stacks);
+  tl_pool_init (&self->block_contexts);
+  g_mutex_init (&self->symbols_lock);
+
+  self->properties = g_array_new (FALSE, FALSE, sizeof (TlField));
+  self->event_counts = g_array_new (FALSE, FALSE, sizeof (TlEventCount));
+  self->threads = g_array_new (FALSE, FALSE, sizeof (TlThread));
+  self->tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_track_free);
+  self->counters = g_ptr_array_new_with_free_func (counter_free);
+
+  self->names = TL_COLUMN_INIT (NameCell);
+  self->labels = TL_COLUMN_INIT (LabelCell);
+  for (guint kind = 0; kind < TL_N_FRAME_KINDS; kind++) self->frames[kind] = TL_COLUMN_INIT (TlFrame);
+  self->marks = TL_COLUMN_INIT (TlMark);
+  self->logs = TL_COLUMN_INIT (TlLog);
+  self->records = TL_COLUMN_INIT (TlRecordCell);
+  self->metadata_types = TL_COLUMN_INIT (TlMetadataType);
+  self->file_ops = TL_COLUMN_INIT (TlFileOp);
+  self->blocks = TL_COLUMN_INIT (TlBlock);
+  self->memory_clock = TL_COLUMN_INIT (TlMemoryTick);
+  self->modules = TL_COLUMN_INIT (TlModule);
+  self->addresses = TL_COLUMN_INIT (TlAddress);
+  self->stack_nodes = TL_COLUMN_INIT (TlStackNode);
+  self->callstacks = TL_COLUMN_INIT (TlCallstack);
+
+  /* In these, id 0 means none. */
+  tl_column_append (&self->names);
+  tl_column_append (&self->records);
+  tl_column_append (&self->stack_nodes);
+  tl_column_append (&self->callstacks);
+
+  return self;
+}
+
+static void trace_clear (gpointer data) {
+  TlTrace *self = data;
+  TlColumn *columns[] = { &self->names, &self->labels, &self->frames[TL_FRAME_GAME], &self->frames[TL_FRAME_RENDERING], &self->marks, &self->logs, &self->records, &self->metadata_types, &self->file_ops, &self->blocks, &self->memory_clock, &self->modules, &self->addresses, &self->stack_nodes, &self->callstacks };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (columns); i++) tl_column_clear (columns[i]);
+
+  g_array_unref (self->properties);
+  g_array_unref (self->event_counts);
+  g_array_unref (self->threads);
+  g_ptr_array_unref (self->tracks);
+  g_ptr_array_unref (self->counters);
+  tl_diagnostics_clear (&self->diagnostics);
+  tl_pool_clear (&self->strings);
+  tl_pool_clear (&self->metadata_values);
+  tl_pool_clear (&self->metadata_stacks);
+  tl_pool_clear (&self->block_contexts);
+  tl_id_map_clear (&self->stack_nodes_by_key);
+  g_mutex_clear (&self->symbols_lock);
+  tl_arena_clear (&self->symbols_arena);
+  tl_arena_clear (&self->arena);
+}
+
+TlTrace *tl_trace_ref (TlTrace *self) { return g_atomic_rc_box_acquire (self); }
+
+void tl_trace_unref (TlTrace *self) { g_atomic_rc_box_release_full (self, trace_clear); }
+
+const char *tl_trace_take_text (TlTrace *self, char *text) {
+  g_autofree char *owned = text;
+
+  return tl_trace_intern (self, owned);
+}
+
+void tl_trace_set_property (TlTrace *self, TlField property) {
+  for (guint i = 0; i < self->properties->len; i++)
+    if (g_str_equal (g_array_index (self->properties, TlField, i).name, property.name)) {
+      g_array_index (self->properties, TlField, i) = property;
+      return;
+    }
+
+  g_array_append_val (self->properties, property);
+}
+
+TlName tl_trace_add_name (TlTrace *self, const char *text) {
+  atomic_init (tl_column_add (&self->names, NameCell), text);
+  return self->names.len - 1;
+}
+
+void tl_trace_set_name (TlTrace *self, TlName name, const char *text) { *tl_column_row (&self->names, NameCell, name) = text; }
+
+const char *tl_trace_get_name (const TlTrace *self, TlName name) { return *tl_column_row (&self->names, NameCell, name); }
+
+guint32 tl_trace_add_label (TlTrace *self, const TlLabel *label) {
+  tl_column_append (&self->labels);
+  tl_trace_set_label (self, self->labels.len - 1, label);
+  return self->labels.len - 1;
+}
+
+void tl_trace_set_label (TlTrace *self, guint32 id, const TlLabel *label) {
+  *tl_column_row (&self->labels, LabelCell, id) = tl_arena_copy (&self->arena, label, sizeof *label);
+}
+
+const TlLabel *tl_trace_get_label (const TlTrace *self, guint32 id) { return *tl_column_row (&self->labels, LabelCell, id); }
+
+guint32 tl_trace_add_thread (TlTrace *self, guint64 id) {
+  TlThread thread = { .id = id, .name = tl_trace_take_text (self, g_strdup_printf ("Thread %" G_GUINT64_FORMAT, id)), .group = "" };
+
+  g_array_append_val (self->threads, thread);
+  return self->threads->len - 1;
+}
+
+TlCounter *tl_trace_add_counter (TlTrace *self, TlName name, gboolean is_real) {
+  TlCounter *counter = g_new (TlCounter, 1);
+
+  *counter = (TlCounter){ name, is_real, TL_COLUMN_INIT (TlCounterValue) };
+  g_ptr_array_add (self->counters, counter);
+  return counter;
+}

@@ -1,0 +1,188 @@
+/* What happened, in no format's terms.
+ *
+ * One thread, the loader's, writes a trace, and only ever appends. Every other thread reads a TlSnapshot.
+ * Cells that are filled late, such as an end or a name, are atomic. Strings are interned, so pointers to
+ * equal text are equal, and all are valid UTF-8. */
+
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/tl-diagnostics.h"
+#include "base/tl-pool.h"
+#include "model/tl-lane.h"
+
+typedef struct _TlTrack TlTrack;
+
+#define TL_MAX_THREADS 65535
+
+/* Text that may be learned after it is first referred to. 0 is no name. */
+typedef guint32 TlName;
+
+typedef struct {
+  guint64 id; /* as the trace numbers it */
+  const char *name;
+  const char *group;
+  const char *process;
+  guint64 system_id;
+  gint32 sort_hint;
+} TlThread;
+
+/* What slices of one kind are called. */
+typedef struct {
+  const char *name;
+  const char *category;
+  const char *file;
+  guint32 line;
+} TlLabel;
+
+typedef enum { TL_FRAME_GAME, TL_FRAME_RENDERING, TL_N_FRAME_KINDS } TlFrameKind;
+
+typedef struct {
+  TlTime start;
+  _Atomic TlTime end;
+} TlFrame;
+
+typedef struct {
+  TlTime time;
+  const char *text;
+  guint32 thread;
+  guint32 callstack;
+} TlMark;
+
+typedef struct {
+  TlTime time;
+  const char *text;
+  const char *level;
+  const TlLabel *source;
+  TlName category;
+  guint32 thread;
+} TlLog;
+
+typedef struct {
+  TlTime time;
+  union { gint64 integer; double real; };
+} TlCounterValue;
+
+typedef struct {
+  TlName name;
+  gboolean is_real;
+  TlColumn values;
+} TlCounter;
+
+typedef enum { TL_VALUE_SIGNED, TL_VALUE_UNSIGNED, TL_VALUE_REAL, TL_VALUE_TEXT, TL_VALUE_NAME } TlValueKind;
+
+/* What a field tells of the work, for those that reports group by. */
+typedef enum { TL_ROLE_NONE, TL_ROLE_ASSET, TL_ROLE_CLASS, TL_ROLE_PACKAGE } TlRole;
+
+/* Values are interned by their bytes, so there must be no padding here. */
+typedef struct {
+  const char *name;
+  TlValueKind kind;
+  TlRole role;
+  union { gint64 integer; guint64 natural; double real; const char *text; guint64 late_name; };
+} TlField;
+
+typedef struct {
+  const char *name;
+  guint64 count;
+} TlEventCount;
+
+/* How to record what a report would need. */
+typedef struct {
+  const char *report;
+  const char *advice; /* marked with N_() */
+} TlRecordingHint;
+
+/* What a reader says of its format, so that nothing else needs to know which format it was. */
+typedef struct {
+  const char *format;
+  const char *platform;
+  const char *application;
+  const TlRecordingHint *hints; /* ends with an empty one */
+  gboolean unreliable_offsets;
+} TlTraits;
+
+typedef struct {
+  TlTraits traits;
+  TlDiagnostics diagnostics;
+  TlTime origin;
+  TlTime first;
+  TlTime last;
+
+  TlArena arena;
+  TlPool strings;
+  TlColumn names;
+  TlColumn labels;
+  GArray *properties;
+  GArray *event_counts;
+  GArray *threads;
+  GPtrArray *tracks;
+  guint n_lanes;
+  GPtrArray *counters;
+  TlColumn frames[TL_N_FRAME_KINDS];
+  TlColumn marks;
+  TlColumn logs;
+
+  /* tl-metadata.h */
+  TlColumn records;
+  TlColumn metadata_types;
+  TlPool metadata_values;
+  TlPool metadata_stacks;
+
+  /* tl-files.h */
+  TlColumn file_ops;
+
+  /* tl-memory.h */
+  TlColumn blocks;
+  TlColumn memory_clock;
+  TlPool block_contexts;
+  guint32 n_memory_events;
+
+  /* tl-code.h */
+  TlColumn modules;
+  TlColumn addresses;
+  TlColumn stack_nodes;
+  TlColumn callstacks;
+  TlIdMap stack_nodes_by_key;
+  GMutex symbols_lock;
+  TlArena symbols_arena;
+} TlTrace;
+
+TlTrace *tl_trace_new (void);
+TlTrace *tl_trace_ref (TlTrace *self);
+void tl_trace_unref (TlTrace *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlTrace, tl_trace_unref)
+
+static inline const char *tl_trace_intern (TlTrace *self, const char *text) { return tl_pool_intern (&self->strings, text); }
+
+/* Interns @text and frees it. */
+const char *tl_trace_take_text (TlTrace *self, char *text);
+
+static inline void tl_trace_report (TlTrace *self, const TlAnomaly *anomaly) { tl_diagnostics_add (&self->diagnostics, anomaly, 1); }
+
+/* Widens the trace to include @time. */
+static inline void tl_trace_reach (TlTrace *self, TlTime time) {
+  self->first = MIN (self->first, time);
+  self->last = MAX (self->last, time);
+}
+
+/* Text passed to these must be interned or static. */
+void tl_trace_set_property (TlTrace *self, TlField property);
+
+TlName tl_trace_add_name (TlTrace *self, const char *text);
+void tl_trace_set_name (TlTrace *self, TlName name, const char *text);
+const char *tl_trace_get_name (const TlTrace *self, TlName name);
+
+guint32 tl_trace_add_label (TlTrace *self, const TlLabel *label);
+void tl_trace_set_label (TlTrace *self, guint32 id, const TlLabel *label);
+const TlLabel *tl_trace_get_label (const TlTrace *self, guint32 id);
+
+/* Returns the thread's index. It is named after @id until the reader knows better. */
+guint32 tl_trace_add_thread (TlTrace *self, guint64 id);
+
+static inline TlThread *tl_trace_edit_thread (TlTrace *self, guint32 thread) { return &g_array_index (self->threads, TlThread, thread); }
+
+/* The trace owns the result. */
+TlCounter *tl_trace_add_counter (TlTrace *self, TlName name, gboolean is_real);

@@ -1,0 +1,68 @@
+/* A track is the lanes of one thread, or of one set of things that overlap. */
+
+#pragma once
+
+#include "model/tl-trace.h"
+
+#define TL_MAX_LANES_PER_TRACK 4096
+#define TL_MAX_LANES (1 << 18)
+
+typedef enum {
+  TL_TRACK_THREAD, /* nested: a lane is a depth, and items are labels */
+  TL_TRACK_REGIONS, /* packed: items are labels */
+  TL_TRACK_FRAMES, /* packed: items are frames */
+  TL_TRACK_FILES, /* packed: items are file operations */
+} TlTrackKind;
+
+struct _TlTrack {
+  TlTrace *trace;
+  TlTrackKind kind;
+  guint32 owner; /* the thread; for frames, the TlFrameKind */
+  GPtrArray *lanes;
+  guint depth;
+};
+
+/* The trace owns the result. */
+TlTrack *tl_trace_add_track (TlTrace *trace, TlTrackKind kind, guint32 owner);
+void tl_track_free (TlTrack *self);
+
+/* Returns NULL, and counts a diagnostic, past the limits. */
+TlLane *tl_track_add_lane (TlTrack *self);
+
+static inline TlLane *tl_track_get_lane (const TlTrack *self, guint index) { return g_ptr_array_index (self->lanes, index); }
+
+/* Begins a slice inside the innermost open one. Returns its lane, or NULL past the limits. */
+static inline TlLane *tl_track_push (TlTrack *self, TlTime time, guint32 item) {
+  TlLane *lane;
+
+  if (G_UNLIKELY (self->depth == self->lanes->len) && tl_track_add_lane (self) == NULL) return NULL;
+
+  lane = tl_track_get_lane (self, self->depth++);
+  tl_lane_begin (lane, time, item);
+  return lane;
+}
+
+static inline void tl_track_pop (TlTrack *self, TlTime time) { tl_lane_end (tl_track_get_lane (self, --self->depth), time); }
+
+/* Begins a slice in the first free lane of a packed track. Returns the lane, or NULL past the limits. */
+TlLane *tl_track_open (TlTrack *self, TlTime time, guint32 item);
+
+/* Ends what tl_track_open() began, if anything. Without @finished, @time is only how far it is drawn. */
+void tl_track_close (TlLane *lane, TlTime time, gboolean finished);
+
+/* A track as it was at one moment. */
+typedef struct {
+  TlTrackKind kind;
+  guint32 owner;
+  guint n_lanes;
+  const TlLaneView *lanes;
+  guint64 n_slices;
+} TlTrackView;
+
+TlTrackView tl_track_view (const TlTrack *self, TlTime now, TlArena *arena);
+
+/* Whether reports count the track's contents as slices. */
+static inline gboolean tl_track_view_has_labels (const TlTrackView *view) { return view->kind == TL_TRACK_THREAD || view->kind == TL_TRACK_REGIONS; }
+
+/* Finds the deepest slice of a nested track that is running at @time. */
+gboolean tl_track_view_find_innermost (const TlTrackView *view, TlTime time, TlSlice *found);

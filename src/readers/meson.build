@@ -1,0 +1,36 @@
+readers_deps = [model, liblz4]
+
+readers_lib = static_library(
+  'readers',
+  'tl-gunzip.c',
+  'tl-reader.c',
+  'utrace/tl-utrace-counters.c',
+  'utrace/tl-utrace-cpu.c',
+  'utrace/tl-utrace-decoder.c',
+  'utrace/tl-utrace-delivery.c',
+  'utrace/tl-utrace-dump.c',
+  'utrace/tl-utrace-event.c',
+  'utrace/tl-utrace-files.c',
+  'utrace/tl-utrace-format.c',
+  'utrace/tl-utrace-frames.c',
+  'utrace/tl-utrace-framing.c',
+  'utrace/tl-utrace-logs.c',
+  'utrace/tl-utrace-memory.c',
+  'utrace/tl-utrace-merge.c',
+  'utrace/tl-utrace-metadata.c',
+  'utrace/tl-utrace-modules.c',
+  'utrace/tl-utrace-packets.c',
+  'utrace/tl-utrace-process.c',
+  'utrace/tl-utrace-router.c',
+  'utrace/tl-utrace-scopes.c',
+  'utrace/tl-utrace-session.c',
+  'utrace/tl-utrace-stream.c',
+  'utrace/tl-utrace-tags.c',
+  'utrace/tl-utrace-timers.c',
+  'utrace/tl-utrace-type.c',
+  'utrace/tl-utrace.c',
+  include_directories: source_root,
+  dependencies: readers_deps,
+)
+
+readers = declare_dependency(link_with: readers_lib, include_directories: source_root, dependencies: readers_deps)

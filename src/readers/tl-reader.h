@@ -1,0 +1,41 @@
+/* The formats that open, and what a reader of one is given. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "base/tl-cursor.h"
+#include "model/tl-trace.h"
+
+/* How much of a file's start a reader sees when it is asked to recognise it. */
+#define TL_READER_HEAD_SIZE 4096
+
+typedef struct _TlReading TlReading;
+
+struct _TlReading {
+  GInputStream *stream; /* at the start, and already decompressed */
+  GCancellable *cancellable;
+  TlTrace *trace;
+
+  /* A reader asks between pieces of input. If so, it makes the trace consistent and calls publish(). */
+  gboolean (*wants_snapshot) (TlReading *self);
+  void (*publish) (TlReading *self);
+};
+
+typedef struct {
+  const char *name;
+  gboolean (*recognise) (TlCursor head);
+
+  /* Fails only when nothing is readable, or on cancellation. Other trouble goes into the diagnostics. */
+  gboolean (*read) (TlReading *reading, GError **error);
+
+  /* Writes the raw records as JSON Lines, and only diagnostics to the trace. May be NULL. */
+  gboolean (*dump) (TlReading *reading, GOutputStream *output, GError **error);
+} TlReader;
+
+/* Returns the reader for the content of @source, and in @stream that content, decompressed. */
+const TlReader *tl_reader_open (GInputStream *source, GInputStream **stream, GCancellable *cancellable, GError **error);
+
+/* Reads on. Returns 0 at the end, which a failing disk or damaged gzip data brings early and with a
+ * diagnostic. Returns -1 only when cancelled or out of memory. */
+gssize tl_reading_read (TlReading *self, guint8 *buffer, gsize size, GError **error);

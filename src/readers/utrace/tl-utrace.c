@@ -1,0 +1,10 @@
+#include "readers/utrace/tl-utrace.h"
+
+#include "readers/utrace/tl-utrace-packets.h"
+
+const TlReader tl_utrace_reader = {
+  .name = "utrace",
+  .recognise = tl_utrace_recognise,
+  .read = tl_utrace_read,
+  .dump = tl_utrace_dump,
+};

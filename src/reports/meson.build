@@ -1,0 +1,36 @@
+reports_deps = [model]
+
+reports_lib = static_library(
+  'reports',
+  'tl-arrange.c',
+  'tl-block-selection.c',
+  'tl-callstack.c',
+  'tl-cell.c',
+  'tl-distribution.c',
+  'tl-module-tally.c',
+  'tl-moment.c',
+  'tl-printer.c',
+  'tl-query.c',
+  'tl-report-addresses.c',
+  'tl-report-allocations.c',
+  'tl-report-blocks.c',
+  'tl-report-counters.c',
+  'tl-report-events.c',
+  'tl-report-file-ops.c',
+  'tl-report-files.c',
+  'tl-report-frames.c',
+  'tl-report-logs.c',
+  'tl-report-marks.c',
+  'tl-report-metadata.c',
+  'tl-report-modules.c',
+  'tl-report-slices.c',
+  'tl-report-threads.c',
+  'tl-report-timers.c',
+  'tl-report.c',
+  'tl-subject.c',
+  'tl-table.c',
+  include_directories: source_root,
+  dependencies: reports_deps,
+)
+
+reports = declare_dependency(link_with: reports_lib, include_directories: source_root, dependencies: reports_deps)

@@ -1,0 +1,15 @@
+/* How far each module's addresses have been resolved. */
+
+#pragma once
+
+#include "model/tl-code.h"
+
+typedef struct {
+  guint32 module;
+  const TlModuleState *state;
+  guint32 resolved;
+  guint32 unresolved;
+} TlModuleTally;
+
+/* Returns TlModuleTallies, with the module that lacks the most names first. */
+GArray *tl_tally_modules (const TlSnapshot *snapshot);

@@ -1,0 +1,58 @@
+/* A report's options, as the user gave them. They are text, because a mark or a frame number means a
+ * different time in each trace. */
+
+#pragma once
+
+#include "model/tl-snapshot.h"
+
+typedef enum {
+  TL_OPTION_FROM,
+  TL_OPTION_TO,
+  TL_OPTION_REGION,
+  TL_OPTION_FRAME,
+  TL_OPTION_THREAD,
+  TL_OPTION_CATEGORY,
+  TL_OPTION_MATCH,
+  TL_OPTION_SORT,
+  TL_OPTION_LIMIT,
+  TL_OPTION_EXACT,
+  TL_OPTION_BY,
+  TL_OPTION_HEAP,
+  TL_OPTION_RULE,
+  TL_OPTION_AT,
+  TL_OPTION_SKIP_FRAMES,
+  TL_N_OPTIONS,
+} TlOption;
+
+#define TL_TAKES(option) (1u << TL_OPTION_##option)
+#define TL_TAKES_RANGE (TL_TAKES (FROM) | TL_TAKES (TO) | TL_TAKES (REGION) | TL_TAKES (FRAME))
+
+typedef struct {
+  const char *name;
+  const char *argument; /* NULL for a switch */
+  const char *help;
+} TlOptionSpec;
+
+extern const TlOptionSpec tl_option_specs[TL_N_OPTIONS];
+
+typedef struct {
+  TlRange range; /* narrowed further by the options */
+  GStrv values[TL_N_OPTIONS];
+} TlQuery;
+
+TlQuery *tl_query_new (void);
+TlQuery *tl_query_copy (const TlQuery *self);
+void tl_query_free (TlQuery *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlQuery, tl_query_free)
+
+void tl_query_add (TlQuery *self, TlOption option, const char *value);
+
+/* The last value given, or NULL. */
+const char *tl_query_get (const TlQuery *self, TlOption option);
+
+/* Leaves @number alone when the option is not given. */
+gboolean tl_query_get_number (const TlQuery *self, TlOption option, guint32 *number, GError **error);
+
+/* Finds the last value in @choices. Without one, @choice is 0. */
+gboolean tl_query_get_choice (const TlQuery *self, TlOption option, const char *const *choices, guint *choice, GError **error);

@@ -1,0 +1,24 @@
+/* Every report, for the table in tl-report.c. */
+
+#pragma once
+
+#include "reports/tl-report.h"
+
+extern const TlReport tl_addresses_report;
+extern const TlReport tl_allocations_report;
+extern const TlReport tl_blocks_report;
+extern const TlReport tl_counters_report;
+extern const TlReport tl_events_report;
+extern const TlReport tl_file_ops_report;
+extern const TlReport tl_files_report;
+extern const TlReport tl_frame_stats_report;
+extern const TlReport tl_frames_report;
+extern const TlReport tl_logs_report;
+extern const TlReport tl_marks_report;
+extern const TlReport tl_metadata_report;
+extern const TlReport tl_metadata_types_report;
+extern const TlReport tl_modules_report;
+extern const TlReport tl_slices_report;
+extern const TlReport tl_symbol_search_report;
+extern const TlReport tl_threads_report;
+extern const TlReport tl_timers_report;

@@ -1,0 +1,39 @@
+/* What a table row stands for, or a user has selected. It stays valid in later snapshots. */
+
+#pragma once
+
+#include "model/tl-snapshot.h"
+
+typedef enum {
+  TL_SUBJECT_NONE,
+  TL_SUBJECT_SLICE, /* on any kind of track, so also a frame or a file operation */
+  TL_SUBJECT_THREAD,
+  TL_SUBJECT_MARK,
+  TL_SUBJECT_LOG,
+  TL_SUBJECT_COUNTER_VALUE,
+  TL_SUBJECT_BLOCK,
+  TL_SUBJECT_METADATA,
+  TL_SUBJECT_MODULE,
+  TL_SUBJECT_ADDRESS,
+} TlSubjectKind;
+
+typedef struct {
+  TlSubjectKind kind;
+  guint32 id; /* the row; for a slice, its ordinal in the lane */
+  guint32 track; /* for a counter's value, the counter's name */
+  guint32 lane;
+} TlSubject;
+
+#define TL_NO_SUBJECT ((TlSubject){ TL_SUBJECT_NONE })
+
+static inline gboolean tl_subject_equal (TlSubject a, TlSubject b) { return a.kind == b.kind && a.id == b.id && a.track == b.track && a.lane == b.lane; }
+
+/* Each returns TL_NO_SUBJECT if the track does not hold it. */
+TlSubject tl_subject_for_slice (const TlSnapshot *snapshot, int track, TlTime start, guint32 item);
+TlSubject tl_subject_for_file_op (const TlSnapshot *snapshot, guint32 row);
+
+TlSlice tl_subject_get_slice (TlSubject subject, const TlSnapshot *snapshot);
+const TlCounterView *tl_subject_get_counter (TlSubject subject, const TlSnapshot *snapshot);
+
+/* When the subject happened. Returns FALSE for one that has no time. */
+gboolean tl_subject_get_span (TlSubject subject, const TlSnapshot *snapshot, TlRange *span);
