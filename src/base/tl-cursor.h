@@ -17,6 +17,8 @@ static inline TlCursor tl_cursor (gconstpointer data, gsize size) {
   return (TlCursor){ bytes, bytes + size, FALSE };
 }
 
+static inline TlCursor tl_cursor_for_bytes (GBytes *bytes) { return tl_cursor (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes)); }
+
 static inline gsize tl_cursor_left (const TlCursor *self) { return self->end - self->at; }
 
 static inline gboolean tl_cursor_more (const TlCursor *self) { return self->at < self->end; }
@@ -48,6 +50,27 @@ static inline TlCursor tl_cursor_split (TlCursor *self, guint64 size) {
 static inline TlCursor tl_cursor_from (TlCursor self, guint64 offset) {
   tl_cursor_take (&self, offset);
   return self;
+}
+
+static inline gboolean tl_cursor_starts_with (TlCursor self, const char *prefix) {
+  const guint8 *bytes = tl_cursor_take (&self, strlen (prefix));
+
+  return bytes != NULL && memcmp (bytes, prefix, strlen (prefix)) == 0;
+}
+
+/* Takes the bytes before the next @separator, or all that are left, and moves past it. */
+static inline TlCursor tl_cursor_split_at (TlCursor *self, char separator) {
+  const guint8 *found = memchr (self->at, separator, tl_cursor_left (self));
+  TlCursor before = { self->at, found != NULL ? found : self->end, FALSE };
+
+  self->at = found != NULL ? found + 1 : self->end;
+  return before;
+}
+
+/* A copy of @self that holds only @size bytes at @offset. */
+static inline TlCursor tl_cursor_slice (TlCursor self, guint64 offset, guint64 size) {
+  tl_cursor_take (&self, offset);
+  return self.failed ? self : tl_cursor_split (&self, size);
 }
 
 static inline guint64 tl_cursor_uint (TlCursor *self, gsize size) {

@@ -115,5 +115,7 @@ char *tl_address_to_string (const TlAddress *address, const TlSnapshot *snapshot
 const char *tl_module_status_get_name (TlModuleStatus status);
 const char *tl_attempt_outcome_get_name (TlAttemptOutcome outcome);
 
+#define TL_GUID_DIGITS 32
+
 /* A module's identity, from a CodeView GUID and age as they lie in a file. */
 char *tl_identity_from_guid (TlCursor guid_and_age);

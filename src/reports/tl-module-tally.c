@@ -2,7 +2,7 @@
 
 #include "base/tl-sort.h"
 
-static gboolean is_missing (const TlModuleTally *tally) { return tally->state->status > TL_MODULE_LOADED; }
+static gboolean is_missing (const TlModuleTally *tally) { return tally->state->status > TL_MODULE_LOADED && tally->resolved + tally->unresolved > 0; }
 
 static int compare_needs (gconstpointer first, gconstpointer second) {
   const TlModuleTally *a = first, *b = second;

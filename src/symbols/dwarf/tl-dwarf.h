@@ -1,0 +1,21 @@
+/* The DWARF of one ELF file: functions, inlined calls and lines. */
+
+#pragma once
+
+#include "symbols/sources/tl-elf-file.h"
+#include "symbols/tl-symbol-source.h"
+
+G_BEGIN_DECLS
+
+typedef struct _TlDwarf TlDwarf;
+
+/* Damage and missing files are noted in @source. */
+TlDwarf *tl_dwarf_new (TlSymbolSource *source, TlElfFile *file, GError **error);
+void tl_dwarf_free (TlDwarf *self);
+
+/* Costs one pass over each unit that an address lies in. */
+void tl_dwarf_look_up (TlDwarf *self, TlAnswers *answers);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlDwarf, tl_dwarf_free)
+
+G_END_DECLS

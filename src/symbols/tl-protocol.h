@@ -1,0 +1,73 @@
+/* What passes between the program and a worker process: GVariants, each after its size.
+ *
+ * A request is a query, which the worker answers with a finding, or an array of ascending addresses in the
+ * module last found, which it answers with a TL_LOOK_UP_TYPE. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "model/tl-code.h"
+#include "symbols/tl-search-path.h"
+#include "symbols/tl-symbol-source.h"
+
+G_BEGIN_DECLS
+
+/* The answers, and what is now known to be missing from them. */
+#define TL_LOOK_UP_TYPE "(" TL_ANSWERS_TYPE "s)"
+
+typedef enum {
+  TL_QUERY_ONLY_LOCATE = 1 << 0, /* no address will be looked up */
+  TL_QUERY_VIRTUAL = 1 << 1, /* an ELF file's addresses are its own, not offsets into its image */
+  TL_QUERY_KEEP_MANGLED = 1 << 2,
+} TlQueryFlags;
+
+typedef struct {
+  char *name;
+  char *identity;
+  char *platform;
+  char *application;
+  TlImageKind kind;
+  TlQueryFlags flags;
+  TlSearchPaths *paths;
+} TlSymbolQuery;
+
+typedef struct {
+  GArray *attempts; /* TlAttempt, with strings in `arena` */
+  TlArena arena;
+  TlDetail detail;
+  guint64 image_size;
+  const char *symbol_file;
+  const char *identity; /* the trace's, or else the binary's */
+  const char *pdb_name;
+  const char *missing_identity; /* of a file that would complete this one */
+  const char *caveat;
+} TlFinding;
+
+GVariant *tl_symbol_query_serialize (const TlSymbolQuery *self);
+TlSymbolQuery *tl_symbol_query_deserialize (GVariant *variant);
+void tl_symbol_query_free (TlSymbolQuery *self);
+
+TlFinding *tl_finding_new (void);
+void tl_finding_free (TlFinding *self);
+
+/* Returns a copy of @text as valid UTF-8, or NULL for NULL and "". */
+const char *tl_finding_keep (TlFinding *self, const char *text);
+void tl_finding_add (TlFinding *self, const char *path, const char *root, TlAttemptOutcome outcome, const char *detail);
+
+/* The first attempt with @outcome, or NULL. */
+const TlAttempt *tl_finding_get_attempt (const TlFinding *self, TlAttemptOutcome outcome);
+
+GVariant *tl_finding_serialize (const TlFinding *self);
+
+/* Returns NULL if @variant is not a finding. */
+TlFinding *tl_finding_deserialize (GVariant *variant);
+
+/* Takes a floating @message. */
+gboolean tl_message_send (GOutputStream *stream, GVariant *message, GCancellable *cancellable, GError **error);
+GVariant *tl_message_receive (GInputStream *stream, GCancellable *cancellable, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlSymbolQuery, tl_symbol_query_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlFinding, tl_finding_free)
+
+G_END_DECLS

@@ -1,0 +1,72 @@
+/* A file that turns addresses into frames. Only the worker process opens one, since it is untrusted. */
+
+#pragma once
+
+#include "base/tl-cursor.h"
+#include "symbols/tl-answers.h"
+
+G_BEGIN_DECLS
+
+typedef struct _TlSymbolSource TlSymbolSource;
+
+typedef enum { TL_DETAIL_NONE, TL_DETAIL_NAMES, TL_DETAIL_LINES } TlDetail;
+
+/* Errors are clauses such as "it is cut short", to follow the file's name. */
+typedef struct {
+  gsize instance_size;
+  gboolean (*recognise) (TlCursor file);
+
+  /* Reads only enough to fill in the TlSymbolSource. */
+  gboolean (*open) (TlSymbolSource *source, GError **error);
+
+  /* Builds the indexes. On failure, `detail` is lowered to what still works. May be NULL. */
+  gboolean (*prepare) (TlSymbolSource *source, GError **error);
+
+  /* Answers the addresses that have no answer yet. May be NULL. */
+  void (*look_up) (TlSymbolSource *source, TlAnswers *answers);
+  void (*clear) (TlSymbolSource *source);
+} TlSymbolFormat;
+
+struct _TlSymbolSource {
+  const TlSymbolFormat *format;
+  char *path;
+  GMappedFile *mapping;
+  TlCursor bytes;
+  GStrv folders; /* where the files that complete this one may be */
+
+  TlDetail detail;
+  char *identity; /* hex, or NULL */
+  guint identity_digits; /* how many of them tell builds apart */
+  gboolean needs_identity; /* every build that has one keeps it in this format */
+  guint64 image_start; /* the address that a module's offsets count from */
+  guint64 image_size; /* or 0 */
+  char *link; /* the name of the separate debug file */
+  guint32 link_crc;
+
+  /* What is missing from the answers. */
+  guint n_damaged;
+  char *missing_file;
+  char *missing_identity;
+};
+
+/* Maps a regular file. Anything else is refused without being read. */
+GMappedFile *tl_map_file (const char *path, GError **error);
+
+TlSymbolSource *tl_symbol_source_open (const char *path, GError **error);
+gboolean tl_symbol_source_prepare (TlSymbolSource *self, const char *const *folders, GError **error);
+void tl_symbol_source_look_up (TlSymbolSource *self, TlAnswers *answers);
+void tl_symbol_source_free (TlSymbolSource *self);
+
+/* Sets an error and returns FALSE. */
+gboolean tl_symbol_source_refuse (GError **error, const char *clause);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlSymbolSource, tl_symbol_source_free)
+
+extern const TlSymbolFormat tl_breakpad_format;
+extern const TlSymbolFormat tl_elf_format;
+extern const TlSymbolFormat tl_pdb_format;
+extern const TlSymbolFormat tl_pe_format;
+extern const TlSymbolFormat tl_unreal_placeholder_format;
+extern const TlSymbolFormat tl_unreal_sym_format;
+
+G_END_DECLS
