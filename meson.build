@@ -15,6 +15,7 @@ prefix = get_option('prefix')
 
 config = configuration_data()
 config.set_quoted('APP_ID', app_id)
+config.set_quoted('DATADIR', prefix / get_option('datadir') / meson.project_name())
 config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
 config.set_quoted('LIBEXECDIR', prefix / get_option('libexecdir'))
 config.set_quoted('LOCALEDIR', prefix / get_option('localedir'))
@@ -43,8 +44,42 @@ add_project_arguments(
 
 gio = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 libm = cc.find_library('m')
+libcurl = dependency('libcurl', version: '>= 7.85', include_type: 'system')
+libdeflate = dependency('libdeflate', include_type: 'system')
+libelf = dependency('libelf', include_type: 'system')
+libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
 liblz4 = dependency('liblz4', include_type: 'system')
+liblzma = dependency('liblzma', include_type: 'system')
+libzstd = dependency('libzstd', include_type: 'system')
+
+# The 2021 release, which Debian 12 has, comes without a pkg-config file.
+libdwarf = dependency('libdwarf', method: 'pkg-config', required: false, include_type: 'system')
+if not libdwarf.found()
+  libdwarf = declare_dependency(
+    dependencies: cc.find_library('dwarf', has_headers: 'libdwarf/libdwarf.h'),
+    compile_args: '-isystem/usr/include/libdwarf',
+  )
+endif
 
 configure_file(output: 'config.h', configuration: config)
 
+subdir('data')
 subdir('src')
+
+# The programs are defined here so that they lie together at the top of the build folder.
+cli = executable('tracelathe-cli', cli_sources, dependencies: document, install: true)
+symbol_worker = executable(
+  'tracelathe-symbol-worker',
+  symbol_worker_main,
+  dependencies: symbol_readers,
+  install: true,
+  install_dir: get_option('libexecdir'),
+)
+symbol_fetcher = executable(
+  'tracelathe-symbol-fetcher',
+  symbol_fetcher_main,
+  include_directories: source_root,
+  dependencies: libcurl,
+  install: true,
+  install_dir: get_option('libexecdir'),
+)

@@ -73,10 +73,10 @@ static gboolean collect_places (TlRun *run, GError **error) {
 
 const TlReport tl_modules_report = {
   .name = "modules", .title = N_("Modules"), .summary = N_("Each module, and how its symbols fared"),
-  .schema = { module_columns, sizeof (TlModuleTally), fill_module, get_subject }, .needs_symbols = TRUE, .has_data = has_data, .run = collect_modules,
+  .schema = { module_columns, sizeof (TlModuleTally), fill_module, get_subject }, .needs_symbols = TRUE, .lists_modules = TRUE, .has_data = has_data, .run = collect_modules,
 };
 
 const TlReport tl_symbol_search_report = {
   .name = "symbol-search", .title = N_("Places Tried"), .summary = N_("Each place where symbols were looked for"),
-  .schema = { place_columns, sizeof (Place), fill_place, get_subject }, .needs_symbols = TRUE, .hint = "modules", .has_data = has_data, .run = collect_places,
+  .schema = { place_columns, sizeof (Place), fill_place, get_subject }, .needs_symbols = TRUE, .lists_modules = TRUE, .hint = "modules", .has_data = has_data, .run = collect_places,
 };

@@ -25,6 +25,7 @@ typedef struct {
   guint options; /* TL_TAKES(); every report takes --match, --sort and --limit */
   const char *default_sort;
   gboolean needs_symbols;
+  gboolean lists_modules; /* even those that no address lies in */
   const char *hint; /* the report whose recording hint applies, if another's */
   gboolean (*has_data) (const TlSnapshot *snapshot);
   gboolean (*check) (const TlQuery *query, GError **error); /* may be NULL */

@@ -22,6 +22,7 @@ typedef enum {
   TL_PATH_DISABLED = 1 << 1,
   TL_PATH_FORCED = 1 << 2, /* use it even if it is another build */
   TL_PATH_STALLED = 1 << 3, /* it has already failed to answer */
+  TL_PATH_ESSENTIAL = 1 << 4, /* this file is the module, and nothing else can stand in for it */
 } TlPathFlags;
 
 typedef struct {

@@ -115,14 +115,19 @@ static void search (Locator *self, TlSearchPath *root) {
 }
 
 static void search_all (Locator *self) {
-  for (guint i = 0; i < self->query->paths->len && !is_done (self); i++) search (self, tl_search_paths_get (self->query->paths, i));
+  for (guint i = 0; i < self->query->paths->len && !is_done (self); i++) {
+    TlSearchPath *root = tl_search_paths_get (self->query->paths, i);
+
+    search (self, root);
+    if (root->flags & TL_PATH_ESSENTIAL && self->binary.source == NULL) return;
+  }
 }
 
 static const char *get_caveat (const Locator *self, const Choice *used) {
   const char *recorded = self->query->identity;
 
   if (used->fit == FIT_FORCED || self->binary.fit == FIT_FORCED) return _("This file is from another build, so names may be wrong.");
-  if (recorded == NULL) return _("The match is unverified, because the trace records no identity.");
+  if (recorded == NULL) return self->query->flags & TL_QUERY_VIRTUAL ? NULL : _("The match is unverified, because the trace records no identity.");
   if (used->fit == FIT_UNCHECKED) return _("The match is unverified, because the file has no identity.");
   if (self->query->kind == TL_IMAGE_PE && used->source->identity != NULL && g_ascii_strcasecmp (recorded, used->source->identity) != 0)
     return _("The GUID matches but the age does not, so the binary may have been linked again.");

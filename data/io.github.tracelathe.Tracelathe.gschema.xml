@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<schemalist gettext-domain="tracelathe">
+  <schema id="io.github.tracelathe.Tracelathe" path="/io/github/tracelathe/Tracelathe/">
+    <key name="symbol-paths" type="a(sbb)">
+      <default>[]</default>
+      <summary>Symbol search paths</summary>
+      <description>Folders, files and server URLs, in the order in which they are searched. After each come whether it is switched on, and whether its subfolders are searched.</description>
+    </key>
+    <key name="source-mappings" type="a(ss)">
+      <default>[]</default>
+      <summary>Source path mappings</summary>
+      <description>Each pair is the start of a recorded source path, and the folder on this machine that replaces it.</description>
+    </key>
+    <key name="skip-allocator-frames" type="b">
+      <default>true</default>
+      <summary>Skip allocator frames</summary>
+      <description>Whether the frames that match frame-filter are passed over when naming the caller of an allocation.</description>
+    </key>
+    <key name="frame-filter" type="as">
+      <default>['FMemory::*', 'FMalloc*', 'MemoryTrace_*', 'operator new*', 'operator delete*', 'std::*', 'malloc', 'calloc', 'realloc', 'free', 'Malloc*', 'Realloc*', 'Ansi*alloc*', 'AnsiFree*', 'F*PlatformMemory::*', 'FCachedOSPageAllocator::*', 'FVirtualWinApiHooks::*', 'FD3D12Adapter::TraceMemoryAllocation*', '*/Containers/*', '*/ConcurrentLinearAllocator*', '*/D3D12PoolAllocator*', '*/AutoRTFM/*', '*/HAL/FMemory.inl']</default>
+      <summary>Allocator frames</summary>
+      <description>Patterns for the functions and source files of allocators.</description>
+    </key>
+  </schema>
+</schemalist>

@@ -1,0 +1,58 @@
+/* One run of tracelathe-cli: its parsed command line, and what every command does with it. */
+
+#pragma once
+
+#include "document/tl-document.h"
+#include "reports/tl-printer.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  GStrv operands;
+  TlFormat format;
+  TlQuery *query;
+  TlSearchPaths *paths;
+  gboolean is_strict;
+  gboolean keeps_mangled;
+  gboolean keeps_all_frames;
+  GOutputStream *output;
+} TlInvocation;
+
+typedef struct {
+  const char *name;
+  const char *operands;
+  const char *summary;
+  guint min_operands;
+  guint max_operands;
+  gboolean (*run) (TlInvocation *invocation, GError **error);
+} TlCommand;
+
+extern const TlCommand tl_dump_command;
+extern const TlCommand tl_info_command;
+extern const TlCommand tl_report_command;
+extern const TlCommand tl_symbolize_command;
+
+/* @arguments start with the command's name. */
+gboolean tl_invocation_parse (TlInvocation *self, const TlCommand *command, char **arguments, GError **error);
+void tl_invocation_clear (TlInvocation *self);
+
+/* Warns of the general options that were given in vain, and refuses the others. @report may be NULL. */
+gboolean tl_invocation_check_options (const TlInvocation *self, const TlReport *report, const char *subject, GError **error);
+
+/* NULL for "-". */
+GFile *tl_operand_to_file (const char *operand);
+
+typedef enum { TL_SYMBOLS_NONE, TL_SYMBOLS_USED_MODULES, TL_SYMBOLS_ALL_MODULES } TlSymbolNeed;
+
+/* Loads a trace whole, and waits for its symbols. */
+TlDocument *tl_invocation_load (const TlInvocation *self, const char *operand, TlSymbolNeed need, GError **error);
+
+/* Warns of lost data, which with --strict is an error. */
+gboolean tl_invocation_check_damage (const TlInvocation *self, GFile *file, const TlSnapshot *snapshot, GError **error);
+
+/* Writes one line to standard error, with control characters spelled out. */
+void tl_complain (const char *format, ...) G_GNUC_PRINTF (1, 2);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlInvocation, tl_invocation_clear)
+
+G_END_DECLS

@@ -1,0 +1,13 @@
+document_deps = [readers, reports, symbols]
+
+document_lib = static_library(
+  'document',
+  'tl-document.c',
+  'tl-loader.c',
+  'tl-settings.c',
+  'tl-symbolize.c',
+  include_directories: source_root,
+  dependencies: document_deps,
+)
+
+document = declare_dependency(link_with: document_lib, include_directories: source_root, dependencies: document_deps)

@@ -1,0 +1,26 @@
+/* Runs the right reader over one input, on the calling thread. Errors are sentences that name the input. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "model/tl-snapshot.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  GFile *file; /* NULL for standard input */
+  GCancellable *cancellable;
+  GOutputStream *dump; /* if set, the raw records go here, and the result has only diagnostics */
+
+  /* Called a few times a second with a snapshot to take, and the share read, which is negative if unknown. */
+  void (*progress) (TlSnapshot *snapshot, double fraction, gpointer user_data);
+  gpointer user_data;
+} TlLoad;
+
+TlSnapshot *tl_load (const TlLoad *load, GError **error);
+
+/* The input's name, for messages. */
+char *tl_describe_input (GFile *file);
+
+G_END_DECLS

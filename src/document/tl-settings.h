@@ -1,0 +1,35 @@
+/* The user's settings, which the window and the command line share. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "reports/tl-query.h"
+#include "symbols/tl-search-path.h"
+
+G_BEGIN_DECLS
+
+#define TL_KEY_SYMBOL_PATHS "symbol-paths"
+#define TL_KEY_SOURCE_MAPPINGS "source-mappings"
+#define TL_KEY_SKIP_FRAMES "skip-allocator-frames"
+#define TL_KEY_FRAME_FILTER "frame-filter"
+
+GSettings *tl_settings_get (void);
+
+TlSearchPaths *tl_settings_dup_saved_paths (void);
+void tl_settings_set_saved_paths (const TlSearchPaths *paths);
+
+/* Appends @location, or switches it on if it is there already. */
+void tl_settings_save_path (const char *location);
+
+/* The saved paths, the environment's and the system's. */
+TlSearchPaths *tl_settings_dup_search_paths (void);
+
+/* The patterns in force: none when the filter is switched off. */
+GStrv tl_settings_dup_frame_filter (void);
+void tl_settings_add_frame_filter (TlQuery *query);
+
+/* Where a recorded source file may be on this machine, most likely first. */
+GStrv tl_settings_map_source (const char *recorded);
+
+G_END_DECLS
