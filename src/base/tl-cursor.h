@@ -101,6 +101,10 @@ static inline guint64 tl_cursor_leb (TlCursor *self) {
   guint64 value = 0;
 
   if (G_LIKELY (self->at < self->end && *self->at < 0x80)) return *self->at++;
+  if (G_LIKELY (tl_cursor_left (self) >= 2 && self->at[1] < 0x80)) {
+    self->at += 2;
+    return (self->at[-2] & 0x7f) | (guint64) self->at[-1] << 7;
+  }
 
   for (guint shift = 0; self->at < self->end; shift += 7) {
     guint8 byte = *self->at++;

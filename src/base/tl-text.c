@@ -47,7 +47,7 @@ gsize tl_text_get_width (const char *text) {
   gsize width = 0;
 
   for (; *text != '\0'; text = g_utf8_next_char (text)) {
-    gunichar c = g_utf8_get_char (text);
+    gunichar c = (guchar) *text < 0x80 ? (gunichar) *text : g_utf8_get_char (text);
 
     width += c < 0x80 ? 1 : g_unichar_iszerowidth (c) ? 0 : g_unichar_iswide (c) ? 2 : 1;
   }

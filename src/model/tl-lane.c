@@ -176,7 +176,16 @@ static void unpack (const Summary *summary, TlSlice *slices) {
   memcpy (bytes, summary->packed + N_WIDTHS, size);
   memset (bytes + size, 0, sizeof (guint64));
 
-  for (guint i = 0, position = 0; i < TL_BLOCK_SIZE; i++, position += width) {
+  /* Most slices fit one word, and so one load. */
+  for (guint i = 0; width <= WIDEST && i < TL_BLOCK_SIZE; i++) {
+    guint64 bits = get_bits (bytes, i * width, width);
+
+    slices[i].start = time += (gint64) (bits & (((guint64) 1 << gap_width) - 1));
+    slices[i].end = time += (gint64) (bits >> gap_width & (((guint64) 1 << duration_width) - 1));
+    slices[i].item = bits >> (gap_width + duration_width);
+  }
+
+  for (guint i = 0, position = 0; width > WIDEST && i < TL_BLOCK_SIZE; i++, position += width) {
     slices[i].start = time += (gint64) get_bits (bytes, position, gap_width);
     slices[i].end = time += (gint64) get_bits (bytes, position + gap_width, duration_width);
     slices[i].item = get_bits (bytes, position + gap_width + duration_width, item_width);

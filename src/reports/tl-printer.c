@@ -44,6 +44,11 @@ static void measure_text (Printer *self, const TlRow *row) {
   }
 }
 
+static void append_spaces (GString *out, int count) {
+  g_string_set_size (out, out->len + count);
+  memset (out->str + out->len - count, ' ', count);
+}
+
 static void print_text (Printer *self, const TlRow *row) {
   int owed = 0;
 
@@ -52,7 +57,8 @@ static void print_text (Printer *self, const TlRow *row) {
     int padding = (int) (self->widths[i] - MIN (tl_text_get_width (text), self->widths[i]));
     gboolean to_right = tl_unit_is_numeric (self->table->schema->columns[i].unit);
 
-    g_string_append_printf (self->out, "%*s%s", owed + (to_right ? padding : 0), "", text);
+    append_spaces (self->out, owed + (to_right ? padding : 0));
+    g_string_append (self->out, text);
     owed = 2 + (to_right ? 0 : padding);
   }
   g_string_append_c (self->out, '\n');

@@ -21,7 +21,7 @@ TlSymbolQuery *tl_symbol_query_deserialize (GVariant *variant) {
 
   g_variant_get (variant, "(smsmsmsuua(ayuub))", &self->name, &self->identity, &self->platform, &self->application, &self->kind, &self->flags, &paths);
   self->paths = tl_search_paths_new ();
-  while (g_variant_iter_loop (paths, "(^&ayuub)", &path.location, &path.origin, &path.flags, &is_pinned)) {
+  while (g_variant_iter_next (paths, "(^&ayuub)", &path.location, &path.origin, &path.flags, &is_pinned)) {
     path.module = is_pinned ? self->name : NULL;
     tl_search_paths_add (self->paths, &path);
   }
@@ -94,7 +94,7 @@ TlFinding *tl_finding_deserialize (GVariant *variant) {
   self->missing_identity = tl_finding_keep (self, texts[2]);
   self->caveat = tl_finding_keep (self, texts[3]);
   self->identity = tl_finding_keep (self, texts[4]);
-  while (g_variant_iter_loop (attempts, "(m&sm&sum&s)", &attempt.path, &attempt.root, &attempt.outcome, &attempt.detail))
+  while (g_variant_iter_next (attempts, "(m&sm&sum&s)", &attempt.path, &attempt.root, &attempt.outcome, &attempt.detail))
     tl_finding_add (self, attempt.path, attempt.root, MIN (attempt.outcome, TL_ATTEMPT_USED), attempt.detail);
   return self;
 }

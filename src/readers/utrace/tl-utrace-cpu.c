@@ -56,7 +56,48 @@ static void prepare_batch (TlUtraceSession *session, TlUtraceScopes *scopes, gui
   if (first_value >= session->start_cycle && first_value < scopes->cycle && scopes->cycle - first_value < first_value / 1024) scopes->cycle = first_value;
 }
 
-/* Always inlined, so that each version gets a loop of its own. This is where a load spends its time. */
+/* Takes records for as long as each is a plain begin or end, which nearly all are. This is where a load spends
+ * its time, so all of its state is in locals that no store to a lane can alias. */
+G_ALWAYS_INLINE static inline void read_plain_records (Cpu *self, TlUtraceScopes *scopes, TlCursor *data, guint version, guint64 *last_cycle, TlTime *last_time) {
+  const TlUtraceSession *session = self->session;
+  TlLane *const *lanes = (TlLane *const *) scopes->track->lanes->pdata;
+  const guint n_lanes = scopes->track->lanes->len, n_flags = version == 1 ? 1 : 2;
+  const guint64 ns_per_cycle = session->ns_per_cycle;
+  const TlTime limit = MIN (scopes->next_marker_time, session->trace->origin + (gint64) (session->max_cycles * ns_per_cycle));
+  guint depth = scopes->track->depth;
+  guint64 n_cycles = 0;
+  TlCursor rest = *data;
+  TlTime time = *last_time;
+
+  if (ns_per_cycle == 0 || scopes->hidden->len > 0 || *last_cycle <= G_MAXUINT32 || time != tl_utrace_session_convert (session, *last_cycle)) return;
+
+  for (TlCursor next = rest;; rest = next) {
+    guint64 head = tl_cursor_leb (&next);
+    guint64 step = head >> n_flags;
+    TlTime now = time + (gint64) ((guint32) step * ns_per_cycle);
+
+    if (G_UNLIKELY (next.failed || step > G_MAXUINT32 || now >= limit || (version > 1 && (head & 2)))) break;
+
+    if (head & 1) {
+      guint64 id = tl_cursor_leb (&next);
+
+      if (G_UNLIKELY (next.failed || depth == n_lanes || (version == 3 && (id & 1)))) break;
+      tl_lane_begin (lanes[depth++], now, tl_utrace_timers_get_by_spec (&self->timers, version == 3 ? id >> 1 : id));
+    } else {
+      if (G_UNLIKELY (depth == 0 || lanes[depth - 1]->open_tag != TL_UTRACE_FROM_BATCH)) break;
+      tl_lane_end (lanes[--depth], now);
+    }
+    n_cycles += step;
+    time = now;
+  }
+
+  scopes->track->depth = depth;
+  *last_cycle += n_cycles;
+  *last_time = time;
+  *data = rest;
+}
+
+/* Always inlined, so that each version gets a loop of its own. */
 G_ALWAYS_INLINE static inline void read_batch (Cpu *self, const TlUtraceEvent *event, guint version) {
   TlUtraceSession *session = self->session;
   TlUtraceScopes *scopes = get_scopes (self, tl_utrace_session_get_thread (session, event));
@@ -92,6 +133,8 @@ G_ALWAYS_INLINE static inline void read_batch (Cpu *self, const TlUtraceEvent *e
     else if (!(head & 1)) tl_utrace_scopes_end (scopes, time);
     else if (G_UNLIKELY (version == 3 && (id & 1))) tl_utrace_scopes_merge_begin (scopes, time, tl_utrace_timers_get_by_metadata (&self->timers, id >> 1));
     else tl_utrace_scopes_begin (scopes, time, tl_utrace_timers_get_by_spec (&self->timers, version == 3 ? id >> 1 : id));
+
+    read_plain_records (self, scopes, &data, version, &cycle, &time);
   }
 
   scopes->cycle = cycle;

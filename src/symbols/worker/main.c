@@ -5,6 +5,7 @@
 #include <gio/gunixinputstream.h>
 #include <gio/gunixoutputstream.h>
 #include <glib/gi18n.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 
