@@ -44,6 +44,7 @@ add_project_arguments(
 
 gio = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 libm = cc.find_library('m')
+libadwaita = dependency('libadwaita-1', version: '>= 1.2', include_type: 'system')
 libcurl = dependency('libcurl', version: '>= 7.85', include_type: 'system')
 libdeflate = dependency('libdeflate', include_type: 'system')
 libelf = dependency('libelf', include_type: 'system')
@@ -64,9 +65,12 @@ endif
 configure_file(output: 'config.h', configuration: config)
 
 subdir('data')
+subdir('po')
+subdir('resources')
 subdir('src')
 
 # The programs are defined here so that they lie together at the top of the build folder.
+gui = executable('tracelathe', ui_main, dependencies: ui, install: true)
 cli = executable('tracelathe-cli', cli_sources, dependencies: document, install: true)
 symbol_worker = executable(
   'tracelathe-symbol-worker',

@@ -100,6 +100,15 @@ char *tl_text_dup_printable (const char *text) {
   return g_string_free (out, FALSE);
 }
 
+char *tl_text_dup_excerpt (const char *text, gsize n_characters) {
+  const char *end = text = text != NULL ? text : "";
+  g_autoptr (GString) start = NULL;
+
+  for (; *end != '\0' && n_characters > 0; n_characters--) end = g_utf8_next_char (end);
+  start = g_string_append (g_string_new_len (text, end - text), *end != '\0' ? "…" : "");
+  return tl_text_dup_printable (start->str);
+}
+
 void tl_text_append_json (GString *out, const char *text) {
   if (text == NULL) {
     g_string_append (out, "null");

@@ -18,6 +18,9 @@ gsize tl_text_get_width (const char *text);
 void tl_text_append_printable (GString *out, const char *text);
 char *tl_text_dup_printable (const char *text);
 
+/* The same for valid UTF-8, cut after @n_characters. NULL is empty. */
+char *tl_text_dup_excerpt (const char *text, gsize n_characters);
+
 /* A quoted JSON string, or null. */
 void tl_text_append_json (GString *out, const char *text);
 

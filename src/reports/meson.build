@@ -6,6 +6,7 @@ reports_lib = static_library(
   'tl-block-selection.c',
   'tl-callstack.c',
   'tl-cell.c',
+  'tl-details.c',
   'tl-distribution.c',
   'tl-module-tally.c',
   'tl-moment.c',

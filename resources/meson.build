@@ -1,0 +1,1 @@
+resources = gnome.compile_resources('tl-resources', 'tracelathe.gresource.xml', c_name: 'tl')

@@ -1,0 +1,13 @@
+#include <glib/gi18n.h>
+
+#include "base/tl-locale.h"
+#include "ui/tl-application.h"
+
+int main (int argc, char **argv) {
+  g_autoptr (GApplication) application = NULL;
+
+  tl_locale_init (LC_ALL, "");
+  g_set_application_name (_("Tracelathe"));
+  application = tl_application_new (G_APPLICATION_DEFAULT_FLAGS);
+  return g_application_run (application, argc, argv);
+}

@@ -1,0 +1,16 @@
+/* The details of the selected subject, or else a summary of the trace. */
+
+#pragma once
+
+#include <adwaita.h>
+
+#include "ui/tl-selection.h"
+
+G_BEGIN_DECLS
+
+#define TL_TYPE_DETAILS_PANE (tl_details_pane_get_type ())
+G_DECLARE_FINAL_TYPE (TlDetailsPane, tl_details_pane, TL, DETAILS_PANE, AdwBin)
+
+GtkWidget *tl_details_pane_new (TlSelection *selection);
+
+G_END_DECLS

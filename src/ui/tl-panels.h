@@ -1,0 +1,19 @@
+/* The tabs below the timeline. A tab appears once the trace has data for it. */
+
+#pragma once
+
+#include <adwaita.h>
+
+#include "ui/tl-selection.h"
+
+G_BEGIN_DECLS
+
+#define TL_TYPE_PANELS (tl_panels_get_type ())
+G_DECLARE_FINAL_TYPE (TlPanels, tl_panels, TL, PANELS, AdwBin)
+
+GtkWidget *tl_panels_new (TlSelection *selection);
+
+/* Goes to the tab that shows the report called @name. */
+void tl_panels_show (TlPanels *self, const char *name);
+
+G_END_DECLS

@@ -1,0 +1,22 @@
+/* One window per trace. */
+
+#pragma once
+
+#include <adwaita.h>
+
+#include "ui/tl-selection.h"
+
+G_BEGIN_DECLS
+
+#define TL_TYPE_WINDOW (tl_window_get_type ())
+G_DECLARE_FINAL_TYPE (TlWindow, tl_window, TL, WINDOW, AdwApplicationWindow)
+
+TlWindow *tl_window_new (GtkApplication *application);
+
+/* Opens @file here if the window has no trace, and otherwise in a new one. */
+void tl_window_open (TlWindow *self, GFile *file);
+
+/* NULL while the window has no trace. */
+TlDocument *tl_window_get_document (TlWindow *self);
+
+G_END_DECLS
