@@ -87,3 +87,5 @@ symbol_fetcher = executable(
   install: true,
   install_dir: get_option('libexecdir'),
 )
+
+subdir('tests')

@@ -5,7 +5,8 @@
 #include <glib.h>
 
 /* All zeros is an empty arena. */
-typedef struct {
+typedef struct
+{
   GSList *extents;
   guint8 *next;
   gsize room;

@@ -7,14 +7,16 @@
 
 #define TL_COLUMN_FIRST_BITS 4
 
-typedef struct {
+typedef struct
+{
   guint32 row_size;
   guint32 len; /* the writer's; readers use a TlRows */
   guint8 *segments[33 - TL_COLUMN_FIRST_BITS];
 } TlColumn;
 
 /* The rows that a column had at one moment. */
-typedef struct {
+typedef struct
+{
   const TlColumn *column;
   guint32 len;
 } TlRows;
@@ -24,7 +26,9 @@ typedef struct {
 void tl_column_clear (TlColumn *self);
 void tl_column_grow (TlColumn *self);
 
-static inline gpointer tl_column_at (const TlColumn *self, guint32 row) {
+static inline gpointer
+tl_column_at (const TlColumn *self, guint32 row)
+{
   guint64 shifted = (guint64) row + (1 << TL_COLUMN_FIRST_BITS);
   int top = 63 - __builtin_clzll (shifted);
 
@@ -32,15 +36,22 @@ static inline gpointer tl_column_at (const TlColumn *self, guint32 row) {
 }
 
 /* Returns the new row, zeroed. */
-static inline gpointer tl_column_append (TlColumn *self) {
+static inline gpointer
+tl_column_append (TlColumn *self)
+{
   guint32 shifted = self->len + (1 << TL_COLUMN_FIRST_BITS);
 
-  if (G_UNLIKELY ((shifted & (shifted - 1)) == 0)) tl_column_grow (self);
+  if (G_UNLIKELY ((shifted & (shifted - 1)) == 0))
+    tl_column_grow (self);
 
   return tl_column_at (self, self->len++);
 }
 
-static inline TlRows tl_column_get_rows (const TlColumn *self) { return (TlRows){ self, self->len }; }
+static inline TlRows
+tl_column_get_rows (const TlColumn *self)
+{
+  return (TlRows){ self, self->len };
+}
 
 #define tl_column_row(self, Type, row) ((Type *) tl_column_at ((self), (row)))
 #define tl_column_add(self, Type) ((Type *) tl_column_append (self))

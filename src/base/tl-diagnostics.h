@@ -4,26 +4,30 @@
 
 #include <glib.h>
 
-typedef enum {
-  TL_SEVERITY_NOTE, /* expected of an intact file, such as one that starts in mid-run */
+typedef enum
+{
+  TL_SEVERITY_NOTE,   /* expected of an intact file, such as one that starts in mid-run */
   TL_SEVERITY_DAMAGE, /* data was lost */
 } TlSeverity;
 
 /* Each reader defines its own as constants. */
-typedef struct {
+typedef struct
+{
   const char *kind;
   TlSeverity severity;
   const char *message; /* marked with N_() */
 } TlAnomaly;
 
-typedef struct {
+typedef struct
+{
   const TlAnomaly *anomaly;
   guint64 count;
   guint64 first_position;
 } TlDiagnostic;
 
-typedef struct {
-  GArray *list; /* TlDiagnostic, in order of first occurrence */
+typedef struct
+{
+  GArray *list;     /* TlDiagnostic, in order of first occurrence */
   guint64 position; /* the input offset that the reader has reached */
 } TlDiagnostics;
 

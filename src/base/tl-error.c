@@ -4,39 +4,49 @@
 
 G_DEFINE_QUARK (tracelathe, tl_error)
 
-static gsize edit_distance (const char *a, const char *b) {
+static gsize
+edit_distance (const char *a, const char *b)
+{
   gsize n = strlen (b);
   g_autofree gsize *row = g_new0 (gsize, n + 1);
 
-  for (gsize j = 0; j <= n; j++) row[j] = j;
+  for (gsize j = 0; j <= n; j++)
+    row[j] = j;
 
-  for (; *a != '\0'; a++) {
-    gsize diagonal = row[0]++;
+  for (; *a != '\0'; a++)
+    {
+      gsize diagonal = row[0]++;
 
-    for (gsize j = 1; j <= n; j++) {
-      gsize replaced = diagonal + (g_ascii_tolower (*a) != g_ascii_tolower (b[j - 1]));
+      for (gsize j = 1; j <= n; j++)
+        {
+          gsize replaced = diagonal + (g_ascii_tolower (*a) != g_ascii_tolower (b[j - 1]));
 
-      diagonal = row[j];
-      row[j] = MIN (replaced, MIN (row[j], row[j - 1]) + 1);
+          diagonal = row[j];
+          row[j] = MIN (replaced, MIN (row[j], row[j - 1]) + 1);
+        }
     }
-  }
 
   return row[n];
 }
 
-void tl_error_set_unknown (GError **error, const char *what, const char *given, const char *const *valid) {
+void
+tl_error_set_unknown (GError **error, const char *what, const char *given, const char *const *valid)
+{
   const char *nearest = valid[0];
   gsize least = G_MAXSIZE;
 
-  for (; *valid != NULL; valid++) {
-    /* A name that was only left incomplete beats one that is merely as short. */
-    gsize distance = g_str_has_prefix (*valid, given) ? 1 : edit_distance (given, *valid);
+  for (; *valid != NULL; valid++)
+    {
+      /* A name that was only left incomplete beats one that is merely as short. */
+      gsize distance = g_str_has_prefix (*valid, given) ? 1 : edit_distance (given, *valid);
 
-    if (distance < least) {
-      least = distance;
-      nearest = *valid;
+      if (distance < least)
+        {
+          least = distance;
+          nearest = *valid;
+        }
     }
-  }
 
-  g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _("Unknown %s “%s”. Did you mean “%s”?"), what, given, nearest);
+  g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
+               _("Unknown %s “%s”. Did you mean “%s”?"), what, given, nearest);
 }

@@ -4,10 +4,11 @@
 
 #define TL_ERROR (tl_error_quark ())
 
-typedef enum {
+typedef enum
+{
   TL_ERROR_UNREADABLE, /* a file is missing, foreign or too damaged to use */
-  TL_ERROR_NO_DATA, /* the trace holds nothing that answers the question */
-  TL_ERROR_USAGE, /* the question itself is malformed */
+  TL_ERROR_NO_DATA,    /* the trace holds nothing that answers the question */
+  TL_ERROR_USAGE,      /* the question itself is malformed */
 } TlError;
 
 GQuark tl_error_quark (void);

@@ -5,13 +5,15 @@
 
 #include <glib.h>
 
-typedef struct {
+typedef struct
+{
   guint64 key;
   guint32 id;
 } __attribute__ ((packed)) TlIdMapSlot;
 
 /* All zeros is an empty map. */
-typedef struct {
+typedef struct
+{
   TlIdMapSlot *slots;
   gsize capacity;
   gsize size;

@@ -1,6 +1,10 @@
 #include "base/tl-interval-set.h"
 
-typedef struct { guint64 from; guint64 to; } Interval;
+typedef struct
+{
+  guint64 from;
+  guint64 to;
+} Interval;
 
 static int
 compare_ends (gconstpointer a, gconstpointer b, gpointer unused)
@@ -32,7 +36,8 @@ insert (TlIntervalSet *self, guint64 from, guint64 to)
     g_tree_insert (self, g_memdup2 (&interval, sizeof interval), NULL);
 }
 
-/* Takes out every interval that touches @span. Returns their overlap with it, and widens @hull to cover them. */
+/* Takes out every interval that touches @span. Returns their overlap with it, and widens @hull to cover them.
+ */
 static guint64
 take_touching (TlIntervalSet *self, Interval span, Interval *hull)
 {

@@ -4,7 +4,9 @@
 
 #include "config.h"
 
-void tl_locale_init (int category, const char *locale) {
+void
+tl_locale_init (int category, const char *locale)
+{
   setlocale (category, locale);
   bindtextdomain (GETTEXT_PACKAGE, LOCALEDIR);
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");

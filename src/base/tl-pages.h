@@ -16,7 +16,11 @@ void tl_pages_free (gpointer memory);
 gboolean tl_pages_check (GError **error);
 void tl_pages_take_failure (GError *failure);
 
-static inline void tl_pages_clear (gpointer pointer) { tl_pages_free (*(gpointer *) pointer); }
+static inline void
+tl_pages_clear (gpointer pointer)
+{
+  tl_pages_free (*(gpointer *) pointer);
+}
 
 /* Like g_autofree, for memory from tl_pages_alloc(). */
 #define tl_autopages __attribute__ ((cleanup (tl_pages_clear)))

@@ -6,7 +6,8 @@
 #include "base/tl-column.h"
 #include "base/tl-id-map.h"
 
-typedef struct {
+typedef struct
+{
   TlArena arena;
   TlColumn entries;
   TlIdMap by_hash;
@@ -20,7 +21,11 @@ guint32 tl_pool_add (TlPool *self, gconstpointer data, gsize size);
 gconstpointer tl_pool_get (const TlPool *self, guint32 id);
 
 /* One more than the highest id. */
-static inline guint32 tl_pool_get_n_ids (const TlPool *self) { return self->entries.len; }
+static inline guint32
+tl_pool_get_n_ids (const TlPool *self)
+{
+  return self->entries.len;
+}
 
 /* Returns the pool's copy of @text, made valid UTF-8. NULL stays NULL. */
 const char *tl_pool_intern (TlPool *self, const char *text);

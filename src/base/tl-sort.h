@@ -2,7 +2,8 @@
 
 #include <glib.h>
 
-typedef struct {
+typedef struct
+{
   guint64 key;
   guint32 row;
 } __attribute__ ((packed)) TlSortItem;
@@ -12,9 +13,15 @@ void tl_sort (TlSortItem *items, gsize n_items);
 
 /* These return keys that order as their arguments do. */
 
-static inline guint64 tl_sort_key_from_int (gint64 value) { return (guint64) value ^ ((guint64) 1 << 63); }
+static inline guint64
+tl_sort_key_from_int (gint64 value)
+{
+  return (guint64) value ^ ((guint64) 1 << 63);
+}
 
-static inline guint64 tl_sort_key_from_double (double value) {
+static inline guint64
+tl_sort_key_from_double (double value)
+{
   guint64 bits;
 
   memcpy (&bits, &value, sizeof bits);
@@ -22,6 +29,10 @@ static inline guint64 tl_sort_key_from_double (double value) {
 }
 
 /* The index of the @percent-th percentile, by nearest rank, among @count sorted values. */
-static inline guint64 tl_nearest_rank (guint64 count, guint percent) { return (count * percent + 99) / 100 - 1; }
+static inline guint64
+tl_nearest_rank (guint64 count, guint percent)
+{
+  return (count * percent + 99) / 100 - 1;
+}
 
 #define TL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

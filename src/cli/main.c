@@ -8,43 +8,67 @@
 #include "cli/tl-invocation.h"
 #include "config.h"
 
-enum { EXIT_USAGE = 2, EXIT_INPUT = 3 };
+enum
+{
+  EXIT_USAGE = 2,
+  EXIT_INPUT = 3
+};
 
-static const TlCommand *const commands[] = { &tl_info_command, &tl_report_command, &tl_symbolize_command, &tl_dump_command };
+static const TlCommand *const commands[] = { &tl_info_command, &tl_report_command, &tl_symbolize_command,
+                                             &tl_dump_command };
 
-static void print_usage (FILE *stream) {
+static void
+print_usage (FILE *stream)
+{
   fputs ("Usage: tracelathe-cli COMMAND [OPTION...]\n\n", stream);
-  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++) fprintf (stream, "  %-9s %-18s %s\n", commands[i]->name, commands[i]->operands, commands[i]->summary);
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    fprintf (stream, "  %-9s %-18s %s\n", commands[i]->name, commands[i]->operands, commands[i]->summary);
   fputs ("\nA TRACE of - is standard input. For the options, run tracelathe-cli COMMAND --help.\n", stream);
 }
 
-static gboolean run (char **arguments, GError **error) {
+static gboolean
+run (char **arguments, GError **error)
+{
   const char *names[G_N_ELEMENTS (commands) + 1] = { NULL };
   g_auto (TlInvocation) invocation = { 0 };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++) {
-    if (g_str_equal (commands[i]->name, arguments[0])) return tl_invocation_parse (&invocation, commands[i], arguments, error) && commands[i]->run (&invocation, error);
-    names[i] = commands[i]->name;
-  }
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    {
+      if (g_str_equal (commands[i]->name, arguments[0]))
+        return tl_invocation_parse (&invocation, commands[i], arguments, error)
+               && commands[i]->run (&invocation, error);
+      names[i] = commands[i]->name;
+    }
   tl_error_set_unknown (error, "command", arguments[0], names);
   return FALSE;
 }
 
-int main (int argc, char **argv) {
+int
+main (int argc, char **argv)
+{
   g_autoptr (GError) error = NULL;
 
   tl_locale_init (LC_CTYPE, "C.UTF-8");
   signal (SIGPIPE, SIG_IGN);
 
-  if (argc < 2 || g_str_equal (argv[1], "--help") || g_str_equal (argv[1], "-h") || g_str_equal (argv[1], "help")) {
-    print_usage (argc < 2 ? stderr : stdout);
-    return argc < 2 ? EXIT_USAGE : EXIT_SUCCESS;
-  }
-  if (g_str_equal (argv[1], "--version")) return puts ("tracelathe-cli " PACKAGE_VERSION) < 0 ? EXIT_INPUT : EXIT_SUCCESS;
+  if (argc < 2 || g_str_equal (argv[1], "--help") || g_str_equal (argv[1], "-h")
+      || g_str_equal (argv[1], "help"))
+    {
+      print_usage (argc < 2 ? stderr : stdout);
+      return argc < 2 ? EXIT_USAGE : EXIT_SUCCESS;
+    }
+  if (g_str_equal (argv[1], "--version"))
+    return puts ("tracelathe-cli " PACKAGE_VERSION) < 0 ? EXIT_INPUT : EXIT_SUCCESS;
 
   /* A reader such as head(1) has had all that it wants. */
-  if (run (argv + 1, &error) || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE)) return EXIT_SUCCESS;
+  if (run (argv + 1, &error) || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))
+    return EXIT_SUCCESS;
 
-  tl_complain ("%s%s", error->message, g_str_has_suffix (error->message, ".") || g_str_has_suffix (error->message, "?") || g_str_has_prefix (error->message, "Usage") ? "" : ".");
-  return error->domain == G_OPTION_ERROR || g_error_matches (error, TL_ERROR, TL_ERROR_USAGE) ? EXIT_USAGE : EXIT_INPUT;
+  tl_complain ("%s%s", error->message,
+               g_str_has_suffix (error->message, ".") || g_str_has_suffix (error->message, "?")
+                       || g_str_has_prefix (error->message, "Usage")
+                   ? ""
+                   : ".");
+  return error->domain == G_OPTION_ERROR || g_error_matches (error, TL_ERROR, TL_ERROR_USAGE) ? EXIT_USAGE
+                                                                                              : EXIT_INPUT;
 }

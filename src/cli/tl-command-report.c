@@ -7,58 +7,87 @@
 
 #define TERMINAL_ROWS "50"
 
-static const TlColumnSpec list_columns[] = { { "name", NULL, TL_UNIT_TEXT }, { "rows", NULL, TL_UNIT_TEXT }, { NULL } };
+static const TlColumnSpec list_columns[] = { { "name", NULL, TL_UNIT_TEXT },
+                                             { "rows", NULL, TL_UNIT_TEXT },
+                                             { NULL } };
 
-static void fill_list (const TlTable *table, gconstpointer item, TlRow *row) {
+static void
+fill_list (const TlTable *table, gconstpointer item, TlRow *row)
+{
   const TlReport *report = *(const TlReport *const *) item;
 
   tl_row_set (row, tl_cell_text (report->name), tl_cell_text (report->summary));
 }
 
-static gboolean list_reports (TlInvocation *invocation, GError **error) {
+static gboolean
+list_reports (TlInvocation *invocation, GError **error)
+{
   static const TlSchema schema = { list_columns, sizeof (gpointer), fill_list };
   g_autoptr (TlTable) table = tl_table_new (&schema, NULL);
 
-  for (const TlReport *const *report = tl_report_get_all (); *report != NULL; report++) *tl_table_add (table, const TlReport *) = *report;
+  for (const TlReport *const *report = tl_report_get_all (); *report != NULL; report++)
+    *tl_table_add (table, const TlReport *) = *report;
   return tl_table_print (table, invocation->format, invocation->output, NULL, error);
 }
 
-static TlSymbolNeed get_symbol_need (const TlReport *report, const TlQuery *query) {
-  if (!report->needs_symbols || (tl_report_takes (report, TL_OPTION_BY) && g_strcmp0 (tl_query_get (query, TL_OPTION_BY), "function") != 0)) return TL_SYMBOLS_NONE;
+static TlSymbolNeed
+get_symbol_need (const TlReport *report, const TlQuery *query)
+{
+  if (!report->needs_symbols
+      || (tl_report_takes (report, TL_OPTION_BY)
+          && g_strcmp0 (tl_query_get (query, TL_OPTION_BY), "function") != 0))
+    return TL_SYMBOLS_NONE;
   return report->lists_modules ? TL_SYMBOLS_ALL_MODULES : TL_SYMBOLS_USED_MODULES;
 }
 
-static gboolean run (TlInvocation *invocation, GError **error) {
-  gboolean fits_terminal = invocation->format == TL_FORMAT_TEXT && isatty (STDOUT_FILENO) && tl_query_get (invocation->query, TL_OPTION_LIMIT) == NULL;
+static gboolean
+run (TlInvocation *invocation, GError **error)
+{
+  gboolean fits_terminal = invocation->format == TL_FORMAT_TEXT && isatty (STDOUT_FILENO)
+                           && tl_query_get (invocation->query, TL_OPTION_LIMIT) == NULL;
   g_autoptr (TlDocument) document = NULL;
   g_autoptr (TlTable) table = NULL;
   TlArrangement arrangement;
   const TlReport *report;
   TlSymbolNeed need;
 
-  if (invocation->operands[0] == NULL) return list_reports (invocation, error);
-  if ((report = tl_report_find (invocation->operands[0], error)) == NULL) return FALSE;
-  if (invocation->operands[1] == NULL) {
-    g_set_error (error, TL_ERROR, TL_ERROR_USAGE, "Usage: tracelathe-cli report %s TRACE", report->name);
+  if (invocation->operands[0] == NULL)
+    return list_reports (invocation, error);
+  if ((report = tl_report_find (invocation->operands[0], error)) == NULL)
     return FALSE;
-  }
-  if (!tl_invocation_check_options (invocation, report, report->name, error) || !tl_report_check (report, invocation->query, &arrangement, error)) return FALSE;
+  if (invocation->operands[1] == NULL)
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_USAGE, "Usage: tracelathe-cli report %s TRACE", report->name);
+      return FALSE;
+    }
+  if (!tl_invocation_check_options (invocation, report, report->name, error)
+      || !tl_report_check (report, invocation->query, &arrangement, error))
+    return FALSE;
 
   need = get_symbol_need (report, invocation->query);
-  if (need != TL_SYMBOLS_NONE && !invocation->keeps_all_frames) tl_settings_add_frame_filter (invocation->query);
-  if (fits_terminal) tl_query_add (invocation->query, TL_OPTION_LIMIT, TERMINAL_ROWS);
-  if ((document = tl_invocation_load (invocation, invocation->operands[1], need, error)) == NULL) return FALSE;
-
-  if ((table = tl_report_run (report, tl_document_get_snapshot (document), invocation->query, NULL, error)) == NULL) {
-    g_autofree char *name = tl_describe_input (tl_document_get_file (document));
-
-    if (g_error_matches (*error, TL_ERROR, TL_ERROR_NO_DATA)) g_prefix_error (error, "In “%s”, ", name);
+  if (need != TL_SYMBOLS_NONE && !invocation->keeps_all_frames)
+    tl_settings_add_frame_filter (invocation->query);
+  if (fits_terminal)
+    tl_query_add (invocation->query, TL_OPTION_LIMIT, TERMINAL_ROWS);
+  if ((document = tl_invocation_load (invocation, invocation->operands[1], need, error)) == NULL)
     return FALSE;
-  }
 
-  if (!tl_table_print (table, invocation->format, invocation->output, NULL, error)) return FALSE;
-  if (fits_terminal && (table->is_cut || table->n_matching > tl_table_get_n_rows (table))) tl_complain ("These are the first " TERMINAL_ROWS " rows. Use --limit, or a pipe, for more.");
+  if ((table = tl_report_run (report, tl_document_get_snapshot (document), invocation->query, NULL, error))
+      == NULL)
+    {
+      g_autofree char *name = tl_describe_input (tl_document_get_file (document));
+
+      if (g_error_matches (*error, TL_ERROR, TL_ERROR_NO_DATA))
+        g_prefix_error (error, "In “%s”, ", name);
+      return FALSE;
+    }
+
+  if (!tl_table_print (table, invocation->format, invocation->output, NULL, error))
+    return FALSE;
+  if (fits_terminal && (table->is_cut || table->n_matching > tl_table_get_n_rows (table)))
+    tl_complain ("These are the first " TERMINAL_ROWS " rows. Use --limit, or a pipe, for more.");
   return TRUE;
 }
 
-const TlCommand tl_report_command = { "report", "[NAME TRACE]", "Print one table, or list the reports", 0, 2, run };
+const TlCommand tl_report_command = { "report", "[NAME TRACE]", "Print one table, or list the reports", 0, 2,
+                                      run };

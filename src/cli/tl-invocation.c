@@ -10,7 +10,9 @@
 
 #define ERASE_LINE "\r\033[K"
 
-void tl_complain (const char *format, ...) {
+void
+tl_complain (const char *format, ...)
+{
   g_autofree char *message = NULL;
   g_autofree char *printable = NULL;
   va_list arguments;
@@ -22,62 +24,97 @@ void tl_complain (const char *format, ...) {
   fprintf (stderr, "tracelathe-cli: %s\n", printable);
 }
 
-GFile *tl_operand_to_file (const char *operand) { return g_str_equal (operand, "-") ? NULL : g_vfs_get_file_for_path (g_vfs_get_local (), operand); }
+GFile *
+tl_operand_to_file (const char *operand)
+{
+  return g_str_equal (operand, "-") ? NULL : g_vfs_get_file_for_path (g_vfs_get_local (), operand);
+}
 
-gboolean tl_invocation_check_damage (const TlInvocation *self, GFile *file, const TlSnapshot *snapshot, GError **error) {
+gboolean
+tl_invocation_check_damage (const TlInvocation *self, GFile *file, const TlSnapshot *snapshot, GError **error)
+{
   g_autofree char *name = tl_describe_input (file);
 
-  for (guint i = 0; i < snapshot->diagnostics->len; i++) {
-    const TlDiagnostic *diagnostic = &g_array_index (snapshot->diagnostics, TlDiagnostic, i);
-    g_autofree char *text = tl_diagnostic_to_string (diagnostic);
+  for (guint i = 0; i < snapshot->diagnostics->len; i++)
+    {
+      const TlDiagnostic *diagnostic = &g_array_index (snapshot->diagnostics, TlDiagnostic, i);
+      g_autofree char *text = tl_diagnostic_to_string (diagnostic);
 
-    if (diagnostic->anomaly->severity != TL_SEVERITY_DAMAGE) continue;
-    if (self->is_strict) {
-      g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE, "“%s” is damaged: %s.", name, text);
-      return FALSE;
+      if (diagnostic->anomaly->severity != TL_SEVERITY_DAMAGE)
+        continue;
+      if (self->is_strict)
+        {
+          g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE, "“%s” is damaged: %s.", name, text);
+          return FALSE;
+        }
+      tl_complain ("warning: “%s”: %s.", name, text);
     }
-    tl_complain ("warning: “%s”: %s.", name, text);
-  }
   return TRUE;
 }
 
-static gboolean show_progress (gpointer document) {
-  if (tl_document_is_loading (document) && tl_document_get_progress (document) >= 0) fprintf (stderr, ERASE_LINE "Reading: %.0f%%", tl_document_get_progress (document) * 100);
-  else fprintf (stderr, ERASE_LINE "%s…", tl_document_is_loading (document) ? "Reading" : tl_document_is_downloading (document) ? "Downloading symbols" : "Reading symbols");
+static gboolean
+show_progress (gpointer document)
+{
+  if (tl_document_is_loading (document) && tl_document_get_progress (document) >= 0)
+    fprintf (stderr, ERASE_LINE "Reading: %.0f%%", tl_document_get_progress (document) * 100);
+  else
+    fprintf (stderr, ERASE_LINE "%s…",
+             tl_document_is_loading (document)       ? "Reading"
+             : tl_document_is_downloading (document) ? "Downloading symbols"
+                                                     : "Reading symbols");
   return G_SOURCE_CONTINUE;
 }
 
-static void keep_result (GObject *source, GAsyncResult *result, gpointer slot) { *(GAsyncResult **) slot = g_object_ref (result); }
-
-static void warn_of_missing_symbols (const TlInvocation *self, const TlSnapshot *snapshot) {
-  for (guint i = 0; i < self->paths->len; i++) {
-    const char *location = tl_search_paths_get (self->paths, i)->location;
-    const TlModuleState *state = NULL;
-
-    /* Only a worker touches a search path, in case it stalls. */
-    for (guint32 m = 0; m < snapshot->modules.len && (state == NULL || state->status <= TL_MODULE_LOADED); m++) state = tl_snapshot_get_module (snapshot, m)->state;
-    for (guint a = 0; state != NULL && a < state->n_attempts; a++)
-      if (state->attempts[a].outcome <= TL_ATTEMPT_TIMED_OUT && g_strcmp0 (state->attempts[a].path, location) == 0) tl_complain ("warning: “%s”: %s.", location, state->attempts[a].detail);
-  }
+static void
+keep_result (GObject *source, GAsyncResult *result, gpointer slot)
+{
+  *(GAsyncResult **) slot = g_object_ref (result);
 }
 
-TlDocument *tl_invocation_load (const TlInvocation *self, const char *operand, TlSymbolNeed need, GError **error) {
+static void
+warn_of_missing_symbols (const TlInvocation *self, const TlSnapshot *snapshot)
+{
+  for (guint i = 0; i < self->paths->len; i++)
+    {
+      const char *location = tl_search_paths_get (self->paths, i)->location;
+      const TlModuleState *state = NULL;
+
+      /* Only a worker touches a search path, in case it stalls. */
+      for (guint32 m = 0; m < snapshot->modules.len && (state == NULL || state->status <= TL_MODULE_LOADED);
+           m++)
+        state = tl_snapshot_get_module (snapshot, m)->state;
+      for (guint a = 0; state != NULL && a < state->n_attempts; a++)
+        if (state->attempts[a].outcome <= TL_ATTEMPT_TIMED_OUT
+            && g_strcmp0 (state->attempts[a].path, location) == 0)
+          tl_complain ("warning: “%s”: %s.", location, state->attempts[a].detail);
+    }
+}
+
+TlDocument *
+tl_invocation_load (const TlInvocation *self, const char *operand, TlSymbolNeed need, GError **error)
+{
   g_autoptr (GFile) file = tl_operand_to_file (operand);
   g_autoptr (TlDocument) document = tl_document_new (file);
   g_autoptr (GAsyncResult) result = NULL;
   guint progress = isatty (STDERR_FILENO) ? g_timeout_add (500, show_progress, document) : 0;
 
-  for (guint i = 0; i < self->paths->len; i++) tl_document_add_path (document, tl_search_paths_get (self->paths, i));
+  for (guint i = 0; i < self->paths->len; i++)
+    tl_document_add_path (document, tl_search_paths_get (self->paths, i));
   tl_document_load_async (document, NULL, keep_result, &result);
-  if (need != TL_SYMBOLS_NONE) tl_document_start_symbols (document, need == TL_SYMBOLS_ALL_MODULES);
+  if (need != TL_SYMBOLS_NONE)
+    tl_document_start_symbols (document, need == TL_SYMBOLS_ALL_MODULES);
 
-  while (result == NULL || tl_document_is_resolving (document)) g_main_context_iteration (NULL, TRUE);
-  if (progress != 0) {
-    g_source_remove (progress);
-    fputs (ERASE_LINE, stderr);
-  }
+  while (result == NULL || tl_document_is_resolving (document))
+    g_main_context_iteration (NULL, TRUE);
+  if (progress != 0)
+    {
+      g_source_remove (progress);
+      fputs (ERASE_LINE, stderr);
+    }
 
-  if (!tl_document_load_finish (document, result, error) || !tl_invocation_check_damage (self, file, tl_document_get_snapshot (document), error)) return NULL;
+  if (!tl_document_load_finish (document, result, error)
+      || !tl_invocation_check_damage (self, file, tl_document_get_snapshot (document), error))
+    return NULL;
   warn_of_missing_symbols (self, tl_document_get_snapshot (document));
   return g_steal_pointer (&document);
 }

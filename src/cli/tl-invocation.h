@@ -7,7 +7,8 @@
 
 G_BEGIN_DECLS
 
-typedef struct {
+typedef struct
+{
   GStrv operands;
   TlFormat format;
   TlQuery *query;
@@ -18,7 +19,8 @@ typedef struct {
   GOutputStream *output;
 } TlInvocation;
 
-typedef struct {
+typedef struct
+{
   const char *name;
   const char *operands;
   const char *summary;
@@ -37,18 +39,26 @@ gboolean tl_invocation_parse (TlInvocation *self, const TlCommand *command, char
 void tl_invocation_clear (TlInvocation *self);
 
 /* Warns of the general options that were given in vain, and refuses the others. @report may be NULL. */
-gboolean tl_invocation_check_options (const TlInvocation *self, const TlReport *report, const char *subject, GError **error);
+gboolean tl_invocation_check_options (const TlInvocation *self, const TlReport *report, const char *subject,
+                                      GError **error);
 
 /* NULL for "-". */
 GFile *tl_operand_to_file (const char *operand);
 
-typedef enum { TL_SYMBOLS_NONE, TL_SYMBOLS_USED_MODULES, TL_SYMBOLS_ALL_MODULES } TlSymbolNeed;
+typedef enum
+{
+  TL_SYMBOLS_NONE,
+  TL_SYMBOLS_USED_MODULES,
+  TL_SYMBOLS_ALL_MODULES
+} TlSymbolNeed;
 
 /* Loads a trace whole, and waits for its symbols. */
-TlDocument *tl_invocation_load (const TlInvocation *self, const char *operand, TlSymbolNeed need, GError **error);
+TlDocument *tl_invocation_load (const TlInvocation *self, const char *operand, TlSymbolNeed need,
+                                GError **error);
 
 /* Warns of lost data, which with --strict is an error. */
-gboolean tl_invocation_check_damage (const TlInvocation *self, GFile *file, const TlSnapshot *snapshot, GError **error);
+gboolean tl_invocation_check_damage (const TlInvocation *self, GFile *file, const TlSnapshot *snapshot,
+                                     GError **error);
 
 /* Writes one line to standard error, with control characters spelled out. */
 void tl_complain (const char *format, ...) G_GNUC_PRINTF (1, 2);

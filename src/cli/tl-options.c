@@ -7,114 +7,169 @@
 #include "base/tl-units.h"
 #include "cli/tl-invocation.h"
 
-#define GENERAL_OPTIONS (TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY) | TL_TAKES (MATCH) | TL_TAKES (SORT) | TL_TAKES (LIMIT))
+#define GENERAL_OPTIONS                                                                                      \
+  (TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY) | TL_TAKES (MATCH) | TL_TAKES (SORT)             \
+   | TL_TAKES (LIMIT))
 
-static gboolean on_query_option (const char *name, const char *value, gpointer data, GError **error) {
+static gboolean
+on_query_option (const char *name, const char *value, gpointer data, GError **error)
+{
   TlInvocation *self = data;
 
   for (guint i = 0; i < TL_N_OPTIONS; i++)
-    if (g_str_equal (name + strlen ("--"), tl_option_specs[i].name)) tl_query_add (self->query, i, value != NULL ? value : "");
+    if (g_str_equal (name + strlen ("--"), tl_option_specs[i].name))
+      tl_query_add (self->query, i, value != NULL ? value : "");
   return TRUE;
 }
 
-static gboolean on_path (const char *name, const char *value, gpointer data, GError **error) {
+static gboolean
+on_path (const char *name, const char *value, gpointer data, GError **error)
+{
   TlInvocation *self = data;
-  g_autofree char *location = tl_location_is_server (value) ? g_strdup (value) : g_canonicalize_filename (value, NULL);
+  g_autofree char *location =
+      tl_location_is_server (value) ? g_strdup (value) : g_canonicalize_filename (value, NULL);
 
-  tl_search_paths_add (self->paths, &(TlSearchPath){ location, TL_ORIGIN_THIS_TRACE, g_str_equal (name, "--symbol-tree") ? TL_PATH_RECURSIVE : 0 });
+  tl_search_paths_add (self->paths,
+                       &(TlSearchPath){ location, TL_ORIGIN_THIS_TRACE,
+                                        g_str_equal (name, "--symbol-tree") ? TL_PATH_RECURSIVE : 0 });
   return TRUE;
 }
 
-static gboolean on_format (const char *name, const char *value, gpointer data, GError **error) { return tl_format_parse (value, &((TlInvocation *) data)->format, error); }
+static gboolean
+on_format (const char *name, const char *value, gpointer data, GError **error)
+{
+  return tl_format_parse (value, &((TlInvocation *) data)->format, error);
+}
 
-static gboolean on_budget (const char *name, const char *value, gpointer data, GError **error) {
+static gboolean
+on_budget (const char *name, const char *value, gpointer data, GError **error)
+{
   guint64 bytes;
 
-  if (!tl_parse_bytes (value, &bytes, error)) return FALSE;
+  if (!tl_parse_bytes (value, &bytes, error))
+    return FALSE;
   tl_pages_set_budget (bytes);
   return TRUE;
 }
 
 /* Values are taken as file names, which GLib passes on as they are in any locale. */
-static GArray *list_entries (TlInvocation *self) {
+static GArray *
+list_entries (TlInvocation *self)
+{
   const GOptionEntry fixed[] = {
-    { "format", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_format, "Print text, csv or json", "FORMAT" },
+    { "format", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_format, "Print text, csv or json",
+      "FORMAT" },
     { "strict", 0, 0, G_OPTION_ARG_NONE, &self->is_strict, "Treat a damaged trace as an error" },
-    { "memory-budget", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_budget, "Beyond this, keep the trace in the cache folder", "SIZE" },
-    { "symbol-path", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_path, "Look for symbols in this folder, or on this server", "DIR" },
-    { "symbol-tree", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_path, "Look for symbols in this folder and all below it", "DIR" },
-    { "symbol-file", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_path, "Use this file for the module that it belongs to", "FILE" },
+    { "memory-budget", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_budget,
+      "Beyond this, keep the trace in the cache folder", "SIZE" },
+    { "symbol-path", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_path,
+      "Look for symbols in this folder, or on this server", "DIR" },
+    { "symbol-tree", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_path,
+      "Look for symbols in this folder and all below it", "DIR" },
+    { "symbol-file", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_path,
+      "Use this file for the module that it belongs to", "FILE" },
     { "no-demangle", 0, 0, G_OPTION_ARG_NONE, &self->keeps_mangled, "Keep linker names in symbolize" },
-    { "all-frames", 0, 0, G_OPTION_ARG_NONE, &self->keeps_all_frames, "Do not skip the allocator frames named in the settings" },
+    { "all-frames", 0, 0, G_OPTION_ARG_NONE, &self->keeps_all_frames,
+      "Do not skip the allocator frames named in the settings" },
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->operands },
   };
-  GArray *entries = g_array_append_vals (g_array_new (TRUE, TRUE, sizeof (GOptionEntry)), fixed, G_N_ELEMENTS (fixed));
+  GArray *entries =
+      g_array_append_vals (g_array_new (TRUE, TRUE, sizeof (GOptionEntry)), fixed, G_N_ELEMENTS (fixed));
 
-  for (guint i = 0; i < TL_N_OPTIONS; i++) {
-    const TlOptionSpec *spec = &tl_option_specs[i];
-    GOptionEntry entry = { spec->name, 0, spec->argument != NULL ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, on_query_option, spec->help, spec->argument };
+  for (guint i = 0; i < TL_N_OPTIONS; i++)
+    {
+      const TlOptionSpec *spec = &tl_option_specs[i];
+      GOptionEntry entry = { spec->name,
+                             0,
+                             spec->argument != NULL ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
+                             G_OPTION_ARG_CALLBACK,
+                             on_query_option,
+                             spec->help,
+                             spec->argument };
 
-    g_array_append_val (entries, entry);
-  }
+      g_array_append_val (entries, entry);
+    }
   return entries;
 }
 
-static void suggest_option (const GArray *entries, char **arguments, GError **error) {
+static void
+suggest_option (const GArray *entries, char **arguments, GError **error)
+{
   g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (entries->len, g_free, TRUE);
 
   for (guint i = 0; i < entries->len; i++)
-    if (*g_array_index (entries, GOptionEntry, i).long_name != '\0') g_ptr_array_add (names, g_strconcat ("--", g_array_index (entries, GOptionEntry, i).long_name, NULL));
+    if (*g_array_index (entries, GOptionEntry, i).long_name != '\0')
+      g_ptr_array_add (names, g_strconcat ("--", g_array_index (entries, GOptionEntry, i).long_name, NULL));
 
-  for (; *arguments != NULL; arguments++) {
-    g_autofree char *name = g_strndup (*arguments, strcspn (*arguments, "="));
+  for (; *arguments != NULL; arguments++)
+    {
+      g_autofree char *name = g_strndup (*arguments, strcspn (*arguments, "="));
 
-    if (name[0] == '-' && name[1] != '\0' && !g_strv_contains ((const char *const *) names->pdata, name)) {
-      g_clear_error (error);
-      tl_error_set_unknown (error, "option", name, (const char *const *) names->pdata);
-      return;
+      if (name[0] == '-' && name[1] != '\0' && !g_strv_contains ((const char *const *) names->pdata, name))
+        {
+          g_clear_error (error);
+          tl_error_set_unknown (error, "option", name, (const char *const *) names->pdata);
+          return;
+        }
     }
-  }
 }
 
-gboolean tl_invocation_parse (TlInvocation *self, const TlCommand *command, char **arguments, GError **error) {
+gboolean
+tl_invocation_parse (TlInvocation *self, const TlCommand *command, char **arguments, GError **error)
+{
   g_autofree char *program = g_strconcat ("tracelathe-cli ", command->name, NULL);
   g_autoptr (GOptionContext) context = g_option_context_new (command->operands);
   g_autoptr (GArray) entries = list_entries (self);
   g_auto (GStrv) consumed = g_strdupv (arguments);
   GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, self, NULL);
 
-  *self = (TlInvocation){ .query = tl_query_new (), .paths = tl_search_paths_new (), .output = g_unix_output_stream_new (STDOUT_FILENO, FALSE) };
+  *self = (TlInvocation){ .query = tl_query_new (),
+                          .paths = tl_search_paths_new (),
+                          .output = g_unix_output_stream_new (STDOUT_FILENO, FALSE) };
   g_set_prgname (program);
   g_option_group_add_entries (group, &g_array_index (entries, GOptionEntry, 0));
   g_option_context_set_main_group (context, group);
   g_option_context_set_summary (context, command->summary);
 
-  if (!g_option_context_parse_strv (context, &consumed, error)) {
-    if (g_error_matches (*error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION)) suggest_option (entries, arguments, error);
-    return FALSE;
-  }
+  if (!g_option_context_parse_strv (context, &consumed, error))
+    {
+      if (g_error_matches (*error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
+        suggest_option (entries, arguments, error);
+      return FALSE;
+    }
 
   self->operands = self->operands != NULL ? self->operands : g_new0 (char *, 1);
-  if (g_strv_length (self->operands) >= command->min_operands && g_strv_length (self->operands) <= command->max_operands) return TRUE;
+  if (g_strv_length (self->operands) >= command->min_operands
+      && g_strv_length (self->operands) <= command->max_operands)
+    return TRUE;
   g_set_error (error, TL_ERROR, TL_ERROR_USAGE, "Usage: %s %s", program, command->operands);
   return FALSE;
 }
 
-void tl_invocation_clear (TlInvocation *self) {
+void
+tl_invocation_clear (TlInvocation *self)
+{
   g_clear_pointer (&self->operands, g_strfreev);
   g_clear_pointer (&self->query, tl_query_free);
   g_clear_pointer (&self->paths, tl_search_paths_free);
   g_clear_object (&self->output);
 }
 
-gboolean tl_invocation_check_options (const TlInvocation *self, const TlReport *report, const char *subject, GError **error) {
-  for (guint i = 0; i < TL_N_OPTIONS; i++) {
-    if (tl_query_get (self->query, i) == NULL || (report != NULL && tl_report_takes (report, i))) continue;
-    if (!(GENERAL_OPTIONS & 1u << i)) {
-      g_set_error (error, TL_ERROR, TL_ERROR_USAGE, "--%s does not apply to “%s”.", tl_option_specs[i].name, subject);
-      return FALSE;
+gboolean
+tl_invocation_check_options (const TlInvocation *self, const TlReport *report, const char *subject,
+                             GError **error)
+{
+  for (guint i = 0; i < TL_N_OPTIONS; i++)
+    {
+      if (tl_query_get (self->query, i) == NULL || (report != NULL && tl_report_takes (report, i)))
+        continue;
+      if (!(GENERAL_OPTIONS & 1u << i))
+        {
+          g_set_error (error, TL_ERROR, TL_ERROR_USAGE, "--%s does not apply to “%s”.",
+                       tl_option_specs[i].name, subject);
+          return FALSE;
+        }
+      tl_complain ("warning: --%s has no effect on “%s”.", tl_option_specs[i].name, subject);
     }
-    tl_complain ("warning: --%s has no effect on “%s”.", tl_option_specs[i].name, subject);
-  }
   return TRUE;
 }

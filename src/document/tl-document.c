@@ -7,7 +7,8 @@
 /* More rows than this are cut from a listing in time order, which a range brings within reach. */
 #define MAX_LISTED_ROWS 10000000
 
-struct _TlDocument {
+struct _TlDocument
+{
   GObject parent_instance;
 
   GFile *file;
@@ -24,7 +25,8 @@ struct _TlDocument {
   double published_progress;
 };
 
-typedef struct {
+typedef struct
+{
   const TlReport *report;
   TlSnapshot *snapshot;
   TlQuery *query;
@@ -34,53 +36,76 @@ typedef struct {
 
 G_DEFINE_FINAL_TYPE (TlDocument, tl_document, G_TYPE_OBJECT)
 
-enum { CHANGED, SYMBOLS_CHANGED, N_SIGNALS };
+enum
+{
+  CHANGED,
+  SYMBOLS_CHANGED,
+  N_SIGNALS
+};
 
 static guint signals[N_SIGNALS];
 
-static void take_snapshot (TlDocument *self, TlSnapshot *snapshot) {
-  if (snapshot != NULL) {
-    g_clear_pointer (&self->snapshot, tl_snapshot_unref);
-    self->snapshot = snapshot;
-  }
-  if (self->resolver != NULL && self->snapshot != NULL) tl_resolver_update (self->resolver, self->snapshot, self->loading == NULL);
+static void
+take_snapshot (TlDocument *self, TlSnapshot *snapshot)
+{
+  if (snapshot != NULL)
+    {
+      g_clear_pointer (&self->snapshot, tl_snapshot_unref);
+      self->snapshot = snapshot;
+    }
+  if (self->resolver != NULL && self->snapshot != NULL)
+    tl_resolver_update (self->resolver, self->snapshot, self->loading == NULL);
   g_signal_emit (self, signals[CHANGED], 0);
 }
 
-static TlSnapshot *steal_published (TlDocument *self) {
+static TlSnapshot *
+steal_published (TlDocument *self)
+{
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   self->progress = self->published_progress;
   return g_steal_pointer (&self->published);
 }
 
-static gboolean on_published (gpointer self) {
+static gboolean
+on_published (gpointer self)
+{
   TlSnapshot *snapshot = steal_published (self);
 
-  if (snapshot != NULL) take_snapshot (self, snapshot);
+  if (snapshot != NULL)
+    take_snapshot (self, snapshot);
   return G_SOURCE_REMOVE;
 }
 
-static void publish (TlSnapshot *snapshot, double fraction, gpointer data) {
+static void
+publish (TlSnapshot *snapshot, double fraction, gpointer data)
+{
   TlDocument *self = data;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  if (self->published == NULL) g_idle_add_full (G_PRIORITY_DEFAULT, on_published, g_object_ref (self), g_object_unref);
+  if (self->published == NULL)
+    g_idle_add_full (G_PRIORITY_DEFAULT, on_published, g_object_ref (self), g_object_unref);
   g_clear_pointer (&self->published, tl_snapshot_unref);
   self->published = snapshot;
   self->published_progress = fraction;
 }
 
-static void load_in_thread (GTask *task, gpointer object, gpointer unused, GCancellable *cancellable) {
+static void
+load_in_thread (GTask *task, gpointer object, gpointer unused, GCancellable *cancellable)
+{
   TlDocument *self = object;
   GError *error = NULL;
   TlSnapshot *snapshot = tl_load (&(TlLoad){ self->file, cancellable, NULL, publish, self }, &error);
 
-  if (snapshot != NULL) g_task_return_pointer (task, snapshot, (GDestroyNotify) tl_snapshot_unref);
-  else g_task_return_error (task, error);
+  if (snapshot != NULL)
+    g_task_return_pointer (task, snapshot, (GDestroyNotify) tl_snapshot_unref);
+  else
+    g_task_return_error (task, error);
 }
 
-static void on_loaded (GObject *object, GAsyncResult *result, gpointer data) {
+static void
+on_loaded (GObject *object, GAsyncResult *result, gpointer data)
+{
   TlDocument *self = TL_DOCUMENT (object);
   g_autoptr (GTask) task = data;
   g_autoptr (TlSnapshot) unseen = steal_published (self);
@@ -89,11 +114,16 @@ static void on_loaded (GObject *object, GAsyncResult *result, gpointer data) {
 
   g_clear_object (&self->loading);
   take_snapshot (self, snapshot != NULL ? snapshot : g_steal_pointer (&unseen));
-  if (error != NULL) g_task_return_error (task, error);
-  else g_task_return_boolean (task, TRUE);
+  if (error != NULL)
+    g_task_return_error (task, error);
+  else
+    g_task_return_boolean (task, TRUE);
 }
 
-void tl_document_load_async (TlDocument *self, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data) {
+void
+tl_document_load_async (TlDocument *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                        gpointer user_data)
+{
   g_autoptr (GTask) reading = NULL;
 
   g_return_if_fail (self->loading == NULL && self->snapshot == NULL);
@@ -103,70 +133,128 @@ void tl_document_load_async (TlDocument *self, GCancellable *cancellable, GAsync
   g_task_run_in_thread (reading, load_in_thread);
 }
 
-gboolean tl_document_load_finish (TlDocument *self, GAsyncResult *result, GError **error) { return g_task_propagate_boolean (G_TASK (result), error); }
+gboolean
+tl_document_load_finish (TlDocument *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_boolean (G_TASK (result), error);
+}
 
-gboolean tl_document_is_loading (TlDocument *self) { return self->loading != NULL; }
+gboolean
+tl_document_is_loading (TlDocument *self)
+{
+  return self->loading != NULL;
+}
 
-double tl_document_get_progress (TlDocument *self) { return self->progress; }
+double
+tl_document_get_progress (TlDocument *self)
+{
+  return self->progress;
+}
 
-GFile *tl_document_get_file (TlDocument *self) { return self->file; }
+GFile *
+tl_document_get_file (TlDocument *self)
+{
+  return self->file;
+}
 
-TlSnapshot *tl_document_get_snapshot (TlDocument *self) { return self->snapshot; }
+TlSnapshot *
+tl_document_get_snapshot (TlDocument *self)
+{
+  return self->snapshot;
+}
 
-TlSearchPaths *tl_document_dup_search_paths (TlDocument *self) {
+TlSearchPaths *
+tl_document_dup_search_paths (TlDocument *self)
+{
   TlSearchPaths *paths = tl_settings_dup_search_paths ();
   g_autofree char *path = self->file != NULL ? g_file_get_path (self->file) : NULL;
   g_autofree char *folder = path != NULL ? g_path_get_dirname (path) : NULL;
 
   tl_search_paths_add_all (paths, self->own_paths);
-  if (folder != NULL) tl_search_paths_add (paths, &(TlSearchPath){ folder, TL_ORIGIN_TRACE_FOLDER });
+  if (folder != NULL)
+    tl_search_paths_add (paths, &(TlSearchPath){ folder, TL_ORIGIN_TRACE_FOLDER });
   return paths;
 }
 
-void tl_document_search_again (TlDocument *self) {
-  if (self->resolver != NULL) tl_resolver_set_paths (self->resolver, tl_document_dup_search_paths (self));
+void
+tl_document_search_again (TlDocument *self)
+{
+  if (self->resolver != NULL)
+    tl_resolver_set_paths (self->resolver, tl_document_dup_search_paths (self));
 }
 
-void tl_document_add_path (TlDocument *self, const TlSearchPath *path) {
+void
+tl_document_add_path (TlDocument *self, const TlSearchPath *path)
+{
   /* The latest choice for a module replaces the one before. */
   for (guint i = self->own_paths->len; path->module != NULL && i-- > 0;)
-    if (g_strcmp0 (tl_search_paths_get (self->own_paths, i)->module, path->module) == 0) g_array_remove_index (self->own_paths, i);
+    if (g_strcmp0 (tl_search_paths_get (self->own_paths, i)->module, path->module) == 0)
+      g_array_remove_index (self->own_paths, i);
 
   tl_search_paths_add (self->own_paths, path);
   tl_document_search_again (self);
 }
 
-void tl_document_remove_path (TlDocument *self, const char *location) {
+void
+tl_document_remove_path (TlDocument *self, const char *location)
+{
   for (guint i = self->own_paths->len; i-- > 0;)
-    if (g_str_equal (tl_search_paths_get (self->own_paths, i)->location, location)) g_array_remove_index (self->own_paths, i);
+    if (g_str_equal (tl_search_paths_get (self->own_paths, i)->location, location))
+      g_array_remove_index (self->own_paths, i);
   tl_document_search_again (self);
 }
 
-static void emit_symbols_changed (TlDocument *self) { g_signal_emit (self, signals[SYMBOLS_CHANGED], 0); }
+static void
+emit_symbols_changed (TlDocument *self)
+{
+  g_signal_emit (self, signals[SYMBOLS_CHANGED], 0);
+}
 
-void tl_document_start_symbols (TlDocument *self, gboolean survey) {
+void
+tl_document_start_symbols (TlDocument *self, gboolean survey)
+{
   g_return_if_fail (self->resolver == NULL);
 
   self->resolver = tl_resolver_new (0);
-  g_signal_connect_object (self->resolver, "changed", G_CALLBACK (emit_symbols_changed), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (tl_settings_get (), "changed::" TL_KEY_SYMBOL_PATHS, G_CALLBACK (tl_document_search_again), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (tl_settings_get (), "changed::" TL_KEY_FRAME_FILTER, G_CALLBACK (emit_symbols_changed), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (tl_settings_get (), "changed::" TL_KEY_SKIP_FRAMES, G_CALLBACK (emit_symbols_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->resolver, "changed", G_CALLBACK (emit_symbols_changed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (tl_settings_get (), "changed::" TL_KEY_SYMBOL_PATHS,
+                           G_CALLBACK (tl_document_search_again), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (tl_settings_get (), "changed::" TL_KEY_FRAME_FILTER,
+                           G_CALLBACK (emit_symbols_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (tl_settings_get (), "changed::" TL_KEY_SKIP_FRAMES,
+                           G_CALLBACK (emit_symbols_changed), self, G_CONNECT_SWAPPED);
 
   /* GSettings announces changes only to keys that have been read. */
   g_strfreev (tl_settings_dup_frame_filter ());
   tl_document_search_again (self);
-  if (survey) tl_resolver_survey (self->resolver);
-  if (self->snapshot != NULL) tl_resolver_update (self->resolver, self->snapshot, self->loading == NULL);
+  if (survey)
+    tl_resolver_survey (self->resolver);
+  if (self->snapshot != NULL)
+    tl_resolver_update (self->resolver, self->snapshot, self->loading == NULL);
 }
 
-gboolean tl_document_is_resolving (TlDocument *self) { return self->resolver != NULL && tl_resolver_is_busy (self->resolver); }
+gboolean
+tl_document_is_resolving (TlDocument *self)
+{
+  return self->resolver != NULL && tl_resolver_is_busy (self->resolver);
+}
 
-gboolean tl_document_is_downloading (TlDocument *self) { return self->resolver != NULL && tl_resolver_is_downloading (self->resolver); }
+gboolean
+tl_document_is_downloading (TlDocument *self)
+{
+  return self->resolver != NULL && tl_resolver_is_downloading (self->resolver);
+}
 
-void tl_document_cancel_downloads (TlDocument *self) { tl_resolver_cancel_downloads (self->resolver); }
+void
+tl_document_cancel_downloads (TlDocument *self)
+{
+  tl_resolver_cancel_downloads (self->resolver);
+}
 
-static void question_free (gpointer data) {
+static void
+question_free (gpointer data)
+{
   Question *question = data;
 
   tl_snapshot_unref (question->snapshot);
@@ -175,21 +263,31 @@ static void question_free (gpointer data) {
   g_free (question);
 }
 
-static void answer_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable) {
+static void
+answer_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
+{
   const Question *question = data;
   GError *error = NULL;
-  g_autoptr (TlTable) rows = tl_report_collect (question->report, question->snapshot, question->query, MAX_LISTED_ROWS, cancellable, &error);
+  g_autoptr (TlTable) rows = tl_report_collect (question->report, question->snapshot, question->query,
+                                                MAX_LISTED_ROWS, cancellable, &error);
   TlTable *table = rows != NULL ? tl_table_arrange (rows, &question->arrangement, cancellable, &error) : NULL;
 
-  if (table != NULL) g_task_return_pointer (task, table, (GDestroyNotify) tl_table_unref);
-  else g_task_return_error (task, error);
+  if (table != NULL)
+    g_task_return_pointer (task, table, (GDestroyNotify) tl_table_unref);
+  else
+    g_task_return_error (task, error);
 }
 
-void tl_document_report_async (TlDocument *self, const TlReport *report, const TlQuery *query, const TlArrangement *arrangement, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data) {
+void
+tl_document_report_async (TlDocument *self, const TlReport *report, const TlQuery *query,
+                          const TlArrangement *arrangement, GCancellable *cancellable,
+                          GAsyncReadyCallback callback, gpointer user_data)
+{
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
   Question *question = g_new (Question, 1);
 
-  *question = (Question){ report, tl_snapshot_ref (self->snapshot), tl_query_copy (query), *arrangement, g_strdup (arrangement->filter) };
+  *question = (Question){ report, tl_snapshot_ref (self->snapshot), tl_query_copy (query), *arrangement,
+                          g_strdup (arrangement->filter) };
   question->arrangement.filter = question->filter;
   question->arrangement.limit = MIN (arrangement->limit, MAX_LISTED_ROWS);
   tl_settings_add_frame_filter (question->query);
@@ -197,14 +295,23 @@ void tl_document_report_async (TlDocument *self, const TlReport *report, const T
   g_task_run_in_thread (task, answer_in_thread);
 }
 
-TlTable *tl_document_report_finish (TlDocument *self, GAsyncResult *result, GError **error) { return g_task_propagate_pointer (G_TASK (result), error); }
-
-void tl_document_close (TlDocument *self) {
-  g_cancellable_cancel (self->loading);
-  if (self->resolver != NULL) tl_resolver_stop (self->resolver);
+TlTable *
+tl_document_report_finish (TlDocument *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
 }
 
-static void tl_document_finalize (GObject *object) {
+void
+tl_document_close (TlDocument *self)
+{
+  g_cancellable_cancel (self->loading);
+  if (self->resolver != NULL)
+    tl_resolver_stop (self->resolver);
+}
+
+static void
+tl_document_finalize (GObject *object)
+{
   TlDocument *self = TL_DOCUMENT (object);
 
   tl_document_close (self);
@@ -217,18 +324,26 @@ static void tl_document_finalize (GObject *object) {
   G_OBJECT_CLASS (tl_document_parent_class)->finalize (object);
 }
 
-static void tl_document_class_init (TlDocumentClass *class) {
+static void
+tl_document_class_init (TlDocumentClass *class)
+{
   G_OBJECT_CLASS (class)->finalize = tl_document_finalize;
-  signals[CHANGED] = g_signal_new ("changed", TL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-  signals[SYMBOLS_CHANGED] = g_signal_new ("symbols-changed", TL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[CHANGED] =
+      g_signal_new ("changed", TL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  signals[SYMBOLS_CHANGED] = g_signal_new ("symbols-changed", TL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL,
+                                           NULL, NULL, G_TYPE_NONE, 0);
 }
 
-static void tl_document_init (TlDocument *self) {
+static void
+tl_document_init (TlDocument *self)
+{
   self->own_paths = tl_search_paths_new ();
   g_mutex_init (&self->lock);
 }
 
-TlDocument *tl_document_new (GFile *file) {
+TlDocument *
+tl_document_new (GFile *file)
+{
   TlDocument *self = g_object_new (TL_TYPE_DOCUMENT, NULL);
 
   self->file = file != NULL ? g_object_ref (file) : NULL;

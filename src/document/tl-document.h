@@ -22,7 +22,8 @@ void tl_document_close (TlDocument *self);
 GFile *tl_document_get_file (TlDocument *self);
 
 /* After cancelling, the document keeps what had been read. */
-void tl_document_load_async (TlDocument *self, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
+void tl_document_load_async (TlDocument *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                             gpointer user_data);
 gboolean tl_document_load_finish (TlDocument *self, GAsyncResult *result, GError **error);
 gboolean tl_document_is_loading (TlDocument *self);
 
@@ -44,8 +45,11 @@ void tl_document_add_path (TlDocument *self, const TlSearchPath *path);
 void tl_document_remove_path (TlDocument *self, const char *location);
 TlSearchPaths *tl_document_dup_search_paths (TlDocument *self);
 
-/* Runs @report on the current snapshot. @arrangement is copied. The result's `source` has the rows before it. */
-void tl_document_report_async (TlDocument *self, const TlReport *report, const TlQuery *query, const TlArrangement *arrangement, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
+/* Runs @report on the current snapshot. @arrangement is copied. The result's `source` has the rows before it.
+ */
+void tl_document_report_async (TlDocument *self, const TlReport *report, const TlQuery *query,
+                               const TlArrangement *arrangement, GCancellable *cancellable,
+                               GAsyncReadyCallback callback, gpointer user_data);
 TlTable *tl_document_report_finish (TlDocument *self, GAsyncResult *result, GError **error);
 
 G_END_DECLS

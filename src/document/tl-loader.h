@@ -8,7 +8,8 @@
 
 G_BEGIN_DECLS
 
-typedef struct {
+typedef struct
+{
   GFile *file; /* NULL for standard input */
   GCancellable *cancellable;
   GOutputStream *dump; /* if set, the raw records go here, and the result has only diagnostics */

@@ -2,7 +2,9 @@
 
 #include "base/tl-text.h"
 
-guint32 tl_trace_add_module (TlTrace *trace, const TlModule *module) {
+guint32
+tl_trace_add_module (TlTrace *trace, const TlModule *module)
+{
   static const TlModuleState discovered = { TL_MODULE_DISCOVERED };
   TlModule *row = tl_column_append (&trace->modules);
 
@@ -11,30 +13,40 @@ guint32 tl_trace_add_module (TlTrace *trace, const TlModule *module) {
   return trace->modules.len - 1;
 }
 
-guint32 tl_trace_add_address (TlTrace *trace, guint32 module, guint64 offset, gboolean is_return) {
-  *tl_column_add (&trace->addresses, TlAddress) = (TlAddress){ .offset = offset, .module = module, .is_return = is_return };
+guint32
+tl_trace_add_address (TlTrace *trace, guint32 module, guint64 offset, gboolean is_return)
+{
+  *tl_column_add (&trace->addresses, TlAddress) =
+      (TlAddress){ .offset = offset, .module = module, .is_return = is_return };
   return trace->addresses.len - 1;
 }
 
-guint32 tl_trace_add_stack_node (TlTrace *trace, guint32 caller, guint32 address) {
+guint32
+tl_trace_add_stack_node (TlTrace *trace, guint32 caller, guint32 address)
+{
   guint64 key = (guint64) caller << 32 | address;
   guint32 node = tl_id_map_lookup (&trace->stack_nodes_by_key, key);
 
-  if (node == 0) {
-    node = trace->stack_nodes.len;
-    *tl_column_add (&trace->stack_nodes, TlStackNode) = (TlStackNode){ caller, address };
-    tl_id_map_insert (&trace->stack_nodes_by_key, key, node);
-  }
+  if (node == 0)
+    {
+      node = trace->stack_nodes.len;
+      *tl_column_add (&trace->stack_nodes, TlStackNode) = (TlStackNode){ caller, address };
+      tl_id_map_insert (&trace->stack_nodes_by_key, key, node);
+    }
 
   return node;
 }
 
-guint32 tl_trace_add_callstack (TlTrace *trace) {
+guint32
+tl_trace_add_callstack (TlTrace *trace)
+{
   tl_column_append (&trace->callstacks);
   return trace->callstacks.len - 1;
 }
 
-gpointer tl_trace_alloc_for_symbols (TlTrace *trace, gsize size) {
+gpointer
+tl_trace_alloc_for_symbols (TlTrace *trace, gsize size)
+{
   gpointer memory;
 
   g_mutex_lock (&trace->symbols_lock);
@@ -44,56 +56,79 @@ gpointer tl_trace_alloc_for_symbols (TlTrace *trace, gsize size) {
   return memory;
 }
 
-guint32 tl_snapshot_get_innermost (const TlSnapshot *snapshot, guint32 callstack) {
-  guint32 node = callstack < snapshot->callstacks.len ? tl_rows_get (snapshot->callstacks, TlCallstack, callstack)->innermost : 0;
+guint32
+tl_snapshot_get_innermost (const TlSnapshot *snapshot, guint32 callstack)
+{
+  guint32 node = callstack < snapshot->callstacks.len
+                     ? tl_rows_get (snapshot->callstacks, TlCallstack, callstack)->innermost
+                     : 0;
 
   return node < snapshot->stack_nodes.len ? node : 0;
 }
 
-const TlSymbol *tl_address_get_symbol (const TlAddress *address) {
+const TlSymbol *
+tl_address_get_symbol (const TlAddress *address)
+{
   const TlSymbol *symbol = address->symbol;
 
   return symbol != NULL && symbol->n_frames > 0 ? symbol : NULL;
 }
 
-const char *tl_address_get_status (const TlAddress *address, const TlSnapshot *snapshot) {
+const char *
+tl_address_get_status (const TlAddress *address, const TlSnapshot *snapshot)
+{
   const TlSymbol *symbol = address->symbol;
   TlModuleStatus status;
 
-  if (address->module == TL_NO_MODULE || (symbol != NULL && symbol->outside)) return "outside";
-  if (symbol != NULL) return symbol->n_frames > 0 ? "resolved" : "no-symbol";
+  if (address->module == TL_NO_MODULE || (symbol != NULL && symbol->outside))
+    return "outside";
+  if (symbol != NULL)
+    return symbol->n_frames > 0 ? "resolved" : "no-symbol";
 
   status = tl_snapshot_get_module (snapshot, address->module)->state->status;
   return tl_module_status_get_name (status <= TL_MODULE_LOADED ? TL_MODULE_PENDING : status);
 }
 
-char *tl_address_to_string (const TlAddress *address, const TlSnapshot *snapshot) {
+char *
+tl_address_to_string (const TlAddress *address, const TlSnapshot *snapshot)
+{
   const TlSymbol *symbol = address->symbol;
-  const TlModule *module = address->module != TL_NO_MODULE ? tl_snapshot_get_module (snapshot, address->module) : NULL;
+  const TlModule *module =
+      address->module != TL_NO_MODULE ? tl_snapshot_get_module (snapshot, address->module) : NULL;
 
   if (module == NULL || (symbol != NULL && symbol->outside))
-    return g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", address->offset + (module != NULL ? module->base : 0));
+    return g_strdup_printf ("0x%" G_GINT64_MODIFIER "x",
+                            address->offset + (module != NULL ? module->base : 0));
 
-  return g_strdup_printf ("%s+0x%" G_GINT64_MODIFIER "x", tl_text_get_basename (module->name), address->offset);
+  return g_strdup_printf ("%s+0x%" G_GINT64_MODIFIER "x", tl_text_get_basename (module->name),
+                          address->offset);
 }
 
-const char *tl_module_status_get_name (TlModuleStatus status) {
+const char *
+tl_module_status_get_name (TlModuleStatus status)
+{
   static const char *const names[] = { "discovered", "pending", "loaded", "mismatch", "not-found", "failed" };
 
   return names[status];
 }
 
-const char *tl_attempt_outcome_get_name (TlAttemptOutcome outcome) {
-  static const char *const names[] = { "not-found", "timed-out", "failed", "mismatch", "no-debug-info", "loaded" };
+const char *
+tl_attempt_outcome_get_name (TlAttemptOutcome outcome)
+{
+  static const char *const names[] = { "not-found", "timed-out",     "failed",
+                                       "mismatch",  "no-debug-info", "loaded" };
 
   return names[outcome];
 }
 
-char *tl_identity_from_guid (TlCursor guid_and_age) {
+char *
+tl_identity_from_guid (TlCursor guid_and_age)
+{
   guint32 first = tl_cursor_u32 (&guid_and_age);
   guint16 second = tl_cursor_u16 (&guid_and_age);
   guint16 third = tl_cursor_u16 (&guid_and_age);
   guint64 rest = tl_cursor_big_endian (&guid_and_age, 8);
 
-  return g_strdup_printf ("%08X%04X%04X%016" G_GINT64_MODIFIER "X%X", first, second, third, rest, tl_cursor_u32 (&guid_and_age));
+  return g_strdup_printf ("%08X%04X%04X%016" G_GINT64_MODIFIER "X%X", first, second, third, rest,
+                          tl_cursor_u32 (&guid_and_age));
 }

@@ -10,7 +10,8 @@
 
 #define TL_NO_MODULE G_MAXUINT32
 
-typedef enum {
+typedef enum
+{
   TL_MODULE_DISCOVERED, /* no search was needed */
   TL_MODULE_PENDING,
   TL_MODULE_LOADED,
@@ -19,9 +20,16 @@ typedef enum {
   TL_MODULE_FAILED,
 } TlModuleStatus;
 
-typedef enum { TL_IMAGE_UNKNOWN, TL_IMAGE_ELF, TL_IMAGE_PE, TL_IMAGE_MACH_O } TlImageKind;
+typedef enum
+{
+  TL_IMAGE_UNKNOWN,
+  TL_IMAGE_ELF,
+  TL_IMAGE_PE,
+  TL_IMAGE_MACH_O
+} TlImageKind;
 
-typedef enum {
+typedef enum
+{
   TL_ATTEMPT_ABSENT,
   TL_ATTEMPT_TIMED_OUT,
   TL_ATTEMPT_UNREADABLE,
@@ -31,14 +39,16 @@ typedef enum {
 } TlAttemptOutcome;
 
 /* One place where a module's symbols were looked for. */
-typedef struct {
+typedef struct
+{
   const char *path;
   const char *root; /* the search path that led there */
   const char *detail;
   TlAttemptOutcome outcome;
 } TlAttempt;
 
-typedef struct {
+typedef struct
+{
   TlModuleStatus status;
   const char *symbol_file;
   const char *message;
@@ -47,7 +57,8 @@ typedef struct {
 } TlModuleState;
 
 /* Offsets into a module count from the start of its image. */
-typedef struct {
+typedef struct
+{
   const char *name; /* as recorded, perhaps with folders */
   guint64 base;
   guint64 size;
@@ -57,32 +68,37 @@ typedef struct {
   const TlModuleState *_Atomic state;
 } TlModule;
 
-typedef struct {
+typedef struct
+{
   const char *function;
   const char *file;
   guint32 line;
 } TlSourceFrame;
 
-typedef struct {
+typedef struct
+{
   gboolean outside; /* the module's own file shows that it ends before the address */
   guint n_frames;
   TlSourceFrame frames[]; /* innermost first; all but the last were inlined */
 } TlSymbol;
 
-typedef struct {
+typedef struct
+{
   guint64 offset; /* without a module, the raw address */
   guint32 module;
   gboolean is_return;
   const TlSymbol *_Atomic symbol;
 } TlAddress;
 
-typedef struct {
+typedef struct
+{
   guint32 caller;
   guint32 address;
 } TlStackNode;
 
 /* Events refer to one of these, because its frames may arrive after them. 0 is no callstack. */
-typedef struct {
+typedef struct
+{
   _Atomic guint32 innermost;
 } TlCallstack;
 
@@ -94,11 +110,23 @@ guint32 tl_trace_add_callstack (TlTrace *trace);
 /* For any thread: memory that lives as long as the trace. */
 gpointer tl_trace_alloc_for_symbols (TlTrace *trace, gsize size);
 
-static inline const TlModule *tl_snapshot_get_module (const TlSnapshot *snapshot, guint32 module) { return tl_rows_get (snapshot->modules, TlModule, module); }
+static inline const TlModule *
+tl_snapshot_get_module (const TlSnapshot *snapshot, guint32 module)
+{
+  return tl_rows_get (snapshot->modules, TlModule, module);
+}
 
-static inline const TlAddress *tl_snapshot_get_address (const TlSnapshot *snapshot, guint32 address) { return tl_rows_get (snapshot->addresses, TlAddress, address); }
+static inline const TlAddress *
+tl_snapshot_get_address (const TlSnapshot *snapshot, guint32 address)
+{
+  return tl_rows_get (snapshot->addresses, TlAddress, address);
+}
 
-static inline const TlStackNode *tl_snapshot_get_stack_node (const TlSnapshot *snapshot, guint32 node) { return tl_rows_get (snapshot->stack_nodes, TlStackNode, node); }
+static inline const TlStackNode *
+tl_snapshot_get_stack_node (const TlSnapshot *snapshot, guint32 node)
+{
+  return tl_rows_get (snapshot->stack_nodes, TlStackNode, node);
+}
 
 /* The innermost node of a callstack, or 0 while its frames are unknown. */
 guint32 tl_snapshot_get_innermost (const TlSnapshot *snapshot, guint32 callstack);

@@ -6,9 +6,17 @@
 
 #define TL_NO_HANDLE G_MAXUINT64
 
-typedef enum { TL_FILE_OPEN, TL_FILE_REOPEN, TL_FILE_CLOSE, TL_FILE_READ, TL_FILE_WRITE } TlFileOpKind;
+typedef enum
+{
+  TL_FILE_OPEN,
+  TL_FILE_REOPEN,
+  TL_FILE_CLOSE,
+  TL_FILE_READ,
+  TL_FILE_WRITE
+} TlFileOpKind;
 
-typedef struct {
+typedef struct
+{
   TlTime start;
   _Atomic TlTime end;
   const char *path;
@@ -16,14 +24,15 @@ typedef struct {
   guint64 offset;
   guint64 size;
   guint64 result; /* the bytes transferred, or the handle opened; valid once `end` is set */
-  guint32 file; /* the same for all operations that one open led to */
+  guint32 file;   /* the same for all operations that one open led to */
   guint32 metadata;
   guint32 thread;
   TlFileOpKind kind;
 } TlFileOp;
 
 /* How an operation turned out, as far as a snapshot knows. */
-typedef struct {
+typedef struct
+{
   gboolean finished;
   gboolean failed;
   TlTime end; /* the end of the trace when unfinished */
@@ -31,24 +40,40 @@ typedef struct {
   guint64 transferred;
 } TlFileOutcome;
 
-static inline gboolean tl_file_op_transfers (const TlFileOp *op) { return op->kind == TL_FILE_READ || op->kind == TL_FILE_WRITE; }
+static inline gboolean
+tl_file_op_transfers (const TlFileOp *op)
+{
+  return op->kind == TL_FILE_READ || op->kind == TL_FILE_WRITE;
+}
 
-static inline const TlFileOp *tl_snapshot_get_file_op (const TlSnapshot *snapshot, guint32 row) { return tl_rows_get (snapshot->file_ops, TlFileOp, row); }
+static inline const TlFileOp *
+tl_snapshot_get_file_op (const TlSnapshot *snapshot, guint32 row)
+{
+  return tl_rows_get (snapshot->file_ops, TlFileOp, row);
+}
 
-static inline TlFileOutcome tl_file_op_get_outcome (const TlFileOp *op, const TlSnapshot *snapshot) {
+static inline TlFileOutcome
+tl_file_op_get_outcome (const TlFileOp *op, const TlSnapshot *snapshot)
+{
   TlTime end = tl_snapshot_get_end (snapshot, &op->end);
-  TlFileOutcome outcome = { .finished = end != TL_TIME_OPEN, .end = MIN (end, snapshot->last), .handle = op->handle };
+  TlFileOutcome outcome = { .finished = end != TL_TIME_OPEN,
+                            .end = MIN (end, snapshot->last),
+                            .handle = op->handle };
 
-  if (outcome.finished && tl_file_op_transfers (op)) outcome.transferred = op->result;
-  else if (outcome.finished && op->kind != TL_FILE_CLOSE) {
-    outcome.handle = op->result;
-    outcome.failed = op->result == TL_NO_HANDLE;
-  }
+  if (outcome.finished && tl_file_op_transfers (op))
+    outcome.transferred = op->result;
+  else if (outcome.finished && op->kind != TL_FILE_CLOSE)
+    {
+      outcome.handle = op->result;
+      outcome.failed = op->result == TL_NO_HANDLE;
+    }
 
   return outcome;
 }
 
-static inline const char *tl_file_op_get_name (const TlFileOp *op) {
+static inline const char *
+tl_file_op_get_name (const TlFileOp *op)
+{
   static const char *const names[] = { "open", "reopen", "close", "read", "write" };
 
   return names[op->kind];

@@ -16,17 +16,27 @@
 /* Set in a slice's `item` when its real end is unknown. Its `end` is then how far it is drawn. */
 #define TL_SLICE_UNFINISHED 0x80000000u
 
-typedef struct {
+typedef struct
+{
   TlTime start;
   TlTime end;
   guint32 item; /* a label, frame or file operation, by the kind of track */
 } TlSlice;
 
-static inline guint32 tl_slice_get_item (const TlSlice *slice) { return slice->item & ~TL_SLICE_UNFINISHED; }
+static inline guint32
+tl_slice_get_item (const TlSlice *slice)
+{
+  return slice->item & ~TL_SLICE_UNFINISHED;
+}
 
-static inline gboolean tl_slice_is_finished (const TlSlice *slice) { return (slice->item & TL_SLICE_UNFINISHED) == 0; }
+static inline gboolean
+tl_slice_is_finished (const TlSlice *slice)
+{
+  return (slice->item & TL_SLICE_UNFINISHED) == 0;
+}
 
-typedef struct {
+typedef struct
+{
   guint32 n_staged;
   gboolean is_open; /* staged[n_staged] has begun */
   guint32 open_arguments;
@@ -48,29 +58,42 @@ void tl_lane_clear (TlLane *self);
 void tl_lane_seal (TlLane *self);
 void tl_lane_store_arguments (TlLane *self);
 
-static inline TlTime tl_lane_get_end (const TlLane *self) {
+static inline TlTime
+tl_lane_get_end (const TlLane *self)
+{
   return self->n_staged > 0 ? self->staged[self->n_staged - 1].end : self->sealed_end;
 }
 
-static inline TlSlice *tl_lane_get_open (TlLane *self) { return &self->staged[self->n_staged]; }
+static inline TlSlice *
+tl_lane_get_open (TlLane *self)
+{
+  return &self->staged[self->n_staged];
+}
 
 /* Times must not go backwards within a lane. */
-static inline void tl_lane_begin (TlLane *self, TlTime time, guint32 item) {
+static inline void
+tl_lane_begin (TlLane *self, TlTime time, guint32 item)
+{
   tl_lane_get_open (self)->start = time;
   tl_lane_get_open (self)->item = item;
   self->is_open = TRUE;
 }
 
-static inline void tl_lane_end (TlLane *self, TlTime time) {
+static inline void
+tl_lane_end (TlLane *self, TlTime time)
+{
   tl_lane_get_open (self)->end = time;
   self->is_open = FALSE;
 
-  if (G_UNLIKELY (self->open_arguments != 0)) tl_lane_store_arguments (self);
-  if (G_UNLIKELY (++self->n_staged == TL_BLOCK_SIZE)) tl_lane_seal (self);
+  if (G_UNLIKELY (self->open_arguments != 0))
+    tl_lane_store_arguments (self);
+  if (G_UNLIKELY (++self->n_staged == TL_BLOCK_SIZE))
+    tl_lane_seal (self);
 }
 
 /* A lane as it was at one moment, for any thread. */
-typedef struct {
+typedef struct
+{
   const TlLane *lane;
   guint32 n_blocks;
   guint32 n_tail;
@@ -82,7 +105,11 @@ typedef struct {
 /* A slice that is still open is given as unfinished, ending at @now. */
 TlLaneView tl_lane_view (const TlLane *self, TlTime now, TlArena *arena);
 
-static inline guint32 tl_lane_view_get_size (const TlLaneView *view) { return view->n_blocks * TL_BLOCK_SIZE + view->n_tail; }
+static inline guint32
+tl_lane_view_get_size (const TlLaneView *view)
+{
+  return view->n_blocks * TL_BLOCK_SIZE + view->n_tail;
+}
 
 TlSlice tl_lane_view_get (const TlLaneView *view, guint32 ordinal);
 
@@ -96,10 +123,12 @@ guint32 tl_lane_view_seek (const TlLaneView *view, TlTime time);
 typedef void (*TlSliceFunc) (const TlSlice *slice, gboolean merged, gpointer user_data);
 
 /* Visits the slices that touch @range in order, merging runs that span at most @resolution. */
-void tl_lane_view_visit (const TlLaneView *view, TlRange range, gint64 resolution, TlSliceFunc func, gpointer user_data);
+void tl_lane_view_visit (const TlLaneView *view, TlRange range, gint64 resolution, TlSliceFunc func,
+                         gpointer user_data);
 
 /* Reads a lane in order. Past the last slice, it gives one that starts and ends at TL_TIME_MAX. */
-typedef struct {
+typedef struct
+{
   const TlLaneView *view;
   guint32 ordinal;
   TlSlice block[TL_BLOCK_SIZE];
@@ -107,8 +136,15 @@ typedef struct {
 
 void tl_lane_iter_init (TlLaneIter *iter, const TlLaneView *view, guint32 ordinal);
 
-static inline const TlSlice *tl_lane_iter_get (const TlLaneIter *iter) { return &iter->block[iter->ordinal % TL_BLOCK_SIZE]; }
+static inline const TlSlice *
+tl_lane_iter_get (const TlLaneIter *iter)
+{
+  return &iter->block[iter->ordinal % TL_BLOCK_SIZE];
+}
 
-static inline void tl_lane_iter_advance (TlLaneIter *iter) {
-  if (G_UNLIKELY (++iter->ordinal % TL_BLOCK_SIZE == 0)) tl_lane_iter_init (iter, iter->view, iter->ordinal);
+static inline void
+tl_lane_iter_advance (TlLaneIter *iter)
+{
+  if (G_UNLIKELY (++iter->ordinal % TL_BLOCK_SIZE == 0))
+    tl_lane_iter_init (iter, iter->view, iter->ordinal);
 }

@@ -8,14 +8,16 @@
 #define TL_NEVER_FREED G_MAXUINT32
 
 /* What many blocks have in common, interned. */
-typedef struct {
+typedef struct
+{
   guint32 thread;
   guint32 metadata;
   TlName tag;
   TlName heap;
 } TlBlockContext;
 
-typedef struct {
+typedef struct
+{
   guint64 address;
   guint64 size : 56;
   guint64 alignment_bits : 8;
@@ -23,23 +25,34 @@ typedef struct {
   guint32 alloc_event;
   _Atomic guint32 free_event;
   _Atomic guint32 callstack;
-  guint32 free_callstack; /* valid once `free_event` is set */
-  guint16 free_thread; /* likewise */
+  guint32 free_callstack;    /* valid once `free_event` is set */
+  guint16 free_thread;       /* likewise */
   _Atomic guint8 backs_heap; /* other blocks are handed out of it, so sums leave it out */
 } TlBlock;
 
 /* Memory events from `first_event` on happened at `time`, as far as is known. */
-typedef struct {
+typedef struct
+{
   TlTime time;
   gint64 first_event;
 } TlMemoryTick;
 
-static inline const TlBlock *tl_snapshot_get_block (const TlSnapshot *snapshot, guint32 row) { return tl_rows_get (snapshot->blocks, TlBlock, row); }
+static inline const TlBlock *
+tl_snapshot_get_block (const TlSnapshot *snapshot, guint32 row)
+{
+  return tl_rows_get (snapshot->blocks, TlBlock, row);
+}
 
-static inline const TlBlockContext *tl_snapshot_get_block_context (const TlSnapshot *snapshot, guint32 context) { return tl_pool_get (&snapshot->trace->block_contexts, context); }
+static inline const TlBlockContext *
+tl_snapshot_get_block_context (const TlSnapshot *snapshot, guint32 context)
+{
+  return tl_pool_get (&snapshot->trace->block_contexts, context);
+}
 
 /* A free that is newer than the snapshot has not happened. */
-static inline guint32 tl_block_get_free_event (const TlBlock *block, const TlSnapshot *snapshot) {
+static inline guint32
+tl_block_get_free_event (const TlBlock *block, const TlSnapshot *snapshot)
+{
   guint32 event = block->free_event;
 
   return event < snapshot->n_memory_events ? event : TL_NEVER_FREED;

@@ -9,27 +9,31 @@
 
 #define TL_MAX_FIELDS 256
 
-typedef struct {
+typedef struct
+{
   const char *summary; /* the producer's own rendering of the fields, or NULL */
-  guint32 type; /* for metadata */
+  guint32 type;        /* for metadata */
   guint32 n_fields;
   TlField fields[];
 } TlRecord;
 
 typedef const TlRecord *_Atomic TlRecordCell;
 
-typedef struct {
+typedef struct
+{
   const char *name;
   const char *type;
 } TlFieldSpec;
 
-typedef struct {
+typedef struct
+{
   const char *name;
   guint n_fields;
   const TlFieldSpec *fields;
 } TlMetadataType;
 
-typedef struct {
+typedef struct
+{
   guint32 parent;
   guint32 value;
   guint32 depth;
@@ -37,18 +41,32 @@ typedef struct {
 
 /* A record of arguments is empty until it is set, which may be after a slice has used it. */
 guint32 tl_trace_add_record (TlTrace *trace);
-void tl_trace_set_record (TlTrace *trace, guint32 id, const char *summary, const TlField *fields, guint n_fields);
+void tl_trace_set_record (TlTrace *trace, guint32 id, const char *summary, const TlField *fields,
+                          guint n_fields);
 const TlRecord *tl_trace_get_record (const TlTrace *trace, guint32 id);
 
-guint32 tl_trace_add_metadata_type (TlTrace *trace, const char *name, const TlFieldSpec *fields, guint n_fields);
+guint32 tl_trace_add_metadata_type (TlTrace *trace, const char *name, const TlFieldSpec *fields,
+                                    guint n_fields);
 guint32 tl_trace_add_metadata_value (TlTrace *trace, guint32 type, const TlField *fields, guint n_fields);
 guint32 tl_trace_push_metadata (TlTrace *trace, guint32 stack, guint32 value);
 
-static inline const TlMetadataStack *tl_trace_get_metadata_stack (const TlTrace *trace, guint32 stack) { return tl_pool_get (&trace->metadata_stacks, stack); }
+static inline const TlMetadataStack *
+tl_trace_get_metadata_stack (const TlTrace *trace, guint32 stack)
+{
+  return tl_pool_get (&trace->metadata_stacks, stack);
+}
 
-static inline const TlRecord *tl_trace_get_metadata_value (const TlTrace *trace, guint32 value) { return tl_pool_get (&trace->metadata_values, value); }
+static inline const TlRecord *
+tl_trace_get_metadata_value (const TlTrace *trace, guint32 value)
+{
+  return tl_pool_get (&trace->metadata_values, value);
+}
 
-static inline const TlMetadataType *tl_trace_get_metadata_type (const TlTrace *trace, guint32 type) { return tl_column_at (&trace->metadata_types, type); }
+static inline const TlMetadataType *
+tl_trace_get_metadata_type (const TlTrace *trace, guint32 type)
+{
+  return tl_column_at (&trace->metadata_types, type);
+}
 
 /* The values on a stack, outermost first. Free with g_free(). */
 guint32 *tl_trace_list_metadata (const TlTrace *trace, guint32 stack, guint32 *depth);

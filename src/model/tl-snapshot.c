@@ -1,28 +1,38 @@
 #include "model/tl-snapshot.h"
 
-static void view_tracks (TlSnapshot *self) {
+static void
+view_tracks (TlSnapshot *self)
+{
   self->tracks = g_array_new (FALSE, FALSE, sizeof (TlTrackView));
 
-  for (guint i = 0; i < self->trace->tracks->len; i++) {
-    TlTrackView view = tl_track_view (g_ptr_array_index (self->trace->tracks, i), self->last, &self->arena);
+  for (guint i = 0; i < self->trace->tracks->len; i++)
+    {
+      TlTrackView view = tl_track_view (g_ptr_array_index (self->trace->tracks, i), self->last, &self->arena);
 
-    g_array_append_val (self->tracks, view);
-    if (tl_track_view_has_labels (&view)) self->n_slices += view.n_slices;
-  }
+      g_array_append_val (self->tracks, view);
+      if (tl_track_view_has_labels (&view))
+        self->n_slices += view.n_slices;
+    }
 }
 
-static void view_counters (TlSnapshot *self) {
+static void
+view_counters (TlSnapshot *self)
+{
   self->counters = g_array_new (FALSE, FALSE, sizeof (TlCounterView));
 
-  for (guint i = 0; i < self->trace->counters->len; i++) {
-    const TlCounter *counter = g_ptr_array_index (self->trace->counters, i);
-    TlCounterView view = { counter->name, counter->is_real, tl_column_get_rows (&counter->values) };
+  for (guint i = 0; i < self->trace->counters->len; i++)
+    {
+      const TlCounter *counter = g_ptr_array_index (self->trace->counters, i);
+      TlCounterView view = { counter->name, counter->is_real, tl_column_get_rows (&counter->values) };
 
-    if (view.values.len > 0) g_array_append_val (self->counters, view);
-  }
+      if (view.values.len > 0)
+        g_array_append_val (self->counters, view);
+    }
 }
 
-TlSnapshot *tl_snapshot_new (TlTrace *trace) {
+TlSnapshot *
+tl_snapshot_new (TlTrace *trace)
+{
   TlSnapshot *self = g_atomic_rc_box_new0 (TlSnapshot);
   gboolean has_times = trace->first <= trace->last;
 
@@ -39,7 +49,8 @@ TlSnapshot *tl_snapshot_new (TlTrace *trace) {
   view_tracks (self);
   view_counters (self);
 
-  for (guint kind = 0; kind < TL_N_FRAME_KINDS; kind++) self->frames[kind] = tl_column_get_rows (&trace->frames[kind]);
+  for (guint kind = 0; kind < TL_N_FRAME_KINDS; kind++)
+    self->frames[kind] = tl_column_get_rows (&trace->frames[kind]);
   self->marks = tl_column_get_rows (&trace->marks);
   self->logs = tl_column_get_rows (&trace->logs);
   self->metadata_types = tl_column_get_rows (&trace->metadata_types);
@@ -51,7 +62,8 @@ TlSnapshot *tl_snapshot_new (TlTrace *trace) {
   self->stack_nodes = tl_column_get_rows (&trace->stack_nodes);
   self->callstacks = tl_column_get_rows (&trace->callstacks);
 
-  for (guint i = 0; i < self->event_counts->len; i++) self->n_events += g_array_index (self->event_counts, TlEventCount, i).count;
+  for (guint i = 0; i < self->event_counts->len; i++)
+    self->n_events += g_array_index (self->event_counts, TlEventCount, i).count;
   self->n_labels = trace->labels.len;
   self->n_metadata_values = tl_pool_get_n_ids (&trace->metadata_values);
   self->n_metadata_stacks = tl_pool_get_n_ids (&trace->metadata_stacks);
@@ -61,7 +73,9 @@ TlSnapshot *tl_snapshot_new (TlTrace *trace) {
   return self;
 }
 
-static void snapshot_clear (gpointer data) {
+static void
+snapshot_clear (gpointer data)
+{
   TlSnapshot *self = data;
 
   g_array_unref (self->diagnostics);
@@ -74,18 +88,31 @@ static void snapshot_clear (gpointer data) {
   tl_trace_unref (self->trace);
 }
 
-TlSnapshot *tl_snapshot_ref (TlSnapshot *self) { return g_atomic_rc_box_acquire (self); }
+TlSnapshot *
+tl_snapshot_ref (TlSnapshot *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
 
-void tl_snapshot_unref (TlSnapshot *self) { g_atomic_rc_box_release_full (self, snapshot_clear); }
+void
+tl_snapshot_unref (TlSnapshot *self)
+{
+  g_atomic_rc_box_release_full (self, snapshot_clear);
+}
 
-int tl_snapshot_find_track (const TlSnapshot *self, TlTrackKind kind, guint32 owner) {
+int
+tl_snapshot_find_track (const TlSnapshot *self, TlTrackKind kind, guint32 owner)
+{
   for (guint i = 0; i < self->tracks->len; i++)
-    if (tl_snapshot_get_track (self, i)->kind == kind && tl_snapshot_get_track (self, i)->owner == owner) return (int) i;
+    if (tl_snapshot_get_track (self, i)->kind == kind && tl_snapshot_get_track (self, i)->owner == owner)
+      return (int) i;
 
   return -1;
 }
 
-const TlDiagnostic *tl_snapshot_find_damage (const TlSnapshot *self) {
+const TlDiagnostic *
+tl_snapshot_find_damage (const TlSnapshot *self)
+{
   for (guint i = 0; i < self->diagnostics->len; i++)
     if (g_array_index (self->diagnostics, TlDiagnostic, i).anomaly->severity == TL_SEVERITY_DAMAGE)
       return &g_array_index (self->diagnostics, TlDiagnostic, i);

@@ -5,13 +5,15 @@
 
 #include "model/tl-track.h"
 
-typedef struct {
+typedef struct
+{
   TlName name;
   gboolean is_real;
   TlRows values;
 } TlCounterView;
 
-typedef struct {
+typedef struct
+{
   TlTrace *trace;
   TlArena arena;
   TlTraits traits;
@@ -19,12 +21,12 @@ typedef struct {
   TlTime first;
   TlTime last;
 
-  GArray *diagnostics; /* TlDiagnostic */
-  GArray *properties; /* TlField */
+  GArray *diagnostics;  /* TlDiagnostic */
+  GArray *properties;   /* TlField */
   GArray *event_counts; /* TlEventCount */
-  GArray *threads; /* TlThread */
-  GArray *tracks; /* TlTrackView; a track keeps its index in later snapshots */
-  GArray *counters; /* TlCounterView; only those with values */
+  GArray *threads;      /* TlThread */
+  GArray *tracks;       /* TlTrackView; a track keeps its index in later snapshots */
+  GArray *counters;     /* TlCounterView; only those with values */
 
   TlRows frames[TL_N_FRAME_KINDS];
   TlRows marks;
@@ -54,14 +56,28 @@ void tl_snapshot_unref (TlSnapshot *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlSnapshot, tl_snapshot_unref)
 
-static inline const TlThread *tl_snapshot_get_thread (const TlSnapshot *self, guint32 thread) { return &g_array_index (self->threads, TlThread, thread); }
+static inline const TlThread *
+tl_snapshot_get_thread (const TlSnapshot *self, guint32 thread)
+{
+  return &g_array_index (self->threads, TlThread, thread);
+}
 
-static inline const TlTrackView *tl_snapshot_get_track (const TlSnapshot *self, guint track) { return &g_array_index (self->tracks, TlTrackView, track); }
+static inline const TlTrackView *
+tl_snapshot_get_track (const TlSnapshot *self, guint track)
+{
+  return &g_array_index (self->tracks, TlTrackView, track);
+}
 
-static inline const TlLabel *tl_snapshot_get_label (const TlSnapshot *self, const TlSlice *slice) { return tl_trace_get_label (self->trace, tl_slice_get_item (slice)); }
+static inline const TlLabel *
+tl_snapshot_get_label (const TlSnapshot *self, const TlSlice *slice)
+{
+  return tl_trace_get_label (self->trace, tl_slice_get_item (slice));
+}
 
 /* Reads an end that is filled late. One that is newer than the snapshot is TL_TIME_OPEN. */
-static inline TlTime tl_snapshot_get_end (const TlSnapshot *self, const _Atomic TlTime *cell) {
+static inline TlTime
+tl_snapshot_get_end (const TlSnapshot *self, const _Atomic TlTime *cell)
+{
   TlTime end = *cell;
 
   return end <= self->last ? end : TL_TIME_OPEN;

@@ -15,22 +15,35 @@ typedef gint64 TlTime;
 #define TL_TIME_REACH ((TlTime) 1 << 54)
 
 /* The half-open range [from, to). */
-typedef struct {
+typedef struct
+{
   TlTime from;
   TlTime to;
 } TlRange;
 
 #define TL_RANGE_ALL ((TlRange){ TL_TIME_MIN, TL_TIME_MAX })
 
-static inline gboolean tl_range_is_all (TlRange range) { return range.from == TL_TIME_MIN && range.to == TL_TIME_MAX; }
+static inline gboolean
+tl_range_is_all (TlRange range)
+{
+  return range.from == TL_TIME_MIN && range.to == TL_TIME_MAX;
+}
 
-static inline gboolean tl_range_contains (TlRange range, TlTime time) { return time >= range.from && time < range.to; }
+static inline gboolean
+tl_range_contains (TlRange range, TlTime time)
+{
+  return time >= range.from && time < range.to;
+}
 
 /* Something of zero length overlaps the range that contains its moment. */
-static inline gboolean tl_range_overlaps (TlRange range, TlTime start, TlTime end) {
+static inline gboolean
+tl_range_overlaps (TlRange range, TlTime start, TlTime end)
+{
   return start < range.to && (end > range.from || start >= range.from);
 }
 
-static inline gint64 tl_range_clip (TlRange range, TlTime start, TlTime end) {
+static inline gint64
+tl_range_clip (TlRange range, TlTime start, TlTime end)
+{
   return MIN (end, range.to) - MAX (start, range.from);
 }

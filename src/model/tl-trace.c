@@ -9,12 +9,16 @@
 typedef const char *_Atomic NameCell;
 typedef const TlLabel *_Atomic LabelCell;
 
-static void counter_free (gpointer counter) {
+static void
+counter_free (gpointer counter)
+{
   tl_column_clear (&((TlCounter *) counter)->values);
   g_free (counter);
 }
 
-TlTrace *tl_trace_new (void) {
+TlTrace *
+tl_trace_new (void)
+{
   TlTrace *self = g_atomic_rc_box_new0 (TlTrace);
 
   self->first = TL_TIME_MAX;
@@ -34,7 +38,8 @@ TlTrace *tl_trace_new (void) {
 
   self->names = TL_COLUMN_INIT (NameCell);
   self->labels = TL_COLUMN_INIT (LabelCell);
-  for (guint kind = 0; kind < TL_N_FRAME_KINDS; kind++) self->frames[kind] = TL_COLUMN_INIT (TlFrame);
+  for (guint kind = 0; kind < TL_N_FRAME_KINDS; kind++)
+    self->frames[kind] = TL_COLUMN_INIT (TlFrame);
   self->marks = TL_COLUMN_INIT (TlMark);
   self->logs = TL_COLUMN_INIT (TlLog);
   self->records = TL_COLUMN_INIT (TlRecordCell);
@@ -56,11 +61,28 @@ TlTrace *tl_trace_new (void) {
   return self;
 }
 
-static void trace_clear (gpointer data) {
+static void
+trace_clear (gpointer data)
+{
   TlTrace *self = data;
-  TlColumn *columns[] = { &self->names, &self->labels, &self->frames[TL_FRAME_GAME], &self->frames[TL_FRAME_RENDERING], &self->marks, &self->logs, &self->records, &self->metadata_types, &self->file_ops, &self->blocks, &self->memory_clock, &self->modules, &self->addresses, &self->stack_nodes, &self->callstacks };
+  TlColumn *columns[] = { &self->names,
+                          &self->labels,
+                          &self->frames[TL_FRAME_GAME],
+                          &self->frames[TL_FRAME_RENDERING],
+                          &self->marks,
+                          &self->logs,
+                          &self->records,
+                          &self->metadata_types,
+                          &self->file_ops,
+                          &self->blocks,
+                          &self->memory_clock,
+                          &self->modules,
+                          &self->addresses,
+                          &self->stack_nodes,
+                          &self->callstacks };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (columns); i++) tl_column_clear (columns[i]);
+  for (gsize i = 0; i < G_N_ELEMENTS (columns); i++)
+    tl_column_clear (columns[i]);
 
   g_array_unref (self->properties);
   g_array_unref (self->event_counts);
@@ -78,55 +100,92 @@ static void trace_clear (gpointer data) {
   tl_arena_clear (&self->arena);
 }
 
-TlTrace *tl_trace_ref (TlTrace *self) { return g_atomic_rc_box_acquire (self); }
+TlTrace *
+tl_trace_ref (TlTrace *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
 
-void tl_trace_unref (TlTrace *self) { g_atomic_rc_box_release_full (self, trace_clear); }
+void
+tl_trace_unref (TlTrace *self)
+{
+  g_atomic_rc_box_release_full (self, trace_clear);
+}
 
-const char *tl_trace_take_text (TlTrace *self, char *text) {
+const char *
+tl_trace_take_text (TlTrace *self, char *text)
+{
   g_autofree char *owned = text;
 
   return tl_trace_intern (self, owned);
 }
 
-void tl_trace_set_property (TlTrace *self, TlField property) {
+void
+tl_trace_set_property (TlTrace *self, TlField property)
+{
   for (guint i = 0; i < self->properties->len; i++)
-    if (g_str_equal (g_array_index (self->properties, TlField, i).name, property.name)) {
-      g_array_index (self->properties, TlField, i) = property;
-      return;
-    }
+    if (g_str_equal (g_array_index (self->properties, TlField, i).name, property.name))
+      {
+        g_array_index (self->properties, TlField, i) = property;
+        return;
+      }
 
   g_array_append_val (self->properties, property);
 }
 
-TlName tl_trace_add_name (TlTrace *self, const char *text) {
+TlName
+tl_trace_add_name (TlTrace *self, const char *text)
+{
   atomic_init (tl_column_add (&self->names, NameCell), text);
   return self->names.len - 1;
 }
 
-void tl_trace_set_name (TlTrace *self, TlName name, const char *text) { *tl_column_row (&self->names, NameCell, name) = text; }
+void
+tl_trace_set_name (TlTrace *self, TlName name, const char *text)
+{
+  *tl_column_row (&self->names, NameCell, name) = text;
+}
 
-const char *tl_trace_get_name (const TlTrace *self, TlName name) { return *tl_column_row (&self->names, NameCell, name); }
+const char *
+tl_trace_get_name (const TlTrace *self, TlName name)
+{
+  return *tl_column_row (&self->names, NameCell, name);
+}
 
-guint32 tl_trace_add_label (TlTrace *self, const TlLabel *label) {
+guint32
+tl_trace_add_label (TlTrace *self, const TlLabel *label)
+{
   tl_column_append (&self->labels);
   tl_trace_set_label (self, self->labels.len - 1, label);
   return self->labels.len - 1;
 }
 
-void tl_trace_set_label (TlTrace *self, guint32 id, const TlLabel *label) {
+void
+tl_trace_set_label (TlTrace *self, guint32 id, const TlLabel *label)
+{
   *tl_column_row (&self->labels, LabelCell, id) = tl_arena_copy (&self->arena, label, sizeof *label);
 }
 
-const TlLabel *tl_trace_get_label (const TlTrace *self, guint32 id) { return *tl_column_row (&self->labels, LabelCell, id); }
+const TlLabel *
+tl_trace_get_label (const TlTrace *self, guint32 id)
+{
+  return *tl_column_row (&self->labels, LabelCell, id);
+}
 
-guint32 tl_trace_add_thread (TlTrace *self, guint64 id) {
-  TlThread thread = { .id = id, .name = tl_trace_take_text (self, g_strdup_printf ("Thread %" G_GUINT64_FORMAT, id)), .group = "" };
+guint32
+tl_trace_add_thread (TlTrace *self, guint64 id)
+{
+  TlThread thread = { .id = id,
+                      .name = tl_trace_take_text (self, g_strdup_printf ("Thread %" G_GUINT64_FORMAT, id)),
+                      .group = "" };
 
   g_array_append_val (self->threads, thread);
   return self->threads->len - 1;
 }
 
-TlCounter *tl_trace_add_counter (TlTrace *self, TlName name, gboolean is_real) {
+TlCounter *
+tl_trace_add_counter (TlTrace *self, TlName name, gboolean is_real)
+{
   TlCounter *counter = g_new (TlCounter, 1);
 
   *counter = (TlCounter){ name, is_real, TL_COLUMN_INIT (TlCounterValue) };

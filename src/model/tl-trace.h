@@ -19,7 +19,8 @@ typedef struct _TlTrack TlTrack;
 /* Text that may be learned after it is first referred to. 0 is no name. */
 typedef guint32 TlName;
 
-typedef struct {
+typedef struct
+{
   guint64 id; /* as the trace numbers it */
   const char *name;
   const char *group;
@@ -29,28 +30,37 @@ typedef struct {
 } TlThread;
 
 /* What slices of one kind are called. */
-typedef struct {
+typedef struct
+{
   const char *name;
   const char *category;
   const char *file;
   guint32 line;
 } TlLabel;
 
-typedef enum { TL_FRAME_GAME, TL_FRAME_RENDERING, TL_N_FRAME_KINDS } TlFrameKind;
+typedef enum
+{
+  TL_FRAME_GAME,
+  TL_FRAME_RENDERING,
+  TL_N_FRAME_KINDS
+} TlFrameKind;
 
-typedef struct {
+typedef struct
+{
   TlTime start;
   _Atomic TlTime end;
 } TlFrame;
 
-typedef struct {
+typedef struct
+{
   TlTime time;
   const char *text;
   guint32 thread;
   guint32 callstack;
 } TlMark;
 
-typedef struct {
+typedef struct
+{
   TlTime time;
   const char *text;
   const char *level;
@@ -59,43 +69,73 @@ typedef struct {
   guint32 thread;
 } TlLog;
 
-typedef struct {
+typedef struct
+{
   TlTime time;
-  union { gint64 integer; double real; };
+  union
+  {
+    gint64 integer;
+    double real;
+  };
 } TlCounterValue;
 
-typedef struct {
+typedef struct
+{
   TlName name;
   gboolean is_real;
   TlColumn values;
 } TlCounter;
 
-typedef enum { TL_VALUE_SIGNED, TL_VALUE_UNSIGNED, TL_VALUE_REAL, TL_VALUE_TEXT, TL_VALUE_NAME } TlValueKind;
+typedef enum
+{
+  TL_VALUE_SIGNED,
+  TL_VALUE_UNSIGNED,
+  TL_VALUE_REAL,
+  TL_VALUE_TEXT,
+  TL_VALUE_NAME
+} TlValueKind;
 
 /* What a field tells of the work, for those that reports group by. */
-typedef enum { TL_ROLE_NONE, TL_ROLE_ASSET, TL_ROLE_CLASS, TL_ROLE_PACKAGE } TlRole;
+typedef enum
+{
+  TL_ROLE_NONE,
+  TL_ROLE_ASSET,
+  TL_ROLE_CLASS,
+  TL_ROLE_PACKAGE
+} TlRole;
 
 /* Values are interned by their bytes, so there must be no padding here. */
-typedef struct {
+typedef struct
+{
   const char *name;
   TlValueKind kind;
   TlRole role;
-  union { gint64 integer; guint64 natural; double real; const char *text; guint64 late_name; };
+  union
+  {
+    gint64 integer;
+    guint64 natural;
+    double real;
+    const char *text;
+    guint64 late_name;
+  };
 } TlField;
 
-typedef struct {
+typedef struct
+{
   const char *name;
   guint64 count;
 } TlEventCount;
 
 /* How to record what a report would need. */
-typedef struct {
+typedef struct
+{
   const char *report;
   const char *advice; /* marked with N_() */
 } TlRecordingHint;
 
 /* What a reader says of its format, so that nothing else needs to know which format it was. */
-typedef struct {
+typedef struct
+{
   const char *format;
   const char *platform;
   const char *application;
@@ -103,7 +143,8 @@ typedef struct {
   gboolean unreliable_offsets;
 } TlTraits;
 
-typedef struct {
+typedef struct
+{
   TlTraits traits;
   TlDiagnostics diagnostics;
   TlTime origin;
@@ -155,15 +196,25 @@ void tl_trace_unref (TlTrace *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlTrace, tl_trace_unref)
 
-static inline const char *tl_trace_intern (TlTrace *self, const char *text) { return tl_pool_intern (&self->strings, text); }
+static inline const char *
+tl_trace_intern (TlTrace *self, const char *text)
+{
+  return tl_pool_intern (&self->strings, text);
+}
 
 /* Interns @text and frees it. */
 const char *tl_trace_take_text (TlTrace *self, char *text);
 
-static inline void tl_trace_report (TlTrace *self, const TlAnomaly *anomaly) { tl_diagnostics_add (&self->diagnostics, anomaly, 1); }
+static inline void
+tl_trace_report (TlTrace *self, const TlAnomaly *anomaly)
+{
+  tl_diagnostics_add (&self->diagnostics, anomaly, 1);
+}
 
 /* Widens the trace to include @time. */
-static inline void tl_trace_reach (TlTrace *self, TlTime time) {
+static inline void
+tl_trace_reach (TlTrace *self, TlTime time)
+{
   self->first = MIN (self->first, time);
   self->last = MAX (self->last, time);
 }
@@ -182,7 +233,11 @@ const TlLabel *tl_trace_get_label (const TlTrace *self, guint32 id);
 /* Returns the thread's index. It is named after @id until the reader knows better. */
 guint32 tl_trace_add_thread (TlTrace *self, guint64 id);
 
-static inline TlThread *tl_trace_edit_thread (TlTrace *self, guint32 thread) { return &g_array_index (self->threads, TlThread, thread); }
+static inline TlThread *
+tl_trace_edit_thread (TlTrace *self, guint32 thread)
+{
+  return &g_array_index (self->threads, TlThread, thread);
+}
 
 /* The trace owns the result. */
 TlCounter *tl_trace_add_counter (TlTrace *self, TlName name, gboolean is_real);

@@ -7,14 +7,16 @@
 #define TL_MAX_LANES_PER_TRACK 4096
 #define TL_MAX_LANES (1 << 18)
 
-typedef enum {
-  TL_TRACK_THREAD, /* nested: a lane is a depth, and items are labels */
+typedef enum
+{
+  TL_TRACK_THREAD,  /* nested: a lane is a depth, and items are labels */
   TL_TRACK_REGIONS, /* packed: items are labels */
-  TL_TRACK_FRAMES, /* packed: items are frames */
-  TL_TRACK_FILES, /* packed: items are file operations */
+  TL_TRACK_FRAMES,  /* packed: items are frames */
+  TL_TRACK_FILES,   /* packed: items are file operations */
 } TlTrackKind;
 
-struct _TlTrack {
+struct _TlTrack
+{
   TlTrace *trace;
   TlTrackKind kind;
   guint32 owner; /* the thread; for frames, the TlFrameKind */
@@ -29,20 +31,31 @@ void tl_track_free (TlTrack *self);
 /* Returns NULL, and counts a diagnostic, past the limits. */
 TlLane *tl_track_add_lane (TlTrack *self);
 
-static inline TlLane *tl_track_get_lane (const TlTrack *self, guint index) { return g_ptr_array_index (self->lanes, index); }
+static inline TlLane *
+tl_track_get_lane (const TlTrack *self, guint index)
+{
+  return g_ptr_array_index (self->lanes, index);
+}
 
 /* Begins a slice inside the innermost open one. Returns its lane, or NULL past the limits. */
-static inline TlLane *tl_track_push (TlTrack *self, TlTime time, guint32 item) {
+static inline TlLane *
+tl_track_push (TlTrack *self, TlTime time, guint32 item)
+{
   TlLane *lane;
 
-  if (G_UNLIKELY (self->depth == self->lanes->len) && tl_track_add_lane (self) == NULL) return NULL;
+  if (G_UNLIKELY (self->depth == self->lanes->len) && tl_track_add_lane (self) == NULL)
+    return NULL;
 
   lane = tl_track_get_lane (self, self->depth++);
   tl_lane_begin (lane, time, item);
   return lane;
 }
 
-static inline void tl_track_pop (TlTrack *self, TlTime time) { tl_lane_end (tl_track_get_lane (self, --self->depth), time); }
+static inline void
+tl_track_pop (TlTrack *self, TlTime time)
+{
+  tl_lane_end (tl_track_get_lane (self, --self->depth), time);
+}
 
 /* Begins a slice in the first free lane of a packed track. Returns the lane, or NULL past the limits. */
 TlLane *tl_track_open (TlTrack *self, TlTime time, guint32 item);
@@ -51,7 +64,8 @@ TlLane *tl_track_open (TlTrack *self, TlTime time, guint32 item);
 void tl_track_close (TlLane *lane, TlTime time, gboolean finished);
 
 /* A track as it was at one moment. */
-typedef struct {
+typedef struct
+{
   TlTrackKind kind;
   guint32 owner;
   guint n_lanes;
@@ -62,7 +76,11 @@ typedef struct {
 TlTrackView tl_track_view (const TlTrack *self, TlTime now, TlArena *arena);
 
 /* Whether reports count the track's contents as slices. */
-static inline gboolean tl_track_view_has_labels (const TlTrackView *view) { return view->kind == TL_TRACK_THREAD || view->kind == TL_TRACK_REGIONS; }
+static inline gboolean
+tl_track_view_has_labels (const TlTrackView *view)
+{
+  return view->kind == TL_TRACK_THREAD || view->kind == TL_TRACK_REGIONS;
+}
 
 /* Finds the deepest slice of a nested track that is running at @time. */
 gboolean tl_track_view_find_innermost (const TlTrackView *view, TlTime time, TlSlice *found);

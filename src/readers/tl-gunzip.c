@@ -6,7 +6,8 @@
 
 G_DECLARE_FINAL_TYPE (TlGunzip, tl_gunzip, TL, GUNZIP, GFilterInputStream)
 
-struct _TlGunzip {
+struct _TlGunzip
+{
   GFilterInputStream parent_instance;
 
   GConverter *inflater;
@@ -18,33 +19,49 @@ struct _TlGunzip {
 
 G_DEFINE_FINAL_TYPE (TlGunzip, tl_gunzip, G_TYPE_FILTER_INPUT_STREAM)
 
-static gssize tl_gunzip_read (GInputStream *stream, void *buffer, gsize size, GCancellable *cancellable, GError **error) {
+static gssize
+tl_gunzip_read (GInputStream *stream, void *buffer, gsize size, GCancellable *cancellable, GError **error)
+{
   TlGunzip *self = TL_GUNZIP (stream);
 
-  while (self->failure == NULL) {
-    gsize n_used = 0, n_written = 0;
-    GConverterResult result = g_converter_convert (self->inflater, self->pending.at, tl_cursor_left (&self->pending), buffer, size, G_CONVERTER_NO_FLAGS, &n_used, &n_written, &self->failure);
+  while (self->failure == NULL)
+    {
+      gsize n_used = 0, n_written = 0;
+      GConverterResult result =
+          g_converter_convert (self->inflater, self->pending.at, tl_cursor_left (&self->pending), buffer,
+                               size, G_CONVERTER_NO_FLAGS, &n_used, &n_written, &self->failure);
 
-    if (g_error_matches (self->failure, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT)) {
-      gssize n_read = g_input_stream_read (G_FILTER_INPUT_STREAM (self)->base_stream, self->input, INPUT_SIZE, cancellable, error);
+      if (g_error_matches (self->failure, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT))
+        {
+          gssize n_read = g_input_stream_read (G_FILTER_INPUT_STREAM (self)->base_stream, self->input,
+                                               INPUT_SIZE, cancellable, error);
 
-      g_clear_error (&self->failure);
-      if (n_read < 0 || (n_read == 0 && !self->in_member)) return n_read;
-      if (n_read == 0) g_set_error_literal (&self->failure, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT, _("its gzip data is cut short"));
-      self->pending = tl_cursor (self->input, n_read);
-    } else if (result != G_CONVERTER_ERROR) {
-      tl_cursor_take (&self->pending, n_used);
-      self->in_member = result != G_CONVERTER_FINISHED;
-      if (!self->in_member) g_converter_reset (self->inflater);
-      if (n_written > 0) return (gssize) n_written;
+          g_clear_error (&self->failure);
+          if (n_read < 0 || (n_read == 0 && !self->in_member))
+            return n_read;
+          if (n_read == 0)
+            g_set_error_literal (&self->failure, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT,
+                                 _("its gzip data is cut short"));
+          self->pending = tl_cursor (self->input, n_read);
+        }
+      else if (result != G_CONVERTER_ERROR)
+        {
+          tl_cursor_take (&self->pending, n_used);
+          self->in_member = result != G_CONVERTER_FINISHED;
+          if (!self->in_member)
+            g_converter_reset (self->inflater);
+          if (n_written > 0)
+            return (gssize) n_written;
+        }
     }
-  }
 
   g_propagate_error (error, g_error_copy (self->failure));
   return -1;
 }
 
-static void tl_gunzip_finalize (GObject *object) {
+static void
+tl_gunzip_finalize (GObject *object)
+{
   TlGunzip *self = TL_GUNZIP (object);
 
   g_clear_object (&self->inflater);
@@ -53,16 +70,28 @@ static void tl_gunzip_finalize (GObject *object) {
   G_OBJECT_CLASS (tl_gunzip_parent_class)->finalize (object);
 }
 
-static void tl_gunzip_class_init (TlGunzipClass *klass) {
+static void
+tl_gunzip_class_init (TlGunzipClass *klass)
+{
   G_OBJECT_CLASS (klass)->finalize = tl_gunzip_finalize;
   G_INPUT_STREAM_CLASS (klass)->read_fn = tl_gunzip_read;
 }
 
-static void tl_gunzip_init (TlGunzip *self) {
+static void
+tl_gunzip_init (TlGunzip *self)
+{
   self->inflater = G_CONVERTER (g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP));
   self->pending = tl_cursor (NULL, 0);
 }
 
-gboolean tl_gunzip_recognise (TlCursor head) { return tl_cursor_big_endian (&head, 3) == 0x1f8b08; }
+gboolean
+tl_gunzip_recognise (TlCursor head)
+{
+  return tl_cursor_big_endian (&head, 3) == 0x1f8b08;
+}
 
-GInputStream *tl_gunzip_new (GInputStream *compressed) { return g_object_new (tl_gunzip_get_type (), "base-stream", compressed, NULL); }
+GInputStream *
+tl_gunzip_new (GInputStream *compressed)
+{
+  return g_object_new (tl_gunzip_get_type (), "base-stream", compressed, NULL);
+}

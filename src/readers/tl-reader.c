@@ -9,66 +9,92 @@
 
 static const TlReader *const readers[] = { &tl_utrace_reader };
 
-static const TlAnomaly cut_compression = { "truncated-gzip", TL_SEVERITY_DAMAGE, N_("The gzip data is cut short, so the end of the trace is lost") };
-static const TlAnomaly bad_compression = { "damaged-gzip", TL_SEVERITY_DAMAGE, N_("The gzip data is damaged, so the trace may be wrong or incomplete") };
-static const TlAnomaly read_error = { "read-error", TL_SEVERITY_DAMAGE, N_("The file could not be read to its end") };
+static const TlAnomaly cut_compression = {
+  "truncated-gzip", TL_SEVERITY_DAMAGE,
+  N_("The gzip data is cut short, so the end of the trace is lost")
+  };
+static const TlAnomaly bad_compression = {
+  "damaged-gzip", TL_SEVERITY_DAMAGE,
+  N_("The gzip data is damaged, so the trace may be wrong or incomplete")
+  };
+static const TlAnomaly read_error = { "read-error", TL_SEVERITY_DAMAGE,
+                                      N_("The file could not be read to its end") };
 
 /* Wraps @source in a buffer that holds its first bytes. */
-static GInputStream *peek (GInputStream *source, TlCursor *head, GCancellable *cancellable, GError **error) {
+static GInputStream *
+peek (GInputStream *source, TlCursor *head, GCancellable *cancellable, GError **error)
+{
   g_autoptr (GInputStream) stream = g_buffered_input_stream_new_sized (source, TL_READER_HEAD_SIZE);
   GBufferedInputStream *buffered = G_BUFFERED_INPUT_STREAM (stream);
   g_autoptr (GError) failure = NULL;
   gconstpointer bytes;
   gsize size;
 
-  while (g_buffered_input_stream_get_available (buffered) < TL_READER_HEAD_SIZE && g_buffered_input_stream_fill (buffered, -1, cancellable, &failure) > 0) continue;
+  while (g_buffered_input_stream_get_available (buffered) < TL_READER_HEAD_SIZE
+         && g_buffered_input_stream_fill (buffered, -1, cancellable, &failure) > 0)
+    continue;
 
   bytes = g_buffered_input_stream_peek_buffer (buffered, &size);
   *head = tl_cursor (bytes, size);
 
   /* A failure after the first bytes comes up again when the reader gets that far. */
-  if (size == 0 && failure != NULL) {
-    g_propagate_error (error, g_steal_pointer (&failure));
-    return NULL;
-  }
+  if (size == 0 && failure != NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return NULL;
+    }
 
   return g_steal_pointer (&stream);
 }
 
-const TlReader *tl_reader_open (GInputStream *source, GInputStream **stream, GCancellable *cancellable, GError **error) {
+const TlReader *
+tl_reader_open (GInputStream *source, GInputStream **stream, GCancellable *cancellable, GError **error)
+{
   TlCursor head;
   g_autoptr (GInputStream) content = peek (source, &head, cancellable, error);
 
-  if (content != NULL && tl_gunzip_recognise (head)) {
-    g_autoptr (GInputStream) compressed = g_steal_pointer (&content);
-    g_autoptr (GInputStream) inflated = tl_gunzip_new (compressed);
+  if (content != NULL && tl_gunzip_recognise (head))
+    {
+      g_autoptr (GInputStream) compressed = g_steal_pointer (&content);
+      g_autoptr (GInputStream) inflated = tl_gunzip_new (compressed);
 
-    content = peek (inflated, &head, cancellable, error);
-  }
-  if (content == NULL) return NULL;
+      content = peek (inflated, &head, cancellable, error);
+    }
+  if (content == NULL)
+    return NULL;
 
   for (gsize i = 0; i < G_N_ELEMENTS (readers); i++)
-    if (readers[i]->recognise (head)) {
-      *stream = g_steal_pointer (&content);
-      return readers[i];
-    }
+    if (readers[i]->recognise (head))
+      {
+        *stream = g_steal_pointer (&content);
+        return readers[i];
+      }
 
-  g_set_error_literal (error, TL_ERROR, TL_ERROR_UNREADABLE, tl_cursor_more (&head) ? _("it is not an Unreal trace (.utrace)") : _("it is empty"));
+  g_set_error_literal (error, TL_ERROR, TL_ERROR_UNREADABLE,
+                       tl_cursor_more (&head) ? _("it is not an Unreal trace (.utrace)")
+                                              : _("it is empty"));
   return NULL;
 }
 
-gssize tl_reading_read (TlReading *self, guint8 *buffer, gsize size, GError **error) {
+gssize
+tl_reading_read (TlReading *self, guint8 *buffer, gsize size, GError **error)
+{
   g_autoptr (GError) failure = NULL;
   gssize n_read;
 
-  if (!tl_pages_check (error)) return -1;
+  if (!tl_pages_check (error))
+    return -1;
 
   n_read = g_input_stream_read (self->stream, buffer, size, self->cancellable, &failure);
-  if (g_cancellable_set_error_if_cancelled (self->cancellable, error)) return -1;
+  if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
+    return -1;
 
-  if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT)) tl_trace_report (self->trace, &cut_compression);
-  else if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA)) tl_trace_report (self->trace, &bad_compression);
-  else if (failure != NULL) tl_trace_report (self->trace, &read_error);
+  if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT))
+    tl_trace_report (self->trace, &cut_compression);
+  else if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA))
+    tl_trace_report (self->trace, &bad_compression);
+  else if (failure != NULL)
+    tl_trace_report (self->trace, &read_error);
 
   return MAX (n_read, 0);
 }

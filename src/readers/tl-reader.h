@@ -12,7 +12,8 @@
 
 typedef struct _TlReading TlReading;
 
-struct _TlReading {
+struct _TlReading
+{
   GInputStream *stream; /* at the start, and already decompressed */
   GCancellable *cancellable;
   TlTrace *trace;
@@ -22,7 +23,8 @@ struct _TlReading {
   void (*publish) (TlReading *self);
 };
 
-typedef struct {
+typedef struct
+{
   const char *name;
   gboolean (*recognise) (TlCursor head);
 
@@ -34,7 +36,8 @@ typedef struct {
 } TlReader;
 
 /* Returns the reader for the content of @source, and in @stream that content, decompressed. */
-const TlReader *tl_reader_open (GInputStream *source, GInputStream **stream, GCancellable *cancellable, GError **error);
+const TlReader *tl_reader_open (GInputStream *source, GInputStream **stream, GCancellable *cancellable,
+                                GError **error);
 
 /* Reads on. Returns 0 at the end, which a failing disk or damaged gzip data brings early and with a
  * diagnostic. Returns -1 only when cancelled or out of memory. */

@@ -8,16 +8,19 @@
 
 #define TL_NO_LIMIT G_MAXUINT32
 
-typedef struct {
-  const char *match; /* a pattern for the name column */
+typedef struct
+{
+  const char *match;  /* a pattern for the name column */
   const char *filter; /* text to find in any column of text */
-  int sort_column; /* or -1 */
+  int sort_column;    /* or -1 */
   gboolean descending;
   guint32 limit;
 } TlArrangement;
 
 /* Reads COLUMN[:asc|:desc] into @self. A NULL @text keeps the table's own order. */
-gboolean tl_arrangement_parse_sort (TlArrangement *self, const TlSchema *schema, const char *text, GError **error);
+gboolean tl_arrangement_parse_sort (TlArrangement *self, const TlSchema *schema, const char *text,
+                                    GError **error);
 
 /* Ties sort by name, and unknown values last. */
-TlTable *tl_table_arrange (TlTable *source, const TlArrangement *arrangement, GCancellable *cancellable, GError **error);
+TlTable *tl_table_arrange (TlTable *source, const TlArrangement *arrangement, GCancellable *cancellable,
+                           GError **error);

@@ -12,7 +12,8 @@ void tl_frame_filter_free (TlFrameFilter *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlFrameFilter, tl_frame_filter_free)
 
-typedef struct {
+typedef struct
+{
   const TlAddress *address;
   const TlSourceFrame *source; /* NULL without symbols */
   gboolean is_inlined;
@@ -29,7 +30,8 @@ GArray *tl_callstack_list_frames (const TlSnapshot *snapshot, guint32 callstack,
 char *tl_call_frame_dup_name (const TlCallFrame *frame, const TlSnapshot *snapshot);
 
 /* Names the innermost frame that is not skipped, and remembers the verdict on each address. */
-typedef struct {
+typedef struct
+{
   const TlSnapshot *snapshot;
   TlFrameFilter *filter;
   TlPool *names;

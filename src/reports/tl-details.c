@@ -12,104 +12,176 @@
 /* A callstack or a metadata stack deeper than this is cut short. */
 #define MAX_LINES 512
 
-typedef struct {
+typedef struct
+{
   TlDetails *details;
   const TlSnapshot *snapshot;
   const TlFrameFilter *filter;
 } Builder;
 
-static void take_line (Builder *self, TlDetailLine line) { g_array_append_val (self->details->lines, line); }
-
-static void add_heading (Builder *self, const char *name) { take_line (self, (TlDetailLine){ TL_LINE_HEADING, g_strdup (name) }); }
-
-static void take_field (Builder *self, const char *name, char *value) {
-  if (value != NULL && *value != '\0') take_line (self, (TlDetailLine){ TL_LINE_FIELD, g_strdup (name), value });
-  else g_free (value);
+static void
+take_line (Builder *self, TlDetailLine line)
+{
+  g_array_append_val (self->details->lines, line);
 }
 
-static void add_text (Builder *self, const char *name, const char *text) { take_field (self, name, g_strdup (text)); }
+static void
+add_heading (Builder *self, const char *name)
+{
+  take_line (self, (TlDetailLine){ TL_LINE_HEADING, g_strdup (name) });
+}
 
-static void add_time (Builder *self, const char *name, TlTime time) { take_field (self, name, tl_format_time (time - self->snapshot->origin, 1000)); }
+static void
+take_field (Builder *self, const char *name, char *value)
+{
+  if (value != NULL && *value != '\0')
+    take_line (self, (TlDetailLine){ TL_LINE_FIELD, g_strdup (name), value });
+  else
+    g_free (value);
+}
 
-static void add_address (Builder *self, const char *name, guint64 address) { take_field (self, name, tl_cell_to_string (tl_cell_uint (address), TL_UNIT_ADDRESS)); }
+static void
+add_text (Builder *self, const char *name, const char *text)
+{
+  take_field (self, name, g_strdup (text));
+}
 
-static void add_thread (Builder *self, guint32 thread) { add_text (self, _("Thread"), tl_snapshot_get_thread (self->snapshot, thread)->name); }
+static void
+add_time (Builder *self, const char *name, TlTime time)
+{
+  take_field (self, name, tl_format_time (time - self->snapshot->origin, 1000));
+}
 
-static void set_title (Builder *self, const char *title, const char *subtitle) {
+static void
+add_address (Builder *self, const char *name, guint64 address)
+{
+  take_field (self, name, tl_cell_to_string (tl_cell_uint (address), TL_UNIT_ADDRESS));
+}
+
+static void
+add_thread (Builder *self, guint32 thread)
+{
+  add_text (self, _("Thread"), tl_snapshot_get_thread (self->snapshot, thread)->name);
+}
+
+static void
+set_title (Builder *self, const char *title, const char *subtitle)
+{
   self->details->title = g_strdup (title);
   self->details->subtitle = subtitle;
 }
 
-static char *dup_location (const char *file, guint32 line) { return file == NULL || *file == '\0' ? NULL : line != 0 ? g_strdup_printf ("%s:%u", file, line) : g_strdup (file); }
-
-static void add_fields (Builder *self, const char *heading, const TlField *fields, guint n_fields) {
-  add_heading (self, heading);
-  for (guint i = 0; i < n_fields; i++) {
-    GString *value = g_string_new (NULL);
-
-    tl_field_append_value (&fields[i], self->snapshot->trace, value);
-    take_field (self, fields[i].name, g_string_free (value, FALSE));
-  }
+static char *
+dup_location (const char *file, guint32 line)
+{
+  return file == NULL || *file == '\0' ? NULL
+         : line != 0                   ? g_strdup_printf ("%s:%u", file, line)
+                                       : g_strdup (file);
 }
 
-static void add_metadata_value (Builder *self, guint32 value) {
+static void
+add_fields (Builder *self, const char *heading, const TlField *fields, guint n_fields)
+{
+  add_heading (self, heading);
+  for (guint i = 0; i < n_fields; i++)
+    {
+      GString *value = g_string_new (NULL);
+
+      tl_field_append_value (&fields[i], self->snapshot->trace, value);
+      take_field (self, fields[i].name, g_string_free (value, FALSE));
+    }
+}
+
+static void
+add_metadata_value (Builder *self, guint32 value)
+{
   const TlRecord *record = tl_trace_get_metadata_value (self->snapshot->trace, value);
 
-  add_fields (self, tl_trace_get_metadata_type (self->snapshot->trace, record->type)->name, record->fields, record->n_fields);
+  add_fields (self, tl_trace_get_metadata_type (self->snapshot->trace, record->type)->name, record->fields,
+              record->n_fields);
 }
 
-static void add_metadata (Builder *self, guint32 stack) {
-  for (; stack != 0 && self->details->lines->len < MAX_LINES; stack = tl_trace_get_metadata_stack (self->snapshot->trace, stack)->parent)
+static void
+add_metadata (Builder *self, guint32 stack)
+{
+  for (; stack != 0 && self->details->lines->len < MAX_LINES;
+       stack = tl_trace_get_metadata_stack (self->snapshot->trace, stack)->parent)
     add_metadata_value (self, tl_trace_get_metadata_stack (self->snapshot->trace, stack)->value);
 }
 
-static void take_frames (Builder *self, const char *heading, GArray *frames) {
-  if (frames->len > 0) add_heading (self, heading);
-  for (guint i = 0; i < MIN (frames->len, MAX_LINES); i++) {
-    TlCallFrame frame = g_array_index (frames, TlCallFrame, i);
-    char *location = frame.source != NULL && frame.source->file != NULL ? dup_location (tl_text_get_basename (frame.source->file), frame.source->line) : NULL;
+static void
+take_frames (Builder *self, const char *heading, GArray *frames)
+{
+  if (frames->len > 0)
+    add_heading (self, heading);
+  for (guint i = 0; i < MIN (frames->len, MAX_LINES); i++)
+    {
+      TlCallFrame frame = g_array_index (frames, TlCallFrame, i);
+      char *location = frame.source != NULL && frame.source->file != NULL
+                           ? dup_location (tl_text_get_basename (frame.source->file), frame.source->line)
+                           : NULL;
 
-    take_line (self, (TlDetailLine){ TL_LINE_FRAME, tl_call_frame_dup_name (&frame, self->snapshot), location, frame });
-  }
+      take_line (self, (TlDetailLine){ TL_LINE_FRAME, tl_call_frame_dup_name (&frame, self->snapshot),
+                                       location, frame });
+    }
   g_array_unref (frames);
 }
 
-static void add_callstack (Builder *self, const char *heading, guint32 callstack) { take_frames (self, heading, tl_callstack_list_frames (self->snapshot, callstack, self->filter)); }
+static void
+add_callstack (Builder *self, const char *heading, guint32 callstack)
+{
+  take_frames (self, heading, tl_callstack_list_frames (self->snapshot, callstack, self->filter));
+}
 
-static const char *get_op_title (const TlFileOp *op) {
+static const char *
+get_op_title (const TlFileOp *op)
+{
   static const char *const titles[] = { N_("Open"), N_("Reopen"), N_("Close"), N_("Read"), N_("Write") };
 
   return _(titles[op->kind]);
 }
 
-char *tl_slice_dup_name (const TlSlice *slice, const TlTrackView *track, const TlSnapshot *snapshot) {
+char *
+tl_slice_dup_name (const TlSlice *slice, const TlTrackView *track, const TlSnapshot *snapshot)
+{
   const TlFileOp *op;
 
-  if (tl_track_view_has_labels (track)) return g_strdup (tl_snapshot_get_label (snapshot, slice)->name);
-  if (track->kind == TL_TRACK_FRAMES) return g_strdup_printf (_("Frame %u"), tl_slice_get_item (slice));
+  if (tl_track_view_has_labels (track))
+    return g_strdup (tl_snapshot_get_label (snapshot, slice)->name);
+  if (track->kind == TL_TRACK_FRAMES)
+    return g_strdup_printf (_("Frame %u"), tl_slice_get_item (slice));
 
   op = tl_snapshot_get_file_op (snapshot, tl_slice_get_item (slice));
   return g_strjoin (" ", get_op_title (op), op->path != NULL ? tl_text_get_basename (op->path) : NULL, NULL);
 }
 
-static void describe_file_op (Builder *self, const TlFileOp *op) {
+static void
+describe_file_op (Builder *self, const TlFileOp *op)
+{
   TlFileOutcome outcome = tl_file_op_get_outcome (op, self->snapshot);
   int track = tl_snapshot_find_track (self->snapshot, TL_TRACK_THREAD, op->thread);
   TlSlice scope;
 
-  add_text (self, _("Path"), op->path != NULL ? op->path : _("Unknown: it was opened before the recording"));
+  add_text (self, _("Path"),
+                     op->path != NULL ? op->path : _("Unknown: it was opened before the recording"));
   add_text (self, _("Result"), outcome.failed ? _("Failed") : NULL);
-  if (tl_file_op_transfers (op)) {
-    take_field (self, _("Offset"), tl_format_count (op->offset));
-    take_field (self, _("Requested"), tl_format_bytes (op->size));
-    take_field (self, _("Transferred"), outcome.finished ? tl_format_bytes (outcome.transferred) : NULL);
-  }
-  if (outcome.handle != TL_NO_HANDLE) add_address (self, _("Handle"), outcome.handle);
-  if (track >= 0 && tl_track_view_find_innermost (tl_snapshot_get_track (self->snapshot, track), op->start, &scope)) add_text (self, _("Scope"), tl_snapshot_get_label (self->snapshot, &scope)->name);
+  if (tl_file_op_transfers (op))
+    {
+      take_field (self, _("Offset"), tl_format_count (op->offset));
+      take_field (self, _("Requested"), tl_format_bytes (op->size));
+      take_field (self, _("Transferred"), outcome.finished ? tl_format_bytes (outcome.transferred) : NULL);
+    }
+  if (outcome.handle != TL_NO_HANDLE)
+    add_address (self, _("Handle"), outcome.handle);
+  if (track >= 0
+      && tl_track_view_find_innermost (tl_snapshot_get_track (self->snapshot, track), op->start, &scope))
+    add_text (self, _("Scope"), tl_snapshot_get_label (self->snapshot, &scope)->name);
   add_metadata (self, op->metadata);
 }
 
-static void describe_slice (Builder *self, TlSubject subject) {
+static void
+describe_slice (Builder *self, TlSubject subject)
+{
   static const char *const kinds[] = { N_("Scope"), N_("Region"), N_("Frame"), N_("File operation") };
   const TlTrackView *track = tl_snapshot_get_track (self->snapshot, subject.track);
   TlSlice slice = tl_subject_get_slice (subject, self->snapshot);
@@ -119,17 +191,27 @@ static void describe_slice (Builder *self, TlSubject subject) {
   self->details->title = tl_slice_dup_name (&slice, track, self->snapshot);
   self->details->subtitle = _(kinds[track->kind]);
   add_time (self, _("Start"), slice.start);
-  take_field (self, _("Duration"), tl_slice_is_finished (&slice) ? tl_format_duration (slice.end - slice.start) : g_strdup (_("Unfinished")));
-  if (track->kind == TL_TRACK_THREAD || track->kind == TL_TRACK_FILES) add_thread (self, track->owner);
+  take_field (self, _("Duration"), tl_slice_is_finished (&slice)
+                                        ? tl_format_duration (slice.end - slice.start)
+                                        : g_strdup (_("Unfinished")));
+  if (track->kind == TL_TRACK_THREAD || track->kind == TL_TRACK_FILES)
+    add_thread (self, track->owner);
 
-  if (track->kind == TL_TRACK_FILES) describe_file_op (self, tl_snapshot_get_file_op (self->snapshot, tl_slice_get_item (&slice)));
-  else if (tl_track_view_has_labels (track)) take_field (self, _("Source"), dup_location (tl_snapshot_get_label (self->snapshot, &slice)->file, tl_snapshot_get_label (self->snapshot, &slice)->line));
+  if (track->kind == TL_TRACK_FILES)
+    describe_file_op (self, tl_snapshot_get_file_op (self->snapshot, tl_slice_get_item (&slice)));
+  else if (tl_track_view_has_labels (track))
+    take_field (self, _("Source"), dup_location (tl_snapshot_get_label (self->snapshot, &slice)->file,
+                                                  tl_snapshot_get_label (self->snapshot, &slice)->line));
 
-  if (record != NULL) add_text (self, _("Text"), record->summary);
-  if (record != NULL && record->n_fields > 0) add_fields (self, _("Arguments"), record->fields, record->n_fields);
+  if (record != NULL)
+    add_text (self, _("Text"), record->summary);
+  if (record != NULL && record->n_fields > 0)
+    add_fields (self, _("Arguments"), record->fields, record->n_fields);
 }
 
-static void describe_block (Builder *self, const TlBlock *block) {
+static void
+describe_block (Builder *self, const TlBlock *block)
+{
   const TlBlockContext *context = tl_snapshot_get_block_context (self->snapshot, block->context);
   guint32 free_event = tl_block_get_free_event (block, self->snapshot);
 
@@ -137,47 +219,65 @@ static void describe_block (Builder *self, const TlBlock *block) {
   self->details->subtitle = _("Allocation");
   add_address (self, _("Address"), block->address);
   add_time (self, _("Allocated"), tl_snapshot_get_memory_time (self->snapshot, block->alloc_event));
-  if (free_event != TL_NEVER_FREED) add_time (self, _("Freed"), tl_snapshot_get_memory_time (self->snapshot, free_event));
-  else add_text (self, _("Freed"), _("Never"));
+  if (free_event != TL_NEVER_FREED)
+    add_time (self, _("Freed"), tl_snapshot_get_memory_time (self->snapshot, free_event));
+  else
+    add_text (self, _("Freed"), _("Never"));
   add_thread (self, context->thread);
   add_text (self, _("Tag"), tl_trace_get_name (self->snapshot->trace, context->tag));
   add_text (self, _("Heap"), tl_trace_get_name (self->snapshot->trace, context->heap));
   add_metadata (self, context->metadata);
   add_callstack (self, _("Callstack"), block->callstack);
-  if (free_event != TL_NEVER_FREED) add_callstack (self, _("Freed By"), block->free_callstack);
+  if (free_event != TL_NEVER_FREED)
+    add_callstack (self, _("Freed By"), block->free_callstack);
 }
 
-static void describe_mark (Builder *self, const TlMark *mark) {
+static void
+describe_mark (Builder *self, const TlMark *mark)
+{
   set_title (self, mark->text, _("Bookmark"));
   add_time (self, _("Time"), mark->time);
   add_callstack (self, _("Callstack"), mark->callstack);
 }
 
-static void describe_log (Builder *self, const TlLog *log) {
+static void
+describe_log (Builder *self, const TlLog *log)
+{
   set_title (self, tl_trace_get_name (self->snapshot->trace, log->category), _("Log message"));
   add_text (self, _("Text"), log->text);
   add_text (self, _("Level"), log->level);
   add_time (self, _("Time"), log->time);
   add_thread (self, log->thread);
-  if (log->source != NULL) take_field (self, _("Source"), dup_location (log->source->file, log->source->line));
+  if (log->source != NULL)
+    take_field (self, _("Source"), dup_location (log->source->file, log->source->line));
 }
 
-static void describe_counter (Builder *self, const TlCounterView *counter, guint32 row) {
+static void
+describe_counter (Builder *self, const TlCounterView *counter, guint32 row)
+{
   const TlCounterValue *value = tl_rows_get (counter->values, TlCounterValue, row);
 
   set_title (self, tl_trace_get_name (self->snapshot->trace, counter->name), _("Counter"));
   add_time (self, _("Time"), value->time);
-  take_field (self, _("Value"), tl_cell_to_string (counter->is_real ? tl_cell_real (value->real) : tl_cell_int (value->integer), TL_UNIT_PLAIN));
+  take_field (self, _("Value"), tl_cell_to_string (counter->is_real ? tl_cell_real (value->real)
+                                                                     : tl_cell_int (value->integer),
+                                                    TL_UNIT_PLAIN));
 }
 
-static void describe_thread (Builder *self, const TlThread *thread) {
+static void
+describe_thread (Builder *self, const TlThread *thread)
+{
   set_title (self, thread->name, _("Thread"));
   take_field (self, _("Id"), tl_cell_to_string (tl_cell_uint (thread->id), TL_UNIT_PLAIN));
-  take_field (self, _("System id"), thread->system_id != 0 ? tl_cell_to_string (tl_cell_uint (thread->system_id), TL_UNIT_PLAIN) : NULL);
+  take_field (self, _("System id"), thread->system_id != 0
+                                         ? tl_cell_to_string (tl_cell_uint (thread->system_id), TL_UNIT_PLAIN)
+                                         : NULL);
   add_text (self, _("Group"), thread->group);
 }
 
-static void describe_module (Builder *self, const TlModule *module) {
+static void
+describe_module (Builder *self, const TlModule *module)
+{
   const TlModuleState *state = module->state;
 
   set_title (self, tl_text_get_basename (module->name), _("Module"));
@@ -187,7 +287,9 @@ static void describe_module (Builder *self, const TlModule *module) {
   add_text (self, _("Status"), state->message);
 }
 
-static void describe_address (Builder *self, const TlAddress *address) {
+static void
+describe_address (Builder *self, const TlAddress *address)
+{
   GArray *frames = g_array_new (FALSE, FALSE, sizeof (TlCallFrame));
 
   self->details->title = tl_address_to_string (address, self->snapshot);
@@ -196,14 +298,18 @@ static void describe_address (Builder *self, const TlAddress *address) {
   take_frames (self, _("Frames"), frames);
 }
 
-static void clear_line (gpointer data) {
+static void
+clear_line (gpointer data)
+{
   TlDetailLine *line = data;
 
   g_free (line->name);
   g_free (line->value);
 }
 
-static Builder begin (const TlSnapshot *snapshot, const TlFrameFilter *filter) {
+static Builder
+begin (const TlSnapshot *snapshot, const TlFrameFilter *filter)
+{
   Builder self = { g_new0 (TlDetails, 1), snapshot, filter };
 
   self.details->lines = g_array_new (FALSE, FALSE, sizeof (TlDetailLine));
@@ -211,38 +317,65 @@ static Builder begin (const TlSnapshot *snapshot, const TlFrameFilter *filter) {
   return self;
 }
 
-TlDetails *tl_details_new (TlSubject subject, const TlSnapshot *snapshot, const TlFrameFilter *filter) {
+TlDetails *
+tl_details_new (TlSubject subject, const TlSnapshot *snapshot, const TlFrameFilter *filter)
+{
   Builder self = begin (snapshot, filter);
 
-  switch (subject.kind) {
-  case TL_SUBJECT_SLICE: describe_slice (&self, subject); break;
-  case TL_SUBJECT_THREAD: describe_thread (&self, tl_snapshot_get_thread (snapshot, subject.id)); break;
-  case TL_SUBJECT_MARK: describe_mark (&self, tl_rows_get (snapshot->marks, TlMark, subject.id)); break;
-  case TL_SUBJECT_LOG: describe_log (&self, tl_rows_get (snapshot->logs, TlLog, subject.id)); break;
-  case TL_SUBJECT_COUNTER_VALUE: describe_counter (&self, tl_subject_get_counter (subject, snapshot), subject.id); break;
-  case TL_SUBJECT_BLOCK: describe_block (&self, tl_snapshot_get_block (snapshot, subject.id)); break;
-  case TL_SUBJECT_MODULE: describe_module (&self, tl_snapshot_get_module (snapshot, subject.id)); break;
-  case TL_SUBJECT_ADDRESS: describe_address (&self, tl_snapshot_get_address (snapshot, subject.id)); break;
-  case TL_SUBJECT_METADATA:
-    set_title (&self, _("Metadata"), NULL);
-    add_metadata_value (&self, subject.id);
-    break;
-  case TL_SUBJECT_NONE: break;
-  }
+  switch (subject.kind)
+    {
+    case TL_SUBJECT_SLICE:
+      describe_slice (&self, subject);
+      break;
+    case TL_SUBJECT_THREAD:
+      describe_thread (&self, tl_snapshot_get_thread (snapshot, subject.id));
+      break;
+    case TL_SUBJECT_MARK:
+      describe_mark (&self, tl_rows_get (snapshot->marks, TlMark, subject.id));
+      break;
+    case TL_SUBJECT_LOG:
+      describe_log (&self, tl_rows_get (snapshot->logs, TlLog, subject.id));
+      break;
+    case TL_SUBJECT_COUNTER_VALUE:
+      describe_counter (&self, tl_subject_get_counter (subject, snapshot), subject.id);
+      break;
+    case TL_SUBJECT_BLOCK:
+      describe_block (&self, tl_snapshot_get_block (snapshot, subject.id));
+      break;
+    case TL_SUBJECT_MODULE:
+      describe_module (&self, tl_snapshot_get_module (snapshot, subject.id));
+      break;
+    case TL_SUBJECT_ADDRESS:
+      describe_address (&self, tl_snapshot_get_address (snapshot, subject.id));
+      break;
+    case TL_SUBJECT_METADATA:
+      set_title (&self, _("Metadata"), NULL);
+      add_metadata_value (&self, subject.id);
+      break;
+    case TL_SUBJECT_NONE:
+      break;
+    }
   return self.details;
 }
 
-static void add_diagnostics (Builder *self, const char *heading, TlSeverity severity) {
-  for (guint i = 0; i < self->snapshot->diagnostics->len; i++) {
-    const TlDiagnostic *diagnostic = &g_array_index (self->snapshot->diagnostics, TlDiagnostic, i);
+static void
+add_diagnostics (Builder *self, const char *heading, TlSeverity severity)
+{
+  for (guint i = 0; i < self->snapshot->diagnostics->len; i++)
+    {
+      const TlDiagnostic *diagnostic = &g_array_index (self->snapshot->diagnostics, TlDiagnostic, i);
 
-    if (diagnostic->anomaly->severity != severity) continue;
-    if (heading != NULL) add_heading (self, g_steal_pointer (&heading));
-    take_field (self, NULL, tl_diagnostic_to_string (diagnostic));
-  }
+      if (diagnostic->anomaly->severity != severity)
+        continue;
+      if (heading != NULL)
+        add_heading (self, g_steal_pointer (&heading));
+      take_field (self, NULL, tl_diagnostic_to_string (diagnostic));
+    }
 }
 
-TlDetails *tl_details_new_for_trace (const TlSnapshot *snapshot) {
+TlDetails *
+tl_details_new_for_trace (const TlSnapshot *snapshot)
+{
   Builder self = begin (snapshot, NULL);
   const char *heading = _("Not Recorded");
 
@@ -258,17 +391,22 @@ TlDetails *tl_details_new_for_trace (const TlSnapshot *snapshot) {
   take_field (&self, _("Allocations"), tl_format_count (snapshot->blocks.len));
 
   for (const TlReport *const *report = tl_report_get_all (); *report != NULL; report++)
-    if ((*report)->hint == NULL && !(*report)->has_data (snapshot) && tl_report_get_hint (*report, snapshot) != NULL) {
-      if (heading != NULL) add_heading (&self, g_steal_pointer (&heading));
-      add_text (&self, NULL, tl_report_get_hint (*report, snapshot));
-    }
+    if ((*report)->hint == NULL && !(*report)->has_data (snapshot)
+        && tl_report_get_hint (*report, snapshot) != NULL)
+      {
+        if (heading != NULL)
+          add_heading (&self, g_steal_pointer (&heading));
+        add_text (&self, NULL, tl_report_get_hint (*report, snapshot));
+      }
 
   add_fields (&self, _("Session"), (const TlField *) snapshot->properties->data, snapshot->properties->len);
   add_diagnostics (&self, _("Notes"), TL_SEVERITY_NOTE);
   return self.details;
 }
 
-void tl_details_free (TlDetails *self) {
+void
+tl_details_free (TlDetails *self)
+{
   g_free (self->title);
   g_array_unref (self->lines);
   g_free (self);

@@ -7,16 +7,23 @@
 
 G_BEGIN_DECLS
 
-typedef enum { TL_LINE_HEADING, TL_LINE_FIELD, TL_LINE_FRAME } TlDetailKind;
+typedef enum
+{
+  TL_LINE_HEADING,
+  TL_LINE_FIELD,
+  TL_LINE_FRAME
+} TlDetailKind;
 
-typedef struct {
+typedef struct
+{
   TlDetailKind kind;
   char *name;
   char *value;
   TlCallFrame frame;
 } TlDetailLine;
 
-typedef struct {
+typedef struct
+{
   char *title;
   const char *subtitle;
   GArray *lines;

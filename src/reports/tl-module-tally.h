@@ -4,7 +4,8 @@
 
 #include "model/tl-code.h"
 
-typedef struct {
+typedef struct
+{
   guint32 module;
   const TlModuleState *state;
   guint32 resolved;

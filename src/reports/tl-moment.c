@@ -11,85 +11,114 @@
 
 #define MARK_PREFIX "mark:"
 
-static gboolean find_mark (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *time, GError **error) {
+static gboolean
+find_mark (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *time, GError **error)
+{
   const char *hash = strrchr (text, '#');
   guint64 nth = 1;
-  gboolean is_numbered = hash != NULL && g_ascii_string_to_unsigned (hash + 1, 10, 0, G_MAXUINT32, &nth, NULL);
+  gboolean is_numbered =
+      hash != NULL && g_ascii_string_to_unsigned (hash + 1, 10, 0, G_MAXUINT32, &nth, NULL);
   g_autofree char *name = is_numbered ? g_strndup (text, hash - text) : g_strdup (text);
   g_autoptr (GPatternSpec) pattern = tl_pattern_new (name);
   tl_autopages TlSortItem *found = NULL;
   guint32 n_found = 0;
 
-  if (nth == 0) {
-    g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _("Marks are counted from 1, so “%s” names none."), text);
-    return FALSE;
-  }
-  if (snapshot == NULL) return TRUE;
+  if (nth == 0)
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
+                   _("Marks are counted from 1, so “%s” names none."), text);
+      return FALSE;
+    }
+  if (snapshot == NULL)
+    return TRUE;
 
   found = tl_pages_new (TlSortItem, snapshot->marks.len);
-  for (guint32 i = 0; i < snapshot->marks.len; i++) {
-    const TlMark *mark = tl_rows_get (snapshot->marks, TlMark, i);
+  for (guint32 i = 0; i < snapshot->marks.len; i++)
+    {
+      const TlMark *mark = tl_rows_get (snapshot->marks, TlMark, i);
 
-    if (mark->time > after && tl_pattern_match (pattern, mark->text)) found[n_found++] = (TlSortItem){ tl_sort_key_from_int (mark->time), i };
-  }
+      if (mark->time > after && tl_pattern_match (pattern, mark->text))
+        found[n_found++] = (TlSortItem){ tl_sort_key_from_int (mark->time), i };
+    }
 
-  if (n_found < nth) {
-    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, after == TL_TIME_MIN ? _("no mark matches “%s”") : _("no mark after the start of the range matches “%s”"), text);
-    return FALSE;
-  }
+  if (n_found < nth)
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA,
+                   after == TL_TIME_MIN ? _("no mark matches “%s”")
+                                        : _("no mark after the start of the range matches “%s”"), text);
+      return FALSE;
+    }
 
   tl_sort (found, n_found);
   *time = tl_rows_get (snapshot->marks, TlMark, found[nth - 1].row)->time;
   return TRUE;
 }
 
-gboolean tl_moment_resolve (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *time, GError **error) {
+gboolean
+tl_moment_resolve (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *time, GError **error)
+{
   gint64 offset;
 
-  if (g_str_has_prefix (text, MARK_PREFIX)) return find_mark (text + strlen (MARK_PREFIX), snapshot, after, time, error);
-  if (!tl_parse_duration (text, &offset, error)) return FALSE;
+  if (g_str_has_prefix (text, MARK_PREFIX))
+    return find_mark (text + strlen (MARK_PREFIX), snapshot, after, time, error);
+  if (!tl_parse_duration (text, &offset, error))
+    return FALSE;
 
   *time = offset + (snapshot != NULL ? snapshot->origin : 0);
   return TRUE;
 }
 
-static gboolean find_region (const char *name, const TlSnapshot *snapshot, TlRange *range, GError **error) {
+static gboolean
+find_region (const char *name, const TlSnapshot *snapshot, TlRange *range, GError **error)
+{
   g_autoptr (GPatternSpec) pattern = tl_pattern_new (name);
 
   range->from = TL_TIME_MAX;
   for (guint i = 0; i < snapshot->tracks->len; i++)
-    if (tl_snapshot_get_track (snapshot, i)->kind == TL_TRACK_REGIONS) {
-      g_auto (TlWalk) walk = tl_walk_begin (tl_snapshot_get_track (snapshot, i), TL_RANGE_ALL);
-      TlSlice slice;
-      guint depth;
+    if (tl_snapshot_get_track (snapshot, i)->kind == TL_TRACK_REGIONS)
+      {
+        g_auto (TlWalk) walk = tl_walk_begin (tl_snapshot_get_track (snapshot, i), TL_RANGE_ALL);
+        TlSlice slice;
+        guint depth;
 
-      while (tl_walk_next (&walk, &slice, &depth))
-        if (slice.start < range->from && tl_pattern_match (pattern, tl_snapshot_get_label (snapshot, &slice)->name))
-          *range = (TlRange){ slice.start, tl_slice_is_finished (&slice) ? slice.end : TL_TIME_MAX };
-    }
+        while (tl_walk_next (&walk, &slice, &depth))
+          if (slice.start < range->from
+              && tl_pattern_match (pattern, tl_snapshot_get_label (snapshot, &slice)->name))
+            *range = (TlRange){ slice.start, tl_slice_is_finished (&slice) ? slice.end : TL_TIME_MAX };
+      }
 
-  if (range->from == TL_TIME_MAX) g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _("no region matches “%s”"), name);
+  if (range->from == TL_TIME_MAX)
+    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _("no region matches “%s”"), name);
   return range->from != TL_TIME_MAX;
 }
 
-static gboolean find_frame (guint32 index, const TlSnapshot *snapshot, TlRange *range, GError **error) {
+static gboolean
+find_frame (guint32 index, const TlSnapshot *snapshot, TlRange *range, GError **error)
+{
   TlRows frames = snapshot->frames[TL_FRAME_GAME];
 
-  if (index >= frames.len) {
-    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _("there is no game frame %u; the trace has %u, counted from 0"), index, frames.len);
-    return FALSE;
-  }
+  if (index >= frames.len)
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA,
+                   _("there is no game frame %u; the trace has %u, counted from 0"), index, frames.len);
+      return FALSE;
+    }
 
-  *range = (TlRange){ tl_rows_get (frames, TlFrame, index)->start, tl_snapshot_get_end (snapshot, &tl_rows_get (frames, TlFrame, index)->end) };
+  *range = (TlRange){ tl_rows_get (frames, TlFrame, index)->start,
+                      tl_snapshot_get_end (snapshot, &tl_rows_get (frames, TlFrame, index)->end) };
   return TRUE;
 }
 
-static void narrow (TlRange *range, TlRange other) {
+static void
+narrow (TlRange *range, TlRange other)
+{
   range->from = MAX (range->from, other.from);
   range->to = MAX (range->from, MIN (range->to, other.to));
 }
 
-gboolean tl_query_resolve_range (const TlQuery *query, const TlSnapshot *snapshot, TlRange *range, GError **error) {
+gboolean
+tl_query_resolve_range (const TlQuery *query, const TlSnapshot *snapshot, TlRange *range, GError **error)
+{
   const char *from = tl_query_get (query, TL_OPTION_FROM);
   const char *to = tl_query_get (query, TL_OPTION_TO);
   const char *region = tl_query_get (query, TL_OPTION_REGION);
@@ -98,15 +127,21 @@ gboolean tl_query_resolve_range (const TlQuery *query, const TlSnapshot *snapsho
 
   if (!tl_query_get_number (query, TL_OPTION_FRAME, &frame, error)
       || (from != NULL && !tl_moment_resolve (from, snapshot, TL_TIME_MIN, &given.from, error))
-      || (to != NULL && !tl_moment_resolve (to, snapshot, given.from, &given.to, error))) return FALSE;
-
-  if (given.to < given.from) {
-    g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _("The range ends (%s) before it starts (%s)."), to, from);
+      || (to != NULL && !tl_moment_resolve (to, snapshot, given.from, &given.to, error)))
     return FALSE;
-  }
 
-  if (snapshot != NULL && ((region != NULL && !find_region (region, snapshot, &of_region, error))
-      || (tl_query_get (query, TL_OPTION_FRAME) != NULL && !find_frame (frame, snapshot, &of_frame, error)))) return FALSE;
+  if (given.to < given.from)
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
+                   _("The range ends (%s) before it starts (%s)."), to, from);
+      return FALSE;
+    }
+
+  if (snapshot != NULL
+      && ((region != NULL && !find_region (region, snapshot, &of_region, error))
+          || (tl_query_get (query, TL_OPTION_FRAME) != NULL
+              && !find_frame (frame, snapshot, &of_frame, error))))
+    return FALSE;
 
   *range = query->range;
   narrow (range, given);

@@ -10,106 +10,140 @@
 #define WIDEST_PADDING 72
 #define MEASURED_ROWS 10000
 
-typedef struct {
+typedef struct
+{
   const TlTable *table;
   GString *out;
   gsize widths[TL_MAX_COLUMNS];
 } Printer;
 
-gboolean tl_format_parse (const char *name, TlFormat *format, GError **error) {
+gboolean
+tl_format_parse (const char *name, TlFormat *format, GError **error)
+{
   static const char *const names[] = { "text", "csv", "json", NULL };
 
   for (*format = 0; names[*format] != NULL; (*format)++)
-    if (g_ascii_strcasecmp (names[*format], name) == 0) return TRUE;
+    if (g_ascii_strcasecmp (names[*format], name) == 0)
+      return TRUE;
 
   tl_error_set_unknown (error, _("format"), name, names);
   return FALSE;
 }
 
 /* A NULL @row is the heading. */
-static char *dup_text (const Printer *self, const TlRow *row, guint column) {
+static char *
+dup_text (const Printer *self, const TlRow *row, guint column)
+{
   const TlColumnSpec *spec = &self->table->schema->columns[column];
 
-  if (row == NULL) return g_strndup (spec->name, strlen (spec->name) - (g_str_has_suffix (spec->name, "_ns") ? strlen ("_ns") : 0));
+  if (row == NULL)
+    return g_strndup (spec->name,
+                      strlen (spec->name) - (g_str_has_suffix (spec->name, "_ns") ? strlen ("_ns") : 0));
 
-  return row->cells[column].kind == TL_CELL_NULL ? g_strdup ("-") : tl_cell_to_string (row->cells[column], spec->unit);
+  return row->cells[column].kind == TL_CELL_NULL ? g_strdup ("-")
+                                                 : tl_cell_to_string (row->cells[column], spec->unit);
 }
 
-static void measure_text (Printer *self, const TlRow *row) {
-  for (guint i = 0; i < self->table->n_columns; i++) {
-    g_autofree char *text = dup_text (self, row, i);
-    gsize width = tl_text_get_width (text);
+static void
+measure_text (Printer *self, const TlRow *row)
+{
+  for (guint i = 0; i < self->table->n_columns; i++)
+    {
+      g_autofree char *text = dup_text (self, row, i);
+      gsize width = tl_text_get_width (text);
 
-    self->widths[i] = CLAMP (width, self->widths[i], WIDEST_PADDING);
-  }
+      self->widths[i] = CLAMP (width, self->widths[i], WIDEST_PADDING);
+    }
 }
 
-static void append_spaces (GString *out, int count) {
+static void
+append_spaces (GString *out, int count)
+{
   g_string_set_size (out, out->len + count);
   memset (out->str + out->len - count, ' ', count);
 }
 
-static void print_text (Printer *self, const TlRow *row) {
+static void
+print_text (Printer *self, const TlRow *row)
+{
   int owed = 0;
 
-  for (guint i = 0; i < self->table->n_columns; i++) {
-    g_autofree char *text = dup_text (self, row, i);
-    int padding = (int) (self->widths[i] - MIN (tl_text_get_width (text), self->widths[i]));
-    gboolean to_right = tl_unit_is_numeric (self->table->schema->columns[i].unit);
+  for (guint i = 0; i < self->table->n_columns; i++)
+    {
+      g_autofree char *text = dup_text (self, row, i);
+      int padding = (int) (self->widths[i] - MIN (tl_text_get_width (text), self->widths[i]));
+      gboolean to_right = tl_unit_is_numeric (self->table->schema->columns[i].unit);
 
-    append_spaces (self->out, owed + (to_right ? padding : 0));
-    g_string_append (self->out, text);
-    owed = 2 + (to_right ? 0 : padding);
-  }
+      append_spaces (self->out, owed + (to_right ? padding : 0));
+      g_string_append (self->out, text);
+      owed = 2 + (to_right ? 0 : padding);
+    }
   g_string_append_c (self->out, '\n');
 }
 
-static void print_csv (Printer *self, const TlRow *row) {
-  for (guint i = 0; i < self->table->n_columns; i++) {
-    const TlColumnSpec *spec = &self->table->schema->columns[i];
+static void
+print_csv (Printer *self, const TlRow *row)
+{
+  for (guint i = 0; i < self->table->n_columns; i++)
+    {
+      const TlColumnSpec *spec = &self->table->schema->columns[i];
 
-    tl_cell_append_csv (row != NULL ? row->cells[i] : tl_cell_text (spec->name), spec->unit, self->out);
-    g_string_append_c (self->out, i + 1 < self->table->n_columns ? ',' : '\n');
-  }
+      tl_cell_append_csv (row != NULL ? row->cells[i] : tl_cell_text (spec->name), spec->unit, self->out);
+      g_string_append_c (self->out, i + 1 < self->table->n_columns ? ',' : '\n');
+    }
 }
 
-static void print_json (Printer *self, const TlRow *row) {
-  for (guint i = 0; i < self->table->n_columns; i++) {
-    const TlColumnSpec *spec = &self->table->schema->columns[i];
+static void
+print_json (Printer *self, const TlRow *row)
+{
+  for (guint i = 0; i < self->table->n_columns; i++)
+    {
+      const TlColumnSpec *spec = &self->table->schema->columns[i];
 
-    g_string_append (self->out, i == 0 ? "{\"" : ",\"");
-    g_string_append (self->out, spec->name);
-    tl_cell_append_json (row->cells[i], spec->unit, g_string_append (self->out, "\":"));
-  }
+      g_string_append (self->out, i == 0 ? "{\"" : ",\"");
+      g_string_append (self->out, spec->name);
+      tl_cell_append_json (row->cells[i], spec->unit, g_string_append (self->out, "\":"));
+    }
   g_string_append_c (self->out, '}');
 }
 
-gboolean tl_table_print (const TlTable *table, TlFormat format, GOutputStream *output, GCancellable *cancellable, GError **error) {
+gboolean
+tl_table_print (const TlTable *table, TlFormat format, GOutputStream *output, GCancellable *cancellable,
+                GError **error)
+{
   static void (*const print_row[]) (Printer *, const TlRow *) = { print_text, print_csv, print_json };
   g_autoptr (GString) out = g_string_new (NULL);
   g_auto (TlRow) row = { 0 };
   Printer self = { table, out };
   guint32 n_rows = tl_table_get_n_rows (table);
 
-  if (format == TL_FORMAT_TEXT) {
-    measure_text (&self, NULL);
-    for (guint32 i = 0; i < n_rows; i += n_rows / MEASURED_ROWS + 1) {
-      tl_table_get_row (table, i, &row);
-      measure_text (&self, &row);
+  if (format == TL_FORMAT_TEXT)
+    {
+      measure_text (&self, NULL);
+      for (guint32 i = 0; i < n_rows; i += n_rows / MEASURED_ROWS + 1)
+        {
+          tl_table_get_row (table, i, &row);
+          measure_text (&self, &row);
+        }
     }
-  }
 
-  if (format == TL_FORMAT_JSON) g_string_append_c (out, '[');
-  else print_row[format](&self, NULL);
+  if (format == TL_FORMAT_JSON)
+    g_string_append_c (out, '[');
+  else
+    print_row[format](&self, NULL);
 
-  for (guint32 i = 0; i < n_rows; i++) {
-    if (format == TL_FORMAT_JSON) g_string_append (out, i > 0 ? ",\n" : "\n");
-    tl_table_get_row (table, i, &row);
-    print_row[format](&self, &row);
-    if (!tl_output_drain (output, out, FALSE, cancellable, error)) return FALSE;
-  }
+  for (guint32 i = 0; i < n_rows; i++)
+    {
+      if (format == TL_FORMAT_JSON)
+        g_string_append (out, i > 0 ? ",\n" : "\n");
+      tl_table_get_row (table, i, &row);
+      print_row[format](&self, &row);
+      if (!tl_output_drain (output, out, FALSE, cancellable, error))
+        return FALSE;
+    }
 
-  if (format == TL_FORMAT_JSON) g_string_append (out, n_rows > 0 ? "\n]\n" : "]\n");
+  if (format == TL_FORMAT_JSON)
+    g_string_append (out, n_rows > 0 ? "\n]\n" : "]\n");
 
   return tl_output_drain (output, out, TRUE, cancellable, error);
 }

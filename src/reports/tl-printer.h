@@ -4,8 +4,14 @@
 
 #include "reports/tl-table.h"
 
-typedef enum { TL_FORMAT_TEXT, TL_FORMAT_CSV, TL_FORMAT_JSON } TlFormat;
+typedef enum
+{
+  TL_FORMAT_TEXT,
+  TL_FORMAT_CSV,
+  TL_FORMAT_JSON
+} TlFormat;
 
 gboolean tl_format_parse (const char *name, TlFormat *format, GError **error);
 
-gboolean tl_table_print (const TlTable *table, TlFormat format, GOutputStream *output, GCancellable *cancellable, GError **error);
+gboolean tl_table_print (const TlTable *table, TlFormat format, GOutputStream *output,
+                         GCancellable *cancellable, GError **error);

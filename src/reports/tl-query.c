@@ -15,36 +15,53 @@ const TlOptionSpec tl_option_specs[] = {
   [TL_OPTION_SORT] = { "sort", "COLUMN", "Sort by a column; add :asc or :desc to choose the direction" },
   [TL_OPTION_LIMIT] = { "limit", "N", "Print at most N rows" },
   [TL_OPTION_EXACT] = { "exact", NULL, "Give exact percentiles for timers" },
-  [TL_OPTION_BY] = { "by", "KEY", "Group allocations by tag, asset, class, package, metadata, function, thread, heap or size" },
+  [TL_OPTION_BY] = { "by", "KEY",
+                     "Group allocations by tag, asset, class, package, metadata, function, thread, heap or "
+                     "size" },
   [TL_OPTION_HEAP] = { "heap", "PATTERN", "Only blocks of these heaps" },
   [TL_OPTION_RULE] = { "rule", "NAME", "Take the blocks that are live, or all" },
   [TL_OPTION_AT] = { "at", "TIME", "Take the blocks live at this time, instead of at the end" },
-  [TL_OPTION_SKIP_FRAMES] = { "skip-frames", "PATTERN", "Skip these functions or source files too when naming a caller" },
+  [TL_OPTION_SKIP_FRAMES] = { "skip-frames", "PATTERN",
+                              "Skip these functions or source files too when naming a caller" },
 };
 
-TlQuery *tl_query_new (void) {
+TlQuery *
+tl_query_new (void)
+{
   TlQuery *self = g_new0 (TlQuery, 1);
 
   self->range = TL_RANGE_ALL;
   return self;
 }
 
-TlQuery *tl_query_copy (const TlQuery *self) {
+TlQuery *
+tl_query_copy (const TlQuery *self)
+{
   TlQuery *copy = tl_query_new ();
 
   copy->range = self->range;
-  for (guint i = 0; i < TL_N_OPTIONS; i++) copy->values[i] = g_strdupv (self->values[i]);
+  for (guint i = 0; i < TL_N_OPTIONS; i++)
+    copy->values[i] = g_strdupv (self->values[i]);
   return copy;
 }
 
-void tl_query_free (TlQuery *self) {
-  for (guint i = 0; i < TL_N_OPTIONS; i++) g_strfreev (self->values[i]);
+void
+tl_query_free (TlQuery *self)
+{
+  for (guint i = 0; i < TL_N_OPTIONS; i++)
+    g_strfreev (self->values[i]);
   g_free (self);
 }
 
-static guint count_values (const TlQuery *self, TlOption option) { return self->values[option] != NULL ? g_strv_length (self->values[option]) : 0; }
+static guint
+count_values (const TlQuery *self, TlOption option)
+{
+  return self->values[option] != NULL ? g_strv_length (self->values[option]) : 0;
+}
 
-void tl_query_add (TlQuery *self, TlOption option, const char *value) {
+void
+tl_query_add (TlQuery *self, TlOption option, const char *value)
+{
   guint n_values = count_values (self, option);
 
   self->values[option] = g_renew (char *, self->values[option], n_values + 2);
@@ -52,31 +69,41 @@ void tl_query_add (TlQuery *self, TlOption option, const char *value) {
   self->values[option][n_values + 1] = NULL;
 }
 
-const char *tl_query_get (const TlQuery *self, TlOption option) {
+const char *
+tl_query_get (const TlQuery *self, TlOption option)
+{
   guint n_values = count_values (self, option);
 
   return n_values > 0 ? self->values[option][n_values - 1] : NULL;
 }
 
-gboolean tl_query_get_number (const TlQuery *self, TlOption option, guint32 *number, GError **error) {
+gboolean
+tl_query_get_number (const TlQuery *self, TlOption option, guint32 *number, GError **error)
+{
   const char *text = tl_query_get (self, option);
   guint64 value = *number;
 
-  if (text != NULL && !g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT64, &value, NULL)) {
-    g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _("--%s takes a whole number from 0, not “%s”."), tl_option_specs[option].name, text);
-    return FALSE;
-  }
+  if (text != NULL && !g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT64, &value, NULL))
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
+                   _("--%s takes a whole number from 0, not “%s”."), tl_option_specs[option].name, text);
+      return FALSE;
+    }
 
   *number = MIN (value, G_MAXUINT32);
   return TRUE;
 }
 
-gboolean tl_query_get_choice (const TlQuery *self, TlOption option, const char *const *choices, guint *choice, GError **error) {
+gboolean
+tl_query_get_choice (const TlQuery *self, TlOption option, const char *const *choices, guint *choice,
+                     GError **error)
+{
   const char *text = tl_query_get (self, option);
   g_autofree char *what = NULL;
 
   for (*choice = 0; choices[*choice] != NULL; (*choice)++)
-    if (text == NULL || g_str_equal (choices[*choice], text)) return TRUE;
+    if (text == NULL || g_str_equal (choices[*choice], text))
+      return TRUE;
 
   what = g_strdup_printf (_("value for --%s"), tl_option_specs[option].name);
   tl_error_set_unknown (error, what, text, choices);

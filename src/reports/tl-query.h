@@ -5,7 +5,8 @@
 
 #include "model/tl-snapshot.h"
 
-typedef enum {
+typedef enum
+{
   TL_OPTION_FROM,
   TL_OPTION_TO,
   TL_OPTION_REGION,
@@ -27,7 +28,8 @@ typedef enum {
 #define TL_TAKES(option) (1u << TL_OPTION_##option)
 #define TL_TAKES_RANGE (TL_TAKES (FROM) | TL_TAKES (TO) | TL_TAKES (REGION) | TL_TAKES (FRAME))
 
-typedef struct {
+typedef struct
+{
   const char *name;
   const char *argument; /* NULL for a switch */
   const char *help;
@@ -35,7 +37,8 @@ typedef struct {
 
 extern const TlOptionSpec tl_option_specs[TL_N_OPTIONS];
 
-typedef struct {
+typedef struct
+{
   TlRange range; /* narrowed further by the options */
   GStrv values[TL_N_OPTIONS];
 } TlQuery;
@@ -55,4 +58,5 @@ const char *tl_query_get (const TlQuery *self, TlOption option);
 gboolean tl_query_get_number (const TlQuery *self, TlOption option, guint32 *number, GError **error);
 
 /* Finds the last value in @choices. Without one, @choice is 0. */
-gboolean tl_query_get_choice (const TlQuery *self, TlOption option, const char *const *choices, guint *choice, GError **error);
+gboolean tl_query_get_choice (const TlQuery *self, TlOption option, const char *const *choices, guint *choice,
+                              GError **error);

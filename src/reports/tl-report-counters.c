@@ -2,48 +2,77 @@
 
 #include "reports/tl-reports.h"
 
-typedef struct {
+typedef struct
+{
   guint32 counter;
   guint32 index;
 } Item;
 
 static const TlColumnSpec columns[] = {
   { "name", N_("Counter"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "time_ns", N_("Time"), TL_UNIT_TIME },
-  { "value", N_("Value"), TL_UNIT_PLAIN },
-  { NULL },
-};
+    { "time_ns", N_("Time"), TL_UNIT_TIME },
+      { "value", N_("Value"), TL_UNIT_PLAIN }, { NULL },
+    };
 
-static const TlCounterView *get_counter (const TlSnapshot *snapshot, const Item *item) { return &g_array_index (snapshot->counters, TlCounterView, item->counter); }
+static const TlCounterView *
+get_counter (const TlSnapshot *snapshot, const Item *item)
+{
+  return &g_array_index (snapshot->counters, TlCounterView, item->counter);
+}
 
-static const TlCounterValue *get_value (const TlSnapshot *snapshot, const Item *item) { return tl_rows_get (get_counter (snapshot, item)->values, TlCounterValue, item->index); }
+static const TlCounterValue *
+get_value (const TlSnapshot *snapshot, const Item *item)
+{
+  return tl_rows_get (get_counter (snapshot, item)->values, TlCounterValue, item->index);
+}
 
-static TlTime get_time (const TlSnapshot *snapshot, gconstpointer item) { return get_value (snapshot, item)->time; }
+static TlTime
+get_time (const TlSnapshot *snapshot, gconstpointer item)
+{
+  return get_value (snapshot, item)->time;
+}
 
-static void fill (const TlTable *table, gconstpointer item, TlRow *row) {
+static void
+fill (const TlTable *table, gconstpointer item, TlRow *row)
+{
   const TlCounterView *counter = get_counter (table->snapshot, item);
   const TlCounterValue *value = get_value (table->snapshot, item);
 
-  tl_row_set (row, tl_cell_text (tl_trace_get_name (table->snapshot->trace, counter->name)), tl_table_time (table, value->time),
+  tl_row_set (row, tl_cell_text (tl_trace_get_name (table->snapshot->trace, counter->name)),
+              tl_table_time (table, value->time),
               counter->is_real ? tl_cell_real (value->real) : tl_cell_int (value->integer));
 }
 
-static TlSubject get_subject (const TlTable *table, gconstpointer item) {
-  return (TlSubject){ TL_SUBJECT_COUNTER_VALUE, ((const Item *) item)->index, get_counter (table->snapshot, item)->name };
+static TlSubject
+get_subject (const TlTable *table, gconstpointer item)
+{
+  return (TlSubject){ TL_SUBJECT_COUNTER_VALUE, ((const Item *) item)->index,
+                      get_counter (table->snapshot, item)->name };
 }
 
-static gboolean has_data (const TlSnapshot *snapshot) { return snapshot->counters->len > 0; }
+static gboolean
+has_data (const TlSnapshot *snapshot)
+{
+  return snapshot->counters->len > 0;
+}
 
-static gboolean collect (TlRun *run, GError **error) {
+static gboolean
+collect (TlRun *run, GError **error)
+{
   for (Item item = { 0 }; item.counter < run->snapshot->counters->len; item.counter++)
-    for (item.index = 0; item.index < get_counter (run->snapshot, &item)->values.len && !tl_run_should_stop (run, item.index); item.index++)
-      if (tl_range_contains (run->range, get_time (run->snapshot, &item))) *tl_table_add (run->table, Item) = item;
+    for (item.index = 0;
+         item.index < get_counter (run->snapshot, &item)->values.len && !tl_run_should_stop (run, item.index);
+         item.index++)
+      if (tl_range_contains (run->range, get_time (run->snapshot, &item)))
+        *tl_table_add (run->table, Item) = item;
 
   tl_run_sort_by_time (run, get_time);
   return TRUE;
 }
 
 const TlReport tl_counters_report = {
-  .name = "counters", .title = N_("Counters"), .summary = N_("Each value of each counter"),
-  .schema = { columns, sizeof (Item), fill, get_subject }, .options = TL_TAKES_RANGE, .has_data = has_data, .run = collect,
-};
+  .name = "counters",
+  .title = N_("Counters"), .summary = N_("Each value of each counter"),
+                                           .schema = { columns, sizeof (Item), fill, get_subject },
+                                           .options = TL_TAKES_RANGE, .has_data = has_data, .run = collect,
+  };

@@ -4,33 +4,57 @@
 
 static const TlColumnSpec columns[] = {
   { "time_ns", N_("Time"), TL_UNIT_TIME },
-  { "text", N_("Bookmark"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { NULL },
-};
+    { "text", N_("Bookmark"), TL_UNIT_TEXT, TL_COLUMN_NAME }, { NULL },
+  };
 
-static const TlMark *get_mark (const TlSnapshot *snapshot, gconstpointer item) { return tl_rows_get (snapshot->marks, TlMark, *(const guint32 *) item); }
+static const TlMark *
+get_mark (const TlSnapshot *snapshot, gconstpointer item)
+{
+  return tl_rows_get (snapshot->marks, TlMark, *(const guint32 *) item);
+}
 
-static TlTime get_time (const TlSnapshot *snapshot, gconstpointer item) { return get_mark (snapshot, item)->time; }
+static TlTime
+get_time (const TlSnapshot *snapshot, gconstpointer item)
+{
+  return get_mark (snapshot, item)->time;
+}
 
-static void fill (const TlTable *table, gconstpointer item, TlRow *row) {
+static void
+fill (const TlTable *table, gconstpointer item, TlRow *row)
+{
   const TlMark *mark = get_mark (table->snapshot, item);
 
   tl_row_set (row, tl_table_time (table, mark->time), tl_cell_text (mark->text));
 }
 
-static TlSubject get_subject (const TlTable *table, gconstpointer item) { return (TlSubject){ TL_SUBJECT_MARK, *(const guint32 *) item }; }
+static TlSubject
+get_subject (const TlTable *table, gconstpointer item)
+{
+  return (TlSubject){ TL_SUBJECT_MARK, *(const guint32 *) item };
+}
 
-static gboolean has_data (const TlSnapshot *snapshot) { return snapshot->marks.len > 0; }
+static gboolean
+has_data (const TlSnapshot *snapshot)
+{
+  return snapshot->marks.len > 0;
+}
 
-static gboolean collect (TlRun *run, GError **error) {
+static gboolean
+collect (TlRun *run, GError **error)
+{
   for (guint32 i = 0; i < run->snapshot->marks.len; i++)
-    if (tl_range_contains (run->range, get_time (run->snapshot, &i)) && run->threads[get_mark (run->snapshot, &i)->thread]) *tl_table_add (run->table, guint32) = i;
+    if (tl_range_contains (run->range, get_time (run->snapshot, &i))
+        && run->threads[get_mark (run->snapshot, &i)->thread])
+      *tl_table_add (run->table, guint32) = i;
 
   tl_run_sort_by_time (run, get_time);
   return TRUE;
 }
 
 const TlReport tl_marks_report = {
-  .name = "marks", .title = N_("Bookmarks"), .summary = N_("Each bookmark"),
-  .schema = { columns, sizeof (guint32), fill, get_subject }, .options = TL_TAKES_RANGE | TL_TAKES (THREAD), .has_data = has_data, .run = collect,
-};
+  .name = "marks",
+  .title = N_("Bookmarks"), .summary = N_("Each bookmark"),
+                                            .schema = { columns, sizeof (guint32), fill, get_subject },
+                                            .options = TL_TAKES_RANGE | TL_TAKES (THREAD),
+                                            .has_data = has_data, .run = collect,
+  };

@@ -10,117 +10,178 @@
 #include "reports/tl-reports.h"
 
 static const TlReport *const reports[] = {
-  &tl_events_report, &tl_threads_report, &tl_slices_report, &tl_timers_report, &tl_frames_report, &tl_frame_stats_report,
-  &tl_marks_report, &tl_logs_report, &tl_counters_report, &tl_file_ops_report, &tl_files_report, &tl_metadata_report,
-  &tl_metadata_types_report, &tl_allocations_report, &tl_blocks_report, &tl_modules_report, &tl_symbol_search_report, &tl_addresses_report, NULL,
+  &tl_events_report,
+  &tl_threads_report,
+  &tl_slices_report,
+  &tl_timers_report,
+  &tl_frames_report,
+  &tl_frame_stats_report,
+  &tl_marks_report,
+  &tl_logs_report,
+  &tl_counters_report,
+  &tl_file_ops_report,
+  &tl_files_report,
+  &tl_metadata_report,
+  &tl_metadata_types_report,
+  &tl_allocations_report,
+  &tl_blocks_report,
+  &tl_modules_report,
+  &tl_symbol_search_report,
+  &tl_addresses_report,
+  NULL,
 };
 
-const TlReport *const *tl_report_get_all (void) { return reports; }
+const TlReport *const *
+tl_report_get_all (void)
+{
+  return reports;
+}
 
-const TlReport *tl_report_find (const char *name, GError **error) {
+const TlReport *
+tl_report_find (const char *name, GError **error)
+{
   const char *names[G_N_ELEMENTS (reports)] = { NULL };
 
-  for (guint i = 0; reports[i] != NULL; i++) {
-    if (g_str_equal (reports[i]->name, name)) return reports[i];
-    names[i] = reports[i]->name;
-  }
+  for (guint i = 0; reports[i] != NULL; i++)
+    {
+      if (g_str_equal (reports[i]->name, name))
+        return reports[i];
+      names[i] = reports[i]->name;
+    }
 
   tl_error_set_unknown (error, _("report"), name, names);
   return NULL;
 }
 
-gboolean tl_report_takes (const TlReport *self, TlOption option) {
+gboolean
+tl_report_takes (const TlReport *self, TlOption option)
+{
   return ((self->options | TL_TAKES (MATCH) | TL_TAKES (SORT) | TL_TAKES (LIMIT)) & 1u << option) != 0;
 }
 
-const char *tl_report_get_hint (const TlReport *self, const TlSnapshot *snapshot) {
+const char *
+tl_report_get_hint (const TlReport *self, const TlSnapshot *snapshot)
+{
   for (const TlRecordingHint *hint = snapshot->traits.hints; hint != NULL && hint->report != NULL; hint++)
-    if (g_str_equal (hint->report, self->hint != NULL ? self->hint : self->name)) return _(hint->advice);
+    if (g_str_equal (hint->report, self->hint != NULL ? self->hint : self->name))
+      return _(hint->advice);
 
   return NULL;
 }
 
-gboolean tl_report_check (const TlReport *self, const TlQuery *query, TlArrangement *arrangement, GError **error) {
+gboolean
+tl_report_check (const TlReport *self, const TlQuery *query, TlArrangement *arrangement, GError **error)
+{
   const char *sort = tl_query_get (query, TL_OPTION_SORT);
   TlRange range;
 
   *arrangement = (TlArrangement){ .match = tl_query_get (query, TL_OPTION_MATCH), .limit = TL_NO_LIMIT };
 
-  return tl_arrangement_parse_sort (arrangement, &self->schema, sort != NULL ? sort : self->default_sort, error)
+  return tl_arrangement_parse_sort (arrangement, &self->schema, sort != NULL ? sort : self->default_sort,
+                                    error)
          && tl_query_get_number (query, TL_OPTION_LIMIT, &arrangement->limit, error)
          && tl_query_resolve_range (query, NULL, &range, error)
          && (self->check == NULL || self->check (query, error));
 }
 
-static gboolean choose_threads (TlRun *run, const char *wanted, GError **error) {
+static gboolean
+choose_threads (TlRun *run, const char *wanted, GError **error)
+{
   g_autoptr (GPatternSpec) pattern = tl_pattern_new (wanted);
   guint64 id = 0;
   gboolean is_id = wanted != NULL && g_ascii_string_to_unsigned (wanted, 10, 0, G_MAXUINT64, &id, NULL);
   gboolean found = wanted == NULL;
 
-  for (guint32 i = 0; i < run->snapshot->threads->len; i++) {
-    const TlThread *thread = tl_snapshot_get_thread (run->snapshot, i);
+  for (guint32 i = 0; i < run->snapshot->threads->len; i++)
+    {
+      const TlThread *thread = tl_snapshot_get_thread (run->snapshot, i);
 
-    run->threads[i] = (is_id && thread->id == id) || tl_pattern_match (pattern, thread->name);
-    found |= run->threads[i];
-  }
+      run->threads[i] = (is_id && thread->id == id) || tl_pattern_match (pattern, thread->name);
+      found |= run->threads[i];
+    }
 
-  if (!found) g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _("no thread matches “%s”"), wanted);
+  if (!found)
+    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _("no thread matches “%s”"), wanted);
   return found;
 }
 
-TlTable *tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query, guint32 max_rows, GCancellable *cancellable, GError **error) {
+TlTable *
+tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query, guint32 max_rows,
+                   GCancellable *cancellable, GError **error)
+{
   g_autoptr (TlTable) table = tl_table_new (&self->schema, snapshot);
   g_autoptr (GPatternSpec) category = tl_pattern_new (tl_query_get (query, TL_OPTION_CATEGORY));
   g_autofree guint8 *threads = g_new0 (guint8, snapshot->threads->len + 1);
   TlRun run = { snapshot, query, table, TL_RANGE_ALL, threads, category, max_rows, cancellable };
 
-  if (!self->has_data (snapshot)) {
-    const char *hint = tl_report_get_hint (self, snapshot);
+  if (!self->has_data (snapshot))
+    {
+      const char *hint = tl_report_get_hint (self, snapshot);
 
-    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _("there is no data for the report “%s”%s%s"), self->name, hint != NULL ? ". " : "", hint != NULL ? hint : "");
+      g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA,
+                   _("there is no data for the report “%s”%s%s"), self->name, hint != NULL ? ". " : "",
+                      hint != NULL ? hint : "");
+      return NULL;
+    }
+
+  if (!tl_query_resolve_range (query, snapshot, &run.range, error)
+      || !choose_threads (&run, tl_query_get (query, TL_OPTION_THREAD), error) || !self->run (&run, error)
+      || !tl_pages_check (error) || g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
-  }
-
-  if (!tl_query_resolve_range (query, snapshot, &run.range, error) || !choose_threads (&run, tl_query_get (query, TL_OPTION_THREAD), error)
-      || !self->run (&run, error) || !tl_pages_check (error) || g_cancellable_set_error_if_cancelled (cancellable, error)) return NULL;
 
   return g_steal_pointer (&table);
 }
 
-TlTable *tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query, GCancellable *cancellable, GError **error) {
+TlTable *
+tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query, GCancellable *cancellable,
+               GError **error)
+{
   static const TlOption patterns[] = { TL_OPTION_MATCH, TL_OPTION_CATEGORY, TL_OPTION_HEAP };
   g_autoptr (TlTable) rows = NULL;
   g_autoptr (TlTable) table = NULL;
   TlArrangement arrangement;
 
-  if (!tl_report_check (self, query, &arrangement, error)) return NULL;
+  if (!tl_report_check (self, query, &arrangement, error))
+    return NULL;
 
-  rows = tl_report_collect (self, snapshot, query, arrangement.sort_column < 0 ? MAX (arrangement.limit, 1) : TL_NO_LIMIT, cancellable, error);
+  rows = tl_report_collect (self, snapshot, query,
+                            arrangement.sort_column < 0 ? MAX (arrangement.limit, 1) : TL_NO_LIMIT,
+                            cancellable, error);
   table = rows != NULL ? tl_table_arrange (rows, &arrangement, cancellable, error) : NULL;
 
   for (gsize i = 0; table != NULL && table->n_matching == 0 && i < G_N_ELEMENTS (patterns); i++)
-    if (tl_query_get (query, patterns[i]) != NULL) {
-      g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _("no row of “%s” matches --%s “%s”"), self->name, tl_option_specs[patterns[i]].name, tl_query_get (query, patterns[i]));
-      return NULL;
-    }
+    if (tl_query_get (query, patterns[i]) != NULL)
+      {
+        g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA,
+                     _("no row of “%s” matches --%s “%s”"), self->name, tl_option_specs[patterns[i]].name,
+                        tl_query_get (query, patterns[i]));
+        return NULL;
+      }
 
   return g_steal_pointer (&table);
 }
 
-gboolean tl_run_takes_track (const TlRun *run, const TlTrackView *track) {
-  if (track->kind == TL_TRACK_THREAD) return run->threads[track->owner];
+gboolean
+tl_run_takes_track (const TlRun *run, const TlTrackView *track)
+{
+  if (track->kind == TL_TRACK_THREAD)
+    return run->threads[track->owner];
 
   return tl_track_view_has_labels (track) && tl_query_get (run->query, TL_OPTION_THREAD) == NULL;
 }
 
-void tl_run_sort_by_time (TlRun *run, TlTime (*get_time) (const TlSnapshot *snapshot, gconstpointer item)) {
+void
+tl_run_sort_by_time (TlRun *run, TlTime (*get_time) (const TlSnapshot *snapshot, gconstpointer item))
+{
   g_auto (TlColumn) unsorted = run->table->items;
   tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, unsorted.len);
 
-  for (guint32 i = 0; i < unsorted.len; i++) order[i] = (TlSortItem){ tl_sort_key_from_int (get_time (run->snapshot, tl_column_at (&unsorted, i))), i };
+  for (guint32 i = 0; i < unsorted.len; i++)
+    order[i] =
+        (TlSortItem){ tl_sort_key_from_int (get_time (run->snapshot, tl_column_at (&unsorted, i))), i };
   tl_sort (order, unsorted.len);
 
   run->table->items = (TlColumn){ .row_size = unsorted.row_size };
-  for (guint32 i = 0; i < unsorted.len; i++) memcpy (tl_column_append (&run->table->items), tl_column_at (&unsorted, order[i].row), unsorted.row_size);
+  for (guint32 i = 0; i < unsorted.len; i++)
+    memcpy (tl_column_append (&run->table->items), tl_column_at (&unsorted, order[i].row), unsorted.row_size);
 }

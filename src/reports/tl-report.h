@@ -6,7 +6,8 @@
 #include "reports/tl-query.h"
 
 /* What a report's function works from. */
-typedef struct {
+typedef struct
+{
   const TlSnapshot *snapshot;
   const TlQuery *query;
   TlTable *table;
@@ -17,16 +18,17 @@ typedef struct {
   GCancellable *cancellable;
 } TlRun;
 
-typedef struct {
+typedef struct
+{
   const char *name;
-  const char *title; /* marked with N_() */
+  const char *title;   /* marked with N_() */
   const char *summary; /* what a row is; likewise */
   TlSchema schema;
   guint options; /* TL_TAKES(); every report takes --match, --sort and --limit */
   const char *default_sort;
   gboolean needs_symbols;
   gboolean lists_modules; /* even those that no address lies in */
-  const char *hint; /* the report whose recording hint applies, if another's */
+  const char *hint;       /* the report whose recording hint applies, if another's */
   gboolean (*has_data) (const TlSnapshot *snapshot);
   gboolean (*check) (const TlQuery *query, GError **error); /* may be NULL */
   gboolean (*run) (TlRun *run, GError **error);
@@ -42,16 +44,23 @@ gboolean tl_report_takes (const TlReport *self, TlOption option);
 const char *tl_report_get_hint (const TlReport *self, const TlSnapshot *snapshot);
 
 /* Finds the mistakes that show without a trace, and reads the options that arrange the table. */
-gboolean tl_report_check (const TlReport *self, const TlQuery *query, TlArrangement *arrangement, GError **error);
+gboolean tl_report_check (const TlReport *self, const TlQuery *query, TlArrangement *arrangement,
+                          GError **error);
 
 /* Returns the rows before arranging. */
-TlTable *tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query, guint32 max_rows, GCancellable *cancellable, GError **error);
+TlTable *tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query,
+                            guint32 max_rows, GCancellable *cancellable, GError **error);
 
 /* Collects and arranges. A pattern that leaves no row is an error. */
-TlTable *tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query, GCancellable *cancellable, GError **error);
+TlTable *tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query,
+                        GCancellable *cancellable, GError **error);
 
 /* For loops over many rows. */
-static inline gboolean tl_run_should_stop (const TlRun *run, guint64 step) { return step % 65536 == 0 && g_cancellable_is_cancelled (run->cancellable); }
+static inline gboolean
+tl_run_should_stop (const TlRun *run, guint64 step)
+{
+  return step % 65536 == 0 && g_cancellable_is_cancelled (run->cancellable);
+}
 
 gboolean tl_run_takes_track (const TlRun *run, const TlTrackView *track);
 

@@ -4,7 +4,8 @@
 
 #include "model/tl-snapshot.h"
 
-typedef enum {
+typedef enum
+{
   TL_SUBJECT_NONE,
   TL_SUBJECT_SLICE, /* on any kind of track, so also a frame or a file operation */
   TL_SUBJECT_THREAD,
@@ -17,16 +18,21 @@ typedef enum {
   TL_SUBJECT_ADDRESS,
 } TlSubjectKind;
 
-typedef struct {
+typedef struct
+{
   TlSubjectKind kind;
-  guint32 id; /* the row; for a slice, its ordinal in the lane */
+  guint32 id;    /* the row; for a slice, its ordinal in the lane */
   guint32 track; /* for a counter's value, the counter's name */
   guint32 lane;
 } TlSubject;
 
 #define TL_NO_SUBJECT ((TlSubject){ TL_SUBJECT_NONE })
 
-static inline gboolean tl_subject_equal (TlSubject a, TlSubject b) { return a.kind == b.kind && a.id == b.id && a.track == b.track && a.lane == b.lane; }
+static inline gboolean
+tl_subject_equal (TlSubject a, TlSubject b)
+{
+  return a.kind == b.kind && a.id == b.id && a.track == b.track && a.lane == b.lane;
+}
 
 /* Each returns TL_NO_SUBJECT if the track does not hold it. */
 TlSubject tl_subject_for_slice (const TlSnapshot *snapshot, int track, TlTime start, guint32 item);

@@ -10,14 +10,16 @@
 
 typedef struct _TlTable TlTable;
 
-typedef enum {
-  TL_COLUMN_KEY = 1 << 0, /* with the other keys, identifies a row across traces */
+typedef enum
+{
+  TL_COLUMN_KEY = 1 << 0,  /* with the other keys, identifies a row across traces */
   TL_COLUMN_NAME = 1 << 1, /* what --match matches, and what breaks ties */
   TL_COLUMN_METRIC = 1 << 2,
   TL_COLUMN_MINOR = 1 << 3, /* left out where room is short */
 } TlColumnFlags;
 
-typedef struct {
+typedef struct
+{
   const char *name;
   const char *title; /* marked with N_() */
   TlUnit unit;
@@ -25,25 +27,28 @@ typedef struct {
 } TlColumnSpec;
 
 /* All zeros is an empty row. */
-typedef struct {
+typedef struct
+{
   TlCell cells[TL_MAX_COLUMNS];
   char *scratch[TL_MAX_COLUMNS];
   guint n_scratch;
 } TlRow;
 
-typedef struct {
+typedef struct
+{
   const TlColumnSpec *columns; /* ends with an empty one */
   guint32 item_size;
   void (*fill) (const TlTable *table, gconstpointer item, TlRow *row);
   TlSubject (*get_subject) (const TlTable *table, gconstpointer item); /* may be NULL */
 } TlSchema;
 
-struct _TlTable {
+struct _TlTable
+{
   const TlSchema *schema;
   guint n_columns;
   TlSnapshot *snapshot;
   TlColumn items;
-  TlPool strings; /* for text that the snapshot does not have */
+  TlPool strings;  /* for text that the snapshot does not have */
   gboolean is_cut; /* the report stopped early */
 
   /* An arranged table shows the items of another. */
@@ -61,7 +66,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlTable, tl_table_unref)
 
 #define tl_table_add(self, Type) tl_column_add (&(self)->items, Type)
 
-static inline guint32 tl_table_get_n_rows (const TlTable *self) { return self->source != NULL ? self->n_shown : self->items.len; }
+static inline guint32
+tl_table_get_n_rows (const TlTable *self)
+{
+  return self->source != NULL ? self->n_shown : self->items.len;
+}
 
 void tl_table_get_row (const TlTable *self, guint32 index, TlRow *row);
 TlSubject tl_table_get_subject (const TlTable *self, guint32 index);
@@ -70,14 +79,23 @@ TlSubject tl_table_get_subject (const TlTable *self, guint32 index);
 int tl_schema_find_column (const TlSchema *schema, const char *name);
 int tl_schema_find_flag (const TlSchema *schema, TlColumnFlags flag);
 
-static inline TlCell tl_table_time (const TlTable *self, TlTime time) { return tl_cell_int (time - self->snapshot->origin); }
+static inline TlCell
+tl_table_time (const TlTable *self, TlTime time)
+{
+  return tl_cell_int (time - self->snapshot->origin);
+}
 
 void tl_row_clear (TlRow *row);
 
 /* Makes a cell of @text, which the row frees. */
 TlCell tl_row_take_text (TlRow *row, char *text);
 
-#define tl_row_set(row, ...) \
-  G_STMT_START { const TlCell cells_[] = { __VA_ARGS__ }; memcpy ((row)->cells, cells_, sizeof cells_); } G_STMT_END
+#define tl_row_set(row, ...)                                                                                 \
+  G_STMT_START                                                                                               \
+  {                                                                                                          \
+    const TlCell cells_[] = { __VA_ARGS__ };                                                                 \
+    memcpy ((row)->cells, cells_, sizeof cells_);                                                            \
+  }                                                                                                          \
+  G_STMT_END
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlRow, tl_row_clear)

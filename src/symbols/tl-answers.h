@@ -9,19 +9,22 @@ G_BEGIN_DECLS
 
 #define TL_ANSWERS_TYPE "(a(uu)a(uuu)ay)"
 
-typedef struct {
+typedef struct
+{
   guint32 first;
   guint32 n_frames;
 } TlAnswer;
 
 /* Strings are numbered from 1, and 0 is unknown. */
-typedef struct {
+typedef struct
+{
   guint32 function;
   guint32 file;
   guint32 line;
 } TlAnswerFrame;
 
-typedef struct {
+typedef struct
+{
   const guint64 *addresses; /* ascending */
   guint n_addresses;
   TlAnswer *answers;
@@ -42,26 +45,38 @@ void tl_answers_add (TlAnswers *self, guint index, TlAnswerFrame frame);
 /* Gives the outermost frame a linker symbol's name, if it has no better one. */
 void tl_answers_offer_symbol (TlAnswers *self, guint index, const char *symbol);
 
-static inline gboolean tl_answers_has (const TlAnswers *self, guint index) { return self->answers[index].n_frames > 0; }
+static inline gboolean
+tl_answers_has (const TlAnswers *self, guint index)
+{
+  return self->answers[index].n_frames > 0;
+}
 
-static inline gboolean tl_answers_has_name (const TlAnswers *self, guint index) {
+static inline gboolean
+tl_answers_has_name (const TlAnswers *self, guint index)
+{
   const TlAnswer *answer = &self->answers[index];
 
-  return answer->n_frames > 0 && g_array_index (self->frames, TlAnswerFrame, answer->first + answer->n_frames - 1).function != 0;
+  return answer->n_frames > 0
+         && g_array_index (self->frames, TlAnswerFrame, answer->first + answer->n_frames - 1).function != 0;
 }
 
 GVariant *tl_answers_serialize (const TlAnswers *self, gboolean demangle);
 
 /* How many of the ascending @addresses are below @limit. */
-static inline guint tl_count_addresses_below (const guint64 *addresses, guint n_addresses, guint64 limit) {
+static inline guint
+tl_count_addresses_below (const guint64 *addresses, guint n_addresses, guint64 limit)
+{
   guint low = 0;
 
-  for (guint high = n_addresses; low < high;) {
-    guint middle = low + (high - low) / 2;
+  for (guint high = n_addresses; low < high;)
+    {
+      guint middle = low + (high - low) / 2;
 
-    if (addresses[middle] < limit) low = middle + 1;
-    else high = middle;
-  }
+      if (addresses[middle] < limit)
+        low = middle + 1;
+      else
+        high = middle;
+    }
   return low;
 }
 

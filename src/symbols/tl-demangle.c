@@ -9,7 +9,9 @@
 
 /* MSVC's "?Tick@AActor@@UEAAXM@Z" becomes "AActor::Tick". Only a PDB's public symbols are spelled so, and
  * libiberty cannot read them. Templates, operators and back-references are left as they are. */
-static char *demangle_microsoft (const char *name) {
+static char *
+demangle_microsoft (const char *name)
+{
   gboolean is_structor = g_str_has_prefix (name, "??0") || g_str_has_prefix (name, "??1");
   const char *start = name + (is_structor ? 3 : 1);
   const char *end = strstr (start, "@@");
@@ -17,17 +19,27 @@ static char *demangle_microsoft (const char *name) {
   g_auto (GStrv) parts = g_strsplit (qualified, "@", -1);
   g_autoptr (GString) out = g_string_new (NULL);
 
-  if (parts[0] == NULL || strchr (qualified, '?') != NULL) return NULL;
-  for (guint i = g_strv_length (parts); i-- > 0;) {
-    if (g_ascii_isdigit (parts[i][0])) return NULL;
-    g_string_append_printf (out, "%s%s", parts[i], i > 0 ? "::" : "");
-  }
-  if (is_structor) g_string_append_printf (out, "::%s%s", name[2] == '1' ? "~" : "", parts[0]);
+  if (parts[0] == NULL || strchr (qualified, '?') != NULL)
+    return NULL;
+  for (guint i = g_strv_length (parts); i-- > 0;)
+    {
+      if (g_ascii_isdigit (parts[i][0]))
+        return NULL;
+      g_string_append_printf (out, "%s%s", parts[i], i > 0 ? "::" : "");
+    }
+  if (is_structor)
+    g_string_append_printf (out, "::%s%s", name[2] == '1' ? "~" : "", parts[0]);
   return g_strdup (out->str);
 }
 
-char *tl_demangle (const char *name) {
-  if (strnlen (name, LONGEST_NAME) == LONGEST_NAME) return NULL;
-  if (name[0] == '?') return demangle_microsoft (name);
-  return tl_is_mangled (name) ? cplus_demangle (name, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT) : NULL;
+char *
+tl_demangle (const char *name)
+{
+  if (strnlen (name, LONGEST_NAME) == LONGEST_NAME)
+    return NULL;
+  if (name[0] == '?')
+    return demangle_microsoft (name);
+  return tl_is_mangled (name)
+             ? cplus_demangle (name, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT)
+             : NULL;
 }

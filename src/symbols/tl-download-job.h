@@ -1,4 +1,5 @@
-/* Asks each server for one module's symbols, until one has them. A search then finds them among the downloads. */
+/* Asks each server for one module's symbols, until one has them. A search then finds them among the
+ * downloads. */
 
 #pragma once
 
@@ -6,7 +7,8 @@
 
 G_BEGIN_DECLS
 
-typedef struct {
+typedef struct
+{
   TlSymbolQuery *query; /* its paths are the servers */
   char *pdb_name;
   gboolean is_companion; /* the file is not a symbol source by itself */

@@ -7,7 +7,8 @@
 G_BEGIN_DECLS
 
 /* A module, with what has been learned from its binary. Any member but `query` may be NULL. */
-typedef struct {
+typedef struct
+{
   const TlSymbolQuery *query;
   const char *identity;
   const char *link;

@@ -3,7 +3,9 @@
 #include "base/tl-pages.h"
 #include "base/tl-sort.h"
 
-void tl_look_up_job_free (TlLookUpJob *self) {
+void
+tl_look_up_job_free (TlLookUpJob *self)
+{
   tl_snapshot_unref (self->snapshot);
   tl_symbol_query_free (self->query);
   g_array_unref (self->addresses);
@@ -13,54 +15,76 @@ void tl_look_up_job_free (TlLookUpJob *self) {
   g_free (self);
 }
 
-static TlAddress *get_address (const TlLookUpJob *self, guint32 row) { return tl_column_at (self->snapshot->addresses.column, row); }
+static TlAddress *
+get_address (const TlLookUpJob *self, guint32 row)
+{
+  return tl_column_at (self->snapshot->addresses.column, row);
+}
 
-static gboolean look_up (TlLookUpJob *self, GCancellable *cancellable, GError **error) {
+static gboolean
+look_up (TlLookUpJob *self, GCancellable *cancellable, GError **error)
+{
   guint n_addresses = self->addresses->len;
   tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, n_addresses);
   g_autoptr (GArray) offsets = g_array_sized_new (FALSE, FALSE, sizeof (guint64), n_addresses);
   g_autofree TlSymbol **symbols = NULL;
   guint64 image_size = self->query->flags & TL_QUERY_VIRTUAL ? 0 : self->finding->image_size;
 
-  for (guint i = 0; i < n_addresses; i++) {
-    guint32 row = g_array_index (self->addresses, guint32, i);
-    const TlAddress *address = get_address (self, row);
+  for (guint i = 0; i < n_addresses; i++)
+    {
+      guint32 row = g_array_index (self->addresses, guint32, i);
+      const TlAddress *address = get_address (self, row);
 
-    /* A return address may already belong to the next line, or the next function. */
-    order[i] = (TlSortItem){ address->offset - (address->is_return && address->offset > 0), row };
-  }
+      /* A return address may already belong to the next line, or the next function. */
+      order[i] = (TlSortItem){ address->offset - (address->is_return && address->offset > 0), row };
+    }
   tl_sort (order, n_addresses);
-  for (guint i = 0; i < n_addresses; i++) g_array_append_vals (offsets, &(guint64){ order[i].key }, 1);
+  for (guint i = 0; i < n_addresses; i++)
+    g_array_append_vals (offsets, &(guint64){ order[i].key }, 1);
 
   symbols = tl_worker_look_up (self->worker, offsets, self->snapshot->trace, &self->gaps, cancellable, error);
-  for (guint i = 0; symbols != NULL && i < n_addresses; i++) {
-    symbols[i]->outside = symbols[i]->n_frames == 0 && image_size > 0 && order[i].key >= image_size;
-    get_address (self, order[i].row)->symbol = symbols[i];
-  }
+  for (guint i = 0; symbols != NULL && i < n_addresses; i++)
+    {
+      symbols[i]->outside = symbols[i]->n_frames == 0 && image_size > 0 && order[i].key >= image_size;
+      get_address (self, order[i].row)->symbol = symbols[i];
+    }
   return symbols != NULL;
 }
 
-static void note_failure (TlLookUpJob *self, const GError *error) {
+static void
+note_failure (TlLookUpJob *self, const GError *error)
+{
   TlAttempt *used;
 
   g_clear_pointer (&self->worker, tl_worker_free);
-  if (self->finding == NULL) self->finding = tl_finding_new ();
+  if (self->finding == NULL)
+    self->finding = tl_finding_new ();
 
   used = (TlAttempt *) tl_finding_get_attempt (self->finding, TL_ATTEMPT_USED);
-  if (used != NULL) *used = (TlAttempt){ used->path, used->root, tl_finding_keep (self->finding, error->message), TL_ATTEMPT_UNREADABLE };
-  else tl_finding_add (self->finding, self->query->name, NULL, TL_ATTEMPT_UNREADABLE, error->message);
+  if (used != NULL)
+    *used = (TlAttempt){ used->path, used->root, tl_finding_keep (self->finding, error->message),
+                         TL_ATTEMPT_UNREADABLE };
+  else
+    tl_finding_add (self->finding, self->query->name, NULL, TL_ATTEMPT_UNREADABLE, error->message);
   self->finding->detail = TL_DETAIL_NONE;
   self->finding->symbol_file = NULL;
 }
 
-void tl_look_up_job_run (TlLookUpJob *self, GCancellable *cancellable) {
+void
+tl_look_up_job_run (TlLookUpJob *self, GCancellable *cancellable)
+{
   g_autoptr (GError) error = NULL;
 
-  if (self->finding == NULL) self->finding = tl_worker_locate (self->worker, self->query, cancellable, &error);
-  if (self->finding != NULL && self->finding->detail != TL_DETAIL_NONE && self->addresses->len > 0) look_up (self, cancellable, &error);
-  if (error != NULL) note_failure (self, error);
+  if (self->finding == NULL)
+    self->finding = tl_worker_locate (self->worker, self->query, cancellable, &error);
+  if (self->finding != NULL && self->finding->detail != TL_DETAIL_NONE && self->addresses->len > 0)
+    look_up (self, cancellable, &error);
+  if (error != NULL)
+    note_failure (self, error);
 
   /* The names that an earlier search gave no longer stand. */
-  for (guint i = 0; self->finding->detail == TL_DETAIL_NONE && !g_cancellable_is_cancelled (cancellable) && i < self->addresses->len; i++)
+  for (guint i = 0; self->finding->detail == TL_DETAIL_NONE && !g_cancellable_is_cancelled (cancellable)
+                    && i < self->addresses->len;
+       i++)
     get_address (self, g_array_index (self->addresses, guint32, i))->symbol = NULL;
 }

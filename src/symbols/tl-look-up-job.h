@@ -6,7 +6,8 @@
 
 G_BEGIN_DECLS
 
-typedef struct {
+typedef struct
+{
   TlSnapshot *snapshot;
   TlSymbolQuery *query;
   GArray *addresses; /* guint32 rows */

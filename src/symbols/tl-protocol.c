@@ -2,33 +2,44 @@
 
 #define FINDING_TYPE "(a(msmsums)utmsmsmsmsms)"
 
-GVariant *tl_symbol_query_serialize (const TlSymbolQuery *self) {
+GVariant *
+tl_symbol_query_serialize (const TlSymbolQuery *self)
+{
   g_auto (GVariantBuilder) paths = G_VARIANT_BUILDER_INIT ((const GVariantType *) "a(ayuub)");
 
-  for (guint i = 0; i < self->paths->len; i++) {
-    const TlSearchPath *path = tl_search_paths_get (self->paths, i);
+  for (guint i = 0; i < self->paths->len; i++)
+    {
+      const TlSearchPath *path = tl_search_paths_get (self->paths, i);
 
-    g_variant_builder_add (&paths, "(^ayuub)", path->location, path->origin, path->flags, path->module != NULL);
-  }
-  return g_variant_new ("(smsmsmsuua(ayuub))", self->name, self->identity, self->platform, self->application, self->kind, self->flags, &paths);
+      g_variant_builder_add (&paths, "(^ayuub)", path->location, path->origin, path->flags,
+                             path->module != NULL);
+    }
+  return g_variant_new ("(smsmsmsuua(ayuub))", self->name, self->identity, self->platform, self->application,
+                        self->kind, self->flags, &paths);
 }
 
-TlSymbolQuery *tl_symbol_query_deserialize (GVariant *variant) {
+TlSymbolQuery *
+tl_symbol_query_deserialize (GVariant *variant)
+{
   TlSymbolQuery *self = g_new0 (TlSymbolQuery, 1);
   g_autoptr (GVariantIter) paths = NULL;
   gboolean is_pinned;
   TlSearchPath path;
 
-  g_variant_get (variant, "(smsmsmsuua(ayuub))", &self->name, &self->identity, &self->platform, &self->application, &self->kind, &self->flags, &paths);
+  g_variant_get (variant, "(smsmsmsuua(ayuub))", &self->name, &self->identity, &self->platform,
+                 &self->application, &self->kind, &self->flags, &paths);
   self->paths = tl_search_paths_new ();
-  while (g_variant_iter_next (paths, "(^&ayuub)", &path.location, &path.origin, &path.flags, &is_pinned)) {
-    path.module = is_pinned ? self->name : NULL;
-    tl_search_paths_add (self->paths, &path);
-  }
+  while (g_variant_iter_next (paths, "(^&ayuub)", &path.location, &path.origin, &path.flags, &is_pinned))
+    {
+      path.module = is_pinned ? self->name : NULL;
+      tl_search_paths_add (self->paths, &path);
+    }
   return self;
 }
 
-void tl_symbol_query_free (TlSymbolQuery *self) {
+void
+tl_symbol_query_free (TlSymbolQuery *self)
+{
   g_free (self->name);
   g_free (self->identity);
   g_free (self->platform);
@@ -37,92 +48,126 @@ void tl_symbol_query_free (TlSymbolQuery *self) {
   g_free (self);
 }
 
-TlFinding *tl_finding_new (void) {
+TlFinding *
+tl_finding_new (void)
+{
   TlFinding *self = g_new0 (TlFinding, 1);
 
   self->attempts = g_array_new (FALSE, FALSE, sizeof (TlAttempt));
   return self;
 }
 
-void tl_finding_free (TlFinding *self) {
+void
+tl_finding_free (TlFinding *self)
+{
   g_array_unref (self->attempts);
   tl_arena_clear (&self->arena);
   g_free (self);
 }
 
-const char *tl_finding_keep (TlFinding *self, const char *text) {
+const char *
+tl_finding_keep (TlFinding *self, const char *text)
+{
   g_autofree char *valid = text != NULL && *text != '\0' ? tl_location_to_string (text) : NULL;
 
   return tl_arena_strdup (&self->arena, valid);
 }
 
-void tl_finding_add (TlFinding *self, const char *path, const char *root, TlAttemptOutcome outcome, const char *detail) {
-  TlAttempt attempt = { tl_finding_keep (self, path), tl_finding_keep (self, root), tl_finding_keep (self, detail), outcome };
+void
+tl_finding_add (TlFinding *self, const char *path, const char *root, TlAttemptOutcome outcome,
+                const char *detail)
+{
+  TlAttempt attempt = { tl_finding_keep (self, path), tl_finding_keep (self, root),
+                        tl_finding_keep (self, detail), outcome };
 
   g_array_append_val (self->attempts, attempt);
 }
 
-const TlAttempt *tl_finding_get_attempt (const TlFinding *self, TlAttemptOutcome outcome) {
+const TlAttempt *
+tl_finding_get_attempt (const TlFinding *self, TlAttemptOutcome outcome)
+{
   for (guint i = 0; i < self->attempts->len; i++)
-    if (g_array_index (self->attempts, TlAttempt, i).outcome == outcome) return &g_array_index (self->attempts, TlAttempt, i);
+    if (g_array_index (self->attempts, TlAttempt, i).outcome == outcome)
+      return &g_array_index (self->attempts, TlAttempt, i);
   return NULL;
 }
 
-GVariant *tl_finding_serialize (const TlFinding *self) {
+GVariant *
+tl_finding_serialize (const TlFinding *self)
+{
   g_auto (GVariantBuilder) attempts = G_VARIANT_BUILDER_INIT ((const GVariantType *) "a(msmsums)");
 
-  for (guint i = 0; i < self->attempts->len; i++) {
-    const TlAttempt *attempt = &g_array_index (self->attempts, TlAttempt, i);
+  for (guint i = 0; i < self->attempts->len; i++)
+    {
+      const TlAttempt *attempt = &g_array_index (self->attempts, TlAttempt, i);
 
-    g_variant_builder_add (&attempts, "(msmsums)", attempt->path, attempt->root, attempt->outcome, attempt->detail);
-  }
-  return g_variant_new (FINDING_TYPE, &attempts, self->detail, self->image_size, self->symbol_file, self->pdb_name, self->missing_identity, self->caveat, self->identity);
+      g_variant_builder_add (&attempts, "(msmsums)", attempt->path, attempt->root, attempt->outcome,
+                             attempt->detail);
+    }
+  return g_variant_new (FINDING_TYPE, &attempts, self->detail, self->image_size, self->symbol_file,
+                        self->pdb_name, self->missing_identity, self->caveat, self->identity);
 }
 
-TlFinding *tl_finding_deserialize (GVariant *variant) {
+TlFinding *
+tl_finding_deserialize (GVariant *variant)
+{
   g_autoptr (GVariantIter) attempts = NULL;
   const char *texts[5];
   TlAttempt attempt;
   TlFinding *self;
 
-  if (!g_variant_is_of_type (variant, G_VARIANT_TYPE (FINDING_TYPE))) return NULL;
+  if (!g_variant_is_of_type (variant, G_VARIANT_TYPE (FINDING_TYPE)))
+    return NULL;
 
   self = tl_finding_new ();
-  g_variant_get (variant, "(a(msmsums)utm&sm&sm&sm&sm&s)", &attempts, &self->detail, &self->image_size, &texts[0], &texts[1], &texts[2], &texts[3], &texts[4]);
+  g_variant_get (variant, "(a(msmsums)utm&sm&sm&sm&sm&s)", &attempts, &self->detail, &self->image_size,
+                 &texts[0], &texts[1], &texts[2], &texts[3], &texts[4]);
   self->symbol_file = tl_finding_keep (self, texts[0]);
   self->pdb_name = tl_finding_keep (self, texts[1]);
   self->missing_identity = tl_finding_keep (self, texts[2]);
   self->caveat = tl_finding_keep (self, texts[3]);
   self->identity = tl_finding_keep (self, texts[4]);
-  while (g_variant_iter_next (attempts, "(m&sm&sum&s)", &attempt.path, &attempt.root, &attempt.outcome, &attempt.detail))
+  while (g_variant_iter_next (attempts, "(m&sm&sum&s)", &attempt.path, &attempt.root, &attempt.outcome,
+                              &attempt.detail))
     tl_finding_add (self, attempt.path, attempt.root, MIN (attempt.outcome, TL_ATTEMPT_USED), attempt.detail);
   return self;
 }
 
-gboolean tl_message_send (GOutputStream *stream, GVariant *message, GCancellable *cancellable, GError **error) {
+gboolean
+tl_message_send (GOutputStream *stream, GVariant *message, GCancellable *cancellable, GError **error)
+{
   g_autoptr (GVariant) boxed = g_variant_ref_sink (g_variant_new_variant (message));
   guint64 size = g_variant_get_size (boxed);
 
-  return g_output_stream_write_all (stream, &size, sizeof size, NULL, cancellable, error) && g_output_stream_write_all (stream, g_variant_get_data (boxed), size, NULL, cancellable, error);
+  return g_output_stream_write_all (stream, &size, sizeof size, NULL, cancellable, error)
+         && g_output_stream_write_all (stream, g_variant_get_data (boxed), size, NULL, cancellable, error);
 }
 
-static gboolean read_exactly (GInputStream *stream, gpointer buffer, gsize size, GCancellable *cancellable, GError **error) {
+static gboolean
+read_exactly (GInputStream *stream, gpointer buffer, gsize size, GCancellable *cancellable, GError **error)
+{
   gsize n_read = 0;
 
-  if (buffer != NULL && !g_input_stream_read_all (stream, buffer, size, &n_read, cancellable, error)) return FALSE;
-  if (buffer == NULL || n_read < size) g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE, "The message is incomplete");
+  if (buffer != NULL && !g_input_stream_read_all (stream, buffer, size, &n_read, cancellable, error))
+    return FALSE;
+  if (buffer == NULL || n_read < size)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE, "The message is incomplete");
   return buffer != NULL && n_read == size;
 }
 
-GVariant *tl_message_receive (GInputStream *stream, GCancellable *cancellable, GError **error) {
+GVariant *
+tl_message_receive (GInputStream *stream, GCancellable *cancellable, GError **error)
+{
   g_autofree guint8 *data = NULL;
   g_autoptr (GBytes) bytes = NULL;
   g_autoptr (GVariant) boxed = NULL;
   guint64 size;
 
-  if (!read_exactly (stream, &size, sizeof size, cancellable, error)) return NULL;
+  if (!read_exactly (stream, &size, sizeof size, cancellable, error))
+    return NULL;
   data = g_try_malloc (size);
-  if (!read_exactly (stream, data, size, cancellable, error)) return NULL;
+  if (!read_exactly (stream, data, size, cancellable, error))
+    return NULL;
 
   bytes = g_bytes_new_take (g_steal_pointer (&data), size);
   boxed = g_variant_ref_sink (g_variant_new_from_bytes (G_VARIANT_TYPE_VARIANT, bytes, FALSE));

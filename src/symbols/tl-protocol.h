@@ -16,13 +16,15 @@ G_BEGIN_DECLS
 /* The answers, and what is now known to be missing from them. */
 #define TL_LOOK_UP_TYPE "(" TL_ANSWERS_TYPE "s)"
 
-typedef enum {
+typedef enum
+{
   TL_QUERY_ONLY_LOCATE = 1 << 0, /* no address will be looked up */
-  TL_QUERY_VIRTUAL = 1 << 1, /* an ELF file's addresses are its own, not offsets into its image */
+  TL_QUERY_VIRTUAL = 1 << 1,     /* an ELF file's addresses are its own, not offsets into its image */
   TL_QUERY_KEEP_MANGLED = 1 << 2,
 } TlQueryFlags;
 
-typedef struct {
+typedef struct
+{
   char *name;
   char *identity;
   char *platform;
@@ -32,7 +34,8 @@ typedef struct {
   TlSearchPaths *paths;
 } TlSymbolQuery;
 
-typedef struct {
+typedef struct
+{
   GArray *attempts; /* TlAttempt, with strings in `arena` */
   TlArena arena;
   TlDetail detail;
@@ -53,7 +56,8 @@ void tl_finding_free (TlFinding *self);
 
 /* Returns a copy of @text as valid UTF-8, or NULL for NULL and "". */
 const char *tl_finding_keep (TlFinding *self, const char *text);
-void tl_finding_add (TlFinding *self, const char *path, const char *root, TlAttemptOutcome outcome, const char *detail);
+void tl_finding_add (TlFinding *self, const char *path, const char *root, TlAttemptOutcome outcome,
+                     const char *detail);
 
 /* The first attempt with @outcome, or NULL. */
 const TlAttempt *tl_finding_get_attempt (const TlFinding *self, TlAttemptOutcome outcome);
@@ -64,7 +68,8 @@ GVariant *tl_finding_serialize (const TlFinding *self);
 TlFinding *tl_finding_deserialize (GVariant *variant);
 
 /* Takes a floating @message. */
-gboolean tl_message_send (GOutputStream *stream, GVariant *message, GCancellable *cancellable, GError **error);
+gboolean tl_message_send (GOutputStream *stream, GVariant *message, GCancellable *cancellable,
+                          GError **error);
 GVariant *tl_message_receive (GInputStream *stream, GCancellable *cancellable, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlSymbolQuery, tl_symbol_query_free)

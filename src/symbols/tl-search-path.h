@@ -7,7 +7,8 @@
 G_BEGIN_DECLS
 
 /* In the order in which they are searched. */
-typedef enum {
+typedef enum
+{
   TL_ORIGIN_THIS_TRACE,
   TL_ORIGIN_SAVED,
   TL_ORIGIN_ENVIRONMENT,
@@ -17,15 +18,17 @@ typedef enum {
   TL_ORIGIN_DOWNLOADS,
 } TlPathOrigin;
 
-typedef enum {
+typedef enum
+{
   TL_PATH_RECURSIVE = 1 << 0,
   TL_PATH_DISABLED = 1 << 1,
-  TL_PATH_FORCED = 1 << 2, /* use it even if it is another build */
-  TL_PATH_STALLED = 1 << 3, /* it has already failed to answer */
+  TL_PATH_FORCED = 1 << 2,    /* use it even if it is another build */
+  TL_PATH_STALLED = 1 << 3,   /* it has already failed to answer */
   TL_PATH_ESSENTIAL = 1 << 4, /* this file is the module, and nothing else can stand in for it */
 } TlPathFlags;
 
-typedef struct {
+typedef struct
+{
   char *location;
   TlPathOrigin origin;
   TlPathFlags flags;
@@ -45,7 +48,11 @@ void tl_search_paths_add_all (TlSearchPaths *self, const TlSearchPaths *others);
 void tl_search_paths_add_environment (TlSearchPaths *self);
 void tl_search_paths_add_system (TlSearchPaths *self);
 
-static inline TlSearchPath *tl_search_paths_get (const TlSearchPaths *self, guint index) { return &g_array_index (self, TlSearchPath, index); }
+static inline TlSearchPath *
+tl_search_paths_get (const TlSearchPaths *self, guint index)
+{
+  return &g_array_index (self, TlSearchPath, index);
+}
 
 gboolean tl_location_is_server (const char *location);
 

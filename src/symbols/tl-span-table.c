@@ -2,28 +2,53 @@
 
 #include "base/tl-sort.h"
 
-TlSpanTable *tl_span_table_new (void) { return g_array_new (FALSE, FALSE, sizeof (TlSpan)); }
+TlSpanTable *
+tl_span_table_new (void)
+{
+  return g_array_new (FALSE, FALSE, sizeof (TlSpan));
+}
 
-void tl_span_table_free (TlSpanTable *self) { g_array_unref (self); }
+void
+tl_span_table_free (TlSpanTable *self)
+{
+  g_array_unref (self);
+}
 
-void tl_span_table_add (TlSpanTable *self, guint64 start, guint64 size, gconstpointer data) {
+void
+tl_span_table_add (TlSpanTable *self, guint64 start, guint64 size, gconstpointer data)
+{
   TlSpan span = { start, start + MIN (size, G_MAXUINT64 - start), data };
 
   g_array_append_val (self, span);
 }
 
-static int compare_starts (gconstpointer a, gconstpointer b) { return TL_COMPARE (((const TlSpan *) a)->start, ((const TlSpan *) b)->start); }
+static int
+compare_starts (gconstpointer a, gconstpointer b)
+{
+  return TL_COMPARE (((const TlSpan *) a)->start, ((const TlSpan *) b)->start);
+}
 
-void tl_span_table_seal (TlSpanTable *self) { g_array_sort (self, compare_starts); }
+void
+tl_span_table_seal (TlSpanTable *self)
+{
+  g_array_sort (self, compare_starts);
+}
 
-const TlSpan *tl_span_table_find (const TlSpanTable *self, guint64 address) {
+const TlSpan *
+tl_span_table_find (const TlSpanTable *self, guint64 address)
+{
   guint low = 0;
 
-  for (guint high = self->len; low < high;) {
-    guint middle = low + (high - low) / 2;
+  for (guint high = self->len; low < high;)
+    {
+      guint middle = low + (high - low) / 2;
 
-    if (g_array_index (self, TlSpan, middle).start <= address) low = middle + 1;
-    else high = middle;
-  }
-  return low > 0 && address < g_array_index (self, TlSpan, low - 1).end ? &g_array_index (self, TlSpan, low - 1) : NULL;
+      if (g_array_index (self, TlSpan, middle).start <= address)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  return low > 0 && address < g_array_index (self, TlSpan, low - 1).end
+             ? &g_array_index (self, TlSpan, low - 1)
+             : NULL;
 }

@@ -9,10 +9,16 @@ G_BEGIN_DECLS
 
 typedef struct _TlSymbolSource TlSymbolSource;
 
-typedef enum { TL_DETAIL_NONE, TL_DETAIL_NAMES, TL_DETAIL_LINES } TlDetail;
+typedef enum
+{
+  TL_DETAIL_NONE,
+  TL_DETAIL_NAMES,
+  TL_DETAIL_LINES
+} TlDetail;
 
 /* Errors are clauses such as "it is cut short", to follow the file's name. */
-typedef struct {
+typedef struct
+{
   gsize instance_size;
   gboolean (*recognise) (TlCursor file);
 
@@ -27,7 +33,8 @@ typedef struct {
   void (*clear) (TlSymbolSource *source);
 } TlSymbolFormat;
 
-struct _TlSymbolSource {
+struct _TlSymbolSource
+{
   const TlSymbolFormat *format;
   char *path;
   GMappedFile *mapping;
@@ -35,12 +42,12 @@ struct _TlSymbolSource {
   GStrv folders; /* where the files that complete this one may be */
 
   TlDetail detail;
-  char *identity; /* hex, or NULL */
-  guint identity_digits; /* how many of them tell builds apart */
+  char *identity;          /* hex, or NULL */
+  guint identity_digits;   /* how many of them tell builds apart */
   gboolean needs_identity; /* every build that has one keeps it in this format */
-  guint64 image_start; /* the address that a module's offsets count from */
-  guint64 image_size; /* or 0 */
-  char *link; /* the name of the separate debug file */
+  guint64 image_start;     /* the address that a module's offsets count from */
+  guint64 image_size;      /* or 0 */
+  char *link;              /* the name of the separate debug file */
   guint32 link_crc;
 
   /* What is missing from the answers. */

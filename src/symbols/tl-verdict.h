@@ -7,7 +7,9 @@
 G_BEGIN_DECLS
 
 /* @downloads and @gaps may be NULL. The trace owns the results. */
-const TlModuleState *tl_verdict_new (TlTrace *trace, const TlFinding *finding, const TlFinding *downloads, const char *gaps);
-const TlModuleState *tl_verdict_new_pending (TlTrace *trace, const TlModuleState *previous, const char *message);
+const TlModuleState *tl_verdict_new (TlTrace *trace, const TlFinding *finding, const TlFinding *downloads,
+                                     const char *gaps);
+const TlModuleState *tl_verdict_new_pending (TlTrace *trace, const TlModuleState *previous,
+                                             const char *message);
 
 G_END_DECLS

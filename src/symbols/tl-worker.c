@@ -7,39 +7,58 @@
 #include "base/tl-install.h"
 #include "config.h"
 
-struct _TlWorker {
+struct _TlWorker
+{
   GSubprocess *process;
 };
 
-TlWorker *tl_worker_new (void) { return g_new0 (TlWorker, 1); }
+TlWorker *
+tl_worker_new (void)
+{
+  return g_new0 (TlWorker, 1);
+}
 
-void tl_worker_free (TlWorker *self) {
-  if (self->process != NULL) g_subprocess_force_exit (self->process);
+void
+tl_worker_free (TlWorker *self)
+{
+  if (self->process != NULL)
+    g_subprocess_force_exit (self->process);
   g_clear_object (&self->process);
   g_free (self);
 }
 
-static gpointer fail (GCancellable *cancellable, GError **error) {
+static gpointer
+fail (GCancellable *cancellable, GError **error)
+{
   if (!g_cancellable_set_error_if_cancelled (cancellable, error))
-    g_set_error_literal (error, TL_ERROR, TL_ERROR_UNREADABLE, _("it stopped the symbol reader, so it is probably damaged"));
+    g_set_error_literal (error, TL_ERROR, TL_ERROR_UNREADABLE,
+                         _("it stopped the symbol reader, so it is probably damaged"));
   return NULL;
 }
 
-static GVariant *call (TlWorker *self, GVariant *request, GCancellable *cancellable) {
-  if (!tl_message_send (g_subprocess_get_stdin_pipe (self->process), request, cancellable, NULL)) return NULL;
+static GVariant *
+call (TlWorker *self, GVariant *request, GCancellable *cancellable)
+{
+  if (!tl_message_send (g_subprocess_get_stdin_pipe (self->process), request, cancellable, NULL))
+    return NULL;
   return tl_message_receive (g_subprocess_get_stdout_pipe (self->process), cancellable, NULL);
 }
 
-TlFinding *tl_worker_locate (TlWorker *self, const TlSymbolQuery *query, GCancellable *cancellable, GError **error) {
+TlFinding *
+tl_worker_locate (TlWorker *self, const TlSymbolQuery *query, GCancellable *cancellable, GError **error)
+{
   g_autoptr (GVariant) reply = NULL;
   TlFinding *finding;
 
-  if (self->process == NULL) {
-    g_autofree char *program = tl_install_find ("tracelathe-symbol-worker", LIBEXECDIR);
+  if (self->process == NULL)
+    {
+      g_autofree char *program = tl_install_find ("tracelathe-symbol-worker", LIBEXECDIR);
 
-    self->process = g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, error, program, setlocale (LC_MESSAGES, NULL), NULL);
-    if (self->process == NULL) return NULL;
-  }
+      self->process = g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, error,
+                                        program, setlocale (LC_MESSAGES, NULL), NULL);
+      if (self->process == NULL)
+        return NULL;
+    }
 
   reply = call (self, tl_symbol_query_serialize (query), cancellable);
   finding = reply != NULL ? tl_finding_deserialize (reply) : NULL;
@@ -47,25 +66,35 @@ TlFinding *tl_worker_locate (TlWorker *self, const TlSymbolQuery *query, GCancel
 }
 
 /* Copies the strings into the trace, and lists them by number. */
-static GPtrArray *keep_strings (GVariant *variant, TlTrace *trace) {
+static GPtrArray *
+keep_strings (GVariant *variant, TlTrace *trace)
+{
   GPtrArray *strings = g_ptr_array_new ();
   gsize size;
   gconstpointer bytes = g_variant_get_fixed_array (variant, &size, 1);
-  TlCursor kept = tl_cursor (size > 0 ? memcpy (tl_trace_alloc_for_symbols (trace, size), bytes, size) : NULL, size);
+  TlCursor kept =
+      tl_cursor (size > 0 ? memcpy (tl_trace_alloc_for_symbols (trace, size), bytes, size) : NULL, size);
 
   g_ptr_array_add (strings, NULL);
-  while (tl_cursor_more (&kept)) {
-    const char *text = tl_cursor_string (&kept);
+  while (tl_cursor_more (&kept))
+    {
+      const char *text = tl_cursor_string (&kept);
 
-    g_ptr_array_add (strings, g_utf8_validate (text, -1, NULL) ? (gpointer) text : NULL);
-  }
+      g_ptr_array_add (strings, g_utf8_validate (text, -1, NULL) ? (gpointer) text : NULL);
+    }
   return strings;
 }
 
-static const char *get_string (const GPtrArray *strings, guint32 id) { return id < strings->len ? g_ptr_array_index (strings, id) : NULL; }
+static const char *
+get_string (const GPtrArray *strings, guint32 id)
+{
+  return id < strings->len ? g_ptr_array_index (strings, id) : NULL;
+}
 
 /* A worker that a debug file has corrupted may send anything. */
-static TlSymbol **make_symbols (GVariant *reply, guint n_offsets, TlTrace *trace) {
+static TlSymbol **
+make_symbols (GVariant *reply, guint n_offsets, TlTrace *trace)
+{
   g_autoptr (GVariant) answer_list = NULL;
   g_autoptr (GVariant) frame_list = NULL;
   g_autoptr (GVariant) text = NULL;
@@ -78,29 +107,41 @@ static TlSymbol **make_symbols (GVariant *reply, guint n_offsets, TlTrace *trace
   g_variant_get_child (reply, 0, "(@a(uu)@a(uuu)@ay)", &answer_list, &frame_list, &text);
   answers = g_variant_get_fixed_array (answer_list, &n_answers, sizeof *answers);
   frames = g_variant_get_fixed_array (frame_list, &n_frames, sizeof *frames);
-  if (n_answers != n_offsets) return NULL;
+  if (n_answers != n_offsets)
+    return NULL;
 
   strings = keep_strings (text, trace);
   symbols = g_new (TlSymbol *, n_answers);
-  for (gsize i = 0; i < n_answers; i++) {
-    guint32 depth = (guint64) answers[i].first + answers[i].n_frames <= n_frames ? answers[i].n_frames : 0;
+  for (gsize i = 0; i < n_answers; i++)
+    {
+      guint32 depth = (guint64) answers[i].first + answers[i].n_frames <= n_frames ? answers[i].n_frames : 0;
 
-    symbols[i] = tl_trace_alloc_for_symbols (trace, sizeof (TlSymbol) + depth * sizeof (TlSourceFrame));
-    symbols[i]->n_frames = depth;
-    for (guint32 j = 0; j < depth; j++) {
-      const TlAnswerFrame *frame = &frames[answers[i].first + j];
+      symbols[i] = tl_trace_alloc_for_symbols (trace, sizeof (TlSymbol) + depth * sizeof (TlSourceFrame));
+      symbols[i]->n_frames = depth;
+      for (guint32 j = 0; j < depth; j++)
+        {
+          const TlAnswerFrame *frame = &frames[answers[i].first + j];
 
-      symbols[i]->frames[j] = (TlSourceFrame){ get_string (strings, frame->function), get_string (strings, frame->file), frame->line };
+          symbols[i]->frames[j] = (TlSourceFrame){ get_string (strings, frame->function),
+                                                   get_string (strings, frame->file), frame->line };
+        }
     }
-  }
   return symbols;
 }
 
-TlSymbol **tl_worker_look_up (TlWorker *self, const GArray *offsets, TlTrace *trace, char **gaps, GCancellable *cancellable, GError **error) {
-  g_autoptr (GVariant) reply = call (self, g_variant_new_fixed_array (G_VARIANT_TYPE_UINT64, offsets->data, offsets->len, sizeof (guint64)), cancellable);
-  TlSymbol **symbols = reply != NULL && g_variant_is_of_type (reply, G_VARIANT_TYPE (TL_LOOK_UP_TYPE)) ? make_symbols (reply, offsets->len, trace) : NULL;
+TlSymbol **
+tl_worker_look_up (TlWorker *self, const GArray *offsets, TlTrace *trace, char **gaps,
+                   GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GVariant) reply = call (
+      self, g_variant_new_fixed_array (G_VARIANT_TYPE_UINT64, offsets->data, offsets->len, sizeof (guint64)),
+      cancellable);
+  TlSymbol **symbols = reply != NULL && g_variant_is_of_type (reply, G_VARIANT_TYPE (TL_LOOK_UP_TYPE))
+                           ? make_symbols (reply, offsets->len, trace)
+                           : NULL;
 
-  if (symbols == NULL) return fail (cancellable, error);
+  if (symbols == NULL)
+    return fail (cancellable, error);
   g_variant_get_child (reply, 1, "s", gaps);
   return symbols;
 }

@@ -15,11 +15,13 @@ TlWorker *tl_worker_new (void);
 /* Kills the process, and does not wait for it. */
 void tl_worker_free (TlWorker *self);
 
-TlFinding *tl_worker_locate (TlWorker *self, const TlSymbolQuery *query, GCancellable *cancellable, GError **error);
+TlFinding *tl_worker_locate (TlWorker *self, const TlSymbolQuery *query, GCancellable *cancellable,
+                             GError **error);
 
 /* Returns a record, owned by @trace, for each of the ascending @offsets. Free the array with g_free().
  * @gaps is a sentence on what the symbol file lacks, or empty. */
-TlSymbol **tl_worker_look_up (TlWorker *self, const GArray *offsets, TlTrace *trace, char **gaps, GCancellable *cancellable, GError **error);
+TlSymbol **tl_worker_look_up (TlWorker *self, const GArray *offsets, TlTrace *trace, char **gaps,
+                              GCancellable *cancellable, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlWorker, tl_worker_free)
 

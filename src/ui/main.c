@@ -3,7 +3,9 @@
 #include "base/tl-locale.h"
 #include "ui/tl-application.h"
 
-int main (int argc, char **argv) {
+int
+main (int argc, char **argv)
+{
   g_autoptr (GApplication) application = NULL;
 
   tl_locale_init (LC_ALL, "");

@@ -5,35 +5,60 @@
 #include "config.h"
 #include "ui/tl-window.h"
 
-static void on_quit (GSimpleAction *action, GVariant *parameter, gpointer application) {
-  for (GList *windows; (windows = gtk_application_get_windows (application)) != NULL;) gtk_window_destroy (windows->data);
+static void
+on_quit (GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+  for (GList *windows; (windows = gtk_application_get_windows (application)) != NULL;)
+    gtk_window_destroy (windows->data);
 }
 
-static void on_about (GSimpleAction *action, GVariant *parameter, gpointer application) {
-  adw_show_about_window (gtk_application_get_active_window (application), "application-name", _("Tracelathe"), "version", PACKAGE_VERSION, "license-type", GTK_LICENSE_MIT_X11, "comments", _("See where a program’s time, file activity and memory went"), NULL);
+static void
+on_about (GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+  adw_show_about_window (gtk_application_get_active_window (application), "application-name",
+                         _("Tracelathe"), "version", PACKAGE_VERSION, "license-type", GTK_LICENSE_MIT_X11,
+                            "comments",
+                            _("See where a program’s time, file activity and memory went"), NULL);
 }
 
-static void on_startup (GtkApplication *application) {
+static void
+on_startup (GtkApplication *application)
+{
   static const GActionEntry actions[] = { { "quit", on_quit }, { "about", on_about } };
-  static const char *const accelerators[][3] = { { "app.quit", "<Control>q" }, { "window.close", "<Control>w" }, { "win.open", "<Control>o" }, { "win.stop", "<Control>period" } };
+  static const char *const accelerators[][3] = { { "app.quit", "<Control>q" },
+                                                 { "window.close", "<Control>w" },
+                                                 { "win.open", "<Control>o" },
+                                                 { "win.stop", "<Control>period" } };
 
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions), application);
-  for (gsize i = 0; i < G_N_ELEMENTS (accelerators); i++) gtk_application_set_accels_for_action (application, accelerators[i][0], &accelerators[i][1]);
+  for (gsize i = 0; i < G_N_ELEMENTS (accelerators); i++)
+    gtk_application_set_accels_for_action (application, accelerators[i][0], &accelerators[i][1]);
 }
 
-static TlWindow *get_window (GtkApplication *application) {
+static TlWindow *
+get_window (GtkApplication *application)
+{
   GtkWindow *active = gtk_application_get_active_window (application);
 
   return TL_IS_WINDOW (active) ? TL_WINDOW (active) : tl_window_new (application);
 }
 
-static void on_activate (GtkApplication *application) { gtk_window_present (GTK_WINDOW (get_window (application))); }
-
-static void on_open (GtkApplication *application, GFile **files, int n_files) {
-  for (int i = 0; i < n_files; i++) tl_window_open (get_window (application), files[i]);
+static void
+on_activate (GtkApplication *application)
+{
+  gtk_window_present (GTK_WINDOW (get_window (application)));
 }
 
-GApplication *tl_application_new (GApplicationFlags flags) {
+static void
+on_open (GtkApplication *application, GFile **files, int n_files)
+{
+  for (int i = 0; i < n_files; i++)
+    tl_window_open (get_window (application), files[i]);
+}
+
+GApplication *
+tl_application_new (GApplicationFlags flags)
+{
   AdwApplication *application = adw_application_new (APP_ID, flags | G_APPLICATION_HANDLES_OPEN);
 
   g_application_set_option_context_parameter_string (G_APPLICATION (application), _("[TRACE…]"));

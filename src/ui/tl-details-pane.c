@@ -6,7 +6,8 @@
 #include "reports/tl-details.h"
 #include "ui/tl-widgets.h"
 
-struct _TlDetailsPane {
+struct _TlDetailsPane
+{
   AdwBin parent_instance;
 
   TlSelection *selection;
@@ -15,86 +16,126 @@ struct _TlDetailsPane {
 
 G_DEFINE_FINAL_TYPE (TlDetailsPane, tl_details_pane, ADW_TYPE_BIN)
 
-static GtkWidget *make_value (const char *text, const char *style) {
+static GtkWidget *
+make_value (const char *text, const char *style)
+{
   GtkWidget *label = tl_label_new (text, style);
 
   g_object_set (label, "selectable", TRUE, "hexpand", TRUE, NULL);
   return label;
 }
 
-static GtkWidget *make_frame (const TlDetailLine *line) {
+static GtkWidget *
+make_frame (const TlDetailLine *line)
+{
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
-  g_autofree char *inlined = line->frame.is_inlined ? g_strdup_printf (_("%s, inlined"), line->value != NULL ? line->value : "?") : NULL;
+  g_autofree char *inlined =
+      line->frame.is_inlined ? g_strdup_printf (_("%s, inlined"), line->value != NULL ? line->value : "?")
+                             : NULL;
 
-  gtk_box_append (GTK_BOX (box), make_value (line->name, line->frame.is_skipped || line->frame.source == NULL ? "dim-label" : NULL));
-  if (inlined != NULL || line->value != NULL) gtk_box_append (GTK_BOX (box), tl_label_new (inlined != NULL ? inlined : line->value, "location"));
+  gtk_box_append (
+      GTK_BOX (box),
+      make_value (line->name, line->frame.is_skipped || line->frame.source == NULL ? "dim-label" : NULL));
+  if (inlined != NULL || line->value != NULL)
+    gtk_box_append (GTK_BOX (box), tl_label_new (inlined != NULL ? inlined : line->value, "location"));
   return box;
 }
 
-static GtkWidget *make_content (const TlDetails *details) {
-  GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 12, "row-spacing", 4, "valign", GTK_ALIGN_START, NULL);
+static GtkWidget *
+make_content (const TlDetails *details)
+{
+  GtkGrid *grid =
+      g_object_new (GTK_TYPE_GRID, "column-spacing", 12, "row-spacing", 4, "valign", GTK_ALIGN_START, NULL);
   int y = 2;
 
   gtk_widget_add_css_class (GTK_WIDGET (grid), "details");
   gtk_grid_attach (grid, make_value (details->title, "title-4"), 0, 0, 2, 1);
   gtk_grid_attach (grid, tl_label_new (details->subtitle, "dim-label"), 0, 1, 2, 1);
 
-  for (guint i = 0; i < details->lines->len; i++, y++) {
-    const TlDetailLine *line = &g_array_index (details->lines, TlDetailLine, i);
+  for (guint i = 0; i < details->lines->len; i++, y++)
+    {
+      const TlDetailLine *line = &g_array_index (details->lines, TlDetailLine, i);
 
-    if (line->kind == TL_LINE_HEADING) gtk_grid_attach (grid, tl_label_new (line->name, "heading"), 0, y, 2, 1);
-    else if (line->kind == TL_LINE_FRAME) gtk_grid_attach (grid, make_frame (line), 0, y, 2, 1);
-    else if (line->name == NULL) gtk_grid_attach (grid, make_value (line->value, NULL), 0, y, 2, 1);
-    else {
-      GtkWidget *name = tl_label_new (line->name, "dim-label");
+      if (line->kind == TL_LINE_HEADING)
+        gtk_grid_attach (grid, tl_label_new (line->name, "heading"), 0, y, 2, 1);
+      else if (line->kind == TL_LINE_FRAME)
+        gtk_grid_attach (grid, make_frame (line), 0, y, 2, 1);
+      else if (line->name == NULL)
+        gtk_grid_attach (grid, make_value (line->value, NULL), 0, y, 2, 1);
+      else
+        {
+          GtkWidget *name = tl_label_new (line->name, "dim-label");
 
-      g_object_set (name, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", (int) MIN (g_utf8_strlen (line->name, -1), 13), "max-width-chars", 13, NULL);
-      gtk_grid_attach (grid, name, 0, y, 1, 1);
-      gtk_grid_attach (grid, make_value (line->value, NULL), 1, y, 1, 1);
+          g_object_set (name, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars",
+                        (int) MIN (g_utf8_strlen (line->name, -1), 13), "max-width-chars", 13, NULL);
+          gtk_grid_attach (grid, name, 0, y, 1, 1);
+          gtk_grid_attach (grid, make_value (line->value, NULL), 1, y, 1, 1);
+        }
     }
-  }
   return GTK_WIDGET (grid);
 }
 
-static void rebuild (TlDetailsPane *self) {
+static void
+rebuild (TlDetailsPane *self)
+{
   TlSubject subject = tl_selection_get_subject (self->selection);
   TlSnapshot *snapshot = tl_selection_get_snapshot (self->selection);
   g_auto (GStrv) patterns = tl_settings_dup_frame_filter ();
   g_autoptr (TlFrameFilter) filter = tl_frame_filter_new ((const char *const *) patterns);
-  g_autoptr (TlDetails) details = subject.kind != TL_SUBJECT_NONE ? tl_details_new (subject, snapshot, filter) : tl_details_new_for_trace (snapshot);
+  g_autoptr (TlDetails) details = subject.kind != TL_SUBJECT_NONE ? tl_details_new (subject, snapshot, filter)
+                                                                  : tl_details_new_for_trace (snapshot);
 
   gtk_scrolled_window_set_child (self->scroller, make_content (details));
 }
 
-static void on_subject_changed (TlDetailsPane *self) {
+static void
+on_subject_changed (TlDetailsPane *self)
+{
   rebuild (self);
   gtk_adjustment_set_value (gtk_scrolled_window_get_vadjustment (self->scroller), 0);
 }
 
-static void on_symbols_changed (TlDetailsPane *self) {
-  if (tl_selection_get_subject (self->selection).kind > TL_SUBJECT_SLICE) rebuild (self);
+static void
+on_symbols_changed (TlDetailsPane *self)
+{
+  if (tl_selection_get_subject (self->selection).kind > TL_SUBJECT_SLICE)
+    rebuild (self);
 }
 
-static void tl_details_pane_finalize (GObject *object) {
+static void
+tl_details_pane_finalize (GObject *object)
+{
   g_object_unref (TL_DETAILS_PANE (object)->selection);
   G_OBJECT_CLASS (tl_details_pane_parent_class)->finalize (object);
 }
 
-static void tl_details_pane_class_init (TlDetailsPaneClass *class) { G_OBJECT_CLASS (class)->finalize = tl_details_pane_finalize; }
+static void
+tl_details_pane_class_init (TlDetailsPaneClass *class)
+{
+  G_OBJECT_CLASS (class)->finalize = tl_details_pane_finalize;
+}
 
-static void tl_details_pane_init (TlDetailsPane *self) {
-  self->scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, "width-request", 340, NULL);
+static void
+tl_details_pane_init (TlDetailsPane *self)
+{
+  self->scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
+                                 "width-request", 340, NULL);
   tl_widget_set_accessible_name (self->scroller, _("Details"));
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->scroller));
 }
 
-GtkWidget *tl_details_pane_new (TlSelection *selection) {
+GtkWidget *
+tl_details_pane_new (TlSelection *selection)
+{
   TlDetailsPane *self = g_object_new (TL_TYPE_DETAILS_PANE, "name", "details", NULL);
 
   self->selection = g_object_ref (selection);
-  g_signal_connect_object (selection, "subject-changed", G_CALLBACK (on_subject_changed), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (tl_selection_get_document (selection), "changed", G_CALLBACK (rebuild), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (tl_selection_get_document (selection), "symbols-changed", G_CALLBACK (on_symbols_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (selection, "subject-changed", G_CALLBACK (on_subject_changed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (tl_selection_get_document (selection), "changed", G_CALLBACK (rebuild), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (tl_selection_get_document (selection), "symbols-changed",
+                           G_CALLBACK (on_symbols_changed), self, G_CONNECT_SWAPPED);
   rebuild (self);
   return GTK_WIDGET (self);
 }

@@ -11,7 +11,8 @@
 #define MAX_ROWS 200
 #define REFRESH_DELAY_MS 100
 
-struct _TlModulePanel {
+struct _TlModulePanel
+{
   AdwBin parent_instance;
 
   TlSelection *selection;
@@ -26,19 +27,38 @@ struct _TlModulePanel {
 
 G_DEFINE_FINAL_TYPE (TlModulePanel, tl_module_panel, ADW_TYPE_BIN)
 
-static const struct {
+static const struct
+{
   const char *title, *style;
 } statuses[] = {
-  [TL_MODULE_DISCOVERED] = { N_("Discovered"), "dim-label" }, [TL_MODULE_PENDING] = { N_("Searching…"), "dim-label" }, [TL_MODULE_LOADED] = { N_("Loaded"), "success" },
-  [TL_MODULE_MISMATCH] = { N_("Mismatch"), "warning" }, [TL_MODULE_NOT_FOUND] = { N_("Not found"), "warning" }, [TL_MODULE_FAILED] = { N_("Failed"), "error" },
-};
+  [TL_MODULE_DISCOVERED] = {
+      N_("Discovered"), "dim-label" },
+      [TL_MODULE_PENDING] = {
+          N_("Searching…"), "dim-label" },
+          [TL_MODULE_LOADED] = { N_("Loaded"), "success" }, [TL_MODULE_MISMATCH] = {
+                                                                 N_("Mismatch"), "warning" },
+                                                                 [TL_MODULE_NOT_FOUND] = {
+                                                                     N_("Not found"), "warning" },
+                                                                     [TL_MODULE_FAILED] = { N_("Failed"),
+                                                                                                "error" },
+                                                                     };
 
-static TlDocument *get_document (TlModulePanel *self) { return tl_selection_get_document (self->selection); }
+static TlDocument *
+get_document (TlModulePanel *self)
+{
+  return tl_selection_get_document (self->selection);
+}
 
-static const TlModule *get_module (TlModulePanel *self, guint32 module) { return tl_snapshot_get_module (tl_selection_get_snapshot (self->selection), module); }
+static const TlModule *
+get_module (TlModulePanel *self, guint32 module)
+{
+  return tl_snapshot_get_module (tl_selection_get_snapshot (self->selection), module);
+}
 
 /* The other modules that lack symbols are looked for in @folder too. */
-static void add_folder (TlModulePanel *self, const char *folder) {
+static void
+add_folder (TlModulePanel *self, const char *folder)
+{
   g_autofree char *shown = tl_location_to_string (folder);
   AdwToast *toast = adw_toast_new (_("Search this folder for every trace?"));
 
@@ -50,32 +70,52 @@ static void add_folder (TlModulePanel *self, const char *folder) {
   adw_toast_overlay_add_toast (self->toasts, toast);
 }
 
-static void on_folder_chosen (gpointer self, GFile *folder) {
-  if (g_file_peek_path (folder) != NULL) add_folder (self, g_file_peek_path (folder));
+static void
+on_folder_chosen (gpointer self, GFile *folder)
+{
+  if (g_file_peek_path (folder) != NULL)
+    add_folder (self, g_file_peek_path (folder));
 }
 
-static void on_file_chosen (gpointer data, GFile *file) {
+static void
+on_file_chosen (gpointer data, GFile *file)
+{
   TlModulePanel *self = data;
   g_autoptr (GFile) folder = g_file_get_parent (file);
 
-  if (g_file_peek_path (file) == NULL) return;
-  tl_document_add_path (get_document (self), &(TlSearchPath){ (char *) g_file_peek_path (file), TL_ORIGIN_THIS_TRACE, 0, (char *) get_module (self, self->locating)->name });
+  if (g_file_peek_path (file) == NULL)
+    return;
+  tl_document_add_path (get_document (self),
+                        &(TlSearchPath){ (char *) g_file_peek_path (file), TL_ORIGIN_THIS_TRACE, 0,
+                                         (char *) get_module (self, self->locating)->name });
   on_folder_chosen (self, folder);
 }
 
-static void on_action (GtkWidget *widget, const char *name, GVariant *parameter) {
+static void
+on_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
   TlModulePanel *self = TL_MODULE_PANEL (widget);
 
-  if (g_str_equal (name, "modules.choose-folder")) tl_choose_file (self, _("Add a Symbol Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, on_folder_chosen);
-  else if (g_str_equal (name, "modules.add-folder")) add_folder (self, g_variant_get_string (parameter, NULL));
-  else if (g_str_equal (name, "modules.save-path")) tl_settings_save_path (g_variant_get_string (parameter, NULL));
-  else if (g_str_equal (name, "modules.retry")) tl_document_search_again (get_document (self));
-  else if (g_str_equal (name, "modules.cancel-downloads")) tl_document_cancel_downloads (get_document (self));
-  else if ((self->locating = g_variant_get_uint32 (parameter)) < tl_selection_get_snapshot (self->selection)->modules.len)
-    tl_choose_file (self, _("Locate a Binary or Debug File"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, on_file_chosen);
+  if (g_str_equal (name, "modules.choose-folder"))
+    tl_choose_file (self, _("Add a Symbol Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL,
+                             on_folder_chosen);
+  else if (g_str_equal (name, "modules.add-folder"))
+    add_folder (self, g_variant_get_string (parameter, NULL));
+  else if (g_str_equal (name, "modules.save-path"))
+    tl_settings_save_path (g_variant_get_string (parameter, NULL));
+  else if (g_str_equal (name, "modules.retry"))
+    tl_document_search_again (get_document (self));
+  else if (g_str_equal (name, "modules.cancel-downloads"))
+    tl_document_cancel_downloads (get_document (self));
+  else if ((self->locating = g_variant_get_uint32 (parameter))
+           < tl_selection_get_snapshot (self->selection)->modules.len)
+    tl_choose_file (self, _("Locate a Binary or Debug File"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL,
+                             on_file_chosen);
 }
 
-static void add_line (AdwExpanderRow *row, const char *title, const char *subtitle) {
+static void
+add_line (AdwExpanderRow *row, const char *title, const char *subtitle)
+{
   GtkWidget *line = adw_action_row_new ();
 
   tl_row_set_text (line, title, subtitle);
@@ -83,36 +123,56 @@ static void add_line (AdwExpanderRow *row, const char *title, const char *subtit
 }
 
 /* The places are listed only when asked for, since there are dozens for each module. */
-static void on_expanded (AdwExpanderRow *row, GParamSpec *spec, TlModulePanel *self) {
+static void
+on_expanded (AdwExpanderRow *row, GParamSpec *spec, TlModulePanel *self)
+{
   const TlModule *module = g_object_get_data (G_OBJECT (row), "module");
   const TlModuleState *state = module->state;
 
-  if (adw_expander_row_get_expanded (row)) g_hash_table_add (self->expanded, (gpointer) module);
-  else g_hash_table_remove (self->expanded, module);
-  if (g_object_get_data (G_OBJECT (row), "is-filled") != NULL) return;
+  if (adw_expander_row_get_expanded (row))
+    g_hash_table_add (self->expanded, (gpointer) module);
+  else
+    g_hash_table_remove (self->expanded, module);
+  if (g_object_get_data (G_OBJECT (row), "is-filled") != NULL)
+    return;
 
   g_object_set_data (G_OBJECT (row), "is-filled", row);
   add_line (row, module->identity != NULL ? module->identity : _("None recorded"), _("Identity"));
-  for (guint i = 0; i < state->n_attempts; i++) {
-    const TlAttempt *attempt = &state->attempts[i];
-    g_autofree char *reason = attempt->detail != NULL ? g_strdup_printf (attempt->outcome == TL_ATTEMPT_USED ? _("Used: %s") : _("Not used: %s"), attempt->detail) : NULL;
+  for (guint i = 0; i < state->n_attempts; i++)
+    {
+      const TlAttempt *attempt = &state->attempts[i];
+      g_autofree char *reason = attempt->detail != NULL ? g_strdup_printf (
+          attempt->outcome == TL_ATTEMPT_USED ? _("Used: %s") : _("Not used: %s"), attempt->detail)
+                                                        : NULL;
 
-    add_line (row, attempt->path, reason != NULL ? reason : attempt->outcome == TL_ATTEMPT_USED ? _("Used") : _("Not there"));
-  }
+      add_line (row, attempt->path,
+                reason != NULL ? reason : attempt->outcome == TL_ATTEMPT_USED ? _("Used") : _("Not there"));
+    }
 }
 
-static GtkWidget *make_row (TlModulePanel *self, const TlModuleTally *tally) {
+static GtkWidget *
+make_row (TlModulePanel *self, const TlModuleTally *tally)
+{
   const TlModule *module = get_module (self, tally->module);
   const TlModuleState *state = tally->state;
   guint n_addresses = tally->resolved + tally->unresolved;
-  g_autofree char *count = n_addresses > 0 ? g_strdup_printf (ngettext ("%u of %u address named", "%u of %u addresses named", n_addresses), tally->resolved, n_addresses) : g_strdup (_("No addresses"));
+  g_autofree char *count =
+      n_addresses > 0
+          ? g_strdup_printf (ngettext ("%u of %u address named", "%u of %u addresses named", n_addresses),
+                             tally->resolved, n_addresses)
+          : g_strdup (_("No addresses"));
   GtkWidget *row = g_object_new (ADW_TYPE_EXPANDER_ROW, "name", tl_text_get_basename (module->name), NULL);
   GtkWidget *suffix = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
-  GtkWidget *status = g_object_new (GTK_TYPE_LABEL, "label", _(statuses[state->status].title), "width-chars", 10, "xalign", 0.0, NULL);
+  GtkWidget *status = g_object_new (
+      GTK_TYPE_LABEL, "label", _(statuses[state->status].title), "width-chars", 10, "xalign", 0.0, NULL);
   GtkWidget *counter = gtk_label_new (count);
-  GtkWidget *locate = g_object_new (GTK_TYPE_BUTTON, "label", _("Locate…"), "valign", GTK_ALIGN_CENTER, "action-target", g_variant_new_uint32 (tally->module), "action-name", "modules.locate", NULL);
+  GtkWidget *locate =
+      g_object_new (GTK_TYPE_BUTTON, "label",
+                    _("Locate…"), "valign", GTK_ALIGN_CENTER, "action-target",
+                       g_variant_new_uint32 (tally->module), "action-name", "modules.locate", NULL);
 
-  tl_row_set_text (row, tl_text_get_basename (module->name), state->message != NULL ? state->message : state->symbol_file);
+  tl_row_set_text (row, tl_text_get_basename (module->name),
+                   state->message != NULL ? state->message : state->symbol_file);
   gtk_widget_add_css_class (status, n_addresses > 0 ? statuses[state->status].style : "dim-label");
   gtk_widget_add_css_class (counter, "dim-label");
   gtk_box_append (GTK_BOX (suffix), counter);
@@ -126,67 +186,94 @@ static GtkWidget *make_row (TlModulePanel *self, const TlModuleTally *tally) {
   return row;
 }
 
-static gboolean refresh (gpointer data) {
+static gboolean
+refresh (gpointer data)
+{
   TlModulePanel *self = data;
   g_autoptr (GArray) tallies = tl_tally_modules (tl_selection_get_snapshot (self->selection));
   g_autoptr (GString) totals = g_string_new (NULL);
   guint n_named = 0, n_addresses = 0;
 
   self->refresh_source = 0;
-  for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index (self->list, 0)) != NULL;) gtk_list_box_remove (self->list, GTK_WIDGET (row));
-  for (guint i = 0; i < tallies->len; i++) {
-    const TlModuleTally *tally = &g_array_index (tallies, TlModuleTally, i);
+  for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index (self->list, 0)) != NULL;)
+    gtk_list_box_remove (self->list, GTK_WIDGET (row));
+  for (guint i = 0; i < tallies->len; i++)
+    {
+      const TlModuleTally *tally = &g_array_index (tallies, TlModuleTally, i);
 
-    n_named += tally->resolved;
-    n_addresses += tally->resolved + tally->unresolved;
-    if (i < MAX_ROWS) gtk_list_box_append (self->list, make_row (self, tally));
-  }
+      n_named += tally->resolved;
+      n_addresses += tally->resolved + tally->unresolved;
+      if (i < MAX_ROWS)
+        gtk_list_box_append (self->list, make_row (self, tally));
+    }
 
-  g_string_printf (totals, ngettext ("%u of %u address named", "%u of %u addresses named", n_addresses), n_named, n_addresses);
-  if (tallies->len > MAX_ROWS) g_string_append_printf (g_string_append (totals, " · "), _("Showing the %u modules of %u that matter most"), MAX_ROWS, tallies->len);
+  g_string_printf (totals, ngettext ("%u of %u address named", "%u of %u addresses named", n_addresses),
+                   n_named, n_addresses);
+  if (tallies->len > MAX_ROWS)
+    g_string_append_printf (g_string_append (totals, " · "),
+                            _("Showing the %u modules of %u that matter most"), MAX_ROWS, tallies->len);
   gtk_label_set_text (self->totals, totals->str);
   gtk_widget_set_visible (self->cancel_button, tl_document_is_downloading (get_document (self)));
   return G_SOURCE_REMOVE;
 }
 
-static void queue_refresh (TlModulePanel *self) {
-  if (self->refresh_source == 0 && gtk_widget_get_mapped (GTK_WIDGET (self))) self->refresh_source = g_timeout_add (REFRESH_DELAY_MS, refresh, self);
+static void
+queue_refresh (TlModulePanel *self)
+{
+  if (self->refresh_source == 0 && gtk_widget_get_mapped (GTK_WIDGET (self)))
+    self->refresh_source = g_timeout_add (REFRESH_DELAY_MS, refresh, self);
 }
 
-static void on_unmapped (TlModulePanel *self) { g_clear_handle_id (&self->refresh_source, g_source_remove); }
+static void
+on_unmapped (TlModulePanel *self)
+{
+  g_clear_handle_id (&self->refresh_source, g_source_remove);
+}
 
-static void tl_module_panel_finalize (GObject *object) {
+static void
+tl_module_panel_finalize (GObject *object)
+{
   g_object_unref (TL_MODULE_PANEL (object)->selection);
   g_hash_table_unref (TL_MODULE_PANEL (object)->expanded);
   G_OBJECT_CLASS (tl_module_panel_parent_class)->finalize (object);
 }
 
-static void tl_module_panel_class_init (TlModulePanelClass *class) {
+static void
+tl_module_panel_class_init (TlModulePanelClass *class)
+{
   static const char *const actions[][2] = {
-    { "modules.choose-folder" }, { "modules.add-folder", "s" }, { "modules.save-path", "s" }, { "modules.retry" }, { "modules.cancel-downloads" }, { "modules.locate", "u" },
+    { "modules.choose-folder" }, { "modules.add-folder", "s" },  { "modules.save-path", "s" },
+    { "modules.retry" },         { "modules.cancel-downloads" }, { "modules.locate", "u" },
   };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 
   G_OBJECT_CLASS (class)->finalize = tl_module_panel_finalize;
-  gtk_widget_class_set_template_from_resource (widget_class, "/io/github/tracelathe/Tracelathe/tl-module-panel.ui");
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/io/github/tracelathe/Tracelathe/tl-module-panel.ui");
   gtk_widget_class_bind_template_child (widget_class, TlModulePanel, list);
   gtk_widget_class_bind_template_child (widget_class, TlModulePanel, totals);
   gtk_widget_class_bind_template_child (widget_class, TlModulePanel, cancel_button);
   gtk_widget_class_bind_template_child (widget_class, TlModulePanel, toasts);
-  for (gsize i = 0; i < G_N_ELEMENTS (actions); i++) gtk_widget_class_install_action (widget_class, actions[i][0], actions[i][1], on_action);
+  for (gsize i = 0; i < G_N_ELEMENTS (actions); i++)
+    gtk_widget_class_install_action (widget_class, actions[i][0], actions[i][1], on_action);
 }
 
-static void tl_module_panel_init (TlModulePanel *self) {
+static void
+tl_module_panel_init (TlModulePanel *self)
+{
   gtk_widget_init_template (GTK_WIDGET (self));
   self->expanded = g_hash_table_new (NULL, NULL);
   g_signal_connect (self, "map", G_CALLBACK (queue_refresh), NULL);
   g_signal_connect (self, "unmap", G_CALLBACK (on_unmapped), NULL);
 }
 
-GtkWidget *tl_module_panel_new (TlSelection *selection) {
+GtkWidget *
+tl_module_panel_new (TlSelection *selection)
+{
   TlModulePanel *self = g_object_new (TL_TYPE_MODULE_PANEL, "name", "modules", NULL);
 
   self->selection = g_object_ref (selection);
-  g_signal_connect_object (get_document (self), "symbols-changed", G_CALLBACK (queue_refresh), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (get_document (self), "symbols-changed", G_CALLBACK (queue_refresh), self,
+                           G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
 }

@@ -1,6 +1,7 @@
 #include "ui/tl-selection.h"
 
-struct _TlSelection {
+struct _TlSelection
+{
   GObject parent_instance;
 
   TlDocument *document;
@@ -10,47 +11,91 @@ struct _TlSelection {
 
 G_DEFINE_FINAL_TYPE (TlSelection, tl_selection, G_TYPE_OBJECT)
 
-enum { SUBJECT_CHANGED, RANGE_CHANGED, REVEAL, N_SIGNALS };
+enum
+{
+  SUBJECT_CHANGED,
+  RANGE_CHANGED,
+  REVEAL,
+  N_SIGNALS
+};
 
 static guint signals[N_SIGNALS];
 
-TlDocument *tl_selection_get_document (TlSelection *self) { return self->document; }
+TlDocument *
+tl_selection_get_document (TlSelection *self)
+{
+  return self->document;
+}
 
-TlSnapshot *tl_selection_get_snapshot (TlSelection *self) { return tl_document_get_snapshot (self->document); }
+TlSnapshot *
+tl_selection_get_snapshot (TlSelection *self)
+{
+  return tl_document_get_snapshot (self->document);
+}
 
-TlSubject tl_selection_get_subject (TlSelection *self) { return self->subject; }
+TlSubject
+tl_selection_get_subject (TlSelection *self)
+{
+  return self->subject;
+}
 
-void tl_selection_set_subject (TlSelection *self, TlSubject subject) {
-  if (tl_subject_equal (self->subject, subject)) return;
+void
+tl_selection_set_subject (TlSelection *self, TlSubject subject)
+{
+  if (tl_subject_equal (self->subject, subject))
+    return;
   self->subject = subject;
   g_signal_emit (self, signals[SUBJECT_CHANGED], 0);
 }
 
-void tl_selection_reveal (TlSelection *self) { g_signal_emit (self, signals[REVEAL], 0); }
+void
+tl_selection_reveal (TlSelection *self)
+{
+  g_signal_emit (self, signals[REVEAL], 0);
+}
 
-TlRange tl_selection_get_range (TlSelection *self) { return self->range; }
+TlRange
+tl_selection_get_range (TlSelection *self)
+{
+  return self->range;
+}
 
-void tl_selection_set_range (TlSelection *self, TlRange range) {
-  if (range.from == self->range.from && range.to == self->range.to) return;
+void
+tl_selection_set_range (TlSelection *self, TlRange range)
+{
+  if (range.from == self->range.from && range.to == self->range.to)
+    return;
   self->range = range;
   g_signal_emit (self, signals[RANGE_CHANGED], 0);
 }
 
-static void tl_selection_finalize (GObject *object) {
+static void
+tl_selection_finalize (GObject *object)
+{
   g_object_unref (TL_SELECTION (object)->document);
   G_OBJECT_CLASS (tl_selection_parent_class)->finalize (object);
 }
 
-static void tl_selection_class_init (TlSelectionClass *class) {
+static void
+tl_selection_class_init (TlSelectionClass *class)
+{
   static const char *const names[] = { "subject-changed", "range-changed", "reveal" };
 
   G_OBJECT_CLASS (class)->finalize = tl_selection_finalize;
-  for (guint i = 0; i < N_SIGNALS; i++) signals[i] = g_signal_new (names[i], TL_TYPE_SELECTION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  for (guint i = 0; i < N_SIGNALS; i++)
+    signals[i] =
+        g_signal_new (names[i], TL_TYPE_SELECTION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
-static void tl_selection_init (TlSelection *self) { self->range = TL_RANGE_ALL; }
+static void
+tl_selection_init (TlSelection *self)
+{
+  self->range = TL_RANGE_ALL;
+}
 
-TlSelection *tl_selection_new (TlDocument *document) {
+TlSelection *
+tl_selection_new (TlDocument *document)
+{
   TlSelection *self = g_object_new (TL_TYPE_SELECTION, NULL);
 
   self->document = g_object_ref (document);

@@ -19,6 +19,7 @@ GdkRGBA tl_widget_get_foreground (GtkWidget *widget);
 typedef void (*TlChosenFunc) (gpointer owner, GFile *file);
 
 /* Calls @chosen unless the user cancels or @owner, a widget, goes first. */
-void tl_choose_file (gpointer owner, const char *title, GtkFileChooserAction action, GtkFileFilter *filter, TlChosenFunc chosen);
+void tl_choose_file (gpointer owner, const char *title, GtkFileChooserAction action, GtkFileFilter *filter,
+                     TlChosenFunc chosen);
 
 G_END_DECLS

@@ -12,7 +12,8 @@
 
 #define LONGEST_SUBTITLE 100
 
-struct _TlWindow {
+struct _TlWindow
+{
   AdwApplicationWindow parent_instance;
 
   TlDocument *document;
@@ -35,9 +36,15 @@ struct _TlWindow {
 
 G_DEFINE_FINAL_TYPE (TlWindow, tl_window, ADW_TYPE_APPLICATION_WINDOW)
 
-TlDocument *tl_window_get_document (TlWindow *self) { return self->document; }
+TlDocument *
+tl_window_get_document (TlWindow *self)
+{
+  return self->document;
+}
 
-static void update_subtitle (TlWindow *self) {
+static void
+update_subtitle (TlWindow *self)
+{
   const TlSnapshot *snapshot = tl_document_get_snapshot (self->document);
   const char *const parts[] = { snapshot->traits.application, snapshot->traits.platform };
   TlRange range = tl_selection_get_range (self->selection);
@@ -45,42 +52,56 @@ static void update_subtitle (TlWindow *self) {
   g_autofree char *selected = tl_range_is_all (range) ? NULL : tl_format_duration (range.to - range.from);
   g_autoptr (GString) subtitle = g_string_new (NULL);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++) {
-    g_autofree char *part = tl_text_dup_excerpt (parts[i], LONGEST_SUBTITLE);
+  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
+    {
+      g_autofree char *part = tl_text_dup_excerpt (parts[i], LONGEST_SUBTITLE);
 
-    if (*part != '\0') g_string_append_printf (subtitle, "%s · ", part);
-  }
-  if (selected != NULL) g_string_append_printf (subtitle, _("%s of %s selected"), selected, duration);
-  else g_string_append (subtitle, duration);
+      if (*part != '\0')
+        g_string_append_printf (subtitle, "%s · ", part);
+    }
+  if (selected != NULL)
+    g_string_append_printf (subtitle, _("%s of %s selected"), selected, duration);
+  else
+    g_string_append (subtitle, duration);
   adw_window_title_set_subtitle (self->window_title, subtitle->str);
 }
 
-static void update_warning (TlWindow *self) {
+static void
+update_warning (TlWindow *self)
+{
   const TlDiagnostic *damage = tl_snapshot_find_damage (tl_document_get_snapshot (self->document));
-  g_autofree char *text = self->was_stopped ? g_strdup (_("Loading was stopped, so this is only the start of the trace.")) : damage != NULL ? g_strdup_printf (_("%s. All that could be read is shown."), _(damage->anomaly->message)) : NULL;
+  g_autofree char *text =
+      self->was_stopped ? g_strdup (_("Loading was stopped, so this is only the start of the trace."))
+                        : damage != NULL
+      ? g_strdup_printf (_("%s. All that could be read is shown."), _(damage->anomaly->message)) : NULL;
 
   gtk_label_set_text (self->warning, text != NULL ? text : "");
   gtk_widget_set_visible (GTK_WIDGET (self->warning), text != NULL);
 }
 
-static void on_symbols_changed (TlWindow *self) {
+static void
+on_symbols_changed (TlWindow *self)
+{
   g_autoptr (GArray) tallies = tl_tally_modules (tl_document_get_snapshot (self->document));
   g_autofree char *label = NULL;
   guint n_used = 0, n_loaded = 0;
 
-  for (guint i = 0; i < tallies->len; i++) {
-    const TlModuleTally *tally = &g_array_index (tallies, TlModuleTally, i);
+  for (guint i = 0; i < tallies->len; i++)
+    {
+      const TlModuleTally *tally = &g_array_index (tallies, TlModuleTally, i);
 
-    n_used += tally->resolved + tally->unresolved > 0;
-    n_loaded += tally->resolved > 0;
-  }
+      n_used += tally->resolved + tally->unresolved > 0;
+      n_loaded += tally->resolved > 0;
+    }
   /* Translators: how many modules have symbols, of those that need them. */
   label = g_strdup_printf (_("Symbols %u/%u"), n_loaded, n_used);
   gtk_button_set_label (self->symbols_button, label);
   gtk_widget_set_visible (GTK_WIDGET (self->symbols_button), n_used > 0);
 }
 
-static void show_trace (TlWindow *self) {
+static void
+show_trace (TlWindow *self)
+{
   self->selection = tl_selection_new (self->document);
   adw_bin_set_child (self->timeline_slot, tl_timeline_new (self->selection, self->scroll));
   adw_bin_set_child (self->panels_slot, tl_panels_new (self->selection));
@@ -88,44 +109,60 @@ static void show_trace (TlWindow *self) {
   gtk_stack_set_visible_child_name (self->stack, "trace");
   gtk_widget_grab_focus (adw_bin_get_child (self->timeline_slot));
 
-  g_signal_connect_object (self->selection, "range-changed", G_CALLBACK (update_subtitle), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->document, "symbols-changed", G_CALLBACK (on_symbols_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->selection, "range-changed", G_CALLBACK (update_subtitle), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->document, "symbols-changed", G_CALLBACK (on_symbols_changed), self,
+                           G_CONNECT_SWAPPED);
   tl_document_start_symbols (self->document, TRUE);
 }
 
-static void on_changed (TlWindow *self) {
+static void
+on_changed (TlWindow *self)
+{
   gtk_widget_set_visible (GTK_WIDGET (self->progress), tl_document_is_loading (self->document));
   gtk_widget_set_visible (self->stop_button, tl_document_is_loading (self->document));
-  if (tl_document_get_progress (self->document) < 0) gtk_progress_bar_pulse (self->progress);
-  else gtk_progress_bar_set_fraction (self->progress, tl_document_get_progress (self->document));
+  if (tl_document_get_progress (self->document) < 0)
+    gtk_progress_bar_pulse (self->progress);
+  else
+    gtk_progress_bar_set_fraction (self->progress, tl_document_get_progress (self->document));
 
-  if (tl_document_get_snapshot (self->document) == NULL) return;
-  if (self->selection == NULL) show_trace (self);
+  if (tl_document_get_snapshot (self->document) == NULL)
+    return;
+  if (self->selection == NULL)
+    show_trace (self);
   update_subtitle (self);
   update_warning (self);
 }
 
-static void close_document (TlWindow *self) {
-  if (self->document != NULL) {
-    g_signal_handlers_disconnect_by_data (self->document, self);
-    tl_document_close (self->document);
-  }
+static void
+close_document (TlWindow *self)
+{
+  if (self->document != NULL)
+    {
+      g_signal_handlers_disconnect_by_data (self->document, self);
+      tl_document_close (self->document);
+    }
   g_clear_object (&self->document);
   g_clear_object (&self->loading);
 }
 
-static void on_loaded (GObject *document, GAsyncResult *result, gpointer data) {
+static void
+on_loaded (GObject *document, GAsyncResult *result, gpointer data)
+{
   g_autoptr (TlWindow) self = data;
   g_autoptr (GError) error = NULL;
   g_autofree char *markup = NULL;
 
-  if (tl_document_load_finish (TL_DOCUMENT (document), result, &error) || self->document == NULL) return;
-  if (self->selection != NULL && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) return;
-  if (self->selection != NULL) {
-    gtk_label_set_text (self->warning, error->message);
-    gtk_widget_set_visible (GTK_WIDGET (self->warning), TRUE);
+  if (tl_document_load_finish (TL_DOCUMENT (document), result, &error) || self->document == NULL)
     return;
-  }
+  if (self->selection != NULL && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+  if (self->selection != NULL)
+    {
+      gtk_label_set_text (self->warning, error->message);
+      gtk_widget_set_visible (GTK_WIDGET (self->warning), TRUE);
+      return;
+    }
 
   markup = g_markup_escape_text (error->message, -1);
   adw_status_page_set_description (self->error_page, markup);
@@ -134,11 +171,14 @@ static void on_loaded (GObject *document, GAsyncResult *result, gpointer data) {
   close_document (self);
 }
 
-void tl_window_open (TlWindow *self, GFile *file) {
+void
+tl_window_open (TlWindow *self, GFile *file)
+{
   g_autofree char *name = g_file_get_basename (file);
   g_autofree char *title = g_filename_display_name (name);
 
-  if (self->document != NULL) self = tl_window_new (gtk_window_get_application (GTK_WINDOW (self)));
+  if (self->document != NULL)
+    self = tl_window_new (gtk_window_get_application (GTK_WINDOW (self)));
 
   self->document = tl_document_new (file);
   self->loading = g_cancellable_new ();
@@ -152,9 +192,15 @@ void tl_window_open (TlWindow *self, GFile *file) {
   gtk_window_present (GTK_WINDOW (self));
 }
 
-static void on_chosen (gpointer self, GFile *file) { tl_window_open (self, file); }
+static void
+on_chosen (gpointer self, GFile *file)
+{
+  tl_window_open (self, file);
+}
 
-static void on_open (GtkWidget *widget, const char *name, GVariant *parameter) {
+static void
+on_open (GtkWidget *widget, const char *name, GVariant *parameter)
+{
   g_autoptr (GtkFileFilter) filter = gtk_file_filter_new ();
 
   gtk_file_filter_set_name (filter, _("Traces"));
@@ -163,29 +209,43 @@ static void on_open (GtkWidget *widget, const char *name, GVariant *parameter) {
   tl_choose_file (widget, _("Open a Trace"), GTK_FILE_CHOOSER_ACTION_OPEN, filter, on_chosen);
 }
 
-static void on_stop (GtkWidget *widget, const char *name, GVariant *parameter) {
+static void
+on_stop (GtkWidget *widget, const char *name, GVariant *parameter)
+{
   TlWindow *self = TL_WINDOW (widget);
 
   self->was_stopped = self->document != NULL && tl_document_is_loading (self->document);
   g_cancellable_cancel (self->loading);
 }
 
-static void on_show_report (GtkWidget *widget, const char *name, GVariant *parameter) {
+static void
+on_show_report (GtkWidget *widget, const char *name, GVariant *parameter)
+{
   TlWindow *self = TL_WINDOW (widget);
 
-  if (self->selection != NULL) tl_panels_show (TL_PANELS (adw_bin_get_child (self->panels_slot)), g_variant_get_string (parameter, NULL));
+  if (self->selection != NULL)
+    tl_panels_show (TL_PANELS (adw_bin_get_child (self->panels_slot)),
+                    g_variant_get_string (parameter, NULL));
 }
 
 /* Work in progress holds the window, so it is cancelled when the window goes from the screen. */
-static void on_unrealized (TlWindow *self) { close_document (self); }
+static void
+on_unrealized (TlWindow *self)
+{
+  close_document (self);
+}
 
-static void tl_window_finalize (GObject *object) {
+static void
+tl_window_finalize (GObject *object)
+{
   close_document (TL_WINDOW (object));
   g_clear_object (&TL_WINDOW (object)->selection);
   G_OBJECT_CLASS (tl_window_parent_class)->finalize (object);
 }
 
-static void tl_window_class_init (TlWindowClass *class) {
+static void
+tl_window_class_init (TlWindowClass *class)
+{
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 
   G_OBJECT_CLASS (class)->finalize = tl_window_finalize;
@@ -206,9 +266,15 @@ static void tl_window_class_init (TlWindowClass *class) {
   gtk_widget_class_install_action (widget_class, "win.show-report", "s", on_show_report);
 }
 
-static void tl_window_init (TlWindow *self) {
+static void
+tl_window_init (TlWindow *self)
+{
   gtk_widget_init_template (GTK_WIDGET (self));
   g_signal_connect (self, "unrealize", G_CALLBACK (on_unrealized), NULL);
 }
 
-TlWindow *tl_window_new (GtkApplication *application) { return g_object_new (TL_TYPE_WINDOW, "application", application, NULL); }
+TlWindow *
+tl_window_new (GtkApplication *application)
+{
+  return g_object_new (TL_TYPE_WINDOW, "application", application, NULL);
+}

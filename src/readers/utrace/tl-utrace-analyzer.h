@@ -7,14 +7,16 @@
 
 #include "readers/utrace/tl-utrace-session.h"
 
-typedef struct {
+typedef struct
+{
   const char *pattern; /* "Logger.Event", with wildcards; an analyzer's first match wins */
   void (*event) (gpointer state, const TlUtraceEvent *event);
   void (*leave) (gpointer state, const TlUtraceLeave *leave);
 } TlUtraceRoute;
 
 /* Only the size and the routes are required. */
-typedef struct {
+typedef struct
+{
   gsize state_size;
   const TlUtraceRoute *routes; /* ends with an empty one */
   void (*init) (gpointer state);

@@ -6,4 +6,5 @@
 #include "readers/utrace/tl-utrace-delivery.h"
 
 /* Reads @reading to its end. @between_reads may be NULL, and may fail. */
-gboolean tl_utrace_decode (TlReading *reading, TlUtraceSink *sink, gboolean (*between_reads) (TlUtraceSink *sink, GError **error), GError **error);
+gboolean tl_utrace_decode (TlReading *reading, TlUtraceSink *sink,
+                           gboolean (*between_reads) (TlUtraceSink *sink, GError **error), GError **error);

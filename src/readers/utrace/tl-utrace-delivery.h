@@ -4,7 +4,8 @@
 
 #include "readers/utrace/tl-utrace-framing.h"
 
-typedef struct {
+typedef struct
+{
   const TlUtraceType *type; /* of the event that opened the scope */
   guint32 thread;
   gboolean was_timed; /* when it was entered */
@@ -15,12 +16,13 @@ typedef struct {
 typedef struct _TlUtraceSink TlUtraceSink;
 
 /* Only `event` is required. */
-struct _TlUtraceSink {
+struct _TlUtraceSink
+{
   void (*declare) (TlUtraceSink *self, TlUtraceType *type);
   void (*event) (TlUtraceSink *self, const TlUtraceEvent *event);
   void (*leave) (TlUtraceSink *self, const TlUtraceLeave *leave);
   void (*loss) (TlUtraceSink *self, guint32 thread); /* some of a thread's records are missing here */
-  void (*finish) (TlUtraceSink *self); /* while the types still exist */
+  void (*finish) (TlUtraceSink *self);               /* while the types still exist */
 
   /* Filled in as they are learned. */
   TlUtraceHeader header;
@@ -31,7 +33,8 @@ struct _TlUtraceSink {
 };
 
 /* What delivery remembers of one stream. */
-typedef struct {
+typedef struct
+{
   guint32 stream;
   guint32 thread;
   GArray *scopes;
@@ -46,7 +49,8 @@ void tl_utrace_delivery_init (TlUtraceDelivery *self, guint stream, guint protoc
 void tl_utrace_delivery_clear (TlUtraceDelivery *self);
 
 /* @bytes is where @group starts. */
-void tl_utrace_deliver (TlUtraceDelivery *self, TlUtraceSink *sink, const TlUtraceGroup *group, const TlUtraceRecord *record, const guint8 *bytes);
+void tl_utrace_deliver (TlUtraceDelivery *self, TlUtraceSink *sink, const TlUtraceGroup *group,
+                        const TlUtraceRecord *record, const guint8 *bytes);
 
 /* Leaves every open scope, since the markers that would have may be among what was lost. */
 void tl_utrace_deliver_loss (TlUtraceDelivery *self, TlUtraceSink *sink);

@@ -1,38 +1,55 @@
-/* File activity. Opens, reopens and closes pair by thread; reads and writes pair by request, on any thread. */
+/* File activity. Opens, reopens and closes pair by thread; reads and writes pair by request, on any thread.
+ */
 
 #include "model/tl-files.h"
 #include "readers/utrace/tl-utrace-analyzer.h"
 
-static const TlAnomaly stray_end = { "file-end-without-begin", TL_SEVERITY_NOTE, N_("File operations end that did not begin in the trace") };
-static const TlAnomaly displaced = { "file-begin-without-end", TL_SEVERITY_NOTE, N_("File operations stay unfinished because another took their place before they ended") };
-static const TlAnomaly unknown_handle = { "unknown-file-handle", TL_SEVERITY_NOTE, N_("Files are used that were not opened in the trace, so their paths are unknown") };
+static const TlAnomaly stray_end = { "file-end-without-begin", TL_SEVERITY_NOTE,
+                                     N_("File operations end that did not begin in the trace") };
+static const TlAnomaly displaced = {
+  "file-begin-without-end", TL_SEVERITY_NOTE,
+  N_("File operations stay unfinished because another took their place before they ended")
+  };
+static const TlAnomaly unknown_handle = {
+  "unknown-file-handle", TL_SEVERITY_NOTE,
+  N_("Files are used that were not opened in the trace, so their paths are unknown")
+  };
 
-typedef struct {
+typedef struct
+{
   TlUtraceSession *session;
   GPtrArray *paths; /* of each file, from its number less one */
   TlIdMap files_by_handle;
   TlIdMap requests[2]; /* reads, then writes; to a row plus one */
-  GHashTable *lanes; /* of unfinished operations, by row plus one */
+  GHashTable *lanes;   /* of unfinished operations, by row plus one */
 } Files;
 
-static guint32 add_file (Files *self, const char *path) {
+static guint32
+add_file (Files *self, const char *path)
+{
   g_ptr_array_add (self->paths, (gpointer) path);
   return self->paths->len;
 }
 
-static guint32 add_unknown_file (Files *self) {
+static guint32
+add_unknown_file (Files *self)
+{
   tl_trace_report (self->session->trace, &unknown_handle);
   return add_file (self, tl_trace_intern (self->session->trace, "Unknown"));
 }
 
-static void close_lane (Files *self, guint32 number, TlTime time, gboolean finished) {
+static void
+close_lane (Files *self, guint32 number, TlTime time, gboolean finished)
+{
   gpointer lane = NULL;
 
   g_hash_table_steal_extended (self->lanes, GUINT_TO_POINTER (number), NULL, &lane);
   tl_track_close (lane, time, finished);
 }
 
-static void begin (Files *self, const TlUtraceEvent *event, TlFileOpKind kind, guint32 file, guint64 handle) {
+static void
+begin (Files *self, const TlUtraceEvent *event, TlFileOpKind kind, guint32 file, guint64 handle)
+{
   TlTrace *trace = self->session->trace;
   TlUtraceThread *thread = tl_utrace_session_get_thread (self->session, event);
   TlFileOp *op = tl_column_append (&trace->file_ops);
@@ -53,72 +70,96 @@ static void begin (Files *self, const TlUtraceEvent *event, TlFileOpKind kind, g
   };
 
   if (tl_file_op_transfers (op))
-    previous = tl_id_map_insert (&self->requests[kind - TL_FILE_READ], tl_utrace_uint (event, kind == TL_FILE_READ ? KEY_ReadHandle : KEY_WriteHandle), number);
-  else {
-    previous = thread->pending_file_ops[kind];
-    thread->pending_file_ops[kind] = number;
-  }
+    previous = tl_id_map_insert (
+        &self->requests[kind - TL_FILE_READ],
+        tl_utrace_uint (event, kind == TL_FILE_READ ? KEY_ReadHandle : KEY_WriteHandle), number);
+  else
+    {
+      previous = thread->pending_file_ops[kind];
+      thread->pending_file_ops[kind] = number;
+    }
 
-  if (previous != 0) {
-    tl_trace_report (trace, &displaced);
-    close_lane (self, previous, op->start, FALSE);
-  }
+  if (previous != 0)
+    {
+      tl_trace_report (trace, &displaced);
+      close_lane (self, previous, op->start, FALSE);
+    }
 
-  if (thread->file_track == NULL) thread->file_track = tl_trace_add_track (trace, TL_TRACK_FILES, op->thread);
-  g_hash_table_insert (self->lanes, GUINT_TO_POINTER (number), tl_track_open (thread->file_track, op->start, number - 1));
+  if (thread->file_track == NULL)
+    thread->file_track = tl_trace_add_track (trace, TL_TRACK_FILES, op->thread);
+  g_hash_table_insert (self->lanes, GUINT_TO_POINTER (number),
+                       tl_track_open (thread->file_track, op->start, number - 1));
 }
 
-static void end (Files *self, const TlUtraceEvent *event, guint32 number, guint64 result) {
+static void
+end (Files *self, const TlUtraceEvent *event, guint32 number, guint64 result)
+{
   TlTime time = tl_utrace_session_event_time (self->session, event);
   TlFileOp *op;
 
-  if (number == 0) {
-    tl_trace_report (self->session->trace, &stray_end);
-    return;
-  }
+  if (number == 0)
+    {
+      tl_trace_report (self->session->trace, &stray_end);
+      return;
+    }
 
   op = tl_column_at (&self->session->trace->file_ops, number - 1);
   op->result = result;
   op->end = MAX (time, op->start);
   close_lane (self, number, time, TRUE);
 
-  if ((op->kind == TL_FILE_OPEN || op->kind == TL_FILE_REOPEN) && result != TL_NO_HANDLE) tl_id_map_insert (&self->files_by_handle, result, op->file);
+  if ((op->kind == TL_FILE_OPEN || op->kind == TL_FILE_REOPEN) && result != TL_NO_HANDLE)
+    tl_id_map_insert (&self->files_by_handle, result, op->file);
 }
 
-static void end_pending (Files *self, const TlUtraceEvent *event, TlFileOpKind kind, guint64 result) {
+static void
+end_pending (Files *self, const TlUtraceEvent *event, TlFileOpKind kind, guint64 result)
+{
   guint32 *pending = &tl_utrace_session_get_thread (self->session, event)->pending_file_ops[kind];
 
   end (self, event, *pending, result);
   *pending = 0;
 }
 
-static void begin_transfer (Files *self, const TlUtraceEvent *event, TlFileOpKind kind) {
+static void
+begin_transfer (Files *self, const TlUtraceEvent *event, TlFileOpKind kind)
+{
   guint64 handle = tl_utrace_uint (event, KEY_FileHandle);
   guint32 file = tl_id_map_lookup (&self->files_by_handle, handle);
 
-  if (file == 0) {
-    file = add_unknown_file (self);
-    tl_id_map_insert (&self->files_by_handle, handle, file);
-  }
+  if (file == 0)
+    {
+      file = add_unknown_file (self);
+      tl_id_map_insert (&self->files_by_handle, handle, file);
+    }
 
   begin (self, event, kind, file, handle);
 }
 
-static void on_begin_open (gpointer state, const TlUtraceEvent *event) {
+static void
+on_begin_open (gpointer state, const TlUtraceEvent *event)
+{
   Files *self = state;
 
-  begin (self, event, TL_FILE_OPEN, add_file (self, tl_utrace_session_get_text (self->session, event, KEY_Path, 2)), TL_NO_HANDLE);
+  begin (self, event, TL_FILE_OPEN,
+         add_file (self, tl_utrace_session_get_text (self->session, event, KEY_Path, 2)), TL_NO_HANDLE);
 }
 
-static void on_begin_reopen (gpointer state, const TlUtraceEvent *event) {
+static void
+on_begin_reopen (gpointer state, const TlUtraceEvent *event)
+{
   Files *self = state;
   guint32 file = tl_id_map_lookup (&self->files_by_handle, tl_utrace_uint (event, KEY_OldFileHandle));
 
-  if (file != 0) begin (self, event, TL_FILE_REOPEN, file, TL_NO_HANDLE);
-  else tl_trace_report (self->session->trace, &unknown_handle);
+  if (file != 0)
+    begin (self, event, TL_FILE_REOPEN, file, TL_NO_HANDLE);
+  else
+    tl_trace_report (self->session->trace, &unknown_handle);
 }
 
-static void on_begin_close (gpointer state, const TlUtraceEvent *event) {
+static void
+on_begin_close (gpointer state, const TlUtraceEvent *event)
+{
   Files *self = state;
   guint64 handle = tl_utrace_uint (event, KEY_FileHandle);
   /* Now, not at its end: another thread can be given the handle in between. */
@@ -127,41 +168,74 @@ static void on_begin_close (gpointer state, const TlUtraceEvent *event) {
   begin (self, event, TL_FILE_CLOSE, file != 0 ? file : add_unknown_file (self), handle);
 }
 
-static void on_begin_read (gpointer state, const TlUtraceEvent *event) { begin_transfer (state, event, TL_FILE_READ); }
-
-static void on_begin_write (gpointer state, const TlUtraceEvent *event) { begin_transfer (state, event, TL_FILE_WRITE); }
-
-static void on_end_open (gpointer state, const TlUtraceEvent *event) { end_pending (state, event, TL_FILE_OPEN, tl_utrace_uint (event, KEY_FileHandle)); }
-
-static void on_end_reopen (gpointer state, const TlUtraceEvent *event) { end_pending (state, event, TL_FILE_REOPEN, tl_utrace_uint (event, KEY_NewFileHandle)); }
-
-static void on_end_close (gpointer state, const TlUtraceEvent *event) { end_pending (state, event, TL_FILE_CLOSE, 0); }
-
-static void on_end_read (gpointer state, const TlUtraceEvent *event) {
-  Files *self = state;
-
-  end (self, event, tl_id_map_remove (&self->requests[0], tl_utrace_uint (event, KEY_ReadHandle)), tl_utrace_uint (event, KEY_SizeRead));
+static void
+on_begin_read (gpointer state, const TlUtraceEvent *event)
+{
+  begin_transfer (state, event, TL_FILE_READ);
 }
 
-static void on_end_write (gpointer state, const TlUtraceEvent *event) {
+static void
+on_begin_write (gpointer state, const TlUtraceEvent *event)
+{
+  begin_transfer (state, event, TL_FILE_WRITE);
+}
+
+static void
+on_end_open (gpointer state, const TlUtraceEvent *event)
+{
+  end_pending (state, event, TL_FILE_OPEN, tl_utrace_uint (event, KEY_FileHandle));
+}
+
+static void
+on_end_reopen (gpointer state, const TlUtraceEvent *event)
+{
+  end_pending (state, event, TL_FILE_REOPEN, tl_utrace_uint (event, KEY_NewFileHandle));
+}
+
+static void
+on_end_close (gpointer state, const TlUtraceEvent *event)
+{
+  end_pending (state, event, TL_FILE_CLOSE, 0);
+}
+
+static void
+on_end_read (gpointer state, const TlUtraceEvent *event)
+{
   Files *self = state;
 
-  end (self, event, tl_id_map_remove (&self->requests[1], tl_utrace_uint (event, KEY_WriteHandle)), tl_utrace_uint (event, KEY_SizeWritten));
+  end (self, event, tl_id_map_remove (&self->requests[0], tl_utrace_uint (event, KEY_ReadHandle)),
+       tl_utrace_uint (event, KEY_SizeRead));
+}
+
+static void
+on_end_write (gpointer state, const TlUtraceEvent *event)
+{
+  Files *self = state;
+
+  end (self, event, tl_id_map_remove (&self->requests[1], tl_utrace_uint (event, KEY_WriteHandle)),
+       tl_utrace_uint (event, KEY_SizeWritten));
 }
 
 /* An end that follows a loss may belong to a begin that was lost. */
-static void files_loss (gpointer state, TlUtraceThread *thread) {
-  for (gsize kind = 0; kind < G_N_ELEMENTS (thread->pending_file_ops); kind++) thread->pending_file_ops[kind] = 0;
+static void
+files_loss (gpointer state, TlUtraceThread *thread)
+{
+  for (gsize kind = 0; kind < G_N_ELEMENTS (thread->pending_file_ops); kind++)
+    thread->pending_file_ops[kind] = 0;
 }
 
-static void files_init (gpointer state) {
+static void
+files_init (gpointer state)
+{
   Files *self = state;
 
   self->paths = g_ptr_array_new ();
   self->lanes = g_hash_table_new (NULL, NULL);
 }
 
-static void files_clear (gpointer state) {
+static void
+files_clear (gpointer state)
+{
   Files *self = state;
 
   g_ptr_array_unref (self->paths);
@@ -185,4 +259,5 @@ static const TlUtraceRoute routes[] = {
   { NULL },
 };
 
-const TlUtraceAnalyzer tl_utrace_files_analyzer = { sizeof (Files), routes, .init = files_init, .loss = files_loss, .clear = files_clear };
+const TlUtraceAnalyzer tl_utrace_files_analyzer = { sizeof (Files), routes, .init = files_init,
+                                                    .loss = files_loss, .clear = files_clear };

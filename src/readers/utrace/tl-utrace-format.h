@@ -5,9 +5,15 @@
 
 #include "base/tl-cursor.h"
 
-typedef enum { TL_UTRACE_ARG_INTEGER = 1, TL_UTRACE_ARG_REAL, TL_UTRACE_ARG_TEXT } TlUtraceArgKind;
+typedef enum
+{
+  TL_UTRACE_ARG_INTEGER = 1,
+  TL_UTRACE_ARG_REAL,
+  TL_UTRACE_ARG_TEXT
+} TlUtraceArgKind;
 
-typedef struct {
+typedef struct
+{
   TlUtraceArgKind kind;
   gsize size; /* of an integer */
   guint64 integer;

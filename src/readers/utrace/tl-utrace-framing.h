@@ -10,11 +10,24 @@
 
 #define TL_UTRACE_N_UIDS 0x10000
 
-typedef enum { TL_UTRACE_EVENT, TL_UTRACE_DECLARATION, TL_UTRACE_ENTER, TL_UTRACE_LEAVE } TlUtraceRecordKind;
+typedef enum
+{
+  TL_UTRACE_EVENT,
+  TL_UTRACE_DECLARATION,
+  TL_UTRACE_ENTER,
+  TL_UTRACE_LEAVE
+} TlUtraceRecordKind;
 
-typedef enum { TL_UTRACE_UNTIMED, TL_UTRACE_SINCE_PREVIOUS, TL_UTRACE_SINCE_START, TL_UTRACE_ABSOLUTE } TlUtraceTiming;
+typedef enum
+{
+  TL_UTRACE_UNTIMED,
+  TL_UTRACE_SINCE_PREVIOUS,
+  TL_UTRACE_SINCE_START,
+  TL_UTRACE_ABSOLUTE
+} TlUtraceTiming;
 
-typedef struct {
+typedef struct
+{
   TlUtraceRecordKind kind;
   TlUtraceTiming timing;
   guint64 cycles;
@@ -27,7 +40,8 @@ typedef struct {
   guint32 enclosing;
 } TlUtraceRecord;
 
-typedef struct {
+typedef struct
+{
   TlUtraceRecord *records;
   guint32 n_records;
   guint32 records_capacity;
@@ -38,7 +52,8 @@ typedef struct {
   guint32 size; /* the bytes framed so far */
 } TlUtraceGroup;
 
-typedef struct {
+typedef struct
+{
   guint protocol;
   TlUtraceType *types[TL_UTRACE_N_UIDS];
   guint64 n_orphans; /* aux data whose event was lost */
@@ -48,6 +63,10 @@ typedef struct {
 /* Goes on framing @group from @bytes, which start where it does. The group may turn out to be empty. */
 TlUtraceParse tl_utrace_frame (TlUtraceFraming *framing, guint stream, TlCursor bytes, TlUtraceGroup *group);
 
-static inline void tl_utrace_group_reset (TlUtraceGroup *group) { group->n_records = group->n_segments = group->open = group->size = 0; }
+static inline void
+tl_utrace_group_reset (TlUtraceGroup *group)
+{
+  group->n_records = group->n_segments = group->open = group->size = 0;
+}
 
 void tl_utrace_group_clear (TlUtraceGroup *group);

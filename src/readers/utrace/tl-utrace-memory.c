@@ -10,27 +10,49 @@
 #define MAX_HEAP_DEPTH 64
 #define HEAP_NEVER_FREES 0x2
 
-enum { ROOT_SYSTEM, ROOT_VIDEO };
+enum
+{
+  ROOT_SYSTEM,
+  ROOT_VIDEO
+};
 
-static const TlAnomaly bad_version = { "unsupported-memory-version", TL_SEVERITY_DAMAGE, N_("Allocations were left out, because only versions 1 and 2 of their events are supported") };
-static const TlAnomaly unknown_address = { "free-without-allocation", TL_SEVERITY_NOTE, N_("Blocks are freed or changed that were not allocated in the trace") };
-static const TlAnomaly allocated_twice = { "allocation-without-free", TL_SEVERITY_NOTE, N_("Addresses are allocated again while still in use, which ends the older block") };
-static const TlAnomaly unknown_heap = { "unknown-heap", TL_SEVERITY_NOTE, N_("Memory events were left out because their heap is not declared") };
-static const TlAnomaly tag_underflow = { "memory-tag-scope", TL_SEVERITY_NOTE, N_("Memory tag scopes or reallocations end that did not begin in the trace") };
+static const TlAnomaly bad_version = {
+  "unsupported-memory-version", TL_SEVERITY_DAMAGE,
+  N_("Allocations were left out, because only versions 1 and 2 of their events are supported")
+  };
+static const TlAnomaly unknown_address = {
+  "free-without-allocation", TL_SEVERITY_NOTE,
+  N_("Blocks are freed or changed that were not allocated in the trace")
+  };
+static const TlAnomaly allocated_twice = {
+  "allocation-without-free", TL_SEVERITY_NOTE,
+  N_("Addresses are allocated again while still in use, which ends the older block")
+  };
+static const TlAnomaly unknown_heap = {
+  "unknown-heap", TL_SEVERITY_NOTE,
+  N_("Memory events were left out because their heap is not declared")
+  };
+static const TlAnomaly tag_underflow = {
+  "memory-tag-scope", TL_SEVERITY_NOTE,
+  N_("Memory tag scopes or reallocations end that did not begin in the trace")
+  };
 
-typedef struct {
+typedef struct
+{
   guint32 parent;
   gboolean never_frees;
 } Heap;
 
-typedef struct {
-  TlName name; /* 0 while it is undeclared */
+typedef struct
+{
+  TlName name;   /* 0 while it is undeclared */
   TlIdMap plain; /* these lead from an address to a row plus one */
   TlIdMap backing;
   GTree *linear; /* the backing blocks of heaps that never free, by address, each with the blocks inside it */
 } RootHeap;
 
-typedef struct {
+typedef struct
+{
   TlUtraceSession *session;
   TlUtraceTags *tags;
   TlName untagged;
@@ -41,7 +63,8 @@ typedef struct {
 } Memory;
 
 /* One event, with what most handlers need of it. */
-typedef struct {
+typedef struct
+{
   Memory *memory;
   TlTrace *trace;
   TlUtraceThread *thread;
@@ -50,41 +73,67 @@ typedef struct {
   guint32 callstack;
 } Change;
 
-static TlBlock *get_block (const Change *change, guint32 number) { return tl_column_at (&change->trace->blocks, number - 1); }
+static TlBlock *
+get_block (const Change *change, guint32 number)
+{
+  return tl_column_at (&change->trace->blocks, number - 1);
+}
 
-static const TlBlockContext *get_context (TlTrace *trace, guint32 context) { return tl_pool_get (&trace->block_contexts, context); }
+static const TlBlockContext *
+get_context (TlTrace *trace, guint32 context)
+{
+  return tl_pool_get (&trace->block_contexts, context);
+}
 
-static gboolean read_change (Memory *self, const TlUtraceEvent *event, guint64 root, Change *change) {
+static gboolean
+read_change (Memory *self, const TlUtraceEvent *event, guint64 root, Change *change)
+{
   TlUtraceSession *session = self->session;
 
-  if (G_UNLIKELY (self->unsupported || root >= N_ROOT_HEAPS || self->roots[root].name == 0)) {
-    tl_trace_report (session->trace, self->unsupported ? &bad_version : &unknown_heap);
-    return FALSE;
-  }
+  if (G_UNLIKELY (self->unsupported || root >= N_ROOT_HEAPS || self->roots[root].name == 0))
+    {
+      tl_trace_report (session->trace, self->unsupported ? &bad_version : &unknown_heap);
+      return FALSE;
+    }
 
-  *change = (Change){ self, session->trace, tl_utrace_session_get_thread (session, event), &self->roots[root], tl_utrace_uint (event, KEY_Address), tl_utrace_session_get_callstack (session, tl_utrace_uint (event, KEY_CallstackId)) };
+  *change = (Change){ self,
+                      session->trace,
+                      tl_utrace_session_get_thread (session, event),
+                      &self->roots[root],
+                      tl_utrace_uint (event, KEY_Address),
+                      tl_utrace_session_get_callstack (session, tl_utrace_uint (event, KEY_CallstackId)) };
   return TRUE;
 }
 
 /* A failed allocation, or a free of a null pointer. Other root heaps do use address 0. */
-static gboolean is_null (const Change *change) { return change->address == 0 && change->root == &change->memory->roots[ROOT_SYSTEM]; }
+static gboolean
+is_null (const Change *change)
+{
+  return change->address == 0 && change->root == &change->memory->roots[ROOT_SYSTEM];
+}
 
-static guint32 intern_context (const Change *change) {
+static guint32
+intern_context (const Change *change)
+{
   TlUtraceThread *thread = change->thread;
   TlBlockContext context = {
     .thread = tl_utrace_session_show_thread (change->memory->session, thread),
     .metadata = thread->metadata,
-    .tag = thread->tags->len > 0 ? g_array_index (thread->tags, TlName, thread->tags->len - 1) : change->memory->untagged,
+    .tag = thread->tags->len > 0 ? g_array_index (thread->tags, TlName, thread->tags->len - 1)
+                                 : change->memory->untagged,
     .heap = change->root->name,
   };
 
-  if (thread->block_context == 0 || memcmp (&context, get_context (change->trace, thread->block_context), sizeof context) != 0)
+  if (thread->block_context == 0
+      || memcmp (&context, get_context (change->trace, thread->block_context), sizeof context) != 0)
     thread->block_context = tl_pool_add (&change->trace->block_contexts, &context, sizeof context);
 
   return thread->block_context;
 }
 
-static void end_block (const Change *change, guint32 number) {
+static void
+end_block (const Change *change, guint32 number)
+{
   TlBlock *block = get_block (change, number);
 
   block->free_callstack = change->callstack;
@@ -93,25 +142,36 @@ static void end_block (const Change *change, guint32 number) {
 }
 
 /* The tree orders addresses downwards, so its lower bound is the nearest heap at or below. */
-static int compare_downwards (gconstpointer a, gconstpointer b, gpointer unused) { return TL_COMPARE (GPOINTER_TO_SIZE (b), GPOINTER_TO_SIZE (a)); }
+static int
+compare_downwards (gconstpointer a, gconstpointer b, gpointer unused)
+{
+  return TL_COMPARE (GPOINTER_TO_SIZE (b), GPOINTER_TO_SIZE (a));
+}
 
-static void note_in_linear_heap (const Change *change, guint32 number) {
+static void
+note_in_linear_heap (const Change *change, guint32 number)
+{
   GTreeNode *node = g_tree_lower_bound (change->root->linear, GSIZE_TO_POINTER (change->address));
   guint64 start = node != NULL ? GPOINTER_TO_SIZE (g_tree_node_key (node)) : 0;
   guint32 backing = node != NULL ? tl_id_map_lookup (&change->root->backing, start) : 0;
 
-  if (backing != 0 && change->address - start < get_block (change, backing)->size) g_array_append_val (g_tree_node_value (node), number);
+  if (backing != 0 && change->address - start < get_block (change, backing)->size)
+    g_array_append_val (g_tree_node_value (node), number);
 }
 
-static void begin_block (const Change *change, gboolean backs_heap, guint64 size, guint alignment_bits, guint32 callstack) {
+static void
+begin_block (const Change *change, gboolean backs_heap, guint64 size, guint alignment_bits, guint32 callstack)
+{
   TlTrace *trace = change->trace;
   guint32 number = trace->blocks.len + 1;
-  guint32 previous = tl_id_map_insert (backs_heap ? &change->root->backing : &change->root->plain, change->address, number);
+  guint32 previous =
+      tl_id_map_insert (backs_heap ? &change->root->backing : &change->root->plain, change->address, number);
 
-  if (G_UNLIKELY (previous != 0)) {
-    tl_trace_report (trace, &allocated_twice);
-    end_block (change, previous);
-  }
+  if (G_UNLIKELY (previous != 0))
+    {
+      tl_trace_report (trace, &allocated_twice);
+      end_block (change, previous);
+    }
 
   *tl_column_add (&trace->blocks, TlBlock) = (TlBlock){
     .address = change->address,
@@ -124,11 +184,14 @@ static void begin_block (const Change *change, gboolean backs_heap, guint64 size
     .backs_heap = backs_heap,
   };
 
-  if (G_UNLIKELY (change->root->linear != NULL) && !backs_heap) note_in_linear_heap (change, number);
+  if (G_UNLIKELY (change->root->linear != NULL) && !backs_heap)
+    note_in_linear_heap (change, number);
 }
 
 /* Ends a block, and begins its successor under the thread's current tag and metadata. */
-static void replace_block (const Change *change, guint32 number, gboolean backs_heap) {
+static void
+replace_block (const Change *change, guint32 number, gboolean backs_heap)
+{
   const TlBlock *old = get_block (change, number);
 
   end_block (change, number);
@@ -136,194 +199,303 @@ static void replace_block (const Change *change, guint32 number, gboolean backs_
 }
 
 /* Takes the block that backs a heap out of its table. A heap that never frees takes its contents along. */
-static guint32 release_backing (const Change *change) {
+static guint32
+release_backing (const Change *change)
+{
   gpointer key = GSIZE_TO_POINTER (change->address);
   const GArray *contents = change->root->linear != NULL ? g_tree_lookup (change->root->linear, key) : NULL;
 
-  for (guint i = 0; contents != NULL && i < contents->len; i++) {
-    const TlBlock *block = get_block (change, g_array_index (contents, guint32, i));
+  for (guint i = 0; contents != NULL && i < contents->len; i++)
+    {
+      const TlBlock *block = get_block (change, g_array_index (contents, guint32, i));
 
-    if (block->free_event == TL_NEVER_FREED && !block->backs_heap) end_block (change, tl_id_map_remove (&change->root->plain, block->address));
-  }
-  if (contents != NULL) g_tree_remove (change->root->linear, key);
+      if (block->free_event == TL_NEVER_FREED && !block->backs_heap)
+        end_block (change, tl_id_map_remove (&change->root->plain, block->address));
+    }
+  if (contents != NULL)
+    g_tree_remove (change->root->linear, key);
 
   return tl_id_map_remove (&change->root->backing, change->address);
 }
 
-static guint64 get_root (const TlUtraceEvent *event, guint64 implied) { return tl_utrace_has (event, KEY_RootHeap) ? tl_utrace_uint (event, KEY_RootHeap) : implied; }
-
-static void allocate (Memory *self, const TlUtraceEvent *event, guint64 root) {
-  guint packed = (guint8) tl_utrace_uint (event, KEY_AlignmentPow2_SizeLower);
-  guint64 size = tl_utrace_uint (event, KEY_Size) << self->size_shift | (packed & ((1u << self->size_shift) - 1));
-  Change change;
-
-  if (read_change (self, event, get_root (event, root), &change) && !is_null (&change)) begin_block (&change, FALSE, size, MIN (packed >> self->size_shift, 63), change.callstack);
+static guint64
+get_root (const TlUtraceEvent *event, guint64 implied)
+{
+  return tl_utrace_has (event, KEY_RootHeap) ? tl_utrace_uint (event, KEY_RootHeap) : implied;
 }
 
-static void release (Memory *self, const TlUtraceEvent *event, guint64 root) {
+static void
+allocate (Memory *self, const TlUtraceEvent *event, guint64 root)
+{
+  guint packed = (guint8) tl_utrace_uint (event, KEY_AlignmentPow2_SizeLower);
+  guint64 size =
+      tl_utrace_uint (event, KEY_Size) << self->size_shift | (packed & ((1u << self->size_shift) - 1));
+  Change change;
+
+  if (read_change (self, event, get_root (event, root), &change) && !is_null (&change))
+    begin_block (&change, FALSE, size, MIN (packed >> self->size_shift, 63), change.callstack);
+}
+
+static void
+release (Memory *self, const TlUtraceEvent *event, guint64 root)
+{
   Change change;
   guint32 number;
 
-  if (!read_change (self, event, get_root (event, root), &change) || is_null (&change)) return;
+  if (!read_change (self, event, get_root (event, root), &change) || is_null (&change))
+    return;
 
   number = tl_id_map_remove (&change.root->plain, change.address);
-  if (number == 0) number = release_backing (&change);
+  if (number == 0)
+    number = release_backing (&change);
 
-  if (number != 0) end_block (&change, number);
-  else tl_trace_report (change.trace, &unknown_address);
+  if (number != 0)
+    end_block (&change, number);
+  else
+    tl_trace_report (change.trace, &unknown_address);
 }
 
-static void push_tag_of_block (Memory *self, const TlUtraceEvent *event, TlUtraceKey address) {
+static void
+push_tag_of_block (Memory *self, const TlUtraceEvent *event, TlUtraceKey address)
+{
   TlTrace *trace = self->session->trace;
   guint64 root = get_root (event, ROOT_SYSTEM);
-  guint32 number = root < N_ROOT_HEAPS ? tl_id_map_lookup (&self->roots[root].plain, tl_utrace_uint (event, address)) : 0;
-  TlName tag = number != 0 ? get_context (trace, tl_column_row (&trace->blocks, TlBlock, number - 1)->context)->tag : self->untagged;
+  guint32 number =
+      root < N_ROOT_HEAPS ? tl_id_map_lookup (&self->roots[root].plain, tl_utrace_uint (event, address)) : 0;
+  TlName tag = number != 0
+                   ? get_context (trace, tl_column_row (&trace->blocks, TlBlock, number - 1)->context)->tag
+                   : self->untagged;
 
   g_array_append_val (tl_utrace_session_get_thread (self->session, event)->tags, tag);
 }
 
-static void pop_tag (Memory *self, TlUtraceThread *thread) {
-  if (thread->tags->len > 0) g_array_set_size (thread->tags, thread->tags->len - 1);
-  else tl_trace_report (self->session->trace, &tag_underflow);
+static void
+pop_tag (Memory *self, TlUtraceThread *thread)
+{
+  if (thread->tags->len > 0)
+    g_array_set_size (thread->tags, thread->tags->len - 1);
+  else
+    tl_trace_report (self->session->trace, &tag_underflow);
 }
 
-static void on_alloc (gpointer state, const TlUtraceEvent *event) { allocate (state, event, ROOT_SYSTEM); }
+static void
+on_alloc (gpointer state, const TlUtraceEvent *event)
+{
+  allocate (state, event, ROOT_SYSTEM);
+}
 
-static void on_alloc_video (gpointer state, const TlUtraceEvent *event) { allocate (state, event, ROOT_VIDEO); }
+static void
+on_alloc_video (gpointer state, const TlUtraceEvent *event)
+{
+  allocate (state, event, ROOT_VIDEO);
+}
 
-static void on_free (gpointer state, const TlUtraceEvent *event) { release (state, event, ROOT_SYSTEM); }
+static void
+on_free (gpointer state, const TlUtraceEvent *event)
+{
+  release (state, event, ROOT_SYSTEM);
+}
 
-static void on_free_video (gpointer state, const TlUtraceEvent *event) { release (state, event, ROOT_VIDEO); }
+static void
+on_free_video (gpointer state, const TlUtraceEvent *event)
+{
+  release (state, event, ROOT_VIDEO);
+}
 
 /* A reallocation is a free and then an allocation on one thread, and keeps its tag. */
-static void on_realloc_free (gpointer state, const TlUtraceEvent *event) {
+static void
+on_realloc_free (gpointer state, const TlUtraceEvent *event)
+{
   push_tag_of_block (state, event, KEY_Address);
   release (state, event, ROOT_SYSTEM);
 }
 
-static void on_realloc_alloc (gpointer state, const TlUtraceEvent *event) {
+static void
+on_realloc_alloc (gpointer state, const TlUtraceEvent *event)
+{
   Memory *self = state;
 
   allocate (self, event, ROOT_SYSTEM);
   pop_tag (self, tl_utrace_session_get_thread (self->session, event));
 }
 
-static void on_update (gpointer state, const TlUtraceEvent *event) {
+static void
+on_update (gpointer state, const TlUtraceEvent *event)
+{
   Change change;
   guint32 number;
 
-  if (!read_change (state, event, get_root (event, ROOT_SYSTEM), &change)) return;
+  if (!read_change (state, event, get_root (event, ROOT_SYSTEM), &change))
+    return;
 
   number = tl_id_map_remove (&change.root->plain, change.address);
-  if (number == 0) number = tl_id_map_remove (&change.root->backing, change.address);
+  if (number == 0)
+    number = tl_id_map_remove (&change.root->backing, change.address);
 
-  if (number != 0) replace_block (&change, number, get_block (&change, number)->backs_heap);
-  else tl_trace_report (change.trace, &unknown_address);
+  if (number != 0)
+    replace_block (&change, number, get_block (&change, number)->backs_heap);
+  else
+    tl_trace_report (change.trace, &unknown_address);
 }
 
-static const Heap *find_heap (Memory *self, guint32 id) { return g_hash_table_lookup (self->heaps, GUINT_TO_POINTER (id)); }
+static const Heap *
+find_heap (Memory *self, guint32 id)
+{
+  return g_hash_table_lookup (self->heaps, GUINT_TO_POINTER (id));
+}
 
 /* Returns an id that is no root heap's when the chain of parents is broken. */
-static guint32 find_root (Memory *self, guint32 id) {
-  for (guint i = 0; i < MAX_HEAP_DEPTH && id >= N_ROOT_HEAPS && find_heap (self, id) != NULL; i++) id = find_heap (self, id)->parent;
+static guint32
+find_root (Memory *self, guint32 id)
+{
+  for (guint i = 0; i < MAX_HEAP_DEPTH && id >= N_ROOT_HEAPS && find_heap (self, id) != NULL; i++)
+    id = find_heap (self, id)->parent;
   return id;
 }
 
-static void on_heap_mark (gpointer state, const TlUtraceEvent *event) {
+static void
+on_heap_mark (gpointer state, const TlUtraceEvent *event)
+{
   Memory *self = state;
   const Heap *heap = find_heap (self, tl_utrace_uint (event, KEY_Heap));
   guint32 number, previous;
   Change change;
 
-  if (!read_change (self, event, find_root (self, tl_utrace_uint (event, KEY_Heap)), &change)) return;
+  if (!read_change (self, event, find_root (self, tl_utrace_uint (event, KEY_Heap)), &change))
+    return;
 
   number = tl_id_map_remove (&change.root->plain, change.address);
-  if (number == 0) {
-    tl_trace_report (change.trace, &unknown_address);
-    return;
-  }
+  if (number == 0)
+    {
+      tl_trace_report (change.trace, &unknown_address);
+      return;
+    }
 
   get_block (&change, number)->backs_heap = TRUE;
-  if (change.callstack != 0) get_block (&change, number)->callstack = change.callstack;
+  if (change.callstack != 0)
+    get_block (&change, number)->callstack = change.callstack;
 
   /* A heap can start where its parent does. Both stay out of the sums, so only the inner one is followed. */
   previous = tl_id_map_insert (&change.root->backing, change.address, number);
-  if (previous != 0) end_block (&change, previous);
+  if (previous != 0)
+    end_block (&change, previous);
 
-  if (heap != NULL && heap->never_frees) {
-    if (change.root->linear == NULL) change.root->linear = g_tree_new_full (compare_downwards, NULL, NULL, (GDestroyNotify) g_array_unref);
-    g_tree_insert (change.root->linear, GSIZE_TO_POINTER (change.address), g_array_new (FALSE, FALSE, sizeof (guint32)));
-  }
+  if (heap != NULL && heap->never_frees)
+    {
+      if (change.root->linear == NULL)
+        change.root->linear = g_tree_new_full (compare_downwards, NULL, NULL, (GDestroyNotify) g_array_unref);
+      g_tree_insert (change.root->linear, GSIZE_TO_POINTER (change.address),
+                     g_array_new (FALSE, FALSE, sizeof (guint32)));
+    }
 }
 
-static void on_heap_unmark (gpointer state, const TlUtraceEvent *event) {
+static void
+on_heap_unmark (gpointer state, const TlUtraceEvent *event)
+{
   Change change;
   guint32 number;
 
-  if (!read_change (state, event, find_root (state, tl_utrace_uint (event, KEY_Heap)), &change)) return;
+  if (!read_change (state, event, find_root (state, tl_utrace_uint (event, KEY_Heap)), &change))
+    return;
 
   number = release_backing (&change);
-  if (number != 0) replace_block (&change, number, FALSE);
-  else tl_trace_report (change.trace, &unknown_address);
+  if (number != 0)
+    replace_block (&change, number, FALSE);
+  else
+    tl_trace_report (change.trace, &unknown_address);
 }
 
-static void on_heap_spec (gpointer state, const TlUtraceEvent *event) {
+static void
+on_heap_spec (gpointer state, const TlUtraceEvent *event)
+{
   Memory *self = state;
   guint32 id = tl_utrace_uint (event, KEY_Id);
-  Heap heap = { tl_utrace_uint (event, KEY_ParentId), (tl_utrace_uint (event, KEY_Flags) & HEAP_NEVER_FREES) != 0 };
+  Heap heap = { tl_utrace_uint (event, KEY_ParentId),
+                (tl_utrace_uint (event, KEY_Flags) & HEAP_NEVER_FREES) != 0 };
 
   g_hash_table_insert (self->heaps, GUINT_TO_POINTER (id), g_memdup2 (&heap, sizeof heap));
-  if (id >= N_ROOT_HEAPS) return;
+  if (id >= N_ROOT_HEAPS)
+    return;
 
-  if (self->roots[id].name == 0) self->roots[id].name = tl_trace_add_name (self->session->trace, NULL);
-  tl_trace_set_name (self->session->trace, self->roots[id].name, tl_utrace_session_get_text (self->session, event, KEY_Name, 0));
+  if (self->roots[id].name == 0)
+    self->roots[id].name = tl_trace_add_name (self->session->trace, NULL);
+  tl_trace_set_name (self->session->trace, self->roots[id].name,
+                     tl_utrace_session_get_text (self->session, event, KEY_Name, 0));
 }
 
-static void on_init (gpointer state, const TlUtraceEvent *event) {
+static void
+on_init (gpointer state, const TlUtraceEvent *event)
+{
   Memory *self = state;
   guint64 version = tl_utrace_uint (event, KEY_Version);
 
   self->unsupported = (version != 1 && version != 2) || tl_utrace_uint (event, KEY_SizeShift) > 8;
-  if (!self->unsupported) self->size_shift = tl_utrace_uint (event, KEY_SizeShift);
+  if (!self->unsupported)
+    self->size_shift = tl_utrace_uint (event, KEY_SizeShift);
 }
 
-static void on_marker (gpointer state, const TlUtraceEvent *event) {
+static void
+on_marker (gpointer state, const TlUtraceEvent *event)
+{
   Memory *self = state;
   TlTrace *trace = self->session->trace;
   TlColumn *clock = &trace->memory_clock;
   TlTime time = tl_utrace_session_event_time (self->session, event);
 
-  if (time > (clock->len > 0 ? tl_column_row (clock, TlMemoryTick, clock->len - 1)->time : trace->origin)) *tl_column_add (clock, TlMemoryTick) = (TlMemoryTick){ time, trace->n_memory_events };
+  if (time > (clock->len > 0 ? tl_column_row (clock, TlMemoryTick, clock->len - 1)->time : trace->origin))
+    *tl_column_add (clock, TlMemoryTick) = (TlMemoryTick){ time, trace->n_memory_events };
 }
 
-static void on_tag_spec (gpointer state, const TlUtraceEvent *event) {
+static void
+on_tag_spec (gpointer state, const TlUtraceEvent *event)
+{
   Memory *self = state;
 
-  tl_utrace_tags_declare (self->tags, (gint32) tl_utrace_int (event, KEY_Tag), (gint32) tl_utrace_int (event, KEY_Parent), tl_utrace_session_get_text (self->session, event, KEY_Display, 0));
+  tl_utrace_tags_declare (self->tags, (gint32) tl_utrace_int (event, KEY_Tag),
+                          (gint32) tl_utrace_int (event, KEY_Parent),
+                          tl_utrace_session_get_text (self->session, event, KEY_Display, 0));
 }
 
-static void on_tag_scope (gpointer state, const TlUtraceEvent *event) {
+static void
+on_tag_scope (gpointer state, const TlUtraceEvent *event)
+{
   Memory *self = state;
   TlName tag = tl_utrace_tags_get_name (self->tags, (gint32) tl_utrace_int (event, KEY_Tag));
 
-  if (event->is_scope) g_array_append_val (tl_utrace_session_get_thread (self->session, event)->tags, tag);
+  if (event->is_scope)
+    g_array_append_val (tl_utrace_session_get_thread (self->session, event)->tags, tag);
 }
 
-static void on_pointer_scope (gpointer state, const TlUtraceEvent *event) {
-  if (event->is_scope) push_tag_of_block (state, event, KEY_Ptr);
+static void
+on_pointer_scope (gpointer state, const TlUtraceEvent *event)
+{
+  if (event->is_scope)
+    push_tag_of_block (state, event, KEY_Ptr);
 }
 
-static void on_scope_leave (gpointer state, const TlUtraceLeave *leave) {
+static void
+on_scope_leave (gpointer state, const TlUtraceLeave *leave)
+{
   Memory *self = state;
 
   pop_tag (self, tl_utrace_session_find_thread (self->session, leave->thread));
 }
 
-static void memory_loss (gpointer state, TlUtraceThread *thread) { g_array_set_size (thread->tags, 0); }
+static void
+memory_loss (gpointer state, TlUtraceThread *thread)
+{
+  g_array_set_size (thread->tags, 0);
+}
 
-static void memory_flush (gpointer state, gboolean is_final) { tl_utrace_tags_flush (((Memory *) state)->tags); }
+static void
+memory_flush (gpointer state, gboolean is_final)
+{
+  tl_utrace_tags_flush (((Memory *) state)->tags);
+}
 
-static void memory_init (gpointer state) {
+static void
+memory_init (gpointer state)
+{
   Memory *self = state;
   TlTrace *trace = self->session->trace;
 
@@ -335,14 +507,17 @@ static void memory_init (gpointer state) {
   self->heaps = g_hash_table_new_full (NULL, NULL, NULL, g_free);
 }
 
-static void memory_clear (gpointer state) {
+static void
+memory_clear (gpointer state)
+{
   Memory *self = state;
 
-  for (guint i = 0; i < N_ROOT_HEAPS; i++) {
-    tl_id_map_clear (&self->roots[i].plain);
-    tl_id_map_clear (&self->roots[i].backing);
-    g_clear_pointer (&self->roots[i].linear, g_tree_unref);
-  }
+  for (guint i = 0; i < N_ROOT_HEAPS; i++)
+    {
+      tl_id_map_clear (&self->roots[i].plain);
+      tl_id_map_clear (&self->roots[i].backing);
+      g_clear_pointer (&self->roots[i].linear, g_tree_unref);
+    }
   tl_utrace_tags_free (self->tags);
   g_hash_table_unref (self->heaps);
 }
@@ -368,4 +543,5 @@ static const TlUtraceRoute routes[] = {
   { NULL },
 };
 
-const TlUtraceAnalyzer tl_utrace_memory_analyzer = { sizeof (Memory), routes, memory_init, memory_loss, memory_flush, memory_clear };
+const TlUtraceAnalyzer tl_utrace_memory_analyzer = { sizeof (Memory), routes,       memory_init,
+                                                     memory_loss,     memory_flush, memory_clear };

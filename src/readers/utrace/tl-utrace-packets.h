@@ -8,16 +8,24 @@
 #define TL_UTRACE_STREAM_REPLAY 0x3ffe
 #define TL_UTRACE_STREAM_SYNC 0x3fff
 
-typedef enum { TL_UTRACE_PARSED, TL_UTRACE_NEED_MORE, TL_UTRACE_UNDECLARED, TL_UTRACE_MALFORMED } TlUtraceParse;
+typedef enum
+{
+  TL_UTRACE_PARSED,
+  TL_UTRACE_NEED_MORE,
+  TL_UTRACE_UNDECLARED,
+  TL_UTRACE_MALFORMED
+} TlUtraceParse;
 
-typedef struct {
+typedef struct
+{
   guint transport;
   guint protocol;
 } TlUtraceHeader;
 
-typedef struct {
+typedef struct
+{
   guint16 stream;
-  guint16 sequence; /* transport 2 */
+  guint16 sequence;    /* transport 2 */
   gboolean mid_record; /* it is known not to start at a record */
   gboolean compressed;
   gsize size; /* once decompressed */

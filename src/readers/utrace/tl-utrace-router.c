@@ -5,27 +5,31 @@
 #include "readers/utrace/tl-utrace.h"
 
 static const TlUtraceAnalyzer *const analyzers[] = {
-  &tl_utrace_process_analyzer, &tl_utrace_cpu_analyzer, &tl_utrace_frames_analyzer, &tl_utrace_logs_analyzer,
-  &tl_utrace_counters_analyzer, &tl_utrace_files_analyzer, &tl_utrace_metadata_analyzer, &tl_utrace_modules_analyzer, &tl_utrace_memory_analyzer,
+  &tl_utrace_process_analyzer,  &tl_utrace_cpu_analyzer,      &tl_utrace_frames_analyzer,
+  &tl_utrace_logs_analyzer,     &tl_utrace_counters_analyzer, &tl_utrace_files_analyzer,
+  &tl_utrace_metadata_analyzer, &tl_utrace_modules_analyzer,  &tl_utrace_memory_analyzer,
 };
 
 #define N_ANALYZERS G_N_ELEMENTS (analyzers)
 
 static const TlRecordingHint hints[] = {
   { "timers", N_("Add “cpu” to -trace= to record CPU scopes.") },
-  { "frames", N_("Add “frame” to -trace= to record frames.") },
-  { "marks", N_("Add “bookmark” to -trace= to record bookmarks.") },
-  { "logs", N_("Add “log” to -trace= to record log messages.") },
-  { "counters", N_("Add “counters” or “stats” to -trace= to record counters.") },
-  { "files", N_("Add “file” to -trace= to record file activity. The engine reports it on Windows and macOS only.") },
-  { "allocations", N_("Launch with “memory” in -trace= to record allocations.") },
-  { "metadata", N_("Add “metadata,assetmetadata” to -trace= to record which asset each thread works for.") },
-  { "modules", N_("Launch with “memory” in -trace= to record modules and callstacks.") },
-  { NULL },
-};
+    { "frames", N_("Add “frame” to -trace= to record frames.") },
+      { "marks", N_("Add “bookmark” to -trace= to record bookmarks.") },
+        { "logs", N_("Add “log” to -trace= to record log messages.") },
+          { "counters", N_("Add “counters” or “stats” to -trace= to record counters.") },
+            { "files",
+              N_("Add “file” to -trace= to record file activity. The engine reports it on Windows and macOS only.") },
+              { "allocations", N_("Launch with “memory” in -trace= to record allocations.") },
+                { "metadata",
+                  N_("Add “metadata,assetmetadata” to -trace= to record which asset each thread works for.") },
+                  { "modules", N_("Launch with “memory” in -trace= to record modules and callstacks.") },
+                    { NULL },
+                };
 
 /* Shared by all types of one name. */
-typedef struct {
+typedef struct
+{
   const char *name;
   guint64 count;
   gboolean is_timed;
@@ -33,7 +37,8 @@ typedef struct {
   gpointer state;
 } Binding;
 
-typedef struct {
+typedef struct
+{
   TlUtraceSink sink;
   TlReading *reading;
   TlUtraceSession session;
@@ -41,7 +46,9 @@ typedef struct {
   GHashTable *bindings;
 } Router;
 
-static Binding *binding_new (Router *self, const char *name) {
+static Binding *
+binding_new (Router *self, const char *name)
+{
   Binding *binding = g_new0 (Binding, 1);
 
   binding->name = name;
@@ -50,106 +57,147 @@ static Binding *binding_new (Router *self, const char *name) {
 
   for (gsize i = 0; i < N_ANALYZERS; i++)
     for (const TlUtraceRoute *route = analyzers[i]->routes; route->pattern != NULL; route++)
-      if (binding->state == NULL && g_pattern_match_simple (route->pattern, name)) {
-        binding->route = *route;
-        binding->state = self->states[i];
-      }
+      if (binding->state == NULL && g_pattern_match_simple (route->pattern, name))
+        {
+          binding->route = *route;
+          binding->state = self->states[i];
+        }
 
   return binding;
 }
 
-static void on_declare (TlUtraceSink *sink, TlUtraceType *type) {
+static void
+on_declare (TlUtraceSink *sink, TlUtraceType *type)
+{
   Router *self = (Router *) sink;
   const char *name = tl_trace_intern (self->session.trace, type->name);
 
-  if (!g_hash_table_contains (self->bindings, name)) g_hash_table_insert (self->bindings, (gpointer) name, binding_new (self, name));
+  if (!g_hash_table_contains (self->bindings, name))
+    g_hash_table_insert (self->bindings, (gpointer) name, binding_new (self, name));
   type->binding = g_hash_table_lookup (self->bindings, name);
 }
 
 /* Any time in any event shows that the trace lasted that long. */
-static inline void note_cycle (Router *self, guint64 cycle) {
+static inline void
+note_cycle (Router *self, guint64 cycle)
+{
   TlUtraceSession *session = &self->session;
 
-  if (cycle == 0) return;
+  if (cycle == 0)
+    return;
 
   tl_utrace_session_start_clock (session, cycle);
-  if (tl_utrace_session_reaches (session, cycle)) tl_trace_reach (session->trace, tl_utrace_session_convert (session, cycle));
+  if (tl_utrace_session_reaches (session, cycle))
+    tl_trace_reach (session->trace, tl_utrace_session_convert (session, cycle));
 }
 
-static void on_event (TlUtraceSink *sink, const TlUtraceEvent *event) {
+static void
+on_event (TlUtraceSink *sink, const TlUtraceEvent *event)
+{
   Router *self = (Router *) sink;
   Binding *binding = event->type->binding;
 
   binding->count++;
-  if (binding->is_timed) note_cycle (self, tl_utrace_uint (event, KEY_Cycle));
-  if (event->has_scope_cycle) note_cycle (self, event->scope_cycle);
+  if (binding->is_timed)
+    note_cycle (self, tl_utrace_uint (event, KEY_Cycle));
+  if (event->has_scope_cycle)
+    note_cycle (self, event->scope_cycle);
 
-  if (G_UNLIKELY (event->type->is_definition)) tl_utrace_session_define (&self->session, event);
-  if (binding->route.event != NULL) binding->route.event (binding->state, event);
+  if (G_UNLIKELY (event->type->is_definition))
+    tl_utrace_session_define (&self->session, event);
+  if (binding->route.event != NULL)
+    binding->route.event (binding->state, event);
 }
 
-static void on_leave (TlUtraceSink *sink, const TlUtraceLeave *leave) {
+static void
+on_leave (TlUtraceSink *sink, const TlUtraceLeave *leave)
+{
   Binding *binding = leave->type->binding;
 
-  if (leave->has_cycle) note_cycle ((Router *) sink, leave->cycle);
-  if (binding->route.leave != NULL && leave->thread != TL_UTRACE_NO_THREAD) binding->route.leave (binding->state, leave);
+  if (leave->has_cycle)
+    note_cycle ((Router *) sink, leave->cycle);
+  if (binding->route.leave != NULL && leave->thread != TL_UTRACE_NO_THREAD)
+    binding->route.leave (binding->state, leave);
 }
 
-static void on_loss (TlUtraceSink *sink, guint32 thread) {
+static void
+on_loss (TlUtraceSink *sink, guint32 thread)
+{
   Router *self = (Router *) sink;
 
   for (gsize i = 0; i < N_ANALYZERS; i++)
-    if (analyzers[i]->loss != NULL) analyzers[i]->loss (self->states[i], tl_utrace_session_find_thread (&self->session, thread));
+    if (analyzers[i]->loss != NULL)
+      analyzers[i]->loss (self->states[i], tl_utrace_session_find_thread (&self->session, thread));
 }
 
-static void flush (Router *self, gboolean is_final) {
+static void
+flush (Router *self, gboolean is_final)
+{
   GArray *counts = g_array_set_size (self->session.trace->event_counts, 0);
   GHashTableIter iter;
   Binding *binding;
 
-  if (self->sink.cycle_frequency != 0) tl_utrace_session_start_clock (&self->session, 0);
+  if (self->sink.cycle_frequency != 0)
+    tl_utrace_session_start_clock (&self->session, 0);
 
   for (gsize i = 0; i < N_ANALYZERS; i++)
-    if (analyzers[i]->flush != NULL) analyzers[i]->flush (self->states[i], is_final);
+    if (analyzers[i]->flush != NULL)
+      analyzers[i]->flush (self->states[i], is_final);
 
   g_hash_table_iter_init (&iter, self->bindings);
   while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &binding))
-    if (binding->count > 0) g_array_append_vals (counts, &(TlEventCount){ binding->name, binding->count }, 1);
+    if (binding->count > 0)
+      g_array_append_vals (counts, &(TlEventCount){ binding->name, binding->count }, 1);
 }
 
-static void on_finish (TlUtraceSink *sink) { flush ((Router *) sink, TRUE); }
+static void
+on_finish (TlUtraceSink *sink)
+{
+  flush ((Router *) sink, TRUE);
+}
 
-static gboolean between_reads (TlUtraceSink *sink, GError **error) {
+static gboolean
+between_reads (TlUtraceSink *sink, GError **error)
+{
   Router *self = (Router *) sink;
 
-  if (self->reading->wants_snapshot (self->reading)) {
-    flush (self, FALSE);
-    self->reading->publish (self->reading);
-  }
+  if (self->reading->wants_snapshot (self->reading))
+    {
+      flush (self, FALSE);
+      self->reading->publish (self->reading);
+    }
 
   return TRUE;
 }
 
-gboolean tl_utrace_read (TlReading *reading, GError **error) {
+gboolean
+tl_utrace_read (TlReading *reading, GError **error)
+{
   g_autoptr (GHashTable) bindings = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
-  Router self = { .sink = { on_declare, on_event, on_leave, on_loss, on_finish }, .reading = reading, .bindings = bindings };
+  Router self = { .sink = { on_declare, on_event, on_leave, on_loss, on_finish },
+                  .reading = reading,
+                  .bindings = bindings };
   gboolean done;
 
   reading->trace->traits.hints = hints;
   tl_utrace_session_init (&self.session, reading->trace, &self.sink);
 
-  for (gsize i = 0; i < N_ANALYZERS; i++) {
-    self.states[i] = g_malloc0 (analyzers[i]->state_size);
-    *(TlUtraceSession **) self.states[i] = &self.session;
-    if (analyzers[i]->init != NULL) analyzers[i]->init (self.states[i]);
-  }
+  for (gsize i = 0; i < N_ANALYZERS; i++)
+    {
+      self.states[i] = g_malloc0 (analyzers[i]->state_size);
+      *(TlUtraceSession **) self.states[i] = &self.session;
+      if (analyzers[i]->init != NULL)
+        analyzers[i]->init (self.states[i]);
+    }
 
   done = tl_utrace_decode (reading, &self.sink, between_reads, error);
 
-  for (gsize i = 0; i < N_ANALYZERS; i++) {
-    if (analyzers[i]->clear != NULL) analyzers[i]->clear (self.states[i]);
-    g_free (self.states[i]);
-  }
+  for (gsize i = 0; i < N_ANALYZERS; i++)
+    {
+      if (analyzers[i]->clear != NULL)
+        analyzers[i]->clear (self.states[i]);
+      g_free (self.states[i]);
+    }
   tl_utrace_session_clear (&self.session);
 
   return done;

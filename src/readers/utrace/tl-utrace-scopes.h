@@ -9,19 +9,24 @@
 #include "model/tl-track.h"
 #include "readers/utrace/tl-utrace-timers.h"
 
-typedef enum { TL_UTRACE_FROM_BATCH, TL_UTRACE_FROM_MARKER } TlUtraceSource;
+typedef enum
+{
+  TL_UTRACE_FROM_BATCH,
+  TL_UTRACE_FROM_MARKER
+} TlUtraceSource;
 
-struct _TlUtraceScopes {
+struct _TlUtraceScopes
+{
   TlTrack *track;
   guint64 cycle; /* of the latest batch record */
-  TlTime time; /* of the latest begin or end */
+  TlTime time;   /* of the latest begin or end */
   gboolean has_ended;
 
   GArray *markers;
   guint next_marker;
   TlTime next_marker_time;
   guint n_dropped_markers; /* open ones whose enters came too late to be placed */
-  GArray *hidden; /* scopes that are open but not on the track, whose ends must be skipped */
+  GArray *hidden;          /* scopes that are open but not on the track, whose ends must be skipped */
 };
 
 TlUtraceScopes *tl_utrace_scopes_new (TlTrack *track);
@@ -44,14 +49,23 @@ void tl_utrace_scopes_merge_end (TlUtraceScopes *self, TlTime time);
 
 /* These two are the same, with a short cut for the usual record that meets no marker. */
 
-static inline void tl_utrace_scopes_begin (TlUtraceScopes *self, TlTime time, guint32 label) {
-  if (G_LIKELY (time < self->next_marker_time && self->track->depth < self->track->lanes->len)) tl_track_push (self->track, time, label);
-  else tl_utrace_scopes_merge_begin (self, time, (TlUtraceTimer){ label, 0 });
+static inline void
+tl_utrace_scopes_begin (TlUtraceScopes *self, TlTime time, guint32 label)
+{
+  if (G_LIKELY (time < self->next_marker_time && self->track->depth < self->track->lanes->len))
+    tl_track_push (self->track, time, label);
+  else
+    tl_utrace_scopes_merge_begin (self, time, (TlUtraceTimer){ label, 0 });
 }
 
-static inline void tl_utrace_scopes_end (TlUtraceScopes *self, TlTime time) {
+static inline void
+tl_utrace_scopes_end (TlUtraceScopes *self, TlTime time)
+{
   TlTrack *track = self->track;
 
-  if (G_LIKELY (time < self->next_marker_time && track->depth > 0 && self->hidden->len == 0 && tl_track_get_lane (track, track->depth - 1)->open_tag == TL_UTRACE_FROM_BATCH)) tl_track_pop (track, time);
-  else tl_utrace_scopes_merge_end (self, time);
+  if (G_LIKELY (time < self->next_marker_time && track->depth > 0 && self->hidden->len == 0
+                && tl_track_get_lane (track, track->depth - 1)->open_tag == TL_UTRACE_FROM_BATCH))
+    tl_track_pop (track, time);
+  else
+    tl_utrace_scopes_merge_end (self, time);
 }

@@ -5,7 +5,8 @@
 
 #include "readers/utrace/tl-utrace-packets.h"
 
-typedef struct {
+typedef struct
+{
   guint8 *bytes;
   gsize capacity;
   guint64 bytes_position; /* that of bytes[0] */
@@ -13,7 +14,7 @@ typedef struct {
   guint64 tail;
   GArray *packet_starts;
   guint next_start;
-  GQueue losses; /* the positions where a packet is missing */
+  GQueue losses;           /* the positions where a packet is missing */
   gboolean expects_record; /* nothing has come since the start, or since a loss */
 } TlUtraceStream;
 
@@ -23,10 +24,16 @@ void tl_utrace_stream_clear (TlUtraceStream *self);
 /* Returns FALSE, and notes a loss, if the packet does not decompress. */
 gboolean tl_utrace_stream_append (TlUtraceStream *self, const TlUtracePacket *packet);
 
-static inline gsize tl_utrace_stream_get_queued (const TlUtraceStream *self) { return self->tail - self->head; }
+static inline gsize
+tl_utrace_stream_get_queued (const TlUtraceStream *self)
+{
+  return self->tail - self->head;
+}
 
 /* The queued bytes, as far as the next loss. */
-static inline TlCursor tl_utrace_stream_peek (const TlUtraceStream *self) {
+static inline TlCursor
+tl_utrace_stream_peek (const TlUtraceStream *self)
+{
   guint64 end = self->losses.head != NULL ? *(guint64 *) self->losses.head->data : self->tail;
 
   return tl_cursor (self->bytes + (self->head - self->bytes_position), end - self->head);

@@ -7,12 +7,14 @@
 
 #define TL_UTRACE_TIMER_CACHE_SIZE 16384
 
-typedef struct {
+typedef struct
+{
   guint32 label;
   guint32 arguments;
 } TlUtraceTimer;
 
-typedef struct {
+typedef struct
+{
   TlUtraceSession *session;
   GHashTable *labels_by_name;
   GArray *specs;
@@ -20,7 +22,11 @@ typedef struct {
   TlColumn instances; /* what a metadata id stands for */
   TlIdMap instances_by_id;
   GQueue unfinished; /* instances whose specs were not known yet */
-  struct { guint32 id_plus_one; guint32 label; } cache[TL_UTRACE_TIMER_CACHE_SIZE];
+  struct
+  {
+    guint32 id_plus_one;
+    guint32 label;
+  } cache[TL_UTRACE_TIMER_CACHE_SIZE];
 } TlUtraceTimers;
 
 void tl_utrace_timers_init (TlUtraceTimers *self, TlUtraceSession *session);
@@ -35,8 +41,12 @@ guint32 tl_utrace_timers_get_by_name (TlUtraceTimers *self, const char *name);
 TlUtraceTimer tl_utrace_timers_get_by_metadata (TlUtraceTimers *self, guint32 id);
 guint32 tl_utrace_timers_look_up_spec (TlUtraceTimers *self, guint32 id);
 
-static inline guint32 tl_utrace_timers_get_by_spec (TlUtraceTimers *self, guint32 id) {
+static inline guint32
+tl_utrace_timers_get_by_spec (TlUtraceTimers *self, guint32 id)
+{
   guint slot = id % TL_UTRACE_TIMER_CACHE_SIZE;
 
-  return G_LIKELY (self->cache[slot].id_plus_one == (guint64) id + 1) ? self->cache[slot].label : tl_utrace_timers_look_up_spec (self, id);
+  return G_LIKELY (self->cache[slot].id_plus_one == (guint64) id + 1)
+             ? self->cache[slot].label
+             : tl_utrace_timers_look_up_spec (self, id);
 }

@@ -5,9 +5,16 @@
 #include "base/tl-cursor.h"
 #include "readers/utrace/tl-utrace-keys.h"
 
-typedef enum { TL_UTRACE_UNSIGNED, TL_UTRACE_SIGNED, TL_UTRACE_REAL, TL_UTRACE_STRING } TlUtraceKind;
+typedef enum
+{
+  TL_UTRACE_UNSIGNED,
+  TL_UTRACE_SIGNED,
+  TL_UTRACE_REAL,
+  TL_UTRACE_STRING
+} TlUtraceKind;
 
-typedef struct {
+typedef struct
+{
   char *name;
   TlUtraceKind kind;
   guint8 element_size;
@@ -17,8 +24,9 @@ typedef struct {
   guint16 definition_uid; /* what a reference refers to */
 } TlUtraceField;
 
-typedef struct {
-  char *name; /* "Logger.Event" */
+typedef struct
+{
+  char *name;             /* "Logger.Event" */
   const char *event_name; /* within `name` */
   guint16 uid;
   gboolean is_important;
@@ -29,7 +37,7 @@ typedef struct {
   guint n_fields;
   TlUtraceField *fields;
   guint8 by_key[TL_UTRACE_N_KEYS]; /* a field's index plus one */
-  gpointer binding; /* the sink's own */
+  gpointer binding;                /* the sink's own */
 } TlUtraceType;
 
 /* Parses the body of a declaration. Returns NULL if it is malformed. */
@@ -38,7 +46,9 @@ void tl_utrace_type_free (TlUtraceType *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlUtraceType, tl_utrace_type_free)
 
-static inline const TlUtraceField *tl_utrace_type_find (const TlUtraceType *self, TlUtraceKey key) {
+static inline const TlUtraceField *
+tl_utrace_type_find (const TlUtraceType *self, TlUtraceKey key)
+{
   return self->by_key[key] != 0 ? &self->fields[self->by_key[key] - 1] : NULL;
 }
 

@@ -9,7 +9,8 @@
 
 G_BEGIN_DECLS
 
-typedef struct {
+typedef struct
+{
   TlElfFile *file; /* NULL for a unit of a package */
   TlDwarfSections sections;
   TlLibdwarf *libdwarf;
@@ -21,7 +22,8 @@ TlDwarfCompanion *tl_dwarf_open_alt (TlSymbolSource *source, const TlElfFile *fi
 TlDwarfCompanion *tl_dwarf_open_package (TlSymbolSource *source);
 
 /* @libdwarf must have entered @skeleton. @package may be NULL. */
-TlDwarfCompanion *tl_dwarf_open_split (TlSymbolSource *source, const TlDwarfUnit *skeleton, TlLibdwarf *libdwarf, const TlDwarfCompanion *package);
+TlDwarfCompanion *tl_dwarf_open_split (TlSymbolSource *source, const TlDwarfUnit *skeleton,
+                                       TlLibdwarf *libdwarf, const TlDwarfCompanion *package);
 
 void tl_dwarf_companion_free (TlDwarfCompanion *self);
 

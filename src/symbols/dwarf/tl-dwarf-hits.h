@@ -11,21 +11,24 @@ G_BEGIN_DECLS
 #define TL_DWARF_IN_ALT ((guint64) 1 << 63)
 
 /* A function, or a call that was inlined into `caller`. Scope 0 is none. */
-typedef struct {
+typedef struct
+{
   guint64 entry; /* the one to take the name from */
   guint32 caller;
   guint32 call_file;
   guint32 call_line;
 } TlDwarfScope;
 
-typedef struct {
+typedef struct
+{
   guint32 scope; /* the innermost */
   guint32 file;
   guint32 line;
   gboolean has_line;
 } TlDwarfHit;
 
-typedef struct {
+typedef struct
+{
   const guint64 *addresses; /* ascending */
   TlDwarfHit *hits;
   guint n_addresses;

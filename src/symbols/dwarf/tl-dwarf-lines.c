@@ -5,7 +5,8 @@
 #include "symbols/dwarf/tl-dwarf-hits.h"
 #include "symbols/tl-answers.h"
 
-typedef struct {
+typedef struct
+{
   guint64 address;
   guint32 file;
   guint32 line;
@@ -13,7 +14,8 @@ typedef struct {
 
 #define FIRST_ROW ((Row){ 0, 1, 1 })
 
-typedef struct {
+typedef struct
+{
   TlDwarfHits *hits;
   TlCursor program;
   TlCursor operand_counts;
@@ -28,7 +30,9 @@ typedef struct {
   guint next; /* the first address at or after the previous row */
 } Machine;
 
-static gboolean read_header (Machine *self, TlCursor section) {
+static gboolean
+read_header (Machine *self, TlCursor section)
+{
   guint8 offset_size;
   TlCursor header;
   guint16 version;
@@ -49,65 +53,103 @@ static gboolean read_header (Machine *self, TlCursor section) {
 }
 
 /* A row covers the addresses up to the next row. */
-static inline void emit_row (Machine *self) {
+static inline void
+emit_row (Machine *self)
+{
   TlDwarfHits *hits = self->hits;
 
   if (!self->in_sequence || self->row.address < self->previous.address)
-    self->next = self->row.address >= hits->code_start ? tl_count_addresses_below (hits->addresses, hits->n_addresses, self->row.address) : hits->n_addresses;
+    self->next = self->row.address >= hits->code_start
+                     ? tl_count_addresses_below (hits->addresses, hits->n_addresses, self->row.address)
+                     : hits->n_addresses;
 
   for (; self->next < hits->n_addresses && hits->addresses[self->next] < self->row.address; self->next++)
-    hits->hits[self->next] = (TlDwarfHit){ hits->hits[self->next].scope, self->previous.file, self->previous.line, TRUE };
+    hits->hits[self->next] =
+        (TlDwarfHit){ hits->hits[self->next].scope, self->previous.file, self->previous.line, TRUE };
 
   self->previous = self->row;
   self->in_sequence = TRUE;
 }
 
-static void run_extended (Machine *self) {
+static void
+run_extended (Machine *self)
+{
   TlCursor operation = tl_cursor_split (&self->program, tl_cursor_leb (&self->program));
   guint8 opcode = tl_cursor_u8 (&operation);
 
-  if (opcode == DW_LNE_set_address) self->row.address = tl_cursor_uint (&operation, tl_cursor_left (&operation));
-  else if (opcode == DW_LNE_end_sequence) {
-    emit_row (self);
-    self->row = FIRST_ROW;
-    self->in_sequence = FALSE;
-  }
+  if (opcode == DW_LNE_set_address)
+    self->row.address = tl_cursor_uint (&operation, tl_cursor_left (&operation));
+  else if (opcode == DW_LNE_end_sequence)
+    {
+      emit_row (self);
+      self->row = FIRST_ROW;
+      self->in_sequence = FALSE;
+    }
 }
 
-static void skip_operands (Machine *self, guint8 opcode) {
+static void
+skip_operands (Machine *self, guint8 opcode)
+{
   TlCursor count = tl_cursor_from (self->operand_counts, opcode - 1);
 
-  for (guint i = tl_cursor_u8 (&count); i > 0; i--) tl_cursor_leb (&self->program);
+  for (guint i = tl_cursor_u8 (&count); i > 0; i--)
+    tl_cursor_leb (&self->program);
 }
 
-static void advance (Machine *self, guint64 n_instructions) { self->row.address += n_instructions * self->instruction_size; }
+static void
+advance (Machine *self, guint64 n_instructions)
+{
+  self->row.address += n_instructions * self->instruction_size;
+}
 
-gboolean tl_dwarf_find_lines (const TlDwarfUnit *unit, TlDwarfHits *hits) {
+gboolean
+tl_dwarf_find_lines (const TlDwarfUnit *unit, TlDwarfHits *hits)
+{
   Machine self = { hits, .row = FIRST_ROW };
 
-  if (!tl_cursor_more (&unit->line_program)) return !unit->line_program.failed;
-  if (!read_header (&self, unit->line_program)) return FALSE;
+  if (!tl_cursor_more (&unit->line_program))
+    return !unit->line_program.failed;
+  if (!read_header (&self, unit->line_program))
+    return FALSE;
 
-  while (tl_cursor_more (&self.program)) {
-    guint8 opcode = tl_cursor_u8 (&self.program);
+  while (tl_cursor_more (&self.program))
+    {
+      guint8 opcode = tl_cursor_u8 (&self.program);
 
-    if (opcode >= self.first_special) {
-      advance (&self, (opcode - self.first_special) / self.line_range);
-      self.row.line += self.line_base + (opcode - self.first_special) % self.line_range;
-      emit_row (&self);
-      continue;
+      if (opcode >= self.first_special)
+        {
+          advance (&self, (opcode - self.first_special) / self.line_range);
+          self.row.line += self.line_base + (opcode - self.first_special) % self.line_range;
+          emit_row (&self);
+          continue;
+        }
+
+      switch (opcode)
+        {
+        case 0:
+          run_extended (&self);
+          break;
+        case DW_LNS_copy:
+          emit_row (&self);
+          break;
+        case DW_LNS_advance_pc:
+          advance (&self, tl_cursor_leb (&self.program));
+          break;
+        case DW_LNS_const_add_pc:
+          advance (&self, (G_MAXUINT8 - self.first_special) / self.line_range);
+          break;
+        case DW_LNS_fixed_advance_pc:
+          self.row.address += tl_cursor_u16 (&self.program);
+          break;
+        case DW_LNS_advance_line:
+          self.row.line += (guint32) tl_cursor_sleb (&self.program);
+          break;
+        case DW_LNS_set_file:
+          self.row.file = tl_cursor_leb (&self.program);
+          break;
+        default:
+          skip_operands (&self, opcode);
+        }
     }
-
-    switch (opcode) {
-    case 0: run_extended (&self); break;
-    case DW_LNS_copy: emit_row (&self); break;
-    case DW_LNS_advance_pc: advance (&self, tl_cursor_leb (&self.program)); break;
-    case DW_LNS_const_add_pc: advance (&self, (G_MAXUINT8 - self.first_special) / self.line_range); break;
-    case DW_LNS_fixed_advance_pc: self.row.address += tl_cursor_u16 (&self.program); break;
-    case DW_LNS_advance_line: self.row.line += (guint32) tl_cursor_sleb (&self.program); break;
-    case DW_LNS_set_file: self.row.file = tl_cursor_leb (&self.program); break;
-    default: skip_operands (&self, opcode);
-    }
-  }
   return !self.program.failed;
 }

@@ -6,7 +6,8 @@
 
 G_BEGIN_DECLS
 
-typedef struct {
+typedef struct
+{
   const TlDwarfUnit *unit;
   TlCursor list;
   guint64 base;

@@ -9,7 +9,8 @@
 
 G_BEGIN_DECLS
 
-typedef enum {
+typedef enum
+{
   TL_DWARF_INFO,
   TL_DWARF_ABBREV,
   TL_DWARF_LINE,
@@ -26,12 +27,14 @@ typedef enum {
 extern const char *const tl_dwarf_section_names[TL_DWARF_N_SECTIONS];
 extern const char *const tl_dwarf_split_section_names[TL_DWARF_N_SPLIT_SECTIONS];
 
-typedef struct {
+typedef struct
+{
   TlCursor of[TL_DWARF_N_SECTIONS];
   gboolean is_split;
 } TlDwarfSections;
 
-typedef struct {
+typedef struct
+{
   const TlDwarfSections *sections;
   guint64 offset;
   guint64 abbrev_offset;
@@ -53,7 +56,8 @@ typedef struct {
 } TlDwarfUnit;
 
 /* The attributes that are kept. */
-typedef enum {
+typedef enum
+{
   TL_DWARF_LOW_PC,
   TL_DWARF_HIGH_PC,
   TL_DWARF_RANGE_LIST,
@@ -68,13 +72,15 @@ typedef enum {
   TL_DWARF_N_SLOTS,
 } TlDwarfSlot;
 
-typedef struct {
+typedef struct
+{
   guint16 forms[TL_DWARF_N_SLOTS + 1]; /* 0 where the attribute is absent */
   guint64 values[TL_DWARF_N_SLOTS + 1];
 } TlDwarfEntry;
 
 /* The shape that many entries share. */
-typedef struct {
+typedef struct
+{
   guint16 tag;
   guint8 has_children;
   guint8 has_code;
@@ -84,7 +90,8 @@ typedef struct {
 } TlDwarfAbbrev;
 
 /* A unit's abbreviations, parsed as far as they are needed. All zeros is ready for use. */
-typedef struct {
+typedef struct
+{
   const TlDwarfUnit *unit;
   const guint8 *start;
   TlCursor unread;
@@ -102,20 +109,28 @@ gboolean tl_dwarf_unit_take (TlDwarfUnit *self, const TlDwarfSections *sections,
 /* Reads the root entry into @root, and the unit's bases from it. */
 gboolean tl_dwarf_unit_read_root (TlDwarfUnit *self, TlDwarfAbbrevs *abbrevs, TlDwarfEntry *root);
 
-static inline guint64 tl_dwarf_unit_tell (const TlDwarfUnit *self, const TlCursor *entries) { return entries->at - self->sections->of[TL_DWARF_INFO].at; }
+static inline guint64
+tl_dwarf_unit_tell (const TlDwarfUnit *self, const TlCursor *entries)
+{
+  return entries->at - self->sections->of[TL_DWARF_INFO].at;
+}
 
 void tl_dwarf_abbrevs_set_unit (TlDwarfAbbrevs *self, const TlDwarfUnit *unit);
 void tl_dwarf_abbrevs_clear (TlDwarfAbbrevs *self);
 const TlDwarfAbbrev *tl_dwarf_abbrevs_parse_until (TlDwarfAbbrevs *self, guint64 code);
 
 /* Returns NULL for a code that is not defined. */
-static inline const TlDwarfAbbrev *tl_dwarf_abbrevs_find (TlDwarfAbbrevs *self, guint64 code) {
-  if (G_LIKELY (code < self->by_code->len && g_array_index (self->by_code, TlDwarfAbbrev, code).tag != 0)) return &g_array_index (self->by_code, TlDwarfAbbrev, code);
+static inline const TlDwarfAbbrev *
+tl_dwarf_abbrevs_find (TlDwarfAbbrevs *self, guint64 code)
+{
+  if (G_LIKELY (code < self->by_code->len && g_array_index (self->by_code, TlDwarfAbbrev, code).tag != 0))
+    return &g_array_index (self->by_code, TlDwarfAbbrev, code);
   return tl_dwarf_abbrevs_parse_until (self, code);
 }
 
 /* Takes the attributes of an entry. */
-void tl_dwarf_abbrevs_read (const TlDwarfAbbrevs *self, const TlDwarfAbbrev *abbrev, TlCursor *entries, TlDwarfEntry *entry);
+void tl_dwarf_abbrevs_read (const TlDwarfAbbrevs *self, const TlDwarfAbbrev *abbrev, TlCursor *entries,
+                            TlDwarfEntry *entry);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlDwarfAbbrevs, tl_dwarf_abbrevs_clear)
 

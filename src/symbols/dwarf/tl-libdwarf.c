@@ -32,7 +32,8 @@ typedef Dwarf_Endianness ByteOrder;
 #define finish(debug) dwarf_object_finish (debug, NULL)
 #endif
 
-struct _TlLibdwarf {
+struct _TlLibdwarf
+{
   const TlDwarfSections *sections;
   TlLibdwarf *alt;
   Access access;
@@ -45,160 +46,241 @@ struct _TlLibdwarf {
 };
 
 /* libdwarf's section 0 must be empty. It is not shown the range lists, which it would index at once. */
-static TlCursor get_section (TlLibdwarf *self, SectionIndex index) {
+static TlCursor
+get_section (TlLibdwarf *self, SectionIndex index)
+{
   return index == 0 || index - 1 == TL_DWARF_RNGLISTS ? tl_cursor (NULL, 0) : self->sections->of[index - 1];
 }
 
-static int get_section_info (void *object, SectionIndex index, SectionInfo *info, int *error) {
+static int
+get_section_info (void *object, SectionIndex index, SectionInfo *info, int *error)
+{
   TlLibdwarf *self = object;
   TlCursor section = get_section (self, index);
 
-  *info = SECTION_INFO (!tl_cursor_more (&section) ? "" : (self->sections->is_split ? tl_dwarf_split_section_names : tl_dwarf_section_names)[index - 1], tl_cursor_left (&section));
+  *info = SECTION_INFO (
+      !tl_cursor_more (&section)
+          ? ""
+          : (self->sections->is_split ? tl_dwarf_split_section_names : tl_dwarf_section_names)[index - 1],
+      tl_cursor_left (&section));
   return DW_DLV_OK;
 }
 
-static int load_section (void *object, SectionIndex index, Dwarf_Small **data, int *error) {
+static int
+load_section (void *object, SectionIndex index, Dwarf_Small **data, int *error)
+{
   TlCursor section = get_section (object, index);
 
   *data = (Dwarf_Small *) section.at;
   return tl_cursor_more (&section) ? DW_DLV_OK : DW_DLV_NO_ENTRY;
 }
 
-static Dwarf_Unsigned get_section_count (void *object) { return 1 + (((TlLibdwarf *) object)->sections->is_split ? TL_DWARF_N_SPLIT_SECTIONS : TL_DWARF_N_SECTIONS); }
+static Dwarf_Unsigned
+get_section_count (void *object)
+{
+  return 1 + (((TlLibdwarf *) object)->sections->is_split ? TL_DWARF_N_SPLIT_SECTIONS : TL_DWARF_N_SECTIONS);
+}
 
-static ByteOrder get_byte_order (void *object) { return LITTLE_ENDIAN_ORDER; }
+static ByteOrder
+get_byte_order (void *object)
+{
+  return LITTLE_ENDIAN_ORDER;
+}
 
 /* Each unit states its own sizes, so these two are only defaults. */
-static Dwarf_Small get_length_size (void *object) { return 4; }
+static Dwarf_Small
+get_length_size (void *object)
+{
+  return 4;
+}
 
-static Dwarf_Small get_pointer_size (void *object) { return 8; }
+static Dwarf_Small
+get_pointer_size (void *object)
+{
+  return 8;
+}
 
 #ifdef DW_LIBDWARF_VERSION_MAJOR
-static Dwarf_Unsigned get_file_size (void *object) { return G_MAXINT64; }
+static Dwarf_Unsigned
+get_file_size (void *object)
+{
+  return G_MAXINT64;
+}
 #endif
 
 static const AccessMethods methods = {
-  METHOD (get_section_info) = get_section_info,
-  METHOD (get_byte_order) = get_byte_order,
-  METHOD (get_length_size) = get_length_size,
-  METHOD (get_pointer_size) = get_pointer_size,
-  METHOD (get_section_count) = get_section_count,
-  METHOD (load_section) = load_section,
+  METHOD (get_section_info) = get_section_info,   METHOD (get_byte_order) = get_byte_order,
+  METHOD (get_length_size) = get_length_size,     METHOD (get_pointer_size) = get_pointer_size,
+  METHOD (get_section_count) = get_section_count, METHOD (load_section) = load_section,
 #ifdef DW_LIBDWARF_VERSION_MAJOR
   METHOD (get_filesize) = get_file_size,
 #endif
 };
 
 /* Without a handler, libdwarf aborts on errors. Every call's result is checked instead. */
-static void drop_error (Dwarf_Error error, Dwarf_Ptr object) {
+static void
+drop_error (Dwarf_Error error, Dwarf_Ptr object)
+{
   TlLibdwarf *self = object;
 
-  if (self->debug != NULL) dwarf_dealloc_error (self->debug, error);
+  if (self->debug != NULL)
+    dwarf_dealloc_error (self->debug, error);
 }
 
-TlLibdwarf *tl_libdwarf_new (const TlDwarfSections *sections, TlLibdwarf *alt, GError **error) {
+TlLibdwarf *
+tl_libdwarf_new (const TlDwarfSections *sections, TlLibdwarf *alt, GError **error)
+{
   g_autoptr (TlLibdwarf) self = g_new0 (TlLibdwarf, 1);
 
   *self = (TlLibdwarf){ sections, alt, { self, &methods }, .n_files = -1 };
 
   /* Tracking every allocation takes half of libdwarf's time. */
   dwarf_set_de_alloc_flag (0);
-  if (dwarf_object_init_b (&self->access, drop_error, self, DW_GROUPNUMBER_ANY, &self->debug, NULL) != DW_DLV_OK) {
-    tl_symbol_source_refuse (error, _("its DWARF sections are damaged"));
-    return NULL;
-  }
-  if (alt != NULL) dwarf_set_tied_dbg (self->debug, alt->debug, NULL);
+  if (dwarf_object_init_b (&self->access, drop_error, self, DW_GROUPNUMBER_ANY, &self->debug, NULL)
+      != DW_DLV_OK)
+    {
+      tl_symbol_source_refuse (error, _("its DWARF sections are damaged"));
+      return NULL;
+    }
+  if (alt != NULL)
+    dwarf_set_tied_dbg (self->debug, alt->debug, NULL);
   return g_steal_pointer (&self);
 }
 
-static void forget_files (TlLibdwarf *self) {
-  for (Dwarf_Signed i = 0; i < self->n_files; i++) dwarf_dealloc (self->debug, self->files[i], DW_DLA_STRING);
-  if (self->n_files > 0) dwarf_dealloc (self->debug, self->files, DW_DLA_LIST);
+static void
+forget_files (TlLibdwarf *self)
+{
+  for (Dwarf_Signed i = 0; i < self->n_files; i++)
+    dwarf_dealloc (self->debug, self->files[i], DW_DLA_STRING);
+  if (self->n_files > 0)
+    dwarf_dealloc (self->debug, self->files, DW_DLA_LIST);
   self->n_files = -1;
 }
 
-void tl_libdwarf_free (TlLibdwarf *self) {
+void
+tl_libdwarf_free (TlLibdwarf *self)
+{
   forget_files (self);
-  if (self->debug != NULL) finish (self->debug);
+  if (self->debug != NULL)
+    finish (self->debug);
   g_free (self);
 }
 
-static gboolean step_unit (TlLibdwarf *self) {
+static gboolean
+step_unit (TlLibdwarf *self)
+{
   Dwarf_Unsigned next = 0;
-  int result = dwarf_next_cu_header_d (self->debug, TRUE, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, &next, NULL, NULL);
+  int result = dwarf_next_cu_header_d (self->debug, TRUE, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+                                       &next, NULL, NULL);
 
   /* Past the last unit, the walk starts again. */
-  if (result != DW_DLV_ERROR) self->next_unit = result == DW_DLV_OK ? next : 0;
+  if (result != DW_DLV_ERROR)
+    self->next_unit = result == DW_DLV_OK ? next : 0;
   return result == DW_DLV_OK;
 }
 
 /* libdwarf finds an entry's unit by searching a list from where its walk stands. */
-void tl_libdwarf_enter_unit (TlLibdwarf *self, const TlDwarfUnit *unit) {
+void
+tl_libdwarf_enter_unit (TlLibdwarf *self, const TlDwarfUnit *unit)
+{
   forget_files (self);
   self->unit = unit;
-  while (self->next_unit > unit->offset && step_unit (self)) continue;
-  while (self->next_unit <= unit->offset && step_unit (self)) continue;
+  while (self->next_unit > unit->offset && step_unit (self))
+    continue;
+  while (self->next_unit <= unit->offset && step_unit (self))
+    continue;
 }
 
-static Dwarf_Die find_entry (TlLibdwarf *self, guint64 offset) {
+static Dwarf_Die
+find_entry (TlLibdwarf *self, guint64 offset)
+{
   Dwarf_Die entry = NULL;
 
   return self != NULL && dwarf_offdie_b (self->debug, offset, TRUE, &entry, NULL) == DW_DLV_OK ? entry : NULL;
 }
 
 /* The 2021 API misplaces a split unit's table of string offsets. */
-static const char *get_split_string (TlLibdwarf *self, guint64 index) {
+static const char *
+get_split_string (TlLibdwarf *self, guint64 index)
+{
   guint size = self->unit->offset_size;
-  TlCursor slot = tl_cursor_from (self->sections->of[TL_DWARF_STR_OFFSETS], (index + (self->unit->version >= 5 ? 2 : 0)) * size);
+  TlCursor slot = tl_cursor_from (self->sections->of[TL_DWARF_STR_OFFSETS],
+                                  (index + (self->unit->version >= 5 ? 2 : 0)) * size);
   TlCursor text = tl_cursor_from (self->sections->of[TL_DWARF_STR], tl_cursor_uint (&slot, size));
 
   return slot.failed ? NULL : tl_cursor_string (&text);
 }
 
-static const char *get_string (TlLibdwarf *self, Dwarf_Die entry, Dwarf_Half name) {
+static const char *
+get_string (TlLibdwarf *self, Dwarf_Die entry, Dwarf_Half name)
+{
   Dwarf_Attribute attribute;
   Dwarf_Unsigned index;
   const char *text = NULL;
 
-  if (dwarf_attr (entry, name, &attribute, NULL) != DW_DLV_OK) return NULL;
-  if (self->sections->is_split && dwarf_get_debug_str_index (attribute, &index, NULL) == DW_DLV_OK) text = get_split_string (self, index);
-  else if (dwarf_formstring (attribute, (char **) &text, NULL) != DW_DLV_OK) text = NULL;
+  if (dwarf_attr (entry, name, &attribute, NULL) != DW_DLV_OK)
+    return NULL;
+  if (self->sections->is_split && dwarf_get_debug_str_index (attribute, &index, NULL) == DW_DLV_OK)
+    text = get_split_string (self, index);
+  else if (dwarf_formstring (attribute, (char **) &text, NULL) != DW_DLV_OK)
+    text = NULL;
   dwarf_dealloc_attribute (attribute);
   return text;
 }
 
-static guint64 get_reference (Dwarf_Die entry, Dwarf_Half name) {
+static guint64
+get_reference (Dwarf_Die entry, Dwarf_Half name)
+{
   Dwarf_Attribute attribute;
   Dwarf_Half form = 0;
   Dwarf_Off offset = 0;
 
-  if (dwarf_attr (entry, name, &attribute, NULL) != DW_DLV_OK) return 0;
-  if (dwarf_whatform (attribute, &form, NULL) != DW_DLV_OK || form == DW_FORM_ref_sig8 || dwarf_global_formref (attribute, &offset, NULL) != DW_DLV_OK) offset = 0;
+  if (dwarf_attr (entry, name, &attribute, NULL) != DW_DLV_OK)
+    return 0;
+  if (dwarf_whatform (attribute, &form, NULL) != DW_DLV_OK || form == DW_FORM_ref_sig8
+      || dwarf_global_formref (attribute, &offset, NULL) != DW_DLV_OK)
+    offset = 0;
   dwarf_dealloc_attribute (attribute);
-  return form == DW_FORM_GNU_ref_alt || form == DW_FORM_ref_sup4 || form == DW_FORM_ref_sup8 ? offset | TL_DWARF_IN_ALT : offset;
+  return form == DW_FORM_GNU_ref_alt || form == DW_FORM_ref_sup4 || form == DW_FORM_ref_sup8
+             ? offset | TL_DWARF_IN_ALT
+             : offset;
 }
 
-const char *tl_libdwarf_get_function_name (TlLibdwarf *self, guint64 entry) {
+const char *
+tl_libdwarf_get_function_name (TlLibdwarf *self, guint64 entry)
+{
   const char *linkage_name = NULL, *bare_name = NULL;
 
-  for (guint hops = 0; entry != 0 && linkage_name == NULL && hops < MAX_HOPS; hops++) {
-    Dwarf_Die found;
+  for (guint hops = 0; entry != 0 && linkage_name == NULL && hops < MAX_HOPS; hops++)
+    {
+      Dwarf_Die found;
 
-    if (entry & TL_DWARF_IN_ALT) self = self->alt;
-    if ((found = find_entry (self, entry & ~TL_DWARF_IN_ALT)) == NULL) break;
+      if (entry & TL_DWARF_IN_ALT)
+        self = self->alt;
+      if ((found = find_entry (self, entry & ~TL_DWARF_IN_ALT)) == NULL)
+        break;
 
-    if ((linkage_name = get_string (self, found, DW_AT_linkage_name)) == NULL && (linkage_name = get_string (self, found, DW_AT_MIPS_linkage_name)) == NULL) {
-      bare_name = bare_name != NULL ? bare_name : get_string (self, found, DW_AT_name);
-      if ((entry = get_reference (found, DW_AT_specification)) == 0) entry = get_reference (found, DW_AT_abstract_origin);
+      if ((linkage_name = get_string (self, found, DW_AT_linkage_name)) == NULL
+          && (linkage_name = get_string (self, found, DW_AT_MIPS_linkage_name)) == NULL)
+        {
+          bare_name = bare_name != NULL ? bare_name : get_string (self, found, DW_AT_name);
+          if ((entry = get_reference (found, DW_AT_specification)) == 0)
+            entry = get_reference (found, DW_AT_abstract_origin);
+        }
+      dwarf_dealloc_die (found);
     }
-    dwarf_dealloc_die (found);
-  }
   return linkage_name != NULL ? linkage_name : bare_name;
 }
 
-static Dwarf_Die find_root (TlLibdwarf *self) { return find_entry (self, tl_dwarf_unit_tell (self->unit, &self->unit->entries)); }
+static Dwarf_Die
+find_root (TlLibdwarf *self)
+{
+  return find_entry (self, tl_dwarf_unit_tell (self->unit, &self->unit->entries));
+}
 
-const char *tl_libdwarf_get_unit_string (TlLibdwarf *self, guint attribute) {
+const char *
+tl_libdwarf_get_unit_string (TlLibdwarf *self, guint attribute)
+{
   Dwarf_Die root = find_root (self);
   const char *text = root != NULL ? get_string (self, root, attribute) : NULL;
 
@@ -206,12 +288,16 @@ const char *tl_libdwarf_get_unit_string (TlLibdwarf *self, guint attribute) {
   return text;
 }
 
-const char *tl_libdwarf_get_file (TlLibdwarf *self, guint index) {
-  if (self->n_files < 0) {
-    Dwarf_Die root = find_root (self);
+const char *
+tl_libdwarf_get_file (TlLibdwarf *self, guint index)
+{
+  if (self->n_files < 0)
+    {
+      Dwarf_Die root = find_root (self);
 
-    if (root == NULL || dwarf_srcfiles (root, &self->files, &self->n_files, NULL) != DW_DLV_OK) self->n_files = 0;
-    g_clear_pointer (&root, dwarf_dealloc_die);
-  }
+      if (root == NULL || dwarf_srcfiles (root, &self->files, &self->n_files, NULL) != DW_DLV_OK)
+        self->n_files = 0;
+      g_clear_pointer (&root, dwarf_dealloc_die);
+    }
   return index < self->n_files ? self->files[index] : NULL;
 }

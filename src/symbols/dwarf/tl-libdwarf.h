@@ -1,4 +1,5 @@
-/* Names and file tables, from libdwarf. This is the one file that knows which of its two APIs is installed. */
+/* Names and file tables, from libdwarf. This is the one file that knows which of its two APIs is installed.
+ */
 
 #pragma once
 

@@ -1,4 +1,10 @@
 #pragma once
 
 /* The exit statuses of tracelathe-symbol-fetcher. */
-typedef enum { TL_FETCHER_DONE, TL_FETCHER_FAILED, TL_FETCHER_ABSENT, TL_FETCHER_UNREACHABLE } TlFetcherStatus;
+typedef enum
+{
+  TL_FETCHER_DONE,
+  TL_FETCHER_FAILED,
+  TL_FETCHER_ABSENT,
+  TL_FETCHER_UNREACHABLE
+} TlFetcherStatus;

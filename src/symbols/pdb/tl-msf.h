@@ -20,7 +20,9 @@ GBytes *tl_msf_read (const TlMsf *self, guint32 stream);
 TlCursor tl_msf_get (TlMsf *self, guint32 stream);
 
 /* Takes a CodeView record, which starts with its length and its kind. */
-static inline TlCursor tl_codeview_take_record (TlCursor *records, guint16 *kind) {
+static inline TlCursor
+tl_codeview_take_record (TlCursor *records, guint16 *kind)
+{
   TlCursor record = tl_cursor_split (records, tl_cursor_u16 (records));
 
   *kind = tl_cursor_u16 (&record);

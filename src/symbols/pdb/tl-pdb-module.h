@@ -10,7 +10,8 @@ G_BEGIN_DECLS
 #define TL_PDB_NO_ADDRESS G_MAXUINT64
 
 /* What all modules of a PDB refer to. */
-typedef struct {
+typedef struct
+{
   TlCursor section_headers;
   TlCursor strings;
   TlPdbTypes types;
@@ -23,7 +24,8 @@ guint64 tl_pdb_shared_get_address (const TlPdbShared *shared, guint16 section, g
 guint64 tl_pdb_shared_take_address (const TlPdbShared *shared, TlCursor *record);
 
 /* Sets @is_damaged if part of the module could not be read. */
-TlPdbModule *tl_pdb_module_new (TlPdbShared *shared, TlCursor symbols, TlCursor subsections, gboolean *is_damaged);
+TlPdbModule *tl_pdb_module_new (TlPdbShared *shared, TlCursor symbols, TlCursor subsections,
+                                gboolean *is_damaged);
 void tl_pdb_module_free (TlPdbModule *self);
 
 void tl_pdb_module_answer (TlPdbModule *self, TlAnswers *answers, guint index);

@@ -6,13 +6,15 @@
 
 G_BEGIN_DECLS
 
-typedef struct {
+typedef struct
+{
   guint32 first_index;
   TlCursor records;
   GArray *offsets; /* NULL until the stream is needed */
 } TlPdbTypeStream;
 
-typedef struct {
+typedef struct
+{
   TlMsf *msf;
   TlPdbTypeStream types;
   TlPdbTypeStream ids;

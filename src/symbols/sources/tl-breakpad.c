@@ -14,59 +14,80 @@
 #define FILE_KEY(id) ((id) << 1)
 #define ORIGIN_KEY(id) ((id) << 1 | 1)
 
-typedef struct {
+typedef struct
+{
   TlSymbolSource source;
   TlSpanTable *functions; /* the data is where each name starts in the file */
-  GArray *names; /* TlCursor */
+  GArray *names;          /* TlCursor */
   TlIdMap names_by_id;
 } Breakpad;
 
-typedef struct {
+typedef struct
+{
   guint64 origin, file, line;
 } Call;
 
-static TlCursor take_line (TlCursor *text) {
+static TlCursor
+take_line (TlCursor *text)
+{
   TlCursor line = tl_cursor_split_at (text, '\n');
 
-  if (tl_cursor_more (&line) && line.end[-1] == '\r') line.end--;
+  if (tl_cursor_more (&line) && line.end[-1] == '\r')
+    line.end--;
   return line;
 }
 
-static gboolean take_word (TlCursor *line, const char *word_and_space) {
-  return tl_cursor_starts_with (*line, word_and_space) && tl_cursor_take (line, strlen (word_and_space)) != NULL;
+static gboolean
+take_word (TlCursor *line, const char *word_and_space)
+{
+  return tl_cursor_starts_with (*line, word_and_space)
+         && tl_cursor_take (line, strlen (word_and_space)) != NULL;
 }
 
-static guint64 take_number (TlCursor *line, int base) {
+static guint64
+take_number (TlCursor *line, int base)
+{
   TlCursor digits = tl_cursor_split_at (line, ' ');
   guint64 value = 0;
 
-  if (!tl_cursor_more (&digits)) tl_cursor_fail (line);
-  while (tl_cursor_more (&digits)) {
-    int digit = g_ascii_xdigit_value ((char) tl_cursor_u8 (&digits));
+  if (!tl_cursor_more (&digits))
+    tl_cursor_fail (line);
+  while (tl_cursor_more (&digits))
+    {
+      int digit = g_ascii_xdigit_value ((char) tl_cursor_u8 (&digits));
 
-    if (digit < 0 || digit >= base) tl_cursor_fail (line);
-    value = value * base + digit;
-  }
+      if (digit < 0 || digit >= base)
+        tl_cursor_fail (line);
+      value = value * base + digit;
+    }
   return value;
 }
 
-static char *take_text (TlCursor *line) {
+static char *
+take_text (TlCursor *line)
+{
   TlCursor word = tl_cursor_split_at (line, ' ');
 
   return g_strndup ((const char *) word.at, tl_cursor_left (&word));
 }
 
-static gboolean is_line_record (TlCursor line) {
+static gboolean
+is_line_record (TlCursor line)
+{
   take_number (&line, 16);
   return !line.failed;
 }
 
-static gboolean breakpad_recognise (TlCursor file) {
+static gboolean
+breakpad_recognise (TlCursor file)
+{
   take_word (&file, "\xef\xbb\xbf");
   return tl_cursor_starts_with (file, "MODULE ");
 }
 
-static gboolean breakpad_open (TlSymbolSource *source, GError **error) {
+static gboolean
+breakpad_open (TlSymbolSource *source, GError **error)
+{
   TlCursor text = source->bytes;
   TlCursor module = take_line (&text), info = take_line (&text);
   g_autofree char *keyword = take_text (&module);
@@ -74,79 +95,103 @@ static gboolean breakpad_open (TlSymbolSource *source, GError **error) {
   g_autofree char *architecture = take_text (&module);
   g_autofree char *id = take_text (&module);
 
-  if (strlen (id) < TL_GUID_DIGITS || !tl_identity_is_valid (id)) return tl_symbol_source_refuse (error, _("its MODULE line is damaged"));
+  if (strlen (id) < TL_GUID_DIGITS || !tl_identity_is_valid (id))
+    return tl_symbol_source_refuse (error, _("its MODULE line is damaged"));
 
   source->detail = TL_DETAIL_LINES;
   source->identity_digits = TL_GUID_DIGITS;
-  if (g_ascii_strcasecmp (system, "Linux") != 0 && g_ascii_strcasecmp (system, "Android") != 0) source->identity = g_strdup (id);
-  else source->identity = take_word (&info, "INFO CODE_ID ") ? take_text (&info) : tl_identity_swap_guid (id);
+  if (g_ascii_strcasecmp (system, "Linux") != 0 && g_ascii_strcasecmp (system, "Android") != 0)
+    source->identity = g_strdup (id);
+  else
+    source->identity = take_word (&info, "INFO CODE_ID ") ? take_text (&info) : tl_identity_swap_guid (id);
   return TRUE;
 }
 
-static void add_name (Breakpad *self, guint64 key, TlCursor name) {
+static void
+add_name (Breakpad *self, guint64 key, TlCursor name)
+{
   g_array_append_val (self->names, name);
   tl_id_map_insert (&self->names_by_id, key, self->names->len);
 }
 
-static void read_record (Breakpad *self, TlCursor *line, TlSpanTable *sized) {
+static void
+read_record (Breakpad *self, TlCursor *line, TlSpanTable *sized)
+{
   gboolean is_function = take_word (line, "FUNC ");
   guint64 number, size;
 
-  if (is_function || take_word (line, "PUBLIC ")) {
-    take_word (line, "m ");
-    number = take_number (line, 16);
-    size = is_function ? take_number (line, 16) : G_MAXUINT64;
-    take_number (line, 16);
-    if (!line->failed) tl_span_table_add (is_function ? sized : self->functions, number, size, line->at);
-  } else if (take_word (line, "FILE ")) {
-    number = take_number (line, 10);
-    add_name (self, FILE_KEY (number), *line);
-  } else if (take_word (line, "INLINE_ORIGIN ")) {
-    number = take_number (line, 10);
-    add_name (self, ORIGIN_KEY (number), *line);
-  }
+  if (is_function || take_word (line, "PUBLIC "))
+    {
+      take_word (line, "m ");
+      number = take_number (line, 16);
+      size = is_function ? take_number (line, 16) : G_MAXUINT64;
+      take_number (line, 16);
+      if (!line->failed)
+        tl_span_table_add (is_function ? sized : self->functions, number, size, line->at);
+    }
+  else if (take_word (line, "FILE "))
+    {
+      number = take_number (line, 10);
+      add_name (self, FILE_KEY (number), *line);
+    }
+  else if (take_word (line, "INLINE_ORIGIN "))
+    {
+      number = take_number (line, 10);
+      add_name (self, ORIGIN_KEY (number), *line);
+    }
 }
 
-static gboolean breakpad_prepare (TlSymbolSource *source, GError **error) {
+static gboolean
+breakpad_prepare (TlSymbolSource *source, GError **error)
+{
   Breakpad *self = (Breakpad *) source;
   g_autoptr (TlSpanTable) sized = tl_span_table_new ();
   g_autoptr (TlSpanTable) publics = self->functions = tl_span_table_new ();
 
   self->names = g_array_new (FALSE, FALSE, sizeof (TlCursor));
-  for (TlCursor text = source->bytes; tl_cursor_more (&text);) {
-    TlCursor line = take_line (&text);
+  for (TlCursor text = source->bytes; tl_cursor_more (&text);)
+    {
+      TlCursor line = take_line (&text);
 
-    read_record (self, &line, sized);
-    source->n_damaged += line.failed;
-  }
+      read_record (self, &line, sized);
+      source->n_damaged += line.failed;
+    }
 
   /* A public symbol has no size, and counts only where no function is. */
   tl_span_table_seal (sized);
   self->functions = g_array_copy (sized);
   for (guint i = 0; i < publics->len; i++)
-    if (tl_span_table_find (sized, g_array_index (publics, TlSpan, i).start) == NULL) g_array_append_val (self->functions, g_array_index (publics, TlSpan, i));
+    if (tl_span_table_find (sized, g_array_index (publics, TlSpan, i).start) == NULL)
+      g_array_append_val (self->functions, g_array_index (publics, TlSpan, i));
   tl_span_table_seal (self->functions);
 
-  if (self->functions->len > 0) return TRUE;
+  if (self->functions->len > 0)
+    return TRUE;
   source->detail = TL_DETAIL_NONE;
   return tl_symbol_source_refuse (error, _("it lists no function, and may be cut short"));
 }
 
-static guint32 intern_name (Breakpad *self, guint64 key, TlAnswers *answers) {
+static guint32
+intern_name (Breakpad *self, guint64 key, TlAnswers *answers)
+{
   guint32 id = tl_id_map_lookup (&self->names_by_id, key);
   TlCursor name = id != 0 ? g_array_index (self->names, TlCursor, id - 1) : tl_cursor (NULL, 0);
 
   return tl_answers_intern_span (answers, name.at, tl_cursor_left (&name));
 }
 
-static gboolean take_range (TlCursor *line, guint64 address) {
+static gboolean
+take_range (TlCursor *line, guint64 address)
+{
   guint64 start = take_number (line, 16);
 
   return address - start < take_number (line, 16) && !line->failed;
 }
 
 /* Notes an inlined call if it covers @address and lies directly in the last one noted. */
-static void read_inline (TlCursor *line, guint64 address, GArray *calls) {
+static void
+read_inline (TlCursor *line, guint64 address, GArray *calls)
+{
   guint64 depth = take_number (line, 10);
   Call call;
 
@@ -154,50 +199,67 @@ static void read_inline (TlCursor *line, guint64 address, GArray *calls) {
   call.file = take_number (line, 10);
   call.origin = take_number (line, 10);
   while (depth == calls->len && depth < MAX_INLINE_DEPTH && tl_cursor_more (line))
-    if (take_range (line, address)) g_array_append_val (calls, call);
+    if (take_range (line, address))
+      g_array_append_val (calls, call);
 }
 
-static void answer (Breakpad *self, const TlSpan *function, TlAnswers *answers, guint index) {
+static void
+answer (Breakpad *self, const TlSpan *function, TlAnswers *answers, guint index)
+{
   guint64 address = answers->addresses[index] - self->source.image_start;
   TlCursor text = { function->data, self->source.bytes.end };
   TlCursor name = take_line (&text);
   g_autoptr (GArray) calls = g_array_new (FALSE, FALSE, sizeof (Call));
   TlAnswerFrame frame = { 0 };
 
-  while (tl_cursor_more (&text)) {
-    TlCursor line = take_line (&text);
+  while (tl_cursor_more (&text))
+    {
+      TlCursor line = take_line (&text);
 
-    if (take_word (&line, "INLINE ")) read_inline (&line, address, calls);
-    else if (!is_line_record (line) && tl_cursor_more (&line) && !tl_cursor_starts_with (line, "INLINE_ORIGIN ")) break;
-    else if (take_range (&line, address)) {
-      guint64 number = take_number (&line, 10), file = take_number (&line, 10);
+      if (take_word (&line, "INLINE "))
+        read_inline (&line, address, calls);
+      else if (!is_line_record (line) && tl_cursor_more (&line)
+               && !tl_cursor_starts_with (line, "INLINE_ORIGIN "))
+        break;
+      else if (take_range (&line, address))
+        {
+          guint64 number = take_number (&line, 10), file = take_number (&line, 10);
 
-      if (!line.failed) frame = (TlAnswerFrame){ 0, intern_name (self, FILE_KEY (file), answers), number };
+          if (!line.failed)
+            frame = (TlAnswerFrame){ 0, intern_name (self, FILE_KEY (file), answers), number };
+        }
     }
-  }
 
-  for (guint i = calls->len; i-- > 0;) {
-    const Call *call = &g_array_index (calls, Call, i);
+  for (guint i = calls->len; i-- > 0;)
+    {
+      const Call *call = &g_array_index (calls, Call, i);
 
-    frame.function = intern_name (self, ORIGIN_KEY (call->origin), answers);
-    tl_answers_add (answers, index, frame);
-    frame = (TlAnswerFrame){ 0, intern_name (self, FILE_KEY (call->file), answers), call->line };
-  }
+      frame.function = intern_name (self, ORIGIN_KEY (call->origin), answers);
+      tl_answers_add (answers, index, frame);
+      frame = (TlAnswerFrame){ 0, intern_name (self, FILE_KEY (call->file), answers), call->line };
+    }
   frame.function = tl_answers_intern_span (answers, name.at, tl_cursor_left (&name));
   tl_answers_add (answers, index, frame);
 }
 
-static void breakpad_look_up (TlSymbolSource *source, TlAnswers *answers) {
+static void
+breakpad_look_up (TlSymbolSource *source, TlAnswers *answers)
+{
   Breakpad *self = (Breakpad *) source;
 
-  for (guint i = 0; i < answers->n_addresses; i++) {
-    const TlSpan *function = tl_span_table_find (self->functions, answers->addresses[i] - source->image_start);
+  for (guint i = 0; i < answers->n_addresses; i++)
+    {
+      const TlSpan *function =
+          tl_span_table_find (self->functions, answers->addresses[i] - source->image_start);
 
-    if (function != NULL && !tl_answers_has (answers, i)) answer (self, function, answers, i);
-  }
+      if (function != NULL && !tl_answers_has (answers, i))
+        answer (self, function, answers, i);
+    }
 }
 
-static void breakpad_clear (TlSymbolSource *source) {
+static void
+breakpad_clear (TlSymbolSource *source)
+{
   Breakpad *self = (Breakpad *) source;
 
   g_clear_pointer (&self->functions, tl_span_table_free);
@@ -205,4 +267,5 @@ static void breakpad_clear (TlSymbolSource *source) {
   tl_id_map_clear (&self->names_by_id);
 }
 
-const TlSymbolFormat tl_breakpad_format = { sizeof (Breakpad), breakpad_recognise, breakpad_open, breakpad_prepare, breakpad_look_up, breakpad_clear };
+const TlSymbolFormat tl_breakpad_format = { sizeof (Breakpad), breakpad_recognise, breakpad_open,
+                                            breakpad_prepare,  breakpad_look_up,   breakpad_clear };

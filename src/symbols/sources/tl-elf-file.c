@@ -10,55 +10,80 @@
 /* From the ELF specification. Older headers lack it. */
 #define COMPRESSION_ZSTD 2
 
-static TlCursor get_range (const TlElfFile *self, guint64 offset, guint64 size) {
+static TlCursor
+get_range (const TlElfFile *self, guint64 offset, guint64 size)
+{
   return tl_cursor_slice (tl_cursor_for_bytes (self->bytes), offset, size);
 }
 
-static void read_build_id (TlElfFile *self, Elf_Data *notes) {
+static void
+read_build_id (TlElfFile *self, Elf_Data *notes)
+{
   gsize offset = 0, name, content;
   GElf_Nhdr note;
 
-  while (notes != NULL && self->build_id == NULL && (offset = gelf_getnote (notes, offset, &note, &name, &content)) > 0)
-    if (note.n_type == NT_GNU_BUILD_ID && note.n_descsz > 0 && note.n_namesz == sizeof "GNU" && memcmp ((char *) notes->d_buf + name, "GNU", sizeof "GNU") == 0)
+  while (notes != NULL && self->build_id == NULL
+         && (offset = gelf_getnote (notes, offset, &note, &name, &content)) > 0)
+    if (note.n_type == NT_GNU_BUILD_ID && note.n_descsz > 0 && note.n_namesz == sizeof "GNU"
+        && memcmp ((char *) notes->d_buf + name, "GNU", sizeof "GNU") == 0)
       self->build_id = tl_text_from_bytes_as_hex ((guint8 *) notes->d_buf + content, note.n_descsz);
 }
 
-static void read_segments (TlElfFile *self) {
+static void
+read_segments (TlElfFile *self)
+{
   GElf_Phdr segment;
 
-  for (int i = 0; gelf_getphdr (self->elf, i, &segment) != NULL; i++) {
-    if (segment.p_type == PT_NOTE && self->header.e_shoff == 0)
-      read_build_id (self, elf_getdata_rawchunk (self->elf, (gint64) segment.p_offset, segment.p_filesz, ELF_T_NHDR));
-    if (segment.p_type != PT_LOAD) continue;
-    if (self->image_end == 0) self->image_start = segment.p_vaddr;
-    self->image_end = MAX (self->image_end, segment.p_vaddr + segment.p_memsz);
-  }
+  for (int i = 0; gelf_getphdr (self->elf, i, &segment) != NULL; i++)
+    {
+      if (segment.p_type == PT_NOTE && self->header.e_shoff == 0)
+        read_build_id (
+            self, elf_getdata_rawchunk (self->elf, (gint64) segment.p_offset, segment.p_filesz, ELF_T_NHDR));
+      if (segment.p_type != PT_LOAD)
+        continue;
+      if (self->image_end == 0)
+        self->image_start = segment.p_vaddr;
+      self->image_end = MAX (self->image_end, segment.p_vaddr + segment.p_memsz);
+    }
 }
 
-static gboolean read_sections (TlElfFile *self, GError **error) {
+static gboolean
+read_sections (TlElfFile *self, GError **error)
+{
   gsize names = 0;
   GElf_Shdr header;
 
-  if (get_range (self, self->header.e_shoff, (guint64) self->header.e_shnum * self->header.e_shentsize).failed)
+  if (get_range (self, self->header.e_shoff, (guint64) self->header.e_shnum * self->header.e_shentsize)
+          .failed)
     return tl_symbol_source_refuse (error, _("it is cut short"));
 
   elf_getshdrstrndx (self->elf, &names);
-  for (Elf_Scn *section = NULL; (section = elf_nextscn (self->elf, section)) != NULL;) {
-    const char *name = gelf_getshdr (section, &header) != NULL ? elf_strptr (self->elf, names, header.sh_name) : NULL;
+  for (Elf_Scn *section = NULL; (section = elf_nextscn (self->elf, section)) != NULL;)
+    {
+      const char *name =
+          gelf_getshdr (section, &header) != NULL ? elf_strptr (self->elf, names, header.sh_name) : NULL;
 
-    if (name == NULL || (header.sh_type != SHT_NOBITS && get_range (self, header.sh_offset, header.sh_size).failed))
-      return tl_symbol_source_refuse (error, _("its table of sections is damaged"));
-    if (header.sh_flags & SHF_EXECINSTR) self->code_start = MIN (self->code_start, header.sh_addr);
-    if (header.sh_type == SHT_NOTE) read_build_id (self, elf_getdata (section, NULL));
+      if (name == NULL
+          || (header.sh_type != SHT_NOBITS && get_range (self, header.sh_offset, header.sh_size).failed))
+        return tl_symbol_source_refuse (error, _("its table of sections is damaged"));
+      if (header.sh_flags & SHF_EXECINSTR)
+        self->code_start = MIN (self->code_start, header.sh_addr);
+      if (header.sh_type == SHT_NOTE)
+        read_build_id (self, elf_getdata (section, NULL));
 
-    /* The old GNU way to mark a compressed section is a "z" in its name. */
-    if (header.sh_type != SHT_NOBITS && header.sh_size > 0)
-      g_hash_table_insert (self->sections, g_str_has_prefix (name, ".zdebug") ? g_strconcat (".", name + 2, NULL) : g_strdup (name), section);
-  }
+      /* The old GNU way to mark a compressed section is a "z" in its name. */
+      if (header.sh_type != SHT_NOBITS && header.sh_size > 0)
+        g_hash_table_insert (self->sections,
+                             g_str_has_prefix (name, ".zdebug") ? g_strconcat (".", name + 2, NULL)
+                                                                : g_strdup (name),
+                             section);
+    }
   return TRUE;
 }
 
-TlElfFile *tl_elf_file_new (GBytes *bytes, GError **error) {
+TlElfFile *
+tl_elf_file_new (GBytes *bytes, GError **error)
+{
   g_autoptr (TlElfFile) self = g_new0 (TlElfFile, 1);
 
   self->bytes = g_bytes_ref (bytes);
@@ -68,22 +93,27 @@ TlElfFile *tl_elf_file_new (GBytes *bytes, GError **error) {
 
   elf_version (EV_CURRENT);
   self->elf = elf_memory ((char *) g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
-  if (self->elf == NULL || gelf_getehdr (self->elf, &self->header) == NULL) {
-    tl_symbol_source_refuse (error, _("its ELF header is damaged or cut short"));
-    return NULL;
-  }
+  if (self->elf == NULL || gelf_getehdr (self->elf, &self->header) == NULL)
+    {
+      tl_symbol_source_refuse (error, _("its ELF header is damaged or cut short"));
+      return NULL;
+    }
   read_segments (self);
   return read_sections (self, error) ? g_steal_pointer (&self) : NULL;
 }
 
-TlElfFile *tl_elf_file_open (const char *path, GError **error) {
+TlElfFile *
+tl_elf_file_open (const char *path, GError **error)
+{
   g_autoptr (GMappedFile) mapping = tl_map_file (path, error);
   g_autoptr (GBytes) bytes = mapping != NULL ? g_mapped_file_get_bytes (mapping) : NULL;
 
   return bytes != NULL ? tl_elf_file_new (bytes, error) : NULL;
 }
 
-void tl_elf_file_free (TlElfFile *self) {
+void
+tl_elf_file_free (TlElfFile *self)
+{
   elf_end (self->elf);
   g_bytes_unref (self->bytes);
   g_hash_table_unref (self->sections);
@@ -92,74 +122,105 @@ void tl_elf_file_free (TlElfFile *self) {
   g_free (self);
 }
 
-gboolean tl_elf_file_has_section (const TlElfFile *self, const char *name) { return g_hash_table_contains (self->sections, name); }
+gboolean
+tl_elf_file_has_section (const TlElfFile *self, const char *name)
+{
+  return g_hash_table_contains (self->sections, name);
+}
 
-static GElf_Shdr get_header (const TlElfFile *self, const char *name) {
+static GElf_Shdr
+get_header (const TlElfFile *self, const char *name)
+{
   GElf_Shdr header = { 0 };
 
   gelf_getshdr (g_hash_table_lookup (self->sections, name), &header);
   return header;
 }
 
-TlCursor tl_elf_file_get_section (const TlElfFile *self, const char *name) {
+TlCursor
+tl_elf_file_get_section (const TlElfFile *self, const char *name)
+{
   GElf_Shdr header = get_header (self, name);
 
   return get_range (self, header.sh_offset, header.sh_size);
 }
 
-static TlInflation plan_inflation (const TlElfFile *self, const char *name) {
+static TlInflation
+plan_inflation (const TlElfFile *self, const char *name)
+{
   TlInflation plan = { TL_CODEC_NONE, tl_elf_file_get_section (self, name) };
   gsize word = self->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
 
-  if (get_header (self, name).sh_flags & SHF_COMPRESSED) {
-    plan.codec = (guint32) tl_cursor_uint (&plan.input, word) == COMPRESSION_ZSTD ? TL_CODEC_ZSTD : TL_CODEC_ZLIB;
-    plan.size = tl_cursor_uint (&plan.input, word);
-    tl_cursor_take (&plan.input, word);
-  } else if (tl_cursor_starts_with (plan.input, "ZLIB") && tl_cursor_big_endian (&(TlCursor){ plan.input.at + 4, plan.input.end }, 3) == 0) {
-    plan.codec = TL_CODEC_ZLIB;
-    tl_cursor_take (&plan.input, strlen ("ZLIB"));
-    plan.size = tl_cursor_big_endian (&plan.input, 8);
-  }
+  if (get_header (self, name).sh_flags & SHF_COMPRESSED)
+    {
+      plan.codec =
+          (guint32) tl_cursor_uint (&plan.input, word) == COMPRESSION_ZSTD ? TL_CODEC_ZSTD : TL_CODEC_ZLIB;
+      plan.size = tl_cursor_uint (&plan.input, word);
+      tl_cursor_take (&plan.input, word);
+    }
+  else if (tl_cursor_starts_with (plan.input, "ZLIB")
+           && tl_cursor_big_endian (&(TlCursor){ plan.input.at + 4, plan.input.end }, 3) == 0)
+    {
+      plan.codec = TL_CODEC_ZLIB;
+      tl_cursor_take (&plan.input, strlen ("ZLIB"));
+      plan.size = tl_cursor_big_endian (&plan.input, 8);
+    }
   return plan;
 }
 
-gboolean tl_elf_file_load_sections (TlElfFile *self, const char *const *names, TlCursor *contents, guint n_names, GError **error) {
+gboolean
+tl_elf_file_load_sections (TlElfFile *self, const char *const *names, TlCursor *contents, guint n_names,
+                           GError **error)
+{
   g_autofree TlInflation *plans = g_new0 (TlInflation, n_names);
   const char *damaged = NULL;
 
-  for (guint i = 0; i < n_names; i++) plans[i] = plan_inflation (self, names[i]);
+  for (guint i = 0; i < n_names; i++)
+    plans[i] = plan_inflation (self, names[i]);
   tl_inflate_all (plans, n_names);
 
-  for (guint i = 0; i < n_names; i++) {
-    contents[i] = plans[i].output != NULL ? tl_cursor (plans[i].output, plans[i].size) : plans[i].input;
-    g_ptr_array_add (self->inflated, plans[i].output);
-    if (plans[i].codec != TL_CODEC_NONE && plans[i].output == NULL) damaged = names[i];
-  }
-  if (damaged != NULL) g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE, _("its compressed section %s is damaged"), damaged);
+  for (guint i = 0; i < n_names; i++)
+    {
+      contents[i] = plans[i].output != NULL ? tl_cursor (plans[i].output, plans[i].size) : plans[i].input;
+      g_ptr_array_add (self->inflated, plans[i].output);
+      if (plans[i].codec != TL_CODEC_NONE && plans[i].output == NULL)
+        damaged = names[i];
+    }
+  if (damaged != NULL)
+    g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE, _("its compressed section %s is damaged"), damaged);
   return damaged == NULL;
 }
 
-static void list_table (const TlElfFile *self, const char *name, gboolean sized, TlSpanTable *table) {
+static void
+list_table (const TlElfFile *self, const char *name, gboolean sized, TlSpanTable *table)
+{
   Elf_Data *symbols = elf_getdata (g_hash_table_lookup (self->sections, name), NULL);
   gsize strings = get_header (self, name).sh_link;
   GElf_Shdr home;
   GElf_Sym symbol;
 
-  for (int i = 1; gelf_getsym (symbols, i, &symbol) != NULL; i++) {
-    int type = GELF_ST_TYPE (symbol.st_info);
-    /* The low bit of a 32-bit Arm function says that it is Thumb code. */
-    guint64 start = self->header.e_machine == EM_ARM ? symbol.st_value & ~(guint64) 1 : symbol.st_value;
-    const char *text;
+  for (int i = 1; gelf_getsym (symbols, i, &symbol) != NULL; i++)
+    {
+      int type = GELF_ST_TYPE (symbol.st_info);
+      /* The low bit of a 32-bit Arm function says that it is Thumb code. */
+      guint64 start = self->header.e_machine == EM_ARM ? symbol.st_value & ~(guint64) 1 : symbol.st_value;
+      const char *text;
 
-    if ((symbol.st_size > 0) != sized || symbol.st_shndx == SHN_UNDEF || (type != STT_FUNC && type != STT_GNU_IFUNC)) continue;
-    text = elf_strptr (self->elf, strings, symbol.st_name);
-    if (text != NULL && sized) tl_span_table_add (table, start, symbol.st_size, text);
-    else if (text != NULL && gelf_getshdr (elf_getscn (self->elf, symbol.st_shndx), &home) != NULL && start - home.sh_addr < home.sh_size)
-      tl_span_table_add (table, start, home.sh_addr + home.sh_size - start, text);
-  }
+      if ((symbol.st_size > 0) != sized || symbol.st_shndx == SHN_UNDEF
+          || (type != STT_FUNC && type != STT_GNU_IFUNC))
+        continue;
+      text = elf_strptr (self->elf, strings, symbol.st_name);
+      if (text != NULL && sized)
+        tl_span_table_add (table, start, symbol.st_size, text);
+      else if (text != NULL && gelf_getshdr (elf_getscn (self->elf, symbol.st_shndx), &home) != NULL
+               && start - home.sh_addr < home.sh_size)
+        tl_span_table_add (table, start, home.sh_addr + home.sh_size - start, text);
+    }
 }
 
-void tl_elf_file_list_functions (const TlElfFile *self, TlSpanTable *table) {
+void
+tl_elf_file_list_functions (const TlElfFile *self, TlSpanTable *table)
+{
   /* A function of no size runs to the next one. In .dynsym the next one may be missing. */
   list_table (self, ".symtab", FALSE, table);
   list_table (self, ".symtab", TRUE, table);

@@ -9,7 +9,8 @@
 
 G_BEGIN_DECLS
 
-typedef struct {
+typedef struct
+{
   GBytes *bytes;
   Elf *elf;
   GElf_Ehdr header;
@@ -31,7 +32,8 @@ gboolean tl_elf_file_has_section (const TlElfFile *self, const char *name);
 TlCursor tl_elf_file_get_section (const TlElfFile *self, const char *name);
 
 /* Gives each section's content, inflating the compressed ones side by side. The file owns the results. */
-gboolean tl_elf_file_load_sections (TlElfFile *self, const char *const *names, TlCursor *contents, guint n_names, GError **error);
+gboolean tl_elf_file_load_sections (TlElfFile *self, const char *const *names, TlCursor *contents,
+                                    guint n_names, GError **error);
 
 /* Adds the functions of .dynsym and .symtab, with their names as data. */
 void tl_elf_file_list_functions (const TlElfFile *self, TlSpanTable *table);

@@ -8,7 +8,8 @@
 /* Unreal records 20 bytes of a build id. */
 #define BUILD_ID_DIGITS 40
 
-typedef struct {
+typedef struct
+{
   TlSymbolSource source;
   TlElfFile *file;
   TlElfFile *mini_debug_info;
@@ -16,9 +17,15 @@ typedef struct {
   TlDwarf *dwarf;
 } ElfSource;
 
-static gboolean elf_recognise (TlCursor file) { return tl_cursor_starts_with (file, ELFMAG); }
+static gboolean
+elf_recognise (TlCursor file)
+{
+  return tl_cursor_starts_with (file, ELFMAG);
+}
 
-static void read_debug_link (ElfSource *self) {
+static void
+read_debug_link (ElfSource *self)
+{
   TlCursor link = tl_elf_file_get_section (self->file, ".gnu_debuglink");
   const char *name = tl_cursor_string (&link);
 
@@ -27,12 +34,16 @@ static void read_debug_link (ElfSource *self) {
   self->source.link = link.failed ? NULL : g_strdup (name);
 }
 
-static gboolean elf_open (TlSymbolSource *source, GError **error) {
+static gboolean
+elf_open (TlSymbolSource *source, GError **error)
+{
   ElfSource *self = (ElfSource *) source;
   g_autoptr (GBytes) bytes = g_mapped_file_get_bytes (source->mapping);
 
-  if ((self->file = tl_elf_file_new (bytes, error)) == NULL) return FALSE;
-  if (self->file->header.e_type == ET_REL) return tl_symbol_source_refuse (error, _("it is an object file that has not been linked"));
+  if ((self->file = tl_elf_file_new (bytes, error)) == NULL)
+    return FALSE;
+  if (self->file->header.e_type == ET_REL)
+    return tl_symbol_source_refuse (error, _("it is an object file that has not been linked"));
 
   source->identity = g_strdup (self->file->build_id);
   source->identity_digits = BUILD_ID_DIGITS;
@@ -41,45 +52,61 @@ static gboolean elf_open (TlSymbolSource *source, GError **error) {
   source->image_size = self->file->image_end - self->file->image_start;
   read_debug_link (self);
 
-  if (tl_elf_file_has_section (self->file, ".debug_info") && self->file->header.e_ident[EI_DATA] == ELFDATA2LSB) source->detail = TL_DETAIL_LINES;
-  else if (tl_elf_file_has_section (self->file, ".symtab") || tl_elf_file_has_section (self->file, ".dynsym") || tl_elf_file_has_section (self->file, ".gnu_debugdata"))
+  if (tl_elf_file_has_section (self->file, ".debug_info")
+      && self->file->header.e_ident[EI_DATA] == ELFDATA2LSB)
+    source->detail = TL_DETAIL_LINES;
+  else if (tl_elf_file_has_section (self->file, ".symtab") || tl_elf_file_has_section (self->file, ".dynsym")
+           || tl_elf_file_has_section (self->file, ".gnu_debugdata"))
     source->detail = TL_DETAIL_NAMES;
   return TRUE;
 }
 
-static gboolean elf_prepare (TlSymbolSource *source, GError **error) {
+static gboolean
+elf_prepare (TlSymbolSource *source, GError **error)
+{
   ElfSource *self = (ElfSource *) source;
 
   self->functions = tl_span_table_new ();
-  if (tl_elf_file_has_section (self->file, ".gnu_debugdata")) {
-    g_autoptr (GBytes) inner = tl_inflate_xz (tl_elf_file_get_section (self->file, ".gnu_debugdata"));
+  if (tl_elf_file_has_section (self->file, ".gnu_debugdata"))
+    {
+      g_autoptr (GBytes) inner = tl_inflate_xz (tl_elf_file_get_section (self->file, ".gnu_debugdata"));
 
-    self->mini_debug_info = inner != NULL ? tl_elf_file_new (inner, NULL) : NULL;
-    if (self->mini_debug_info != NULL) tl_elf_file_list_functions (self->mini_debug_info, self->functions);
-    else source->n_damaged++;
-  }
+      self->mini_debug_info = inner != NULL ? tl_elf_file_new (inner, NULL) : NULL;
+      if (self->mini_debug_info != NULL)
+        tl_elf_file_list_functions (self->mini_debug_info, self->functions);
+      else
+        source->n_damaged++;
+    }
   tl_elf_file_list_functions (self->file, self->functions);
   tl_span_table_seal (self->functions);
 
-  if (source->detail == TL_DETAIL_LINES && (self->dwarf = tl_dwarf_new (source, self->file, error)) == NULL) {
-    source->detail = TL_DETAIL_NAMES;
-    return FALSE;
-  }
+  if (source->detail == TL_DETAIL_LINES && (self->dwarf = tl_dwarf_new (source, self->file, error)) == NULL)
+    {
+      source->detail = TL_DETAIL_NAMES;
+      return FALSE;
+    }
   return TRUE;
 }
 
-static void elf_look_up (TlSymbolSource *source, TlAnswers *answers) {
+static void
+elf_look_up (TlSymbolSource *source, TlAnswers *answers)
+{
   ElfSource *self = (ElfSource *) source;
 
-  if (self->dwarf != NULL) tl_dwarf_look_up (self->dwarf, answers);
-  for (guint i = 0; i < answers->n_addresses; i++) {
-    const TlSpan *function = tl_span_table_find (self->functions, answers->addresses[i]);
+  if (self->dwarf != NULL)
+    tl_dwarf_look_up (self->dwarf, answers);
+  for (guint i = 0; i < answers->n_addresses; i++)
+    {
+      const TlSpan *function = tl_span_table_find (self->functions, answers->addresses[i]);
 
-    if (function != NULL) tl_answers_offer_symbol (answers, i, function->data);
-  }
+      if (function != NULL)
+        tl_answers_offer_symbol (answers, i, function->data);
+    }
 }
 
-static void elf_clear (TlSymbolSource *source) {
+static void
+elf_clear (TlSymbolSource *source)
+{
   ElfSource *self = (ElfSource *) source;
 
   g_clear_pointer (&self->dwarf, tl_dwarf_free);
@@ -88,4 +115,5 @@ static void elf_clear (TlSymbolSource *source) {
   g_clear_pointer (&self->file, tl_elf_file_free);
 }
 
-const TlSymbolFormat tl_elf_format = { sizeof (ElfSource), elf_recognise, elf_open, elf_prepare, elf_look_up, elf_clear };
+const TlSymbolFormat tl_elf_format = { sizeof (ElfSource), elf_recognise, elf_open,
+                                       elf_prepare,        elf_look_up,   elf_clear };

@@ -10,52 +10,73 @@
 #define MAX_RATIO 2048
 #define MAX_XZ_SIZE ((gsize) 512 << 20)
 
-static void advise (const guint8 *start, gsize size, int advice) {
+static void
+advise (const guint8 *start, gsize size, int advice)
+{
   gsize page = sysconf (_SC_PAGESIZE);
   gsize skipped = -(guintptr) start % page;
 
-  if (size > skipped) madvise ((gpointer) (start + skipped), (size - skipped) / page * page, advice);
+  if (size > skipped)
+    madvise ((gpointer) (start + skipped), (size - skipped) / page * page, advice);
 }
 
-static gboolean decode (const TlInflation *self) {
+static gboolean
+decode (const TlInflation *self)
+{
   struct libdeflate_decompressor *decompressor;
   enum libdeflate_result result;
 
-  if (self->codec == TL_CODEC_ZSTD) return ZSTD_decompress (self->output, self->size, self->input.at, tl_cursor_left (&self->input)) == self->size;
+  if (self->codec == TL_CODEC_ZSTD)
+    return ZSTD_decompress (self->output, self->size, self->input.at, tl_cursor_left (&self->input))
+           == self->size;
 
   decompressor = libdeflate_alloc_decompressor ();
-  result = libdeflate_zlib_decompress (decompressor, self->input.at, tl_cursor_left (&self->input), self->output, self->size, NULL);
+  result = libdeflate_zlib_decompress (decompressor, self->input.at, tl_cursor_left (&self->input),
+                                       self->output, self->size, NULL);
   libdeflate_free_decompressor (decompressor);
   return result == LIBDEFLATE_SUCCESS;
 }
 
-static void inflate_one (gpointer data, gpointer unused) {
+static void
+inflate_one (gpointer data, gpointer unused)
+{
   TlInflation *self = data;
 
-  if (self->size / MAX_RATIO > tl_cursor_left (&self->input) || (self->output = g_try_malloc (self->size + 1)) == NULL) return;
+  if (self->size / MAX_RATIO > tl_cursor_left (&self->input)
+      || (self->output = g_try_malloc (self->size + 1)) == NULL)
+    return;
   advise (self->output, self->size, MADV_HUGEPAGE);
-  if (!decode (self)) g_clear_pointer (&self->output, g_free);
+  if (!decode (self))
+    g_clear_pointer (&self->output, g_free);
 
   /* The input is a mapped file, which need not stay resident. */
   advise (self->input.at, tl_cursor_left (&self->input), MADV_DONTNEED);
 }
 
-void tl_inflate_all (TlInflation *inflations, guint n_inflations) {
+void
+tl_inflate_all (TlInflation *inflations, guint n_inflations)
+{
   GThreadPool *pool = g_thread_pool_new (inflate_one, NULL, (int) g_get_num_processors (), FALSE, NULL);
 
   for (guint i = 0; i < n_inflations; i++)
-    if (inflations[i].codec != TL_CODEC_NONE) g_thread_pool_push (pool, &inflations[i], NULL);
+    if (inflations[i].codec != TL_CODEC_NONE)
+      g_thread_pool_push (pool, &inflations[i], NULL);
   g_thread_pool_free (pool, FALSE, TRUE);
 }
 
-GBytes *tl_inflate_xz (TlCursor input) {
-  for (gsize room = tl_cursor_left (&input) * 8 + 1; room <= MAX_XZ_SIZE; room *= 4) {
-    g_autofree guint8 *output = g_malloc (room);
-    guint64 memory_limit = MAX_XZ_SIZE;
-    gsize n_read = 0, n_written = 0;
-    lzma_ret result = lzma_stream_buffer_decode (&memory_limit, 0, NULL, input.at, &n_read, tl_cursor_left (&input), output, &n_written, room);
+GBytes *
+tl_inflate_xz (TlCursor input)
+{
+  for (gsize room = tl_cursor_left (&input) * 8 + 1; room <= MAX_XZ_SIZE; room *= 4)
+    {
+      g_autofree guint8 *output = g_malloc (room);
+      guint64 memory_limit = MAX_XZ_SIZE;
+      gsize n_read = 0, n_written = 0;
+      lzma_ret result = lzma_stream_buffer_decode (&memory_limit, 0, NULL, input.at, &n_read,
+                                                   tl_cursor_left (&input), output, &n_written, room);
 
-    if (result != LZMA_BUF_ERROR) return result == LZMA_OK ? g_bytes_new_take (g_steal_pointer (&output), n_written) : NULL;
-  }
+      if (result != LZMA_BUF_ERROR)
+        return result == LZMA_OK ? g_bytes_new_take (g_steal_pointer (&output), n_written) : NULL;
+    }
   return NULL;
 }

@@ -6,9 +6,15 @@
 
 G_BEGIN_DECLS
 
-typedef enum { TL_CODEC_NONE, TL_CODEC_ZLIB, TL_CODEC_ZSTD } TlCodec;
+typedef enum
+{
+  TL_CODEC_NONE,
+  TL_CODEC_ZLIB,
+  TL_CODEC_ZSTD
+} TlCodec;
 
-typedef struct {
+typedef struct
+{
   TlCodec codec;
   TlCursor input;
   guint64 size;

@@ -12,19 +12,26 @@
 #include "base/tl-locale.h"
 #include "symbols/worker/tl-locator.h"
 
-/* A request that computes for this long has met a loop in a damaged file. The largest real ones take seconds. */
+/* A request that computes for this long has met a loop in a damaged file. The largest real ones take seconds.
+ */
 #define CPU_SECONDS 120
 
-static char *describe_gaps (const TlSymbolSource *source) {
-  if (source->missing_file != NULL) {
-    g_autofree char *name = g_utf8_make_valid (source->missing_file, -1);
+static char *
+describe_gaps (const TlSymbolSource *source)
+{
+  if (source->missing_file != NULL)
+    {
+      g_autofree char *name = g_utf8_make_valid (source->missing_file, -1);
 
-    return g_strdup_printf (_("Part of its debug data is in “%s”, which was not found."), name);
-  }
-  return g_strdup (source->n_damaged > 0 ? _("Part of its debug data is damaged, so some lines are missing.") : "");
+      return g_strdup_printf (_("Part of its debug data is in “%s”, which was not found."), name);
+    }
+  return g_strdup (source->n_damaged > 0 ? _("Part of its debug data is damaged, so some lines are missing.")
+                                         : "");
 }
 
-static GVariant *look_up (const TlLocated *located, TlQueryFlags flags, GVariant *request) {
+static GVariant *
+look_up (const TlLocated *located, TlQueryFlags flags, GVariant *request)
+{
   TlSymbolSource *used = located->debug != NULL ? located->debug : located->binary;
   gsize n_addresses;
   const guint64 *given = g_variant_get_fixed_array (request, &n_addresses, sizeof (guint64));
@@ -32,22 +39,31 @@ static GVariant *look_up (const TlLocated *located, TlQueryFlags flags, GVariant
   g_auto (TlAnswers) answers = { 0 };
   guint64 start = flags & TL_QUERY_VIRTUAL ? 0 : used->image_start;
 
-  for (gsize i = 0; i < n_addresses; i++) addresses[i] = given[i] + MIN (start, G_MAXUINT64 - given[i]);
+  for (gsize i = 0; i < n_addresses; i++)
+    addresses[i] = given[i] + MIN (start, G_MAXUINT64 - given[i]);
   tl_answers_init (&answers, addresses, n_addresses);
 
-  if (located->debug != NULL) tl_symbol_source_look_up (located->debug, &answers);
-  if (located->binary != NULL) tl_symbol_source_look_up (located->binary, &answers);
-  return g_variant_new ("(@" TL_ANSWERS_TYPE "@s)", tl_answers_serialize (&answers, !(flags & TL_QUERY_KEEP_MANGLED)), g_variant_new_take_string (describe_gaps (used)));
+  if (located->debug != NULL)
+    tl_symbol_source_look_up (located->debug, &answers);
+  if (located->binary != NULL)
+    tl_symbol_source_look_up (located->binary, &answers);
+  return g_variant_new ("(@" TL_ANSWERS_TYPE "@s)",
+                        tl_answers_serialize (&answers, !(flags & TL_QUERY_KEEP_MANGLED)),
+                        g_variant_new_take_string (describe_gaps (used)));
 }
 
 /* libdwarf prints some complaints on standard output, where they would garble the replies. */
-static GOutputStream *take_standard_output (void) {
+static GOutputStream *
+take_standard_output (void)
+{
   GOutputStream *stream = g_unix_output_stream_new (fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), TRUE);
 
   return freopen ("/dev/null", "w", stdout) != NULL ? stream : NULL;
 }
 
-int main (int argc, char **argv) {
+int
+main (int argc, char **argv)
+{
   g_autoptr (GInputStream) requests = g_unix_input_stream_new (STDIN_FILENO, FALSE);
   g_autoptr (GOutputStream) replies = take_standard_output ();
   g_auto (TlLocated) located = { 0 };
@@ -56,22 +72,27 @@ int main (int argc, char **argv) {
   tl_locale_init (LC_MESSAGES, argc > 1 ? argv[1] : "C");
   setrlimit (RLIMIT_CORE, &(struct rlimit){ 0 });
 
-  for (;;) {
-    g_autoptr (GVariant) request = tl_message_receive (requests, NULL, NULL);
-    GVariant *reply;
+  for (;;)
+    {
+      g_autoptr (GVariant) request = tl_message_receive (requests, NULL, NULL);
+      GVariant *reply;
 
-    if (request == NULL) return EXIT_SUCCESS;
-    setitimer (ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = CPU_SECONDS }, NULL);
+      if (request == NULL)
+        return EXIT_SUCCESS;
+      setitimer (ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = CPU_SECONDS }, NULL);
 
-    if (g_variant_is_of_type (request, G_VARIANT_TYPE_ARRAY)) reply = look_up (&located, flags, request);
-    else {
-      g_autoptr (TlSymbolQuery) query = tl_symbol_query_deserialize (request);
+      if (g_variant_is_of_type (request, G_VARIANT_TYPE_ARRAY))
+        reply = look_up (&located, flags, request);
+      else
+        {
+          g_autoptr (TlSymbolQuery) query = tl_symbol_query_deserialize (request);
 
-      tl_located_clear (&located);
-      located = tl_locate (query);
-      flags = query->flags;
-      reply = tl_finding_serialize (located.finding);
+          tl_located_clear (&located);
+          located = tl_locate (query);
+          flags = query->flags;
+          reply = tl_finding_serialize (located.finding);
+        }
+      if (!tl_message_send (replies, reply, NULL, NULL))
+        return EXIT_FAILURE;
     }
-    if (!tl_message_send (replies, reply, NULL, NULL)) return EXIT_FAILURE;
-  }
 }

@@ -6,7 +6,8 @@
 
 G_BEGIN_DECLS
 
-typedef enum {
+typedef enum
+{
   TL_SIGHTING_PRESENT,
   TL_SIGHTING_ABSENT,
   TL_SIGHTING_PATH_IS_FILE,

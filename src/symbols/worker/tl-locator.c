@@ -8,149 +8,221 @@
 #include "symbols/worker/tl-folder-walk.h"
 
 /* How sure it is that a file belongs to the module. */
-typedef enum { FIT_OTHER_BUILD, FIT_FORCED, FIT_UNCHECKED, FIT_CHECKED } Fit;
+typedef enum
+{
+  FIT_OTHER_BUILD,
+  FIT_FORCED,
+  FIT_UNCHECKED,
+  FIT_CHECKED
+} Fit;
 
-typedef struct {
+typedef struct
+{
   TlSymbolSource *source;
   Fit fit;
   guint attempt;
 } Choice;
 
-typedef struct {
+typedef struct
+{
   const TlSymbolQuery *query;
   TlFinding *finding;
   Choice debug;
   Choice binary;
   GHashTable *tried;
   GHashTable *other_builds; /* the folders that hold one */
-  GPtrArray *folders; /* those that answer, then NULL */
+  GPtrArray *folders;       /* those that answer, then NULL */
 } Locator;
 
 /* Where the trace has no identity, the binary's ties its debug file to it. */
-static TlWanted get_wanted (const Locator *self) {
+static TlWanted
+get_wanted (const Locator *self)
+{
   const TlSymbolSource *binary = self->binary.source;
   gboolean trust_binary = binary != NULL && (self->query->identity == NULL || self->binary.fit == FIT_FORCED);
 
-  return (TlWanted){ self->query, trust_binary ? binary->identity : self->query->identity, binary != NULL ? binary->link : NULL };
+  return (TlWanted){ self->query, trust_binary ? binary->identity : self->query->identity,
+                     binary != NULL ? binary->link : NULL };
 }
 
-static gboolean is_done (const Locator *self) {
-  return self->debug.source != NULL && (self->debug.fit != FIT_UNCHECKED || get_wanted (self).identity == NULL);
+static gboolean
+is_done (const Locator *self)
+{
+  return self->debug.source != NULL
+         && (self->debug.fit != FIT_UNCHECKED || get_wanted (self).identity == NULL);
 }
 
-static Fit judge (const Locator *self, const TlSymbolSource *source, char **reason) {
+static Fit
+judge (const Locator *self, const TlSymbolSource *source, char **reason)
+{
   TlWanted wanted = get_wanted (self);
   g_autofree char *folder = g_path_get_dirname (source->path);
 
-  if (wanted.identity != NULL && source->identity != NULL) {
-    if (tl_identity_matches (wanted.identity, source->identity, source->identity_digits)) return FIT_CHECKED;
-    *reason = g_strdup_printf (_("its identity is %s, but the module’s is %s"), source->identity, wanted.identity);
-  } else if (source->needs_identity && g_strcmp0 (wanted.link, tl_text_get_basename (source->path)) == 0) {
-    if (libdeflate_crc32 (0, source->bytes.at, tl_cursor_left (&source->bytes)) == self->binary.source->link_crc) return FIT_CHECKED;
-    *reason = g_strdup (_("its checksum is not the one that the binary records"));
-  } else if (source->needs_identity && wanted.identity != NULL) *reason = g_strdup_printf (_("it has no identity, but the module’s is %s"), wanted.identity);
-  else if (g_hash_table_contains (self->other_builds, folder)) *reason = g_strdup (_("it has no identity, and lies beside another build"));
-  else return FIT_UNCHECKED;
+  if (wanted.identity != NULL && source->identity != NULL)
+    {
+      if (tl_identity_matches (wanted.identity, source->identity, source->identity_digits))
+        return FIT_CHECKED;
+      *reason = g_strdup_printf (_("its identity is %s, but the module’s is %s"), source->identity,
+                                    wanted.identity);
+    }
+  else if (source->needs_identity && g_strcmp0 (wanted.link, tl_text_get_basename (source->path)) == 0)
+    {
+      if (libdeflate_crc32 (0, source->bytes.at, tl_cursor_left (&source->bytes))
+          == self->binary.source->link_crc)
+        return FIT_CHECKED;
+      *reason = g_strdup (_("its checksum is not the one that the binary records"));
+    }
+  else if (source->needs_identity && wanted.identity != NULL)
+    *reason = g_strdup_printf (_("it has no identity, but the module’s is %s"), wanted.identity);
+  else if (g_hash_table_contains (self->other_builds, folder))
+    *reason = g_strdup (_("it has no identity, and lies beside another build"));
+  else
+    return FIT_UNCHECKED;
   return FIT_OTHER_BUILD;
 }
 
-static void choose (Locator *self, TlSymbolSource **source, Fit fit) {
+static void
+choose (Locator *self, TlSymbolSource **source, Fit fit)
+{
   Choice *choice = (*source)->detail == TL_DETAIL_LINES ? &self->debug : &self->binary;
 
-  if (choice->source != NULL && choice->source->detail >= (*source)->detail && choice->fit >= fit) return;
-  if ((*source)->detail == TL_DETAIL_NONE && (*source)->identity == NULL && (*source)->link == NULL) return;
+  if (choice->source != NULL && choice->source->detail >= (*source)->detail && choice->fit >= fit)
+    return;
+  if ((*source)->detail == TL_DETAIL_NONE && (*source)->identity == NULL && (*source)->link == NULL)
+    return;
   g_clear_pointer (&choice->source, tl_symbol_source_free);
   *choice = (Choice){ g_steal_pointer (source), fit, self->finding->attempts->len - 1 };
 }
 
 /* A file that is not @is_meant for this module counts only if its identity says so. */
-static void consider (Locator *self, const char *path, const TlSearchPath *root, gboolean is_meant) {
+static void
+consider (Locator *self, const char *path, const TlSearchPath *root, gboolean is_meant)
+{
   g_autoptr (GError) error = NULL;
   g_autoptr (TlSymbolSource) source = tl_symbol_source_open (path, &error);
   g_autofree char *reason = NULL;
   Fit fit = source != NULL ? judge (self, source, &reason) : FIT_UNCHECKED;
 
-  if (!is_meant && fit != FIT_CHECKED) return;
-  if (fit == FIT_OTHER_BUILD && !(root->flags & TL_PATH_FORCED)) {
-    tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_MISMATCH, reason);
-    g_hash_table_add (self->other_builds, g_path_get_dirname (path));
+  if (!is_meant && fit != FIT_CHECKED)
     return;
-  }
+  if (fit == FIT_OTHER_BUILD && !(root->flags & TL_PATH_FORCED))
+    {
+      tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_MISMATCH, reason);
+      g_hash_table_add (self->other_builds, g_path_get_dirname (path));
+      return;
+    }
 
-  if (source != NULL && !(self->query->flags & TL_QUERY_ONLY_LOCATE)) tl_symbol_source_prepare (source, (const char *const *) self->folders->pdata, &error);
+  if (source != NULL && !(self->query->flags & TL_QUERY_ONLY_LOCATE))
+    tl_symbol_source_prepare (source, (const char *const *) self->folders->pdata, &error);
 
-  if (error != NULL) tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_UNREADABLE, error->message);
+  if (error != NULL)
+    tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_UNREADABLE, error->message);
   else
     tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_NO_DEBUG_INFO,
-                    source->detail == TL_DETAIL_LINES ? _("it has no identity, and a file that has one was found") : source->detail == TL_DETAIL_NAMES ? _("it has function names, but no lines") : _("it has no symbols"));
-  if (source != NULL) choose (self, &source, fit == FIT_OTHER_BUILD ? FIT_FORCED : fit);
+                    source->detail == TL_DETAIL_LINES
+                    ? _("it has no identity, and a file that has one was found")
+                    : source->detail == TL_DETAIL_NAMES
+                    ? _("it has function names, but no lines")
+                    : _("it has no symbols"));
+  if (source != NULL)
+    choose (self, &source, fit == FIT_OTHER_BUILD ? FIT_FORCED : fit);
 }
 
-static gboolean share_stem (const char *a, const char *b) {
+static gboolean
+share_stem (const char *a, const char *b)
+{
   a = tl_text_get_basename (a);
   b = tl_text_get_basename (b);
   return strcspn (a, ".") == strcspn (b, ".") && g_ascii_strncasecmp (a, b, strcspn (a, ".")) == 0;
 }
 
-static void search (Locator *self, TlSearchPath *root) {
+static void
+search (Locator *self, TlSearchPath *root)
+{
   TlWanted wanted = get_wanted (self);
   g_autoptr (TlFolderWalk) walk = tl_folder_walk_start (root, &wanted);
   TlSighting sighting = TL_SIGHTING_ABSENT;
 
-  while (!is_done (self) && (sighting == TL_SIGHTING_PRESENT || sighting == TL_SIGHTING_ABSENT)) {
-    g_autofree char *path = NULL;
+  while (!is_done (self) && (sighting == TL_SIGHTING_PRESENT || sighting == TL_SIGHTING_ABSENT))
+    {
+      g_autofree char *path = NULL;
 
-    sighting = tl_folder_walk_next (walk, &path);
-    if (sighting == TL_SIGHTING_END || !g_hash_table_add (self->tried, g_strdup (path))) continue;
+      sighting = tl_folder_walk_next (walk, &path);
+      if (sighting == TL_SIGHTING_END || !g_hash_table_add (self->tried, g_strdup (path)))
+        continue;
 
-    if (sighting == TL_SIGHTING_PRESENT) consider (self, path, root, TRUE);
-    else if (sighting == TL_SIGHTING_PATH_IS_FILE) consider (self, path, root, root->module != NULL || share_stem (path, self->query->name));
-    else if (sighting != TL_SIGHTING_STALLED) tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_ABSENT, sighting == TL_SIGHTING_ABSENT ? NULL : _("the search path does not exist"));
-    else {
-      tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_TIMED_OUT, _("it does not answer"));
-      root->flags |= TL_PATH_STALLED;
-      g_ptr_array_remove (self->folders, root->location);
+      if (sighting == TL_SIGHTING_PRESENT)
+        consider (self, path, root, TRUE);
+      else if (sighting == TL_SIGHTING_PATH_IS_FILE)
+        consider (self, path, root, root->module != NULL || share_stem (path, self->query->name));
+      else if (sighting != TL_SIGHTING_STALLED)
+        tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_ABSENT,
+                        sighting == TL_SIGHTING_ABSENT ? NULL : _("the search path does not exist"));
+      else
+        {
+          tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_TIMED_OUT,
+                          _("it does not answer"));
+          root->flags |= TL_PATH_STALLED;
+          g_ptr_array_remove (self->folders, root->location);
+        }
     }
-  }
 }
 
-static void search_all (Locator *self) {
-  for (guint i = 0; i < self->query->paths->len && !is_done (self); i++) {
-    TlSearchPath *root = tl_search_paths_get (self->query->paths, i);
+static void
+search_all (Locator *self)
+{
+  for (guint i = 0; i < self->query->paths->len && !is_done (self); i++)
+    {
+      TlSearchPath *root = tl_search_paths_get (self->query->paths, i);
 
-    search (self, root);
-    if (root->flags & TL_PATH_ESSENTIAL && self->binary.source == NULL) return;
-  }
+      search (self, root);
+      if (root->flags & TL_PATH_ESSENTIAL && self->binary.source == NULL)
+        return;
+    }
 }
 
-static const char *get_caveat (const Locator *self, const Choice *used) {
+static const char *
+get_caveat (const Locator *self, const Choice *used)
+{
   const char *recorded = self->query->identity;
 
-  if (used->fit == FIT_FORCED || self->binary.fit == FIT_FORCED) return _("This file is from another build, so names may be wrong.");
-  if (recorded == NULL) return self->query->flags & TL_QUERY_VIRTUAL ? NULL : _("The match is unverified, because the trace records no identity.");
-  if (used->fit == FIT_UNCHECKED) return _("The match is unverified, because the file has no identity.");
-  if (self->query->kind == TL_IMAGE_PE && used->source->identity != NULL && g_ascii_strcasecmp (recorded, used->source->identity) != 0)
+  if (used->fit == FIT_FORCED || self->binary.fit == FIT_FORCED)
+    return _("This file is from another build, so names may be wrong.");
+  if (recorded == NULL)
+    return self->query->flags & TL_QUERY_VIRTUAL
+               ? NULL
+               : _("The match is unverified, because the trace records no identity.");
+  if (used->fit == FIT_UNCHECKED)
+    return _("The match is unverified, because the file has no identity.");
+  if (self->query->kind == TL_IMAGE_PE && used->source->identity != NULL
+      && g_ascii_strcasecmp (recorded, used->source->identity) != 0)
     return _("The GUID matches but the age does not, so the binary may have been linked again.");
   return NULL;
 }
 
-static void conclude (Locator *self) {
+static void
+conclude (Locator *self)
+{
   const Choice *used = self->debug.source != NULL ? &self->debug : &self->binary;
   TlFinding *finding = self->finding;
   TlAttempt *attempt;
 
   finding->identity = tl_finding_keep (finding, get_wanted (self).identity);
   finding->pdb_name = tl_finding_keep (finding, get_wanted (self).link);
-  if (used->source == NULL || used->source->detail == TL_DETAIL_NONE) return;
+  if (used->source == NULL || used->source->detail == TL_DETAIL_NONE)
+    return;
 
   attempt = &g_array_index (finding->attempts, TlAttempt, used->attempt);
-  if (attempt->outcome != TL_ATTEMPT_UNREADABLE) *attempt = (TlAttempt){ attempt->path, attempt->root, used == &self->binary ? attempt->detail : NULL, TL_ATTEMPT_USED };
+  if (attempt->outcome != TL_ATTEMPT_UNREADABLE)
+    *attempt = (TlAttempt){ attempt->path, attempt->root, used == &self->binary ? attempt->detail : NULL,
+                            TL_ATTEMPT_USED };
 
   /* Breakpad and .sym files count from the start of the image, wherever the binary puts that. */
-  if (self->binary.source != NULL && used->source->image_size == 0) {
-    used->source->image_start = self->binary.source->image_start;
-    used->source->image_size = self->binary.source->image_size;
-  }
+  if (self->binary.source != NULL && used->source->image_size == 0)
+    {
+      used->source->image_start = self->binary.source->image_start;
+      used->source->image_size = self->binary.source->image_size;
+    }
 
   finding->detail = used->source->detail;
   finding->image_size = used->source->image_size;
@@ -159,31 +231,39 @@ static void conclude (Locator *self) {
   finding->caveat = get_caveat (self, used);
 }
 
-TlLocated tl_locate (const TlSymbolQuery *query) {
+TlLocated
+tl_locate (const TlSymbolQuery *query)
+{
   g_autoptr (GHashTable) tried = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) other_builds = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GPtrArray) folders = g_ptr_array_new ();
-  Locator self = { query, tl_finding_new (), { .fit = FIT_UNCHECKED }, { .fit = FIT_UNCHECKED }, tried, other_builds, folders };
+  Locator self = {
+    query, tl_finding_new (), { .fit = FIT_UNCHECKED }, { .fit = FIT_UNCHECKED }, tried, other_builds, folders
+  };
 
   for (guint i = 0; i < query->paths->len; i++)
-    if (!(tl_search_paths_get (query->paths, i)->flags & TL_PATH_STALLED)) g_ptr_array_add (folders, tl_search_paths_get (query->paths, i)->location);
+    if (!(tl_search_paths_get (query->paths, i)->flags & TL_PATH_STALLED))
+      g_ptr_array_add (folders, tl_search_paths_get (query->paths, i)->location);
   g_ptr_array_add (folders, NULL);
 
   search_all (&self);
 
   /* A binary may name its debug file, and give the identity that the trace lacks. */
-  if (!is_done (&self) && self.binary.source != NULL) {
-    g_autofree char *beside = g_path_get_dirname (self.binary.source->path);
+  if (!is_done (&self) && self.binary.source != NULL)
+    {
+      g_autofree char *beside = g_path_get_dirname (self.binary.source->path);
 
-    search (&self, &(TlSearchPath){ beside, TL_ORIGIN_THIS_TRACE });
-    search_all (&self);
-  }
+      search (&self, &(TlSearchPath){ beside, TL_ORIGIN_THIS_TRACE });
+      search_all (&self);
+    }
 
   conclude (&self);
   return (TlLocated){ self.finding, self.debug.source, self.binary.source };
 }
 
-void tl_located_clear (TlLocated *self) {
+void
+tl_located_clear (TlLocated *self)
+{
   g_clear_pointer (&self->finding, tl_finding_free);
   g_clear_pointer (&self->debug, tl_symbol_source_free);
   g_clear_pointer (&self->binary, tl_symbol_source_free);

@@ -6,9 +6,10 @@
 
 G_BEGIN_DECLS
 
-typedef struct {
+typedef struct
+{
   TlFinding *finding;
-  TlSymbolSource *debug; /* has lines; may be NULL */
+  TlSymbolSource *debug;  /* has lines; may be NULL */
   TlSymbolSource *binary; /* has at most names; may be NULL */
 } TlLocated;
 

@@ -11,7 +11,8 @@ G_BEGIN_DECLS
 
 typedef struct _TlPainter TlPainter;
 
-typedef struct {
+typedef struct
+{
   GdkRGBA foreground;
   gboolean is_dark;
   TlSubject subject;

@@ -6,15 +6,17 @@
 
 G_BEGIN_DECLS
 
-typedef struct {
+typedef struct
+{
   guint track;
-  guint n_lanes; /* those shown */
+  guint n_lanes;      /* those shown */
   gboolean is_folded; /* it has more */
   int y;
   int height;
 } TlSceneRow;
 
-typedef struct {
+typedef struct
+{
   TlSnapshot *snapshot;
   GArray *rows;
   GHashTable *unfolded; /* tracks that show every lane */
@@ -34,17 +36,41 @@ void tl_scene_clear (TlScene *self);
 void tl_scene_set_snapshot (TlScene *self, TlSnapshot *snapshot);
 
 /* Track names are left of the lanes, and the ruler and the marks above them. */
-static inline int tl_scene_get_left (const TlScene *self) { return self->lane_height * 8; }
+static inline int
+tl_scene_get_left (const TlScene *self)
+{
+  return self->lane_height * 8;
+}
 
-static inline int tl_scene_get_top (const TlScene *self) { return self->lane_height * (self->snapshot->marks.len > 0 ? 2 : 1) + 6; }
+static inline int
+tl_scene_get_top (const TlScene *self)
+{
+  return self->lane_height * (self->snapshot->marks.len > 0 ? 2 : 1) + 6;
+}
 
-static inline double tl_scene_get_ns_per_pixel (const TlScene *self) { return (double) (self->view.to - self->view.from) / MAX (self->width - tl_scene_get_left (self), 1); }
+static inline double
+tl_scene_get_ns_per_pixel (const TlScene *self)
+{
+  return (double) (self->view.to - self->view.from) / MAX (self->width - tl_scene_get_left (self), 1);
+}
 
-static inline double tl_scene_time_to_x (const TlScene *self, TlTime time) { return tl_scene_get_left (self) + (double) (time - self->view.from) / tl_scene_get_ns_per_pixel (self); }
+static inline double
+tl_scene_time_to_x (const TlScene *self, TlTime time)
+{
+  return tl_scene_get_left (self) + (double) (time - self->view.from) / tl_scene_get_ns_per_pixel (self);
+}
 
-static inline TlTime tl_scene_x_to_time (const TlScene *self, double x) { return self->view.from + (gint64) ((x - tl_scene_get_left (self)) * tl_scene_get_ns_per_pixel (self)); }
+static inline TlTime
+tl_scene_x_to_time (const TlScene *self, double x)
+{
+  return self->view.from + (gint64) ((x - tl_scene_get_left (self)) * tl_scene_get_ns_per_pixel (self));
+}
 
-static inline int tl_scene_get_lane_y (const TlScene *self, const TlSceneRow *row, guint lane) { return tl_scene_get_top (self) - self->scroll + row->y + 3 + (int) lane * self->lane_height; }
+static inline int
+tl_scene_get_lane_y (const TlScene *self, const TlSceneRow *row, guint lane)
+{
+  return tl_scene_get_top (self) - self->scroll + row->y + 3 + (int) lane * self->lane_height;
+}
 
 /* Keeps the view near the trace, and no narrower than a few nanoseconds. */
 void tl_scene_set_view (TlScene *self, TlRange view);

@@ -1,0 +1,46 @@
+writer = declare_dependency(
+  link_with: static_library('writer', 'support/tl-writer.c', dependencies: gio),
+  include_directories: 'support',
+  dependencies: gio,
+)
+
+demo = executable('tracelathe-demo', 'support/demo.c', dependencies: writer, override_options: 'debug=true')
+demo_trace = custom_target(
+  output: 'demo.utrace',
+  command: [demo, '@OUTPUT@', files('../README.md', '../LICENSE', '../meson.build', '../docs/architecture.md')],
+  build_by_default: true,
+)
+
+test_env = environment({
+  'GSETTINGS_BACKEND': 'memory',
+  'PYTHONDONTWRITEBYTECODE': '1',
+  'PYTHONPATH': meson.current_source_dir() / 'support',
+  'TRACELATHE_BUILD_DIR': meson.project_build_root(),
+  'TRACELATHE_SHARED': meson.project_source_root() / '..' / 'shared',
+  'DEBUGINFOD_URLS': '',
+  'UE_INSIGHTS_SYMBOL_PATH': '',
+  '_NT_SYMBOL_PATH': '',
+})
+test_options = {
+  'depends': [cli, demo_trace, schemas, symbol_fetcher, symbol_worker],
+  'env': test_env,
+  'protocol': 'tap',
+  'timeout': 600,
+}
+
+foreach name, layers : {'base/test-base': base, 'model/test-lane': model, 'readers/test-utrace': [readers, reports]}
+  program = executable(name.split('/')[1], name + '.c', dependencies: [layers, writer], build_by_default: false)
+  test(name, program, kwargs: test_options)
+endforeach
+
+# GTK, fontconfig and Pango keep memory until exit, which is not ours to free.
+test(
+  'ui/test-window',
+  find_program('../build-aux/with-display'),
+  args: ['env', 'ASAN_OPTIONS=detect_leaks=0', executable('test-window', 'ui/test-window.c', dependencies: ui, build_by_default: false)],
+  kwargs: test_options,
+)
+
+foreach name : ['cli/test_commands', 'readers/test_shared_traces', 'symbols/test_search', 'symbols/test_sources']
+  test(name, find_program('python3'), args: files(name + '.py'), kwargs: test_options)
+endforeach

@@ -1,0 +1,250 @@
+#include "tl-writer.h"
+
+#include <stdlib.h>
+
+enum
+{
+  IMPORTANT = 0x01,
+  HAS_AUX = 0x02,
+  NO_SYNC = 0x04
+};
+enum
+{
+  DECLARATIONS,
+  IMPORTANT_EVENTS
+};
+enum
+{
+  AUX_SEGMENT = 1,
+  AUX_TERMINAL = 3,
+  ENTER_SCOPE = 4,
+  LEAVE_SCOPE = 5,
+  FIRST_UID = 16
+};
+
+/* A field is its name, a colon, and its type byte in hex: 00 to 03 are unsigned integers of 1 to 8 bytes,
+ * 12 is a signed one of 4, 80 and 83 are arrays, and 88 is text. */
+static const struct
+{
+  const char *name;
+  guint flags;
+  const char *fields;
+} types[] = {
+  { "$Trace.NewTrace", IMPORTANT, "StartCycle:03 CycleFrequency:03" },
+  { "$Trace.ThreadInfo", IMPORTANT, "ThreadId:02 SortHint:12 Name:88" },
+  { "Diagnostics.Session2", IMPORTANT, "Platform:88 AppName:88" },
+  { "Diagnostics.ModuleInit", IMPORTANT, "SymbolFormat:88 ModuleBaseShift:00" },
+  { "Diagnostics.ModuleLoad", IMPORTANT, "Name:88 Base:03 Size:02 ImageId:80" },
+  { "CpuProfiler.EventSpec", IMPORTANT, "Id:02 Name:88" },
+  { "CpuProfiler.EventBatchV3", NO_SYNC, "Data:80" },
+  { "Misc.BeginFrame", 0, "Cycle:03 FrameType:00" },
+  { "Misc.EndFrame", 0, "Cycle:03 FrameType:00" },
+  { "Misc.BookmarkSpec", IMPORTANT, "BookmarkPoint:03 FormatString:88" },
+  { "Misc.Bookmark", 0, "Cycle:03 BookmarkPoint:03 FormatArgs:80" },
+  { "PlatformFile.BeginOpen", 0, "Cycle:03 Path:88" },
+  { "PlatformFile.EndOpen", 0, "Cycle:03 FileHandle:03" },
+  { "PlatformFile.BeginRead", 0, "Cycle:03 ReadHandle:03 FileHandle:03 Offset:03 Size:03" },
+  { "PlatformFile.EndRead", 0, "Cycle:03 ReadHandle:03 SizeRead:03" },
+  { "PlatformFile.BeginClose", 0, "Cycle:03 FileHandle:03" },
+  { "PlatformFile.EndClose", 0, "Cycle:03" },
+  { "Metadata.Asset", 0, "Name:88 Class:88 Package:88" },
+  { "Memory.Init", IMPORTANT, "Version:00 MinAlignment:00 SizeShift:00" },
+  { "Memory.HeapSpec", IMPORTANT, "Id:02 ParentId:02 Flags:01 Name:88" },
+  { "Memory.Marker", 0, "Cycle:03" },
+  { "Memory.CallstackSpec", NO_SYNC, "CallstackId:02 Frames:83" },
+  { "Memory.AllocSystem", 0, "Address:03 CallstackId:02 Size:02 AlignmentPow2_SizeLower:00" },
+  { "Memory.FreeSystem", 0, "Address:03 CallstackId:02" },
+};
+
+struct _TlWriter
+{
+  GRecMutex lock;
+  GByteArray *file;
+  GHashTable *timers;
+  guint32 serial;
+};
+
+static void
+put (GByteArray *bytes, guint64 value, guint size)
+{
+  value = GUINT64_TO_LE (value);
+  g_byte_array_append (bytes, (const guint8 *) &value, size);
+}
+
+static void
+put_text (GByteArray *bytes, const char *text, gsize length)
+{
+  g_byte_array_append (bytes, (const guint8 *) text, length);
+}
+
+static void
+put_leb (GByteArray *bytes, guint64 value)
+{
+  for (; value >= 0x80; value >>= 7)
+    put (bytes, value | 0x80, 1);
+  put (bytes, value, 1);
+}
+
+static guint
+get_type_byte (const char *field)
+{
+  return strtoul (strchr (field, ':') + 1, NULL, 16);
+}
+
+static guint
+get_fixed_size (const char *field)
+{
+  return get_type_byte (field) & 0x80 ? 0 : 1 << (get_type_byte (field) & 3);
+}
+
+static gboolean
+has_aux (guint type)
+{
+  return strstr (types[type].fields, ":8") != NULL;
+}
+
+/* Records in the first two streams start with their uid and size. */
+static void
+put_packet (TlWriter *self, guint stream, guint uid, const GByteArray *body)
+{
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
+
+  put (self->file, body->len + (stream < TL_FIRST_THREAD ? 8 : 4), 2);
+  put (self->file, stream, 2);
+  if (stream < TL_FIRST_THREAD)
+    put (self->file, uid | body->len << 16, 4);
+  g_byte_array_append (self->file, body->data, body->len);
+}
+
+static void
+declare (TlWriter *self, guint type)
+{
+  g_auto (GStrv) names = g_strsplit (types[type].name, ".", 2);
+  g_auto (GStrv) fields = g_strsplit (types[type].fields, " ", -1);
+  g_autoptr (GByteArray) body = g_byte_array_new ();
+
+  put (body, FIRST_UID + type, 2);
+  put (body, g_strv_length (fields), 1);
+  put (body,
+       types[type].flags | (types[type].flags & IMPORTANT ? NO_SYNC : 0) | (has_aux (type) ? HAS_AUX : 0), 1);
+  put (body, strlen (names[0]) | strlen (names[1]) << 8, 2);
+  for (guint i = 0, offset = 0; fields[i] != NULL; offset += get_fixed_size (fields[i++]))
+    {
+      put (body, 0, 2);
+      put (body, offset | get_fixed_size (fields[i]) << 16, 4);
+      put (body, get_type_byte (fields[i]) | strcspn (fields[i], ":") << 8, 2);
+    }
+  for (guint i = 0; i < 2; i++)
+    put_text (body, names[i], strlen (names[i]));
+  for (guint i = 0; fields[i] != NULL; i++)
+    put_text (body, fields[i], strcspn (fields[i], ":"));
+  put_packet (self, DECLARATIONS, 0, body);
+}
+
+void
+tl_writer_log_values (TlWriter *self, guint thread, const char *event, const TlValue *values)
+{
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
+  g_autoptr (GByteArray) body = g_byte_array_new ();
+  g_auto (GStrv) fields = NULL;
+  guint type = 0, shift;
+
+  while (!g_str_equal (types[type].name, event))
+    g_assert_cmpuint (++type, <, G_N_ELEMENTS (types));
+  fields = g_strsplit (types[type].fields, " ", -1);
+
+  /* In a thread's stream, the low bit of a uid says that it takes two bytes. */
+  shift = types[type].flags & IMPORTANT ? 0 : 1;
+  if (shift != 0)
+    put (body, (FIRST_UID + type) << 1 | 1, 2);
+  if (types[type].flags == 0)
+    put (body, self->serial++, 3);
+
+  for (guint i = 0; fields[i] != NULL; i++)
+    put (body, values[i].number, get_fixed_size (fields[i]));
+  for (guint i = 0; fields[i] != NULL; i++)
+    if (values[i].size > 0)
+      {
+        put (body, AUX_SEGMENT << shift | i << 8 | values[i].size << 13, 4);
+        put_text (body, values[i].data, values[i].size);
+      }
+  if (has_aux (type))
+    put (body, AUX_TERMINAL << shift, 1);
+  put_packet (self, shift != 0 ? thread : IMPORTANT_EVENTS, FIRST_UID + type, body);
+}
+
+static void
+put_marker (TlWriter *self, guint thread, guint8 uid)
+{
+  put_packet (self, thread, 0, &(GByteArray){ &(guint8){ uid << 1 }, 1 });
+}
+
+void
+tl_writer_enter (TlWriter *self, guint thread)
+{
+  put_marker (self, thread, ENTER_SCOPE);
+}
+
+void
+tl_writer_leave (TlWriter *self, guint thread)
+{
+  put_marker (self, thread, LEAVE_SCOPE);
+}
+
+static void
+log_batch (TlWriter *self, guint thread, guint64 time, guint timer)
+{
+  g_autoptr (GByteArray) batch = g_byte_array_new ();
+
+  put_leb (batch, time << 2 | (timer != 0));
+  if (timer != 0)
+    put_leb (batch, timer << 1);
+  tl_writer_log (self, thread, "CpuProfiler.EventBatchV3", TL_ARRAY (batch->data, batch->len));
+}
+
+void
+tl_writer_begin_scope (TlWriter *self, guint thread, guint64 time, const char *name)
+{
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
+
+  if (!g_hash_table_contains (self->timers, name))
+    {
+      g_hash_table_insert (self->timers, g_strdup (name),
+                           GUINT_TO_POINTER (g_hash_table_size (self->timers) + 1));
+      tl_writer_log (self, thread, "CpuProfiler.EventSpec", { g_hash_table_size (self->timers) },
+                     TL_TEXT (name));
+    }
+  log_batch (self, thread, time, GPOINTER_TO_UINT (g_hash_table_lookup (self->timers, name)));
+}
+
+void
+tl_writer_end_scope (TlWriter *self, guint thread, guint64 time)
+{
+  log_batch (self, thread, time, 0);
+}
+
+TlWriter *
+tl_writer_new (guint64 start)
+{
+  static const guint8 header[] = { '2', 'C', 'R', 'T', 0, 0, 4, 7 };
+  TlWriter *self = g_new0 (TlWriter, 1);
+
+  g_rec_mutex_init (&self->lock);
+  self->file = g_byte_array_append (g_byte_array_new (), header, sizeof header);
+  self->timers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  for (guint type = 0; type < G_N_ELEMENTS (types); type++)
+    declare (self, type);
+  tl_writer_log (self, 0, "$Trace.NewTrace", { start }, { 1000000000 });
+  return self;
+}
+
+GBytes *
+tl_writer_free_to_bytes (TlWriter *self)
+{
+  GBytes *bytes = g_byte_array_free_to_bytes (self->file);
+
+  g_hash_table_unref (self->timers);
+  g_rec_mutex_clear (&self->lock);
+  g_free (self);
+  return bytes;
+}

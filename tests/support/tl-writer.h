@@ -1,0 +1,35 @@
+/* Writes a .utrace in protocol 7, with a clock of 1 GHz. Any thread may log. */
+
+#pragma once
+
+#include <glib.h>
+
+typedef struct _TlWriter TlWriter;
+
+/* One field's value, in the order of the event's declaration. */
+typedef struct
+{
+  guint64 number;
+  gconstpointer data;
+  gsize size;
+} TlValue;
+
+#define TL_TEXT(text) ((TlValue){ 0, (text), strlen (text) })
+#define TL_ARRAY(data, size) ((TlValue){ 0, (data), (size) })
+
+/* Threads are numbered from this. */
+#define TL_FIRST_THREAD 2
+
+TlWriter *tl_writer_new (guint64 start);
+GBytes *tl_writer_free_to_bytes (TlWriter *self);
+
+void tl_writer_log_values (TlWriter *self, guint thread, const char *event, const TlValue *values);
+#define tl_writer_log(self, thread, event, ...)                                                              \
+  tl_writer_log_values (self, thread, event, (const TlValue[]){ __VA_ARGS__ })
+
+/* The next event of @thread lasts until the matching leave. */
+void tl_writer_enter (TlWriter *self, guint thread);
+void tl_writer_leave (TlWriter *self, guint thread);
+
+void tl_writer_begin_scope (TlWriter *self, guint thread, guint64 time, const char *name);
+void tl_writer_end_scope (TlWriter *self, guint thread, guint64 time);
