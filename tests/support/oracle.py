@@ -1,6 +1,5 @@
 """Compares tracelathe-cli symbolize with llvm-symbolizer, for the tests and the benchmark."""
 
-import collections
 import json
 import os
 import random
@@ -59,7 +58,3 @@ def find_differences(addresses: list[int], ours: list[list[Frame]], theirs: list
     assert len(addresses) == len(ours) == len(theirs)
     return [f'{address:#x}: {mine} != {other}' for address, mine, other in zip(addresses, ours, theirs)
             if essence(mine) != essence(other)]
-
-
-def count_depths(chains: list[list[Frame]]) -> collections.Counter[int]:
-    return collections.Counter(len(chain) for chain in chains)

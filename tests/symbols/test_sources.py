@@ -1,0 +1,120 @@
+"""Each kind of symbol file, against llvm-symbolizer."""
+
+import os
+import shutil
+import struct
+import subprocess
+from pathlib import Path
+
+import oracle
+from harness import CLI, TRACES, ask, main, need_traces, read_json, run, same
+
+PROGRAMS = Path(__file__).resolve().parent / 'programs'
+
+
+def shell(command):
+    subprocess.run(command, shell=True, check=True, capture_output=True)
+
+
+def build(compiler, flags='', output='a'):
+    for source in PROGRAMS.iterdir():
+        shutil.copy(source, '.')
+    shell(f'{compiler} -O2 -g {flags} -c main.cpp shapes.cpp')
+    shell(f'{compiler} -O2 -g {flags} -nostdlib -Wl,--build-id,-e,start main.o shapes.o -o {output}')
+    return Path(output)
+
+
+def check(binary, reference=None):
+    addresses = sorted(set(oracle.pick_addresses(reference or binary, 2000)))
+    theirs = oracle.ask_llvm(reference or binary, addresses)
+    assert max(map(len, theirs)) == 3
+    same(oracle.find_differences(addresses, oracle.ask_tracelathe(CLI, binary, addresses), theirs), [])
+
+
+def test_dwarf_versions():
+    for compiler in ('g++', 'clang++'):
+        for flags in ('-gdwarf-2', '-gdwarf-3', '-gdwarf-4 -no-pie', '-gdwarf-5 -ffunction-sections', '-gdwarf64'):
+            check(build(compiler, flags))
+
+
+def test_other_targets():
+    for target in ('i386-linux-gnu', 'aarch64-linux-gnu'):
+        check(build('clang++', f'--target={target} -fuse-ld=lld'))
+
+
+def test_compressed_and_separate():
+    plain = build('g++')
+    for method in ('zlib', 'zlib-gnu', 'zstd'):
+        shell(f'objcopy --only-keep-debug --compress-debug-sections={method} a other-name')
+        shell('objcopy --strip-all --add-gnu-debuglink=other-name a stripped')
+        check(Path('stripped'), plain)
+
+
+def test_dwz():
+    plain = build('g++')
+    shell('cp a b && cp a c && dwz -m common -M common b c')
+    check(Path('b'), plain)
+
+
+def test_split_units():
+    for compiler in ('g++', 'clang++'):
+        for version in (4, 5):
+            plain = build(compiler, f'-gdwarf-{version}', 'plain')
+            split = build(compiler, f'-gdwarf-{version} -gsplit-dwarf', f'{compiler}{version}')
+            check(split, plain)
+            if (compiler, version) != ('g++', 5):  # which no packager in Debian 12 reads
+                shell(f'llvm-dwp main.dwo shapes.dwo -o {split}.dwp && rm *.dwo')
+                check(split, plain)
+
+
+def test_symbol_table_and_mini_debug_info():
+    address = hex(oracle.pick_addresses(build('g++'), 1)[0])
+    name = oracle.ask_llvm(Path('a'), [int(address, 16)], '--demangle')[0][-1][0]
+    shell('objcopy --strip-debug a table && xz -k table && objcopy -S --add-section .gnu_debugdata=table.xz a mini')
+    os.remove('a')
+    for binary in ('table', 'mini'):
+        same([row['function'] for row in ask('symbolize', binary, address)], [name])
+
+
+def test_pdb_from_clang():
+    build('clang++')
+    shell('clang++ --target=x86_64-pc-windows-msvc -O2 -g -gcodeview -c main.cpp shapes.cpp')
+    shell('lld-link /debug /nodefaultlib /entry:start /subsystem:console /out:a.exe /pdb:b.pdb main.o shapes.o')
+    addresses = list(range(0x1000, 0x1040))
+    theirs = oracle.ask_llvm(Path('a.exe'), addresses, '--relative-address')
+    assert max(map(len, theirs)) == 3
+    for binary in ('a.exe', 'b.pdb'):
+        same(oracle.find_differences(addresses, oracle.ask_tracelathe(CLI, Path(binary), addresses), theirs), [])
+
+
+def test_pdb_and_breakpad_from_msvc():
+    """llvm-symbolizer 14 misses most of MSVC's inline sites, so only the outermost frames are compared."""
+    need_traces()
+    for name in ('crash.pdb', 'CrashWithException.pdb', 'WriteArgument.pdb', 'CrashWithException.pdb.sym'):
+        known = read_json(TRACES / 'symbol-files' / f"{name.split('.')[0]}.expected.json")['addresses']
+        ours = oracle.ask_tracelathe(CLI, TRACES / 'symbol-files' / name, [int(a['address'], 16) for a in known])
+        agreeing = sum(chain[-1][1:] == (address['frames'][-1]['file'], address['frames'][-1]['line'])
+                       for chain, address in zip(ours, known))
+        assert agreeing >= 0.9 * len(known), (name, agreeing, len(known))
+
+
+def test_breakpad_inlines():
+    Path('a.sym').write_bytes(b'\r\n'.join([
+        b'\xef\xbb\xbfMODULE Linux x86_64 ' + b'A' * 33 + b' a', b'FILE 0 a.c', b'FILE 1 a b.h',
+        b'INLINE_ORIGIN 0 inner(int, int)', b'FUNC 10 20 0 outer', b'INLINE 0 7 0 0 12 2 18 4', b'10 8 6 0',
+        b'18 8 3 1', b'PUBLIC 40 0 tail']))
+    same(oracle.ask_tracelathe(CLI, Path('a.sym'), [0x19, 0x30, 0x44]),
+         [[('inner(int, int)', 'a b.h', 3), ('outer', 'a.c', 7)], [('', '', 0)], [('tail', '', 0)]])
+
+
+def test_unreal_sym():
+    records = [(0x10, 5, 0, 4), (0x18, 0, 0, 4), (0x20, 2 ** 32 - 1, 2 ** 32 - 1, 9), (0x30, 1, 0, 4)]
+    Path('a.sym').write_bytes(struct.pack('<I', 4) + b''.join(struct.pack('<QIII', *row) for row in records)
+                              + b'a.c\nTick\n?????????????\n')
+    same(oracle.ask_tracelathe(CLI, Path('a.sym'), [0x19, 0x21, 0x31]),
+         [[('Tick', 'a.c', 5)], [('', '', 0)], [('', '', 0)]])
+    Path('a.sym').write_bytes(Path('a.sym').read_bytes()[:-3])
+    assert b'cut short' in run('symbolize', 'a.sym', '19', status=3).stderr
+
+
+main(globals())
