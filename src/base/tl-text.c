@@ -174,6 +174,18 @@ tl_text_append_csv (GString *out, const char *text)
 }
 
 void
+tl_text_append_uint (GString *out, guint64 value)
+{
+  char digits[20];
+  gsize start = sizeof digits;
+
+  do
+    digits[--start] = (char) ('0' + value % 10);
+  while ((value /= 10) != 0);
+  g_string_append_len (out, digits + start, (gssize) (sizeof digits - start));
+}
+
+void
 tl_text_append_double (GString *out, double value)
 {
   static const char *const formats[] = { "%.15g", "%.16g", "%.17g" };

@@ -27,6 +27,9 @@ void tl_text_append_json (GString *out, const char *text);
 /* A CSV field that no spreadsheet takes for a formula. */
 void tl_text_append_csv (GString *out, const char *text);
 
+/* Several times faster than printf(), for output of millions of numbers. */
+void tl_text_append_uint (GString *out, guint64 value);
+
 /* The shortest decimal form that reads back as @value, in no locale. */
 void tl_text_append_double (GString *out, double value);
 void tl_text_append_json_double (GString *out, double value);

@@ -108,6 +108,7 @@ tl_load (const TlLoad *load, GError **error)
 
   /* Once a reader runs, it keeps input errors to itself, and what remains of GIO's are the dump's. */
   reword (&failure);
+  g_assert (failure != NULL);
   if (reader != NULL && failure->domain == G_IO_ERROR)
     g_propagate_error (error, g_steal_pointer (&failure));
   else if (!g_cancellable_set_error_if_cancelled (load->cancellable, error))

@@ -2,7 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#define INPUT_SIZE 65536
+/* A GObject instance must be smaller than 64 KiB. */
+#define INPUT_SIZE (32 << 10)
 
 G_DECLARE_FINAL_TYPE (TlGunzip, tl_gunzip, TL, GUNZIP, GFilterInputStream)
 

@@ -78,7 +78,7 @@ static guint32
 get_key (Grouping by, const TlBlock *block)
 {
   if (by == BY_SIZE)
-    return block->size > 0 ? g_bit_storage (block->size) : 0;
+    return block->size > 0 ? MIN (g_bit_storage (block->size), 63) : 0;
 
   return by == BY_FUNCTION ? block->callstack : block->context;
 }

@@ -82,6 +82,8 @@ tl_look_up_job_run (TlLookUpJob *self, GCancellable *cancellable)
   if (error != NULL)
     note_failure (self, error);
 
+  g_assert (self->finding != NULL);
+
   /* The names that an earlier search gave no longer stand. */
   for (guint i = 0; self->finding->detail == TL_DETAIL_NONE && !g_cancellable_is_cancelled (cancellable)
                     && i < self->addresses->len;

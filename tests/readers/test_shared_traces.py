@@ -3,6 +3,7 @@
 import collections
 import hashlib
 import json
+import re
 
 from harness import SYMBOLS, TRACES, ask, main, need_traces, read_json, run, same
 
@@ -46,22 +47,25 @@ def test_counts_and_session():
 
 def test_threads():
     for trace, expected in list_traces('*', '.expected.json'):
-        threads = {str(row['id']): row for row in ask('report', 'threads', trace)}
+        threads = {str(row['id']): row for row in ask('report', 'threads', trace)} if expected['threads'] else {}
         for key, thread in expected['threads'].items():
             same((threads[key]['name'], threads[key]['group'] or ''), (thread['name'], thread['group']))
 
 
 def test_order_across_threads():
     for trace, expected in list_traces('*', '.expected.json'):
-        synced = [f"{event['thread']} {event['event']}\n" for event in dump(trace) if 'serial' in event]
+        found = re.findall(rb'\n{"event":"([^"]*)","thread":(\d+),"serial"', b'\n' + run('dump', trace).stdout)
+        synced = [b'%s %s\n' % (thread, name) for name, thread in found]
         same((trace.name, len(synced)), (trace.name, expected['synced_events']))
         if synced:
-            same(hashlib.sha256(''.join(synced).encode()).hexdigest(), expected['synced_order_sha256'])
+            same(hashlib.sha256(b''.join(synced)).hexdigest(), expected['synced_order_sha256'])
 
 
 def test_batched_scope_counts():
     for trace, expected in list_traces('*', '.expected.json'):
         timed = sum(count for name, count in expected['event_counts'].items() if name.startswith('Cpu.'))
+        # After a late connection to UE 5.0, the times of some scoped events cannot be known.
+        timed -= sum(row['count'] for row in ask('info', trace)['diagnostics'] if row['kind'] == 'untimed-scope')
         if begins := (expected.get('cpu_batch_records') or {}).get('begins'):
             counts = report('timers', trace, columns='category count unfinished')
             same(sum(done + open_ for category, done, open_ in counts if category == 'cpu'), begins + timed)

@@ -84,7 +84,9 @@ def test_pdb_from_clang():
     theirs = oracle.ask_llvm(Path('a.exe'), addresses, '--relative-address')
     assert max(map(len, theirs)) == 3
     for binary in ('a.exe', 'b.pdb'):
-        same(oracle.find_differences(addresses, oracle.ask_tracelathe(CLI, Path(binary), addresses), theirs), [])
+        # Inside an inlined call, llvm-symbolizer 14 can give the line of the next row, as llvm-pdbutil shows.
+        same([([name for name, _, _ in chain], chain[-1]) for chain in oracle.ask_tracelathe(CLI, binary, addresses)],
+             [([name for name, _, _ in chain], chain[-1]) for chain in theirs])
 
 
 def test_pdb_and_breakpad_from_msvc():

@@ -6,7 +6,7 @@
 #include "ui/tl-window.h"
 
 #define WAIT_UNTIL(condition)                                                                                \
-  for (gint64 deadline = g_get_monotonic_time () + (gint64) 60 * G_USEC_PER_SEC; !(condition); iterate ())   \
+  for (gint64 deadline = g_get_monotonic_time () + (gint64) 30 * G_USEC_PER_SEC; !(condition); iterate ())   \
   g_assert_cmpint (g_get_monotonic_time (), <, deadline)
 
 static GApplication *application;
@@ -35,6 +35,17 @@ find (gpointer widget, const char *text)
   return found;
 }
 
+/* Runs xdotool, then lets the window handle what it did and lay itself out. */
+static void
+run_xdotool (const char *command)
+{
+  gint64 start;
+
+  g_assert_true (g_spawn_command_line_sync (command, NULL, NULL, NULL, NULL));
+  start = g_get_monotonic_time ();
+  WAIT_UNTIL (g_get_monotonic_time () - start > G_USEC_PER_SEC / 3 && !g_main_context_pending (NULL));
+}
+
 /* With no window manager, the window is at the corner of the screen. */
 static void
 click (GtkWidget *widget, double x, double y)
@@ -47,9 +58,9 @@ click (GtkWidget *widget, double x, double y)
   g_assert_true (gtk_widget_compute_point (widget, GTK_WIDGET (native),
                                            &GRAPHENE_POINT_INIT ((float) x, (float) y), &point));
   gtk_native_get_surface_transform (native, &left, &top);
-  command =
-      g_strdup_printf ("xdotool mousemove %d %d click 1", (int) (point.x + left), (int) (point.y + top));
-  g_assert_true (g_spawn_command_line_sync (command, NULL, NULL, NULL, NULL));
+  command = g_strdup_printf ("xdotool mousemove %d %d", (int) (point.x + left), (int) (point.y + top));
+  run_xdotool (command);
+  run_xdotool ("xdotool click 1");
 }
 
 static void
@@ -120,9 +131,9 @@ test_game (void)
   WAIT_UNTIL (find (find (window, "libSampleGame.so"), "Loaded") != NULL);
 
   click_label (find (window, "TlPanels"), "Memory");
-  WAIT_UNTIL (find (find (window, "blocks"), "walk_tree") != NULL);
+  WAIT_UNTIL (find (find (window, "blocks"), "SM_Rock") != NULL);
   g_object_set (find (window, "GtkSearchEntry"), "text", "T_Grass", NULL);
-  WAIT_UNTIL (find (find (window, "blocks"), "walk_tree") == NULL);
+  WAIT_UNTIL (find (find (window, "blocks"), "SM_Rock") == NULL);
   click_label (find (window, "blocks"), "T_Grass");
   WAIT_UNTIL (find (find (window, "details"), "/Game/T_Grass") != NULL);
   g_assert_nonnull (find (find (window, "details"), "game::Texture::load"));

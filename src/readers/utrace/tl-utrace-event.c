@@ -79,7 +79,7 @@ append_number (const TlUtraceField *field, guint64 bits, GString *out)
   else if (field->kind == TL_UTRACE_SIGNED)
     g_string_append_printf (out, "%" G_GINT64_FORMAT, tl_sign_extend (bits, (gsize) field->element_size * 8));
   else
-    g_string_append_printf (out, "%" G_GUINT64_FORMAT, bits);
+    tl_text_append_uint (out, bits);
 }
 
 void

@@ -59,7 +59,7 @@ next_pair (TlDwarfRanges *self)
     {
       guint64 first = tl_cursor_uint (&self->list, size), second = tl_cursor_uint (&self->list, size);
 
-      if (first != G_MAXUINT64 >> (64 - 8 * size))
+      if (first != (size == 8 ? G_MAXUINT64 : G_MAXUINT32))
         {
           self->start = self->base + first;
           self->end = self->base + second;

@@ -24,14 +24,15 @@ get_origin (const TlDwarfEntry *entry, const TlDwarfUnit *unit, guint64 own_offs
     }
 }
 
-/* Returns the new scope, or 0 if the entry covers none of the addresses. */
+/* Returns the new scope, or 0 for a function that covers none of the addresses. An inlined call is always
+ * kept, because GCC can give one fewer ranges than the calls inside it. */
 static guint32
 add_scope (const TlDwarfEntry *entry, const TlDwarfUnit *unit, guint64 offset, guint32 caller,
            TlDwarfHits *hits)
 {
   TlDwarfScope scope = { get_origin (entry, unit, offset), caller, entry->values[TL_DWARF_CALL_FILE],
                          entry->values[TL_DWARF_CALL_LINE] };
-  guint32 id = 0;
+  guint32 id = caller != 0 ? hits->scopes->len : 0;
 
   for (TlDwarfRanges ranges = tl_dwarf_entry_list_ranges (entry, unit); tl_dwarf_ranges_next (&ranges);)
     for (guint i = tl_count_addresses_below (hits->addresses, hits->n_addresses, ranges.start);

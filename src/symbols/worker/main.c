@@ -81,7 +81,8 @@ main (int argc, char **argv)
         return EXIT_SUCCESS;
       setitimer (ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = CPU_SECONDS }, NULL);
 
-      if (g_variant_is_of_type (request, G_VARIANT_TYPE_ARRAY))
+      if (g_variant_is_of_type (request, G_VARIANT_TYPE_ARRAY)
+          && (located.debug != NULL || located.binary != NULL))
         reply = look_up (&located, flags, request);
       else
         {

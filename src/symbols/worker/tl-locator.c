@@ -65,7 +65,8 @@ judge (const Locator *self, const TlSymbolSource *source, char **reason)
       *reason = g_strdup_printf (_("its identity is %s, but the module’s is %s"), source->identity,
                                     wanted.identity);
     }
-  else if (source->needs_identity && g_strcmp0 (wanted.link, tl_text_get_basename (source->path)) == 0)
+  else if (source->needs_identity && self->binary.source != NULL
+           && g_strcmp0 (wanted.link, tl_text_get_basename (source->path)) == 0)
     {
       if (libdeflate_crc32 (0, source->bytes.at, tl_cursor_left (&source->bytes))
           == self->binary.source->link_crc)
@@ -117,7 +118,7 @@ consider (Locator *self, const char *path, const TlSearchPath *root, gboolean is
 
   if (error != NULL)
     tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_UNREADABLE, error->message);
-  else
+  else if (source != NULL)
     tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_NO_DEBUG_INFO,
                     source->detail == TL_DETAIL_LINES
                     ? _("it has no identity, and a file that has one was found")

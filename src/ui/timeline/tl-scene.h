@@ -39,7 +39,7 @@ void tl_scene_set_snapshot (TlScene *self, TlSnapshot *snapshot);
 static inline int
 tl_scene_get_left (const TlScene *self)
 {
-  return self->lane_height * 8;
+  return self->lane_height * 10;
 }
 
 static inline int
