@@ -44,6 +44,7 @@ add_project_arguments(
 
 gio = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 libm = cc.find_library('m')
+gtksourceview = dependency('gtksourceview-5', include_type: 'system')
 libadwaita = dependency('libadwaita-1', version: '>= 1.2', include_type: 'system')
 libcurl = dependency('libcurl', version: '>= 7.85', include_type: 'system')
 libdeflate = dependency('libdeflate', include_type: 'system')

@@ -3,6 +3,7 @@
   <gresource prefix="/io/github/tracelathe/Tracelathe">
     <file>style.css</file>
     <file>tl-module-panel.ui</file>
+    <file>tl-preferences.ui</file>
     <file>tl-window.ui</file>
   </gresource>
 </gresources>

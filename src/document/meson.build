@@ -5,6 +5,7 @@ document_lib = static_library(
   'tl-document.c',
   'tl-loader.c',
   'tl-settings.c',
+  'tl-source-file.c',
   'tl-symbolize.c',
   include_directories: source_root,
   dependencies: document_deps,

@@ -119,3 +119,19 @@ tl_settings_map_source (const char *recorded)
     g_strv_builder_add (places, path);
   return g_strv_builder_end (places);
 }
+
+void
+tl_settings_set_source_mapping (const char *from, const char *to)
+{
+  g_auto (GVariantBuilder) kept = G_VARIANT_BUILDER_INIT ((const GVariantType *) "a(ss)");
+  g_autoptr (GVariantIter) mappings = NULL;
+  const char *prefix, *folder;
+
+  g_settings_get (tl_settings_get (), TL_KEY_SOURCE_MAPPINGS, "a(ss)", &mappings);
+  while (g_variant_iter_next (mappings, "(&s&s)", &prefix, &folder))
+    if (!g_str_equal (prefix, from))
+      g_variant_builder_add (&kept, "(ss)", prefix, folder);
+  if (to != NULL)
+    g_variant_builder_add (&kept, "(ss)", from, to);
+  g_settings_set (tl_settings_get (), TL_KEY_SOURCE_MAPPINGS, "a(ss)", &kept);
+}

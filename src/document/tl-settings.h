@@ -29,6 +29,9 @@ TlSearchPaths *tl_settings_dup_search_paths (void);
 GStrv tl_settings_dup_frame_filter (void);
 void tl_settings_add_frame_filter (TlQuery *query);
 
+/* A NULL @to removes the mapping. */
+void tl_settings_set_source_mapping (const char *from, const char *to);
+
 /* Where a recorded source file may be on this machine, most likely first. */
 GStrv tl_settings_map_source (const char *recorded);
 

@@ -157,6 +157,7 @@ tl_lane_seal (TlLane *self)
   BitWriter writer = { 0 };
   guint8 *packed;
 
+#pragma GCC unroll 16
   for (guint i = 0; i < TL_BLOCK_SIZE; i++)
     {
       gaps[i] = slices[i].start - previous;
@@ -180,10 +181,15 @@ tl_lane_seal (TlLane *self)
   packed[2] = item_width;
   writer.at = packed + N_WIDTHS;
 
-  if (width <= WIDEST)
+#define JOINED(i)                                                                                            \
+  (gaps[i] | durations[i] << gap_width | (guint64) slices[i].item << (gap_width + duration_width))
+  /* Most slices fit half a word, so that two are written at a time. */
+  if (width <= WIDEST / 2)
+    for (guint i = 0; i < TL_BLOCK_SIZE; i += 2)
+      put_bits (&writer, JOINED (i) | JOINED (i + 1) << width, 2 * width);
+  else if (width <= WIDEST)
     for (guint i = 0; i < TL_BLOCK_SIZE; i++)
-      put_bits (&writer, gaps[i] | (durations[i] | (guint64) slices[i].item << duration_width) << gap_width,
-                width);
+      put_bits (&writer, JOINED (i), width);
   else
     for (guint i = 0; i < TL_BLOCK_SIZE; i++)
       {

@@ -78,7 +78,7 @@ static guint32
 get_key (Grouping by, const TlBlock *block)
 {
   if (by == BY_SIZE)
-    return block->size > 0 ? MIN (g_bit_storage (block->size), 63) : 0;
+    return block->size > 0 ? g_bit_storage (block->size) : 0;
 
   return by == BY_FUNCTION ? block->callstack : block->context;
 }
@@ -86,7 +86,7 @@ get_key (Grouping by, const TlBlock *block)
 static char *
 dup_size_class (guint32 n_bits)
 {
-  guint64 smallest = ((guint64) 1 << n_bits) / 2;
+  guint64 smallest = ((guint64) 1 << MIN (n_bits, 63)) / 2;
 
   return g_strdup_printf ("%" G_GUINT64_FORMAT "-%" G_GUINT64_FORMAT, smallest, MAX (2 * smallest, 1) - 1);
 }

@@ -7,9 +7,12 @@ int
 main (int argc, char **argv)
 {
   g_autoptr (GApplication) application = NULL;
+  int status;
 
   tl_locale_init (LC_ALL, "");
   g_set_application_name (_("Tracelathe"));
   application = tl_application_new (G_APPLICATION_DEFAULT_FLAGS);
-  return g_application_run (application, argc, argv);
+  status = g_application_run (application, argc, argv);
+  g_settings_sync ();
+  return status;
 }

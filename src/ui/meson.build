@@ -1,4 +1,4 @@
-ui_deps = [document, libadwaita]
+ui_deps = [document, gtksourceview, libadwaita]
 
 ui_lib = static_library(
   'ui',
@@ -9,8 +9,11 @@ ui_lib = static_library(
   'tl-details-pane.c',
   'tl-module-panel.c',
   'tl-panels.c',
+  'tl-path-list.c',
+  'tl-preferences.c',
   'tl-report-view.c',
   'tl-selection.c',
+  'tl-source-window.c',
   'tl-table-model.c',
   'tl-widgets.c',
   'tl-window.c',

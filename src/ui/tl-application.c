@@ -28,6 +28,7 @@ on_startup (GtkApplication *application)
   static const char *const accelerators[][3] = { { "app.quit", "<Control>q" },
                                                  { "window.close", "<Control>w" },
                                                  { "win.open", "<Control>o" },
+                                                 { "win.preferences", "<Control>comma" },
                                                  { "win.stop", "<Control>period" } };
 
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions), application);

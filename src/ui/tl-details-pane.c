@@ -4,6 +4,7 @@
 
 #include "document/tl-settings.h"
 #include "reports/tl-details.h"
+#include "ui/tl-source-window.h"
 #include "ui/tl-widgets.h"
 
 struct _TlDetailsPane
@@ -25,20 +26,34 @@ make_value (const char *text, const char *style)
   return label;
 }
 
+static void
+on_frame_clicked (GtkWidget *button, const TlSourceFrame *frame)
+{
+  tl_source_window_show (GTK_WINDOW (gtk_widget_get_root (button)), frame->file, frame->line);
+}
+
 static GtkWidget *
 make_frame (const TlDetailLine *line)
 {
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+  GtkWidget *button;
   g_autofree char *inlined =
       line->frame.is_inlined ? g_strdup_printf (_("%s, inlined"), line->value != NULL ? line->value : "?")
                              : NULL;
 
   gtk_box_append (
       GTK_BOX (box),
-      make_value (line->name, line->frame.is_skipped || line->frame.source == NULL ? "dim-label" : NULL));
+      tl_label_new (line->name, line->frame.is_skipped || line->frame.source == NULL ? "dim-label" : NULL));
   if (inlined != NULL || line->value != NULL)
     gtk_box_append (GTK_BOX (box), tl_label_new (inlined != NULL ? inlined : line->value, "location"));
-  return box;
+  if (line->value == NULL)
+    return box;
+
+  button = g_object_new (GTK_TYPE_BUTTON, "child", box, "has-frame", FALSE, "tooltip-text",
+                         _("Show Source"), NULL);
+  tl_widget_set_accessible_name (button, line->name);
+  g_signal_connect (button, "clicked", G_CALLBACK (on_frame_clicked), (gpointer) line->frame.source);
+  return button;
 }
 
 static GtkWidget *

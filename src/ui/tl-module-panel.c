@@ -195,8 +195,7 @@ refresh (gpointer data)
   guint n_named = 0, n_addresses = 0;
 
   self->refresh_source = 0;
-  for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index (self->list, 0)) != NULL;)
-    gtk_list_box_remove (self->list, GTK_WIDGET (row));
+  tl_list_box_trim (self->list, 0);
   for (guint i = 0; i < tallies->len; i++)
     {
       const TlModuleTally *tally = &g_array_index (tallies, TlModuleTally, i);

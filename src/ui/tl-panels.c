@@ -120,7 +120,7 @@ make_page (TlPanels *self, guint index)
   GtkWidget *switcher = g_object_new (GTK_TYPE_STACK_SWITCHER, "stack", stack, "visible",
                                       tab->reports[1] != NULL && !tab->side_by_side, NULL);
   GtkBox *bar = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6));
-  GtkBox *body = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12));
+  GtkBox *body = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0));
   GtkWidget *page = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
 
   gtk_widget_add_css_class (GTK_WIDGET (bar), "panel-bar");
@@ -137,6 +137,7 @@ make_page (TlPanels *self, guint index)
           GtkWidget *view = tl_report_view_new (self->selection, report);
 
           gtk_widget_set_size_request (view, 280, -1);
+          gtk_box_prepend (body, gtk_separator_new (GTK_ORIENTATION_VERTICAL));
           gtk_box_prepend (body, view);
         }
       else

@@ -87,3 +87,21 @@ tl_choose_file (gpointer owner, const char *title, GtkFileChooserAction action, 
   gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (dialog), TRUE);
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (dialog));
 }
+
+GtkWidget *
+tl_remove_button_new (const char *action, GVariant *target)
+{
+  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "icon-name", "list-remove-symbolic", "tooltip-text",
+                                    _("Remove"), "has-frame", FALSE, "valign", GTK_ALIGN_CENTER,
+                                       "action-target", target, "action-name", action, NULL);
+
+  tl_widget_set_accessible_name (button, _("Remove"));
+  return button;
+}
+
+void
+tl_list_box_trim (GtkListBox *list, int n_kept)
+{
+  while (gtk_list_box_get_row_at_index (list, n_kept) != NULL)
+    gtk_list_box_remove (list, GTK_WIDGET (gtk_list_box_get_row_at_index (list, 0)));
+}

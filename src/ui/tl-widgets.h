@@ -14,6 +14,11 @@ void tl_widget_set_accessible_name (gpointer widget, const char *name);
 /* Titles and subtitles of rows are markup. These take text. */
 void tl_row_set_text (gpointer row, const char *title, const char *subtitle);
 
+GtkWidget *tl_remove_button_new (const char *action, GVariant *target);
+
+/* Removes all rows but the last @n_kept. */
+void tl_list_box_trim (GtkListBox *list, int n_kept);
+
 GdkRGBA tl_widget_get_foreground (GtkWidget *widget);
 
 typedef void (*TlChosenFunc) (gpointer owner, GFile *file);

@@ -8,6 +8,7 @@
 #include "ui/timeline/tl-timeline.h"
 #include "ui/tl-details-pane.h"
 #include "ui/tl-panels.h"
+#include "ui/tl-preferences.h"
 #include "ui/tl-widgets.h"
 
 #define LONGEST_SUBTITLE 100
@@ -210,6 +211,12 @@ on_open (GtkWidget *widget, const char *name, GVariant *parameter)
 }
 
 static void
+on_preferences (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  tl_preferences_show (GTK_WINDOW (widget), TL_WINDOW (widget)->document);
+}
+
+static void
 on_stop (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   TlWindow *self = TL_WINDOW (widget);
@@ -262,6 +269,7 @@ tl_window_class_init (TlWindowClass *class)
   gtk_widget_class_bind_template_child (widget_class, TlWindow, panels_slot);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, details_slot);
   gtk_widget_class_install_action (widget_class, "win.open", NULL, on_open);
+  gtk_widget_class_install_action (widget_class, "win.preferences", NULL, on_preferences);
   gtk_widget_class_install_action (widget_class, "win.stop", NULL, on_stop);
   gtk_widget_class_install_action (widget_class, "win.show-report", "s", on_show_report);
 }

@@ -67,7 +67,7 @@ static void
 click_label (gpointer parent, const char *text)
 {
   WAIT_UNTIL (find (parent, text) != NULL);
-  click (find (parent, text), 5, 5);
+  click (find (parent, text), 20, 10);
 }
 
 static TlWindow *
@@ -113,6 +113,8 @@ test_game (void)
 {
   g_autofree char *folder = g_build_filename (g_getenv ("TRACELATHE_SHARED"), "traces", "utrace", NULL);
   g_autofree char *symbols = g_build_filename (folder, "symbols", NULL);
+  g_autofree char *plugin = g_build_filename (symbols, "libSamplePlugin.so", NULL);
+  g_autofree char *impostor = g_build_filename (g_get_user_cache_dir (), "libSampleGame.so", NULL);
   TlWindow *window;
 
   if (!g_file_test (folder, G_FILE_TEST_IS_DIR))
@@ -127,6 +129,11 @@ test_game (void)
 
   click_label (window, "Symbols ");
   WAIT_UNTIL (find (find (window, "libSampleGame.so"), "Not found") != NULL);
+
+  /* The plug-in under the library's name is another build of it. */
+  g_assert_cmpint (symlink (plugin, impostor), ==, 0);
+  gtk_widget_activate_action (find (window, "modules"), "modules.add-folder", "s", g_get_user_cache_dir ());
+  WAIT_UNTIL (find (find (window, "libSampleGame.so"), "Mismatch") != NULL);
   gtk_widget_activate_action (find (window, "modules"), "modules.add-folder", "s", symbols);
   WAIT_UNTIL (find (find (window, "libSampleGame.so"), "Loaded") != NULL);
 

@@ -1,0 +1,81 @@
+#include "ui/tl-source-window.h"
+
+#include <glib/gi18n.h>
+#include <gtksourceview/gtksource.h>
+
+#include "base/tl-text.h"
+#include "document/tl-source-file.h"
+
+typedef struct
+{
+  AdwBin *slot;
+  char *recorded;
+  guint line;
+} Request;
+
+static GtkWidget *
+make_view (const Request *request, const char *text)
+{
+  g_autoptr (GtkSourceBuffer) buffer = gtk_source_buffer_new (NULL);
+  GtkWidget *view = g_object_new (GTK_SOURCE_TYPE_VIEW, "buffer", buffer, "editable", FALSE, "monospace",
+                                  TRUE, "show-line-numbers", TRUE, "highlight-current-line", TRUE, NULL);
+  gboolean is_dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
+  GtkWidget *scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", view, NULL);
+  GtkTextIter line;
+
+  gtk_source_buffer_set_language (
+      buffer, gtk_source_language_manager_guess_language (gtk_source_language_manager_get_default (),
+                                                          request->recorded, NULL));
+  gtk_source_buffer_set_style_scheme (
+      buffer, gtk_source_style_scheme_manager_get_scheme (gtk_source_style_scheme_manager_get_default (),
+                                                          is_dark ? "Adwaita-dark" : "Adwaita"));
+  gtk_text_buffer_set_text (GTK_TEXT_BUFFER (buffer), text, -1);
+  gtk_text_buffer_get_iter_at_line (GTK_TEXT_BUFFER (buffer), &line,
+                                    (int) CLAMP (request->line, 1, G_MAXINT) - 1);
+  gtk_text_buffer_place_cursor (GTK_TEXT_BUFFER (buffer), &line);
+  gtk_text_view_scroll_to_mark (GTK_TEXT_VIEW (view), gtk_text_buffer_get_insert (GTK_TEXT_BUFFER (buffer)),
+                                0, TRUE, 0, 0.4);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL, _("Source"), -1);
+  return scroller;
+}
+
+static void
+on_read (GObject *unused, GAsyncResult *result, gpointer data)
+{
+  g_autofree Request *request = data;
+  g_autoptr (AdwBin) slot = request->slot;
+  g_autofree char *recorded = request->recorded;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *text = tl_source_file_read_finish (result, &error);
+  g_autofree char *markup = text == NULL ? g_markup_escape_text (error->message, -1) : NULL;
+
+  adw_bin_set_child (
+      slot, text != NULL ? make_view (request, text)
+                         : g_object_new (ADW_TYPE_STATUS_PAGE, "icon-name", "dialog-question-symbolic",
+                                         "title", _("No Source to Show"), "description", markup, NULL));
+}
+
+void
+tl_source_window_show (GtkWindow *parent, const char *recorded, guint line)
+{
+  g_autofree char *name = tl_text_dup_printable (tl_text_get_basename (recorded));
+  g_autofree char *title = g_strdup_printf ("%s:%u", name, line);
+  Request request = { g_object_ref_sink (g_object_new (ADW_TYPE_BIN, "vexpand", TRUE, NULL)),
+                      g_strdup (recorded), line };
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+  GtkEventController *keys = gtk_shortcut_controller_new ();
+  GtkWindow *window =
+      g_object_new (ADW_TYPE_WINDOW, "title", title, "transient-for", parent, "destroy-with-parent", TRUE,
+                    "default-width", 860, "default-height", 600, "content", box, NULL);
+
+  gtk_source_init ();
+  gtk_box_append (GTK_BOX (box), adw_header_bar_new ());
+  gtk_box_append (GTK_BOX (box), GTK_WIDGET (request.slot));
+  gtk_shortcut_controller_add_shortcut (
+      GTK_SHORTCUT_CONTROLLER (keys),
+      gtk_shortcut_new (gtk_shortcut_trigger_parse_string ("Escape|<Control>w"),
+                        gtk_named_action_new ("window.close")));
+  gtk_widget_add_controller (GTK_WIDGET (window), keys);
+  tl_source_file_read_async (recorded, on_read, g_memdup2 (&request, sizeof request));
+  gtk_window_present (window);
+}
