@@ -13,6 +13,13 @@ typedef struct
   guint line;
 } Request;
 
+/* A view can scroll only once it has a size. */
+static gboolean scroll_to_cursor (GtkWidget *view, GdkFrameClock *clock, gpointer unused) {
+  if (gtk_widget_get_height (view) == 0) return G_SOURCE_CONTINUE;
+  gtk_text_view_scroll_to_mark (GTK_TEXT_VIEW (view), gtk_text_buffer_get_insert (gtk_text_view_get_buffer (GTK_TEXT_VIEW (view))), 0, TRUE, 0, 0.4);
+  return G_SOURCE_REMOVE;
+}
+
 static GtkWidget *
 make_view (const Request *request, const char *text)
 {
@@ -33,8 +40,7 @@ make_view (const Request *request, const char *text)
   gtk_text_buffer_get_iter_at_line (GTK_TEXT_BUFFER (buffer), &line,
                                     (int) CLAMP (request->line, 1, G_MAXINT) - 1);
   gtk_text_buffer_place_cursor (GTK_TEXT_BUFFER (buffer), &line);
-  gtk_text_view_scroll_to_mark (GTK_TEXT_VIEW (view), gtk_text_buffer_get_insert (GTK_TEXT_BUFFER (buffer)),
-                                0, TRUE, 0, 0.4);
+  gtk_widget_add_tick_callback (view, scroll_to_cursor, NULL, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL, _("Source"), -1);
   return scroller;
 }
