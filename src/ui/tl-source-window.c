@@ -14,9 +14,14 @@ typedef struct
 } Request;
 
 /* A view can scroll only once it has a size. */
-static gboolean scroll_to_cursor (GtkWidget *view, GdkFrameClock *clock, gpointer unused) {
-  if (gtk_widget_get_height (view) == 0) return G_SOURCE_CONTINUE;
-  gtk_text_view_scroll_to_mark (GTK_TEXT_VIEW (view), gtk_text_buffer_get_insert (gtk_text_view_get_buffer (GTK_TEXT_VIEW (view))), 0, TRUE, 0, 0.4);
+static gboolean
+scroll_to_cursor (GtkWidget *view, GdkFrameClock *clock, gpointer unused)
+{
+  if (gtk_widget_get_height (view) == 0)
+    return G_SOURCE_CONTINUE;
+  gtk_text_view_scroll_to_mark (GTK_TEXT_VIEW (view),
+                                gtk_text_buffer_get_insert (gtk_text_view_get_buffer (GTK_TEXT_VIEW (view))),
+                                0, TRUE, 0, 0.4);
   return G_SOURCE_REMOVE;
 }
 

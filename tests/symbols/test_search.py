@@ -5,6 +5,7 @@ import functools
 import http.server
 import os
 import shutil
+import socket
 import subprocess
 import threading
 from pathlib import Path
@@ -78,6 +79,15 @@ def test_server_and_cache():
         same(get_module(env=env)['status'], 'loaded')
         os.remove(served)
         assert get_module(env=env)['symbol_file'].startswith(os.environ['XDG_CACHE_HOME'])
+
+
+def test_silent_server_is_given_up():
+    place(OTHER_BUILD, OTHER_BUILD.name)
+    with socket.create_server(('127.0.0.1', 0)) as silent:
+        url = f'http://user:secret@127.0.0.1:{silent.getsockname()[1]}'
+        places = ask('report', 'symbol-search', GAME, '--symbol-path=.', '--symbol-path', url, env={'no_proxy': '*'})
+    outcomes = {(row['module'], row['outcome']) for row in places}
+    assert {(LIBRARY.name, 'timed-out'), (OTHER_BUILD.name, 'loaded')} <= outcomes and 'secret' not in str(places)
 
 
 main(globals())

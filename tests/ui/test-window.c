@@ -1,5 +1,6 @@
 /* Drives the window with real clicks, through xdotool. */
 
+#include "document/tl-settings.h"
 #include "model/tl-files.h"
 #include "ui/timeline/tl-timeline.h"
 #include "ui/tl-application.h"
@@ -109,6 +110,18 @@ click_longest_read (TlWindow *window)
 }
 
 static void
+assert_new_process_has_symbols (const char *folder)
+{
+  g_autofree char *cli = g_build_filename (g_getenv ("TRACELATHE_BUILD_DIR"), "tracelathe-cli", NULL);
+  const char *arguments[] = { cli, "report", "addresses", "writer-5.6-game.utrace", NULL };
+  g_autofree char *output = NULL;
+
+  g_settings_sync ();
+  g_assert_true (g_spawn_sync (folder, (char **) arguments, NULL, 0, NULL, NULL, &output, NULL, NULL, NULL));
+  g_assert_nonnull (strstr (output, "game::Texture::load"));
+}
+
+static void
 test_game (void)
 {
   g_autofree char *folder = g_build_filename (g_getenv ("TRACELATHE_SHARED"), "traces", "utrace", NULL);
@@ -139,12 +152,15 @@ test_game (void)
 
   click_label (find (window, "TlPanels"), "Memory");
   WAIT_UNTIL (find (find (window, "blocks"), "SM_Rock") != NULL);
-  g_object_set (find (window, "GtkSearchEntry"), "text", "T_Grass", NULL);
+  g_object_set (find (window, "GtkSearchEntry"), "text", "T_Blätter", NULL);
   WAIT_UNTIL (find (find (window, "blocks"), "SM_Rock") == NULL);
-  click_label (find (window, "blocks"), "T_Grass");
-  WAIT_UNTIL (find (find (window, "details"), "/Game/T_Grass") != NULL);
+  click_label (find (window, "blocks"), "T_Blätter");
+  WAIT_UNTIL (find (find (window, "details"), "/Game/T_Blätter") != NULL);
   g_assert_nonnull (find (find (window, "details"), "game::Texture::load"));
   g_assert_nonnull (find (find (window, "details"), ", inlined"));
+
+  tl_settings_save_path (symbols);
+  assert_new_process_has_symbols (folder);
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
