@@ -1,5 +1,7 @@
 #include "symbols/tl-look-up-job.h"
 
+#include <glib/gi18n.h>
+
 #include "base/tl-pages.h"
 #include "base/tl-sort.h"
 
@@ -21,6 +23,19 @@ get_address (const TlLookUpJob *self, guint32 row)
   return tl_column_at (self->snapshot->addresses.column, row);
 }
 
+static void
+blame_file (TlLookUpJob *self, const char *reason, TlDetail what_remains)
+{
+  TlAttempt *used = (TlAttempt *) tl_finding_get_attempt (self->finding, TL_ATTEMPT_USED);
+
+  if (used != NULL)
+    *used =
+        (TlAttempt){ used->path, used->root, tl_finding_keep (self->finding, reason), TL_ATTEMPT_UNREADABLE };
+  else
+    tl_finding_add (self->finding, self->query->name, NULL, TL_ATTEMPT_UNREADABLE, reason);
+  self->finding->detail = what_remains;
+}
+
 static gboolean
 look_up (TlLookUpJob *self, GCancellable *cancellable, GError **error)
 {
@@ -28,6 +43,7 @@ look_up (TlLookUpJob *self, GCancellable *cancellable, GError **error)
   tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, n_addresses);
   g_autoptr (GArray) offsets = g_array_sized_new (FALSE, FALSE, sizeof (guint64), n_addresses);
   g_autofree TlSymbol **symbols = NULL;
+  gboolean is_damaged = FALSE, has_lines = FALSE;
   guint64 image_size = self->query->flags & TL_QUERY_VIRTUAL ? 0 : self->finding->image_size;
 
   for (guint i = 0; i < n_addresses; i++)
@@ -42,11 +58,19 @@ look_up (TlLookUpJob *self, GCancellable *cancellable, GError **error)
   for (guint i = 0; i < n_addresses; i++)
     g_array_append_vals (offsets, &(guint64){ order[i].key }, 1);
 
-  symbols = tl_worker_look_up (self->worker, offsets, self->snapshot->trace, &self->gaps, cancellable, error);
+  symbols = tl_worker_look_up (self->worker, offsets, self->snapshot->trace, &self->gaps, &is_damaged,
+                               cancellable, error);
   for (guint i = 0; symbols != NULL && i < n_addresses; i++)
     {
       symbols[i]->outside = symbols[i]->n_frames == 0 && image_size > 0 && order[i].key >= image_size;
+      has_lines |= symbols[i]->n_frames > 0 && symbols[i]->frames[0].line != 0;
       get_address (self, order[i].row)->symbol = symbols[i];
+    }
+
+  if (is_damaged && !has_lines && self->finding->detail == TL_DETAIL_LINES)
+    {
+      blame_file (self, _("its debug data is damaged"), TL_DETAIL_NAMES);
+      g_clear_pointer (&self->gaps, g_free);
     }
   return symbols != NULL;
 }
@@ -54,19 +78,11 @@ look_up (TlLookUpJob *self, GCancellable *cancellable, GError **error)
 static void
 note_failure (TlLookUpJob *self, const GError *error)
 {
-  TlAttempt *used;
-
   g_clear_pointer (&self->worker, tl_worker_free);
   if (self->finding == NULL)
     self->finding = tl_finding_new ();
 
-  used = (TlAttempt *) tl_finding_get_attempt (self->finding, TL_ATTEMPT_USED);
-  if (used != NULL)
-    *used = (TlAttempt){ used->path, used->root, tl_finding_keep (self->finding, error->message),
-                         TL_ATTEMPT_UNREADABLE };
-  else
-    tl_finding_add (self->finding, self->query->name, NULL, TL_ATTEMPT_UNREADABLE, error->message);
-  self->finding->detail = TL_DETAIL_NONE;
+  blame_file (self, error->message, TL_DETAIL_NONE);
   self->finding->symbol_file = NULL;
 }
 

@@ -13,8 +13,8 @@
 
 G_BEGIN_DECLS
 
-/* The answers, and what is now known to be missing from them. */
-#define TL_LOOK_UP_TYPE "(" TL_ANSWERS_TYPE "s)"
+/* The answers, what is now known to be missing from them, and whether damage is a cause. */
+#define TL_LOOK_UP_TYPE "(" TL_ANSWERS_TYPE "sb)"
 
 typedef enum
 {

@@ -130,7 +130,7 @@ make_symbols (GVariant *reply, guint n_offsets, TlTrace *trace)
 }
 
 TlSymbol **
-tl_worker_look_up (TlWorker *self, const GArray *offsets, TlTrace *trace, char **gaps,
+tl_worker_look_up (TlWorker *self, const GArray *offsets, TlTrace *trace, char **gaps, gboolean *is_damaged,
                    GCancellable *cancellable, GError **error)
 {
   g_autoptr (GVariant) reply = call (
@@ -143,5 +143,6 @@ tl_worker_look_up (TlWorker *self, const GArray *offsets, TlTrace *trace, char *
   if (symbols == NULL)
     return fail (cancellable, error);
   g_variant_get_child (reply, 1, "s", gaps);
+  g_variant_get_child (reply, 2, "b", is_damaged);
   return symbols;
 }

@@ -21,7 +21,7 @@ TlFinding *tl_worker_locate (TlWorker *self, const TlSymbolQuery *query, GCancel
 /* Returns a record, owned by @trace, for each of the ascending @offsets. Free the array with g_free().
  * @gaps is a sentence on what the symbol file lacks, or empty. */
 TlSymbol **tl_worker_look_up (TlWorker *self, const GArray *offsets, TlTrace *trace, char **gaps,
-                              GCancellable *cancellable, GError **error);
+                              gboolean *is_damaged, GCancellable *cancellable, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlWorker, tl_worker_free)
 

@@ -62,6 +62,7 @@ def test_damage_fails_one_module():
     Path('junk').write_bytes(b'\xff' * 999)
     for spoil in (lambda: Path(LIBRARY.name).write_bytes(LIBRARY.read_bytes()[:9000]),
                   lambda: subprocess.run(['objcopy', '--update-section=.debug_info=junk', LIBRARY, LIBRARY.name]),
+                  lambda: subprocess.run(['objcopy', '--update-section=.debug_line=junk', LIBRARY, LIBRARY.name]),
                   lambda: (os.remove(LIBRARY.name), os.mkfifo(LIBRARY.name))):
         spoil()
         module = get_module('--symbol-path=.')

@@ -104,7 +104,7 @@ def test_breakpad_inlines():
     Path('a.sym').write_bytes(b'\r\n'.join([
         b'\xef\xbb\xbfMODULE Linux x86_64 ' + b'A' * 33 + b' a', b'FILE 0 a.c', b'FILE 1 a b.h',
         b'INLINE_ORIGIN 0 inner(int, int)', b'FUNC 10 20 0 outer', b'INLINE 0 7 0 0 12 2 18 4', b'10 8 6 0',
-        b'18 8 3 1', b'PUBLIC 40 0 tail']))
+        b'18 8 3 1', b'PUBLIC 40 0 tail ', b'']))
     same(oracle.ask_tracelathe(CLI, Path('a.sym'), [0x19, 0x30, 0x44]),
          [[('inner(int, int)', 'a b.h', 3), ('outer', 'a.c', 7)], [('', '', 0)], [('tail', '', 0)]])
 

@@ -32,7 +32,7 @@ take_line (TlCursor *text)
 {
   TlCursor line = tl_cursor_split_at (text, '\n');
 
-  if (tl_cursor_more (&line) && line.end[-1] == '\r')
+  while (tl_cursor_more (&line) && g_ascii_isspace (line.end[-1]))
     line.end--;
   return line;
 }
@@ -98,6 +98,9 @@ breakpad_open (TlSymbolSource *source, GError **error)
   if (strlen (id) < TL_GUID_DIGITS || !tl_identity_is_valid (id))
     return tl_symbol_source_refuse (error, _("its MODULE line is damaged"));
 
+  if (memchr (module.at, '\r', tl_cursor_left (&module)) != NULL)
+    return tl_symbol_source_refuse (error, _("its lines end in a carriage return alone"));
+
   source->detail = TL_DETAIL_LINES;
   source->identity_digits = TL_GUID_DIGITS;
   if (g_ascii_strcasecmp (system, "Linux") != 0 && g_ascii_strcasecmp (system, "Android") != 0)
@@ -156,6 +159,9 @@ breakpad_prepare (TlSymbolSource *source, GError **error)
       read_record (self, &line, sized);
       source->n_damaged += line.failed;
     }
+
+  /* Breakpad's tools end every line, so this file was cut. */
+  source->n_damaged += source->bytes.end[-1] != '\n';
 
   /* A public symbol has no size, and counts only where no function is. */
   tl_span_table_seal (sized);

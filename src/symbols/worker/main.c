@@ -47,9 +47,9 @@ look_up (const TlLocated *located, TlQueryFlags flags, GVariant *request)
     tl_symbol_source_look_up (located->debug, &answers);
   if (located->binary != NULL)
     tl_symbol_source_look_up (located->binary, &answers);
-  return g_variant_new ("(@" TL_ANSWERS_TYPE "@s)",
+  return g_variant_new ("(@" TL_ANSWERS_TYPE "@sb)",
                         tl_answers_serialize (&answers, !(flags & TL_QUERY_KEEP_MANGLED)),
-                        g_variant_new_take_string (describe_gaps (used)));
+                        g_variant_new_take_string (describe_gaps (used)), used->n_damaged > 0);
 }
 
 /* libdwarf prints some complaints on standard output, where they would garble the replies. */
