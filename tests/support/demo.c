@@ -105,10 +105,15 @@ MallocTraced (gsize size)
   gpointer block = g_malloc (size), frames[32];
   guint64 addresses[G_N_ELEMENTS (frames)];
   int n_frames = backtrace (frames, G_N_ELEMENTS (frames));
+  int first = 0;
 
+  /* A sanitizer puts a frame of its own on top. */
+  while (first + 1 < n_frames && frames[first + 1] != __builtin_return_address (0))
+    first++;
   for (int i = 0; i < n_frames; i++)
     addresses[i] = (guintptr) frames[i];
-  LOG ("Memory.CallstackSpec", { callstack }, TL_ARRAY (addresses, n_frames * sizeof *addresses));
+  LOG ("Memory.CallstackSpec", { callstack },
+       TL_ARRAY (addresses + first, (n_frames - first) * sizeof *addresses));
   LOG ("Memory.Marker", { now () });
   LOG ("Memory.AllocSystem", { (guintptr) block }, { callstack }, { size >> 3 }, { 16 << 3 | (size & 7) });
   return block;

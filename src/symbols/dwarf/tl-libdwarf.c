@@ -57,12 +57,13 @@ get_section_info (void *object, SectionIndex index, SectionInfo *info, int *erro
 {
   TlLibdwarf *self = object;
   TlCursor section = get_section (self, index);
+  const char *name = "";
 
-  *info = SECTION_INFO (
-      !tl_cursor_more (&section)
-          ? ""
-          : (self->sections->is_split ? tl_dwarf_split_section_names : tl_dwarf_section_names)[index - 1],
-      tl_cursor_left (&section));
+  if (tl_cursor_more (&section) && self->sections->is_split)
+    name = tl_dwarf_split_section_names[index - 1];
+  else if (tl_cursor_more (&section))
+    name = tl_dwarf_section_names[index - 1];
+  *info = SECTION_INFO (name, tl_cursor_left (&section));
   return DW_DLV_OK;
 }
 
