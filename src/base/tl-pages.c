@@ -10,8 +10,12 @@
 
 #include "base/tl-error.h"
 
-/* Below this a mapping costs more than it saves. */
+/* Below this a mapping costs more than it saves. AddressSanitizer sees only into the heap. */
+#ifdef __SANITIZE_ADDRESS__
+#define SMALLEST_MAPPING G_MAXSIZE
+#else
 #define SMALLEST_MAPPING ((gsize) 64 << 10)
+#endif
 #define HUGE_PAGE ((gsize) 2 << 20)
 
 typedef enum
