@@ -114,12 +114,22 @@ on_action (GtkWidget *widget, const char *name, GVariant *parameter)
 }
 
 static void
+on_force (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  TlSearchPath path = { .origin = TL_ORIGIN_THIS_TRACE, .flags = TL_PATH_FORCED };
+
+  g_variant_get (parameter, "(&s&s)", &path.module, &path.location);
+  tl_document_add_path (get_document (TL_MODULE_PANEL (widget)), &path);
+}
+
+static AdwActionRow *
 add_line (AdwExpanderRow *row, const char *title, const char *subtitle)
 {
   GtkWidget *line = adw_action_row_new ();
 
   tl_row_set_text (line, title, subtitle);
   adw_expander_row_add_row (row, line);
+  return ADW_ACTION_ROW (line);
 }
 
 /* The places are listed only when asked for, since there are dozens for each module. */
@@ -144,9 +154,17 @@ on_expanded (AdwExpanderRow *row, GParamSpec *spec, TlModulePanel *self)
       g_autofree char *reason = attempt->detail != NULL ? g_strdup_printf (
           attempt->outcome == TL_ATTEMPT_USED ? _("Used: %s") : _("Not used: %s"), attempt->detail)
                                                         : NULL;
+      AdwActionRow *line = add_line (
+          row, attempt->path,
+          reason != NULL ? reason : attempt->outcome == TL_ATTEMPT_USED ? _("Used") : _("Not there"));
 
-      add_line (row, attempt->path,
-                reason != NULL ? reason : attempt->outcome == TL_ATTEMPT_USED ? _("Used") : _("Not there"));
+      if (attempt->outcome == TL_ATTEMPT_MISMATCH && state->status == TL_MODULE_MISMATCH
+          && !tl_location_is_server (attempt->path))
+        adw_action_row_add_suffix (line, g_object_new (GTK_TYPE_BUTTON, "label",
+                                                       _("Use Anyway"), "valign", GTK_ALIGN_CENTER,
+                                                          "action-target",
+                                                          g_variant_new ("(ss)", module->name, attempt->path),
+                                                          "action-name", "modules.force", NULL));
     }
 }
 
@@ -253,6 +271,7 @@ tl_module_panel_class_init (TlModulePanelClass *class)
   gtk_widget_class_bind_template_child (widget_class, TlModulePanel, totals);
   gtk_widget_class_bind_template_child (widget_class, TlModulePanel, cancel_button);
   gtk_widget_class_bind_template_child (widget_class, TlModulePanel, toasts);
+  gtk_widget_class_install_action (widget_class, "modules.force", "(ss)", on_force);
   for (gsize i = 0; i < G_N_ELEMENTS (actions); i++)
     gtk_widget_class_install_action (widget_class, actions[i][0], actions[i][1], on_action);
 }
