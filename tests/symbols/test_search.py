@@ -4,6 +4,7 @@ import contextlib
 import functools
 import http.server
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -80,6 +81,21 @@ def test_server_and_cache():
         same(get_module(env=env)['status'], 'loaded')
         os.remove(served)
         assert get_module(env=env)['symbol_file'].startswith(os.environ['XDG_CACHE_HOME'])
+
+
+def test_symbol_store_ignores_folders_in_a_recorded_name():
+    Path('a.c').write_text('int start (void) { return 1; }')
+    subprocess.run('clang --target=x86_64-pc-windows-msvc -g -gcodeview -c a.c && lld-link /debug /nodefaultlib'
+                   ' /entry:start /subsystem:console /pdb:hidden /pdbaltpath:../../../b.pdb a.o',
+                   shell=True, check=True)
+    summary = subprocess.run(['llvm-pdbutil', 'dump', '-summary', 'hidden'], capture_output=True, text=True).stdout
+    stored = Path('b.pdb', re.search('GUID: {(.*)}', summary)[1].replace('-', '') + '1', 'b.pdb')
+    os.renames('hidden', 'store' / stored)
+    with serve('store') as url:
+        for setting in ('srv*store', f'srv*elsewhere*{url}'):
+            env = {'_NT_SYMBOL_PATH': setting, 'no_proxy': '127.0.0.1'}
+            same(ask('symbolize', 'a.exe', '1000', env=env)[0]['function'], 'start')
+    same([path for path in Path('cache').rglob('*') if path.is_file()], ['cache/tracelathe/symbols' / stored])
 
 
 def test_silent_server_is_given_up():
