@@ -71,6 +71,13 @@ add_folder (TlModulePanel *self, const char *folder)
 }
 
 static void
+save_folder (TlModulePanel *self, const char *folder)
+{
+  tl_settings_save_path (folder);
+  tl_document_remove_path (get_document (self), folder);
+}
+
+static void
 on_folder_chosen (gpointer self, GFile *folder)
 {
   if (g_file_peek_path (folder) != NULL)
@@ -102,7 +109,7 @@ on_action (GtkWidget *widget, const char *name, GVariant *parameter)
   else if (g_str_equal (name, "modules.add-folder"))
     add_folder (self, g_variant_get_string (parameter, NULL));
   else if (g_str_equal (name, "modules.save-path"))
-    tl_settings_save_path (g_variant_get_string (parameter, NULL));
+    save_folder (self, g_variant_get_string (parameter, NULL));
   else if (g_str_equal (name, "modules.retry"))
     tl_document_search_again (get_document (self));
   else if (g_str_equal (name, "modules.cancel-downloads"))

@@ -1,6 +1,5 @@
 /* Drives the window with real clicks, through xdotool. */
 
-#include "document/tl-settings.h"
 #include "model/tl-files.h"
 #include "ui/timeline/tl-timeline.h"
 #include "ui/tl-application.h"
@@ -149,6 +148,7 @@ test_game (void)
   WAIT_UNTIL (find (find (window, "libSampleGame.so"), "Mismatch") != NULL);
   gtk_widget_activate_action (find (window, "modules"), "modules.add-folder", "s", symbols);
   WAIT_UNTIL (find (find (window, "libSampleGame.so"), "Loaded") != NULL);
+  gtk_widget_activate_action (find (window, "modules"), "modules.save-path", "s", symbols);
 
   click_label (find (window, "TlPanels"), "Memory");
   WAIT_UNTIL (find (find (window, "blocks"), "SM_Rock") != NULL);
@@ -159,7 +159,6 @@ test_game (void)
   g_assert_nonnull (find (find (window, "details"), "game::Texture::load"));
   g_assert_nonnull (find (find (window, "details"), ", inlined"));
 
-  tl_settings_save_path (symbols);
   assert_new_process_has_symbols (folder);
   gtk_window_destroy (GTK_WINDOW (window));
 }

@@ -86,6 +86,10 @@ main (int argc, char **argv)
   url[strcspn (url, "\n")] = '\0';
   status = fetch (url, file);
   if (fclose (file) != 0 && status == TL_FETCHER_DONE)
-    return fail (TL_FETCHER_FAILED, strerror (errno));
+    status = fail (TL_FETCHER_FAILED, strerror (errno));
+
+  /* The program may have quit, and cannot then clean up. */
+  if (status != TL_FETCHER_DONE)
+    remove (argv[1]);
   return status;
 }
