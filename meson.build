@@ -15,11 +15,11 @@ prefix = get_option('prefix')
 
 config = configuration_data()
 config.set_quoted('APP_ID', app_id)
-config.set_quoted('DATADIR', prefix / get_option('datadir') / meson.project_name())
 config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
 config.set_quoted('LIBEXECDIR', prefix / get_option('libexecdir'))
 config.set_quoted('LOCALEDIR', prefix / get_option('localedir'))
 config.set_quoted('PACKAGE_VERSION', meson.project_version())
+config.set_quoted('SCHEMADIR', prefix / get_option('datadir') / 'glib-2.0' / 'schemas')
 
 add_project_arguments(
   '-D_GNU_SOURCE',

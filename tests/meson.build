@@ -28,7 +28,7 @@ test_options = {
   'timeout': 600,
 }
 
-foreach name, layers : {'base/test-base': base, 'model/test-lane': model, 'readers/test-utrace': [readers, reports]}
+foreach name, layers : {'base/test-base': base, 'model/test-lane': model, 'readers/test-utrace': document}
   program = executable(name.split('/')[1], name + '.c', dependencies: [layers, writer], build_by_default: false)
   test(name, program, kwargs: test_options)
 endforeach

@@ -1,7 +1,9 @@
 /* Reads traces from our own writer, whole, cut short and damaged. */
 
+#include "model/tl-code.h"
 #include "readers/tl-reader.h"
 #include "reports/tl-report.h"
+#include "symbols/tl-resolver.h"
 #include "tl-writer.h"
 
 #define START ((guint64) 1 << 40)
@@ -114,6 +116,117 @@ test_mutants_answer_every_report (void)
   g_assert_cmpuint (n_opened, >, 150);
 }
 
+#define BYTES(literal) TL_ARRAY (literal, sizeof (literal) - 1)
+
+static TlSnapshot *
+finish (TlWriter *writer)
+{
+  g_autoptr (GBytes) bytes = tl_writer_free_to_bytes (writer);
+
+  return load (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+}
+
+/* Each encodes 0x401000 and then 0x400f80. */
+static void
+test_compressed_callstacks (void)
+{
+  TlWriter *writer = tl_writer_new (START);
+  g_autoptr (TlSnapshot) snapshot = NULL;
+
+  tl_writer_log (writer, TL_FIRST_THREAD, "Memory.CallstackSpecDelta7bit", { 1 },
+                 BYTES ("\x80\xc0\x80\x04\xff\x01"));
+  tl_writer_log (writer, TL_FIRST_THREAD, "Memory.CallstackSpecDeltaVarInt", { 2 },
+                 BYTES ("\xe0\x80\x20\x00\x80\xff"));
+  tl_writer_log (writer, TL_FIRST_THREAD, "Memory.CallstackSpecXORAndRLE", { 3 },
+                 BYTES ("\x29\x00\x10\x40\x33\x80\x1f"));
+  snapshot = finish (writer);
+
+  for (guint32 callstack = 1; callstack <= 3; callstack++)
+    {
+      const TlStackNode *node =
+          tl_snapshot_get_stack_node (snapshot, tl_snapshot_get_innermost (snapshot, callstack));
+
+      g_assert_cmphex (tl_snapshot_get_address (snapshot, node->address)->offset, ==, 0x401000);
+      g_assert_cmphex (
+          tl_snapshot_get_address (snapshot, tl_snapshot_get_stack_node (snapshot, node->caller)->address)
+              ->offset,
+          ==, 0x400f80);
+    }
+}
+
+static void
+test_coroutines_and_stats (void)
+{
+  TlWriter *writer = tl_writer_new (1);
+  g_autoptr (TlSnapshot) snapshot = NULL;
+  const TlTrackView *track;
+  TlRows values;
+
+  /* A resume of depth 1 at cycle 20, and its suspend 5 later. */
+  tl_writer_log (writer, TL_FIRST_THREAD, "CpuProfiler.EventBatchV3", BYTES ("\x53\x07\x01\x16\x01"));
+  /* Stat 1 is set to 5 at cycle 20, and goes up by one 2 later. */
+  tl_writer_log (writer, TL_FIRST_THREAD, "Stats.Spec", { 1 }, TL_TEXT ("Actors"));
+  tl_writer_log (writer, TL_FIRST_THREAD, "Stats.EventBatch2", BYTES ("\x0b\x14\x0a\x08\x02"));
+  snapshot = finish (writer);
+
+  track = tl_snapshot_get_track (snapshot, 0);
+  g_assert_cmpuint (track->n_lanes, ==, 2);
+  for (guint lane = 0; lane < 2; lane++)
+    {
+      TlSlice slice = tl_lane_view_get (&track->lanes[lane], 0);
+
+      g_assert_cmpstr (tl_snapshot_get_label (snapshot, &slice)->name, ==,
+                       lane == 0 ? "Coroutine" : "<unknown>");
+      g_assert_cmpint (slice.end - slice.start, ==, 5);
+    }
+
+  values = g_array_index (snapshot->counters, TlCounterView, 0).values;
+  g_assert_cmpuint (values.len, ==, 2);
+  g_assert_cmpint (tl_rows_get (values, TlCounterValue, 1)->integer, ==, 6);
+  g_assert_cmpint (tl_rows_get (values, TlCounterValue, 1)->time - snapshot->origin, ==, 21);
+}
+
+/* The GUID and the answer are those of crash.expected.json. */
+static void
+test_windows_module (void)
+{
+  g_autofree char *folder = g_build_filename (g_getenv ("TRACELATHE_SHARED"), "traces", "symbol-files", NULL);
+  g_autoptr (TlResolver) resolver = tl_resolver_new (0);
+  g_autoptr (TlSnapshot) snapshot = NULL;
+  guint64 return_address = GUINT64_TO_LE (0x401026);
+  const TlSymbol *symbol;
+  TlSearchPaths *paths;
+  TlWriter *writer;
+
+  if (!g_file_test (folder, G_FILE_TEST_IS_DIR))
+    {
+      g_test_skip ("../shared/traces is missing");
+      return;
+    }
+
+  writer = tl_writer_new (START);
+  tl_writer_log (writer, 0, "Diagnostics.ModuleInit", TL_TEXT ("pdb"), { 0 });
+  tl_writer_log (writer, 0, "Diagnostics.ModuleLoad", TL_TEXT ("D:\\Game\\CRASH.EXE"), { 0x400000 },
+                 { 0x9000 },
+                 BYTES ("\x9d\xd9\x49\x32\x40\x0c\x31\x49\x86\x10\xf4\xe4\xfb\x0b\x69\x36\x01\0\0\0"));
+  tl_writer_log (writer, TL_FIRST_THREAD, "Memory.CallstackSpec", { 1 },
+                 TL_ARRAY (&return_address, sizeof return_address));
+  snapshot = finish (writer);
+
+  paths = tl_search_paths_new ();
+  tl_search_paths_add (paths, &(TlSearchPath){ folder });
+  tl_resolver_set_paths (resolver, paths);
+  tl_resolver_update (resolver, snapshot, TRUE);
+  while (tl_resolver_is_busy (resolver))
+    g_main_context_iteration (NULL, TRUE);
+
+  g_assert_true (g_str_has_suffix (tl_snapshot_get_module (snapshot, 0)->state->symbol_file, "/crash.pdb"));
+  g_assert_null (tl_snapshot_get_module (snapshot, 0)->state->message);
+  symbol = tl_snapshot_get_address (snapshot, 0)->symbol;
+  g_assert_cmpstr (symbol->frames[0].function, ==, "google_breakpad::CrashGenerationClient::RequestDump");
+  g_assert_cmpuint (symbol->frames[0].line, ==, 338);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -121,5 +234,8 @@ main (int argc, char **argv)
   g_test_add_func ("/utrace/recursion", test_recursion_counts_once);
   g_test_add_func ("/utrace/prefixes", test_prefixes_invent_nothing);
   g_test_add_func ("/utrace/mutants", test_mutants_answer_every_report);
+  g_test_add_func ("/utrace/compressed-callstacks", test_compressed_callstacks);
+  g_test_add_func ("/utrace/coroutines-and-stats", test_coroutines_and_stats);
+  g_test_add_func ("/utrace/windows-module", test_windows_module);
   return g_test_run ();
 }

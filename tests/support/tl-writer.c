@@ -52,6 +52,11 @@ static const struct
   { "Memory.HeapSpec", IMPORTANT, "Id:02 ParentId:02 Flags:01 Name:88" },
   { "Memory.Marker", 0, "Cycle:03" },
   { "Memory.CallstackSpec", NO_SYNC, "CallstackId:02 Frames:83" },
+  { "Memory.CallstackSpecDelta7bit", NO_SYNC, "CallstackId:02 CompressedFrames:80" },
+  { "Memory.CallstackSpecDeltaVarInt", NO_SYNC, "CallstackId:02 CompressedFrames:80" },
+  { "Memory.CallstackSpecXORAndRLE", NO_SYNC, "CallstackId:02 CompressedFrames:80" },
+  { "Stats.Spec", IMPORTANT, "Id:02 Name:88" },
+  { "Stats.EventBatch2", NO_SYNC, "Data:80" },
   { "Memory.AllocSystem", 0, "Address:03 CallstackId:02 Size:02 AlignmentPow2_SizeLower:00" },
   { "Memory.FreeSystem", 0, "Address:03 CallstackId:02" },
 };
