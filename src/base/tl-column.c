@@ -21,7 +21,7 @@ tl_column_grow (TlColumn *self)
   /* Raised a whole segment early, so that the job stops long before row numbers wrap. */
   if (n_rows > G_MAXINT32)
     tl_pages_take_failure (
-        g_error_new (TL_ERROR, TL_ERROR_UNREADABLE, _("There are over 2 billion records of one kind")));
+        g_error_new (TL_ERROR, TL_ERROR_UNREADABLE, _ ("There are over 2 billion records of one kind")));
 
   self->segments[__builtin_ctz (n_rows) - TL_COLUMN_FIRST_BITS] =
       tl_pages_alloc ((gsize) n_rows * self->row_size);

@@ -39,6 +39,6 @@ tl_diagnostic_to_string (const TlDiagnostic *self)
   g_autofree char *position = tl_format_count (self->first_position);
 
   /* Translators: a problem with a trace, how often it occurred, and where in the file. */
-  return g_strdup_printf (_("%s (count: %s, first near byte %s)"), _(self->anomaly->message), count,
-                                                                       position);
+  return g_strdup_printf (_ ("%s (count: %s, first near byte %s)"), _ (self->anomaly->message), count,
+                          position);
 }

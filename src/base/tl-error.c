@@ -47,6 +47,6 @@ tl_error_set_unknown (GError **error, const char *what, const char *given, const
         }
     }
 
-  g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
-               _("Unknown %s “%s”. Did you mean “%s”?"), what, given, nearest);
+  g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("Unknown %s “%s”. Did you mean “%s”?"), what, given,
+               nearest);
 }

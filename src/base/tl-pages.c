@@ -100,8 +100,8 @@ map_cache_file (gsize size)
     {
       tl_pages_take_failure (
           g_error_new (TL_ERROR, TL_ERROR_UNREADABLE,
-                       _("The memory budget is used up, and the cache folder “%s” cannot take the rest: %s"),
-                          folder, g_strerror (cause)));
+                       _ ("The memory budget is used up, and the cache folder “%s” cannot take the rest: %s"),
+                       folder, g_strerror (cause)));
       return NULL;
     }
 

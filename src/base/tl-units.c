@@ -98,7 +98,7 @@ tl_parse_duration (const char *text, gint64 *ns, GError **error)
     return TRUE;
 
   g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
-               _("“%s” is not a time. Give a number and a unit, such as 1.5s or 20ms."), text);
+               _ ("“%s” is not a time. Give a number and a unit, such as 1.5s or 20ms."), text);
   return FALSE;
 }
 
@@ -116,6 +116,6 @@ tl_parse_bytes (const char *text, guint64 *bytes, GError **error)
       return TRUE;
     }
 
-  g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _("“%s” is not a size. Give one such as 128M or 2G."), text);
+  g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("“%s” is not a size. Give one such as 128M or 2G."), text);
   return FALSE;
 }

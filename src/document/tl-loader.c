@@ -21,7 +21,7 @@ typedef struct
 char *
 tl_describe_input (GFile *file)
 {
-  return file != NULL ? g_file_get_parse_name (file) : g_strdup (_("standard input"));
+  return file != NULL ? g_file_get_parse_name (file) : g_strdup (_ ("standard input"));
 }
 
 static gboolean
@@ -51,13 +51,11 @@ publish (TlReading *reading)
 static void
 reword (GError **error)
 {
-  const char *cause = g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND)
-      ? _("it does not exist")
-      : g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY)
-      ? _("it is a folder")
-      : g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED)
-      ? _("you do not have permission to read it")
-      : NULL;
+  const char *cause = g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND) ? _ ("it does not exist")
+                      : g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY) ? _ ("it is a folder")
+                      : g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED)
+                          ? _ ("you do not have permission to read it")
+                          : NULL;
 
   if (cause != NULL)
     {
@@ -112,6 +110,6 @@ tl_load (const TlLoad *load, GError **error)
   if (reader != NULL && failure->domain == G_IO_ERROR)
     g_propagate_error (error, g_steal_pointer (&failure));
   else if (!g_cancellable_set_error_if_cancelled (load->cancellable, error))
-    g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE, _("Cannot open “%s”: %s."), name, failure->message);
+    g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE, _ ("Cannot open “%s”: %s."), name, failure->message);
   return NULL;
 }

@@ -27,8 +27,8 @@ read_in_thread (GTask *task, gpointer unused, gpointer data, GCancellable *cance
     }
   g_task_return_new_error (
       task, TL_ERROR, TL_ERROR_UNREADABLE,
-      _("“%s” is not here as a readable file of at most 16 MiB. Add a source mapping in Preferences."),
-         g_task_get_name (task));
+      _ ("“%s” is not here as a readable file of at most 16 MiB. Add a source mapping in Preferences."),
+      g_task_get_name (task));
 }
 
 void

@@ -13,12 +13,13 @@ typedef struct
 } Item;
 
 static const TlColumnSpec columns[] = {
-  { "address", N_("Address"), TL_UNIT_ADDRESS },
-    { "depth", N_("Depth"), TL_UNIT_PLAIN },
-      { "function", N_("Function"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-        { "file", N_("File"), TL_UNIT_TEXT },
-          { "line", N_("Line"), TL_UNIT_PLAIN }, { NULL },
-        };
+  { "address", N_ ("Address"), TL_UNIT_ADDRESS },
+  { "depth", N_ ("Depth"), TL_UNIT_PLAIN },
+  { "function", N_ ("Function"), TL_UNIT_TEXT, TL_COLUMN_NAME },
+  { "file", N_ ("File"), TL_UNIT_TEXT },
+  { "line", N_ ("Line"), TL_UNIT_PLAIN },
+  { NULL },
+};
 
 static void
 fill (const TlTable *table, gconstpointer data, TlRow *row)
@@ -74,8 +75,8 @@ tl_symbolize (const char *path, const GArray *addresses, const TlSearchPaths *ex
   if (state->symbol_file == NULL)
     {
       if (state->attempts[0].outcome == TL_ATTEMPT_ABSENT)
-        g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE,
-                     _("Cannot open “%s”: %s."), state->attempts[0].path, _("it is missing, or a folder"));
+        g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE, _ ("Cannot open “%s”: %s."),
+                     state->attempts[0].path, _ ("it is missing, or a folder"));
       else
         g_set_error_literal (error, TL_ERROR, TL_ERROR_UNREADABLE, state->message);
       return NULL;

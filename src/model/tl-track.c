@@ -3,7 +3,8 @@
 #include <glib/gi18n.h>
 
 static const TlAnomaly too_many_lanes = { "too-many-lanes", TL_SEVERITY_DAMAGE,
-                                          N_("Slices were left out, because they nest or overlap more than 4096 deep, or 262144 deep over all tracks") };
+                                          N_ ("Slices were left out, because they nest or overlap more than "
+                                              "4096 deep, or 262144 deep over all tracks") };
 
 TlTrack *
 tl_trace_add_track (TlTrace *trace, TlTrackKind kind, guint32 owner)

@@ -42,7 +42,7 @@ tl_gunzip_read (GInputStream *stream, void *buffer, gsize size, GCancellable *ca
             return n_read;
           if (n_read == 0)
             g_set_error_literal (&self->failure, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT,
-                                 _("its gzip data is cut short"));
+                                 _ ("its gzip data is cut short"));
           self->pending = tl_cursor (self->input, n_read);
         }
       else if (result != G_CONVERTER_ERROR)

@@ -10,15 +10,13 @@
 static const TlReader *const readers[] = { &tl_utrace_reader };
 
 static const TlAnomaly cut_compression = {
-  "truncated-gzip", TL_SEVERITY_DAMAGE,
-  N_("The gzip data is cut short, so the end of the trace is lost")
-  };
+  "truncated-gzip", TL_SEVERITY_DAMAGE, N_ ("The gzip data is cut short, so the end of the trace is lost")
+};
 static const TlAnomaly bad_compression = {
-  "damaged-gzip", TL_SEVERITY_DAMAGE,
-  N_("The gzip data is damaged, so the trace may be wrong or incomplete")
-  };
+  "damaged-gzip", TL_SEVERITY_DAMAGE, N_ ("The gzip data is damaged, so the trace may be wrong or incomplete")
+};
 static const TlAnomaly read_error = { "read-error", TL_SEVERITY_DAMAGE,
-                                      N_("The file could not be read to its end") };
+                                      N_ ("The file could not be read to its end") };
 
 /* Wraps @source in a buffer that holds its first bytes. */
 static GInputStream *
@@ -71,8 +69,8 @@ tl_reader_open (GInputStream *source, GInputStream **stream, GCancellable *cance
       }
 
   g_set_error_literal (error, TL_ERROR, TL_ERROR_UNREADABLE,
-                       tl_cursor_more (&head) ? _("it is not an Unreal trace (.utrace)")
-                                              : _("it is empty"));
+                       tl_cursor_more (&head) ? _ ("it is not an Unreal trace (.utrace)")
+                                              : _ ("it is empty"));
   return NULL;
 }
 

@@ -23,12 +23,12 @@ tl_arrangement_parse_sort (TlArrangement *self, const TlSchema *schema, const ch
     {
       for (guint i = 0; schema->columns[i].name != NULL; i++)
         names[i] = schema->columns[i].name;
-      tl_error_set_unknown (error, _("column"), column, names);
+      tl_error_set_unknown (error, _ ("column"), column, names);
       return FALSE;
     }
   if (parts[1] != NULL && !g_strv_contains (directions, parts[1]))
     {
-      tl_error_set_unknown (error, _("sort direction"), parts[1], directions);
+      tl_error_set_unknown (error, _ ("sort direction"), parts[1], directions);
       return FALSE;
     }
 

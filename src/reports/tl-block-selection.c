@@ -26,7 +26,7 @@ read_rule (const TlQuery *query, const TlSnapshot *snapshot, guint *rule, TlTime
   if (at != NULL && (*rule == RULE_ALL || g_strv_length (query->values[TL_OPTION_AT]) > 1))
     {
       g_set_error_literal (error, TL_ERROR, TL_ERROR_USAGE,
-                           _("The rule “live” takes one --at, and “all” takes none."));
+                           _ ("The rule “live” takes one --at, and “all” takes none."));
       return FALSE;
     }
 

@@ -49,7 +49,7 @@ tl_cell_to_string (TlCell cell, TlUnit unit)
   switch (unit)
     {
     case TL_UNIT_BOOLEAN:
-      return g_strdup (cell.natural != 0 ? _("yes") : _("no"));
+      return g_strdup (cell.natural != 0 ? _ ("yes") : _ ("no"));
     case TL_UNIT_COUNT:
       return tl_format_count (cell.natural);
     case TL_UNIT_BYTES:

@@ -61,7 +61,7 @@ add_address (Builder *self, const char *name, guint64 address)
 static void
 add_thread (Builder *self, guint32 thread)
 {
-  add_text (self, _("Thread"), tl_snapshot_get_thread (self->snapshot, thread)->name);
+  add_text (self, _ ("Thread"), tl_snapshot_get_thread (self->snapshot, thread)->name);
 }
 
 static void
@@ -136,9 +136,9 @@ add_callstack (Builder *self, const char *heading, guint32 callstack)
 static const char *
 get_op_title (const TlFileOp *op)
 {
-  static const char *const titles[] = { N_("Open"), N_("Reopen"), N_("Close"), N_("Read"), N_("Write") };
+  static const char *const titles[] = { N_ ("Open"), N_ ("Reopen"), N_ ("Close"), N_ ("Read"), N_ ("Write") };
 
-  return _(titles[op->kind]);
+  return _ (titles[op->kind]);
 }
 
 char *
@@ -149,7 +149,7 @@ tl_slice_dup_name (const TlSlice *slice, const TlTrackView *track, const TlSnaps
   if (tl_track_view_has_labels (track))
     return g_strdup (tl_snapshot_get_label (snapshot, slice)->name);
   if (track->kind == TL_TRACK_FRAMES)
-    return g_strdup_printf (_("Frame %u"), tl_slice_get_item (slice));
+    return g_strdup_printf (_ ("Frame %u"), tl_slice_get_item (slice));
 
   op = tl_snapshot_get_file_op (snapshot, tl_slice_get_item (slice));
   return g_strjoin (" ", get_op_title (op), op->path != NULL ? tl_text_get_basename (op->path) : NULL, NULL);
@@ -162,51 +162,52 @@ describe_file_op (Builder *self, const TlFileOp *op)
   int track = tl_snapshot_find_track (self->snapshot, TL_TRACK_THREAD, op->thread);
   TlSlice scope;
 
-  add_text (self, _("Path"),
-                     op->path != NULL ? op->path : _("Unknown: it was opened before the recording"));
-  add_text (self, _("Result"), outcome.failed ? _("Failed") : NULL);
+  add_text (self, _ ("Path"),
+            op->path != NULL ? op->path : _ ("Unknown: it was opened before the recording"));
+  add_text (self, _ ("Result"), outcome.failed ? _ ("Failed") : NULL);
   if (tl_file_op_transfers (op))
     {
-      take_field (self, _("Offset"), tl_format_count (op->offset));
-      take_field (self, _("Requested"), tl_format_bytes (op->size));
-      take_field (self, _("Transferred"), outcome.finished ? tl_format_bytes (outcome.transferred) : NULL);
+      take_field (self, _ ("Offset"), tl_format_count (op->offset));
+      take_field (self, _ ("Requested"), tl_format_bytes (op->size));
+      take_field (self, _ ("Transferred"), outcome.finished ? tl_format_bytes (outcome.transferred) : NULL);
     }
   if (outcome.handle != TL_NO_HANDLE)
-    add_address (self, _("Handle"), outcome.handle);
+    add_address (self, _ ("Handle"), outcome.handle);
   if (track >= 0
       && tl_track_view_find_innermost (tl_snapshot_get_track (self->snapshot, track), op->start, &scope))
-    add_text (self, _("Scope"), tl_snapshot_get_label (self->snapshot, &scope)->name);
+    add_text (self, _ ("Scope"), tl_snapshot_get_label (self->snapshot, &scope)->name);
   add_metadata (self, op->metadata);
 }
 
 static void
 describe_slice (Builder *self, TlSubject subject)
 {
-  static const char *const kinds[] = { N_("Scope"), N_("Region"), N_("Frame"), N_("File operation") };
+  static const char *const kinds[] = { N_ ("Scope"), N_ ("Region"), N_ ("Frame"), N_ ("File operation") };
   const TlTrackView *track = tl_snapshot_get_track (self->snapshot, subject.track);
   TlSlice slice = tl_subject_get_slice (subject, self->snapshot);
   guint32 arguments = tl_lane_view_get_arguments (&track->lanes[subject.lane], subject.id);
   const TlRecord *record = arguments != 0 ? tl_trace_get_record (self->snapshot->trace, arguments) : NULL;
 
   self->details->title = tl_slice_dup_name (&slice, track, self->snapshot);
-  self->details->subtitle = _(kinds[track->kind]);
-  add_time (self, _("Start"), slice.start);
-  take_field (self, _("Duration"), tl_slice_is_finished (&slice)
-                                        ? tl_format_duration (slice.end - slice.start)
-                                        : g_strdup (_("Unfinished")));
+  self->details->subtitle = _ (kinds[track->kind]);
+  add_time (self, _ ("Start"), slice.start);
+  take_field (self, _ ("Duration"),
+              tl_slice_is_finished (&slice) ? tl_format_duration (slice.end - slice.start)
+                                            : g_strdup (_ ("Unfinished")));
   if (track->kind == TL_TRACK_THREAD || track->kind == TL_TRACK_FILES)
     add_thread (self, track->owner);
 
   if (track->kind == TL_TRACK_FILES)
     describe_file_op (self, tl_snapshot_get_file_op (self->snapshot, tl_slice_get_item (&slice)));
   else if (tl_track_view_has_labels (track))
-    take_field (self, _("Source"), dup_location (tl_snapshot_get_label (self->snapshot, &slice)->file,
-                                                  tl_snapshot_get_label (self->snapshot, &slice)->line));
+    take_field (self, _ ("Source"),
+                dup_location (tl_snapshot_get_label (self->snapshot, &slice)->file,
+                              tl_snapshot_get_label (self->snapshot, &slice)->line));
 
   if (record != NULL)
-    add_text (self, _("Text"), record->summary);
+    add_text (self, _ ("Text"), record->summary);
   if (record != NULL && record->n_fields > 0)
-    add_fields (self, _("Arguments"), record->fields, record->n_fields);
+    add_fields (self, _ ("Arguments"), record->fields, record->n_fields);
 }
 
 static void
@@ -216,40 +217,40 @@ describe_block (Builder *self, const TlBlock *block)
   guint32 free_event = tl_block_get_free_event (block, self->snapshot);
 
   self->details->title = tl_format_bytes (block->size);
-  self->details->subtitle = _("Allocation");
-  add_address (self, _("Address"), block->address);
-  add_time (self, _("Allocated"), tl_snapshot_get_memory_time (self->snapshot, block->alloc_event));
+  self->details->subtitle = _ ("Allocation");
+  add_address (self, _ ("Address"), block->address);
+  add_time (self, _ ("Allocated"), tl_snapshot_get_memory_time (self->snapshot, block->alloc_event));
   if (free_event != TL_NEVER_FREED)
-    add_time (self, _("Freed"), tl_snapshot_get_memory_time (self->snapshot, free_event));
+    add_time (self, _ ("Freed"), tl_snapshot_get_memory_time (self->snapshot, free_event));
   else
-    add_text (self, _("Freed"), _("Never"));
+    add_text (self, _ ("Freed"), _ ("Never"));
   add_thread (self, context->thread);
-  add_text (self, _("Tag"), tl_trace_get_name (self->snapshot->trace, context->tag));
-  add_text (self, _("Heap"), tl_trace_get_name (self->snapshot->trace, context->heap));
+  add_text (self, _ ("Tag"), tl_trace_get_name (self->snapshot->trace, context->tag));
+  add_text (self, _ ("Heap"), tl_trace_get_name (self->snapshot->trace, context->heap));
   add_metadata (self, context->metadata);
-  add_callstack (self, _("Callstack"), block->callstack);
+  add_callstack (self, _ ("Callstack"), block->callstack);
   if (free_event != TL_NEVER_FREED)
-    add_callstack (self, _("Freed By"), block->free_callstack);
+    add_callstack (self, _ ("Freed By"), block->free_callstack);
 }
 
 static void
 describe_mark (Builder *self, const TlMark *mark)
 {
-  set_title (self, mark->text, _("Bookmark"));
-  add_time (self, _("Time"), mark->time);
-  add_callstack (self, _("Callstack"), mark->callstack);
+  set_title (self, mark->text, _ ("Bookmark"));
+  add_time (self, _ ("Time"), mark->time);
+  add_callstack (self, _ ("Callstack"), mark->callstack);
 }
 
 static void
 describe_log (Builder *self, const TlLog *log)
 {
-  set_title (self, tl_trace_get_name (self->snapshot->trace, log->category), _("Log message"));
-  add_text (self, _("Text"), log->text);
-  add_text (self, _("Level"), log->level);
-  add_time (self, _("Time"), log->time);
+  set_title (self, tl_trace_get_name (self->snapshot->trace, log->category), _ ("Log message"));
+  add_text (self, _ ("Text"), log->text);
+  add_text (self, _ ("Level"), log->level);
+  add_time (self, _ ("Time"), log->time);
   add_thread (self, log->thread);
   if (log->source != NULL)
-    take_field (self, _("Source"), dup_location (log->source->file, log->source->line));
+    take_field (self, _ ("Source"), dup_location (log->source->file, log->source->line));
 }
 
 static void
@@ -257,22 +258,22 @@ describe_counter (Builder *self, const TlCounterView *counter, guint32 row)
 {
   const TlCounterValue *value = tl_rows_get (counter->values, TlCounterValue, row);
 
-  set_title (self, tl_trace_get_name (self->snapshot->trace, counter->name), _("Counter"));
-  add_time (self, _("Time"), value->time);
-  take_field (self, _("Value"), tl_cell_to_string (counter->is_real ? tl_cell_real (value->real)
-                                                                     : tl_cell_int (value->integer),
-                                                    TL_UNIT_PLAIN));
+  set_title (self, tl_trace_get_name (self->snapshot->trace, counter->name), _ ("Counter"));
+  add_time (self, _ ("Time"), value->time);
+  take_field (self, _ ("Value"),
+              tl_cell_to_string (counter->is_real ? tl_cell_real (value->real) : tl_cell_int (value->integer),
+                                 TL_UNIT_PLAIN));
 }
 
 static void
 describe_thread (Builder *self, const TlThread *thread)
 {
-  set_title (self, thread->name, _("Thread"));
-  take_field (self, _("Id"), tl_cell_to_string (tl_cell_uint (thread->id), TL_UNIT_PLAIN));
-  take_field (self, _("System id"), thread->system_id != 0
-                                         ? tl_cell_to_string (tl_cell_uint (thread->system_id), TL_UNIT_PLAIN)
-                                         : NULL);
-  add_text (self, _("Group"), thread->group);
+  set_title (self, thread->name, _ ("Thread"));
+  take_field (self, _ ("Id"), tl_cell_to_string (tl_cell_uint (thread->id), TL_UNIT_PLAIN));
+  take_field (self, _ ("System id"),
+              thread->system_id != 0 ? tl_cell_to_string (tl_cell_uint (thread->system_id), TL_UNIT_PLAIN)
+                                     : NULL);
+  add_text (self, _ ("Group"), thread->group);
 }
 
 static void
@@ -280,11 +281,11 @@ describe_module (Builder *self, const TlModule *module)
 {
   const TlModuleState *state = module->state;
 
-  set_title (self, tl_text_get_basename (module->name), _("Module"));
-  add_address (self, _("Base"), module->base);
-  add_text (self, _("Identity"), module->identity);
-  add_text (self, _("Symbols"), state->symbol_file);
-  add_text (self, _("Status"), state->message);
+  set_title (self, tl_text_get_basename (module->name), _ ("Module"));
+  add_address (self, _ ("Base"), module->base);
+  add_text (self, _ ("Identity"), module->identity);
+  add_text (self, _ ("Symbols"), state->symbol_file);
+  add_text (self, _ ("Status"), state->message);
 }
 
 static void
@@ -293,9 +294,9 @@ describe_address (Builder *self, const TlAddress *address)
   GArray *frames = g_array_new (FALSE, FALSE, sizeof (TlCallFrame));
 
   self->details->title = tl_address_to_string (address, self->snapshot);
-  self->details->subtitle = _("Address");
+  self->details->subtitle = _ ("Address");
   tl_address_append_frames (address, NULL, frames);
-  take_frames (self, _("Frames"), frames);
+  take_frames (self, _ ("Frames"), frames);
 }
 
 static void
@@ -349,7 +350,7 @@ tl_details_new (TlSubject subject, const TlSnapshot *snapshot, const TlFrameFilt
       describe_address (&self, tl_snapshot_get_address (snapshot, subject.id));
       break;
     case TL_SUBJECT_METADATA:
-      set_title (&self, _("Metadata"), NULL);
+      set_title (&self, _ ("Metadata"), NULL);
       add_metadata_value (&self, subject.id);
       break;
     case TL_SUBJECT_NONE:
@@ -377,18 +378,18 @@ TlDetails *
 tl_details_new_for_trace (const TlSnapshot *snapshot)
 {
   Builder self = begin (snapshot, NULL);
-  const char *heading = _("Not Recorded");
+  const char *heading = _ ("Not Recorded");
 
-  set_title (&self, _("Summary"), _("Select anything to see its details"));
-  add_diagnostics (&self, _("Lost Data"), TL_SEVERITY_DAMAGE);
+  set_title (&self, _ ("Summary"), _ ("Select anything to see its details"));
+  add_diagnostics (&self, _ ("Lost Data"), TL_SEVERITY_DAMAGE);
 
-  add_heading (&self, _("Contents"));
-  take_field (&self, _("Duration"), tl_format_duration (snapshot->last - snapshot->first));
-  take_field (&self, _("Threads"), tl_format_count (snapshot->threads->len));
-  take_field (&self, _("Frames"), tl_format_count (snapshot->frames[TL_FRAME_GAME].len));
-  take_field (&self, _("Scopes"), tl_format_count (snapshot->n_slices));
-  take_field (&self, _("File operations"), tl_format_count (snapshot->file_ops.len));
-  take_field (&self, _("Allocations"), tl_format_count (snapshot->blocks.len));
+  add_heading (&self, _ ("Contents"));
+  take_field (&self, _ ("Duration"), tl_format_duration (snapshot->last - snapshot->first));
+  take_field (&self, _ ("Threads"), tl_format_count (snapshot->threads->len));
+  take_field (&self, _ ("Frames"), tl_format_count (snapshot->frames[TL_FRAME_GAME].len));
+  take_field (&self, _ ("Scopes"), tl_format_count (snapshot->n_slices));
+  take_field (&self, _ ("File operations"), tl_format_count (snapshot->file_ops.len));
+  take_field (&self, _ ("Allocations"), tl_format_count (snapshot->blocks.len));
 
   for (const TlReport *const *report = tl_report_get_all (); *report != NULL; report++)
     if ((*report)->hint == NULL && !(*report)->has_data (snapshot)
@@ -399,8 +400,8 @@ tl_details_new_for_trace (const TlSnapshot *snapshot)
         add_text (&self, NULL, tl_report_get_hint (*report, snapshot));
       }
 
-  add_fields (&self, _("Session"), (const TlField *) snapshot->properties->data, snapshot->properties->len);
-  add_diagnostics (&self, _("Notes"), TL_SEVERITY_NOTE);
+  add_fields (&self, _ ("Session"), (const TlField *) snapshot->properties->data, snapshot->properties->len);
+  add_diagnostics (&self, _ ("Notes"), TL_SEVERITY_NOTE);
   return self.details;
 }
 

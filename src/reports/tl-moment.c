@@ -25,8 +25,8 @@ find_mark (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *t
 
   if (nth == 0)
     {
-      g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
-                   _("Marks are counted from 1, so “%s” names none."), text);
+      g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("Marks are counted from 1, so “%s” names none."),
+                   text);
       return FALSE;
     }
   if (snapshot == NULL)
@@ -44,8 +44,9 @@ find_mark (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *t
   if (n_found < nth)
     {
       g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA,
-                   after == TL_TIME_MIN ? _("no mark matches “%s”")
-                                        : _("no mark after the start of the range matches “%s”"), text);
+                   after == TL_TIME_MIN ? _ ("no mark matches “%s”")
+                                        : _ ("no mark after the start of the range matches “%s”"),
+                   text);
       return FALSE;
     }
 
@@ -88,7 +89,7 @@ find_region (const char *name, const TlSnapshot *snapshot, TlRange *range, GErro
       }
 
   if (range->from == TL_TIME_MAX)
-    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _("no region matches “%s”"), name);
+    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("no region matches “%s”"), name);
   return range->from != TL_TIME_MAX;
 }
 
@@ -100,7 +101,7 @@ find_frame (guint32 index, const TlSnapshot *snapshot, TlRange *range, GError **
   if (index >= frames.len)
     {
       g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA,
-                   _("there is no game frame %u; the trace has %u, counted from 0"), index, frames.len);
+                   _ ("there is no game frame %u; the trace has %u, counted from 0"), index, frames.len);
       return FALSE;
     }
 
@@ -132,8 +133,8 @@ tl_query_resolve_range (const TlQuery *query, const TlSnapshot *snapshot, TlRang
 
   if (given.to < given.from)
     {
-      g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
-                   _("The range ends (%s) before it starts (%s)."), to, from);
+      g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("The range ends (%s) before it starts (%s)."), to,
+                   from);
       return FALSE;
     }
 

@@ -26,7 +26,7 @@ tl_format_parse (const char *name, TlFormat *format, GError **error)
     if (g_ascii_strcasecmp (names[*format], name) == 0)
       return TRUE;
 
-  tl_error_set_unknown (error, _("format"), name, names);
+  tl_error_set_unknown (error, _ ("format"), name, names);
   return FALSE;
 }
 

@@ -85,8 +85,8 @@ tl_query_get_number (const TlQuery *self, TlOption option, guint32 *number, GErr
 
   if (text != NULL && !g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT64, &value, NULL))
     {
-      g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
-                   _("--%s takes a whole number from 0, not “%s”."), tl_option_specs[option].name, text);
+      g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("--%s takes a whole number from 0, not “%s”."),
+                   tl_option_specs[option].name, text);
       return FALSE;
     }
 
@@ -105,7 +105,7 @@ tl_query_get_choice (const TlQuery *self, TlOption option, const char *const *ch
     if (text == NULL || g_str_equal (choices[*choice], text))
       return TRUE;
 
-  what = g_strdup_printf (_("value for --%s"), tl_option_specs[option].name);
+  what = g_strdup_printf (_ ("value for --%s"), tl_option_specs[option].name);
   tl_error_set_unknown (error, what, text, choices);
   return FALSE;
 }

@@ -15,14 +15,15 @@ typedef struct
 } Item;
 
 static const TlColumnSpec columns[] = {
-  { "module", N_("Module"), TL_UNIT_TEXT },
-    { "offset", N_("Offset"), TL_UNIT_ADDRESS },
-      { "status", N_("Status"), TL_UNIT_TEXT },
-        { "depth", N_("Depth"), TL_UNIT_PLAIN },
-          { "function", N_("Function"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-            { "file", N_("File"), TL_UNIT_TEXT },
-              { "line", N_("Line"), TL_UNIT_PLAIN }, { NULL },
-            };
+  { "module", N_ ("Module"), TL_UNIT_TEXT },
+  { "offset", N_ ("Offset"), TL_UNIT_ADDRESS },
+  { "status", N_ ("Status"), TL_UNIT_TEXT },
+  { "depth", N_ ("Depth"), TL_UNIT_PLAIN },
+  { "function", N_ ("Function"), TL_UNIT_TEXT, TL_COLUMN_NAME },
+  { "file", N_ ("File"), TL_UNIT_TEXT },
+  { "line", N_ ("Line"), TL_UNIT_PLAIN },
+  { NULL },
+};
 
 static void
 fill (const TlTable *table, gconstpointer data, TlRow *row)
@@ -82,8 +83,11 @@ collect (TlRun *run, GError **error)
 
 const TlReport tl_addresses_report = {
   .name = "addresses",
-  .title = N_("Addresses"), .summary = N_("Each frame of each distinct address"),
-                                            .schema = { columns, sizeof (Item), fill, get_subject },
-                                            .needs_symbols = TRUE, .hint = "modules", .has_data = has_data,
-                                            .run = collect,
-  };
+  .title = N_ ("Addresses"),
+  .summary = N_ ("Each frame of each distinct address"),
+  .schema = { columns, sizeof (Item), fill, get_subject },
+  .needs_symbols = TRUE,
+  .hint = "modules",
+  .has_data = has_data,
+  .run = collect,
+};

@@ -39,10 +39,11 @@ typedef struct
 } Grouper;
 
 static const TlColumnSpec columns[] = {
-  { "name", N_("Name"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
-    { "count", N_("Blocks"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-      { "bytes", N_("Size"), TL_UNIT_BYTES, TL_COLUMN_METRIC }, { NULL },
-    };
+  { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
+  { "count", N_ ("Blocks"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
+  { "bytes", N_ ("Size"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
+  { NULL },
+};
 
 static void
 fill (const TlTable *table, gconstpointer item, TlRow *row)
@@ -192,9 +193,13 @@ collect (TlRun *run, GError **error)
 
 const TlReport tl_allocations_report = {
   .name = "allocations",
-  .title = N_("Groups"), .summary = N_("The memory held by each group of blocks"),
-                                         .schema = { columns, sizeof (Group), fill, get_subject },
-                                         .options = TL_TAKES_BLOCKS | TL_TAKES (BY), .default_sort = "bytes",
-                                         .needs_symbols = TRUE, .has_data = has_data, .check = check,
-                                         .run = collect,
-  };
+  .title = N_ ("Groups"),
+  .summary = N_ ("The memory held by each group of blocks"),
+  .schema = { columns, sizeof (Group), fill, get_subject },
+  .options = TL_TAKES_BLOCKS | TL_TAKES (BY),
+  .default_sort = "bytes",
+  .needs_symbols = TRUE,
+  .has_data = has_data,
+  .check = check,
+  .run = collect,
+};

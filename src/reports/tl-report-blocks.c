@@ -12,16 +12,17 @@ typedef struct
 } Item;
 
 static const TlColumnSpec columns[] = {
-  { "address", N_("Address"), TL_UNIT_ADDRESS, TL_COLUMN_MINOR },
-    { "function", N_("Function"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-      { "asset", N_("Asset"), TL_UNIT_TEXT },
-        { "tag", N_("Tag"), TL_UNIT_TEXT },
-          { "thread", N_("Thread"), TL_UNIT_TEXT },
-            { "heap", N_("Heap"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
-              { "size", N_("Size"), TL_UNIT_BYTES },
-                { "start_ns", N_("Allocated"), TL_UNIT_TIME },
-                  { "duration_ns", N_("Lifetime"), TL_UNIT_DURATION }, { NULL },
-                };
+  { "address", N_ ("Address"), TL_UNIT_ADDRESS, TL_COLUMN_MINOR },
+  { "function", N_ ("Function"), TL_UNIT_TEXT, TL_COLUMN_NAME },
+  { "asset", N_ ("Asset"), TL_UNIT_TEXT },
+  { "tag", N_ ("Tag"), TL_UNIT_TEXT },
+  { "thread", N_ ("Thread"), TL_UNIT_TEXT },
+  { "heap", N_ ("Heap"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
+  { "size", N_ ("Size"), TL_UNIT_BYTES },
+  { "start_ns", N_ ("Allocated"), TL_UNIT_TIME },
+  { "duration_ns", N_ ("Lifetime"), TL_UNIT_DURATION },
+  { NULL },
+};
 
 static void
 fill (const TlTable *table, gconstpointer data, TlRow *row)
@@ -81,8 +82,13 @@ collect (TlRun *run, GError **error)
 
 const TlReport tl_blocks_report = {
   .name = "blocks",
-  .title = N_("Blocks"), .summary =
-                              N_("Each allocation"), .schema = { columns, sizeof (Item), fill, get_subject },
-                                  .options = TL_TAKES_BLOCKS, .needs_symbols = TRUE, .hint = "allocations",
-                                  .has_data = has_data, .check = tl_block_selection_check, .run = collect,
-  };
+  .title = N_ ("Blocks"),
+  .summary = N_ ("Each allocation"),
+  .schema = { columns, sizeof (Item), fill, get_subject },
+  .options = TL_TAKES_BLOCKS,
+  .needs_symbols = TRUE,
+  .hint = "allocations",
+  .has_data = has_data,
+  .check = tl_block_selection_check,
+  .run = collect,
+};

@@ -9,10 +9,11 @@ typedef struct
 } Item;
 
 static const TlColumnSpec columns[] = {
-  { "name", N_("Counter"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-    { "time_ns", N_("Time"), TL_UNIT_TIME },
-      { "value", N_("Value"), TL_UNIT_PLAIN }, { NULL },
-    };
+  { "name", N_ ("Counter"), TL_UNIT_TEXT, TL_COLUMN_NAME },
+  { "time_ns", N_ ("Time"), TL_UNIT_TIME },
+  { "value", N_ ("Value"), TL_UNIT_PLAIN },
+  { NULL },
+};
 
 static const TlCounterView *
 get_counter (const TlSnapshot *snapshot, const Item *item)
@@ -72,7 +73,10 @@ collect (TlRun *run, GError **error)
 
 const TlReport tl_counters_report = {
   .name = "counters",
-  .title = N_("Counters"), .summary = N_("Each value of each counter"),
-                                           .schema = { columns, sizeof (Item), fill, get_subject },
-                                           .options = TL_TAKES_RANGE, .has_data = has_data, .run = collect,
-  };
+  .title = N_ ("Counters"),
+  .summary = N_ ("Each value of each counter"),
+  .schema = { columns, sizeof (Item), fill, get_subject },
+  .options = TL_TAKES_RANGE,
+  .has_data = has_data,
+  .run = collect,
+};

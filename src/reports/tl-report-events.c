@@ -3,9 +3,10 @@
 #include "reports/tl-reports.h"
 
 static const TlColumnSpec columns[] = {
-  { "name", N_("Event"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
-    { "count", N_("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC }, { NULL },
-  };
+  { "name", N_ ("Event"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
+  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
+  { NULL },
+};
 
 static void
 fill (const TlTable *table, gconstpointer item, TlRow *row)
@@ -32,7 +33,10 @@ collect (TlRun *run, GError **error)
 
 const TlReport tl_events_report = {
   .name = "events",
-  .title = N_("Events"), .summary = N_("Each kind of record in the file"),
-                                         .schema = { columns, sizeof (TlEventCount), fill },
-                                         .default_sort = "count", .has_data = has_data, .run = collect,
-  };
+  .title = N_ ("Events"),
+  .summary = N_ ("Each kind of record in the file"),
+  .schema = { columns, sizeof (TlEventCount), fill },
+  .default_sort = "count",
+  .has_data = has_data,
+  .run = collect,
+};

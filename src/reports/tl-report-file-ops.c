@@ -11,19 +11,20 @@ typedef struct
 } Item;
 
 static const TlColumnSpec columns[] = {
-  { "op", N_("Operation"), TL_UNIT_TEXT },
-    { "path", N_("Path"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-      { "handle", N_("Handle"), TL_UNIT_ADDRESS, TL_COLUMN_MINOR },
-        { "thread", N_("Thread"), TL_UNIT_TEXT },
-          { "start_ns", N_("Start"), TL_UNIT_TIME },
-            { "duration_ns", N_("Duration"), TL_UNIT_DURATION },
-              { "offset", N_("Offset"), TL_UNIT_BYTES },
-                { "size", N_("Requested"), TL_UNIT_BYTES, TL_COLUMN_MINOR },
-                  { "actual_size", N_("Transferred"), TL_UNIT_BYTES },
-                    { "failed", N_("Failed"), TL_UNIT_BOOLEAN },
-                      { "scope", N_("Scope"), TL_UNIT_TEXT },
-                        { "metadata", N_("Metadata"), TL_UNIT_TEXT, TL_COLUMN_MINOR }, { NULL },
-                      };
+  { "op", N_ ("Operation"), TL_UNIT_TEXT },
+  { "path", N_ ("Path"), TL_UNIT_TEXT, TL_COLUMN_NAME },
+  { "handle", N_ ("Handle"), TL_UNIT_ADDRESS, TL_COLUMN_MINOR },
+  { "thread", N_ ("Thread"), TL_UNIT_TEXT },
+  { "start_ns", N_ ("Start"), TL_UNIT_TIME },
+  { "duration_ns", N_ ("Duration"), TL_UNIT_DURATION },
+  { "offset", N_ ("Offset"), TL_UNIT_BYTES },
+  { "size", N_ ("Requested"), TL_UNIT_BYTES, TL_COLUMN_MINOR },
+  { "actual_size", N_ ("Transferred"), TL_UNIT_BYTES },
+  { "failed", N_ ("Failed"), TL_UNIT_BOOLEAN },
+  { "scope", N_ ("Scope"), TL_UNIT_TEXT },
+  { "metadata", N_ ("Metadata"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
+  { NULL },
+};
 
 static TlTime
 get_start (const TlSnapshot *snapshot, gconstpointer item)
@@ -92,8 +93,11 @@ collect (TlRun *run, GError **error)
 
 const TlReport tl_file_ops_report = {
   .name = "file-ops",
-  .title = N_("Operations"), .summary = N_("Each file operation"),
-                                             .schema = { columns, sizeof (Item), fill, get_subject },
-                                             .options = TL_TAKES_RANGE | TL_TAKES (THREAD), .hint = "files",
-                                             .has_data = has_data, .run = collect,
-  };
+  .title = N_ ("Operations"),
+  .summary = N_ ("Each file operation"),
+  .schema = { columns, sizeof (Item), fill, get_subject },
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD),
+  .hint = "files",
+  .has_data = has_data,
+  .run = collect,
+};

@@ -27,17 +27,18 @@ typedef struct
 } Tally;
 
 static const TlColumnSpec columns[] = {
-  { "path", N_("Path"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
-    { "opens", N_("Opens"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-      { "failed_opens", N_("Failed"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-        { "reads", N_("Reads"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-          { "read_bytes", N_("Read"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
-            { "writes", N_("Writes"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-              { "write_bytes", N_("Written"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
-                { "busy_ns", N_("Busy"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-                  { "reread_bytes", N_("Read Again"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
-                    { "seeks", N_("Seeks"), TL_UNIT_COUNT, TL_COLUMN_METRIC }, { NULL },
-                  };
+  { "path", N_ ("Path"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
+  { "opens", N_ ("Opens"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
+  { "failed_opens", N_ ("Failed"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
+  { "reads", N_ ("Reads"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
+  { "read_bytes", N_ ("Read"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
+  { "writes", N_ ("Writes"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
+  { "write_bytes", N_ ("Written"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
+  { "busy_ns", N_ ("Busy"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "reread_bytes", N_ ("Read Again"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
+  { "seeks", N_ ("Seeks"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
+  { NULL },
+};
 
 static void
 fill (const TlTable *table, gconstpointer item, TlRow *row)
@@ -166,8 +167,11 @@ collect (TlRun *run, GError **error)
 
 const TlReport tl_files_report = {
   .name = "files",
-  .title = N_("Files"), .summary = N_("The activity on each path"),
-                                        .schema = { columns, sizeof (File), fill, get_subject },
-                                        .options = TL_TAKES_RANGE | TL_TAKES (THREAD),
-                                        .default_sort = "busy_ns", .has_data = has_data, .run = collect,
-  };
+  .title = N_ ("Files"),
+  .summary = N_ ("The activity on each path"),
+  .schema = { columns, sizeof (File), fill, get_subject },
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD),
+  .default_sort = "busy_ns",
+  .has_data = has_data,
+  .run = collect,
+};

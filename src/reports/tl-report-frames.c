@@ -22,21 +22,23 @@ typedef struct
 static const char *const kind_names[] = { "game", "rendering" };
 
 static const TlColumnSpec frame_columns[] = {
-  { "kind", N_("Kind"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-    { "index", N_("Frame"), TL_UNIT_PLAIN },
-      { "start_ns", N_("Start"), TL_UNIT_TIME },
-        { "duration_ns", N_("Duration"), TL_UNIT_DURATION }, { NULL },
-      };
+  { "kind", N_ ("Kind"), TL_UNIT_TEXT, TL_COLUMN_NAME },
+  { "index", N_ ("Frame"), TL_UNIT_PLAIN },
+  { "start_ns", N_ ("Start"), TL_UNIT_TIME },
+  { "duration_ns", N_ ("Duration"), TL_UNIT_DURATION },
+  { NULL },
+};
 
 static const TlColumnSpec statistics_columns[] = {
-  { "name", N_("Kind"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
-    { "count", N_("Frames"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-      { "mean_ns", N_("Mean"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-        { "median_ns", N_("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-          { "p95_ns", N_("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-            { "p99_ns", N_("99th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-              { "max_ns", N_("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC }, { NULL },
-            };
+  { "name", N_ ("Kind"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
+  { "count", N_ ("Frames"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
+  { "mean_ns", N_ ("Mean"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "p99_ns", N_ ("99th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { NULL },
+};
 
 static const TlFrame *
 get_frame (const TlSnapshot *snapshot, const Item *item)
@@ -142,17 +144,21 @@ collect_statistics (TlRun *run, GError **error)
 
 const TlReport tl_frames_report = {
   .name = "frames",
-  .title = N_("Frames"), .summary = N_("Each game and rendering frame"),
-                                         .schema = { frame_columns, sizeof (Item), fill_frame, get_subject },
-                                         .options = TL_TAKES_RANGE, .has_data = has_data,
-                                         .run = collect_frames,
-  };
+  .title = N_ ("Frames"),
+  .summary = N_ ("Each game and rendering frame"),
+  .schema = { frame_columns, sizeof (Item), fill_frame, get_subject },
+  .options = TL_TAKES_RANGE,
+  .has_data = has_data,
+  .run = collect_frames,
+};
 
 const TlReport tl_frame_stats_report = {
   .name = "frame-stats",
-  .title = N_("Statistics"), .summary = N_("Percentiles of the frame time"),
-                                             .schema = { statistics_columns, sizeof (Statistics),
-                                                         fill_statistics, get_subject },
-                                             .options = TL_TAKES_RANGE, .hint = "frames",
-                                             .has_data = has_data, .run = collect_statistics,
-  };
+  .title = N_ ("Statistics"),
+  .summary = N_ ("Percentiles of the frame time"),
+  .schema = { statistics_columns, sizeof (Statistics), fill_statistics, get_subject },
+  .options = TL_TAKES_RANGE,
+  .hint = "frames",
+  .has_data = has_data,
+  .run = collect_statistics,
+};

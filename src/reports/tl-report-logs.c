@@ -4,12 +4,9 @@
 #include "reports/tl-reports.h"
 
 static const TlColumnSpec columns[] = {
-  { "time_ns", N_("Time"), TL_UNIT_TIME },
-  { "text", N_("Message"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "thread", N_("Thread"), TL_UNIT_TEXT },
-  { "category", N_("Category"), TL_UNIT_TEXT },
-  { "level", N_("Level"), TL_UNIT_TEXT },
-  { NULL },
+  { "time_ns", N_ ("Time"), TL_UNIT_TIME },  { "text", N_ ("Message"), TL_UNIT_TEXT, TL_COLUMN_NAME },
+  { "thread", N_ ("Thread"), TL_UNIT_TEXT }, { "category", N_ ("Category"), TL_UNIT_TEXT },
+  { "level", N_ ("Level"), TL_UNIT_TEXT },   { NULL },
 };
 
 static const TlLog *
@@ -65,8 +62,10 @@ collect (TlRun *run, GError **error)
 
 const TlReport tl_logs_report = {
   .name = "logs",
-  .title = N_("Messages"),
-               .summary = N_("Each log message"), .schema = { columns, sizeof (guint32), fill, get_subject },
-                              .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY),
-                              .has_data = has_data, .run = collect,
-               };
+  .title = N_ ("Messages"),
+  .summary = N_ ("Each log message"),
+  .schema = { columns, sizeof (guint32), fill, get_subject },
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY),
+  .has_data = has_data,
+  .run = collect,
+};

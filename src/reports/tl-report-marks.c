@@ -3,9 +3,10 @@
 #include "reports/tl-reports.h"
 
 static const TlColumnSpec columns[] = {
-  { "time_ns", N_("Time"), TL_UNIT_TIME },
-    { "text", N_("Bookmark"), TL_UNIT_TEXT, TL_COLUMN_NAME }, { NULL },
-  };
+  { "time_ns", N_ ("Time"), TL_UNIT_TIME },
+  { "text", N_ ("Bookmark"), TL_UNIT_TEXT, TL_COLUMN_NAME },
+  { NULL },
+};
 
 static const TlMark *
 get_mark (const TlSnapshot *snapshot, gconstpointer item)
@@ -53,8 +54,10 @@ collect (TlRun *run, GError **error)
 
 const TlReport tl_marks_report = {
   .name = "marks",
-  .title = N_("Bookmarks"), .summary = N_("Each bookmark"),
-                                            .schema = { columns, sizeof (guint32), fill, get_subject },
-                                            .options = TL_TAKES_RANGE | TL_TAKES (THREAD),
-                                            .has_data = has_data, .run = collect,
-  };
+  .title = N_ ("Bookmarks"),
+  .summary = N_ ("Each bookmark"),
+  .schema = { columns, sizeof (guint32), fill, get_subject },
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD),
+  .has_data = has_data,
+  .run = collect,
+};

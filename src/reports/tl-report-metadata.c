@@ -27,18 +27,20 @@ typedef struct
 } Field;
 
 static const TlColumnSpec value_columns[] = {
-  { "type", N_("Type"), TL_UNIT_TEXT, TL_COLUMN_KEY },
-    { "value", N_("Value"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
-      { "allocations", N_("Allocations"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-        { "bytes", N_("Allocated"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
-          { "file_ops", N_("File Operations"), TL_UNIT_COUNT, TL_COLUMN_METRIC }, { NULL },
-        };
+  { "type", N_ ("Type"), TL_UNIT_TEXT, TL_COLUMN_KEY },
+  { "value", N_ ("Value"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
+  { "allocations", N_ ("Allocations"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
+  { "bytes", N_ ("Allocated"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
+  { "file_ops", N_ ("File Operations"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
+  { NULL },
+};
 
 static const TlColumnSpec field_columns[] = {
-  { "type", N_("Type"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-    { "field", N_("Field"), TL_UNIT_TEXT },
-      { "field_type", N_("Field Type"), TL_UNIT_TEXT }, { NULL },
-    };
+  { "type", N_ ("Type"), TL_UNIT_TEXT, TL_COLUMN_NAME },
+  { "field", N_ ("Field"), TL_UNIT_TEXT },
+  { "field_type", N_ ("Field Type"), TL_UNIT_TEXT },
+  { NULL },
+};
 
 static void
 fill_value (const TlTable *table, gconstpointer item, TlRow *row)
@@ -184,15 +186,21 @@ collect_fields (TlRun *run, GError **error)
 
 const TlReport tl_metadata_report = {
   .name = "metadata",
-  .title = N_("Values"), .summary = N_("The work done for each metadata value"),
-                                         .schema = { value_columns, sizeof (Value), fill_value, get_subject },
-                                         .options = TL_TAKES_RANGE | TL_TAKES (THREAD),
-                                         .default_sort = "bytes", .has_data = has_data, .run = collect_values,
-  };
+  .title = N_ ("Values"),
+  .summary = N_ ("The work done for each metadata value"),
+  .schema = { value_columns, sizeof (Value), fill_value, get_subject },
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD),
+  .default_sort = "bytes",
+  .has_data = has_data,
+  .run = collect_values,
+};
 
 const TlReport tl_metadata_types_report = {
   .name = "metadata-types",
-  .title = N_("Schema"), .summary = N_("Each field of each metadata type"),
-                                         .schema = { field_columns, sizeof (Field), fill_field },
-                                         .hint = "metadata", .has_data = has_data, .run = collect_fields,
-  };
+  .title = N_ ("Schema"),
+  .summary = N_ ("Each field of each metadata type"),
+  .schema = { field_columns, sizeof (Field), fill_field },
+  .hint = "metadata",
+  .has_data = has_data,
+  .run = collect_fields,
+};

@@ -13,24 +13,26 @@ typedef struct
 } Place;
 
 static const TlColumnSpec module_columns[] = {
-  { "name", N_("Module"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-    { "base", N_("Base"), TL_UNIT_ADDRESS },
-      { "size", N_("Size"), TL_UNIT_BYTES },
-        { "identity", N_("Identity"), TL_UNIT_TEXT },
-          { "status", N_("Status"), TL_UNIT_TEXT },
-            { "symbol_file", N_("Symbol File"), TL_UNIT_TEXT },
-              { "resolved", N_("Resolved"), TL_UNIT_COUNT },
-                { "unresolved", N_("Unresolved"), TL_UNIT_COUNT },
-                  { "message", N_("Message"), TL_UNIT_TEXT },
-                    { "path", N_("Recorded Path"), TL_UNIT_TEXT, TL_COLUMN_MINOR }, { NULL },
-                  };
+  { "name", N_ ("Module"), TL_UNIT_TEXT, TL_COLUMN_NAME },
+  { "base", N_ ("Base"), TL_UNIT_ADDRESS },
+  { "size", N_ ("Size"), TL_UNIT_BYTES },
+  { "identity", N_ ("Identity"), TL_UNIT_TEXT },
+  { "status", N_ ("Status"), TL_UNIT_TEXT },
+  { "symbol_file", N_ ("Symbol File"), TL_UNIT_TEXT },
+  { "resolved", N_ ("Resolved"), TL_UNIT_COUNT },
+  { "unresolved", N_ ("Unresolved"), TL_UNIT_COUNT },
+  { "message", N_ ("Message"), TL_UNIT_TEXT },
+  { "path", N_ ("Recorded Path"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
+  { NULL },
+};
 
 static const TlColumnSpec place_columns[] = {
-  { "module", N_("Module"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-    { "path", N_("Path"), TL_UNIT_TEXT },
-      { "outcome", N_("Outcome"), TL_UNIT_TEXT },
-        { "detail", N_("Detail"), TL_UNIT_TEXT }, { NULL },
-      };
+  { "module", N_ ("Module"), TL_UNIT_TEXT, TL_COLUMN_NAME },
+  { "path", N_ ("Path"), TL_UNIT_TEXT },
+  { "outcome", N_ ("Outcome"), TL_UNIT_TEXT },
+  { "detail", N_ ("Detail"), TL_UNIT_TEXT },
+  { NULL },
+};
 
 static void
 fill_module (const TlTable *table, gconstpointer item, TlRow *row)
@@ -98,18 +100,23 @@ collect_places (TlRun *run, GError **error)
 
 const TlReport tl_modules_report = {
   .name = "modules",
-  .title = N_("Modules"),
-               .summary = N_("Each module, and how its symbols fared"),
-                              .schema = { module_columns, sizeof (TlModuleTally), fill_module, get_subject },
-                              .needs_symbols = TRUE, .lists_modules = TRUE, .has_data = has_data,
-                              .run = collect_modules,
-               };
+  .title = N_ ("Modules"),
+  .summary = N_ ("Each module, and how its symbols fared"),
+  .schema = { module_columns, sizeof (TlModuleTally), fill_module, get_subject },
+  .needs_symbols = TRUE,
+  .lists_modules = TRUE,
+  .has_data = has_data,
+  .run = collect_modules,
+};
 
 const TlReport tl_symbol_search_report = {
   .name = "symbol-search",
-  .title = N_("Places Tried"), .summary =
-                                    N_("Each place where symbols were looked for"),
-                                        .schema = { place_columns, sizeof (Place), fill_place, get_subject },
-                                        .needs_symbols = TRUE, .lists_modules = TRUE, .hint = "modules",
-                                        .has_data = has_data, .run = collect_places,
-  };
+  .title = N_ ("Places Tried"),
+  .summary = N_ ("Each place where symbols were looked for"),
+  .schema = { place_columns, sizeof (Place), fill_place, get_subject },
+  .needs_symbols = TRUE,
+  .lists_modules = TRUE,
+  .hint = "modules",
+  .has_data = has_data,
+  .run = collect_places,
+};

@@ -24,15 +24,16 @@ typedef struct
 } Source;
 
 static const TlColumnSpec columns[] = {
-  { "track", N_("Track"), TL_UNIT_TEXT },
-    { "track_id", N_("Track ID"), TL_UNIT_PLAIN, TL_COLUMN_MINOR },
-      { "depth", N_("Depth"), TL_UNIT_PLAIN },
-        { "name", N_("Name"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-          { "category", N_("Category"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
-            { "start_ns", N_("Start"), TL_UNIT_TIME },
-              { "duration_ns", N_("Duration"), TL_UNIT_DURATION },
-                { "arguments", N_("Arguments"), TL_UNIT_TEXT }, { NULL },
-              };
+  { "track", N_ ("Track"), TL_UNIT_TEXT },
+  { "track_id", N_ ("Track ID"), TL_UNIT_PLAIN, TL_COLUMN_MINOR },
+  { "depth", N_ ("Depth"), TL_UNIT_PLAIN },
+  { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_NAME },
+  { "category", N_ ("Category"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
+  { "start_ns", N_ ("Start"), TL_UNIT_TIME },
+  { "duration_ns", N_ ("Duration"), TL_UNIT_DURATION },
+  { "arguments", N_ ("Arguments"), TL_UNIT_TEXT },
+  { NULL },
+};
 
 static char *
 dup_arguments (const TlTrace *trace, guint32 id)
@@ -157,8 +158,11 @@ collect (TlRun *run, GError **error)
 
 const TlReport tl_slices_report = {
   .name = "slices",
-  .title = N_("Slices"), .summary = N_("Each scope and region"),
-                                         .schema = { columns, sizeof (Item), fill, get_subject },
-                                         .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY),
-                                         .hint = "timers", .has_data = has_data, .run = collect,
-  };
+  .title = N_ ("Slices"),
+  .summary = N_ ("Each scope and region"),
+  .schema = { columns, sizeof (Item), fill, get_subject },
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY),
+  .hint = "timers",
+  .has_data = has_data,
+  .run = collect,
+};

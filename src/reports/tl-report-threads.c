@@ -3,12 +3,13 @@
 #include "reports/tl-reports.h"
 
 static const TlColumnSpec columns[] = {
-  { "id", N_("ID"), TL_UNIT_PLAIN },
-    { "name", N_("Thread"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-      { "group", N_("Group"), TL_UNIT_TEXT },
-        { "process", N_("Process"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
-          { "system_id", N_("System ID"), TL_UNIT_PLAIN }, { NULL },
-        };
+  { "id", N_ ("ID"), TL_UNIT_PLAIN },
+  { "name", N_ ("Thread"), TL_UNIT_TEXT, TL_COLUMN_NAME },
+  { "group", N_ ("Group"), TL_UNIT_TEXT },
+  { "process", N_ ("Process"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
+  { "system_id", N_ ("System ID"), TL_UNIT_PLAIN },
+  { NULL },
+};
 
 static void
 fill (const TlTable *table, gconstpointer item, TlRow *row)
@@ -44,8 +45,11 @@ collect (TlRun *run, GError **error)
 
 const TlReport tl_threads_report = {
   .name = "threads",
-  .title = N_("Threads"), .summary = N_("Each thread"),
-                                          .schema = { columns, sizeof (guint32), fill, get_subject },
-                                          .options = TL_TAKES (THREAD), .default_sort = "id:asc",
-                                          .has_data = has_data, .run = collect,
-  };
+  .title = N_ ("Threads"),
+  .summary = N_ ("Each thread"),
+  .schema = { columns, sizeof (guint32), fill, get_subject },
+  .options = TL_TAKES (THREAD),
+  .default_sort = "id:asc",
+  .has_data = has_data,
+  .run = collect,
+};

@@ -27,18 +27,19 @@ typedef struct
 } Tally;
 
 static const TlColumnSpec columns[] = {
-  { "name", N_("Timer"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
-    { "category", N_("Category"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_MINOR },
-      { "count", N_("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-        { "unfinished", N_("Unfinished"), TL_UNIT_COUNT, TL_COLUMN_MINOR },
-          { "total_ns", N_("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_MINOR },
-            { "inclusive_ns", N_("Inclusive"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-              { "self_ns", N_("Self"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-                { "min_ns", N_("Shortest"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-                  { "median_ns", N_("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-                    { "p95_ns", N_("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-                      { "max_ns", N_("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC }, { NULL },
-                    };
+  { "name", N_ ("Timer"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
+  { "category", N_ ("Category"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_MINOR },
+  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
+  { "unfinished", N_ ("Unfinished"), TL_UNIT_COUNT, TL_COLUMN_MINOR },
+  { "total_ns", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_MINOR },
+  { "inclusive_ns", N_ ("Inclusive"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "self_ns", N_ ("Self"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "min_ns", N_ ("Shortest"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { NULL },
+};
 
 static void
 fill (const TlTable *table, gconstpointer item, TlRow *row)
@@ -192,9 +193,11 @@ collect (TlRun *run, GError **error)
 
 const TlReport tl_timers_report = {
   .name = "timers",
-  .title = N_("Timers"), .summary = N_("The time spent in slices of each name"),
-                                         .schema = { columns, sizeof (Timer), fill, get_subject },
-                                         .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY)
-                                                    | TL_TAKES (EXACT),
-                                         .default_sort = "inclusive_ns", .has_data = has_data, .run = collect,
-  };
+  .title = N_ ("Timers"),
+  .summary = N_ ("The time spent in slices of each name"),
+  .schema = { columns, sizeof (Timer), fill, get_subject },
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY) | TL_TAKES (EXACT),
+  .default_sort = "inclusive_ns",
+  .has_data = has_data,
+  .run = collect,
+};

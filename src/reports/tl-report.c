@@ -49,7 +49,7 @@ tl_report_find (const char *name, GError **error)
       names[i] = reports[i]->name;
     }
 
-  tl_error_set_unknown (error, _("report"), name, names);
+  tl_error_set_unknown (error, _ ("report"), name, names);
   return NULL;
 }
 
@@ -64,7 +64,7 @@ tl_report_get_hint (const TlReport *self, const TlSnapshot *snapshot)
 {
   for (const TlRecordingHint *hint = snapshot->traits.hints; hint != NULL && hint->report != NULL; hint++)
     if (g_str_equal (hint->report, self->hint != NULL ? self->hint : self->name))
-      return _(hint->advice);
+      return _ (hint->advice);
 
   return NULL;
 }
@@ -101,7 +101,7 @@ choose_threads (TlRun *run, const char *wanted, GError **error)
     }
 
   if (!found)
-    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _("no thread matches “%s”"), wanted);
+    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("no thread matches “%s”"), wanted);
   return found;
 }
 
@@ -118,9 +118,8 @@ tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *qu
     {
       const char *hint = tl_report_get_hint (self, snapshot);
 
-      g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA,
-                   _("there is no data for the report “%s”%s%s"), self->name, hint != NULL ? ". " : "",
-                      hint != NULL ? hint : "");
+      g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("there is no data for the report “%s”%s%s"),
+                   self->name, hint != NULL ? ". " : "", hint != NULL ? hint : "");
       return NULL;
     }
 
@@ -152,9 +151,8 @@ tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query,
   for (gsize i = 0; table != NULL && table->n_matching == 0 && i < G_N_ELEMENTS (patterns); i++)
     if (tl_query_get (query, patterns[i]) != NULL)
       {
-        g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA,
-                     _("no row of “%s” matches --%s “%s”"), self->name, tl_option_specs[patterns[i]].name,
-                        tl_query_get (query, patterns[i]));
+        g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("no row of “%s” matches --%s “%s”"), self->name,
+                     tl_option_specs[patterns[i]].name, tl_query_get (query, patterns[i]));
         return NULL;
       }
 

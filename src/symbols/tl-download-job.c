@@ -63,7 +63,7 @@ fetch (TlDownloadJob *self, const char *url, const char *file, char **reason, GC
   if (status == TL_FETCHER_DONE || status == TL_FETCHER_ABSENT)
     return status == TL_FETCHER_DONE ? TL_ATTEMPT_USED : TL_ATTEMPT_ABSENT;
 
-  *reason = g_cancellable_is_cancelled (cancellable) ? g_strdup (_("the download was cancelled"))
+  *reason = g_cancellable_is_cancelled (cancellable) ? g_strdup (_ ("the download was cancelled"))
                                                      : g_steal_pointer (&last_line);
   return status == TL_FETCHER_UNREACHABLE ? TL_ATTEMPT_TIMED_OUT : TL_ATTEMPT_ABSENT;
 }
@@ -112,7 +112,7 @@ download (TlDownloadJob *self, const char *url, const char *relative, char **rea
       const char *cause = g_strerror (errno);
 
       g_free (*reason);
-      *reason = g_strdup_printf (_("it cannot be saved in “%s”: %s"), downloads, cause);
+      *reason = g_strdup_printf (_ ("it cannot be saved in “%s”: %s"), downloads, cause);
       outcome = TL_ATTEMPT_UNREADABLE;
     }
   g_unlink (partial);
@@ -125,7 +125,7 @@ ask_server (TlDownloadJob *self, const TlSearchPath *server, GStrv pairs, GCance
   if (server->flags & TL_PATH_STALLED)
     {
       tl_finding_add (self->finding, server->location, server->location, TL_ATTEMPT_TIMED_OUT,
-                      _("it does not answer"));
+                      _ ("it does not answer"));
       return;
     }
 

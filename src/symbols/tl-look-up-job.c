@@ -69,7 +69,7 @@ look_up (TlLookUpJob *self, GCancellable *cancellable, GError **error)
 
   if (is_damaged && !has_lines && self->finding->detail == TL_DETAIL_LINES)
     {
-      blame_file (self, _("its debug data is damaged"), TL_DETAIL_NAMES);
+      blame_file (self, _ ("its debug data is damaged"), TL_DETAIL_NAMES);
       g_clear_pointer (&self->gaps, g_free);
     }
   return symbols != NULL;

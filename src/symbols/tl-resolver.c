@@ -193,7 +193,7 @@ advance (TlResolver *self, Module *module)
     }
   else if (wants_download (self, module))
     {
-      set_pending (self, module, _("Waiting for a symbol server…"));
+      set_pending (self, module, _ ("Waiting for a symbol server…"));
       g_queue_push_tail (&self->to_download, module);
       module->is_queued = TRUE;
     }
@@ -318,9 +318,9 @@ show_progress (gpointer data)
       Module *module = link->data;
       g_autofree char *received = tl_format_bytes (module->download->received);
       g_autofree char *total = tl_format_bytes (module->download->total);
-      g_autofree char *message =
-          module->download->total > 0 ? g_strdup_printf (_("Downloading: %s of %s"), received, total)
-                                      : g_strdup_printf (_("Downloading: %s"), received);
+      g_autofree char *message = module->download->total > 0
+                                     ? g_strdup_printf (_ ("Downloading: %s of %s"), received, total)
+                                     : g_strdup_printf (_ ("Downloading: %s"), received);
 
       if (module->download->received > 0)
         set_pending (self, module, message);

@@ -28,9 +28,9 @@ tl_map_file (const char *path, GError **error)
   if (stat (path, &status) != 0 || access (path, R_OK) != 0)
     tl_symbol_source_refuse (error, g_strerror (errno));
   else if (!S_ISREG (status.st_mode))
-    tl_symbol_source_refuse (error, _("it is not a regular file"));
+    tl_symbol_source_refuse (error, _ ("it is not a regular file"));
   else if (status.st_size == 0)
-    tl_symbol_source_refuse (error, _("it is empty"));
+    tl_symbol_source_refuse (error, _ ("it is empty"));
   else
     return g_mapped_file_new (path, FALSE, error);
   return NULL;
@@ -56,8 +56,8 @@ tl_symbol_source_open (const char *path, GError **error)
       }
 
   tl_symbol_source_refuse (error, tl_cursor_starts_with (bytes, "\x1f\x8b")
-                           ? _("it is compressed with gzip, and must be unpacked first")
-                           : _("it is not an ELF, PE, PDB, Breakpad or Unreal .sym file"));
+                                      ? _ ("it is compressed with gzip, and must be unpacked first")
+                                      : _ ("it is not an ELF, PE, PDB, Breakpad or Unreal .sym file"));
   return NULL;
 }
 

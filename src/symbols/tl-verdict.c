@@ -36,33 +36,33 @@ explain (const TlFinding *finding, const TlFinding *downloads, GString *message)
 
   if ((attempt = find_attempt (finding, downloads, TL_ATTEMPT_UNREADABLE)) != NULL)
     {
-      g_string_printf (message, _("Cannot read “%s”: %s."), attempt->path, attempt->detail);
+      g_string_printf (message, _ ("Cannot read “%s”: %s."), attempt->path, attempt->detail);
       append_sentence (message,
-                       finding->detail == TL_DETAIL_NAMES ? _("Only function names are known.") : NULL);
-      append_sentence (message, _("Replace it with an intact copy."));
+                       finding->detail == TL_DETAIL_NAMES ? _ ("Only function names are known.") : NULL);
+      append_sentence (message, _ ("Replace it with an intact copy."));
       return TL_MODULE_FAILED;
     }
   if (finding->detail == TL_DETAIL_NAMES)
     {
       g_string_assign (
           message,
-          _("Only a symbol table was found. Add the folder of its debug file for lines and inlined calls."));
+          _ ("Only a symbol table was found. Add the folder of its debug file for lines and inlined calls."));
       return TL_MODULE_LOADED;
     }
   if ((attempt = find_attempt (finding, downloads, TL_ATTEMPT_MISMATCH)) != NULL)
     {
-      g_string_printf (message, _("“%s” is another build: %s."), attempt->path, attempt->detail);
-      append_sentence (message, _("Add the folder of the build that was traced."));
+      g_string_printf (message, _ ("“%s” is another build: %s."), attempt->path, attempt->detail);
+      append_sentence (message, _ ("Add the folder of the build that was traced."));
       return TL_MODULE_MISMATCH;
     }
 
   if ((attempt = find_attempt (finding, downloads, TL_ATTEMPT_NO_DEBUG_INFO)) != NULL)
-    g_string_printf (message, _("“%s” has no symbols."), attempt->path);
+    g_string_printf (message, _ ("“%s” has no symbols."), attempt->path);
   else if ((attempt = find_attempt (finding, downloads, TL_ATTEMPT_TIMED_OUT)) != NULL)
-    g_string_printf (message, _("“%s” does not answer."), attempt->root);
+    g_string_printf (message, _ ("“%s” does not answer."), attempt->root);
   else
-    g_string_assign (message, _("No search path has its files."));
-  append_sentence (message, _("Add the folder that holds its debug file."));
+    g_string_assign (message, _ ("No search path has its files."));
+  append_sentence (message, _ ("Add the folder that holds its debug file."));
   return TL_MODULE_NOT_FOUND;
 }
 

@@ -10,7 +10,7 @@ main (int argc, char **argv)
   int status;
 
   tl_locale_init (LC_ALL, "");
-  g_set_application_name (_("Tracelathe"));
+  g_set_application_name (_ ("Tracelathe"));
   application = tl_application_new (G_APPLICATION_DEFAULT_FLAGS);
   status = g_application_run (application, argc, argv);
   g_settings_sync ();

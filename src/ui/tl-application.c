@@ -16,9 +16,8 @@ static void
 on_about (GSimpleAction *action, GVariant *parameter, gpointer application)
 {
   adw_show_about_window (gtk_application_get_active_window (application), "application-name",
-                         _("Tracelathe"), "version", PACKAGE_VERSION, "license-type", GTK_LICENSE_MIT_X11,
-                            "comments",
-                            _("See where a program’s time, file activity and memory went"), NULL);
+                         _ ("Tracelathe"), "version", PACKAGE_VERSION, "license-type", GTK_LICENSE_MIT_X11,
+                         "comments", _ ("See where a program’s time, file activity and memory went"), NULL);
 }
 
 static void
@@ -62,7 +61,7 @@ tl_application_new (GApplicationFlags flags)
 {
   AdwApplication *application = adw_application_new (APP_ID, flags | G_APPLICATION_HANDLES_OPEN);
 
-  g_application_set_option_context_parameter_string (G_APPLICATION (application), _("[TRACE…]"));
+  g_application_set_option_context_parameter_string (G_APPLICATION (application), _ ("[TRACE…]"));
   g_signal_connect (application, "startup", G_CALLBACK (on_startup), NULL);
   g_signal_connect (application, "activate", G_CALLBACK (on_activate), NULL);
   g_signal_connect (application, "open", G_CALLBACK (on_open), NULL);

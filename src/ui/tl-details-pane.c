@@ -38,7 +38,7 @@ make_frame (const TlDetailLine *line)
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
   GtkWidget *button;
   g_autofree char *inlined =
-      line->frame.is_inlined ? g_strdup_printf (_("%s, inlined"), line->value != NULL ? line->value : "?")
+      line->frame.is_inlined ? g_strdup_printf (_ ("%s, inlined"), line->value != NULL ? line->value : "?")
                              : NULL;
 
   gtk_box_append (
@@ -49,8 +49,8 @@ make_frame (const TlDetailLine *line)
   if (line->value == NULL)
     return box;
 
-  button = g_object_new (GTK_TYPE_BUTTON, "child", box, "has-frame", FALSE, "tooltip-text",
-                         _("Show Source"), NULL);
+  button = g_object_new (GTK_TYPE_BUTTON, "child", box, "has-frame", FALSE, "tooltip-text", _ ("Show Source"),
+                         NULL);
   tl_widget_set_accessible_name (button, line->name);
   g_signal_connect (button, "clicked", G_CALLBACK (on_frame_clicked), (gpointer) line->frame.source);
   return button;
@@ -135,7 +135,7 @@ tl_details_pane_init (TlDetailsPane *self)
 {
   self->scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
                                  "width-request", 340, NULL);
-  tl_widget_set_accessible_name (self->scroller, _("Details"));
+  tl_widget_set_accessible_name (self->scroller, _ ("Details"));
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->scroller));
 }
 

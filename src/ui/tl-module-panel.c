@@ -31,17 +31,13 @@ static const struct
 {
   const char *title, *style;
 } statuses[] = {
-  [TL_MODULE_DISCOVERED] = {
-      N_("Discovered"), "dim-label" },
-      [TL_MODULE_PENDING] = {
-          N_("Searching…"), "dim-label" },
-          [TL_MODULE_LOADED] = { N_("Loaded"), "success" }, [TL_MODULE_MISMATCH] = {
-                                                                 N_("Mismatch"), "warning" },
-                                                                 [TL_MODULE_NOT_FOUND] = {
-                                                                     N_("Not found"), "warning" },
-                                                                     [TL_MODULE_FAILED] = { N_("Failed"),
-                                                                                                "error" },
-                                                                     };
+  [TL_MODULE_DISCOVERED] = { N_ ("Discovered"), "dim-label" },
+  [TL_MODULE_PENDING] = { N_ ("Searching…"), "dim-label" },
+  [TL_MODULE_LOADED] = { N_ ("Loaded"), "success" },
+  [TL_MODULE_MISMATCH] = { N_ ("Mismatch"), "warning" },
+  [TL_MODULE_NOT_FOUND] = { N_ ("Not found"), "warning" },
+  [TL_MODULE_FAILED] = { N_ ("Failed"), "error" },
+};
 
 static TlDocument *
 get_document (TlModulePanel *self)
@@ -60,10 +56,10 @@ static void
 add_folder (TlModulePanel *self, const char *folder)
 {
   g_autofree char *shown = tl_location_to_string (folder);
-  AdwToast *toast = adw_toast_new (_("Search this folder for every trace?"));
+  AdwToast *toast = adw_toast_new (_ ("Search this folder for every trace?"));
 
   tl_document_add_path (get_document (self), &(TlSearchPath){ (char *) folder, TL_ORIGIN_THIS_TRACE });
-  adw_toast_set_button_label (toast, _("_Save Path"));
+  adw_toast_set_button_label (toast, _ ("_Save Path"));
   adw_toast_set_action_name (toast, "modules.save-path");
   adw_toast_set_action_target (toast, "s", shown);
   adw_toast_set_timeout (toast, 15);
@@ -104,8 +100,8 @@ on_action (GtkWidget *widget, const char *name, GVariant *parameter)
   TlModulePanel *self = TL_MODULE_PANEL (widget);
 
   if (g_str_equal (name, "modules.choose-folder"))
-    tl_choose_file (self, _("Add a Symbol Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL,
-                             on_folder_chosen);
+    tl_choose_file (self, _ ("Add a Symbol Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL,
+                    on_folder_chosen);
   else if (g_str_equal (name, "modules.add-folder"))
     add_folder (self, g_variant_get_string (parameter, NULL));
   else if (g_str_equal (name, "modules.save-path"))
@@ -116,8 +112,8 @@ on_action (GtkWidget *widget, const char *name, GVariant *parameter)
     tl_document_cancel_downloads (get_document (self));
   else if ((self->locating = g_variant_get_uint32 (parameter))
            < tl_selection_get_snapshot (self->selection)->modules.len)
-    tl_choose_file (self, _("Locate a Binary or Debug File"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL,
-                             on_file_chosen);
+    tl_choose_file (self, _ ("Locate a Binary or Debug File"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL,
+                    on_file_chosen);
 }
 
 static void
@@ -154,24 +150,25 @@ on_expanded (AdwExpanderRow *row, GParamSpec *spec, TlModulePanel *self)
     return;
 
   g_object_set_data (G_OBJECT (row), "is-filled", row);
-  add_line (row, module->identity != NULL ? module->identity : _("None recorded"), _("Identity"));
+  add_line (row, module->identity != NULL ? module->identity : _ ("None recorded"), _ ("Identity"));
   for (guint i = 0; i < state->n_attempts; i++)
     {
       const TlAttempt *attempt = &state->attempts[i];
-      g_autofree char *reason = attempt->detail != NULL ? g_strdup_printf (
-          attempt->outcome == TL_ATTEMPT_USED ? _("Used: %s") : _("Not used: %s"), attempt->detail)
-                                                        : NULL;
-      AdwActionRow *line = add_line (
-          row, attempt->path,
-          reason != NULL ? reason : attempt->outcome == TL_ATTEMPT_USED ? _("Used") : _("Not there"));
+      g_autofree char *reason =
+          attempt->detail != NULL ? g_strdup_printf (
+              attempt->outcome == TL_ATTEMPT_USED ? _ ("Used: %s") : _ ("Not used: %s"), attempt->detail)
+                                  : NULL;
+      AdwActionRow *line = add_line (row, attempt->path,
+                                     reason != NULL                        ? reason
+                                     : attempt->outcome == TL_ATTEMPT_USED ? _ ("Used")
+                                                                           : _ ("Not there"));
 
       if (attempt->outcome == TL_ATTEMPT_MISMATCH && state->status == TL_MODULE_MISMATCH
           && !tl_location_is_server (attempt->path))
-        adw_action_row_add_suffix (line, g_object_new (GTK_TYPE_BUTTON, "label",
-                                                       _("Use Anyway"), "valign", GTK_ALIGN_CENTER,
-                                                          "action-target",
-                                                          g_variant_new ("(ss)", module->name, attempt->path),
-                                                          "action-name", "modules.force", NULL));
+        adw_action_row_add_suffix (line, g_object_new (GTK_TYPE_BUTTON, "label", _ ("Use Anyway"), "valign",
+                                                       GTK_ALIGN_CENTER, "action-target",
+                                                       g_variant_new ("(ss)", module->name, attempt->path),
+                                                       "action-name", "modules.force", NULL));
     }
 }
 
@@ -185,16 +182,15 @@ make_row (TlModulePanel *self, const TlModuleTally *tally)
       n_addresses > 0
           ? g_strdup_printf (ngettext ("%u of %u address named", "%u of %u addresses named", n_addresses),
                              tally->resolved, n_addresses)
-          : g_strdup (_("No addresses"));
+          : g_strdup (_ ("No addresses"));
   GtkWidget *row = g_object_new (ADW_TYPE_EXPANDER_ROW, "name", tl_text_get_basename (module->name), NULL);
   GtkWidget *suffix = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
-  GtkWidget *status = g_object_new (
-      GTK_TYPE_LABEL, "label", _(statuses[state->status].title), "width-chars", 10, "xalign", 0.0, NULL);
+  GtkWidget *status = g_object_new (GTK_TYPE_LABEL, "label", _ (statuses[state->status].title), "width-chars",
+                                    10, "xalign", 0.0, NULL);
   GtkWidget *counter = gtk_label_new (count);
   GtkWidget *locate =
-      g_object_new (GTK_TYPE_BUTTON, "label",
-                    _("Locate…"), "valign", GTK_ALIGN_CENTER, "action-target",
-                       g_variant_new_uint32 (tally->module), "action-name", "modules.locate", NULL);
+      g_object_new (GTK_TYPE_BUTTON, "label", _ ("Locate…"), "valign", GTK_ALIGN_CENTER, "action-target",
+                    g_variant_new_uint32 (tally->module), "action-name", "modules.locate", NULL);
 
   tl_row_set_text (row, tl_text_get_basename (module->name),
                    state->message != NULL ? state->message : state->symbol_file);
@@ -235,7 +231,7 @@ refresh (gpointer data)
                    n_named, n_addresses);
   if (tallies->len > MAX_ROWS)
     g_string_append_printf (g_string_append (totals, " · "),
-                            _("Showing the %u modules of %u that matter most"), MAX_ROWS, tallies->len);
+                            _ ("Showing the %u modules of %u that matter most"), MAX_ROWS, tallies->len);
   gtk_label_set_text (self->totals, totals->str);
   gtk_widget_set_visible (self->cancel_button, tl_document_is_downloading (get_document (self)));
   return G_SOURCE_REMOVE;

@@ -14,27 +14,24 @@ typedef struct
 } Tab;
 
 static const Tab tabs[] = {
-  { N_("Timers"), { "timers", "slices" } },
-    { N_("Frames"), { "frames", "frame-stats" } },
-      { N_("Files"), { "files", "file-ops" } },
-        { N_("Memory"), { "blocks", "allocations" } },
-          { N_("Metadata"), { "metadata", "metadata-types" }, TRUE },
-            { N_("Log"), { "logs", "marks" } },
-              { N_("Counters"), { "counters" } },
-                { N_("Modules"), { "modules", "addresses", "symbol-search" } },
-                  { N_("Trace"), { "threads", "events" } },
-                };
+  { N_ ("Timers"), { "timers", "slices" } },
+  { N_ ("Frames"), { "frames", "frame-stats" } },
+  { N_ ("Files"), { "files", "file-ops" } },
+  { N_ ("Memory"), { "blocks", "allocations" } },
+  { N_ ("Metadata"), { "metadata", "metadata-types" }, TRUE },
+  { N_ ("Log"), { "logs", "marks" } },
+  { N_ ("Counters"), { "counters" } },
+  { N_ ("Modules"), { "modules", "addresses", "symbol-search" } },
+  { N_ ("Trace"), { "threads", "events" } },
+};
 
 /* In each, the values of an option, then their titles. */
-static const char *const rules[][10] = { { "live", "all" }, { N_("Live at the End"), N_("All Blocks") } };
+static const char *const rules[][10] = { { "live", "all" }, { N_ ("Live at the End"), N_ ("All Blocks") } };
 static const char *const groupings[][10] = {
   { "tag", "asset", "class", "package", "metadata", "function", "thread", "heap", "size" },
-  { N_("By Tag"), N_("By Asset"), N_("By Class"), N_("By Package"), N_("By Metadata"),
-                                                                            N_("By Function"),
-                                                                                N_("By Thread"),
-                                                                                    N_("By Heap"),
-                                                                                        N_("By Size") },
-                                                                            };
+  { N_ ("By Tag"), N_ ("By Asset"), N_ ("By Class"), N_ ("By Package"), N_ ("By Metadata"),
+    N_ ("By Function"), N_ ("By Thread"), N_ ("By Heap"), N_ ("By Size") },
+};
 
 struct _TlPanels
 {
@@ -70,7 +67,7 @@ add_choice (GtkBox *bar, GtkWidget *view, const char *name, const char *const (*
   GtkWidget *menu;
 
   for (guint i = 0; choices[1][i] != NULL; i++)
-    gtk_string_list_append (titles, _(choices[1][i]));
+    gtk_string_list_append (titles, _ (choices[1][i]));
   menu = gtk_drop_down_new (G_LIST_MODEL (titles), NULL);
   tl_widget_set_accessible_name (menu, name);
   g_object_set_data (G_OBJECT (menu), "values", (gpointer) choices[0]);
@@ -99,12 +96,12 @@ make_view (TlPanels *self, const TlReport *report, GtkBox *bar)
   g_signal_connect_after (view, "map", G_CALLBACK (follow_mapping), NULL);
   g_signal_connect_after (view, "unmap", G_CALLBACK (follow_mapping), NULL);
   if (tl_report_takes (report, TL_OPTION_BY))
-    add_choice (bar, view, _("Grouping"), groupings);
+    add_choice (bar, view, _ ("Grouping"), groupings);
   if (tl_report_takes (report, TL_OPTION_RULE))
-    add_choice (bar, view, _("Lifetime"), rules);
+    add_choice (bar, view, _ ("Lifetime"), rules);
 
-  filter = g_object_new (GTK_TYPE_SEARCH_ENTRY, "placeholder-text", _("Filter"), NULL);
-  tl_widget_set_accessible_name (filter, _("Filter"));
+  filter = g_object_new (GTK_TYPE_SEARCH_ENTRY, "placeholder-text", _ ("Filter"), NULL);
+  tl_widget_set_accessible_name (filter, _ ("Filter"));
   g_signal_connect_object (filter, "search-changed", G_CALLBACK (on_filtered), view, G_CONNECT_SWAPPED);
   g_object_bind_property (view, "sensitive", filter, "visible", G_BINDING_SYNC_CREATE);
   gtk_box_append (bar, filter);
@@ -141,7 +138,7 @@ make_page (TlPanels *self, guint index)
           gtk_box_prepend (body, view);
         }
       else
-        gtk_stack_add_titled (stack, make_view (self, report, bar), report->name, _(report->title));
+        gtk_stack_add_titled (stack, make_view (self, report, bar), report->name, _ (report->title));
     }
 
   gtk_box_append (GTK_BOX (page), GTK_WIDGET (bar));
@@ -166,7 +163,7 @@ add_tabs (TlPanels *self)
         continue;
 
       gtk_notebook_insert_page (self->notebook, self->pages[i] = make_page (self, i),
-                                gtk_label_new (_(tabs[i].title)), position);
+                                gtk_label_new (_ (tabs[i].title)), position);
       if (!tabs[i].side_by_side)
         gtk_stack_set_visible_child_name (self->stacks[i], with_data);
       if (position == 0)
@@ -204,7 +201,7 @@ tl_panels_init (TlPanels *self)
 {
   self->notebook =
       g_object_new (GTK_TYPE_NOTEBOOK, "show-border", FALSE, "scrollable", TRUE, "height-request", 300, NULL);
-  tl_widget_set_accessible_name (self->notebook, _("Reports"));
+  tl_widget_set_accessible_name (self->notebook, _ ("Reports"));
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->notebook));
 }
 

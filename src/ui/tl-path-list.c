@@ -37,14 +37,13 @@ count_served (TlPathList *self, const char *root)
 static char *
 describe (TlPathList *self, const TlSearchPath *path, const char *shown)
 {
-  static const char *const origins[] = {
-    N_("For this trace"), N_("Saved"), N_("From the environment"),
-                                             N_("The trace’s folder"), [TL_ORIGIN_SYSTEM] = N_("System") };
-  GString *text = g_string_new (_(origins[path->origin]));
+  static const char *const origins[] = { N_ ("For this trace"), N_ ("Saved"), N_ ("From the environment"),
+                                         N_ ("The trace’s folder"), [TL_ORIGIN_SYSTEM] = N_ ("System") };
+  GString *text = g_string_new (_ (origins[path->origin]));
   guint n_served = self->document != NULL ? count_served (self, shown) : 0;
 
   if (path->flags & TL_PATH_RECURSIVE)
-    g_string_append_printf (text, " · %s", _("with subfolders"));
+    g_string_append_printf (text, " · %s", _ ("with subfolders"));
   if (self->document != NULL)
     g_string_append_printf (g_string_append (text, " · "),
                             ngettext ("served %u module", "served %u modules", n_served), n_served);
@@ -103,10 +102,11 @@ static void
 add_controls (AdwActionRow *row, const TlSearchPath *path, guint index)
 {
   const char *const items[][2] = {
-    { _("Move _Up"), "paths.up" }, { _("Move _Down"), "paths.down" },
-                                      { path->flags & TL_PATH_RECURSIVE ? _("Skip _Subfolders") : _("Search _Subfolders"), "paths.recurse" },
-                                        { _("_Remove"), "paths.remove" },
-                                      };
+    { _ ("Move _Up"), "paths.up" },
+    { _ ("Move _Down"), "paths.down" },
+    { path->flags & TL_PATH_RECURSIVE ? _ ("Skip _Subfolders") : _ ("Search _Subfolders"), "paths.recurse" },
+    { _ ("_Remove"), "paths.remove" },
+  };
   GtkWidget *toggle = g_object_new (GTK_TYPE_SWITCH, "active", !(path->flags & TL_PATH_DISABLED), "valign",
                                     GTK_ALIGN_CENTER, NULL);
   g_autoptr (GMenu) menu = g_menu_new ();
@@ -120,9 +120,9 @@ add_controls (AdwActionRow *row, const TlSearchPath *path, guint index)
     }
   button =
       g_object_new (GTK_TYPE_MENU_BUTTON, "icon-name", "view-more-symbolic", "menu-model", menu, "has-frame",
-                    FALSE, "valign", GTK_ALIGN_CENTER, "tooltip-text", _("Edit Path"), NULL);
-  tl_widget_set_accessible_name (button, _("Edit Path"));
-  tl_widget_set_accessible_name (toggle, _("Search This Path"));
+                    FALSE, "valign", GTK_ALIGN_CENTER, "tooltip-text", _ ("Edit Path"), NULL);
+  tl_widget_set_accessible_name (button, _ ("Edit Path"));
+  tl_widget_set_accessible_name (toggle, _ ("Search This Path"));
   g_signal_connect (toggle, "notify::active", G_CALLBACK (on_switched), GUINT_TO_POINTER (index));
   adw_action_row_add_suffix (row, toggle);
   adw_action_row_add_suffix (row, button);
@@ -135,7 +135,7 @@ make_row (TlPathList *self, const TlSearchPath *path, guint saved_index)
   g_autofree char *subtitle = describe (self, path, shown);
   g_autoptr (GFile) file = g_file_new_for_path (path->location);
   AdwActionRow *row = ADW_ACTION_ROW (adw_action_row_new ());
-  GtkWidget *warning = g_object_new (GTK_TYPE_LABEL, "label", _("Missing"), "visible", FALSE, NULL);
+  GtkWidget *warning = g_object_new (GTK_TYPE_LABEL, "label", _ ("Missing"), "visible", FALSE, NULL);
 
   tl_row_set_text (row, shown, subtitle);
   gtk_widget_add_css_class (warning, "warning");
@@ -203,7 +203,7 @@ save_file (gpointer self, GFile *file)
 static void
 on_choose (GtkWidget *self, const char *action, GVariant *parameter)
 {
-  tl_choose_file (self, _("Add a Symbol Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, save_file);
+  tl_choose_file (self, _ ("Add a Symbol Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, save_file);
 }
 
 static gboolean
@@ -251,9 +251,8 @@ static void
 tl_path_list_init (TlPathList *self)
 {
   GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
-  GtkWidget *entry =
-      g_object_new (ADW_TYPE_ENTRY_ROW, "title",
-                    _("Add a folder, a file or a server’s URL"), "show-apply-button", TRUE, NULL);
+  GtkWidget *entry = g_object_new (ADW_TYPE_ENTRY_ROW, "title", _ ("Add a folder, a file or a server’s URL"),
+                                   "show-apply-button", TRUE, NULL);
 
   self->list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self->list), "boxed-list");

@@ -38,9 +38,9 @@ show_notice (TlReportView *self, const TlTable *table, const GError *error)
   if (table == NULL)
     text = g_strdup (error->message);
   else if (tl_table_get_n_rows (table) == 0)
-    text = g_strdup (_("No rows match the filter and the selected range"));
+    text = g_strdup (_ ("No rows match the filter and the selected range"));
   else if (table->is_cut || table->n_matching > tl_table_get_n_rows (table))
-    text = g_strdup_printf (_("These are the first %s rows. Select a range to see others."), count);
+    text = g_strdup_printf (_ ("These are the first %s rows. Select a range to see others."), count);
 
   gtk_label_set_text (self->notice, text != NULL ? text : "");
   gtk_widget_set_visible (GTK_WIDGET (self->notice), text != NULL);
@@ -188,7 +188,7 @@ static void
 add_column (TlReportView *self, GtkColumnView *view, const TlColumnSpec *spec)
 {
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
-  g_autoptr (GtkColumnViewColumn) column = gtk_column_view_column_new (_(spec->title), factory);
+  g_autoptr (GtkColumnViewColumn) column = gtk_column_view_column_new (_ (spec->title), factory);
   g_autoptr (GtkSorter) sorter = GTK_SORTER (gtk_custom_sorter_new (note_column, (gpointer) spec, NULL));
 
   g_object_set_data (G_OBJECT (factory), "columns", (gpointer) self->report->schema.columns);
@@ -250,7 +250,7 @@ tl_report_view_new (TlSelection *selection, const TlReport *report)
       add_column (self, view, column);
 
   gtk_widget_add_css_class (GTK_WIDGET (view), "data-table");
-  tl_widget_set_accessible_name (view, _(report->summary));
+  tl_widget_set_accessible_name (view, _ (report->summary));
   gtk_box_append (GTK_BOX (box),
                   g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", view, "vexpand", TRUE, NULL));
   gtk_box_append (GTK_BOX (box), GTK_WIDGET (self->notice));

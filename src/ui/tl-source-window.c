@@ -58,7 +58,7 @@ make_view (const Request *request, const char *text)
                                     (int) CLAMP (request->line, 1, G_MAXINT) - 1);
   gtk_text_buffer_place_cursor (GTK_TEXT_BUFFER (buffer), &line);
   gtk_widget_add_tick_callback (view, wait_for_size, NULL, NULL);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL, _("Source"), -1);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Source"), -1);
   return scroller;
 }
 
@@ -75,7 +75,7 @@ on_read (GObject *unused, GAsyncResult *result, gpointer data)
   adw_bin_set_child (
       slot, text != NULL ? make_view (request, text)
                          : g_object_new (ADW_TYPE_STATUS_PAGE, "icon-name", "dialog-question-symbolic",
-                                         "title", _("No Source to Show"), "description", markup, NULL));
+                                         "title", _ ("No Source to Show"), "description", markup, NULL));
 }
 
 void

@@ -75,7 +75,7 @@ tl_choose_file (gpointer owner, const char *title, GtkFileChooserAction action, 
     {
       g_autoptr (GtkFileFilter) everything = gtk_file_filter_new ();
 
-      gtk_file_filter_set_name (everything, _("All Files"));
+      gtk_file_filter_set_name (everything, _ ("All Files"));
       gtk_file_filter_add_pattern (everything, "*");
       gtk_file_chooser_add_filter (GTK_FILE_CHOOSER (dialog), filter);
       gtk_file_chooser_add_filter (GTK_FILE_CHOOSER (dialog), everything);
@@ -92,10 +92,10 @@ GtkWidget *
 tl_remove_button_new (const char *action, GVariant *target)
 {
   GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "icon-name", "list-remove-symbolic", "tooltip-text",
-                                    _("Remove"), "has-frame", FALSE, "valign", GTK_ALIGN_CENTER,
-                                       "action-target", target, "action-name", action, NULL);
+                                    _ ("Remove"), "has-frame", FALSE, "valign", GTK_ALIGN_CENTER,
+                                    "action-target", target, "action-name", action, NULL);
 
-  tl_widget_set_accessible_name (button, _("Remove"));
+  tl_widget_set_accessible_name (button, _ ("Remove"));
   return button;
 }
 

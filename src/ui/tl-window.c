@@ -61,7 +61,7 @@ update_subtitle (TlWindow *self)
         g_string_append_printf (subtitle, "%s · ", part);
     }
   if (selected != NULL)
-    g_string_append_printf (subtitle, _("%s of %s selected"), selected, duration);
+    g_string_append_printf (subtitle, _ ("%s of %s selected"), selected, duration);
   else
     g_string_append (subtitle, duration);
   adw_window_title_set_subtitle (self->window_title, subtitle->str);
@@ -72,9 +72,10 @@ update_warning (TlWindow *self)
 {
   const TlDiagnostic *damage = tl_snapshot_find_damage (tl_document_get_snapshot (self->document));
   g_autofree char *text =
-      self->was_stopped ? g_strdup (_("Loading was stopped, so this is only the start of the trace."))
-                        : damage != NULL
-      ? g_strdup_printf (_("%s. All that could be read is shown."), _(damage->anomaly->message)) : NULL;
+      self->was_stopped ? g_strdup (_ ("Loading was stopped, so this is only the start of the trace."))
+      : damage != NULL
+          ? g_strdup_printf (_ ("%s. All that could be read is shown."), _ (damage->anomaly->message))
+          : NULL;
 
   gtk_label_set_text (self->warning, text != NULL ? text : "");
   gtk_widget_set_visible (GTK_WIDGET (self->warning), text != NULL);
@@ -95,7 +96,7 @@ on_symbols_changed (TlWindow *self)
       n_loaded += tally->resolved > 0;
     }
   /* Translators: how many modules have symbols, of those that need them. */
-  label = g_strdup_printf (_("Symbols %u/%u"), n_loaded, n_used);
+  label = g_strdup_printf (_ ("Symbols %u/%u"), n_loaded, n_used);
   gtk_button_set_label (self->symbols_button, label);
   gtk_widget_set_visible (GTK_WIDGET (self->symbols_button), n_used > 0);
 }
@@ -168,7 +169,7 @@ on_loaded (GObject *document, GAsyncResult *result, gpointer data)
   markup = g_markup_escape_text (error->message, -1);
   adw_status_page_set_description (self->error_page, markup);
   gtk_stack_set_visible_child_name (self->stack, self->was_stopped ? "welcome" : "error");
-  gtk_window_set_title (GTK_WINDOW (self), _("Tracelathe"));
+  gtk_window_set_title (GTK_WINDOW (self), _ ("Tracelathe"));
   close_document (self);
 }
 
@@ -204,10 +205,10 @@ on_open (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   g_autoptr (GtkFileFilter) filter = gtk_file_filter_new ();
 
-  gtk_file_filter_set_name (filter, _("Traces"));
+  gtk_file_filter_set_name (filter, _ ("Traces"));
   gtk_file_filter_add_suffix (filter, "utrace");
   gtk_file_filter_add_suffix (filter, "utrace.gz");
-  tl_choose_file (widget, _("Open a Trace"), GTK_FILE_CHOOSER_ACTION_OPEN, filter, on_chosen);
+  tl_choose_file (widget, _ ("Open a Trace"), GTK_FILE_CHOOSER_ACTION_OPEN, filter, on_chosen);
 }
 
 static void

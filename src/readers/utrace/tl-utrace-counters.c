@@ -5,7 +5,7 @@
 #include "readers/utrace/tl-utrace-analyzer.h"
 
 static const TlAnomaly bad_batch = { "damaged-stats", TL_SEVERITY_DAMAGE,
-                                     N_("A batch of stats is malformed, so the rest of it is lost") };
+                                     N_ ("A batch of stats is malformed, so the rest of it is lost") };
 
 typedef enum
 {

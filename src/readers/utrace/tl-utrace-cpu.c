@@ -4,11 +4,11 @@
 #include "readers/utrace/tl-utrace-scopes.h"
 
 static const TlAnomaly bad_batch = { "damaged-cpu-batch", TL_SEVERITY_DAMAGE,
-                                     N_("A batch of CPU scopes ends in the middle of a record") };
+                                     N_ ("A batch of CPU scopes ends in the middle of a record") };
 static const TlAnomaly untimed = {
   "untimed-scope", TL_SEVERITY_NOTE,
-  N_("Scopes of the Cpu logger were left out because their place in time is unknown")
-  };
+  N_ ("Scopes of the Cpu logger were left out because their place in time is unknown")
+};
 
 typedef struct
 {

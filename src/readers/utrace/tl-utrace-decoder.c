@@ -11,12 +11,12 @@
 
 static const TlAnomaly cut_packet = {
   "truncated", TL_SEVERITY_DAMAGE,
-  N_("The file is cut short in the middle of a packet, whose events are lost")
-  };
+  N_ ("The file is cut short in the middle of a packet, whose events are lost")
+};
 static const TlAnomaly bad_packet_size = {
   "damaged-packet-size", TL_SEVERITY_DAMAGE,
-  N_("A packet has an impossible size, so the rest of the file is lost")
-  };
+  N_ ("A packet has an impossible size, so the rest of the file is lost")
+};
 
 typedef struct
 {
@@ -123,7 +123,7 @@ tl_utrace_decode (TlReading *reading, TlUtraceSink *sink,
   if (self.merge == NULL)
     {
       if (result == TL_UTRACE_NEED_MORE)
-        g_set_error_literal (error, TL_ERROR, TL_ERROR_UNREADABLE, _("it is cut short inside its header"));
+        g_set_error_literal (error, TL_ERROR, TL_ERROR_UNREADABLE, _ ("it is cut short inside its header"));
       return FALSE;
     }
 

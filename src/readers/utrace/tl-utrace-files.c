@@ -5,15 +5,15 @@
 #include "readers/utrace/tl-utrace-analyzer.h"
 
 static const TlAnomaly stray_end = { "file-end-without-begin", TL_SEVERITY_NOTE,
-                                     N_("File operations end that did not begin in the trace") };
+                                     N_ ("File operations end that did not begin in the trace") };
 static const TlAnomaly displaced = {
   "file-begin-without-end", TL_SEVERITY_NOTE,
-  N_("File operations stay unfinished because another took their place before they ended")
-  };
+  N_ ("File operations stay unfinished because another took their place before they ended")
+};
 static const TlAnomaly unknown_handle = {
   "unknown-file-handle", TL_SEVERITY_NOTE,
-  N_("Files are used that were not opened in the trace, so their paths are unknown")
-  };
+  N_ ("Files are used that were not opened in the trace, so their paths are unknown")
+};
 
 typedef struct
 {

@@ -4,11 +4,11 @@
 #include "readers/utrace/tl-utrace-analyzer.h"
 
 static const TlAnomaly stray_frame_end = { "frame-without-begin", TL_SEVERITY_NOTE,
-                                           N_("Frames end that did not begin in the trace") };
+                                           N_ ("Frames end that did not begin in the trace") };
 static const TlAnomaly stray_region_end = {
   "region-without-begin", TL_SEVERITY_NOTE,
-  N_("Regions end that did not begin in the trace, and are shown with no length")
-  };
+  N_ ("Regions end that did not begin in the trace, and are shown with no length")
+};
 
 typedef struct
 {

@@ -5,8 +5,8 @@
 
 static const TlAnomaly no_format = {
   "unknown-format", TL_SEVERITY_NOTE,
-  N_("The formats of some log messages or bookmarks are not in the trace")
-  };
+  N_ ("The formats of some log messages or bookmarks are not in the trace")
+};
 
 typedef enum
 {

@@ -18,24 +18,23 @@ enum
 
 static const TlAnomaly bad_version = {
   "unsupported-memory-version", TL_SEVERITY_DAMAGE,
-  N_("Allocations were left out, because only versions 1 and 2 of their events are supported")
-  };
+  N_ ("Allocations were left out, because only versions 1 and 2 of their events are supported")
+};
 static const TlAnomaly unknown_address = {
   "free-without-allocation", TL_SEVERITY_NOTE,
-  N_("Blocks are freed or changed that were not allocated in the trace")
-  };
+  N_ ("Blocks are freed or changed that were not allocated in the trace")
+};
 static const TlAnomaly allocated_twice = {
   "allocation-without-free", TL_SEVERITY_NOTE,
-  N_("Addresses are allocated again while still in use, which ends the older block")
-  };
+  N_ ("Addresses are allocated again while still in use, which ends the older block")
+};
 static const TlAnomaly unknown_heap = {
-  "unknown-heap", TL_SEVERITY_NOTE,
-  N_("Memory events were left out because their heap is not declared")
-  };
+  "unknown-heap", TL_SEVERITY_NOTE, N_ ("Memory events were left out because their heap is not declared")
+};
 static const TlAnomaly tag_underflow = {
   "memory-tag-scope", TL_SEVERITY_NOTE,
-  N_("Memory tag scopes or reallocations end that did not begin in the trace")
-  };
+  N_ ("Memory tag scopes or reallocations end that did not begin in the trace")
+};
 
 typedef struct
 {

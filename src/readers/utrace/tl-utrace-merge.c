@@ -12,32 +12,32 @@
 
 static const TlAnomaly late_gap = {
   "late-start", TL_SEVERITY_NOTE,
-  N_("Recording started in mid-run, and some events from before then were no longer buffered")
-  };
+  N_ ("Recording started in mid-run, and some events from before then were no longer buffered")
+};
 static const TlAnomaly leftover = {
   "leftover-data", TL_SEVERITY_NOTE,
-  N_("Pieces of events whose beginnings are not in the trace were skipped")
-  };
+  N_ ("Pieces of events whose beginnings are not in the trace were skipped")
+};
 static const TlAnomaly serial_gap = { "missing-events", TL_SEVERITY_DAMAGE,
-                                      N_("Events are missing from the sequence that orders the threads") };
+                                      N_ ("Events are missing from the sequence that orders the threads") };
 static const TlAnomaly empty_packet = {
   "empty-packet", TL_SEVERITY_DAMAGE,
-  N_("The engine wrote an empty packet in place of a batch of names or other definitions")
-  };
+  N_ ("The engine wrote an empty packet in place of a batch of names or other definitions")
+};
 static const TlAnomaly bad_packet = { "damaged-packet", TL_SEVERITY_DAMAGE,
-                                      N_("A packet does not decompress, so its events are lost") };
+                                      N_ ("A packet does not decompress, so its events are lost") };
 static const TlAnomaly bad_declaration = { "damaged-declaration", TL_SEVERITY_DAMAGE,
-                                           N_("The declaration of an event type is malformed") };
+                                           N_ ("The declaration of an event type is malformed") };
 static const TlAnomaly bad_record = { "damaged-event", TL_SEVERITY_DAMAGE,
-                                      N_("An event is malformed, so the rest of its packet is lost") };
+                                      N_ ("An event is malformed, so the rest of its packet is lost") };
 static const TlAnomaly bad_segment = { "damaged-array", TL_SEVERITY_DAMAGE,
-                                       N_("Array data that fits no field of its event was skipped") };
+                                       N_ ("Array data that fits no field of its event was skipped") };
 static const TlAnomaly undeclared = {
   "undeclared-event", TL_SEVERITY_DAMAGE,
-  N_("An event's type is never declared, so the rest of its packet is lost")
-  };
+  N_ ("An event's type is never declared, so the rest of its packet is lost")
+};
 static const TlAnomaly cut_record = { "truncated-event", TL_SEVERITY_DAMAGE,
-                                      N_("The trace is cut short in the middle of an event") };
+                                      N_ ("The trace is cut short in the middle of an event") };
 
 typedef enum
 {

@@ -7,18 +7,16 @@
 
 static const TlAnomaly scope_error = {
   "metadata-scope", TL_SEVERITY_NOTE,
-  N_("Metadata scopes are too large, too deep, or do not match the top of their stack")
-  };
+  N_ ("Metadata scopes are too large, too deep, or do not match the top of their stack")
+};
 static const TlAnomaly clear_error = { "metadata-clear", TL_SEVERITY_NOTE,
-                                       N_("Scopes that clear the metadata stack end without having begun") };
+                                       N_ ("Scopes that clear the metadata stack end without having begun") };
 static const TlAnomaly restore_error = {
-  "metadata-restore", TL_SEVERITY_NOTE,
-  N_("Metadata stacks are restored that were not saved in the trace")
-  };
+  "metadata-restore", TL_SEVERITY_NOTE, N_ ("Metadata stacks are restored that were not saved in the trace")
+};
 static const TlAnomaly push_saved_error = {
-  "metadata-push-saved", TL_SEVERITY_NOTE,
-  N_("Metadata was dropped from a stack that came back too deep")
-  };
+  "metadata-push-saved", TL_SEVERITY_NOTE, N_ ("Metadata was dropped from a stack that came back too deep")
+};
 
 typedef struct
 {

@@ -16,9 +16,9 @@
 #define MAX_OVERLAPS 16
 
 static const TlAnomaly bad_callstack = { "damaged-callstack", TL_SEVERITY_DAMAGE,
-                                         N_("Callstacks are cut short, or deeper than 4096 frames") };
+                                         N_ ("Callstacks are cut short, or deeper than 4096 frames") };
 static const TlAnomaly missing_callstack = { "unknown-callstack", TL_SEVERITY_NOTE,
-                                             N_("Callstacks are used whose frames are not in the trace") };
+                                             N_ ("Callstacks are used whose frames are not in the trace") };
 
 /* Loads and unloads have no time, only an order. */
 typedef struct

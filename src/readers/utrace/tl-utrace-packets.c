@@ -51,7 +51,7 @@ tl_utrace_parse_header (TlCursor *input, TlUtraceHeader *header, GError **error)
   if (magic == MAGIC_WITH_METADATA_BIG_ENDIAN || magic == MAGIC_UE4_BIG_ENDIAN)
     {
       g_set_error_literal (error, TL_ERROR, TL_ERROR_UNREADABLE,
-                           _("it is a big-endian Unreal trace, which is not supported"));
+                           _ ("it is a big-endian Unreal trace, which is not supported"));
       return TL_UTRACE_MALFORMED;
     }
 
@@ -69,8 +69,9 @@ tl_utrace_parse_header (TlCursor *input, TlUtraceHeader *header, GError **error)
       || (header->transport < 3 && header->protocol > 0))
     {
       g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE,
-                   _("it uses Unreal trace protocol %u with transport %u, and only protocols 0 to 7 with transports 1 to 4 are supported"),
-                      header->protocol, header->transport);
+                   _ ("it uses Unreal trace protocol %u with transport %u, and only protocols 0 to 7 with "
+                      "transports 1 to 4 are supported"),
+                   header->protocol, header->transport);
       return TL_UTRACE_MALFORMED;
     }
 

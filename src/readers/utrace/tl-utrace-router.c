@@ -13,19 +13,18 @@ static const TlUtraceAnalyzer *const analyzers[] = {
 #define N_ANALYZERS G_N_ELEMENTS (analyzers)
 
 static const TlRecordingHint hints[] = {
-  { "timers", N_("Add “cpu” to -trace= to record CPU scopes.") },
-    { "frames", N_("Add “frame” to -trace= to record frames.") },
-      { "marks", N_("Add “bookmark” to -trace= to record bookmarks.") },
-        { "logs", N_("Add “log” to -trace= to record log messages.") },
-          { "counters", N_("Add “counters” or “stats” to -trace= to record counters.") },
-            { "files",
-              N_("Add “file” to -trace= to record file activity. The engine reports it on Windows and macOS only.") },
-              { "allocations", N_("Launch with “memory” in -trace= to record allocations.") },
-                { "metadata",
-                  N_("Add “metadata,assetmetadata” to -trace= to record which asset each thread works for.") },
-                  { "modules", N_("Launch with “memory” in -trace= to record modules and callstacks.") },
-                    { NULL },
-                };
+  { "timers", N_ ("Add “cpu” to -trace= to record CPU scopes.") },
+  { "frames", N_ ("Add “frame” to -trace= to record frames.") },
+  { "marks", N_ ("Add “bookmark” to -trace= to record bookmarks.") },
+  { "logs", N_ ("Add “log” to -trace= to record log messages.") },
+  { "counters", N_ ("Add “counters” or “stats” to -trace= to record counters.") },
+  { "files",
+    N_ ("Add “file” to -trace= to record file activity. The engine reports it on Windows and macOS only.") },
+  { "allocations", N_ ("Launch with “memory” in -trace= to record allocations.") },
+  { "metadata", N_ ("Add “metadata,assetmetadata” to -trace= to record which asset each thread works for.") },
+  { "modules", N_ ("Launch with “memory” in -trace= to record modules and callstacks.") },
+  { NULL },
+};
 
 /* Shared by all types of one name. */
 typedef struct

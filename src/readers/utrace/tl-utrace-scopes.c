@@ -3,15 +3,15 @@
 #include <glib/gi18n.h>
 
 static const TlAnomaly stray_end = { "scope-without-begin", TL_SEVERITY_NOTE,
-                                     N_("CPU scopes end that did not begin in the trace") };
+                                     N_ ("CPU scopes end that did not begin in the trace") };
 static const TlAnomaly crossing = {
   "crossing-scopes", TL_SEVERITY_NOTE,
-  N_("CPU scopes outlast the scope around them, and are shown as unfinished")
-  };
+  N_ ("CPU scopes outlast the scope around them, and are shown as unfinished")
+};
 static const TlAnomaly too_late = {
   "misplaced-scope", TL_SEVERITY_NOTE,
-  N_("Scopes of the Cpu logger were left out because they are older than their thread's other scopes")
-  };
+  N_ ("Scopes of the Cpu logger were left out because they are older than their thread's other scopes")
+};
 
 typedef struct
 {

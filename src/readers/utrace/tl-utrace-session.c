@@ -10,16 +10,16 @@
 
 static const TlAnomaly no_clock = {
   "no-clock", TL_SEVERITY_DAMAGE,
-  N_("The trace does not say how fast its clock runs, so all times assume 10 MHz")
-  };
+  N_ ("The trace does not say how fast its clock runs, so all times assume 10 MHz")
+};
 static const TlAnomaly bad_time = {
   "impossible-time", TL_SEVERITY_DAMAGE,
-  N_("Times more than 208 days from the start were replaced with the latest time before them")
-  };
+  N_ ("Times more than 208 days from the start were replaced with the latest time before them")
+};
 static const TlAnomaly too_many_threads = {
   "too-many-threads", TL_SEVERITY_DAMAGE,
-  N_("Threads past the limit of 65535 are shown as part of the last one")
-  };
+  N_ ("Threads past the limit of 65535 are shown as part of the last one")
+};
 
 static void
 thread_free (gpointer data)

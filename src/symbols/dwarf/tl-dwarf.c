@@ -82,7 +82,7 @@ tl_dwarf_new (TlSymbolSource *source, TlElfFile *file, GError **error)
     source->n_damaged += !index_unit (self, &info);
   if (self->units->len == 0 && source->n_damaged > 0)
     {
-      tl_symbol_source_refuse (error, _("its DWARF is damaged"));
+      tl_symbol_source_refuse (error, _ ("its DWARF is damaged"));
       return NULL;
     }
 

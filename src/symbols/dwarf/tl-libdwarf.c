@@ -140,7 +140,7 @@ tl_libdwarf_new (const TlDwarfSections *sections, TlLibdwarf *alt, GError **erro
   if (dwarf_object_init_b (&self->access, drop_error, self, DW_GROUPNUMBER_ANY, &self->debug, NULL)
       != DW_DLV_OK)
     {
-      tl_symbol_source_refuse (error, _("its DWARF sections are damaged"));
+      tl_symbol_source_refuse (error, _ ("its DWARF sections are damaged"));
       return NULL;
     }
   if (alt != NULL)

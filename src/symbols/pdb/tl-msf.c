@@ -97,9 +97,9 @@ tl_msf_new (TlCursor file, GError **error)
   tl_cursor_take (&header, 4);
 
   if (header.failed || (guint64) n_blocks * self->block_size > tl_cursor_left (&file))
-    tl_symbol_source_refuse (error, _("it is cut short"));
+    tl_symbol_source_refuse (error, _ ("it is cut short"));
   else if (self->block_size < 512 || !read_directory (self, directory_size, header))
-    tl_symbol_source_refuse (error, _("its directory of streams is damaged"));
+    tl_symbol_source_refuse (error, _ ("its directory of streams is damaged"));
   else
     return g_steal_pointer (&self);
   return NULL;

@@ -91,10 +91,10 @@ pdb_open (TlSymbolSource *source, GError **error)
   self->optional_streams = tl_cursor_slice (debug, skipped + tl_cursor_u32 (&header), optional_size);
 
   if (guid.failed || self->optional_streams.failed)
-    return tl_symbol_source_refuse (error, _("its debug stream is damaged"));
+    return tl_symbol_source_refuse (error, _ ("its debug stream is damaged"));
   if (get_optional_stream (self, OPTIONAL_OMAP) != NO_STREAM)
     return tl_symbol_source_refuse (
-        error, _("its code was rearranged after linking (OMAP), which is not supported"));
+        error, _ ("its code was rearranged after linking (OMAP), which is not supported"));
 
   g_byte_array_append (g_byte_array_append (identity, guid.at, 16), age.at, 4);
   source->identity = tl_identity_from_guid (tl_cursor (identity->data, identity->len));
@@ -180,7 +180,7 @@ pdb_prepare (TlSymbolSource *source, GError **error)
   if (!list_modules (self) || !tl_cursor_more (&self->shared.section_headers))
     {
       source->detail = TL_DETAIL_NONE;
-      return tl_symbol_source_refuse (error, _("its debug stream is damaged"));
+      return tl_symbol_source_refuse (error, _ ("its debug stream is damaged"));
     }
   list_contributions (self);
   return TRUE;

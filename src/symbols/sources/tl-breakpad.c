@@ -96,10 +96,10 @@ breakpad_open (TlSymbolSource *source, GError **error)
   g_autofree char *id = take_text (&module);
 
   if (strlen (id) < TL_GUID_DIGITS || !tl_identity_is_valid (id))
-    return tl_symbol_source_refuse (error, _("its MODULE line is damaged"));
+    return tl_symbol_source_refuse (error, _ ("its MODULE line is damaged"));
 
   if (memchr (module.at, '\r', tl_cursor_left (&module)) != NULL)
-    return tl_symbol_source_refuse (error, _("its lines end in a carriage return alone"));
+    return tl_symbol_source_refuse (error, _ ("its lines end in a carriage return alone"));
 
   source->detail = TL_DETAIL_LINES;
   source->identity_digits = TL_GUID_DIGITS;
@@ -174,7 +174,7 @@ breakpad_prepare (TlSymbolSource *source, GError **error)
   if (self->functions->len > 0)
     return TRUE;
   source->detail = TL_DETAIL_NONE;
-  return tl_symbol_source_refuse (error, _("it lists no function, and may be cut short"));
+  return tl_symbol_source_refuse (error, _ ("it lists no function, and may be cut short"));
 }
 
 static guint32

@@ -55,7 +55,7 @@ read_sections (TlElfFile *self, GError **error)
 
   if (get_range (self, self->header.e_shoff, (guint64) self->header.e_shnum * self->header.e_shentsize)
           .failed)
-    return tl_symbol_source_refuse (error, _("it is cut short"));
+    return tl_symbol_source_refuse (error, _ ("it is cut short"));
 
   elf_getshdrstrndx (self->elf, &names);
   for (Elf_Scn *section = NULL; (section = elf_nextscn (self->elf, section)) != NULL;)
@@ -65,7 +65,7 @@ read_sections (TlElfFile *self, GError **error)
 
       if (name == NULL
           || (header.sh_type != SHT_NOBITS && get_range (self, header.sh_offset, header.sh_size).failed))
-        return tl_symbol_source_refuse (error, _("its table of sections is damaged"));
+        return tl_symbol_source_refuse (error, _ ("its table of sections is damaged"));
       if (header.sh_flags & SHF_EXECINSTR)
         self->code_start = MIN (self->code_start, header.sh_addr);
       if (header.sh_type == SHT_NOTE)
@@ -95,7 +95,7 @@ tl_elf_file_new (GBytes *bytes, GError **error)
   self->elf = elf_memory ((char *) g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
   if (self->elf == NULL || gelf_getehdr (self->elf, &self->header) == NULL)
     {
-      tl_symbol_source_refuse (error, _("its ELF header is damaged or cut short"));
+      tl_symbol_source_refuse (error, _ ("its ELF header is damaged or cut short"));
       return NULL;
     }
   read_segments (self);
@@ -187,7 +187,7 @@ tl_elf_file_load_sections (TlElfFile *self, const char *const *names, TlCursor *
         damaged = names[i];
     }
   if (damaged != NULL)
-    g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE, _("its compressed section %s is damaged"), damaged);
+    g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE, _ ("its compressed section %s is damaged"), damaged);
   return damaged == NULL;
 }
 

@@ -43,7 +43,7 @@ elf_open (TlSymbolSource *source, GError **error)
   if ((self->file = tl_elf_file_new (bytes, error)) == NULL)
     return FALSE;
   if (self->file->header.e_type == ET_REL)
-    return tl_symbol_source_refuse (error, _("it is an object file that has not been linked"));
+    return tl_symbol_source_refuse (error, _ ("it is an object file that has not been linked"));
 
   source->identity = g_strdup (self->file->build_id);
   source->identity_digits = BUILD_ID_DIGITS;

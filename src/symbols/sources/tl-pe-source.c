@@ -50,7 +50,7 @@ pe_open (TlSymbolSource *source, GError **error)
                                     get_u32 (optional_header, debug_directory + 4));
 
   if (headers.failed || entries.failed || !tl_cursor_starts_with (file_header, "PE"))
-    return tl_symbol_source_refuse (error, _("its PE header is damaged or cut short"));
+    return tl_symbol_source_refuse (error, _ ("its PE header is damaged or cut short"));
 
   source->image_size = get_u32 (optional_header, 56);
   while (tl_cursor_more (&entries) && source->identity == NULL)

@@ -66,7 +66,7 @@ sym_open (TlSymbolSource *source, GError **error)
   guint64 previous = 0;
 
   if (!tl_cursor_more (&strings) || strings.end[-1] != '\n')
-    return tl_symbol_source_refuse (error, _("it is cut short"));
+    return tl_symbol_source_refuse (error, _ ("it is cut short"));
 
   for (guint32 i = 0; i < count_records (source->bytes); i++)
     {
@@ -74,7 +74,7 @@ sym_open (TlSymbolSource *source, GError **error)
 
       if (record.address < previous
           || (record.name >= tl_cursor_left (&strings) && i + 1 < count_records (source->bytes)))
-        return tl_symbol_source_refuse (error, _("its table of lines is damaged or cut short"));
+        return tl_symbol_source_refuse (error, _ ("its table of lines is damaged or cut short"));
       previous = record.address;
     }
   source->detail = TL_DETAIL_LINES;

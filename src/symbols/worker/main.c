@@ -23,9 +23,9 @@ describe_gaps (const TlSymbolSource *source)
     {
       g_autofree char *name = g_utf8_make_valid (source->missing_file, -1);
 
-      return g_strdup_printf (_("Part of its debug data is in “%s”, which was not found."), name);
+      return g_strdup_printf (_ ("Part of its debug data is in “%s”, which was not found."), name);
     }
-  return g_strdup (source->n_damaged > 0 ? _("Part of its debug data is damaged, so some lines are missing.")
+  return g_strdup (source->n_damaged > 0 ? _ ("Part of its debug data is damaged, so some lines are missing.")
                                          : "");
 }
 

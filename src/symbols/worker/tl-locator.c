@@ -62,8 +62,8 @@ judge (const Locator *self, const TlSymbolSource *source, char **reason)
     {
       if (tl_identity_matches (wanted.identity, source->identity, source->identity_digits))
         return FIT_CHECKED;
-      *reason = g_strdup_printf (_("its identity is %s, but the module’s is %s"), source->identity,
-                                    wanted.identity);
+      *reason = g_strdup_printf (_ ("its identity is %s, but the module’s is %s"), source->identity,
+                                 wanted.identity);
     }
   else if (source->needs_identity && self->binary.source != NULL
            && g_strcmp0 (wanted.link, tl_text_get_basename (source->path)) == 0)
@@ -71,12 +71,12 @@ judge (const Locator *self, const TlSymbolSource *source, char **reason)
       if (libdeflate_crc32 (0, source->bytes.at, tl_cursor_left (&source->bytes))
           == self->binary.source->link_crc)
         return FIT_CHECKED;
-      *reason = g_strdup (_("its checksum is not the one that the binary records"));
+      *reason = g_strdup (_ ("its checksum is not the one that the binary records"));
     }
   else if (source->needs_identity && wanted.identity != NULL)
-    *reason = g_strdup_printf (_("it has no identity, but the module’s is %s"), wanted.identity);
+    *reason = g_strdup_printf (_ ("it has no identity, but the module’s is %s"), wanted.identity);
   else if (g_hash_table_contains (self->other_builds, folder))
-    *reason = g_strdup (_("it has no identity, and lies beside another build"));
+    *reason = g_strdup (_ ("it has no identity, and lies beside another build"));
   else
     return FIT_UNCHECKED;
   return FIT_OTHER_BUILD;
@@ -121,10 +121,9 @@ consider (Locator *self, const char *path, const TlSearchPath *root, gboolean is
   else if (source != NULL)
     tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_NO_DEBUG_INFO,
                     source->detail == TL_DETAIL_LINES
-                    ? _("it has no identity, and a file that has one was found")
-                    : source->detail == TL_DETAIL_NAMES
-                    ? _("it has function names, but no lines")
-                    : _("it has no symbols"));
+                        ? _ ("it has no identity, and a file that has one was found")
+                    : source->detail == TL_DETAIL_NAMES ? _ ("it has function names, but no lines")
+                                                        : _ ("it has no symbols"));
   if (source != NULL)
     choose (self, &source, fit == FIT_OTHER_BUILD ? FIT_FORCED : fit);
 }
@@ -158,11 +157,11 @@ search (Locator *self, TlSearchPath *root)
         consider (self, path, root, root->module != NULL || share_stem (path, self->query->name));
       else if (sighting != TL_SIGHTING_STALLED)
         tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_ABSENT,
-                        sighting == TL_SIGHTING_ABSENT ? NULL : _("the search path does not exist"));
+                        sighting == TL_SIGHTING_ABSENT ? NULL : _ ("the search path does not exist"));
       else
         {
           tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_TIMED_OUT,
-                          _("it does not answer"));
+                          _ ("it does not answer"));
           root->flags |= TL_PATH_STALLED;
           g_ptr_array_remove (self->folders, root->location);
         }
@@ -188,16 +187,16 @@ get_caveat (const Locator *self, const Choice *used)
   const char *recorded = self->query->identity;
 
   if (used->fit == FIT_FORCED || self->binary.fit == FIT_FORCED)
-    return _("This file is from another build, so names may be wrong.");
+    return _ ("This file is from another build, so names may be wrong.");
   if (recorded == NULL)
     return self->query->flags & TL_QUERY_VIRTUAL
                ? NULL
-               : _("The match is unverified, because the trace records no identity.");
+               : _ ("The match is unverified, because the trace records no identity.");
   if (used->fit == FIT_UNCHECKED)
-    return _("The match is unverified, because the file has no identity.");
+    return _ ("The match is unverified, because the file has no identity.");
   if (self->query->kind == TL_IMAGE_PE && used->source->identity != NULL
       && g_ascii_strcasecmp (recorded, used->source->identity) != 0)
-    return _("The GUID matches but the age does not, so the binary may have been linked again.");
+    return _ ("The GUID matches but the age does not, so the binary may have been linked again.");
   return NULL;
 }
 

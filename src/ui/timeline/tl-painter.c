@@ -246,7 +246,7 @@ paint_slices (TlPainter *self)
         {
           g_autofree char *duration = tl_slice_is_finished (&label->slice)
                                           ? tl_format_duration (label->slice.end - label->slice.start)
-                                          : g_strdup (_("unfinished"));
+                                          : g_strdup (_ ("unfinished"));
 
           use_foreground (self, 0.7);
           draw_text (self, duration, (Box){ room.x + used, room.y, room.width - used });
@@ -396,7 +396,7 @@ paint_marks (TlPainter *self)
 
   use_foreground (self, 0.75);
   if (scene->snapshot->marks.len > 0)
-    draw_text (self, _("Bookmarks"), (Box){ 10, y, tl_scene_get_left (scene) - 16 });
+    draw_text (self, _ ("Bookmarks"), (Box){ 10, y, tl_scene_get_left (scene) - 16 });
 
   for (guint32 i = scene->snapshot->marks.len; i-- > 0;)
     {

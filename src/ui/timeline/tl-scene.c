@@ -237,12 +237,12 @@ tl_scene_dup_track_name (const TlScene *self, guint track)
   switch (view->kind)
     {
     case TL_TRACK_FRAMES:
-      return g_strdup (view->owner == TL_FRAME_GAME ? _("Game Frames") : _("Rendering Frames"));
+      return g_strdup (view->owner == TL_FRAME_GAME ? _ ("Game Frames") : _ ("Rendering Frames"));
     case TL_TRACK_REGIONS:
-      return g_strdup (_("Regions"));
+      return g_strdup (_ ("Regions"));
     /* Translators: the file activity of a thread, by the thread's name. */
     case TL_TRACK_FILES:
-      return g_strdup_printf (_("Files: %s"), tl_snapshot_get_thread (self->snapshot, view->owner)->name);
+      return g_strdup_printf (_ ("Files: %s"), tl_snapshot_get_thread (self->snapshot, view->owner)->name);
     default:
       return g_strdup (tl_snapshot_get_thread (self->snapshot, view->owner)->name);
     }

@@ -63,7 +63,7 @@ refresh (TlTimeline *self)
   g_autofree char *to = tl_format_time (scene->view.to - scene->snapshot->origin, step);
   g_autofree char *subject = describe (self, tl_selection_get_subject (self->selection));
   /* Translators: the times in view, then what is selected. */
-  g_autofree char *spoken = g_strdup_printf (_("From %s to %s. %s"), from, to, subject);
+  g_autofree char *spoken = g_strdup_printf (_ ("From %s to %s. %s"), from, to, subject);
 
   self->scene.scroll = (int) gtk_adjustment_get_value (self->scroll);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, spoken, -1);
@@ -432,7 +432,7 @@ tl_timeline_init (TlTimeline *self)
   self->painter = tl_painter_new (gtk_widget_get_pango_context (GTK_WIDGET (self)));
   self->follows_trace = TRUE;
   self->pointer_x = -1;
-  tl_widget_set_accessible_name (self, _("Timeline"));
+  tl_widget_set_accessible_name (self, _ ("Timeline"));
 }
 
 GtkWidget *
