@@ -1,9 +1,15 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/io/github/tracelathe/Tracelathe">
+    <file>menus.ui</file>
+    <file>shortcuts.ui</file>
     <file>style.css</file>
     <file>tl-module-panel.ui</file>
     <file>tl-preferences.ui</file>
+    <file>tl-search-bar.ui</file>
+    <file>tl-summary.ui</file>
+    <file>tl-timer-pane.ui</file>
+    <file>tl-trace-view.ui</file>
     <file>tl-window.ui</file>
   </gresource>
 </gresources>

@@ -4,12 +4,20 @@ writer = declare_dependency(
   dependencies: gio,
 )
 
+driver = declare_dependency(
+  link_with: static_library('driver', 'support/tl-driver.c', dependencies: ui, build_by_default: false),
+  include_directories: 'support',
+  dependencies: ui,
+)
+
 demo = executable('tracelathe-demo', 'support/demo.c', dependencies: writer, override_options: 'debug=true')
 demo_trace = custom_target(
   output: 'demo.utrace',
   command: [demo, '@OUTPUT@', files('../README.md', '../LICENSE', '../meson.build', '../docs/architecture.md')],
   build_by_default: true,
 )
+
+generator = executable('tracelathe-generate', 'support/generate.c', dependencies: [writer, libm])
 
 test_env = environment({
   'GSETTINGS_BACKEND': 'memory',
@@ -22,13 +30,20 @@ test_env = environment({
   '_NT_SYMBOL_PATH': '',
 })
 test_options = {
-  'depends': [cli, demo_trace, schemas, symbol_fetcher, symbol_worker],
+  'depends': [cli, demo_trace, generator, schemas, symbol_fetcher, symbol_worker],
   'env': test_env,
   'protocol': 'tap',
   'timeout': 600,
 }
 
-foreach name, layers : {'base/test-base': base, 'model/test-lane': model, 'readers/test-utrace': document}
+unit_tests = {
+  'base/test-base': base,
+  'model/test-lane': model,
+  'readers/test-utrace': document,
+  'reports/test-timers': reports,
+}
+
+foreach name, layers : unit_tests
   program = executable(name.split('/')[1], name + '.c', dependencies: [layers, writer], build_by_default: false)
   test(name, program, kwargs: test_options)
 endforeach
@@ -37,10 +52,22 @@ endforeach
 test(
   'ui/test-window',
   find_program('../build-aux/with-display'),
-  args: ['env', 'ASAN_OPTIONS=detect_leaks=0', executable('test-window', 'ui/test-window.c', dependencies: ui, build_by_default: false)],
+  args: ['env', 'ASAN_OPTIONS=detect_leaks=0', executable('test-window', 'ui/test-window.c', dependencies: driver, build_by_default: false)],
   kwargs: test_options,
 )
 
-foreach name : ['cli/test_commands', 'readers/test_shared_traces', 'symbols/test_search', 'symbols/test_sources']
+script_tests = [
+  'cli/test_analysis',
+  'cli/test_commands',
+  'readers/test_shared_traces',
+  'symbols/test_search',
+  'symbols/test_sources',
+]
+
+foreach name : script_tests
   test(name, find_program('python3'), args: files(name + '.py'), kwargs: test_options)
+endforeach
+
+foreach name : ['bench-scale', 'bench-window']
+  executable(name, 'bench' / name + '.c', dependencies: driver, build_by_default: false)
 endforeach

@@ -13,6 +13,7 @@ base_lib = static_library(
   'tl-locale.c',
   'tl-output.c',
   'tl-pages.c',
+  'tl-parallel.c',
   'tl-pattern.c',
   'tl-pool.c',
   'tl-sort.c',

@@ -10,13 +10,16 @@
 
 #include "base/tl-error.h"
 
-/* Below this a mapping costs more than it saves. AddressSanitizer sees only into the heap. */
-#ifdef __SANITIZE_ADDRESS__
-#define SMALLEST_MAPPING G_MAXSIZE
-#else
+/* Below this a mapping costs more than it saves. */
 #define SMALLEST_MAPPING ((gsize) 64 << 10)
-#endif
 #define HUGE_PAGE ((gsize) 2 << 20)
+
+/* AddressSanitizer sees only into the heap. */
+#ifdef __SANITIZE_ADDRESS__
+#define PREFERS_HEAP TRUE
+#else
+#define PREFERS_HEAP FALSE
+#endif
 
 typedef enum
 {
@@ -55,6 +58,16 @@ get_budget (void)
     }
 
   return budget;
+}
+
+static Header *
+take_from_heap (gsize size)
+{
+  Header *header = g_malloc0 (size);
+
+  in_use += size;
+  *header = (Header){ size, BACKING_HEAP };
+  return header;
 }
 
 static Header *
@@ -117,16 +130,16 @@ tl_pages_alloc (gsize size)
   size += sizeof (Header);
 
   if (size < SMALLEST_MAPPING)
-    return (Header *) g_malloc0 (size) + 1;
+    return take_from_heap (size) + 1;
 
   if (in_use + size <= get_budget ())
-    header = map_anonymous (size);
+    header = PREFERS_HEAP ? take_from_heap (size) : map_anonymous (size);
   if (header == NULL)
     header = map_cache_file (size);
   if (header == NULL)
     header = map_anonymous (size);
   if (header == NULL)
-    header = g_malloc0 (size);
+    header = take_from_heap (size);
 
   return header + 1;
 }
@@ -140,7 +153,7 @@ tl_pages_free (gpointer memory)
     return;
 
   header = (Header *) memory - 1;
-  if (header->backing == BACKING_ANONYMOUS)
+  if (header->backing != BACKING_FILE)
     in_use -= header->size;
 
   if (header->backing == BACKING_HEAP)

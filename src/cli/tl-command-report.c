@@ -64,6 +64,7 @@ run (TlInvocation *invocation, GError **error)
       || !tl_report_check (report, invocation->query, &arrangement, error))
     return FALSE;
 
+  invocation->report = report;
   need = get_symbol_need (report, invocation->query);
   if (need != TL_SYMBOLS_NONE && !invocation->keeps_all_frames)
     tl_settings_add_frame_filter (invocation->query);
@@ -82,6 +83,9 @@ run (TlInvocation *invocation, GError **error)
       return FALSE;
     }
 
+  if (table->caption != NULL && invocation->format == TL_FORMAT_TEXT
+      && !g_output_stream_printf (invocation->output, NULL, NULL, error, "%s.\n\n", table->caption))
+    return FALSE;
   if (!tl_table_print (table, invocation->format, invocation->output, NULL, error))
     return FALSE;
   if (fits_terminal && (table->is_cut || table->n_matching > tl_table_get_n_rows (table)))

@@ -100,11 +100,15 @@ tl_invocation_load (const TlInvocation *self, const char *operand, TlSymbolNeed 
 
   for (guint i = 0; i < self->paths->len; i++)
     tl_document_add_path (document, tl_search_paths_get (self->paths, i));
+  tl_document_prepare_for (document, self->report);
   tl_document_load_async (document, NULL, keep_result, &result);
   if (need != TL_SYMBOLS_NONE)
     tl_document_start_symbols (document, need == TL_SYMBOLS_ALL_MODULES);
 
   while (result == NULL || tl_document_is_resolving (document))
+    g_main_context_iteration (NULL, TRUE);
+  tl_document_prepare_for (document, NULL);
+  while (tl_document_is_preparing (document))
     g_main_context_iteration (NULL, TRUE);
   if (progress != 0)
     {

@@ -11,6 +11,7 @@ typedef struct
 {
   GStrv operands;
   TlFormat format;
+  const TlReport *report; /* once it is known */
   TlQuery *query;
   TlSearchPaths *paths;
   gboolean is_strict;

@@ -3,6 +3,7 @@ document_deps = [readers, reports, symbols]
 document_lib = static_library(
   'document',
   'tl-document.c',
+  'tl-jobs.c',
   'tl-loader.c',
   'tl-settings.c',
   'tl-source-file.c',

@@ -1,11 +1,9 @@
 #include "document/tl-document.h"
 
+#include "document/tl-jobs.h"
 #include "document/tl-loader.h"
 #include "document/tl-settings.h"
 #include "symbols/tl-resolver.h"
-
-/* More rows than this are cut from a listing in time order, which a range brings within reach. */
-#define MAX_LISTED_ROWS 10000000
 
 struct _TlDocument
 {
@@ -16,6 +14,10 @@ struct _TlDocument
   double progress;
   GCancellable *loading;
 
+  const TlReport *prepared_report;
+  guint prepared_serial;
+  GCancellable *preparing;
+
   TlSearchPaths *own_paths;
   TlResolver *resolver;
 
@@ -24,15 +26,6 @@ struct _TlDocument
   TlSnapshot *published;
   double published_progress;
 };
-
-typedef struct
-{
-  const TlReport *report;
-  TlSnapshot *snapshot;
-  TlQuery *query;
-  TlArrangement arrangement;
-  char *filter;
-} Question;
 
 G_DEFINE_FINAL_TYPE (TlDocument, tl_document, G_TYPE_OBJECT)
 
@@ -45,6 +38,44 @@ enum
 
 static guint signals[N_SIGNALS];
 
+static void prepare_latest (TlDocument *self);
+
+static void
+on_prepared (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (TlDocument) self = data;
+
+  g_clear_object (&self->preparing);
+  prepare_latest (self);
+}
+
+static void
+prepare_latest (TlDocument *self)
+{
+  if (self->prepared_report == NULL || self->preparing != NULL || self->snapshot == NULL
+      || self->snapshot->serial == self->prepared_serial)
+    return;
+
+  self->prepared_serial = self->snapshot->serial;
+  self->preparing = g_cancellable_new ();
+  tl_report_prepare_async (self->prepared_report, self->snapshot, self->preparing, on_prepared,
+                           g_object_ref (self));
+}
+
+void
+tl_document_prepare_for (TlDocument *self, const TlReport *report)
+{
+  self->prepared_report = report != NULL && report->prepare != NULL ? report : NULL;
+  g_cancellable_cancel (self->preparing);
+  prepare_latest (self);
+}
+
+gboolean
+tl_document_is_preparing (TlDocument *self)
+{
+  return self->preparing != NULL;
+}
+
 static void
 take_snapshot (TlDocument *self, TlSnapshot *snapshot)
 {
@@ -55,6 +86,7 @@ take_snapshot (TlDocument *self, TlSnapshot *snapshot)
     }
   if (self->resolver != NULL && self->snapshot != NULL)
     tl_resolver_update (self->resolver, self->snapshot, self->loading == NULL);
+  prepare_latest (self);
   g_signal_emit (self, signals[CHANGED], 0);
 }
 
@@ -157,6 +189,14 @@ tl_document_get_file (TlDocument *self)
   return self->file;
 }
 
+char *
+tl_document_dup_name (TlDocument *self)
+{
+  g_autofree char *name = self->file != NULL ? g_file_get_basename (self->file) : tl_describe_input (NULL);
+
+  return g_filename_display_name (name);
+}
+
 TlSnapshot *
 tl_document_get_snapshot (TlDocument *self)
 {
@@ -252,59 +292,11 @@ tl_document_cancel_downloads (TlDocument *self)
   tl_resolver_cancel_downloads (self->resolver);
 }
 
-static void
-question_free (gpointer data)
-{
-  Question *question = data;
-
-  tl_snapshot_unref (question->snapshot);
-  tl_query_free (question->query);
-  g_free (question->filter);
-  g_free (question);
-}
-
-static void
-answer_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
-{
-  const Question *question = data;
-  GError *error = NULL;
-  g_autoptr (TlTable) rows = tl_report_collect (question->report, question->snapshot, question->query,
-                                                MAX_LISTED_ROWS, cancellable, &error);
-  TlTable *table = rows != NULL ? tl_table_arrange (rows, &question->arrangement, cancellable, &error) : NULL;
-
-  if (table != NULL)
-    g_task_return_pointer (task, table, (GDestroyNotify) tl_table_unref);
-  else
-    g_task_return_error (task, error);
-}
-
-void
-tl_document_report_async (TlDocument *self, const TlReport *report, const TlQuery *query,
-                          const TlArrangement *arrangement, GCancellable *cancellable,
-                          GAsyncReadyCallback callback, gpointer user_data)
-{
-  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
-  Question *question = g_new (Question, 1);
-
-  *question = (Question){ report, tl_snapshot_ref (self->snapshot), tl_query_copy (query), *arrangement,
-                          g_strdup (arrangement->filter) };
-  question->arrangement.filter = question->filter;
-  question->arrangement.limit = MIN (arrangement->limit, MAX_LISTED_ROWS);
-  tl_settings_add_frame_filter (question->query);
-  g_task_set_task_data (task, question, question_free);
-  g_task_run_in_thread (task, answer_in_thread);
-}
-
-TlTable *
-tl_document_report_finish (TlDocument *self, GAsyncResult *result, GError **error)
-{
-  return g_task_propagate_pointer (G_TASK (result), error);
-}
-
 void
 tl_document_close (TlDocument *self)
 {
   g_cancellable_cancel (self->loading);
+  tl_document_prepare_for (self, NULL);
   if (self->resolver != NULL)
     tl_resolver_stop (self->resolver);
 }

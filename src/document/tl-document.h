@@ -1,4 +1,4 @@
-/* One open trace. It lives on the main thread, and runs the reader, the resolver and reports off it.
+/* One open trace. It lives on the main thread, and runs the reader and the resolver off it.
  *
  * It emits "changed" for each new snapshot and when loading ends, and "symbols-changed" when names or module
  * states have changed. */
@@ -20,6 +20,9 @@ TlDocument *tl_document_new (GFile *file);
 void tl_document_close (TlDocument *self);
 
 GFile *tl_document_get_file (TlDocument *self);
+
+/* The base name of the file, for display. */
+char *tl_document_dup_name (TlDocument *self);
 
 /* After cancelling, the document keeps what had been read. */
 void tl_document_load_async (TlDocument *self, GCancellable *cancellable, GAsyncReadyCallback callback,
@@ -45,11 +48,8 @@ void tl_document_add_path (TlDocument *self, const TlSearchPath *path);
 void tl_document_remove_path (TlDocument *self, const char *location);
 TlSearchPaths *tl_document_dup_search_paths (TlDocument *self);
 
-/* Runs @report on the current snapshot. @arrangement is copied. The result's `source` has the rows before it.
- */
-void tl_document_report_async (TlDocument *self, const TlReport *report, const TlQuery *query,
-                               const TlArrangement *arrangement, GCancellable *cancellable,
-                               GAsyncReadyCallback callback, gpointer user_data);
-TlTable *tl_document_report_finish (TlDocument *self, GAsyncResult *result, GError **error);
+/* Works ahead on each snapshot, so that @report is quick when asked for. NULL stops that. */
+void tl_document_prepare_for (TlDocument *self, const TlReport *report);
+gboolean tl_document_is_preparing (TlDocument *self);
 
 G_END_DECLS

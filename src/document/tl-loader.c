@@ -101,7 +101,10 @@ tl_load (const TlLoad *load, GError **error)
       trace->traits.format = reader->name;
       if (load->dump != NULL ? reader->dump (&self.reading, load->dump, &failure)
                              : reader->read (&self.reading, &failure))
-        return tl_snapshot_new (trace);
+        {
+          trace->is_complete = TRUE;
+          return tl_snapshot_new (trace);
+        }
     }
 
   /* Once a reader runs, it keeps input errors to itself, and what remains of GIO's are the dump's. */

@@ -3,10 +3,13 @@ model_deps = [base]
 model_lib = static_library(
   'model',
   'tl-code.c',
+  'tl-counter.c',
+  'tl-lane-block.c',
   'tl-lane.c',
   'tl-memory.c',
   'tl-metadata.c',
   'tl-snapshot.c',
+  'tl-stripes.c',
   'tl-trace.c',
   'tl-track.c',
   include_directories: source_root,

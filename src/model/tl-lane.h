@@ -91,6 +91,15 @@ tl_lane_end (TlLane *self, TlTime time)
     tl_lane_seal (self);
 }
 
+/* Adds a whole slice. The part of it that lies before the lane's end is left out. */
+static inline void
+tl_lane_append (TlLane *self, TlTime start, TlTime end, guint32 item)
+{
+  start = MAX (start, tl_lane_get_end (self));
+  tl_lane_begin (self, start, item);
+  tl_lane_end (self, MAX (start, end));
+}
+
 /* A lane as it was at one moment, for any thread. */
 typedef struct
 {
@@ -118,13 +127,6 @@ guint32 tl_lane_view_get_arguments (const TlLaneView *view, guint32 ordinal);
 
 /* The ordinal of the first slice that ends at or after @time, or the lane's size. */
 guint32 tl_lane_view_seek (const TlLaneView *view, TlTime time);
-
-/* @merged is set when @slice stands for several, and then has the item of the longest. */
-typedef void (*TlSliceFunc) (const TlSlice *slice, gboolean merged, gpointer user_data);
-
-/* Visits the slices that touch @range in order, merging runs that span at most @resolution. */
-void tl_lane_view_visit (const TlLaneView *view, TlRange range, gint64 resolution, TlSliceFunc func,
-                         gpointer user_data);
 
 /* Reads a lane in order. Past the last slice, it gives one that starts and ends at TL_TIME_MAX. */
 typedef struct

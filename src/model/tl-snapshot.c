@@ -22,8 +22,7 @@ view_counters (TlSnapshot *self)
 
   for (guint i = 0; i < self->trace->counters->len; i++)
     {
-      const TlCounter *counter = g_ptr_array_index (self->trace->counters, i);
-      TlCounterView view = { counter->name, counter->is_real, tl_column_get_rows (&counter->values) };
+      TlCounterView view = tl_counter_view (g_ptr_array_index (self->trace->counters, i));
 
       if (view.values.len > 0)
         g_array_append_val (self->counters, view);
@@ -38,6 +37,8 @@ tl_snapshot_new (TlTrace *trace)
 
   self->trace = tl_trace_ref (trace);
   self->traits = trace->traits;
+  self->is_complete = trace->is_complete;
+  self->serial = ++trace->n_snapshots;
   self->origin = trace->origin;
   self->first = has_times ? trace->first : trace->origin;
   self->last = has_times ? trace->last : trace->origin;
@@ -48,6 +49,7 @@ tl_snapshot_new (TlTrace *trace)
   self->threads = g_array_copy (trace->threads);
   view_tracks (self);
   view_counters (self);
+  self->memory_use = tl_counter_view (trace->memory_use);
 
   for (guint kind = 0; kind < TL_N_FRAME_KINDS; kind++)
     self->frames[kind] = tl_column_get_rows (&trace->frames[kind]);
@@ -98,6 +100,24 @@ void
 tl_snapshot_unref (TlSnapshot *self)
 {
   g_atomic_rc_box_release_full (self, snapshot_clear);
+}
+
+gboolean
+tl_snapshot_has_frames (const TlSnapshot *self)
+{
+  return self->frames[tl_snapshot_get_main_frame_kind (self)].len > 0;
+}
+
+gboolean
+tl_snapshot_has_slices (const TlSnapshot *self)
+{
+  return self->n_slices > 0;
+}
+
+const char *
+tl_snapshot_get_track_name (const TlSnapshot *self, const TlTrackView *track)
+{
+  return track->kind == TL_TRACK_THREAD ? tl_snapshot_get_thread (self, track->owner)->name : "Regions";
 }
 
 int

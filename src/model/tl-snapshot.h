@@ -7,19 +7,14 @@
 
 typedef struct
 {
-  TlName name;
-  gboolean is_real;
-  TlRows values;
-} TlCounterView;
-
-typedef struct
-{
   TlTrace *trace;
   TlArena arena;
   TlTraits traits;
   TlTime origin;
   TlTime first;
   TlTime last;
+  gboolean is_complete; /* no later snapshot holds more */
+  guint serial;         /* a later snapshot has a higher one */
 
   GArray *diagnostics;  /* TlDiagnostic */
   GArray *properties;   /* TlField */
@@ -28,6 +23,7 @@ typedef struct
   GArray *tracks;       /* TlTrackView; a track keeps its index in later snapshots */
   GArray *counters;     /* TlCounterView; only those with values */
 
+  TlCounterView memory_use;
   TlRows frames[TL_N_FRAME_KINDS];
   TlRows marks;
   TlRows logs;
@@ -82,6 +78,28 @@ tl_snapshot_get_end (const TlSnapshot *self, const _Atomic TlTime *cell)
 
   return end <= self->last ? end : TL_TIME_OPEN;
 }
+
+/* An unfinished frame ends at TL_TIME_OPEN. */
+static inline TlRange
+tl_snapshot_get_frame_span (const TlSnapshot *self, TlFrameKind kind, guint32 index)
+{
+  const TlFrame *frame = tl_rows_get (self->frames[kind], TlFrame, index);
+
+  return (TlRange){ frame->start, tl_snapshot_get_end (self, &frame->end) };
+}
+
+/* The kind that "frame" alone means. */
+static inline TlFrameKind
+tl_snapshot_get_main_frame_kind (const TlSnapshot *self)
+{
+  return self->frames[TL_FRAME_GAME].len > 0 ? TL_FRAME_GAME : TL_FRAME_RENDERING;
+}
+
+gboolean tl_snapshot_has_frames (const TlSnapshot *self);
+gboolean tl_snapshot_has_slices (const TlSnapshot *self);
+
+/* What reports call a track that has labels. */
+const char *tl_snapshot_get_track_name (const TlSnapshot *self, const TlTrackView *track);
 
 /* Returns the index of a track, or -1. */
 int tl_snapshot_find_track (const TlSnapshot *self, TlTrackKind kind, guint32 owner);

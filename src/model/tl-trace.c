@@ -9,12 +9,8 @@
 typedef const char *_Atomic NameCell;
 typedef const TlLabel *_Atomic LabelCell;
 
-static void
-counter_free (gpointer counter)
-{
-  tl_column_clear (&((TlCounter *) counter)->values);
-  g_free (counter);
-}
+const char *const tl_log_level_names[] = { "NoLogging", "Fatal",   "Error",       "Warning", "Display",
+                                           "Log",       "Verbose", "VeryVerbose", NULL };
 
 TlTrace *
 tl_trace_new (void)
@@ -34,7 +30,8 @@ tl_trace_new (void)
   self->event_counts = g_array_new (FALSE, FALSE, sizeof (TlEventCount));
   self->threads = g_array_new (FALSE, FALSE, sizeof (TlThread));
   self->tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_track_free);
-  self->counters = g_ptr_array_new_with_free_func (counter_free);
+  self->counters = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_counter_free);
+  self->memory_use = tl_counter_new (0, FALSE);
 
   self->names = TL_COLUMN_INIT (NameCell);
   self->labels = TL_COLUMN_INIT (LabelCell);
@@ -84,6 +81,8 @@ trace_clear (gpointer data)
   for (gsize i = 0; i < G_N_ELEMENTS (columns); i++)
     tl_column_clear (columns[i]);
 
+  g_datalist_clear (&self->caches);
+  tl_counter_free (self->memory_use);
   g_array_unref (self->properties);
   g_array_unref (self->event_counts);
   g_array_unref (self->threads);
@@ -186,9 +185,8 @@ tl_trace_add_thread (TlTrace *self, guint64 id)
 TlCounter *
 tl_trace_add_counter (TlTrace *self, TlName name, gboolean is_real)
 {
-  TlCounter *counter = g_new (TlCounter, 1);
+  TlCounter *counter = tl_counter_new (name, is_real);
 
-  *counter = (TlCounter){ name, is_real, TL_COLUMN_INIT (TlCounterValue) };
   g_ptr_array_add (self->counters, counter);
   return counter;
 }

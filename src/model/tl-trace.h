@@ -10,6 +10,7 @@
 
 #include "base/tl-diagnostics.h"
 #include "base/tl-pool.h"
+#include "model/tl-counter.h"
 #include "model/tl-lane.h"
 
 typedef struct _TlTrack TlTrack;
@@ -49,6 +50,7 @@ typedef struct
 {
   TlTime start;
   _Atomic TlTime end;
+  guint32 thread;
 } TlFrame;
 
 typedef struct
@@ -59,32 +61,32 @@ typedef struct
   guint32 callstack;
 } TlMark;
 
+/* The gravest comes first. */
+typedef enum
+{
+  TL_LOG_SILENT,
+  TL_LOG_FATAL,
+  TL_LOG_ERROR,
+  TL_LOG_WARNING,
+  TL_LOG_DISPLAY,
+  TL_LOG_PLAIN,
+  TL_LOG_VERBOSE,
+  TL_LOG_VERY_VERBOSE,
+  TL_LOG_UNKNOWN
+} TlLogLevel;
+
+/* By level. That of TL_LOG_UNKNOWN is NULL. */
+extern const char *const tl_log_level_names[];
+
 typedef struct
 {
   TlTime time;
   const char *text;
-  const char *level;
   const TlLabel *source;
+  TlLogLevel level;
   TlName category;
   guint32 thread;
 } TlLog;
-
-typedef struct
-{
-  TlTime time;
-  union
-  {
-    gint64 integer;
-    double real;
-  };
-} TlCounterValue;
-
-typedef struct
-{
-  TlName name;
-  gboolean is_real;
-  TlColumn values;
-} TlCounter;
 
 typedef enum
 {
@@ -150,6 +152,9 @@ typedef struct
   TlTime origin;
   TlTime first;
   TlTime last;
+  gboolean is_complete;
+  guint n_snapshots;
+  GData *caches; /* what reports keep between snapshots, from any thread */
 
   TlArena arena;
   TlPool strings;
@@ -179,6 +184,7 @@ typedef struct
   TlColumn memory_clock;
   TlPool block_contexts;
   guint32 n_memory_events;
+  TlCounter *memory_use; /* the bytes in live blocks; it has no name */
 
   /* tl-code.h */
   TlColumn modules;

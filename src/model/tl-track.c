@@ -65,6 +65,24 @@ tl_track_close (TlLane *lane, TlTime time, gboolean finished)
   tl_lane_end (lane, MAX (time, tl_lane_get_open (lane)->start));
 }
 
+void
+tl_gaps_open (TlGaps *self, TlTrace *trace, guint32 thread, TlTime time)
+{
+  if (self->track == NULL)
+    self->track = tl_trace_add_track (trace, TL_TRACK_GAPS, thread);
+  if (self->open != NULL || (self->track->lanes->len == 0 && tl_track_add_lane (self->track) == NULL))
+    return;
+
+  self->open = tl_track_get_lane (self->track, 0);
+  tl_lane_begin (self->open, MAX (time, tl_lane_get_end (self->open)), 0);
+}
+
+void
+tl_gaps_close (TlGaps *self, TlTime time)
+{
+  tl_track_close (g_steal_pointer (&self->open), time, TRUE);
+}
+
 TlTrackView
 tl_track_view (const TlTrack *self, TlTime now, TlArena *arena)
 {

@@ -13,7 +13,11 @@ typedef enum
   TL_TRACK_REGIONS, /* packed: items are labels */
   TL_TRACK_FRAMES,  /* packed: items are frames */
   TL_TRACK_FILES,   /* packed: items are file operations */
+  TL_TRACK_GAPS,    /* packed: where records were lost */
 } TlTrackKind;
+
+/* The owner of gaps that are not known to be one thread's. */
+#define TL_ANY_THREAD G_MAXUINT32
 
 struct _TlTrack
 {
@@ -63,6 +67,17 @@ TlLane *tl_track_open (TlTrack *self, TlTime time, guint32 item);
 /* Ends what tl_track_open() began, if anything. Without @finished, @time is only how far it is drawn. */
 void tl_track_close (TlLane *lane, TlTime time, gboolean finished);
 
+/* Builds a track of the stretches in which records were lost. It starts as all zeros. */
+typedef struct
+{
+  TlTrack *track;
+  TlLane *open;
+} TlGaps;
+
+/* Each does nothing if a gap is already open, or closed. */
+void tl_gaps_open (TlGaps *self, TlTrace *trace, guint32 thread, TlTime time);
+void tl_gaps_close (TlGaps *self, TlTime time);
+
 /* A track as it was at one moment. */
 typedef struct
 {
@@ -77,9 +92,15 @@ TlTrackView tl_track_view (const TlTrack *self, TlTime now, TlArena *arena);
 
 /* Whether reports count the track's contents as slices. */
 static inline gboolean
+tl_track_kind_has_labels (TlTrackKind kind)
+{
+  return kind == TL_TRACK_THREAD || kind == TL_TRACK_REGIONS;
+}
+
+static inline gboolean
 tl_track_view_has_labels (const TlTrackView *view)
 {
-  return view->kind == TL_TRACK_THREAD || view->kind == TL_TRACK_REGIONS;
+  return tl_track_kind_has_labels (view->kind);
 }
 
 /* Finds the deepest slice of a nested track that is running at @time. */

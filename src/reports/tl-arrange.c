@@ -6,6 +6,7 @@
 #include "base/tl-pages.h"
 #include "base/tl-pattern.h"
 #include "base/tl-sort.h"
+#include "reports/tl-outline.h"
 
 gboolean
 tl_arrangement_parse_sort (TlArrangement *self, const TlSchema *schema, const char *text, GError **error)
@@ -200,16 +201,22 @@ tl_table_arrange (TlTable *source, const TlArrangement *arrangement, GCancellabl
 {
   g_autoptr (TlTable) self = tl_table_new (source->schema, source->snapshot);
   int name_column = tl_schema_find_flag (source->schema, TL_COLUMN_NAME);
+  tl_autopages guint32 *parents = arrangement->as_outline ? tl_outline_find_parents (source) : NULL;
 
   self->source = tl_table_ref (source);
+  self->caption = source->caption;
   self->is_cut = source->is_cut;
   self->n_matching = source->items.len;
 
-  if (arrangement->match != NULL || arrangement->filter != NULL || arrangement->sort_column >= 0)
+  if (arrangement->match != NULL || arrangement->filter != NULL || arrangement->sort_column >= 0
+      || parents != NULL)
     {
       self->order = tl_pages_new (guint32, source->items.len);
       filter_rows (self, arrangement, cancellable);
     }
+
+  if (parents != NULL)
+    tl_outline_keep_ancestors (self, parents);
 
   if (arrangement->sort_column >= 0)
     {
@@ -217,6 +224,9 @@ tl_table_arrange (TlTable *source, const TlArrangement *arrangement, GCancellabl
         sort_rows (self, name_column, FALSE, cancellable);
       sort_rows (self, arrangement->sort_column, arrangement->descending, cancellable);
     }
+
+  if (parents != NULL && !g_cancellable_is_cancelled (cancellable))
+    tl_outline_nest (self, parents, arrangement->filter != NULL, arrangement->toggled);
 
   self->n_shown = MIN (self->n_matching, arrangement->limit);
 

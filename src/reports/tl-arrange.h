@@ -15,6 +15,8 @@ typedef struct
   int sort_column;    /* or -1 */
   gboolean descending;
   guint32 limit;
+  gboolean as_outline; /* a tree keeps its shape, and folds; see tl-outline.h */
+  const GArray *toggled;
 } TlArrangement;
 
 /* Reads COLUMN[:asc|:desc] into @self. A NULL @text keeps the table's own order. */

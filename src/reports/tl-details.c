@@ -12,6 +12,9 @@
 /* A callstack or a metadata stack deeper than this is cut short. */
 #define MAX_LINES 512
 
+/* Details are made on the main thread, so a scope with more children goes without its self time. */
+#define MAX_CHILDREN 20000
+
 typedef struct
 {
   TlDetails *details;
@@ -75,8 +78,8 @@ static char *
 dup_location (const char *file, guint32 line)
 {
   return file == NULL || *file == '\0' ? NULL
-         : line != 0                   ? g_strdup_printf ("%s:%u", file, line)
-                                       : g_strdup (file);
+         : line != 0                   ? g_strdup_printf ("%s:%u", tl_text_get_basename (file), line)
+                                       : g_strdup (tl_text_get_basename (file));
 }
 
 static void
@@ -117,9 +120,7 @@ take_frames (Builder *self, const char *heading, GArray *frames)
   for (guint i = 0; i < MIN (frames->len, MAX_LINES); i++)
     {
       TlCallFrame frame = g_array_index (frames, TlCallFrame, i);
-      char *location = frame.source != NULL && frame.source->file != NULL
-                           ? dup_location (tl_text_get_basename (frame.source->file), frame.source->line)
-                           : NULL;
+      char *location = frame.source != NULL ? dup_location (frame.source->file, frame.source->line) : NULL;
 
       take_line (self, (TlDetailLine){ TL_LINE_FRAME, tl_call_frame_dup_name (&frame, self->snapshot),
                                        location, frame });
@@ -142,16 +143,19 @@ get_op_title (const TlFileOp *op)
 }
 
 char *
-tl_slice_dup_name (const TlSlice *slice, const TlTrackView *track, const TlSnapshot *snapshot)
+tl_slice_dup_name (guint32 item, TlTrackKind kind, const TlSnapshot *snapshot)
 {
   const TlFileOp *op;
 
-  if (tl_track_view_has_labels (track))
-    return g_strdup (tl_snapshot_get_label (snapshot, slice)->name);
-  if (track->kind == TL_TRACK_FRAMES)
-    return g_strdup_printf (_ ("Frame %u"), tl_slice_get_item (slice));
+  if (tl_track_kind_has_labels (kind))
+    return g_strdup (tl_trace_get_label (snapshot->trace, item)->name);
+  if (kind == TL_TRACK_FRAMES)
+    return g_strdup_printf (_ ("Frame %u"), item);
 
-  op = tl_snapshot_get_file_op (snapshot, tl_slice_get_item (slice));
+  if (kind == TL_TRACK_GAPS)
+    return g_strdup (_ ("Lost data"));
+
+  op = tl_snapshot_get_file_op (snapshot, item);
   return g_strjoin (" ", get_op_title (op), op->path != NULL ? tl_text_get_basename (op->path) : NULL, NULL);
 }
 
@@ -180,20 +184,44 @@ describe_file_op (Builder *self, const TlFileOp *op)
 }
 
 static void
+add_self_time (Builder *self, const TlSlice *slice, const TlLaneView *children)
+{
+  guint32 first = tl_lane_view_seek (children, slice->start + 1);
+  gint64 time = slice->end - slice->start;
+  TlLaneIter iter;
+
+  if (tl_lane_view_seek (children, slice->end) - first + 1 > MAX_CHILDREN)
+    return;
+
+  for (tl_lane_iter_init (&iter, children, first); tl_lane_iter_get (&iter)->end <= slice->end;
+       tl_lane_iter_advance (&iter))
+    time -= tl_lane_iter_get (&iter)->end - tl_lane_iter_get (&iter)->start;
+  if (time < slice->end - slice->start)
+    take_field (self, _ ("Self"), tl_format_duration (time));
+}
+
+static void
 describe_slice (Builder *self, TlSubject subject)
 {
-  static const char *const kinds[] = { N_ ("Scope"), N_ ("Region"), N_ ("Frame"), N_ ("File operation") };
+  static const char *const kinds[] = { N_ ("Scope"), N_ ("Region"), N_ ("Game frame"), N_ ("File operation"),
+                                       N_ ("Records are missing here") };
   const TlTrackView *track = tl_snapshot_get_track (self->snapshot, subject.track);
   TlSlice slice = tl_subject_get_slice (subject, self->snapshot);
   guint32 arguments = tl_lane_view_get_arguments (&track->lanes[subject.lane], subject.id);
   const TlRecord *record = arguments != 0 ? tl_trace_get_record (self->snapshot->trace, arguments) : NULL;
 
-  self->details->title = tl_slice_dup_name (&slice, track, self->snapshot);
-  self->details->subtitle = _ (kinds[track->kind]);
-  add_time (self, _ ("Start"), slice.start);
+  self->details->title = tl_slice_dup_name (tl_slice_get_item (&slice), track->kind, self->snapshot);
+  self->details->subtitle = track->kind == TL_TRACK_FRAMES && track->owner == TL_FRAME_RENDERING
+                                ? _ ("Rendering frame")
+                                : _ (kinds[track->kind]);
+  take_field (
+      self, _ ("Start"),
+      tl_format_time (slice.start - self->snapshot->origin, slice.end - slice.start < 10000 ? 1 : 1000));
   take_field (self, _ ("Duration"),
               tl_slice_is_finished (&slice) ? tl_format_duration (slice.end - slice.start)
                                             : g_strdup (_ ("Unfinished")));
+  if (track->kind == TL_TRACK_THREAD && subject.lane + 1 < track->n_lanes && tl_slice_is_finished (&slice))
+    add_self_time (self, &slice, &track->lanes[subject.lane + 1]);
   if (track->kind == TL_TRACK_THREAD || track->kind == TL_TRACK_FILES)
     add_thread (self, track->owner);
 
@@ -246,7 +274,7 @@ describe_log (Builder *self, const TlLog *log)
 {
   set_title (self, tl_trace_get_name (self->snapshot->trace, log->category), _ ("Log message"));
   add_text (self, _ ("Text"), log->text);
-  add_text (self, _ ("Level"), log->level);
+  add_text (self, _ ("Level"), tl_log_level_names[log->level]);
   add_time (self, _ ("Time"), log->time);
   add_thread (self, log->thread);
   if (log->source != NULL)
@@ -380,7 +408,6 @@ tl_details_new_for_trace (const TlSnapshot *snapshot)
   Builder self = begin (snapshot, NULL);
   const char *heading = _ ("Not Recorded");
 
-  set_title (&self, _ ("Summary"), _ ("Select anything to see its details"));
   add_diagnostics (&self, _ ("Lost Data"), TL_SEVERITY_DAMAGE);
 
   add_heading (&self, _ ("Contents"));

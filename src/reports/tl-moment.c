@@ -105,8 +105,7 @@ find_frame (guint32 index, const TlSnapshot *snapshot, TlRange *range, GError **
       return FALSE;
     }
 
-  *range = (TlRange){ tl_rows_get (frames, TlFrame, index)->start,
-                      tl_snapshot_get_end (snapshot, &tl_rows_get (frames, TlFrame, index)->end) };
+  *range = tl_snapshot_get_frame_span (snapshot, TL_FRAME_GAME, index);
   return TRUE;
 }
 

@@ -82,6 +82,35 @@ print_text (Printer *self, const TlRow *row)
 }
 
 static void
+print_folded (Printer *self, const TlRow *row)
+{
+  if (row == NULL)
+    return;
+
+  tl_text_append_printable (self->out, row->cells[0].text);
+  tl_text_append_uint (g_string_append_c (self->out, ' '), row->cells[1].natural);
+  g_string_append_c (self->out, '\n');
+}
+
+static void
+print_tabs (Printer *self, const TlRow *row)
+{
+  for (guint i = 0; i < self->table->n_columns; i++)
+    {
+      const TlColumnSpec *spec = &self->table->schema->columns[i];
+      g_autofree char *text =
+          row != NULL ? tl_cell_to_string (row->cells[i], spec->unit) : g_strdup (_ (spec->title));
+
+      if ((spec->flags & (TL_COLUMN_MINOR | TL_COLUMN_DEPTH)) == TL_COLUMN_MINOR)
+        continue;
+      if (spec->unit == TL_UNIT_TEXT && strspn (text, "=+-@\"") > 0)
+        g_string_append_c (self->out, '\'');
+      g_string_append_c (g_string_append (self->out, text), '\t');
+    }
+  self->out->str[self->out->len - 1] = '\n';
+}
+
+static void
 print_csv (Printer *self, const TlRow *row)
 {
   for (guint i = 0; i < self->table->n_columns; i++)
@@ -111,13 +140,15 @@ gboolean
 tl_table_print (const TlTable *table, TlFormat format, GOutputStream *output, GCancellable *cancellable,
                 GError **error)
 {
-  static void (*const print_row[]) (Printer *, const TlRow *) = { print_text, print_csv, print_json };
+  void (*const print_row[]) (Printer *,
+                             const TlRow *) = { table->schema->is_folded ? print_folded : print_text,
+                                                print_csv, print_json, print_tabs };
   g_autoptr (GString) out = g_string_new (NULL);
   g_auto (TlRow) row = { 0 };
   Printer self = { table, out };
   guint32 n_rows = tl_table_get_n_rows (table);
 
-  if (format == TL_FORMAT_TEXT)
+  if (print_row[format] == print_text)
     {
       measure_text (&self, NULL);
       for (guint32 i = 0; i < n_rows; i += n_rows / MEASURED_ROWS + 1)

@@ -23,6 +23,12 @@ const TlOptionSpec tl_option_specs[] = {
   [TL_OPTION_AT] = { "at", "TIME", "Take the blocks live at this time, instead of at the end" },
   [TL_OPTION_SKIP_FRAMES] = { "skip-frames", "PATTERN",
                               "Skip these functions or source files too when naming a caller" },
+  [TL_OPTION_TIMER] = { "timer", "NAME", "Only the timer with exactly this name" },
+  [TL_OPTION_BOTTOM_UP] = { "bottom-up", NULL, "Start call paths where the time was spent" },
+  [TL_OPTION_BY_THREAD] = { "by-thread", NULL, "Start call paths with their thread" },
+  [TL_OPTION_RENDERING_FRAME] = { "rendering-frame", "N",
+                                  "Explain a rendering frame instead of a game frame" },
+  [TL_OPTION_LEVEL] = { "level", "LEVEL", "Only messages at least this grave, such as warning" },
 };
 
 TlQuery *
@@ -69,6 +75,14 @@ tl_query_add (TlQuery *self, TlOption option, const char *value)
   self->values[option][n_values + 1] = NULL;
 }
 
+void
+tl_query_set (TlQuery *self, TlOption option, const char *value)
+{
+  g_clear_pointer (&self->values[option], g_strfreev);
+  if (value != NULL)
+    tl_query_add (self, option, value);
+}
+
 const char *
 tl_query_get (const TlQuery *self, TlOption option)
 {
@@ -102,7 +116,7 @@ tl_query_get_choice (const TlQuery *self, TlOption option, const char *const *ch
   g_autofree char *what = NULL;
 
   for (*choice = 0; choices[*choice] != NULL; (*choice)++)
-    if (text == NULL || g_str_equal (choices[*choice], text))
+    if (text == NULL || g_ascii_strcasecmp (choices[*choice], text) == 0)
       return TRUE;
 
   what = g_strdup_printf (_ ("value for --%s"), tl_option_specs[option].name);

@@ -22,6 +22,11 @@ typedef enum
   TL_OPTION_RULE,
   TL_OPTION_AT,
   TL_OPTION_SKIP_FRAMES,
+  TL_OPTION_TIMER,
+  TL_OPTION_BOTTOM_UP,
+  TL_OPTION_BY_THREAD,
+  TL_OPTION_RENDERING_FRAME,
+  TL_OPTION_LEVEL,
   TL_N_OPTIONS,
 } TlOption;
 
@@ -50,6 +55,9 @@ void tl_query_free (TlQuery *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlQuery, tl_query_free)
 
 void tl_query_add (TlQuery *self, TlOption option, const char *value);
+
+/* Replaces all values. @value may be NULL. */
+void tl_query_set (TlQuery *self, TlOption option, const char *value);
 
 /* The last value given, or NULL. */
 const char *tl_query_get (const TlQuery *self, TlOption option);

@@ -77,6 +77,7 @@ const TlReport tl_counters_report = {
   .summary = N_ ("Each value of each counter"),
   .schema = { columns, sizeof (Item), fill, get_subject },
   .options = TL_TAKES_RANGE,
+  .is_listing = TRUE,
   .has_data = has_data,
   .run = collect,
 };

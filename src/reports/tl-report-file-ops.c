@@ -98,6 +98,7 @@ const TlReport tl_file_ops_report = {
   .schema = { columns, sizeof (Item), fill, get_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD),
   .hint = "files",
+  .is_listing = TRUE,
   .has_data = has_data,
   .run = collect,
 };

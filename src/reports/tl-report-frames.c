@@ -40,24 +40,20 @@ static const TlColumnSpec statistics_columns[] = {
   { NULL },
 };
 
-static const TlFrame *
-get_frame (const TlSnapshot *snapshot, const Item *item)
-{
-  return tl_rows_get (snapshot->frames[item->kind], TlFrame, item->index);
-}
-
 static TlTime
-get_start (const TlSnapshot *snapshot, gconstpointer item)
+get_start (const TlSnapshot *snapshot, gconstpointer data)
 {
-  return get_frame (snapshot, item)->start;
+  const Item *item = data;
+
+  return tl_snapshot_get_frame_span (snapshot, item->kind, item->index).from;
 }
 
 static TlCell
 get_duration (const TlSnapshot *snapshot, const Item *item)
 {
-  TlTime end = tl_snapshot_get_end (snapshot, &get_frame (snapshot, item)->end);
+  TlRange span = tl_snapshot_get_frame_span (snapshot, item->kind, item->index);
 
-  return end != TL_TIME_OPEN ? tl_cell_int (end - get_start (snapshot, item)) : TL_NULL_CELL;
+  return span.to != TL_TIME_OPEN ? tl_cell_int (span.to - span.from) : TL_NULL_CELL;
 }
 
 static void
@@ -85,15 +81,7 @@ get_subject (const TlTable *table, gconstpointer data)
 {
   const Item *item = data;
 
-  return tl_subject_for_slice (table->snapshot,
-                               tl_snapshot_find_track (table->snapshot, TL_TRACK_FRAMES, item->kind),
-                               get_start (table->snapshot, item), item->index);
-}
-
-static gboolean
-has_data (const TlSnapshot *snapshot)
-{
-  return snapshot->frames[TL_FRAME_GAME].len > 0 || snapshot->frames[TL_FRAME_RENDERING].len > 0;
+  return tl_subject_for_frame (table->snapshot, item->kind, item->index);
 }
 
 static gboolean
@@ -115,7 +103,7 @@ collect_statistics (TlRun *run, GError **error)
 
   for (Item item = { 0 }; item.kind < TL_N_FRAME_KINDS; item.kind++)
     {
-      g_auto (TlDistribution) durations = TL_DISTRIBUTION_INIT;
+      g_auto (TlDistribution) durations = { 0 };
       Statistics statistics = { 0 };
 
       for (item.index = 0; item.index < run->snapshot->frames[item.kind].len; item.index++)
@@ -148,7 +136,8 @@ const TlReport tl_frames_report = {
   .summary = N_ ("Each game and rendering frame"),
   .schema = { frame_columns, sizeof (Item), fill_frame, get_subject },
   .options = TL_TAKES_RANGE,
-  .has_data = has_data,
+  .is_listing = TRUE,
+  .has_data = tl_snapshot_has_frames,
   .run = collect_frames,
 };
 
@@ -159,6 +148,6 @@ const TlReport tl_frame_stats_report = {
   .schema = { statistics_columns, sizeof (Statistics), fill_statistics, get_subject },
   .options = TL_TAKES_RANGE,
   .hint = "frames",
-  .has_data = has_data,
+  .has_data = tl_snapshot_has_frames,
   .run = collect_statistics,
 };

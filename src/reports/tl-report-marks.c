@@ -58,6 +58,7 @@ const TlReport tl_marks_report = {
   .summary = N_ ("Each bookmark"),
   .schema = { columns, sizeof (guint32), fill, get_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD),
+  .is_listing = TRUE,
   .has_data = has_data,
   .run = collect,
 };

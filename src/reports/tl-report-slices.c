@@ -62,7 +62,7 @@ fill (const TlTable *table, gconstpointer data, TlRow *row)
   TlSlice slice = tl_lane_view_get (lane, item->ordinal);
   const TlLabel *label = tl_snapshot_get_label (table->snapshot, &slice);
 
-  tl_row_set (row, tl_cell_text (thread != NULL ? thread->name : "Regions"),
+  tl_row_set (row, tl_cell_text (tl_snapshot_get_track_name (table->snapshot, track)),
               thread != NULL ? tl_cell_uint (thread->id) : TL_NULL_CELL, tl_cell_uint (item->lane),
               tl_cell_text (label->name), tl_cell_text (label->category), tl_table_time (table, slice.start),
               tl_cell_if (tl_slice_is_finished (&slice), tl_cell_int (slice.end - slice.start)),
@@ -76,12 +76,6 @@ get_subject (const TlTable *table, gconstpointer data)
   const Item *item = data;
 
   return (TlSubject){ TL_SUBJECT_SLICE, item->ordinal, item->track, item->lane };
-}
-
-static gboolean
-has_data (const TlSnapshot *snapshot)
-{
-  return snapshot->n_slices > 0;
 }
 
 static guint8 *
@@ -163,6 +157,7 @@ const TlReport tl_slices_report = {
   .schema = { columns, sizeof (Item), fill, get_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY),
   .hint = "timers",
-  .has_data = has_data,
+  .is_listing = TRUE,
+  .has_data = tl_snapshot_has_slices,
   .run = collect,
 };

@@ -1,10 +1,8 @@
 #include <glib/gi18n.h>
 
-#include "base/tl-pages.h"
 #include "base/tl-pattern.h"
-#include "model/tl-walk.h"
-#include "reports/tl-distribution.h"
 #include "reports/tl-reports.h"
+#include "reports/tl-timer-index.h"
 
 typedef struct
 {
@@ -13,18 +11,8 @@ typedef struct
   guint64 count;
   guint64 unfinished;
   gint64 total, inclusive, self, min, median, p95, max;
-  TlSlice longest;
-  int longest_track;
+  TlInstance longest;
 } Timer;
-
-typedef struct
-{
-  guint n_running;   /* finished instances that enclose the walk's position */
-  guint64 recursive; /* time spent inside another instance */
-  guint64 in_children;
-  TlDistribution durations;
-  Timer timer;
-} Tally;
 
 static const TlColumnSpec columns[] = {
   { "name", N_ ("Timer"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
@@ -57,135 +45,47 @@ fill (const TlTable *table, gconstpointer item, TlRow *row)
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
 {
-  const Timer *timer = item;
-
-  return tl_subject_for_slice (table->snapshot, timer->longest_track, timer->longest.start,
-                               tl_slice_get_item (&timer->longest));
-}
-
-static gboolean
-has_data (const TlSnapshot *snapshot)
-{
-  return snapshot->n_slices > 0;
-}
-
-/* Labels with the same name and category share a tally. */
-static Tally **
-group_labels (const TlRun *run, TlColumn *tallies)
-{
-  Tally **by_label = tl_pages_new (Tally *, run->snapshot->n_labels);
-  g_autoptr (GString) key = g_string_new (NULL);
-  g_auto (TlPool) keys;
-
-  tl_pool_init (&keys);
-  for (guint32 i = 0; i < run->snapshot->n_labels; i++)
-    {
-      const TlLabel *label = tl_trace_get_label (run->snapshot->trace, i);
-      guint32 id;
-
-      g_string_append (g_string_append_c (g_string_assign (key, label->category), '\0'), label->name);
-      id = tl_pool_add (&keys, key->str, key->len);
-      if (id > tallies->len)
-        *tl_column_add (tallies, Tally) =
-            (Tally){ .durations = TL_DISTRIBUTION_INIT, .timer = { label->name, label->category } };
-      by_label[i] = tl_column_at (tallies, id - 1);
-    }
-
-  return by_label;
-}
-
-static void
-tally_track (const TlRun *run, int index, Tally *const *by_label, TlArena *buckets)
-{
-  const TlTrackView *track = tl_snapshot_get_track (run->snapshot, index);
-  const TlRange range = run->range;
-  g_auto (TlWalk) walk = tl_walk_begin (track, range);
-  g_autofree Tally **stack = g_new (Tally *, track->n_lanes + 1);
-  Tally ignored = { 0 };
-  guint height = 0, depth, step = 0;
-  TlSlice slice;
-
-  stack[0] = &ignored;
-  while (tl_walk_next (&walk, &slice, &depth) && !tl_run_should_stop (run, ++step))
-    {
-      Tally *tally = by_label[tl_slice_get_item (&slice)];
-      gint64 duration = tl_range_clip (range, slice.start, slice.end);
-
-      while (height > depth)
-        stack[height--]->n_running--;
-
-      if (G_UNLIKELY (!tl_range_overlaps (range, slice.start, slice.end)))
-        tally = &ignored;
-      else
-        {
-          if (G_UNLIKELY (duration > tally->durations.max || tally->durations.count == 0))
-            {
-              tally->timer.longest = slice;
-              tally->timer.longest_track = index;
-            }
-          stack[height]->in_children += duration;
-
-          if (G_LIKELY (tl_slice_is_finished (&slice)))
-            {
-              tl_distribution_add (&tally->durations, duration, buckets);
-              tally->recursive += tally->n_running > 0 ? duration : 0;
-            }
-          else
-            {
-              tally->timer.unfinished++;
-              tally = &ignored;
-            }
-        }
-
-      tally->n_running++;
-      stack[++height] = tally;
-    }
-
-  while (height > 0)
-    stack[height--]->n_running--;
+  return tl_subject_for_instance (table->snapshot, ((const Timer *) item)->longest);
 }
 
 static Timer
-finish_tally (const Tally *tally)
+finish_tally (const TlTally *tally, const TlLabel *label)
 {
   static const guint percents[] = { 50, 95 };
+  const TlDistribution *durations = &tally->durations;
   gint64 percentiles[G_N_ELEMENTS (percents)] = { 0 };
-  Timer timer = tally->timer;
 
-  if (tally->durations.count > 0)
-    tl_distribution_get_percentiles (&tally->durations, percents, percentiles, G_N_ELEMENTS (percents));
+  if (durations->count > 0)
+    tl_distribution_get_percentiles (durations, percents, percentiles, G_N_ELEMENTS (percents));
 
-  timer.count = tally->durations.count;
-  timer.total = tally->durations.sum;
-  timer.inclusive = (gint64) (timer.total - tally->recursive);
-  timer.self = (gint64) (timer.total - tally->in_children);
-  timer.min = tally->durations.min;
-  timer.median = percentiles[0];
-  timer.p95 = percentiles[1];
-  timer.max = tally->durations.max;
-  return timer;
+  return (Timer){ .name = label->name,
+                  .category = label->category,
+                  .count = durations->count,
+                  .unfinished = tally->n_unfinished,
+                  .total = durations->sum,
+                  .inclusive = (gint64) (durations->sum - tally->recursive),
+                  .self = (gint64) (durations->sum - tally->in_children),
+                  .min = durations->min,
+                  .median = percentiles[0],
+                  .p95 = percentiles[1],
+                  .max = durations->max,
+                  .longest = tally->longest };
 }
 
 static gboolean
 collect (TlRun *run, GError **error)
 {
-  g_auto (TlColumn) tallies = TL_COLUMN_INIT (Tally);
-  g_auto (TlArena) buckets = { 0 };
-  tl_autopages Tally **by_label = group_labels (run, &tallies);
+  g_auto (TlTimerSet) timers = tl_timer_set_make (run->snapshot, TL_TIMERS_BY_NAME_AND_CATEGORY);
+  g_auto (TlTallies) tallies = tl_tallies_make (&timers, tl_query_get (run->query, TL_OPTION_EXACT) != NULL);
 
-  for (guint i = 0; i < run->snapshot->tracks->len; i++)
-    if (tl_run_takes_track (run, tl_snapshot_get_track (run->snapshot, i)))
-      tally_track (run, (int) i, by_label,
-                   tl_query_get (run->query, TL_OPTION_EXACT) != NULL ? NULL : &buckets);
-
-  for (guint32 i = 0; i < tallies.len; i++)
+  tl_timer_index_query (run, &tallies);
+  for (guint32 i = 0; i < timers.n_timers; i++)
     {
-      Tally *tally = tl_column_at (&tallies, i);
+      const TlTally *tally = &tallies.by_timer[i];
 
-      if (tally->durations.count + tally->timer.unfinished > 0
-          && tl_pattern_match (run->category, tally->timer.category))
-        *tl_table_add (run->table, Timer) = finish_tally (tally);
-      tl_distribution_clear (&tally->durations);
+      if (tally->durations.count + tally->n_unfinished > 0
+          && tl_pattern_match (run->category, timers.labels[i]->category))
+        *tl_table_add (run->table, Timer) = finish_tally (tally, timers.labels[i]);
     }
 
   return TRUE;
@@ -198,6 +98,7 @@ const TlReport tl_timers_report = {
   .schema = { columns, sizeof (Timer), fill, get_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY) | TL_TAKES (EXACT),
   .default_sort = "inclusive_ns",
-  .has_data = has_data,
+  .has_data = tl_snapshot_has_slices,
+  .prepare = tl_timer_index_update,
   .run = collect,
 };

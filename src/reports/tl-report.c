@@ -10,25 +10,13 @@
 #include "reports/tl-reports.h"
 
 static const TlReport *const reports[] = {
-  &tl_events_report,
-  &tl_threads_report,
-  &tl_slices_report,
-  &tl_timers_report,
-  &tl_frames_report,
-  &tl_frame_stats_report,
-  &tl_marks_report,
-  &tl_logs_report,
-  &tl_counters_report,
-  &tl_file_ops_report,
-  &tl_files_report,
-  &tl_metadata_report,
-  &tl_metadata_types_report,
-  &tl_allocations_report,
-  &tl_blocks_report,
-  &tl_modules_report,
-  &tl_symbol_search_report,
-  &tl_addresses_report,
-  NULL,
+  &tl_events_report,         &tl_threads_report,        &tl_slices_report,      &tl_timers_report,
+  &tl_callers_report,        &tl_callees_report,        &tl_histogram_report,   &tl_call_tree_report,
+  &tl_stacks_report,         &tl_frames_report,         &tl_frame_stats_report, &tl_frame_histogram_report,
+  &tl_worst_frames_report,   &tl_frame_excess_report,   &tl_marks_report,       &tl_logs_report,
+  &tl_log_categories_report, &tl_counters_report,       &tl_file_ops_report,    &tl_files_report,
+  &tl_metadata_report,       &tl_metadata_types_report, &tl_allocations_report, &tl_blocks_report,
+  &tl_modules_report,        &tl_symbol_search_report,  &tl_addresses_report,   NULL,
 };
 
 const TlReport *const *

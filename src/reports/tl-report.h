@@ -26,12 +26,16 @@ typedef struct
   TlSchema schema;
   guint options; /* TL_TAKES(); every report takes --match, --sort and --limit */
   const char *default_sort;
+  gboolean is_listing; /* its own order is that of time */
   gboolean needs_symbols;
   gboolean lists_modules; /* even those that no address lies in */
   const char *hint;       /* the report whose recording hint applies, if another's */
   gboolean (*has_data) (const TlSnapshot *snapshot);
   gboolean (*check) (const TlQuery *query, GError **error); /* may be NULL */
   gboolean (*run) (TlRun *run, GError **error);
+
+  /* Does work ahead, while the trace loads, that makes later runs quicker. May be NULL. */
+  void (*prepare) (const TlSnapshot *snapshot, GCancellable *cancellable);
 } TlReport;
 
 /* Ends with NULL. */

@@ -4,21 +4,31 @@
 #include "model/tl-memory.h"
 
 TlSubject
-tl_subject_for_slice (const TlSnapshot *snapshot, int track, TlTime start, guint32 item)
+tl_subject_for_instance (const TlSnapshot *snapshot, TlInstance instance)
 {
-  const TlTrackView *view = track >= 0 ? tl_snapshot_get_track (snapshot, track) : NULL;
+  const TlTrackView *view =
+      instance.track < snapshot->tracks->len ? tl_snapshot_get_track (snapshot, instance.track) : NULL;
 
   for (guint lane = 0; view != NULL && lane < view->n_lanes; lane++)
     {
       TlLaneIter iter;
 
-      tl_lane_iter_init (&iter, &view->lanes[lane], tl_lane_view_seek (&view->lanes[lane], start));
-      for (; tl_lane_iter_get (&iter)->start <= start; tl_lane_iter_advance (&iter))
-        if (tl_lane_iter_get (&iter)->start == start && tl_slice_get_item (tl_lane_iter_get (&iter)) == item)
-          return (TlSubject){ TL_SUBJECT_SLICE, iter.ordinal, track, lane };
+      tl_lane_iter_init (&iter, &view->lanes[lane], tl_lane_view_seek (&view->lanes[lane], instance.start));
+      for (const TlSlice *slice; (slice = tl_lane_iter_get (&iter))->start <= instance.start;
+           tl_lane_iter_advance (&iter))
+        if (slice->start == instance.start && tl_slice_get_item (slice) == instance.item)
+          return (TlSubject){ TL_SUBJECT_SLICE, iter.ordinal, instance.track, lane };
     }
 
   return TL_NO_SUBJECT;
+}
+
+TlSubject
+tl_subject_for_frame (const TlSnapshot *snapshot, TlFrameKind kind, guint32 index)
+{
+  return tl_subject_for_instance (
+      snapshot, (TlInstance){ tl_snapshot_get_frame_span (snapshot, kind, index).from, index,
+                              tl_snapshot_find_track (snapshot, TL_TRACK_FRAMES, kind) });
 }
 
 TlSubject
@@ -26,8 +36,9 @@ tl_subject_for_file_op (const TlSnapshot *snapshot, guint32 row)
 {
   const TlFileOp *op = tl_snapshot_get_file_op (snapshot, row);
 
-  return tl_subject_for_slice (snapshot, tl_snapshot_find_track (snapshot, TL_TRACK_FILES, op->thread),
-                               op->start, row);
+  return tl_subject_for_instance (
+      snapshot,
+      (TlInstance){ op->start, row, tl_snapshot_find_track (snapshot, TL_TRACK_FILES, op->thread) });
 }
 
 TlSlice
@@ -44,6 +55,22 @@ tl_subject_get_counter (TlSubject subject, const TlSnapshot *snapshot)
   while (counter->name != subject.track)
     counter++;
   return counter;
+}
+
+const char *
+tl_subject_get_shared_name (TlSubject subject, const TlSnapshot *snapshot)
+{
+  TlSlice slice;
+
+  if (subject.kind != TL_SUBJECT_SLICE)
+    return NULL;
+
+  slice = tl_subject_get_slice (subject, snapshot);
+  if (tl_subject_is_on (subject, snapshot, TL_TRACK_FILES))
+    return tl_snapshot_get_file_op (snapshot, tl_slice_get_item (&slice))->path;
+  return tl_track_view_has_labels (tl_snapshot_get_track (snapshot, subject.track))
+             ? tl_snapshot_get_label (snapshot, &slice)->name
+             : NULL;
 }
 
 gboolean

@@ -34,12 +34,37 @@ tl_subject_equal (TlSubject a, TlSubject b)
   return a.kind == b.kind && a.id == b.id && a.track == b.track && a.lane == b.lane;
 }
 
-/* Each returns TL_NO_SUBJECT if the track does not hold it. */
-TlSubject tl_subject_for_slice (const TlSnapshot *snapshot, int track, TlTime start, guint32 item);
+/* A slice as a scan meets it, without its place in a lane. */
+typedef struct
+{
+  TlTime start;
+  guint32 item;
+  guint32 track;
+} TlInstance;
+
+static inline TlInstance
+tl_instance_of (const TlSlice *slice, guint track)
+{
+  return (TlInstance){ slice->start, tl_slice_get_item (slice), track };
+}
+
+/* Each returns TL_NO_SUBJECT if no track holds it. */
+TlSubject tl_subject_for_instance (const TlSnapshot *snapshot, TlInstance instance);
+TlSubject tl_subject_for_frame (const TlSnapshot *snapshot, TlFrameKind kind, guint32 index);
 TlSubject tl_subject_for_file_op (const TlSnapshot *snapshot, guint32 row);
 
 TlSlice tl_subject_get_slice (TlSubject subject, const TlSnapshot *snapshot);
 const TlCounterView *tl_subject_get_counter (TlSubject subject, const TlSnapshot *snapshot);
+
+/* Whether the subject is a slice on a track of this kind. */
+static inline gboolean
+tl_subject_is_on (TlSubject subject, const TlSnapshot *snapshot, TlTrackKind kind)
+{
+  return subject.kind == TL_SUBJECT_SLICE && tl_snapshot_get_track (snapshot, subject.track)->kind == kind;
+}
+
+/* The name that a scope or a region shares with its other instances, or a file operation's path, or NULL. */
+const char *tl_subject_get_shared_name (TlSubject subject, const TlSnapshot *snapshot);
 
 /* When the subject happened. Returns FALSE for one that has no time. */
 gboolean tl_subject_get_span (TlSubject subject, const TlSnapshot *snapshot, TlRange *span);

@@ -1,6 +1,9 @@
 #include "reports/tl-table.h"
 
 #include "base/tl-pages.h"
+#include "base/tl-text.h"
+
+#define LONGEST_TEXT 400
 
 TlTable *
 tl_table_new (const TlSchema *schema, TlSnapshot *snapshot)
@@ -26,7 +29,9 @@ table_clear (gpointer data)
   g_clear_pointer (&self->source, tl_table_unref);
   tl_column_clear (&self->items);
   tl_pool_clear (&self->strings);
+  tl_column_clear (&self->storage);
   tl_pages_free (self->order);
+  tl_pages_free (self->folds);
 }
 
 TlTable *
@@ -45,7 +50,20 @@ static gconstpointer
 get_item (const TlTable *self, guint32 index)
 {
   return tl_column_at (self->source != NULL ? &self->source->items : &self->items,
-                       self->order != NULL ? self->order[index] : index);
+                       tl_table_get_source_row (self, index));
+}
+
+TlTable *
+tl_table_pick (TlTable *self, const guint32 *rows, guint32 n_rows)
+{
+  TlTable *picked = tl_table_new (self->schema, self->snapshot);
+
+  picked->source = tl_table_ref (self->source != NULL ? self->source : self);
+  picked->order = tl_pages_new (guint32, n_rows);
+  picked->n_shown = picked->n_matching = n_rows;
+  for (guint32 i = 0; i < n_rows; i++)
+    picked->order[i] = tl_table_get_source_row (self, rows[i]);
+  return picked;
 }
 
 void
@@ -53,6 +71,17 @@ tl_table_get_row (const TlTable *self, guint32 index, TlRow *row)
 {
   tl_row_clear (row);
   self->schema->fill (self, get_item (self, index), row);
+}
+
+char *
+tl_table_dup_text (const TlTable *self, guint32 index, guint column)
+{
+  g_auto (TlRow) row = { 0 };
+
+  tl_table_get_row (self, index, &row);
+  return tl_cell_is_text (row.cells[column])
+             ? tl_text_dup_excerpt (row.cells[column].text, LONGEST_TEXT)
+             : tl_cell_to_string (row.cells[column], self->schema->columns[column].unit);
 }
 
 TlSubject

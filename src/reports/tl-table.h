@@ -16,7 +16,15 @@ typedef enum
   TL_COLUMN_NAME = 1 << 1, /* what --match matches, and what breaks ties */
   TL_COLUMN_METRIC = 1 << 2,
   TL_COLUMN_MINOR = 1 << 3, /* left out where room is short */
+  TL_COLUMN_DEPTH = 1 << 4, /* the rows are a tree, depth first */
 } TlColumnFlags;
+
+typedef enum
+{
+  TL_FOLD_NONE,
+  TL_FOLD_OPEN,
+  TL_FOLD_CLOSED
+} TlFold;
 
 typedef struct
 {
@@ -40,6 +48,7 @@ typedef struct
   guint32 item_size;
   void (*fill) (const TlTable *table, gconstpointer item, TlRow *row);
   TlSubject (*get_subject) (const TlTable *table, gconstpointer item); /* may be NULL */
+  gboolean is_folded; /* as text it has no heading or padding, and its numbers are raw */
 } TlSchema;
 
 struct _TlTable
@@ -48,12 +57,15 @@ struct _TlTable
   guint n_columns;
   TlSnapshot *snapshot;
   TlColumn items;
-  TlPool strings;  /* for text that the snapshot does not have */
-  gboolean is_cut; /* the report stopped early */
+  TlPool strings;      /* for text that the snapshot does not have */
+  TlColumn storage;    /* for what items point to */
+  const char *caption; /* a sentence on what the rows are of, or NULL */
+  gboolean is_cut;     /* the report stopped early */
 
   /* An arranged table shows the items of another. */
   TlTable *source;
   guint32 *order;
+  guint8 *folds; /* each row's TlFold, in an outline */
   guint32 n_shown;
   guint32 n_matching;
 };
@@ -72,7 +84,21 @@ tl_table_get_n_rows (const TlTable *self)
   return self->source != NULL ? self->n_shown : self->items.len;
 }
 
+/* Returns a table of some of @self's rows. */
+TlTable *tl_table_pick (TlTable *self, const guint32 *rows, guint32 n_rows);
+
+/* Where a row is in the table's source. */
+static inline guint32
+tl_table_get_source_row (const TlTable *self, guint32 index)
+{
+  return self->order != NULL ? self->order[index] : index;
+}
+
 void tl_table_get_row (const TlTable *self, guint32 index, TlRow *row);
+
+/* One cell for people, cut short if it is very long. */
+char *tl_table_dup_text (const TlTable *self, guint32 index, guint column);
+
 TlSubject tl_table_get_subject (const TlTable *self, guint32 index);
 
 /* Each returns a column's index, or -1. */

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "base/tl-pages.h"
+#include "base/tl-units.h"
 #include "config.h"
 #include "ui/tl-window.h"
 
@@ -28,7 +30,11 @@ on_startup (GtkApplication *application)
                                                  { "window.close", "<Control>w" },
                                                  { "win.open", "<Control>o" },
                                                  { "win.preferences", "<Control>comma" },
-                                                 { "win.stop", "<Control>period" } };
+                                                 { "win.stop", "<Control>period" },
+                                                 { "win.find", "<Control>f" },
+                                                 { "win.focus-timeline", "<Control>t" },
+                                                 { "win.toggle-details", "F9" },
+                                                 { "win.shortcuts", "<Control>question" } };
 
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions), application);
   for (gsize i = 0; i < G_N_ELEMENTS (accelerators); i++)
@@ -56,12 +62,37 @@ on_open (GtkApplication *application, GFile **files, int n_files)
     tl_window_open (get_window (application), files[i]);
 }
 
+static int
+on_local_options (GApplication *application, GVariantDict *options)
+{
+  g_autoptr (GError) error = NULL;
+  const char *size;
+  guint64 bytes;
+
+  if (!g_variant_dict_lookup (options, "memory-budget", "&s", &size))
+    return -1;
+  if (!tl_parse_bytes (size, &bytes, &error))
+    {
+      g_printerr ("%s\n", error->message);
+      return 2;
+    }
+
+  /* The budget is the process's, so this cannot hand the trace to one that runs already. */
+  g_application_set_flags (application, g_application_get_flags (application) | G_APPLICATION_NON_UNIQUE);
+  tl_pages_set_budget (bytes);
+  return -1;
+}
+
 GApplication *
 tl_application_new (GApplicationFlags flags)
 {
   AdwApplication *application = adw_application_new (APP_ID, flags | G_APPLICATION_HANDLES_OPEN);
 
   g_application_set_option_context_parameter_string (G_APPLICATION (application), _ ("[TRACE…]"));
+  g_application_add_main_option (G_APPLICATION (application), "memory-budget", 0, G_OPTION_FLAG_NONE,
+                                 G_OPTION_ARG_STRING, _ ("Beyond this, keep traces in the cache folder"),
+                                 _ ("SIZE"));
+  g_signal_connect (application, "handle-local-options", G_CALLBACK (on_local_options), NULL);
   g_signal_connect (application, "startup", G_CALLBACK (on_startup), NULL);
   g_signal_connect (application, "activate", G_CALLBACK (on_activate), NULL);
   g_signal_connect (application, "open", G_CALLBACK (on_open), NULL);

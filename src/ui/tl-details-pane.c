@@ -3,7 +3,6 @@
 #include <glib/gi18n.h>
 
 #include "document/tl-settings.h"
-#include "reports/tl-details.h"
 #include "ui/tl-source-window.h"
 #include "ui/tl-widgets.h"
 
@@ -12,6 +11,7 @@ struct _TlDetailsPane
   AdwBin parent_instance;
 
   TlSelection *selection;
+  char *fingerprint; /* of what is shown */
   GtkScrolledWindow *scroller;
 };
 
@@ -22,7 +22,7 @@ make_value (const char *text, const char *style)
 {
   GtkWidget *label = tl_label_new (text, style);
 
-  g_object_set (label, "selectable", TRUE, "hexpand", TRUE, NULL);
+  g_object_set (label, "selectable", TRUE, "max-width-chars", 30, "hexpand", TRUE, NULL);
   return label;
 }
 
@@ -56,16 +56,19 @@ make_frame (const TlDetailLine *line)
   return button;
 }
 
-static GtkWidget *
-make_content (const TlDetails *details)
+GtkWidget *
+tl_details_grid_new (const TlDetails *details)
 {
   GtkGrid *grid =
       g_object_new (GTK_TYPE_GRID, "column-spacing", 12, "row-spacing", 4, "valign", GTK_ALIGN_START, NULL);
-  int y = 2;
+  int y = details->title != NULL ? 2 : 0;
 
   gtk_widget_add_css_class (GTK_WIDGET (grid), "details");
-  gtk_grid_attach (grid, make_value (details->title, "title-4"), 0, 0, 2, 1);
-  gtk_grid_attach (grid, tl_label_new (details->subtitle, "dim-label"), 0, 1, 2, 1);
+  if (details->title != NULL)
+    {
+      gtk_grid_attach (grid, make_value (details->title, "title-4"), 0, 0, 2, 1);
+      gtk_grid_attach (grid, tl_label_new (details->subtitle, "dim-label"), 0, 1, 2, 1);
+    }
 
   for (guint i = 0; i < details->lines->len; i++, y++)
     {
@@ -90,17 +93,49 @@ make_content (const TlDetails *details)
   return GTK_WIDGET (grid);
 }
 
+static GtkWidget *
+make_hint (void)
+{
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "wrap", TRUE, "justify", GTK_JUSTIFY_CENTER,
+                                   "max-width-chars", 1, "label",
+                                   _ ("Select anything to see its details.\n\nScroll to zoom, and drag to "
+                                      "pan. Drag on the ruler to narrow the panels to a range."),
+                                   NULL);
+
+  gtk_widget_add_css_class (label, "notice");
+  return label;
+}
+
+static char *
+dup_fingerprint (const TlDetails *details)
+{
+  GString *text = g_string_new (details->title);
+
+  for (guint i = 0; i < details->lines->len; i++)
+    {
+      const TlDetailLine *line = &g_array_index (details->lines, TlDetailLine, i);
+
+      g_string_append_printf (text, "\n%s\n%s\n%d", line->name, line->value != NULL ? line->value : "",
+                              line->frame.is_skipped);
+    }
+  return g_string_free (text, FALSE);
+}
+
+/* Building the widgets again would lose the focus and any selected text, so it waits for a real change. */
 static void
 rebuild (TlDetailsPane *self)
 {
   TlSubject subject = tl_selection_get_subject (self->selection);
-  TlSnapshot *snapshot = tl_selection_get_snapshot (self->selection);
   g_auto (GStrv) patterns = tl_settings_dup_frame_filter ();
   g_autoptr (TlFrameFilter) filter = tl_frame_filter_new ((const char *const *) patterns);
-  g_autoptr (TlDetails) details = subject.kind != TL_SUBJECT_NONE ? tl_details_new (subject, snapshot, filter)
-                                                                  : tl_details_new_for_trace (snapshot);
+  g_autoptr (TlDetails) details =
+      tl_details_new (subject, tl_selection_get_snapshot (self->selection), filter);
+  g_autofree char *previous = g_steal_pointer (&self->fingerprint);
 
-  gtk_scrolled_window_set_child (self->scroller, make_content (details));
+  self->fingerprint = dup_fingerprint (details);
+  if (g_strcmp0 (previous, self->fingerprint) != 0)
+    gtk_scrolled_window_set_child (
+        self->scroller, subject.kind != TL_SUBJECT_NONE ? tl_details_grid_new (details) : make_hint ());
 }
 
 static void
@@ -111,16 +146,10 @@ on_subject_changed (TlDetailsPane *self)
 }
 
 static void
-on_symbols_changed (TlDetailsPane *self)
-{
-  if (tl_selection_get_subject (self->selection).kind > TL_SUBJECT_SLICE)
-    rebuild (self);
-}
-
-static void
 tl_details_pane_finalize (GObject *object)
 {
   g_object_unref (TL_DETAILS_PANE (object)->selection);
+  g_free (TL_DETAILS_PANE (object)->fingerprint);
   G_OBJECT_CLASS (tl_details_pane_parent_class)->finalize (object);
 }
 
@@ -134,7 +163,7 @@ static void
 tl_details_pane_init (TlDetailsPane *self)
 {
   self->scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
-                                 "width-request", 340, NULL);
+                                 "width-request", 280, NULL);
   tl_widget_set_accessible_name (self->scroller, _ ("Details"));
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->scroller));
 }
@@ -149,8 +178,8 @@ tl_details_pane_new (TlSelection *selection)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (tl_selection_get_document (selection), "changed", G_CALLBACK (rebuild), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (tl_selection_get_document (selection), "symbols-changed",
-                           G_CALLBACK (on_symbols_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (tl_selection_get_document (selection), "symbols-changed", G_CALLBACK (rebuild),
+                           self, G_CONNECT_SWAPPED);
   rebuild (self);
   return GTK_WIDGET (self);
 }

@@ -1,9 +1,10 @@
-/* The details of the selected subject, or else a summary of the trace. */
+/* The details of the selected subject. */
 
 #pragma once
 
 #include <adwaita.h>
 
+#include "reports/tl-details.h"
 #include "ui/tl-selection.h"
 
 G_BEGIN_DECLS
@@ -12,5 +13,8 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (TlDetailsPane, tl_details_pane, TL, DETAILS_PANE, AdwBin)
 
 GtkWidget *tl_details_pane_new (TlSelection *selection);
+
+/* Lays out any details, without scrolling. */
+GtkWidget *tl_details_grid_new (const TlDetails *details);
 
 G_END_DECLS

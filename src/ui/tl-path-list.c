@@ -4,6 +4,7 @@
 
 #include "document/tl-settings.h"
 #include "model/tl-code.h"
+#include "ui/tl-dialogs.h"
 #include "ui/tl-widgets.h"
 
 struct _TlPathList

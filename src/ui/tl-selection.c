@@ -49,9 +49,22 @@ tl_selection_set_subject (TlSelection *self, TlSubject subject)
 }
 
 void
-tl_selection_reveal (TlSelection *self)
+tl_selection_go_to (TlSelection *self, TlSubject subject, TlReveal how)
 {
-  g_signal_emit (self, signals[REVEAL], 0);
+  if (subject.kind == TL_SUBJECT_NONE)
+    return;
+  tl_selection_set_subject (self, subject);
+  g_signal_emit (self, signals[REVEAL], 0, how);
+}
+
+char *
+tl_selection_dup_file_name (TlSelection *self, const char *part)
+{
+  g_autofree char *name = tl_document_dup_name (self->document);
+  const char *suffix = strrchr (name, '.');
+
+  return g_strdup_printf ("%.*s-%s", (int) (suffix != NULL ? (gsize) (suffix - name) : strlen (name)), name,
+                          part);
 }
 
 TlRange
@@ -83,8 +96,8 @@ tl_selection_class_init (TlSelectionClass *class)
 
   G_OBJECT_CLASS (class)->finalize = tl_selection_finalize;
   for (guint i = 0; i < N_SIGNALS; i++)
-    signals[i] =
-        g_signal_new (names[i], TL_TYPE_SELECTION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+    signals[i] = g_signal_new (names[i], TL_TYPE_SELECTION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                               G_TYPE_NONE, i == REVEAL, G_TYPE_UINT);
 }
 
 static void

@@ -1,6 +1,6 @@
 /* What the parts of one window share: the document, and the subject and the range that are selected.
  *
- * It emits "subject-changed", "range-changed", and "reveal" when the subject should be brought into view. */
+ * It emits "subject-changed", "range-changed", and "reveal" with a TlReveal. */
 
 #pragma once
 
@@ -18,7 +18,19 @@ TlSnapshot *tl_selection_get_snapshot (TlSelection *self);
 
 TlSubject tl_selection_get_subject (TlSelection *self);
 void tl_selection_set_subject (TlSelection *self, TlSubject subject);
-void tl_selection_reveal (TlSelection *self);
+
+typedef enum
+{
+  TL_REVEAL_NUDGE,   /* pan and scroll no more than it takes */
+  TL_REVEAL_ENLARGE, /* zoom in too, if it is too small to see */
+  TL_REVEAL_FIT
+} TlReveal;
+
+/* Selects @subject, if there is one, and brings it into view. */
+void tl_selection_go_to (TlSelection *self, TlSubject subject, TlReveal how);
+
+/* A name, without a suffix, for a file that holds @part of this trace. */
+char *tl_selection_dup_file_name (TlSelection *self, const char *part);
 
 /* TL_RANGE_ALL when none is selected. */
 TlRange tl_selection_get_range (TlSelection *self);

@@ -44,58 +44,142 @@ tl_row_set_text (gpointer row, const char *title, const char *subtitle)
     }
 }
 
-GdkRGBA
-tl_widget_get_foreground (GtkWidget *widget)
+char *
+tl_sentence_from_error (const GError *error)
 {
-  GdkRGBA color;
+  g_autofree char *first = g_utf8_strup (error->message, g_utf8_next_char (error->message) - error->message);
 
-  gtk_style_context_get_color (gtk_widget_get_style_context (widget), &color);
-  return color;
+  return g_strconcat (first, g_utf8_next_char (error->message), NULL);
 }
 
 static void
-on_chooser_response (GtkNativeDialog *dialog, int response, gpointer owner)
+on_dismissed (GObject *toast)
 {
-  g_autoptr (GFile) file =
-      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file (GTK_FILE_CHOOSER (dialog)) : NULL;
-  TlChosenFunc chosen = g_object_get_data (G_OBJECT (dialog), "chosen");
-
-  if (file != NULL)
-    chosen (owner, file);
+  g_object_set_data (toast, "dismissed", toast);
 }
 
 void
-tl_choose_file (gpointer owner, const char *title, GtkFileChooserAction action, GtkFileFilter *filter,
-                TlChosenFunc chosen)
+tl_widget_notify (gpointer widget, const char *text, const char *button, const char *action)
 {
-  GtkFileChooserNative *dialog =
-      gtk_file_chooser_native_new (title, GTK_WINDOW (gtk_widget_get_root (owner)), action, NULL, NULL);
+  GtkWidget *overlay = gtk_widget_get_ancestor (widget, ADW_TYPE_TOAST_OVERLAY);
+  g_autofree char *markup = g_markup_escape_text (text, -1);
+  g_autoptr (AdwToast) previous =
+      overlay != NULL ? g_object_steal_data (G_OBJECT (overlay), "tl-toast") : NULL;
+  AdwToast *toast;
 
-  if (filter != NULL)
-    {
-      g_autoptr (GtkFileFilter) everything = gtk_file_filter_new ();
+  if (overlay == NULL)
+    return;
+  if (previous != NULL && g_object_get_data (G_OBJECT (previous), "dismissed") == NULL)
+    adw_toast_dismiss (previous);
 
-      gtk_file_filter_set_name (everything, _ ("All Files"));
-      gtk_file_filter_add_pattern (everything, "*");
-      gtk_file_chooser_add_filter (GTK_FILE_CHOOSER (dialog), filter);
-      gtk_file_chooser_add_filter (GTK_FILE_CHOOSER (dialog), everything);
-    }
+  toast = g_object_new (ADW_TYPE_TOAST, "title", markup, "button-label", button, "action-name", action, NULL);
+  g_signal_connect (toast, "dismissed", G_CALLBACK (on_dismissed), NULL);
+  g_object_set_data_full (G_OBJECT (overlay), "tl-toast", g_object_ref (toast), g_object_unref);
+  adw_toast_overlay_add_toast (ADW_TOAST_OVERLAY (overlay), toast);
+}
 
-  g_object_set_data (G_OBJECT (dialog), "chosen", chosen);
-  g_object_set_data_full (owner, "tl-chooser", dialog, g_object_unref);
-  g_signal_connect_object (dialog, "response", G_CALLBACK (on_chooser_response), owner, 0);
-  gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (dialog), TRUE);
-  gtk_native_dialog_show (GTK_NATIVE_DIALOG (dialog));
+void
+tl_widget_report_saving (gpointer widget, GFile *file, const GError *error)
+{
+  g_autofree char *name = g_file_get_basename (file);
+  g_autofree char *shown = g_filename_display_name (name);
+  g_autofree char *text = error != NULL ? g_strdup_printf (_ ("Cannot save “%s”: %s"), shown, error->message)
+                                        : g_strdup_printf (_ ("Saved “%s”"), shown);
+
+  tl_widget_notify (widget, text, NULL, NULL);
+}
+
+void
+tl_widget_copy_text (gpointer widget, const char *text)
+{
+  gdk_clipboard_set_text (gtk_widget_get_clipboard (widget), text);
+  tl_widget_notify (widget, _ ("Copied to the clipboard"), NULL, NULL);
+}
+
+void
+tl_shortcuts_add (GtkEventController *controller, const char *keys, const char *action)
+{
+  gtk_shortcut_controller_add_shortcut (
+      GTK_SHORTCUT_CONTROLLER (controller),
+      gtk_shortcut_new (gtk_shortcut_trigger_parse_string (keys), gtk_named_action_new (action)));
+}
+
+GMenuModel *
+tl_menu_load (const char *id)
+{
+  g_autoptr (GtkBuilder) builder =
+      gtk_builder_new_from_resource ("/io/github/tracelathe/Tracelathe/menus.ui");
+
+  return G_MENU_MODEL (g_object_ref (gtk_builder_get_object (builder, id)));
+}
+
+GtkWidget *
+tl_context_menu_new (gpointer parent, GMenuModel *model)
+{
+  GtkWidget *menu = gtk_popover_menu_new_from_model (model);
+
+  g_object_set (menu, "has-arrow", FALSE, "halign", GTK_ALIGN_START, NULL);
+  gtk_widget_set_parent (menu, parent);
+  return menu;
+}
+
+void
+tl_context_menu_show (GtkWidget *menu, double x, double y)
+{
+  gtk_popover_set_pointing_to (GTK_POPOVER (menu), &(GdkRectangle){ (int) x, (int) y, 1, 1 });
+  gtk_popover_popup (GTK_POPOVER (menu));
+}
+
+GtkWidget *
+tl_filter_entry_new (const char *name)
+{
+  GtkWidget *entry = g_object_new (GTK_TYPE_SEARCH_ENTRY, "placeholder-text", name, "width-chars", 6,
+                                   "max-width-chars", 16, NULL);
+
+  tl_widget_set_accessible_name (entry, name);
+  return entry;
+}
+
+GtkWidget *
+tl_busy_spinner_new (gpointer source)
+{
+  GtkWidget *spinner = gtk_spinner_new ();
+
+  tl_widget_set_accessible_name (spinner, _ ("Working"));
+  g_object_bind_property (source, "busy", spinner, "spinning", G_BINDING_SYNC_CREATE);
+  return spinner;
+}
+
+void
+tl_controls_add (GtkBox *controls, GtkWidget *control)
+{
+  gtk_box_insert_child_after (controls, control, gtk_widget_get_first_child (GTK_WIDGET (controls)));
+}
+
+GtkWidget *
+tl_split_new (GtkWidget *start, GtkWidget *end, gboolean start_grows)
+{
+  return g_object_new (GTK_TYPE_PANED, "start-child", start, "end-child", end, "resize-start-child",
+                       start_grows, "resize-end-child", !start_grows, "shrink-start-child", FALSE,
+                       "shrink-end-child", FALSE, "wide-handle", TRUE, NULL);
+}
+
+GtkWidget *
+tl_icon_button_new (const char *icon, const char *name)
+{
+  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "icon-name", icon, "tooltip-text", name, "has-frame",
+                                    FALSE, "valign", GTK_ALIGN_CENTER, NULL);
+
+  tl_widget_set_accessible_name (button, name);
+  return button;
 }
 
 GtkWidget *
 tl_remove_button_new (const char *action, GVariant *target)
 {
-  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "icon-name", "list-remove-symbolic", "tooltip-text",
-                                    _ ("Remove"), "has-frame", FALSE, "valign", GTK_ALIGN_CENTER,
-                                    "action-target", target, "action-name", action, NULL);
+  GtkWidget *button = tl_icon_button_new ("list-remove-symbolic", _ ("Remove"));
 
-  tl_widget_set_accessible_name (button, _ ("Remove"));
+  g_object_set (button, "action-target", target, "action-name", action, NULL);
   return button;
 }
 

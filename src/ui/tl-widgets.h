@@ -1,4 +1,4 @@
-/* Small things that many widgets are built from, and the wrappers of APIs that later GTK versions replace. */
+/* Small things that many widgets are built from. */
 
 #pragma once
 
@@ -19,12 +19,34 @@ GtkWidget *tl_remove_button_new (const char *action, GVariant *target);
 /* Removes all rows but the last @n_kept. */
 void tl_list_box_trim (GtkListBox *list, int n_kept);
 
-GdkRGBA tl_widget_get_foreground (GtkWidget *widget);
+GtkWidget *tl_icon_button_new (const char *icon, const char *name);
+GtkWidget *tl_filter_entry_new (const char *name);
 
-typedef void (*TlChosenFunc) (gpointer owner, GFile *file);
+/* Spins while the property "busy" of @source is set. */
+GtkWidget *tl_busy_spinner_new (gpointer source);
 
-/* Calls @chosen unless the user cancels or @owner, a widget, goes first. */
-void tl_choose_file (gpointer owner, const char *title, GtkFileChooserAction action, GtkFileFilter *filter,
-                     TlChosenFunc chosen);
+/* Puts @control first in a panel's controls, but after their spinner. */
+void tl_controls_add (GtkBox *controls, GtkWidget *control);
+
+/* Two widgets side by side, of which one takes the spare width. */
+GtkWidget *tl_split_new (GtkWidget *start, GtkWidget *end, gboolean start_grows);
+
+/* Errors of reports are clauses, which this gives a capital. */
+char *tl_sentence_from_error (const GError *error);
+
+/* These show a toast in place of the last one. @button and @action may be NULL, and so may @error. */
+void tl_widget_notify (gpointer widget, const char *text, const char *button, const char *action);
+void tl_widget_report_saving (gpointer widget, GFile *file, const GError *error);
+void tl_widget_copy_text (gpointer widget, const char *text);
+
+/* @keys are alternatives, parted by "|". */
+void tl_shortcuts_add (GtkEventController *controller, const char *keys, const char *action);
+
+/* Returns a menu of menus.ui. */
+GMenuModel *tl_menu_load (const char *id);
+
+/* @parent must unparent the result when it is disposed of. */
+GtkWidget *tl_context_menu_new (gpointer parent, GMenuModel *model);
+void tl_context_menu_show (GtkWidget *menu, double x, double y);
 
 G_END_DECLS

@@ -5,10 +5,9 @@
 #include "base/tl-text.h"
 #include "base/tl-units.h"
 #include "reports/tl-module-tally.h"
-#include "ui/timeline/tl-timeline.h"
-#include "ui/tl-details-pane.h"
-#include "ui/tl-panels.h"
+#include "ui/tl-dialogs.h"
 #include "ui/tl-preferences.h"
+#include "ui/tl-trace-view.h"
 #include "ui/tl-widgets.h"
 
 #define LONGEST_SUBTITLE 100
@@ -29,10 +28,9 @@ struct _TlWindow
   GtkWidget *stop_button;
   GtkButton *symbols_button;
   GtkLabel *warning;
-  GtkAdjustment *scroll;
-  AdwBin *timeline_slot;
-  AdwBin *panels_slot;
-  AdwBin *details_slot;
+  GtkWidget *navigation;
+  GtkWidget *view_buttons;
+  TlTraceView *view;
 };
 
 G_DEFINE_FINAL_TYPE (TlWindow, tl_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -41,6 +39,24 @@ TlDocument *
 tl_window_get_document (TlWindow *self)
 {
   return self->document;
+}
+
+static char *
+dup_file_id (GFile *file)
+{
+  g_autoptr (GFileInfo) info =
+      g_file_query_info (file, G_FILE_ATTRIBUTE_ID_FILE, G_FILE_QUERY_INFO_NONE, NULL, NULL);
+
+  return info != NULL ? g_strdup (g_file_info_get_attribute_string (info, G_FILE_ATTRIBUTE_ID_FILE)) : NULL;
+}
+
+gboolean
+tl_window_shows (TlWindow *self, GFile *file)
+{
+  g_autofree char *mine = self->document != NULL ? dup_file_id (tl_document_get_file (self->document)) : NULL;
+  g_autofree char *other = mine != NULL ? dup_file_id (file) : NULL;
+
+  return other != NULL && g_str_equal (mine, other);
 }
 
 static void
@@ -105,17 +121,19 @@ static void
 show_trace (TlWindow *self)
 {
   self->selection = tl_selection_new (self->document);
-  adw_bin_set_child (self->timeline_slot, tl_timeline_new (self->selection, self->scroll));
-  adw_bin_set_child (self->panels_slot, tl_panels_new (self->selection));
-  adw_bin_set_child (self->details_slot, tl_details_pane_new (self->selection));
-  gtk_stack_set_visible_child_name (self->stack, "trace");
-  gtk_widget_grab_focus (adw_bin_get_child (self->timeline_slot));
+  self->view = TL_TRACE_VIEW (tl_trace_view_new (self->selection, GTK_WINDOW (self)));
+  gtk_stack_add_child (self->stack, GTK_WIDGET (self->view));
+  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->view));
+  gtk_widget_set_visible (self->navigation, TRUE);
+  gtk_widget_set_visible (self->view_buttons, TRUE);
+  tl_trace_view_focus_timeline (self->view);
 
   g_signal_connect_object (self->selection, "range-changed", G_CALLBACK (update_subtitle), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (self->document, "symbols-changed", G_CALLBACK (on_symbols_changed), self,
                            G_CONNECT_SWAPPED);
   tl_document_start_symbols (self->document, TRUE);
+  tl_document_prepare_for (self->document, tl_report_find ("timers", NULL));
 }
 
 static void
@@ -176,8 +194,7 @@ on_loaded (GObject *document, GAsyncResult *result, gpointer data)
 void
 tl_window_open (TlWindow *self, GFile *file)
 {
-  g_autofree char *name = g_file_get_basename (file);
-  g_autofree char *title = g_filename_display_name (name);
+  g_autofree char *title = NULL;
 
   if (self->document != NULL)
     self = tl_window_new (gtk_window_get_application (GTK_WINDOW (self)));
@@ -188,6 +205,7 @@ tl_window_open (TlWindow *self, GFile *file)
   g_signal_connect_object (self->document, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
   tl_document_load_async (self->document, self->loading, on_loaded, g_object_ref (self));
 
+  title = tl_document_dup_name (self->document);
   gtk_window_set_title (GTK_WINDOW (self), title);
   gtk_stack_set_visible_child_name (self->stack, "loading");
   on_changed (self);
@@ -227,13 +245,27 @@ on_stop (GtkWidget *widget, const char *name, GVariant *parameter)
 }
 
 static void
-on_show_report (GtkWidget *widget, const char *name, GVariant *parameter)
+on_view_action (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  TlWindow *self = TL_WINDOW (widget);
+  TlTraceView *view = TL_WINDOW (widget)->view;
 
-  if (self->selection != NULL)
-    tl_panels_show (TL_PANELS (adw_bin_get_child (self->panels_slot)),
-                    g_variant_get_string (parameter, NULL));
+  if (view == NULL)
+    return;
+
+  if (g_str_equal (name, "win.show-report"))
+    tl_trace_view_show_report (view, g_variant_get_string (parameter, NULL));
+  else if (g_str_equal (name, "win.find"))
+    tl_trace_view_find (view);
+  else if (g_str_equal (name, "win.focus-timeline"))
+    tl_trace_view_focus_timeline (view);
+  else
+    tl_trace_view_toggle_details (view);
+}
+
+static void
+on_shortcuts (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  tl_show_shortcuts (GTK_WINDOW (widget));
 }
 
 /* Work in progress holds the window, so it is cancelled when the window goes from the screen. */
@@ -265,14 +297,16 @@ tl_window_class_init (TlWindowClass *class)
   gtk_widget_class_bind_template_child (widget_class, TlWindow, stop_button);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, symbols_button);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, warning);
-  gtk_widget_class_bind_template_child (widget_class, TlWindow, scroll);
-  gtk_widget_class_bind_template_child (widget_class, TlWindow, timeline_slot);
-  gtk_widget_class_bind_template_child (widget_class, TlWindow, panels_slot);
-  gtk_widget_class_bind_template_child (widget_class, TlWindow, details_slot);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, navigation);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, view_buttons);
   gtk_widget_class_install_action (widget_class, "win.open", NULL, on_open);
   gtk_widget_class_install_action (widget_class, "win.preferences", NULL, on_preferences);
   gtk_widget_class_install_action (widget_class, "win.stop", NULL, on_stop);
-  gtk_widget_class_install_action (widget_class, "win.show-report", "s", on_show_report);
+  gtk_widget_class_install_action (widget_class, "win.show-report", "s", on_view_action);
+  gtk_widget_class_install_action (widget_class, "win.find", NULL, on_view_action);
+  gtk_widget_class_install_action (widget_class, "win.focus-timeline", NULL, on_view_action);
+  gtk_widget_class_install_action (widget_class, "win.toggle-details", NULL, on_view_action);
+  gtk_widget_class_install_action (widget_class, "win.shortcuts", NULL, on_shortcuts);
 }
 
 static void

@@ -16,6 +16,9 @@ TlWindow *tl_window_new (GtkApplication *application);
 /* Opens @file here if the window has no trace, and otherwise in a new one. */
 void tl_window_open (TlWindow *self, GFile *file);
 
+/* Whether its trace is @file, by any name. */
+gboolean tl_window_shows (TlWindow *self, GFile *file);
+
 /* NULL while the window has no trace. */
 TlDocument *tl_window_get_document (TlWindow *self);
 

@@ -1,6 +1,8 @@
 """Measures speed and memory as ratios to a peer in the same run. Build with build-aux/run first.
 
     python3 tests/bench/bench.py load [TRACE]
+    python3 tests/bench/bench.py scale
+    python3 tests/bench/bench.py window TRACE
     python3 tests/bench/bench.py symbols DEBUG_FILE...
 """
 
@@ -14,7 +16,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / 'shared'
-CLI = ROOT / '_build/tracelathe-cli'
+BUILD = ROOT / '_build'
+CLI = BUILD / 'tracelathe-cli'
 PR_SET_CHILD_SUBREAPER = 36
 
 sys.path.insert(0, str(ROOT / 'tests/support'))
@@ -53,6 +56,71 @@ def bench_load(trace=SHARED / 'traces/utrace/writer-5.6-large.utrace'):
              'report timers': [CLI, 'report', 'timers', trace]}, 15)
 
 
+def ask_figures(*command):
+    output = subprocess.run(command, stdout=subprocess.PIPE, check=True, text=True).stdout
+    return {name: float(value) for name, value in map(str.split, output.splitlines())}
+
+
+def generate(count):
+    trace = BUILD / f'generated-{count}.utrace'
+    if not trace.exists():
+        subprocess.run([BUILD / 'tests/tracelathe-generate', trace.with_suffix('.part'), str(count)],
+                       stdout=subprocess.DEVNULL, check=True)
+        trace.with_suffix('.part').rename(trace)
+    return trace
+
+
+def run_window(mode, trace):
+    """Adds the moments of the launch and of the exit to what the window prints."""
+    script = 'echo launched $EPOCHREALTIME && "$@" && echo gone $EPOCHREALTIME'
+    return ask_figures(ROOT / 'build-aux/with-display', 'bash', '-c', script, '-', BUILD / 'tests/bench-window', mode,
+                       trace)
+
+
+def bench_window(trace):
+    subprocess.run(['ninja', '-C', BUILD, '--quiet', 'tests/bench-window'], check=True)
+    used = run_window('use', trace)
+    print(f'  first picture after {used["painted"] - used["launched"]:.2f} s,'
+          f' loaded after {used["loaded"] - used["launched"]:.2f} s,'
+          f' timers indexed {used["indexed"] - used["loaded"]:.2f} s later; {used["memory"] / 1e6:.0f} MB')
+    print('  longest stall:', ', '.join(f'{used[phase]:.0f} ms {phase}'
+                                        for phase in ('loading', 'opening', 'listing', 'sorting')))
+
+
+def bench_budget(trace):
+    limited = ['prlimit', f'--data={384 * 10**6}', CLI, 'report', '--memory-budget=128M']
+    for report in (['timers'], ['timers', '--from=7s', '--to=71s'], ['frames'], ['frame-excess'], ['call-tree']):
+        free, held = (subprocess.run([*program, *report, trace, '--format=csv'], stdout=subprocess.PIPE,
+                                     check=True).stdout for program in ([CLI, 'report'], limited))
+        print(f'  {" ".join(report)}: {"the same" if free == held else "DIFFERENT"}')
+
+
+def bench_scale():
+    subprocess.run(['ninja', '-C', BUILD, '--quiet', 'tests/bench-scale'], check=True)
+    traces = {f'{count // 10**6} million': generate(count) for count in (10**7, 10**8)}
+    large = traces['100 million']
+
+    print('Loading')
+    compare({name: [CLI, 'info', trace] for name, trace in traces.items()}, 3)
+
+    print('Drawing, at the worst zoom level')
+    worst = [max(ask_figures(BUILD / 'tests/bench-scale', 'draw', trace).values()) for trace in traces.values()]
+    for name, milliseconds in zip(traces, worst):
+        print(f'  {name:16} {milliseconds:7.1f} ms {milliseconds / worst[0]:5.2f}x')
+
+    timers = ask_figures(BUILD / 'tests/bench-scale', 'timers', large)
+    print(f'Timers\n  {timers["worst"]:.0f} ms for the worst range, {timers["worst"] / timers["unindexed"]:.2f}x'
+          f' the {timers["unindexed"]:.0f} ms without an index')
+
+    print('The window')
+    bench_window(large)
+    closed = run_window('close', large)
+    print(f'  gone {closed["gone"] - closed["closing"]:.2f} s after closing in mid-load')
+
+    print('With a budget of 128M, in 384 MB')
+    bench_budget(large)
+
+
 def bench_symbols(*binaries):
     for binary in binaries:
         addresses = oracle.pick_addresses(binary, 100000)
@@ -67,7 +135,9 @@ def bench_symbols(*binaries):
 
 if __name__ == '__main__':
     os.environ.pop('DEBUGINFOD_URLS', None)
+    os.environ['TRACELATHE_BUILD_DIR'] = str(BUILD)
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    if len(sys.argv) < 2 or sys.argv[1] not in ('load', 'symbols'):
+    benches = {'load': bench_load, 'scale': bench_scale, 'window': bench_window, 'symbols': bench_symbols}
+    if len(sys.argv) < 2 or sys.argv[1] not in benches:
         sys.exit(__doc__)
-    {'load': bench_load, 'symbols': bench_symbols}[sys.argv[1]](*sys.argv[2:])
+    benches[sys.argv[1]](*sys.argv[2:])

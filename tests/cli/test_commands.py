@@ -3,9 +3,10 @@
 import csv
 import gzip
 import io
+import subprocess
 from pathlib import Path
 
-from harness import DEMO, ask, main, run, same
+from harness import BUILD, DEMO, ask, main, run, same
 
 
 def test_unreadable_input_gets_one_sentence():
@@ -24,7 +25,8 @@ def test_wrong_usage_suggests_a_name():
 
 
 def test_absent_data_is_status_3():
-    assert b'counters' in run('report', 'counters', DEMO, status=3).stderr
+    subprocess.run([BUILD / 'tests/tracelathe-generate', 'scopes', '10'], check=True, capture_output=True)
+    assert b'counters' in run('report', 'counters', 'scopes', status=3).stderr
     assert b'nobody' in run('report', 'timers', DEMO, '--thread=nobody', status=3).stderr
 
 

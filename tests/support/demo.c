@@ -20,6 +20,18 @@ enum
   LOADING_THREAD
 };
 
+enum
+{
+  LOG_WORLD = 1,
+  LOG_STREAMING
+};
+
+enum
+{
+  WARNING = 3,
+  DISPLAY
+};
+
 static TlWriter *writer;
 static _Thread_local guint thread;
 static GAsyncQueue *frames_to_render;
@@ -55,6 +67,16 @@ work (const char *name, int microseconds)
   begin (name);
   g_usleep (g_random_int_range (microseconds / 2, microseconds));
   end ();
+}
+
+static void
+say (guint64 category, guint verbosity, const char *text)
+{
+  static _Atomic guint64 n_points;
+  guint64 point = ++n_points;
+
+  LOG ("Logging.LogMessageSpec", { point }, { category }, { verbosity }, TL_TEXT (text));
+  LOG ("Logging.LogMessage", { point }, { now () }, TL_ARRAY ("", 1));
 }
 
 static void
@@ -145,7 +167,10 @@ read_file (const char *path)
   fd = open (path, O_RDONLY | O_CLOEXEC);
   LOG ("PlatformFile.EndOpen", { now () }, { (gint64) fd });
   if (fd < 0)
-    return 0;
+    {
+      say (LOG_STREAMING, WARNING, "An asset is missing");
+      return 0;
+    }
 
   do
     {
@@ -210,10 +235,13 @@ run_renderer (gpointer unused)
 static void
 run_frame (guint frame, char **assets)
 {
+  guint n_actors = 3 + frame / 10 % 3;
+
   LOG ("Misc.BeginFrame", { now () }, { 0 });
+  LOG ("Counters.SetValueInt", { now () }, { n_actors }, { 1 });
   begin ("Tick");
   begin ("World");
-  for (int i = 0; i < 4; i++)
+  for (guint i = 0; i < n_actors; i++)
     work ("Actor", 1200);
   work ("Physics", 4000);
   end ();
@@ -223,7 +251,11 @@ run_frame (guint frame, char **assets)
   if (frame == HITCH_FRAME)
     {
       LOG ("Misc.Bookmark", { now () }, { 1 }, TL_ARRAY ("", 1));
+      LOG ("Misc.RegionEnd", { now () }, TL_TEXT ("Forest"));
+      LOG ("Misc.RegionBegin", { now () }, TL_TEXT ("Castle"));
+      say (LOG_WORLD, DISPLAY, "Entering the castle");
       begin ("BlockingLoad");
+      read_file ("Castle/Missing.uasset");
       for (guint i = 0; i < 24; i++)
         free_traced (load_asset (assets[i % g_strv_length (assets)]));
       end ();
@@ -252,14 +284,20 @@ main (int argc, char **argv)
   LOG ("Memory.Init", { 2 }, { 8 }, { 3 });
   LOG ("Memory.HeapSpec", { 0 }, { G_MAXUINT32 }, { 1 }, TL_TEXT ("System memory"));
   LOG ("Misc.BookmarkSpec", { 1 }, TL_TEXT ("Change level"));
+  LOG ("Counters.Spec", { 1 }, { 0 }, TL_TEXT ("Actors"));
+  LOG ("Logging.LogCategory", { LOG_WORLD }, TL_TEXT ("LogWorld"));
+  LOG ("Logging.LogCategory", { LOG_STREAMING }, TL_TEXT ("LogStreaming"));
   dl_iterate_phdr (log_module, NULL);
 
   frames_to_render = g_async_queue_new ();
   assets_to_load = g_async_queue_new ();
   loader = g_thread_new ("loader", run_loader, loaded);
   renderer = g_thread_new ("renderer", run_renderer, NULL);
+  say (LOG_WORLD, DISPLAY, "Entering the forest");
+  LOG ("Misc.RegionBegin", { now () }, TL_TEXT ("Forest"));
   for (guint frame = 0; frame < N_FRAMES; frame++)
     run_frame (frame, argv + 2);
+  LOG ("Misc.RegionEnd", { now () }, TL_TEXT ("Castle"));
   g_async_queue_push (assets_to_load, &no_more_work);
   g_async_queue_push (frames_to_render, &no_more_work);
   g_thread_join (loader);

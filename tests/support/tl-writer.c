@@ -11,7 +11,8 @@ enum
 enum
 {
   DECLARATIONS,
-  IMPORTANT_EVENTS
+  IMPORTANT_EVENTS,
+  SYNC_STREAM = 0x3fff
 };
 enum
 {
@@ -23,7 +24,7 @@ enum
 };
 
 /* A field is its name, a colon, and its type byte in hex: 00 to 03 are unsigned integers of 1 to 8 bytes,
- * 12 is a signed one of 4, 80 and 83 are arrays, and 88 is text. */
+ * 12 and 13 are signed, 80 and 83 are arrays, and 88 is text. */
 static const struct
 {
   const char *name;
@@ -41,6 +42,13 @@ static const struct
   { "Misc.EndFrame", 0, "Cycle:03 FrameType:00" },
   { "Misc.BookmarkSpec", IMPORTANT, "BookmarkPoint:03 FormatString:88" },
   { "Misc.Bookmark", 0, "Cycle:03 BookmarkPoint:03 FormatArgs:80" },
+  { "Misc.RegionBegin", 0, "Cycle:03 RegionName:88" },
+  { "Misc.RegionEnd", 0, "Cycle:03 RegionName:88" },
+  { "Counters.Spec", IMPORTANT, "Id:01 Type:00 Name:88" },
+  { "Counters.SetValueInt", 0, "Cycle:03 Value:13 CounterId:01" },
+  { "Logging.LogCategory", IMPORTANT, "CategoryPointer:03 Name:88" },
+  { "Logging.LogMessageSpec", IMPORTANT, "LogPoint:03 CategoryPointer:03 Verbosity:00 FormatString:88" },
+  { "Logging.LogMessage", 0, "LogPoint:03 Cycle:03 FormatArgs:80" },
   { "PlatformFile.BeginOpen", 0, "Cycle:03 Path:88" },
   { "PlatformFile.EndOpen", 0, "Cycle:03 FileHandle:03" },
   { "PlatformFile.BeginRead", 0, "Cycle:03 ReadHandle:03 FileHandle:03 Offset:03 Size:03" },
@@ -196,14 +204,20 @@ tl_writer_leave (TlWriter *self, guint thread)
   put_marker (self, thread, LEAVE_SCOPE);
 }
 
+void
+tl_writer_append_record (GByteArray *batch, guint64 time, guint timer)
+{
+  put_leb (batch, time << 2 | (timer != 0));
+  if (timer != 0)
+    put_leb (batch, timer << 1);
+}
+
 static void
 log_batch (TlWriter *self, guint thread, guint64 time, guint timer)
 {
   g_autoptr (GByteArray) batch = g_byte_array_new ();
 
-  put_leb (batch, time << 2 | (timer != 0));
-  if (timer != 0)
-    put_leb (batch, timer << 1);
+  tl_writer_append_record (batch, time, timer);
   tl_writer_log (self, thread, "CpuProfiler.EventBatchV3", TL_ARRAY (batch->data, batch->len));
 }
 
@@ -240,7 +254,20 @@ tl_writer_new (guint64 start)
   for (guint type = 0; type < G_N_ELEMENTS (types); type++)
     declare (self, type);
   tl_writer_log (self, 0, "$Trace.NewTrace", { start }, { 1000000000 });
+
+  /* These tell a reader that nothing older is still to come. */
+  for (guint i = 0; i < 3; i++)
+    put (self->file, SYNC_STREAM << 16 | 4, 4);
   return self;
+}
+
+GBytes *
+tl_writer_take_bytes (TlWriter *self)
+{
+  GBytes *bytes = g_byte_array_free_to_bytes (self->file);
+
+  self->file = g_byte_array_new ();
+  return bytes;
 }
 
 GBytes *

@@ -23,6 +23,9 @@ typedef struct
 TlWriter *tl_writer_new (guint64 start);
 GBytes *tl_writer_free_to_bytes (TlWriter *self);
 
+/* Hands over what has been written since the last call. */
+GBytes *tl_writer_take_bytes (TlWriter *self);
+
 void tl_writer_log_values (TlWriter *self, guint thread, const char *event, const TlValue *values);
 #define tl_writer_log(self, thread, event, ...)                                                              \
   tl_writer_log_values (self, thread, event, (const TlValue[]){ __VA_ARGS__ })
@@ -33,3 +36,7 @@ void tl_writer_leave (TlWriter *self, guint thread);
 
 void tl_writer_begin_scope (TlWriter *self, guint thread, guint64 time, const char *name);
 void tl_writer_end_scope (TlWriter *self, guint thread, guint64 time);
+
+/* Adds to the data of a CpuProfiler.EventBatchV3. After the first record, @time is a difference. A @timer of
+ * 0 ends a scope. */
+void tl_writer_append_record (GByteArray *batch, guint64 time, guint timer);

@@ -1,74 +1,12 @@
 /* Drives the window with real clicks, through xdotool. */
 
 #include "model/tl-files.h"
+#include "tl-driver.h"
+#include "ui/panels/tl-table-view.h"
 #include "ui/timeline/tl-timeline.h"
 #include "ui/tl-application.h"
-#include "ui/tl-window.h"
-
-#define WAIT_UNTIL(condition)                                                                                \
-  for (gint64 deadline = g_get_monotonic_time () + (gint64) 30 * G_USEC_PER_SEC; !(condition); iterate ())   \
-  g_assert_cmpint (g_get_monotonic_time (), <, deadline)
 
 static GApplication *application;
-
-static void
-iterate (void)
-{
-  if (!g_main_context_iteration (NULL, FALSE))
-    g_usleep (2000);
-}
-
-/* Finds a widget in view by its name or its type's, or a label by part of its text. */
-static gpointer
-find (gpointer widget, const char *text)
-{
-  gpointer found = NULL;
-
-  if (widget == NULL || !gtk_widget_get_mapped (widget) || gtk_widget_get_width (widget) == 0)
-    return NULL;
-  if (GTK_IS_LABEL (widget) ? strstr (gtk_label_get_text (widget), text) != NULL
-                            : g_str_equal (gtk_widget_get_name (widget), text))
-    return widget;
-  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL && found == NULL;
-       child = gtk_widget_get_next_sibling (child))
-    found = find (child, text);
-  return found;
-}
-
-/* Runs xdotool, then lets the window handle what it did and lay itself out. */
-static void
-run_xdotool (const char *command)
-{
-  gint64 start;
-
-  g_assert_true (g_spawn_command_line_sync (command, NULL, NULL, NULL, NULL));
-  start = g_get_monotonic_time ();
-  WAIT_UNTIL (g_get_monotonic_time () - start > G_USEC_PER_SEC / 3 && !g_main_context_pending (NULL));
-}
-
-/* With no window manager, the window is at the corner of the screen. */
-static void
-click (GtkWidget *widget, double x, double y)
-{
-  GtkNative *native = gtk_widget_get_native (widget);
-  g_autofree char *command = NULL;
-  graphene_point_t point;
-  double left, top;
-
-  g_assert_true (gtk_widget_compute_point (widget, GTK_WIDGET (native),
-                                           &GRAPHENE_POINT_INIT ((float) x, (float) y), &point));
-  gtk_native_get_surface_transform (native, &left, &top);
-  command = g_strdup_printf ("xdotool mousemove %d %d", (int) (point.x + left), (int) (point.y + top));
-  run_xdotool (command);
-  run_xdotool ("xdotool click 1");
-}
-
-static void
-click_label (gpointer parent, const char *text)
-{
-  WAIT_UNTIL (find (parent, text) != NULL);
-  click (find (parent, text), 20, 10);
-}
 
 static TlWindow *
 open_trace (const char *folder, const char *name)
@@ -83,29 +21,248 @@ open_trace (const char *folder, const char *name)
   return window;
 }
 
+static TlWindow *
+open_demo (void)
+{
+  return open_trace (g_getenv ("TRACELATHE_BUILD_DIR"), "tests/demo.utrace");
+}
+
+static char *
+dup_shared_folder (void)
+{
+  g_autofree char *folder = g_build_filename (g_getenv ("TRACELATHE_SHARED"), "traces", "utrace", NULL);
+
+  if (g_file_test (folder, G_FILE_TEST_IS_DIR))
+    return g_steal_pointer (&folder);
+  g_test_skip ("../shared/traces is missing");
+  return NULL;
+}
+
+static gboolean
+shows (TlWindow *window, const char *part, const char *text)
+{
+  return tl_driver_find (tl_driver_find (window, part), text) != NULL;
+}
+
+static const TlScene *
+get_scene (TlWindow *window)
+{
+  WAIT_UNTIL (tl_driver_find (window, "TlTimeline") != NULL);
+  tl_driver_settle ();
+  return tl_timeline_get_scene (tl_driver_find (window, "TlTimeline"));
+}
+
+static void
+point_at_slice (TlWindow *window, TlSubject subject)
+{
+  const TlScene *scene = get_scene (window);
+  TlSlice slice = tl_subject_get_slice (subject, scene->snapshot);
+  const TlSceneRow *row;
+  guint lane;
+
+  row = tl_scene_find_subject (scene, subject, &lane);
+  tl_driver_point_at (tl_driver_find (window, "TlTimeline"),
+                      tl_scene_time_to_x (scene, slice.start / 2 + slice.end / 2),
+                      tl_scene_get_lane_y (scene, row, lane) + 5);
+}
+
 static void
 click_longest_read (TlWindow *window)
 {
+  const TlSnapshot *snapshot = get_scene (window)->snapshot;
   TlSubject longest = TL_NO_SUBJECT;
   TlRange widest = { 0 }, span;
-  const TlScene *scene;
 
-  WAIT_UNTIL (find (window, "TlTimeline") != NULL);
-  scene = tl_timeline_get_scene (find (window, "TlTimeline"));
-  for (guint32 i = 0; i < scene->snapshot->file_ops.len; i++)
+  for (guint32 i = 0; i < snapshot->file_ops.len; i++)
     {
-      TlSubject subject = tl_subject_for_file_op (scene->snapshot, i);
+      TlSubject subject = tl_subject_for_file_op (snapshot, i);
 
-      if (tl_snapshot_get_file_op (scene->snapshot, i)->kind == TL_FILE_READ
-          && tl_subject_get_span (subject, scene->snapshot, &span)
-          && span.to - span.from > widest.to - widest.from)
+      if (tl_snapshot_get_file_op (snapshot, i)->kind == TL_FILE_READ
+          && tl_subject_get_span (subject, snapshot, &span) && span.to - span.from > widest.to - widest.from)
         {
           longest = subject;
           widest = span;
         }
     }
-  click (find (window, "TlTimeline"), tl_scene_time_to_x (scene, widest.from / 2 + widest.to / 2),
-         tl_scene_get_lane_y (scene, tl_scene_find_row (scene, longest.track), longest.lane) + 5);
+  point_at_slice (window, longest);
+  tl_driver_send ("click 1");
+}
+
+static TlSubject
+find_blocking_load (TlWindow *window)
+{
+  const TlSnapshot *snapshot = get_scene (window)->snapshot;
+  TlSubject subject = { TL_SUBJECT_SLICE, 0, tl_snapshot_find_track (snapshot, TL_TRACK_THREAD, 0), 1 };
+
+  while (g_strcmp0 (tl_subject_get_shared_name (subject, snapshot), "BlockingLoad") != 0)
+    subject.id++;
+  return subject;
+}
+
+static gboolean
+timer_has_count (TlWindow *window, const char *name, const char *count)
+{
+  GtkWidget *view = tl_driver_find (window, "timers");
+  TlAnswer *answer = view != NULL ? tl_table_view_get_answer (view) : NULL;
+
+  for (guint32 i = 0; answer != NULL && i < tl_answer_get_n_rows (answer); i++)
+    {
+      g_autofree char *row_name = tl_table_dup_text (tl_answer_get_table (answer), i, 0);
+      g_autofree char *row_count = tl_table_dup_text (tl_answer_get_table (answer), i, 2);
+
+      if (g_str_equal (row_name, name))
+        return g_str_equal (row_count, count);
+    }
+  return FALSE;
+}
+
+static void
+keep_text (GObject *clipboard, GAsyncResult *result, gpointer slot)
+{
+  *(char **) slot = gdk_clipboard_read_text_finish (GDK_CLIPBOARD (clipboard), result, NULL);
+}
+
+static char *
+read_clipboard (TlWindow *window)
+{
+  char *text = NULL;
+
+  WAIT_UNTIL (tl_driver_find (window, "Copied") != NULL);
+  gdk_clipboard_read_text_async (gtk_widget_get_clipboard (GTK_WIDGET (window)), NULL, keep_text, &text);
+  WAIT_UNTIL (text != NULL);
+  return text;
+}
+
+static void
+test_selection (void)
+{
+  TlWindow *window = open_demo ();
+  const TlScene *scene = get_scene (window);
+  TlSubject subject = find_blocking_load (window);
+  TlSlice slice = tl_subject_get_slice (subject, scene->snapshot);
+  TlRange whole = scene->view;
+
+  point_at_slice (window, subject);
+  tl_driver_send ("click 1");
+  WAIT_UNTIL (shows (window, "details", "BlockingLoad"));
+  tl_driver_send ("key Down");
+  WAIT_UNTIL (shows (window, "details", "LoadAsset"));
+  tl_driver_send ("key Up Right");
+  WAIT_UNTIL (shows (window, "details", "WaitForVSync"));
+
+  tl_driver_send ("key Left f");
+  WAIT_UNTIL (scene->view.to - scene->view.from < 2 * (slice.end - slice.start));
+  g_assert_true (scene->view.from <= slice.start && scene->view.to >= slice.end);
+  tl_driver_send ("key alt+Left");
+  WAIT_UNTIL (scene->view.from == whole.from && scene->view.to == whole.to);
+
+  tl_driver_send ("click --repeat 90 --delay 1 4");
+  WAIT_UNTIL (scene->view.to - scene->view.from < 20);
+  g_assert_true (scene->view.from > slice.start && scene->view.to < slice.end);
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static void
+test_search (void)
+{
+  TlWindow *window = open_demo ();
+  TlSubject subject = find_blocking_load (window);
+
+  tl_driver_send ("key ctrl+f");
+  tl_driver_send ("type vsync");
+  WAIT_UNTIL (shows (window, "TlSearchBar", "60 matches"));
+  tl_driver_send ("key Return");
+  WAIT_UNTIL (shows (window, "TlSearchBar", "1 of 60") && shows (window, "details", "WaitForVSync"));
+  tl_driver_send ("key shift+Return");
+  WAIT_UNTIL (shows (window, "TlSearchBar", "60 of 60"));
+
+  tl_driver_send ("key Escape");
+  tl_driver_send ("key Home");
+  point_at_slice (window, subject);
+  tl_driver_send ("click --repeat 2 --delay 40 1");
+  WAIT_UNTIL (shows (window, "TlSearchBar", "1 match"));
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static void
+test_range (void)
+{
+  TlWindow *window = open_demo ();
+  const TlScene *scene = get_scene (window);
+  GtkWidget *timeline = tl_driver_find (window, "TlTimeline");
+  TlRange first = tl_snapshot_get_frame_span (scene->snapshot, TL_FRAME_GAME, 10);
+  TlRange last = tl_snapshot_get_frame_span (scene->snapshot, TL_FRAME_GAME, 19);
+  g_autofree char *copied = NULL;
+
+  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Timers");
+  WAIT_UNTIL (timer_has_count (window, "Tick", "60"));
+
+  tl_driver_point_at (timeline, tl_scene_time_to_x (scene, first.from / 2 + first.to / 2), 8);
+  tl_driver_send ("mousedown 1");
+  tl_driver_point_at (timeline, tl_scene_time_to_x (scene, last.from / 2 + last.to / 2), 8);
+  tl_driver_send ("mouseup 1");
+  WAIT_UNTIL (timer_has_count (window, "Tick", "10"));
+
+  point_at_slice (window, find_blocking_load (window));
+  tl_driver_send ("click 1 key Return");
+  WAIT_UNTIL (timer_has_count (window, "Tick", "1"));
+  tl_driver_click_text (tl_driver_find (window, "timers"), "BlockingLoad");
+  tl_driver_send ("key ctrl+c");
+  copied = read_clipboard (window);
+  g_assert_true (g_pattern_match_simple ("Timer\tCount\t*\nBlockingLoad\t1\t*\n", copied));
+
+  tl_driver_send ("key Escape");
+  WAIT_UNTIL (timer_has_count (window, "Tick", "60"));
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static void
+test_tracks (void)
+{
+  TlWindow *window = open_demo ();
+  const TlScene *scene = get_scene (window);
+  int y = tl_scene_find_thread_row (scene, 0)->y;
+
+  tl_driver_click (tl_driver_find (window, "TlTimeline"), 60,
+                   tl_scene_get_lane_y (scene, tl_scene_find_thread_row (scene, 0), 0) + 5);
+  WAIT_UNTIL (tl_scene_find_thread_row (scene, 0)->n_lanes == 1);
+  tl_driver_send ("key space alt+Down");
+  WAIT_UNTIL (tl_scene_find_thread_row (scene, 0)->n_lanes == 4
+              && tl_scene_find_thread_row (scene, 0)->y > y);
+  tl_driver_send ("key p");
+  WAIT_UNTIL (!tl_scene_row_scrolls (scene, tl_scene_find_thread_row (scene, 0)));
+  tl_driver_send ("key h");
+  WAIT_UNTIL (tl_scene_find_thread_row (scene, 0)->height == 0);
+  tl_driver_send ("key shift+h");
+  WAIT_UNTIL (tl_scene_find_thread_row (scene, 0)->height > 0);
+
+  tl_driver_click (tl_driver_find (window, "track-filter"), 60, 10);
+  tl_driver_send ("type loading");
+  WAIT_UNTIL (tl_scene_find_thread_row (scene, 1)->height == 0
+              || tl_scene_find_thread_row (scene, 2)->height == 0);
+  g_assert_cmpstr (((const TlSceneRow *) g_ptr_array_index (scene->rows, scene->rows->len - 1))->name, ==,
+                   "LoadingThread");
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static void
+test_hitch (void)
+{
+  g_autofree char *folder = dup_shared_folder ();
+  g_autofree char *finding = NULL;
+  TlWindow *window;
+
+  if (folder == NULL)
+    return;
+
+  window = open_trace (folder, "engine-5.8-win64-smoke.utrace");
+  tl_driver_click_text (window, "Frame 275");
+  WAIT_UNTIL (tl_driver_find (window, "Frame 275 took") != NULL);
+  tl_driver_click_text (window, "Copy Finding");
+  finding = read_clipboard (window);
+  g_assert_true (g_pattern_match_simple (
+      "*\nFrame 275 took 31.0 ms*\n1. MDSMassMovementProcessor_0 on GameThread: *", finding));
+  gtk_window_destroy (GTK_WINDOW (window));
 }
 
 static void
@@ -123,41 +280,40 @@ assert_new_process_has_symbols (const char *folder)
 static void
 test_game (void)
 {
-  g_autofree char *folder = g_build_filename (g_getenv ("TRACELATHE_SHARED"), "traces", "utrace", NULL);
+  g_autofree char *folder = dup_shared_folder ();
   g_autofree char *symbols = g_build_filename (folder, "symbols", NULL);
   g_autofree char *plugin = g_build_filename (symbols, "libSamplePlugin.so", NULL);
   g_autofree char *impostor = g_build_filename (g_get_user_cache_dir (), "libSampleGame.so", NULL);
   TlWindow *window;
 
-  if (!g_file_test (folder, G_FILE_TEST_IS_DIR))
-    {
-      g_test_skip ("../shared/traces is missing");
-      return;
-    }
+  if (folder == NULL)
+    return;
 
   window = open_trace (folder, "writer-5.6-game.utrace");
   click_longest_read (window);
-  WAIT_UNTIL (find (find (window, "details"), "../../../SampleGame/Content/Paks/Main.pak") != NULL);
+  WAIT_UNTIL (shows (window, "details", "../../../SampleGame/Content/Paks/Main.pak"));
 
-  click_label (window, "Symbols ");
-  WAIT_UNTIL (find (find (window, "libSampleGame.so"), "Not found") != NULL);
+  tl_driver_click_text (window, "Symbols ");
+  WAIT_UNTIL (shows (window, "libSampleGame.so", "Not found"));
 
   /* The plug-in under the library's name is another build of it. */
   g_assert_cmpint (symlink (plugin, impostor), ==, 0);
-  gtk_widget_activate_action (find (window, "modules"), "modules.add-folder", "s", g_get_user_cache_dir ());
-  WAIT_UNTIL (find (find (window, "libSampleGame.so"), "Mismatch") != NULL);
-  gtk_widget_activate_action (find (window, "modules"), "modules.add-folder", "s", symbols);
-  WAIT_UNTIL (find (find (window, "libSampleGame.so"), "Loaded") != NULL);
-  gtk_widget_activate_action (find (window, "modules"), "modules.save-path", "s", symbols);
+  gtk_widget_activate_action (tl_driver_find (window, "modules"), "modules.add-folder", "s",
+                              g_get_user_cache_dir ());
+  WAIT_UNTIL (shows (window, "libSampleGame.so", "Mismatch"));
+  gtk_widget_activate_action (tl_driver_find (window, "modules"), "modules.add-folder", "s", symbols);
+  WAIT_UNTIL (shows (window, "libSampleGame.so", "Loaded"));
+  gtk_widget_activate_action (tl_driver_find (window, "modules"), "modules.save-path", "s", symbols);
 
-  click_label (find (window, "TlPanels"), "Memory");
-  WAIT_UNTIL (find (find (window, "blocks"), "SM_Rock") != NULL);
-  g_object_set (find (window, "GtkSearchEntry"), "text", "T_Blätter", NULL);
-  WAIT_UNTIL (find (find (window, "blocks"), "SM_Rock") == NULL);
-  click_label (find (window, "blocks"), "T_Blätter");
-  WAIT_UNTIL (find (find (window, "details"), "/Game/T_Blätter") != NULL);
-  g_assert_nonnull (find (find (window, "details"), "game::Texture::load"));
-  g_assert_nonnull (find (find (window, "details"), ", inlined"));
+  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Memory");
+  WAIT_UNTIL (shows (window, "blocks", "SM_Rock"));
+  g_object_set (tl_driver_find (tl_driver_find (window, "TlPanels"), "GtkSearchEntry"), "text", "T_Blätter",
+                NULL);
+  WAIT_UNTIL (tl_driver_find (tl_driver_find (window, "blocks"), "SM_Rock") == NULL);
+  tl_driver_click_text (tl_driver_find (window, "blocks"), "T_Blätter");
+  WAIT_UNTIL (shows (window, "details", "/Game/T_Blätter"));
+  g_assert_nonnull (tl_driver_find (tl_driver_find (window, "details"), "game::Texture::load"));
+  g_assert_nonnull (tl_driver_find (tl_driver_find (window, "details"), ", inlined"));
 
   assert_new_process_has_symbols (folder);
   gtk_window_destroy (GTK_WINDOW (window));
@@ -166,17 +322,16 @@ test_game (void)
 static void
 test_demo (void)
 {
-  TlWindow *window = open_trace (g_getenv ("TRACELATHE_BUILD_DIR"), "tests/demo.utrace");
+  TlWindow *window = open_demo ();
 
-  WAIT_UNTIL (find (find (window, "timers"), "WaitForVSync") != NULL);
-  click_label (find (window, "TlPanels"), "Memory");
-  WAIT_UNTIL (find (window, "blocks") != NULL);
-  click_label (find (window, "blocks"), "LoadingThread");
-  WAIT_UNTIL (find (find (window, "details"), "decode_asset") != NULL);
+  WAIT_UNTIL (shows (window, "summary", "WaitForVSync") && shows (window, "summary", "Frame 37"));
+  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Memory");
+  WAIT_UNTIL (tl_driver_find (window, "blocks") != NULL);
+  tl_driver_click_text (tl_driver_find (window, "blocks"), "LoadingThread");
+  WAIT_UNTIL (shows (window, "details", "decode_asset"));
 
-  click_label (find (window, "TlPanels"), "Metadata");
-  WAIT_UNTIL (find (find (window, "metadata-types"), "Package") != NULL
-              && find (find (window, "metadata"), "Class=Document") != NULL);
+  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Metadata");
+  WAIT_UNTIL (shows (window, "metadata-types", "Package") && shows (window, "metadata", "Class=Document"));
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
@@ -185,7 +340,7 @@ test_unreadable (void)
 {
   TlWindow *window = open_trace (g_getenv ("TRACELATHE_BUILD_DIR"), "<b>missing.utrace");
 
-  WAIT_UNTIL (find (window, "<b>missing.utrace”: it does not exist.") != NULL);
+  WAIT_UNTIL (tl_driver_find (window, "<b>missing.utrace”: it does not exist.") != NULL);
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
@@ -198,6 +353,11 @@ main (int argc, char **argv)
 
   g_test_add_func ("/window/game", test_game);
   g_test_add_func ("/window/demo", test_demo);
+  g_test_add_func ("/window/selection", test_selection);
+  g_test_add_func ("/window/search", test_search);
+  g_test_add_func ("/window/range", test_range);
+  g_test_add_func ("/window/tracks", test_tracks);
+  g_test_add_func ("/window/hitch", test_hitch);
   g_test_add_func ("/window/unreadable", test_unreadable);
   return g_test_run ();
 }

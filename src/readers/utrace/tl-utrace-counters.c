@@ -97,7 +97,7 @@ apply (const Change *change)
     }
 
   series->current.time = operand.time;
-  *tl_column_add (&series->counter->values, TlCounterValue) = series->current;
+  tl_counter_append (series->counter, series->current);
 }
 
 static void

@@ -174,6 +174,8 @@ read_batch (Cpu *self, const TlUtraceEvent *event, guint version)
       if (G_UNLIKELY (time == TL_TIME_MIN))
         tl_trace_reach (session->trace, converted);
       time = MAX (time, converted);
+      if (G_UNLIKELY (scopes->gaps.open != NULL))
+        tl_gaps_close (&scopes->gaps, time);
 
       if (G_UNLIKELY (is_coroutine))
         switch_coroutine (self, scopes, time, head & 1, id, depth);
@@ -300,8 +302,14 @@ on_metadata (gpointer state, const TlUtraceEvent *event)
 static void
 cpu_loss (gpointer state, TlUtraceThread *thread)
 {
-  if (thread->scopes != NULL)
-    tl_utrace_scopes_close_all (thread->scopes, TL_TIME_MIN, FALSE);
+  TlUtraceScopes *scopes = thread->scopes;
+
+  if (scopes == NULL)
+    return;
+
+  tl_utrace_scopes_close_all (scopes, TL_TIME_MIN, FALSE);
+  if (scopes->time != TL_TIME_MIN && !scopes->has_ended)
+    tl_gaps_open (&scopes->gaps, scopes->track->trace, scopes->track->owner, scopes->time);
 }
 
 static void

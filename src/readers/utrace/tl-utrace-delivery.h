@@ -22,6 +22,7 @@ struct _TlUtraceSink
   void (*event) (TlUtraceSink *self, const TlUtraceEvent *event);
   void (*leave) (TlUtraceSink *self, const TlUtraceLeave *leave);
   void (*loss) (TlUtraceSink *self, guint32 thread); /* some of a thread's records are missing here */
+  void (*hole) (TlUtraceSink *self);                 /* events of unknown threads are missing here */
   void (*finish) (TlUtraceSink *self);               /* while the types still exist */
 
   /* Filled in as they are learned. */

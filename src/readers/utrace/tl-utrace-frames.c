@@ -28,7 +28,7 @@ typedef struct
 } Frames;
 
 static void
-begin_frame (Frames *self, TlFrameKind kind, TlTime time)
+begin_frame (Frames *self, TlFrameKind kind, TlTime time, TlUtraceThread *thread)
 {
   TlTrace *trace = self->session->trace;
   FrameSeries *series = &self->series[kind];
@@ -38,7 +38,8 @@ begin_frame (Frames *self, TlFrameKind kind, TlTime time)
 
   tl_track_close (series->open, time, FALSE);
   series->open = tl_track_open (series->track, time, trace->frames[kind].len);
-  *tl_column_add (&trace->frames[kind], TlFrame) = (TlFrame){ time, TL_TIME_OPEN };
+  *tl_column_add (&trace->frames[kind], TlFrame) =
+      (TlFrame){ time, TL_TIME_OPEN, tl_utrace_session_show_thread (self->session, thread) };
 }
 
 static void
@@ -72,8 +73,11 @@ on_frame (gpointer state, const TlUtraceEvent *event)
   if (!tl_utrace_has (event, KEY_Cycle))
     cycle = self->series[kind].ue4_cycle += tl_cursor_leb (&attachment);
 
-  (g_str_has_prefix (name, "Begin") ? begin_frame
-                                    : end_frame) (self, kind, tl_utrace_session_time (self->session, cycle));
+  if (g_str_has_prefix (name, "Begin"))
+    begin_frame (self, kind, tl_utrace_session_time (self->session, cycle),
+                 tl_utrace_session_get_thread (self->session, event));
+  else
+    end_frame (self, kind, tl_utrace_session_time (self->session, cycle));
 }
 
 static TlLane *

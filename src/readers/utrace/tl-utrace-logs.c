@@ -18,7 +18,7 @@ typedef enum
 typedef struct
 {
   const char *format;
-  const char *level;
+  TlLogLevel level;
   const TlLabel *source;
   TlName category;
 } Spec;
@@ -64,7 +64,7 @@ write_message (Logs *self, const Message *message, const Spec *spec)
 
   if (message->kind == KIND_LOG)
     *tl_column_add (&trace->logs, TlLog) =
-        (TlLog){ message->time, text, spec->level, spec->source, spec->category, message->thread };
+        (TlLog){ message->time, text, spec->source, spec->level, spec->category, message->thread };
   else
     *tl_column_add (&trace->marks, TlMark) =
         (TlMark){ message->time, text, message->thread, message->callstack };
@@ -129,11 +129,8 @@ on_category (gpointer state, const TlUtraceEvent *event)
 static void
 on_log_spec (gpointer state, const TlUtraceEvent *event)
 {
-  static const char *const levels[16] = { "NoLogging", "Fatal", "Error",   "Warning",
-                                          "Display",   "Log",   "Verbose", "VeryVerbose" };
-
   add_spec (state, event, KIND_LOG, KEY_LogPoint,
-            (Spec){ .level = levels[tl_utrace_uint (event, KEY_Verbosity) & 0xf],
+            (Spec){ .level = MIN (tl_utrace_uint (event, KEY_Verbosity) & 0xf, TL_LOG_UNKNOWN),
                     .category = get_category (state, event) });
 }
 
@@ -158,7 +155,7 @@ on_bookmark (gpointer state, const TlUtraceEvent *event)
 static void
 logs_flush (gpointer state, gboolean is_final)
 {
-  static const Spec unknown = { .format = "<unknown>" };
+  static const Spec unknown = { .format = "<unknown>", .level = TL_LOG_UNKNOWN };
   Logs *self = state;
 
   /* One message that never gets its spec holds up the others until the end, but keeps this linear. */

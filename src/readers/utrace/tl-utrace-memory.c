@@ -59,6 +59,8 @@ typedef struct
   guint size_shift;
   RootHeap roots[N_ROOT_HEAPS];
   GHashTable *heaps;
+  guint64 in_use;
+  guint64 peak; /* since the latest tick */
 } Memory;
 
 /* One event, with what most handlers need of it. */
@@ -135,6 +137,8 @@ end_block (const Change *change, guint32 number)
 {
   TlBlock *block = get_block (change, number);
 
+  change->memory->peak = MAX (change->memory->peak, change->memory->in_use);
+  change->memory->in_use -= block->backs_heap ? 0 : block->size;
   block->free_callstack = change->callstack;
   block->free_thread = tl_utrace_session_show_thread (change->memory->session, change->thread);
   atomic_store_explicit (&block->free_event, change->trace->n_memory_events++, memory_order_release);
@@ -172,6 +176,7 @@ begin_block (const Change *change, gboolean backs_heap, guint64 size, guint alig
       end_block (change, previous);
     }
 
+  change->memory->in_use += backs_heap ? 0 : size;
   *tl_column_add (&trace->blocks, TlBlock) = (TlBlock){
     .address = change->address,
     .size = size,
@@ -370,6 +375,7 @@ on_heap_mark (gpointer state, const TlUtraceEvent *event)
       return;
     }
 
+  self->in_use -= get_block (&change, number)->size;
   get_block (&change, number)->backs_heap = TRUE;
   if (change.callstack != 0)
     get_block (&change, number)->callstack = change.callstack;
@@ -433,16 +439,39 @@ on_init (gpointer state, const TlUtraceEvent *event)
     self->size_shift = tl_utrace_uint (event, KEY_SizeShift);
 }
 
+static TlTime
+get_tick_time (const TlTrace *trace)
+{
+  const TlColumn *clock = &trace->memory_clock;
+
+  return clock->len > 0 ? tl_column_row (clock, TlMemoryTick, clock->len - 1)->time : trace->origin;
+}
+
+/* All events of a tick have its time, so a peak between two markers is a value of no length. */
+static void
+end_tick (Memory *self)
+{
+  TlTrace *trace = self->session->trace;
+
+  if (self->peak > self->in_use)
+    tl_counter_append (trace->memory_use, (TlCounterValue){ get_tick_time (trace), { (gint64) self->peak } });
+  if (trace->blocks.len > 0)
+    tl_counter_append (trace->memory_use,
+                       (TlCounterValue){ get_tick_time (trace), { (gint64) self->in_use } });
+  self->peak = 0;
+}
+
 static void
 on_marker (gpointer state, const TlUtraceEvent *event)
 {
   Memory *self = state;
   TlTrace *trace = self->session->trace;
-  TlColumn *clock = &trace->memory_clock;
   TlTime time = tl_utrace_session_event_time (self->session, event);
 
-  if (time > (clock->len > 0 ? tl_column_row (clock, TlMemoryTick, clock->len - 1)->time : trace->origin))
-    *tl_column_add (clock, TlMemoryTick) = (TlMemoryTick){ time, trace->n_memory_events };
+  if (time <= get_tick_time (trace))
+    return;
+  end_tick (self);
+  *tl_column_add (&trace->memory_clock, TlMemoryTick) = (TlMemoryTick){ time, trace->n_memory_events };
 }
 
 static void
@@ -490,6 +519,8 @@ static void
 memory_flush (gpointer state, gboolean is_final)
 {
   tl_utrace_tags_flush (((Memory *) state)->tags);
+  if (is_final)
+    end_tick (state);
 }
 
 static void

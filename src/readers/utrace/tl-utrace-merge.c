@@ -290,6 +290,9 @@ step_over_hole (TlUtraceMerge *self, const TlAnomaly *anomaly)
   else
     self->sink->started_late |= !is_first_serial (self, lowest);
 
+  if (self->started && anomaly->severity == TL_SEVERITY_DAMAGE && self->sink->hole != NULL)
+    self->sink->hole (self->sink);
+
   self->started = TRUE;
   self->next = lowest;
 }

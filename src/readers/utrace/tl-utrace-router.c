@@ -1,5 +1,6 @@
 /* Binds each event type to the analyzer that wants it, and counts the events. */
 
+#include "model/tl-track.h"
 #include "readers/utrace/tl-utrace-analyzer.h"
 #include "readers/utrace/tl-utrace-decoder.h"
 #include "readers/utrace/tl-utrace.h"
@@ -43,6 +44,8 @@ typedef struct
   TlUtraceSession session;
   gpointer states[N_ANALYZERS];
   GHashTable *bindings;
+  TlTime now; /* of the latest event that had a time */
+  TlGaps gaps;
 } Router;
 
 static Binding *
@@ -86,8 +89,13 @@ note_cycle (Router *self, guint64 cycle)
     return;
 
   tl_utrace_session_start_clock (session, cycle);
-  if (tl_utrace_session_reaches (session, cycle))
-    tl_trace_reach (session->trace, tl_utrace_session_convert (session, cycle));
+  if (!tl_utrace_session_reaches (session, cycle))
+    return;
+
+  self->now = tl_utrace_session_convert (session, cycle);
+  tl_trace_reach (session->trace, self->now);
+  if (G_UNLIKELY (self->gaps.open != NULL))
+    tl_gaps_close (&self->gaps, self->now);
 }
 
 static void
@@ -127,6 +135,15 @@ on_loss (TlUtraceSink *sink, guint32 thread)
   for (gsize i = 0; i < N_ANALYZERS; i++)
     if (analyzers[i]->loss != NULL)
       analyzers[i]->loss (self->states[i], tl_utrace_session_find_thread (&self->session, thread));
+}
+
+static void
+on_hole (TlUtraceSink *sink)
+{
+  Router *self = (Router *) sink;
+
+  if (self->now != TL_TIME_MIN)
+    tl_gaps_open (&self->gaps, self->session.trace, TL_ANY_THREAD, self->now);
 }
 
 static void
@@ -173,9 +190,10 @@ gboolean
 tl_utrace_read (TlReading *reading, GError **error)
 {
   g_autoptr (GHashTable) bindings = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
-  Router self = { .sink = { on_declare, on_event, on_leave, on_loss, on_finish },
+  Router self = { .sink = { on_declare, on_event, on_leave, on_loss, on_hole, on_finish },
                   .reading = reading,
-                  .bindings = bindings };
+                  .bindings = bindings,
+                  .now = TL_TIME_MIN };
   gboolean done;
 
   reading->trace->traits.hints = hints;

@@ -21,6 +21,7 @@ struct _TlUtraceScopes
   guint64 cycle; /* of the latest batch record */
   TlTime time;   /* of the latest begin or end */
   gboolean has_ended;
+  TlGaps gaps;
 
   GArray *markers;
   guint next_marker;

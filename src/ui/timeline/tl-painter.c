@@ -1,446 +1,199 @@
-#include "ui/timeline/tl-painter.h"
+/* The frame of the picture: row names, and the marks of what is selected. */
 
 #include <glib/gi18n.h>
-#include <math.h>
 
-#include "base/tl-text.h"
+#include "base/tl-pages.h"
 #include "base/tl-units.h"
-#include "model/tl-files.h"
-#include "reports/tl-details.h"
+#include "ui/timeline/tl-painter-private.h"
 
-#define N_HUES 12
-#define MAX_LAYOUTS 4096
-#define LONGEST_LABEL 200
-#define NARROWEST_LABELLED 28
-#define TICK_SPACING 110
-#define SLOW_FRAME 33400000
-
-/* The first colours are hues for names. */
-enum
+guint
+tl_painter_sample (const TlPainter *self, const TlLaneView *lane)
 {
-  COLOR_FRAME = N_HUES,
-  COLOR_PROBLEM,
-  N_COLORS,
-  COLOR_READ = 5,
-  COLOR_WRITE = 0,
-  COLOR_OPEN = 8
-};
+  guint n_stripes = tl_lane_view_get_stripes (lane, self->scene->view, tl_scene_get_lane_width (self->scene),
+                                              self->stripes);
+  int left = tl_scene_get_left (self->scene);
 
-typedef struct
-{
-  int x, y, width;
-} Box;
-
-typedef struct
-{
-  Box box;
-  TlSlice slice;
-  const TlTrackView *track;
-} Label;
-
-struct _TlPainter
-{
-  PangoContext *context;
-  guint context_serial;
-  GHashTable *layouts;
-  GArray *boxes[N_COLORS];
-  GArray *labels;
-
-  /* During a paint. */
-  cairo_t *cr;
-  const TlScene *scene;
-  const TlPaintState *state;
-  const TlTrackView *track;
-  int lane_y;
-  int painted_to;
-};
-
-TlPainter *
-tl_painter_new (PangoContext *context)
-{
-  TlPainter *self = g_new0 (TlPainter, 1);
-
-  self->context = g_object_ref (context);
-  self->layouts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
-  self->labels = g_array_new (FALSE, FALSE, sizeof (Label));
-  for (guint i = 0; i < N_COLORS; i++)
-    self->boxes[i] = g_array_new (FALSE, FALSE, sizeof (Box));
-  return self;
-}
-
-void
-tl_painter_free (TlPainter *self)
-{
-  for (guint i = 0; i < N_COLORS; i++)
-    g_array_unref (self->boxes[i]);
-  g_array_unref (self->labels);
-  g_hash_table_unref (self->layouts);
-  g_object_unref (self->context);
-  g_free (self);
-}
-
-static PangoLayout *
-get_layout (TlPainter *self, const char *text)
-{
-  PangoLayout *layout;
-
-  if (self->context_serial != pango_context_get_serial (self->context)
-      || g_hash_table_size (self->layouts) > MAX_LAYOUTS)
-    g_hash_table_remove_all (self->layouts);
-  self->context_serial = pango_context_get_serial (self->context);
-
-  if ((layout = g_hash_table_lookup (self->layouts, text)) == NULL)
+  for (guint i = 0; i < n_stripes; i++)
     {
-      g_autofree char *printable = tl_text_dup_excerpt (text, LONGEST_LABEL);
-
-      layout = pango_layout_new (self->context);
-      pango_layout_set_text (layout, printable, -1);
-      g_hash_table_insert (self->layouts, g_strdup (text), layout);
+      self->stripes[i].left += left;
+      self->stripes[i].right += left;
     }
-  return layout;
-}
-
-int
-tl_painter_get_lane_height (TlPainter *self)
-{
-  int height;
-
-  pango_layout_get_pixel_size (get_layout (self, "Ag"), NULL, &height);
-  return height + 2;
+  return n_stripes;
 }
 
 static void
-use_foreground (TlPainter *self, double alpha)
-{
-  const GdkRGBA *color = &self->state->foreground;
-
-  cairo_set_source_rgba (self->cr, color->red, color->green, color->blue, color->alpha * alpha);
-}
-
-static void
-use_accent (TlPainter *self, double alpha)
-{
-  cairo_set_source_rgba (self->cr, self->state->is_dark ? 0.47 : 0.11, self->state->is_dark ? 0.68 : 0.44,
-                         self->state->is_dark ? 0.93 : 0.85, alpha);
-}
-
-/* Pale in the light style and deep in the dark, so that the usual text colour reads on all. Red is kept for
- * problems. */
-static void
-use_color (TlPainter *self, guint color)
-{
-  float hue = color == COLOR_PROBLEM ? 0.99f
-              : color == COLOR_FRAME ? 0.6f
-                                     : 0.07f + 0.8f * (float) color / N_HUES;
-  float saturation = color == COLOR_PROBLEM ? 0.62f
-                     : color == COLOR_FRAME ? 0.13f
-                     : self->state->is_dark ? 0.52f
-                                            : 0.38f;
-  float value = self->state->is_dark ? (color == COLOR_PROBLEM ? 0.72f : 0.48f)
-                                     : (color == COLOR_PROBLEM ? 0.98f : 0.89f);
-  float red, green, blue;
-
-  gtk_hsv_to_rgb (hue, saturation, value, &red, &green, &blue);
-  cairo_set_source_rgb (self->cr, red, green, blue);
-}
-
-static void
-fill (TlPainter *self, double x, double y, double width, double height)
-{
-  cairo_rectangle (self->cr, x, y, width, height);
-  cairo_fill (self->cr);
-}
-
-/* Returns the width that the text took. */
-static int
-draw_text (TlPainter *self, const char *text, Box box)
-{
-  PangoLayout *layout = get_layout (self, text);
-  int width, height;
-
-  pango_layout_get_pixel_size (layout, &width, &height);
-  cairo_save (self->cr);
-  if (width > box.width)
-    {
-      cairo_rectangle (self->cr, box.x, box.y, MAX (box.width, 0), self->scene->lane_height);
-      cairo_clip (self->cr);
-    }
-  cairo_move_to (self->cr, box.x, box.y + floor ((self->scene->lane_height - height) / 2.0));
-  pango_cairo_show_layout (self->cr, layout);
-  cairo_restore (self->cr);
-  return MIN (width, box.width);
-}
-
-static int
-to_x (const TlScene *scene, TlTime time)
-{
-  return (int) floor (
-      CLAMP (tl_scene_time_to_x (scene, time), tl_scene_get_left (scene) - 2, scene->width + 2));
-}
-
-static guint
-choose_color (const TlPainter *self, const TlSlice *slice)
-{
-  const TlSnapshot *snapshot = self->scene->snapshot;
-  const TlFileOp *op;
-
-  if (tl_track_view_has_labels (self->track))
-    return g_str_hash (tl_snapshot_get_label (snapshot, slice)->name) * 2654435761u
-           / (G_MAXUINT32 / N_HUES + 1);
-  if (self->track->kind == TL_TRACK_FRAMES)
-    {
-      const TlFrame *frame =
-          tl_rows_get (snapshot->frames[self->track->owner], TlFrame, tl_slice_get_item (slice));
-      TlTime end = tl_snapshot_get_end (snapshot, &frame->end);
-
-      return end != TL_TIME_OPEN && end - frame->start > SLOW_FRAME ? COLOR_PROBLEM : COLOR_FRAME;
-    }
-
-  op = tl_snapshot_get_file_op (snapshot, tl_slice_get_item (slice));
-  if (tl_file_op_get_outcome (op, snapshot).failed)
-    return COLOR_PROBLEM;
-  return op->kind == TL_FILE_READ ? COLOR_READ : op->kind == TL_FILE_WRITE ? COLOR_WRITE : COLOR_OPEN;
-}
-
-static void
-collect_slice (const TlSlice *slice, gboolean merged, gpointer data)
-{
-  TlPainter *self = data;
-  int left = to_x (self->scene, slice->start), right = to_x (self->scene, slice->end);
-  Box box = { left, self->lane_y, MAX (right - left - (right - left > 3), 1) };
-
-  if (box.x + box.width <= self->painted_to)
-    return;
-  self->painted_to = box.x + box.width;
-  g_array_append_val (self->boxes[choose_color (self, slice)], box);
-  if (!merged && box.width >= NARROWEST_LABELLED)
-    g_array_append_vals (self->labels, &(Label){ box, *slice, self->track }, 1);
-}
-
-static void
-paint_slices (TlPainter *self)
-{
-  for (guint color = 0; color < N_COLORS; color++)
-    {
-      for (guint i = 0; i < self->boxes[color]->len; i++)
-        {
-          const Box *box = &g_array_index (self->boxes[color], Box, i);
-
-          cairo_rectangle (self->cr, box->x, box->y, box->width, self->scene->lane_height - 1);
-        }
-      use_color (self, color);
-      cairo_fill (self->cr);
-      g_array_set_size (self->boxes[color], 0);
-    }
-
-  for (guint i = 0; i < self->labels->len; i++)
-    {
-      const Label *label = &g_array_index (self->labels, Label, i);
-      g_autofree char *name = tl_slice_dup_name (&label->slice, label->track, self->scene->snapshot);
-      Box room = { label->box.x + 5, label->box.y, label->box.width - 7 };
-      int used;
-
-      use_foreground (self, 1);
-      used = draw_text (self, name, room) + 8;
-      if (room.width - used > self->scene->lane_height * 3)
-        {
-          g_autofree char *duration = tl_slice_is_finished (&label->slice)
-                                          ? tl_format_duration (label->slice.end - label->slice.start)
-                                          : g_strdup (_ ("unfinished"));
-
-          use_foreground (self, 0.7);
-          draw_text (self, duration, (Box){ room.x + used, room.y, room.width - used });
-        }
-    }
-  g_array_set_size (self->labels, 0);
-}
-
-static gboolean
-is_in_view (const TlScene *scene, int y, int height)
-{
-  return y + height > tl_scene_get_top (scene) && y < scene->height;
-}
-
-static void
-paint_row_heading (TlPainter *self, const TlSceneRow *row)
+paint_name (const TlPainter *self, const TlSceneRow *row, int clip_top)
 {
   const TlScene *scene = self->scene;
-  g_autofree char *name = tl_scene_dup_track_name (scene, row->track);
-  int y = tl_scene_get_lane_y (scene, row, 0);
-  guint n_hidden = self->track->n_lanes - row->n_lanes;
+  int indent = row->group != 0 && !row->is_pinned ? scene->lane_height * 2 / 3 : 0;
+  guint n_more = tl_scene_row_count_more_lanes (row);
+  int lowest = tl_scene_get_lane_y (
+      scene, row, row->kind == TL_ROW_GRAPH ? 0 : row->n_lanes - 1 - (n_more > 0 && row->n_lanes > 1));
+  /* The name of a tall row stays in view while any of the row does. */
+  int y = CLAMP (clip_top + TL_ROW_PADDING, tl_scene_get_lane_y (scene, row, 0), lowest);
+  TlBox box = { indent + scene->lane_height + 2, y, 0, scene->lane_height };
+  int used;
 
-  use_foreground (self, 0.1);
-  fill (self, 0, y - 4 + row->height, scene->width, 1);
-  use_foreground (self, 1);
-  draw_text (self, name,
-             (Box){ 10, CLAMP (tl_scene_get_top (scene), y, y + row->height - 6 - scene->lane_height),
-                    tl_scene_get_left (scene) - 16 });
+  box.width = tl_scene_get_left (scene) - box.x - TL_NAME_MARGIN;
+  if (tl_scene_row_can_collapse (row))
+    tl_canvas_draw_arrow (self->canvas, (TlBox){ indent + 2, y, scene->lane_height, scene->lane_height },
+                          !row->is_collapsed, self->palette->dim);
 
-  if (row->is_folded)
+  if (row->kind == TL_ROW_GROUP)
+    box.width = scene->width / 2;
+  used = tl_canvas_draw_text (self->canvas, row->name, box, self->palette->foreground,
+                              row->kind == TL_ROW_GROUP ? TL_TEXT_BOLD : TL_TEXT_PLAIN);
+
+  if (row->kind == TL_ROW_GROUP)
+    {
+      g_autofree char *count = tl_format_count (row->n_members);
+
+      box.x += used + TL_NAME_MARGIN;
+      tl_canvas_draw_text (self->canvas, count, box, self->palette->dim, TL_TEXT_PLAIN);
+    }
+  else if (n_more > 0 && row->n_lanes > 1)
     {
       g_autofree char *more =
-          g_strdup_printf (ngettext ("Show %u more level", "Show %u more levels", n_hidden), n_hidden);
+          g_strdup_printf (ngettext ("Show %u more level", "Show %u more levels", n_more), n_more);
 
-      use_accent (self, 1);
-      draw_text (
-          self, more,
-          (Box){ 10, tl_scene_get_lane_y (scene, row, row->n_lanes - 1), tl_scene_get_left (scene) - 16 });
+      box.y = tl_scene_get_lane_y (scene, row, row->n_lanes - 1);
+      tl_canvas_draw_text (self->canvas, more, box, self->palette->accent, TL_TEXT_PLAIN);
     }
 }
 
 static void
-paint_selected (TlPainter *self)
+paint_selected (const TlPainter *self, const TlSceneRow *row, guint lane)
 {
   const TlScene *scene = self->scene;
-  TlSubject subject = self->state->subject;
-  const TlSceneRow *row = subject.kind == TL_SUBJECT_SLICE ? tl_scene_find_row (scene, subject.track) : NULL;
   TlRange span;
+  int left;
 
-  if (!tl_subject_get_span (subject, scene->snapshot, &span) || span.to < scene->view.from
-      || span.from > scene->view.to)
+  if (self->emphasis->subject.kind != TL_SUBJECT_SLICE || lane >= row->n_lanes
+      || !tl_subject_get_span (self->emphasis->subject, scene->snapshot, &span))
     return;
 
-  if (row == NULL)
+  left = tl_scene_time_to_pixel (scene, span.from);
+  tl_canvas_outline (self->canvas,
+                     (TlBox){ left - 1, tl_scene_get_lane_y (scene, row, lane) - 1,
+                              MAX (tl_scene_time_to_pixel (scene, span.to) - left + 1, 4),
+                              scene->lane_height + 1 },
+                     2, self->palette->foreground);
+}
+
+static void
+paint_row (const TlPainter *self, const TlSceneRow *row, const TlSceneRow *selected, guint selected_lane)
+{
+  const TlScene *scene = self->scene;
+  int left = tl_scene_get_left (scene);
+  int clip_top = tl_scene_get_top (scene) + (tl_scene_row_scrolls (scene, row) ? scene->pinned_height : 0);
+  TlBox box = { 0, tl_scene_get_row_y (scene, row), scene->width, row->height };
+  gboolean ends_pinned = row->y + row->height == scene->pinned_height;
+
+  if (box.y + box.height <= clip_top || box.y >= scene->height)
+    return;
+
+  tl_canvas_set_clip (self->canvas, (TlBox){ 0, clip_top, scene->width, scene->height });
+  if (row->kind == TL_ROW_GROUP)
+    tl_canvas_fill (self->canvas, box, self->palette->band);
+  if (row->key == self->emphasis->current_row || row->key == self->emphasis->drop_target)
+    tl_canvas_fill (
+        self->canvas, (TlBox){ 0, box.y, left, box.height },
+        tl_color_with_alpha (self->palette->accent, row->key == self->emphasis->drop_target ? 0.3 : 0.1));
+  for (int i = 0; i <= ends_pinned; i++)
+    tl_canvas_fill (self->canvas, (TlBox){ 0, box.y + box.height - 1 - i, scene->width, 1 + i },
+                    self->palette->line);
+  paint_name (self, row, clip_top);
+
+  if (row->kind == TL_ROW_GRAPH)
+    tl_paint_graph (self, row);
+
+  tl_canvas_set_clip (self->canvas, (TlBox){ left, clip_top, scene->width, scene->height });
+  if (row->kind == TL_ROW_LANES)
+    tl_paint_lanes (self, row);
+  if (row->kind == TL_ROW_LOG)
+    tl_paint_log (self, row);
+  if (row->gaps >= 0)
+    tl_paint_gaps (self, row->gaps, box);
+  if (row == selected)
+    paint_selected (self, row, selected_lane);
+}
+
+static void
+paint_edge (const TlPainter *self, TlTime time, int width, TlColor color)
+{
+  tl_canvas_fill (self->canvas,
+                  (TlBox){ tl_scene_time_to_pixel (self->scene, time),
+                           tl_scene_get_ruler_height (self->scene), width, self->scene->height },
+                  color);
+}
+
+/* A moment, or a frame, is followed down through all rows. */
+static void
+paint_subject_edges (const TlPainter *self)
+{
+  TlSubject subject = self->emphasis->subject;
+  TlRange span;
+
+  if (!tl_subject_get_span (subject, self->scene->snapshot, &span))
+    return;
+
+  if (subject.kind != TL_SUBJECT_SLICE)
+    paint_edge (self, span.from, 2, self->palette->accent);
+  else if (tl_subject_is_on (subject, self->scene->snapshot, TL_TRACK_FRAMES))
     {
-      use_accent (self, 1);
-      fill (self, to_x (scene, span.from), 0, 2, scene->height);
-    }
-  else if (subject.lane < row->n_lanes)
-    {
-      use_foreground (self, 1.25);
-      cairo_rectangle (self->cr, to_x (scene, span.from), tl_scene_get_lane_y (scene, row, subject.lane),
-                       MAX (to_x (scene, span.to) - to_x (scene, span.from) - 1, 2), scene->lane_height - 1);
-      cairo_set_line_width (self->cr, 2);
-      cairo_stroke (self->cr);
+      paint_edge (self, span.from, 1, tl_color_with_alpha (self->palette->foreground, 0.5));
+      paint_edge (self, span.to, 1, tl_color_with_alpha (self->palette->foreground, 0.5));
     }
 }
 
 static void
-paint_rows (TlPainter *self)
+paint_range (const TlPainter *self)
 {
   const TlScene *scene = self->scene;
-
-  cairo_save (self->cr);
-  cairo_rectangle (self->cr, 0, tl_scene_get_top (scene), scene->width, scene->height);
-  cairo_clip (self->cr);
-
-  for (guint i = 0; i < scene->rows->len; i++)
-    {
-      const TlSceneRow *row = &g_array_index (scene->rows, TlSceneRow, i);
-
-      if (!is_in_view (scene, tl_scene_get_lane_y (scene, row, 0), row->height))
-        continue;
-      self->track = tl_snapshot_get_track (scene->snapshot, row->track);
-      paint_row_heading (self, row);
-
-      for (guint lane = 0; lane < row->n_lanes; lane++)
-        {
-          self->lane_y = tl_scene_get_lane_y (scene, row, lane);
-          self->painted_to = 0;
-          if (is_in_view (scene, self->lane_y, scene->lane_height))
-            tl_lane_view_visit (&self->track->lanes[lane], scene->view,
-                                (gint64) (3 * tl_scene_get_ns_per_pixel (scene)), collect_slice, self);
-        }
-    }
-
-  cairo_rectangle (self->cr, tl_scene_get_left (scene), 0, scene->width, scene->height);
-  cairo_clip (self->cr);
-  paint_slices (self);
-  paint_selected (self);
-  cairo_restore (self->cr);
-}
-
-/* The least of 1, 2 and 5 times a power of ten that leaves room for a label. */
-static gint64
-choose_tick_step (const TlScene *scene)
-{
-  gint64 step = 1;
-
-  for (guint i = 0; (double) step < TICK_SPACING * tl_scene_get_ns_per_pixel (scene); i++)
-    step = i % 3 == 1 ? step / 2 * 5 : step * 2;
-  return step;
-}
-
-static void
-paint_ruler (TlPainter *self)
-{
-  const TlScene *scene = self->scene;
-  TlTime origin = scene->snapshot->origin;
-  gint64 step = choose_tick_step (scene);
-
-  use_foreground (self, 0.04);
-  fill (self, 0, 0, scene->width, tl_scene_get_top (scene));
-  use_foreground (self, 0.15);
-  fill (self, 0, tl_scene_get_top (scene) - 1, scene->width, 1);
-  fill (self, tl_scene_get_left (scene) - 1, 0, 1, scene->height);
-
-  for (gint64 tick = (scene->view.from - origin) / step * step; origin + tick <= scene->view.to; tick += step)
-    {
-      g_autofree char *text = tl_format_time (tick, step);
-      int x = to_x (scene, origin + tick);
-
-      if (x < tl_scene_get_left (scene))
-        continue;
-      use_foreground (self, 0.08);
-      fill (self, x, 0, 1, scene->height);
-      use_foreground (self, 0.75);
-      draw_text (self, text, (Box){ x + 4, 2, TICK_SPACING });
-    }
-}
-
-static void
-paint_marks (TlPainter *self)
-{
-  const TlScene *scene = self->scene;
-  int y = scene->lane_height + 4, free_to = scene->width + 2;
-
-  use_foreground (self, 0.75);
-  if (scene->snapshot->marks.len > 0)
-    draw_text (self, _ ("Bookmarks"), (Box){ 10, y, tl_scene_get_left (scene) - 16 });
-
-  for (guint32 i = scene->snapshot->marks.len; i-- > 0;)
-    {
-      const TlMark *mark = tl_rows_get (scene->snapshot->marks, TlMark, i);
-      int x = to_x (scene, mark->time);
-
-      if (!tl_range_contains (scene->view, mark->time) || x == free_to)
-        continue;
-      use_accent (self, 1);
-      fill (self, x, y + 1, 2, scene->lane_height);
-      if (free_to - x > NARROWEST_LABELLED)
-        draw_text (self, mark->text, (Box){ x + 6, y, free_to - x - 8 });
-      free_to = x;
-    }
-}
-
-static void
-paint_range (TlPainter *self)
-{
-  const TlScene *scene = self->scene;
-  TlRange range = self->state->range;
-  int left, right;
+  TlRange range = self->emphasis->range;
+  g_autofree char *duration = NULL;
+  TlBox box;
+  int width;
 
   if (tl_range_is_all (range) || range.to < scene->view.from || range.from > scene->view.to)
     return;
 
-  left = MAX (to_x (scene, range.from), tl_scene_get_left (scene));
-  right = to_x (scene, range.to);
-  use_accent (self, 0.14);
-  fill (self, left, 0, right - left, scene->height);
-  use_accent (self, 1);
-  fill (self, left, 0, 1, scene->height);
-  fill (self, right, 0, 1, scene->height);
+  box = (TlBox){ tl_scene_time_to_pixel (scene, range.from), 0, 0, scene->height };
+  box.width = MAX (tl_scene_time_to_pixel (scene, range.to) - box.x, 1);
+  tl_canvas_fill (self->canvas, box, tl_color_with_alpha (self->palette->accent, 0.1));
+  paint_edge (self, range.from, 1, self->palette->accent);
+  paint_edge (self, range.to, 1, self->palette->accent);
+
+  duration = tl_format_duration (range.to - range.from);
+  width = tl_canvas_measure_text (self->canvas, duration, TL_TEXT_BOLD);
+  box.height = tl_scene_get_ruler_height (scene);
+  box.width = MAX (box.width + 1, width + TL_NAME_MARGIN);
+  tl_canvas_fill (self->canvas, box, self->palette->accent);
+  box.x += (box.width - width) / 2;
+  tl_canvas_draw_text (self->canvas, duration, box, self->palette->background, TL_TEXT_BOLD);
 }
 
 void
-tl_painter_paint (TlPainter *self, cairo_t *cr, const TlScene *scene, const TlPaintState *state)
+tl_paint_scene (TlCanvas *canvas, const TlScene *scene, const TlEmphasis *emphasis)
 {
-  self->cr = cr;
-  self->scene = scene;
-  self->state = state;
+  g_autofree TlStripe *stripes = g_new (TlStripe, tl_scene_get_lane_width (scene));
+  g_autofree TlSpan *spans = g_new (TlSpan, tl_scene_get_lane_width (scene));
+  tl_autopages TlColor *label_colors = tl_pages_new (TlColor, scene->snapshot->n_labels);
+  TlPainter self = { canvas, tl_canvas_get_palette (canvas), scene, emphasis, stripes, spans, label_colors };
+  int left = tl_scene_get_left (scene),
+      gaps = tl_snapshot_find_track (scene->snapshot, TL_TRACK_GAPS, TL_ANY_THREAD);
+  guint selected_lane = 0;
+  const TlSceneRow *selected = tl_scene_find_subject (scene, emphasis->subject, &selected_lane);
 
-  paint_ruler (self);
-  paint_marks (self);
-  paint_rows (self);
-  paint_range (self);
+  tl_paint_ruler (&self);
+  for (guint i = 0; i < scene->rows->len; i++)
+    paint_row (&self, g_ptr_array_index (scene->rows, i), selected, selected_lane);
+
+  tl_canvas_set_clip (canvas, (TlBox){ left, 0, scene->width, scene->height });
+  tl_canvas_fill (canvas, (TlBox){ left, 0, 1, scene->height }, self.palette->line);
+  tl_paint_grid (&self);
+  if (gaps >= 0)
+    tl_paint_gaps (&self, gaps, (TlBox){ 0, tl_scene_get_top (scene), scene->width, scene->height });
+  paint_subject_edges (&self);
+  paint_range (&self);
 }

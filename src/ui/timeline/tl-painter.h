@@ -1,30 +1,23 @@
-/* Draws a scene with cairo. The cost follows pixels: narrow slices merge, fills are batched by colour, and
- * text layouts are kept between frames. */
+/* Draws a scene. The cost follows pixels, not events. */
 
 #pragma once
 
-#include <gtk/gtk.h>
-
+#include "reports/tl-search.h"
+#include "ui/draw/tl-canvas.h"
 #include "ui/timeline/tl-scene.h"
 
 G_BEGIN_DECLS
 
-typedef struct _TlPainter TlPainter;
-
+/* What is marked on top of the trace. */
 typedef struct
 {
-  GdkRGBA foreground;
-  gboolean is_dark;
   TlSubject subject;
   TlRange range;
-} TlPaintState;
+  const TlMatches *matches; /* or NULL */
+  TlRowKey current_row;
+  TlRowKey drop_target; /* of a row that is being dragged */
+} TlEmphasis;
 
-TlPainter *tl_painter_new (PangoContext *context);
-void tl_painter_free (TlPainter *self);
-
-/* The height of a lane that fits the font. */
-int tl_painter_get_lane_height (TlPainter *self);
-
-void tl_painter_paint (TlPainter *self, cairo_t *cr, const TlScene *scene, const TlPaintState *state);
+void tl_paint_scene (TlCanvas *canvas, const TlScene *scene, const TlEmphasis *emphasis);
 
 G_END_DECLS

@@ -1,21 +1,17 @@
 #include "ui/timeline/tl-scene.h"
 
-#include <glib/gi18n.h>
-
+#include "base/tl-pattern.h"
 #include "base/tl-sort.h"
+#include "model/tl-files.h"
 
-#define FOLDED_LANES 8
-#define NARROWEST_VIEW 20
-#define PICK_SLACK 3
-
-/* Looking for the longest child stops here, so that a key press stays instant. */
-#define MAX_CHILDREN 100000
+#define NARROWEST_VIEW 10
 
 void
 tl_scene_init (TlScene *self)
 {
-  *self = (TlScene){ .rows = g_array_new (FALSE, FALSE, sizeof (TlSceneRow)),
-                     .unfolded = g_hash_table_new (NULL, NULL),
+  *self = (TlScene){ .choices = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, g_free),
+                     .all_rows = g_array_new (FALSE, FALSE, sizeof (TlSceneRow)),
+                     .rows = g_ptr_array_new (),
                      .lane_height = 20,
                      .view = { 0, 1 } };
 }
@@ -24,226 +20,287 @@ void
 tl_scene_clear (TlScene *self)
 {
   g_clear_pointer (&self->snapshot, tl_snapshot_unref);
-  g_clear_pointer (&self->rows, g_array_unref);
-  g_clear_pointer (&self->unfolded, g_hash_table_unref);
+  g_clear_pointer (&self->landmarks, tl_landmarks_free);
+  g_clear_pointer (&self->filter, g_pattern_spec_free);
+  g_hash_table_unref (self->choices);
+  g_array_unref (self->all_rows);
+  g_ptr_array_unref (self->rows);
 }
 
-/* Frames, regions and file activity come first, then threads in the order that the trace suggests. */
-static int
-compare_rows (gconstpointer first, gconstpointer second, gpointer snapshot)
+static TlRowChoices
+get_choices (const TlScene *self, TlRowKey key)
 {
-  static const int ranks[] = {
-    [TL_TRACK_FRAMES] = 0, [TL_TRACK_REGIONS] = 1, [TL_TRACK_FILES] = 2, [TL_TRACK_THREAD] = 3
-  };
-  const TlTrackView *a = tl_snapshot_get_track (snapshot, ((const TlSceneRow *) first)->track);
-  const TlTrackView *b = tl_snapshot_get_track (snapshot, ((const TlSceneRow *) second)->track);
-  const TlThread *left, *right;
+  const TlRowChoices *choices = g_hash_table_lookup (self->choices, &key);
 
-  if (a->kind != b->kind)
-    return ranks[a->kind] - ranks[b->kind];
-  if (a->kind != TL_TRACK_THREAD)
-    return TL_COMPARE (a->owner, b->owner);
+  return choices != NULL ? *choices : (TlRowChoices){ 0 };
+}
 
-  left = tl_snapshot_get_thread (snapshot, a->owner);
-  right = tl_snapshot_get_thread (snapshot, b->owner);
-  return left->sort_hint != right->sort_hint ? TL_COMPARE (left->sort_hint, right->sort_hint)
-                                             : TL_COMPARE (left->id, right->id);
+TlRowChoices *
+tl_scene_edit_choices (TlScene *self, TlRowKey key)
+{
+  if (!g_hash_table_contains (self->choices, &key))
+    g_hash_table_insert (self->choices, g_memdup2 (&key, sizeof key), g_new0 (TlRowChoices, 1));
+  return g_hash_table_lookup (self->choices, &key);
 }
 
 void
-tl_scene_set_snapshot (TlScene *self, TlSnapshot *snapshot)
+tl_scene_show_hidden (TlScene *self)
+{
+  GHashTableIter iter;
+  TlRowChoices *choices;
+
+  g_hash_table_iter_init (&iter, self->choices);
+  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &choices))
+    choices->is_hidden = FALSE;
+}
+
+static TlSceneRow *
+get_row (const TlScene *self, guint index)
+{
+  return &g_array_index (self->all_rows, TlSceneRow, index);
+}
+
+void
+tl_scene_move_row (TlScene *self, const TlSceneRow *row, const TlSceneRow *target)
+{
+  guint order = 0;
+
+  /* Siblings get even numbers, which leaves room on either side of the target. */
+  for (guint i = 0; i < self->all_rows->len; i++)
+    if (get_row (self, i)->group == row->group)
+      tl_scene_edit_choices (self, get_row (self, i)->key)->order = order += 2;
+
+  tl_scene_edit_choices (self, row->key)->order =
+      get_choices (self, target->key).order + (row < target ? 1 : -1);
+}
+
+static int
+compare_rows (gconstpointer first, gconstpointer second)
+{
+  const TlSceneRow *a = first, *b = second;
+
+  return a->group_rank != b->group_rank ? TL_COMPARE (a->group_rank, b->group_rank)
+                                        : TL_COMPARE (a->rank, b->rank);
+}
+
+static void
+apply_choices (TlScene *self)
+{
+  g_auto (TlIdMap) groups = { 0 };
+
+  for (guint i = 0; i < self->all_rows->len; i++)
+    {
+      TlSceneRow *row = get_row (self, i);
+      TlRowChoices choices = get_choices (self, row->key);
+      guint64 rank = choices.order != 0 ? choices.order : (guint64) G_MAXUINT + i;
+
+      if (row->kind == TL_ROW_GROUP)
+        tl_id_map_insert (&groups, row->key, i + 1);
+      row->group_rank =
+          row->group != 0 ? get_row (self, tl_id_map_lookup (&groups, row->group) - 1)->group_rank : rank;
+      row->rank = row->group != 0 ? rank : 0;
+
+      if (choices.collapsed != TL_CHOICE_DEFAULT)
+        row->is_collapsed = choices.collapsed == TL_CHOICE_YES;
+      if (choices.pinned != TL_CHOICE_DEFAULT)
+        row->is_pinned = choices.pinned == TL_CHOICE_YES;
+      if (row->is_collapsed || choices.shows_all_lanes)
+        row->n_lanes = row->is_collapsed ? 1 : MAX (row->contents.n_lanes, row->n_lanes);
+    }
+
+  g_array_sort (self->all_rows, compare_rows);
+}
+
+static void
+show_row (TlScene *self, TlSceneRow *row)
+{
+  row->y = self->content_height;
+  row->height = (int) row->n_lanes * self->lane_height + 2 * TL_ROW_PADDING
+                + (row->kind == TL_ROW_GRAPH && !row->is_collapsed ? self->lane_height / 2 : 0);
+  self->content_height += row->height;
+  g_ptr_array_add (self->rows, row);
+}
+
+static gboolean
+passes_filter (const TlScene *self, const TlSceneRow *row)
+{
+  return tl_pattern_match (self->filter, row->path != NULL ? row->path : row->name);
+}
+
+/* A filter looks inside collapsed groups. A group whose own name passes shows as it would without. */
+static void
+show_scrolling_rows (TlScene *self)
+{
+  TlSceneRow *group = NULL;
+
+  for (guint i = 0; i < self->all_rows->len; i++)
+    {
+      TlSceneRow *row = get_row (self, i);
+      gboolean group_passes;
+
+      group = row->group != 0 ? group : row->kind == TL_ROW_GROUP ? row : NULL;
+      if (row->is_pinned || get_choices (self, row->key).is_hidden
+          || (group != NULL && get_choices (self, group->key).is_hidden))
+        continue;
+
+      group_passes = row->group != 0 && group != NULL && passes_filter (self, group);
+      if (group_passes ? group->is_collapsed : !passes_filter (self, row))
+        continue;
+      if (group != NULL && group != row && group->height == 0)
+        {
+          group->is_collapsed = FALSE;
+          show_row (self, group);
+        }
+      show_row (self, row);
+    }
+}
+
+void
+tl_scene_lay_out (TlScene *self, TlSnapshot *snapshot)
 {
   g_autoptr (TlSnapshot) previous = g_steal_pointer (&self->snapshot);
 
   self->snapshot = tl_snapshot_ref (snapshot);
-  g_array_set_size (self->rows, 0);
-  for (guint i = 0; i < snapshot->tracks->len; i++)
-    {
-      guint n_lanes = tl_snapshot_get_track (snapshot, i)->n_lanes;
-      gboolean is_folded =
-          n_lanes > FOLDED_LANES && !g_hash_table_contains (self->unfolded, GUINT_TO_POINTER (i));
-      TlSceneRow row = { i, is_folded ? FOLDED_LANES : n_lanes, is_folded };
+  tl_scene_rows_list (self->all_rows, snapshot, self->landmarks, self->files_by_path);
+  apply_choices (self);
 
-      if (tl_snapshot_get_track (snapshot, i)->n_slices > 0)
-        g_array_append_val (self->rows, row);
-    }
-  g_array_sort_with_data (self->rows, compare_rows, snapshot);
-
+  g_ptr_array_set_size (self->rows, 0);
   self->content_height = 0;
-  for (guint i = 0; i < self->rows->len; i++)
-    {
-      TlSceneRow *row = &g_array_index (self->rows, TlSceneRow, i);
+  self->n_hidden = 0;
+  for (guint i = 0; i < self->all_rows->len; i++)
+    if (get_choices (self, get_row (self, i)->key).is_hidden)
+      self->n_hidden++;
+    else if (get_row (self, i)->is_pinned)
+      show_row (self, get_row (self, i));
 
-      row->y = self->content_height;
-      row->height = (int) row->n_lanes * self->lane_height + 6;
-      self->content_height += row->height;
-    }
+  /* Pinned rows that would leave little room for the others scroll with them. */
+  self->pinned_height =
+      self->content_height < (self->height - tl_scene_get_top (self)) * 3 / 4 ? self->content_height : 0;
+  show_scrolling_rows (self);
+}
+
+gint64
+tl_scene_limit_span (const TlScene *self, gint64 span)
+{
+  gint64 duration = MAX (self->snapshot->last - self->snapshot->first, NARROWEST_VIEW);
+
+  return CLAMP (span, NARROWEST_VIEW, duration * 2);
 }
 
 void
 tl_scene_set_view (TlScene *self, TlRange view)
 {
-  gint64 duration = MAX (self->snapshot->last - self->snapshot->first, NARROWEST_VIEW);
-  gint64 span = CLAMP (view.to - view.from, NARROWEST_VIEW, duration * 2);
+  gint64 span = tl_scene_limit_span (self, view.to - view.from);
+  TlTime from = view.from + (view.to - view.from - span) / 2;
 
-  self->view.from = CLAMP (view.from, self->snapshot->first - span / 2, self->snapshot->last - span / 2);
+  self->view.from = CLAMP (from, self->snapshot->first - span / 2, self->snapshot->last - span / 2);
   self->view.to = self->view.from + span;
 }
 
-void
-tl_scene_fit (TlScene *self, TlRange range)
+TlRange
+tl_scene_get_whole (const TlScene *self)
 {
-  gint64 margin = (range.to - range.from) / 50;
+  gint64 margin = (self->snapshot->last - self->snapshot->first) / 100;
 
-  tl_scene_set_view (self, (TlRange){ range.from - margin, range.to + margin });
+  return (TlRange){ self->snapshot->first - margin, self->snapshot->last + margin };
+}
+
+int
+tl_scene_find_position (const TlScene *self, TlRowKey key)
+{
+  for (guint i = 0; i < self->rows->len; i++)
+    if (((const TlSceneRow *) g_ptr_array_index (self->rows, i))->key == key)
+      return (int) i;
+  return -1;
 }
 
 const TlSceneRow *
-tl_scene_find_row (const TlScene *self, guint track)
+tl_scene_find_row (const TlScene *self, TlRowKey key)
 {
-  for (guint i = 0; i < self->rows->len; i++)
-    if (g_array_index (self->rows, TlSceneRow, i).track == track)
-      return &g_array_index (self->rows, TlSceneRow, i);
+  for (guint i = 0; i < self->all_rows->len; i++)
+    if (get_row (self, i)->key == key)
+      return get_row (self, i);
+  return NULL;
+}
+
+const TlSceneRow *
+tl_scene_find_thread_row (const TlScene *self, guint32 thread)
+{
+  for (guint i = 0; i < self->all_rows->len; i++)
+    if (get_row (self, i)->thread == (int) thread)
+      return get_row (self, i);
+  return NULL;
+}
+
+static gboolean
+holds_file_op (const TlScene *self, const TlSceneRow *row, TlSubject subject, guint *lane)
+{
+  TlSlice op = tl_subject_get_slice (subject, self->snapshot);
+
+  if (row->path != NULL
+      && row->path != tl_snapshot_get_file_op (self->snapshot, tl_slice_get_item (&op))->path)
+    return FALSE;
+
+  for (*lane = 0; *lane < row->contents.n_lanes; (*lane)++)
+    {
+      const TlLaneView *view = &row->contents.lanes[*lane];
+      TlLaneIter iter;
+
+      tl_lane_iter_init (&iter, view, tl_lane_view_seek (view, op.start));
+      for (; tl_lane_iter_get (&iter)->start <= op.end; tl_lane_iter_advance (&iter))
+        if (tl_slice_get_item (tl_lane_iter_get (&iter)) == tl_slice_get_item (&op))
+          return TRUE;
+    }
+
+  return FALSE;
+}
+
+static gboolean
+holds (const TlScene *self, const TlSceneRow *row, TlSubject subject, guint *lane)
+{
+  *lane = subject.lane;
+  switch (subject.kind)
+    {
+    case TL_SUBJECT_SLICE:
+      if (row->track < 0 && row->contents.kind == TL_TRACK_FILES)
+        return tl_subject_is_on (subject, self->snapshot, TL_TRACK_FILES)
+               && holds_file_op (self, row, subject, lane);
+      return row->track == (int) subject.track || row->gaps == (int) subject.track;
+    case TL_SUBJECT_THREAD:
+      return row->thread == (int) subject.id;
+    case TL_SUBJECT_LOG:
+      return row->kind == TL_ROW_LOG;
+    case TL_SUBJECT_COUNTER_VALUE:
+      return row->kind == TL_ROW_GRAPH && row->counter.name == subject.track;
+    case TL_SUBJECT_BLOCK:
+      return row->kind == TL_ROW_GRAPH && row->unit == TL_UNIT_BYTES;
+    default:
+      return FALSE;
+    }
+}
+
+const TlSceneRow *
+tl_scene_find_subject (const TlScene *self, TlSubject subject, guint *lane)
+{
+  for (guint i = 0; subject.kind != TL_SUBJECT_NONE && i < self->all_rows->len; i++)
+    if (holds (self, get_row (self, i), subject, lane))
+      return get_row (self, i);
   return NULL;
 }
 
 const TlSceneRow *
 tl_scene_pick_row (const TlScene *self, double y)
 {
-  for (guint i = 0; y >= tl_scene_get_top (self) && i < self->rows->len; i++)
-    {
-      const TlSceneRow *row = &g_array_index (self->rows, TlSceneRow, i);
+  y -= tl_scene_get_top (self);
+  if (y >= self->pinned_height)
+    y += self->scroll;
 
-      if (y - tl_scene_get_top (self) + self->scroll < row->y + row->height)
+  for (guint i = 0; y >= 0 && i < self->rows->len; i++)
+    {
+      const TlSceneRow *row = g_ptr_array_index (self->rows, i);
+
+      if (y < row->y + row->height)
         return row;
     }
   return NULL;
-}
-
-/* The slice of a lane that is nearest to @time, if it is within @slack. */
-static TlSubject
-find_nearest (const TlScene *self, guint track, guint lane, TlTime time, gint64 slack)
-{
-  const TlLaneView *view = &tl_snapshot_get_track (self->snapshot, track)->lanes[lane];
-  guint32 next = tl_lane_view_seek (view, time);
-  gint64 to_next =
-      next < tl_lane_view_get_size (view) ? tl_lane_view_get (view, next).start - time : G_MAXINT64;
-  gint64 to_previous = next > 0 ? time - tl_lane_view_get (view, next - 1).end : G_MAXINT64;
-
-  return MIN (to_next, to_previous) <= slack
-             ? (TlSubject){ TL_SUBJECT_SLICE, next - (to_previous < to_next), track, lane }
-             : TL_NO_SUBJECT;
-}
-
-static TlSubject
-pick_mark (const TlScene *self, double x)
-{
-  TlSubject found = TL_NO_SUBJECT;
-  double nearest = self->lane_height * 4;
-
-  for (guint32 i = 0; i < self->snapshot->marks.len; i++)
-    {
-      double distance =
-          x + PICK_SLACK - tl_scene_time_to_x (self, tl_rows_get (self->snapshot->marks, TlMark, i)->time);
-
-      if (distance >= 0 && distance < nearest)
-        {
-          nearest = distance;
-          found = (TlSubject){ TL_SUBJECT_MARK, i };
-        }
-    }
-  return found;
-}
-
-TlSubject
-tl_scene_pick (const TlScene *self, double x, double y)
-{
-  const TlSceneRow *row = tl_scene_pick_row (self, y);
-  int lane = row != NULL ? ((int) y - tl_scene_get_lane_y (self, row, 0)) / self->lane_height : 0;
-
-  if (x < tl_scene_get_left (self))
-    return TL_NO_SUBJECT;
-  if (y < tl_scene_get_top (self))
-    return y > self->lane_height + 4 ? pick_mark (self, x) : TL_NO_SUBJECT;
-  if (row == NULL)
-    return TL_NO_SUBJECT;
-  return find_nearest (self, row->track, MIN ((guint) lane, row->n_lanes - 1), tl_scene_x_to_time (self, x),
-                       (gint64) (PICK_SLACK * tl_scene_get_ns_per_pixel (self)));
-}
-
-static TlSubject
-find_longest_child (const TlScene *self, TlSubject parent, TlSlice outer)
-{
-  const TlLaneView *lane = &tl_snapshot_get_track (self->snapshot, parent.track)->lanes[parent.lane + 1];
-  TlSubject found = TL_NO_SUBJECT;
-  gint64 longest = -1;
-  TlLaneIter iter;
-
-  tl_lane_iter_init (&iter, lane, tl_lane_view_seek (lane, outer.start));
-  for (guint i = 0; i < MAX_CHILDREN && tl_lane_iter_get (&iter)->end <= outer.end;
-       i++, tl_lane_iter_advance (&iter))
-    {
-      const TlSlice *child = tl_lane_iter_get (&iter);
-
-      if (child->start >= outer.start && child->end - child->start > longest)
-        {
-          longest = child->end - child->start;
-          found = (TlSubject){ TL_SUBJECT_SLICE, iter.ordinal, parent.track, parent.lane + 1 };
-        }
-    }
-  return found;
-}
-
-TlSubject
-tl_scene_step (const TlScene *self, TlSubject from, int across, int down)
-{
-  const TlSceneRow *row = from.kind == TL_SUBJECT_SLICE ? tl_scene_find_row (self, from.track) : NULL;
-  const TlTrackView *track;
-  TlSubject next = TL_NO_SUBJECT;
-  TlTime middle;
-  TlSlice slice;
-  guint index;
-
-  if (row == NULL)
-    return self->rows->len > 0 ? find_nearest (self, g_array_index (self->rows, TlSceneRow, 0).track, 0,
-                                               self->view.from, TL_TIME_REACH)
-                               : from;
-
-  track = tl_snapshot_get_track (self->snapshot, from.track);
-  if (across != 0)
-    return from.id + across < tl_lane_view_get_size (&track->lanes[from.lane])
-               ? (TlSubject){ TL_SUBJECT_SLICE, from.id + across, from.track, from.lane }
-               : from;
-
-  slice = tl_subject_get_slice (from, self->snapshot);
-  middle = slice.start + (slice.end - slice.start) / 2;
-  if (from.lane + down < track->n_lanes)
-    next = down > 0 && track->kind == TL_TRACK_THREAD
-               ? find_longest_child (self, from, slice)
-               : find_nearest (self, from.track, from.lane + down, middle, TL_TIME_REACH);
-
-  /* Past the top or the bottom of a track lies its neighbour. */
-  index = row - &g_array_index (self->rows, TlSceneRow, 0) + down;
-  if (next.kind == TL_SUBJECT_NONE && index < self->rows->len)
-    next = find_nearest (self, g_array_index (self->rows, TlSceneRow, index).track, 0, middle, TL_TIME_REACH);
-  return next.kind != TL_SUBJECT_NONE ? next : from;
-}
-
-char *
-tl_scene_dup_track_name (const TlScene *self, guint track)
-{
-  const TlTrackView *view = tl_snapshot_get_track (self->snapshot, track);
-
-  switch (view->kind)
-    {
-    case TL_TRACK_FRAMES:
-      return g_strdup (view->owner == TL_FRAME_GAME ? _ ("Game Frames") : _ ("Rendering Frames"));
-    case TL_TRACK_REGIONS:
-      return g_strdup (_ ("Regions"));
-    /* Translators: the file activity of a thread, by the thread's name. */
-    case TL_TRACK_FILES:
-      return g_strdup_printf (_ ("Files: %s"), tl_snapshot_get_thread (self->snapshot, view->owner)->name);
-    default:
-      return g_strdup (tl_snapshot_get_thread (self->snapshot, view->owner)->name);
-    }
 }

@@ -1,25 +1,43 @@
-/* The timeline's geometry: which tracks lie where, and which times are in view. It has no widget in it. */
+/* The timeline's geometry: which rows lie where, and which times are in view. It has no widget in it. */
 
 #pragma once
 
 #include "reports/tl-subject.h"
+#include "ui/timeline/tl-scene-row.h"
 
 G_BEGIN_DECLS
 
+#define TL_ROW_PADDING 3
+
+typedef enum
+{
+  TL_CHOICE_DEFAULT,
+  TL_CHOICE_YES,
+  TL_CHOICE_NO
+} TlChoice;
+
+/* What the user has done to a row. */
 typedef struct
 {
-  guint track;
-  guint n_lanes;      /* those shown */
-  gboolean is_folded; /* it has more */
-  int y;
-  int height;
-} TlSceneRow;
+  TlChoice collapsed;
+  TlChoice pinned;
+  gboolean is_hidden;
+  gboolean shows_all_lanes;
+  guint order; /* among its siblings, or 0 */
+} TlRowChoices;
 
 typedef struct
 {
   TlSnapshot *snapshot;
-  GArray *rows;
-  GHashTable *unfolded; /* tracks that show every lane */
+  TlLandmarks *landmarks; /* NULL at first, and perhaps of an older snapshot */
+  GHashTable *choices;
+  GPatternSpec *filter;
+  gboolean files_by_path;
+
+  GArray *all_rows; /* in order, even those not shown */
+  GPtrArray *rows;  /* those shown, the pinned first */
+  guint n_hidden;
+  int pinned_height; /* the part that does not scroll */
   int content_height;
 
   int width;
@@ -32,26 +50,46 @@ typedef struct
 void tl_scene_init (TlScene *self);
 void tl_scene_clear (TlScene *self);
 
-/* Lays the rows out again. */
-void tl_scene_set_snapshot (TlScene *self, TlSnapshot *snapshot);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlScene, tl_scene_clear)
 
-/* Track names are left of the lanes, and the ruler and the marks above them. */
+/* Call it after any change but one of the view or the scrolling. It ends the life of every TlSceneRow. */
+void tl_scene_lay_out (TlScene *self, TlSnapshot *snapshot);
+
+TlRowChoices *tl_scene_edit_choices (TlScene *self, TlRowKey key);
+void tl_scene_show_hidden (TlScene *self);
+
+/* Puts @row where its sibling @target is. */
+void tl_scene_move_row (TlScene *self, const TlSceneRow *row, const TlSceneRow *target);
+
+/* Names are left of the lanes, and the ruler and the marks above them. */
 static inline int
 tl_scene_get_left (const TlScene *self)
 {
-  return self->lane_height * 10;
+  return self->lane_height * 11;
+}
+
+static inline int
+tl_scene_get_ruler_height (const TlScene *self)
+{
+  return self->lane_height + 6;
 }
 
 static inline int
 tl_scene_get_top (const TlScene *self)
 {
-  return self->lane_height * (self->snapshot->marks.len > 0 ? 2 : 1) + 6;
+  return tl_scene_get_ruler_height (self) + (self->snapshot->marks.len > 0 ? self->lane_height : 0);
+}
+
+static inline int
+tl_scene_get_lane_width (const TlScene *self)
+{
+  return MAX (self->width - tl_scene_get_left (self), 1);
 }
 
 static inline double
 tl_scene_get_ns_per_pixel (const TlScene *self)
 {
-  return (double) (self->view.to - self->view.from) / MAX (self->width - tl_scene_get_left (self), 1);
+  return (double) (self->view.to - self->view.from) / tl_scene_get_lane_width (self);
 }
 
 static inline double
@@ -60,31 +98,60 @@ tl_scene_time_to_x (const TlScene *self, TlTime time)
   return tl_scene_get_left (self) + (double) (time - self->view.from) / tl_scene_get_ns_per_pixel (self);
 }
 
+/* The same, kept just outside the lanes. */
+static inline int
+tl_scene_time_to_pixel (const TlScene *self, TlTime time)
+{
+  double x = tl_scene_time_to_x (self, time);
+
+  return (int) CLAMP (x, tl_scene_get_left (self) - 4, self->width + 4);
+}
+
 static inline TlTime
 tl_scene_x_to_time (const TlScene *self, double x)
 {
   return self->view.from + (gint64) ((x - tl_scene_get_left (self)) * tl_scene_get_ns_per_pixel (self));
 }
 
+static inline gboolean
+tl_scene_row_scrolls (const TlScene *self, const TlSceneRow *row)
+{
+  return row->y >= self->pinned_height;
+}
+
+static inline int
+tl_scene_get_row_y (const TlScene *self, const TlSceneRow *row)
+{
+  return tl_scene_get_top (self) + row->y - (tl_scene_row_scrolls (self, row) ? self->scroll : 0);
+}
+
 static inline int
 tl_scene_get_lane_y (const TlScene *self, const TlSceneRow *row, guint lane)
 {
-  return tl_scene_get_top (self) - self->scroll + row->y + 3 + (int) lane * self->lane_height;
+  return tl_scene_get_row_y (self, row) + TL_ROW_PADDING + (int) lane * self->lane_height;
+}
+
+/* The lanes that an expanded row still holds back. */
+static inline guint
+tl_scene_row_count_more_lanes (const TlSceneRow *row)
+{
+  return row->is_collapsed ? 0 : row->contents.n_lanes - MIN (row->n_lanes, row->contents.n_lanes);
 }
 
 /* Keeps the view near the trace, and no narrower than a few nanoseconds. */
 void tl_scene_set_view (TlScene *self, TlRange view);
+gint64 tl_scene_limit_span (const TlScene *self, gint64 span);
 
-/* Shows @range with a margin. */
-void tl_scene_fit (TlScene *self, TlRange range);
+/* The view that fits the trace. */
+TlRange tl_scene_get_whole (const TlScene *self);
 
-const TlSceneRow *tl_scene_find_row (const TlScene *self, guint track);
+/* The position of a row among those shown, or -1. */
+int tl_scene_find_position (const TlScene *self, TlRowKey key);
+
+/* Each returns NULL if there is none. A row that is not shown has a height of 0. */
+const TlSceneRow *tl_scene_find_row (const TlScene *self, TlRowKey key);
+const TlSceneRow *tl_scene_find_thread_row (const TlScene *self, guint32 thread);
+const TlSceneRow *tl_scene_find_subject (const TlScene *self, TlSubject subject, guint *lane);
 const TlSceneRow *tl_scene_pick_row (const TlScene *self, double y);
-TlSubject tl_scene_pick (const TlScene *self, double x, double y);
-
-/* The slice that an arrow key leads to, or @from. */
-TlSubject tl_scene_step (const TlScene *self, TlSubject from, int across, int down);
-
-char *tl_scene_dup_track_name (const TlScene *self, guint track);
 
 G_END_DECLS

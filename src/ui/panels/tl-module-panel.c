@@ -1,10 +1,11 @@
-#include "ui/tl-module-panel.h"
+#include "ui/panels/tl-module-panel.h"
 
 #include <glib/gi18n.h>
 
 #include "base/tl-text.h"
 #include "document/tl-settings.h"
 #include "reports/tl-module-tally.h"
+#include "ui/tl-dialogs.h"
 #include "ui/tl-widgets.h"
 
 /* An editor loads over a thousand modules, and a list box makes a widget for each. */

@@ -1,0 +1,239 @@
+#include "document/tl-jobs.h"
+
+#include "base/tl-pages.h"
+#include "document/tl-settings.h"
+
+typedef struct _Job Job;
+
+/* Each kind of job uses the few fields that it needs. */
+struct _Job
+{
+  gpointer (*run) (const Job *job, GCancellable *cancellable, GError **error);
+  GDestroyNotify free_result;
+
+  TlSnapshot *snapshot;
+  const TlReport *report;
+  TlQuery *query;
+  TlTable *table;
+  TlArrangement arrangement;
+  GArray *toggled;
+  TlFormat format;
+  GFile *file;
+  char *text;
+  TlSearchMode mode;
+  TlMatches *matches;
+  TlSubject from;
+  TlTime time;
+  gboolean backwards;
+};
+
+static void
+job_free (Job *job)
+{
+  g_clear_pointer (&job->snapshot, tl_snapshot_unref);
+  g_clear_pointer (&job->query, tl_query_free);
+  g_clear_pointer (&job->table, tl_table_unref);
+  g_clear_pointer (&job->toggled, g_array_unref);
+  g_clear_pointer (&job->matches, tl_matches_unref);
+  g_clear_object (&job->file);
+  g_free (job->text);
+  g_free (job);
+}
+
+static void
+run_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
+{
+  const Job *job = data;
+  g_autoptr (GError) overdraft = NULL;
+  GError *error = NULL;
+  gpointer result = job->run (job, cancellable, &error);
+
+  /* A result that overdrew the memory budget is still right, and this thread's next job is not to blame. */
+  tl_pages_check (&overdraft);
+  if (error != NULL)
+    g_task_return_error (task, error);
+  else
+    g_task_return_pointer (task, result, job->free_result);
+}
+
+static void
+start (const Job *job, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
+
+  g_task_set_task_data (task, g_memdup2 (job, sizeof *job), (GDestroyNotify) job_free);
+  g_task_run_in_thread (task, run_in_thread);
+}
+
+static gpointer
+collect (const Job *job, GCancellable *cancellable, GError **error)
+{
+  return tl_report_collect (job->report, job->snapshot, job->query, TL_MAX_LISTED_ROWS, cancellable, error);
+}
+
+void
+tl_report_collect_async (const TlReport *report, TlSnapshot *snapshot, const TlQuery *query,
+                         GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+{
+  Job job = { collect, (GDestroyNotify) tl_table_unref, tl_snapshot_ref (snapshot), report,
+              tl_query_copy (query) };
+
+  tl_settings_add_frame_filter (job.query);
+  start (&job, cancellable, callback, user_data);
+}
+
+TlTable *
+tl_report_collect_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+static gpointer
+prepare (const Job *job, GCancellable *cancellable, GError **error)
+{
+  job->report->prepare (job->snapshot, cancellable);
+  return NULL;
+}
+
+void
+tl_report_prepare_async (const TlReport *report, TlSnapshot *snapshot, GCancellable *cancellable,
+                         GAsyncReadyCallback callback, gpointer user_data)
+{
+  start (&(Job){ prepare, NULL, tl_snapshot_ref (snapshot), report }, cancellable, callback, user_data);
+}
+
+static gpointer
+arrange (const Job *job, GCancellable *cancellable, GError **error)
+{
+  return tl_table_arrange (job->table, &job->arrangement, cancellable, error);
+}
+
+void
+tl_table_arrange_async (TlTable *source, const TlArrangement *arrangement, GCancellable *cancellable,
+                        GAsyncReadyCallback callback, gpointer user_data)
+{
+  Job job = { arrange, (GDestroyNotify) tl_table_unref, .table = tl_table_ref (source),
+              .arrangement = *arrangement };
+
+  g_return_if_fail (arrangement->match == NULL);
+
+  job.arrangement.filter = job.text = g_strdup (arrangement->filter);
+  job.arrangement.toggled = job.toggled =
+      arrangement->toggled != NULL ? g_array_copy ((GArray *) arrangement->toggled) : NULL;
+  job.arrangement.limit = MIN (arrangement->limit, TL_MAX_LISTED_ROWS);
+  start (&job, cancellable, callback, user_data);
+}
+
+TlTable *
+tl_table_arrange_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+static gpointer export(const Job *job, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GCancellable) abandon = g_cancellable_new ();
+  g_autoptr (GOutputStream) output =
+      job->file != NULL
+          ? G_OUTPUT_STREAM (g_file_replace (job->file, NULL, FALSE, G_FILE_CREATE_NONE, cancellable, error))
+          : g_memory_output_stream_new_resizable ();
+
+  if (output == NULL)
+    return NULL;
+
+  /* GIO keeps the old file if closing is cancelled. */
+  if (!tl_table_print (job->table, job->format, output, cancellable, error))
+    {
+      g_cancellable_cancel (abandon);
+      g_output_stream_close (output, abandon, NULL);
+      return NULL;
+    }
+  if (!g_output_stream_close (output, cancellable, error))
+    return NULL;
+
+  return job->file != NULL ? g_bytes_new (NULL, 0)
+                           : g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (output));
+}
+
+void
+tl_table_export_async (TlTable *table, TlFormat format, GFile *file, GCancellable *cancellable,
+                       GAsyncReadyCallback callback, gpointer user_data)
+{
+  start (&(Job){ export, (GDestroyNotify) g_bytes_unref, .table = tl_table_ref (table), .format = format,
+                 .file = file != NULL ? g_object_ref (file) : NULL },
+         cancellable, callback, user_data);
+}
+
+GBytes *
+tl_table_export_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+static gpointer
+find_landmarks (const Job *job, GCancellable *cancellable, GError **error)
+{
+  return tl_landmarks_new (job->snapshot, cancellable);
+}
+
+void
+tl_landmarks_new_async (TlSnapshot *snapshot, GCancellable *cancellable, GAsyncReadyCallback callback,
+                        gpointer user_data)
+{
+  start (&(Job){ find_landmarks, (GDestroyNotify) tl_landmarks_free, tl_snapshot_ref (snapshot) },
+         cancellable, callback, user_data);
+}
+
+TlLandmarks *
+tl_landmarks_new_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+static gpointer
+search (const Job *job, GCancellable *cancellable, GError **error)
+{
+  return tl_matches_new (job->snapshot, job->text, job->mode, cancellable);
+}
+
+void
+tl_matches_new_async (TlSnapshot *snapshot, const char *text, TlSearchMode mode, GCancellable *cancellable,
+                      GAsyncReadyCallback callback, gpointer user_data)
+{
+  start (&(Job){ search, (GDestroyNotify) tl_matches_unref, tl_snapshot_ref (snapshot),
+                 .text = g_strdup (text), .mode = mode },
+         cancellable, callback, user_data);
+}
+
+TlMatches *
+tl_matches_new_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+static gpointer
+step (const Job *job, GCancellable *cancellable, GError **error)
+{
+  TlMatch match = tl_matches_step (job->matches, job->from, job->time, job->backwards, cancellable);
+
+  return g_memdup2 (&match, sizeof match);
+}
+
+void
+tl_matches_step_async (TlMatches *matches, TlSubject from, TlTime time, gboolean backwards,
+                       GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+{
+  start (&(Job){ step, g_free, .matches = tl_matches_ref (matches), .from = from, .time = time,
+                 .backwards = backwards },
+         cancellable, callback, user_data);
+}
+
+gboolean
+tl_matches_step_finish (GAsyncResult *result, TlMatch *match, GError **error)
+{
+  g_autofree TlMatch *found = g_task_propagate_pointer (G_TASK (result), error);
+
+  if (found != NULL)
+    *match = *found;
+  return found != NULL;
+}

@@ -1,0 +1,66 @@
+/* A number that changes over time. Every 16 values have their extremes stored above them, and so on upwards,
+ * so that a graph costs pixels instead of values and loses no peak. */
+
+#pragma once
+
+#include "base/tl-column.h"
+#include "model/tl-time.h"
+
+#define TL_COUNTER_LEVELS 7
+
+typedef struct
+{
+  TlTime time;
+  union
+  {
+    gint64 integer;
+    double real;
+  };
+} TlCounterValue;
+
+/* `low` is above `high` when there is no finite value. */
+typedef struct
+{
+  double low;
+  double high;
+} TlExtremes;
+
+typedef struct
+{
+  guint32 name; /* a TlName */
+  gboolean is_real;
+  TlColumn values;
+  TlColumn *levels[TL_COUNTER_LEVELS];
+} TlCounter;
+
+TlCounter *tl_counter_new (guint32 name, gboolean is_real);
+void tl_counter_free (TlCounter *self);
+void tl_counter_append (TlCounter *self, TlCounterValue value);
+
+/* A counter as it was at one moment, for any thread. */
+typedef struct
+{
+  guint32 name;
+  gboolean is_real;
+  TlRows values;
+  TlColumn *const *levels;
+} TlCounterView;
+
+TlCounterView tl_counter_view (const TlCounter *self);
+
+static inline double
+tl_counter_view_get (const TlCounterView *view, guint32 row)
+{
+  const TlCounterValue *value = tl_rows_get (view->values, TlCounterValue, row);
+
+  return view->is_real ? value->real : (double) value->integer;
+}
+
+static inline guint32
+tl_counter_view_count_before (const TlCounterView *view, TlTime time)
+{
+  return tl_rows_count_below (view->values, offsetof (TlCounterValue, time), time);
+}
+
+/* Of the rows [first, end). */
+TlExtremes tl_counter_view_get_extremes (const TlCounterView *view, guint32 first, guint32 end);

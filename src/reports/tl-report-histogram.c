@@ -1,0 +1,157 @@
+/* How durations are spread, in bins of equal width on a logarithmic scale. */
+
+#include <glib/gi18n.h>
+
+#include "reports/tl-distribution.h"
+#include "reports/tl-reports.h"
+#include "reports/tl-timer-set.h"
+
+#define MAX_BINS 48
+
+typedef struct
+{
+  gint64 from;
+  gint64 to;
+  guint64 count;
+  gint64 longest_duration;
+  TlInstance longest;
+} Bin;
+
+static const TlColumnSpec columns[] = {
+  { "from_ns", N_ ("From"), TL_UNIT_DURATION },
+  { "to_ns", N_ ("To"), TL_UNIT_DURATION },
+  { "count", N_ ("Count"), TL_UNIT_COUNT },
+  { NULL },
+};
+
+static void
+fill (const TlTable *table, gconstpointer item, TlRow *row)
+{
+  const Bin *bin = item;
+
+  tl_row_set (row, tl_cell_int (bin->from), tl_cell_int (bin->to), tl_cell_uint (bin->count));
+}
+
+static TlSubject
+get_subject (const TlTable *table, gconstpointer item)
+{
+  const Bin *bin = item;
+
+  return bin->count > 0 ? tl_subject_for_instance (table->snapshot, bin->longest) : TL_NO_SUBJECT;
+}
+
+static inline void
+count_slice (Bin *buckets, const TlSlice *slice, guint track, gint64 duration)
+{
+  Bin *bucket = &buckets[tl_distribution_get_bucket (duration)];
+
+  if (bucket->count++ == 0 || duration > bucket->longest_duration)
+    {
+      bucket->longest_duration = duration;
+      bucket->longest = tl_instance_of (slice, track);
+    }
+}
+
+static void
+add_bins (TlTable *table, const Bin *buckets)
+{
+  guint first = 0, last = TL_DISTRIBUTION_BUCKETS - 1, step = 1;
+
+  while (first <= last && buckets[first].count == 0)
+    first++;
+  while (first < last && buckets[last].count == 0)
+    last--;
+  while (first <= last && last / step - first / step >= MAX_BINS)
+    step *= 2;
+
+  for (first -= first % step; first <= last; first += step)
+    {
+      Bin *bin = tl_table_add (table, Bin);
+
+      bin->from = tl_distribution_get_bucket_start (first);
+      bin->to = tl_distribution_get_bucket_start (first + step);
+      for (guint i = first; i < first + step; i++)
+        {
+          bin->count += buckets[i].count;
+          bin->longest = buckets[i].count > 0 ? buckets[i].longest : bin->longest;
+        }
+    }
+}
+
+static gboolean
+collect_slices (TlRun *run, GError **error)
+{
+  const char *name = tl_query_get (run->query, TL_OPTION_TIMER);
+  g_auto (TlTimerSet) timers = tl_timer_set_make (run->snapshot, TL_TIMERS_BY_NAME);
+  g_autofree Bin *buckets = g_new0 (Bin, TL_DISTRIBUTION_BUCKETS);
+  guint32 wanted = 0;
+
+  if (name != NULL && !tl_timer_set_find_name (&timers, name, &wanted, error))
+    return FALSE;
+
+  for (guint track = 0; track < run->snapshot->tracks->len; track++)
+    {
+      const TlTrackView *view = tl_snapshot_get_track (run->snapshot, track);
+
+      for (guint lane = 0; lane < view->n_lanes && tl_run_takes_track (run, view); lane++)
+        {
+          TlLaneIter iter;
+
+          if (g_cancellable_is_cancelled (run->cancellable))
+            return TRUE;
+
+          tl_lane_iter_init (&iter, &view->lanes[lane],
+                             tl_lane_view_seek (&view->lanes[lane], run->range.from));
+          for (const TlSlice *slice; (slice = tl_lane_iter_get (&iter))->start < run->range.to;
+               tl_lane_iter_advance (&iter))
+            if ((name == NULL || tl_timer_set_find_slice (&timers, slice) == wanted)
+                && tl_slice_is_finished (slice) && tl_range_overlaps (run->range, slice->start, slice->end))
+              count_slice (buckets, slice, track, tl_range_clip (run->range, slice->start, slice->end));
+        }
+    }
+
+  add_bins (run->table, buckets);
+  return TRUE;
+}
+
+static gboolean
+collect_frames (TlRun *run, GError **error)
+{
+  const TlSnapshot *snapshot = run->snapshot;
+  g_autofree Bin *buckets = g_new0 (Bin, TL_DISTRIBUTION_BUCKETS);
+  TlFrameKind kind = tl_snapshot_get_main_frame_kind (snapshot);
+  guint track = tl_snapshot_find_track (snapshot, TL_TRACK_FRAMES, kind);
+
+  for (guint32 i = 0; i < snapshot->frames[kind].len; i++)
+    {
+      TlRange span = tl_snapshot_get_frame_span (snapshot, kind, i);
+
+      if (span.to != TL_TIME_OPEN && tl_range_contains (run->range, span.from))
+        count_slice (buckets, &(TlSlice){ span.from, span.to, i }, track, span.to - span.from);
+    }
+
+  add_bins (run->table, buckets);
+  return TRUE;
+}
+
+const TlReport tl_histogram_report = {
+  .name = "histogram",
+  .title = N_ ("Durations"),
+  .summary = N_ ("How many slices take each length of time"),
+  .schema = { columns, sizeof (Bin), fill, get_subject },
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (TIMER),
+  .hint = "timers",
+  .has_data = tl_snapshot_has_slices,
+  .run = collect_slices,
+};
+
+const TlReport tl_frame_histogram_report = {
+  .name = "frame-histogram",
+  .title = N_ ("Frame Times"),
+  .summary = N_ ("How many frames take each length of time"),
+  .schema = { columns, sizeof (Bin), fill, get_subject },
+  .options = TL_TAKES_RANGE,
+  .hint = "frames",
+  .has_data = tl_snapshot_has_frames,
+  .run = collect_frames,
+};

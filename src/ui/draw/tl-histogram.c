@@ -1,0 +1,222 @@
+#include "ui/draw/tl-histogram.h"
+
+#include <glib/gi18n.h>
+
+#include "ui/tl-widgets.h"
+
+#define MARGIN 8
+
+enum
+{
+  FROM,
+  TO,
+  COUNT
+};
+
+struct _TlHistogram
+{
+  TlDrawing parent_instance;
+
+  TlAnswer *answer;
+  int chosen; /* or -1 */
+  TlBox plot; /* as last painted */
+};
+
+G_DEFINE_FINAL_TYPE (TlHistogram, tl_histogram, TL_TYPE_DRAWING)
+
+TlAnswer *
+tl_histogram_get_answer (TlHistogram *self)
+{
+  return self->answer;
+}
+
+static int
+count_bins (TlHistogram *self)
+{
+  return (int) tl_answer_get_n_rows (self->answer);
+}
+
+static guint64
+get_count (TlHistogram *self, int bin)
+{
+  g_auto (TlRow) row = { 0 };
+
+  tl_table_get_row (tl_answer_get_table (self->answer), bin, &row);
+  return row.cells[COUNT].natural;
+}
+
+static char *
+dup_text (TlHistogram *self, int bin, guint column)
+{
+  return tl_table_dup_text (tl_answer_get_table (self->answer), bin, column);
+}
+
+static int
+get_left (TlHistogram *self, int bin)
+{
+  return self->plot.x + self->plot.width * bin / count_bins (self);
+}
+
+static void
+paint_axis (TlHistogram *self, TlCanvas *canvas, int line_height)
+{
+  const TlPalette *palette = tl_canvas_get_palette (canvas);
+  int bottom = self->plot.y + self->plot.height, free_from = 0;
+
+  tl_canvas_fill (canvas, (TlBox){ self->plot.x, bottom, self->plot.width, 1 }, palette->line);
+  for (int bin = 0; bin < count_bins (self); bin++)
+    {
+      g_autofree char *text = dup_text (self, bin, FROM);
+      int x = get_left (self, bin), width = tl_canvas_measure_text (canvas, text, TL_TEXT_PLAIN);
+
+      if (x < free_from || x + width + 3 > self->plot.x + self->plot.width + MARGIN)
+        continue;
+      tl_canvas_fill (canvas, (TlBox){ x, bottom, 1, line_height / 2 }, palette->dim);
+      tl_canvas_draw_text (canvas, text, (TlBox){ x + 3, bottom + 2, width, line_height }, palette->dim,
+                           TL_TEXT_PLAIN);
+      free_from = x + line_height * 4;
+    }
+}
+
+static void
+tl_histogram_paint (TlDrawing *drawing, TlCanvas *canvas)
+{
+  TlHistogram *self = TL_HISTOGRAM (drawing);
+  const TlPalette *palette = tl_canvas_get_palette (canvas);
+  TlBox bounds = tl_canvas_get_bounds (canvas);
+  int line_height = tl_canvas_get_line_height (canvas), tallest = 0, left;
+  g_autofree char *top = NULL;
+
+  if (count_bins (self) == 0)
+    return;
+
+  for (int bin = 1; bin < count_bins (self); bin++)
+    tallest = get_count (self, bin) > get_count (self, tallest) ? bin : tallest;
+  top = dup_text (self, tallest, COUNT);
+  left = tl_canvas_draw_text (canvas, top, (TlBox){ MARGIN, 0, bounds.width, line_height }, palette->dim,
+                              TL_TEXT_PLAIN)
+         + MARGIN + 4;
+  self->plot = (TlBox){ left, line_height / 2,
+                        CLAMP (bounds.width - left - MARGIN, 1, count_bins (self) * line_height * 3),
+                        bounds.height - line_height * 3 / 2 - 4 };
+  tl_canvas_fill (canvas, (TlBox){ left, self->plot.y, self->plot.width, 1 }, palette->line);
+  paint_axis (self, canvas, line_height);
+
+  for (int bin = 0; bin < count_bins (self); bin++)
+    {
+      double share = (double) get_count (self, bin) / (double) MAX (get_count (self, tallest), 1);
+      /* The rare long ones are the point, so no bar that holds any is invisible. */
+      int height = share > 0 ? MAX ((int) (share * self->plot.height), 3) : 0;
+
+      tl_canvas_fill (canvas,
+                      (TlBox){ get_left (self, bin), self->plot.y + self->plot.height - height,
+                               MAX (get_left (self, bin + 1) - get_left (self, bin) - 1, 1), height },
+                      bin == self->chosen ? palette->foreground : palette->accent);
+    }
+}
+
+static int
+find_bin (TlHistogram *self, double x)
+{
+  int bin = x >= self->plot.x ? (int) (x - self->plot.x) * count_bins (self) / MAX (self->plot.width, 1) : -1;
+
+  return bin < count_bins (self) ? bin : -1;
+}
+
+static char *
+describe_bin (TlHistogram *self, int bin)
+{
+  g_autofree char *from = dup_text (self, bin, FROM);
+  g_autofree char *to = dup_text (self, bin, TO);
+  g_autofree char *count = dup_text (self, bin, COUNT);
+
+  /* Translators: two durations, and how many lie between them. */
+  return g_strdup_printf (_ ("%s to %s: %s"), from, to, count);
+}
+
+static char *
+tl_histogram_describe (TlDrawing *drawing, int x, int y)
+{
+  int bin = find_bin (TL_HISTOGRAM (drawing), x);
+
+  return bin >= 0 ? describe_bin (TL_HISTOGRAM (drawing), bin) : NULL;
+}
+
+static void
+choose (TlHistogram *self, int bin)
+{
+  g_autofree char *description = describe_bin (self, bin);
+
+  self->chosen = bin;
+  tl_drawing_set_description (self, description);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+reveal_chosen (TlHistogram *self)
+{
+  if (self->chosen >= 0)
+    tl_selection_go_to (tl_answer_get_selection (self->answer),
+                        tl_table_get_subject (tl_answer_get_table (self->answer), self->chosen),
+                        TL_REVEAL_FIT);
+}
+
+static void
+on_pressed (TlHistogram *self, int n_presses, double x, double y)
+{
+  gtk_widget_grab_focus (GTK_WIDGET (self));
+  if (find_bin (self, x) < 0)
+    return;
+  choose (self, find_bin (self, x));
+  reveal_chosen (self);
+}
+
+static gboolean
+on_key (TlHistogram *self, guint key)
+{
+  int step = key == GDK_KEY_Left ? -1 : 1, bin = self->chosen + step;
+
+  if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter)
+    reveal_chosen (self);
+  else if (key == GDK_KEY_Left || key == GDK_KEY_Right)
+    {
+      while (bin >= 0 && bin < count_bins (self) && get_count (self, bin) == 0)
+        bin += step;
+      if (bin >= 0 && bin < count_bins (self))
+        choose (self, bin);
+    }
+  else
+    return FALSE;
+  return TRUE;
+}
+
+static void
+on_answered (TlHistogram *self)
+{
+  self->chosen = -1;
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+tl_histogram_class_init (TlHistogramClass *class)
+{
+  TL_DRAWING_CLASS (class)->paint = tl_histogram_paint;
+  TL_DRAWING_CLASS (class)->describe = tl_histogram_describe;
+}
+
+static void
+tl_histogram_init (TlHistogram *self)
+{
+  tl_drawing_add_controller (self, gtk_gesture_click_new (), "pressed", G_CALLBACK (on_pressed));
+  tl_drawing_add_controller (self, gtk_event_controller_key_new (), "key-pressed", G_CALLBACK (on_key));
+}
+
+GtkWidget *
+tl_histogram_new (TlSelection *selection, const char *report)
+{
+  TlHistogram *self = g_object_new (TL_TYPE_HISTOGRAM, "name", report, "height-request", 90, NULL);
+
+  self->answer = tl_answer_attach (self, selection, report, G_CALLBACK (on_answered));
+  tl_widget_set_accessible_name (self, _ (tl_answer_get_report (self->answer)->summary));
+  return GTK_WIDGET (self);
+}

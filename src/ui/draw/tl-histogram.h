@@ -1,0 +1,16 @@
+/* Draws a table of bins: from, to and count. Choosing a bar selects its row's subject. */
+
+#pragma once
+
+#include "ui/draw/tl-drawing.h"
+#include "ui/tl-answer.h"
+
+G_BEGIN_DECLS
+
+#define TL_TYPE_HISTOGRAM (tl_histogram_get_type ())
+G_DECLARE_FINAL_TYPE (TlHistogram, tl_histogram, TL, HISTOGRAM, TlDrawing)
+
+GtkWidget *tl_histogram_new (TlSelection *selection, const char *report);
+TlAnswer *tl_histogram_get_answer (TlHistogram *self);
+
+G_END_DECLS

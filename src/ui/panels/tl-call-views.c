@@ -1,0 +1,86 @@
+/* The call tree, as a table and as a flame graph. */
+
+#include <glib/gi18n.h>
+
+#include "ui/draw/tl-flame-graph.h"
+#include "ui/panels/tl-option-menu.h"
+#include "ui/panels/tl-table-view.h"
+#include "ui/panels/tl-views.h"
+#include "ui/tl-widgets.h"
+
+static const TlOptionChoice directions[] = { { N_ ("Top-Down"), NULL }, { N_ ("Bottom-Up"), "" }, { NULL } };
+static const TlOptionChoice threads[] = { { N_ ("Threads Together"), NULL },
+                                          { N_ ("Threads Apart"), "" },
+                                          { NULL } };
+
+static void
+add_tree_options (TlAnswer *answer, GtkBox *controls)
+{
+  tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_BY_THREAD, _ ("Threads"), threads));
+  tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_BOTTOM_UP, _ ("Direction"), directions));
+}
+
+GtkWidget *
+tl_call_tree_view_new (TlSelection *selection, const char *report, GtkBox *controls)
+{
+  GtkWidget *view = tl_table_view_new (selection, report, controls);
+
+  add_tree_options (tl_table_view_get_answer (view), controls);
+  return view;
+}
+
+static void
+on_answered (TlFlameGraph *graph, TlAnswer *answer)
+{
+  tl_flame_graph_set_table (graph, tl_answer_get_table (answer));
+}
+
+static void
+on_node_selected (TlAnswer *answer, const TlCallNode *node)
+{
+  tl_selection_set_subject (tl_answer_get_selection (answer),
+                            tl_call_node_get_subject (node, tl_answer_get_table (answer)->snapshot));
+}
+
+static void
+on_highlight_changed (TlFlameGraph *graph, GtkEditable *entry)
+{
+  tl_flame_graph_set_highlight (graph, gtk_editable_get_text (entry));
+}
+
+static void
+on_save (GtkButton *button, TlAnswer *answer)
+{
+  g_autofree char *name = tl_selection_dup_file_name (tl_answer_get_selection (answer), "flame-graph");
+
+  tl_drawing_save (g_object_get_data (G_OBJECT (button), "graph"), name, "svg");
+}
+
+GtkWidget *
+tl_flame_view_new (TlSelection *selection, const char *report, GtkBox *controls)
+{
+  GtkAdjustment *scroll = gtk_adjustment_new (0, 0, 0, 0, 0, 0);
+  GtkWidget *graph = tl_flame_graph_new (scroll);
+  GtkWidget *scrollbar = gtk_scrollbar_new (GTK_ORIENTATION_VERTICAL, scroll);
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
+  GtkWidget *entry = tl_filter_entry_new (_ ("Highlight"));
+  GtkWidget *save = tl_icon_button_new ("document-save-symbolic", _ ("Save as SVG or PNG"));
+  TlAnswer *answer = tl_answer_attach (graph, selection, report, G_CALLBACK (on_answered));
+
+  tl_widget_set_accessible_name (scrollbar, _ ("Depth"));
+  gtk_widget_add_css_class (box, "view");
+  gtk_box_append (GTK_BOX (box), graph);
+  gtk_box_append (GTK_BOX (box), scrollbar);
+
+  gtk_box_append (controls, tl_busy_spinner_new (answer));
+  add_tree_options (answer, controls);
+  gtk_box_append (controls, entry);
+  gtk_box_append (controls, save);
+
+  g_object_set_data (G_OBJECT (save), "graph", graph);
+  g_signal_connect_object (save, "clicked", G_CALLBACK (on_save), answer, 0);
+  g_signal_connect_object (graph, "node-selected", G_CALLBACK (on_node_selected), answer, G_CONNECT_SWAPPED);
+  g_signal_connect_object (entry, "search-changed", G_CALLBACK (on_highlight_changed), graph,
+                           G_CONNECT_SWAPPED);
+  return box;
+}

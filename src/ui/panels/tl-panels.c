@@ -1,0 +1,231 @@
+#include "ui/panels/tl-panels.h"
+
+#include <glib/gi18n.h>
+
+#include "ui/panels/tl-module-panel.h"
+#include "ui/panels/tl-table-view.h"
+#include "ui/panels/tl-views.h"
+#include "ui/tl-widgets.h"
+
+#define MAX_VIEWS 3
+
+/* Only the report is required. */
+typedef struct
+{
+  const char *report;
+  TlViewFunc *make;
+  const char *name;
+  const char *title;
+} View;
+
+typedef struct
+{
+  const char *title;
+  View views[MAX_VIEWS + 1];
+} Tab;
+
+static GtkWidget *
+make_modules (TlSelection *selection, const char *report, GtkBox *controls)
+{
+  return tl_module_panel_new (selection);
+}
+
+static const Tab tabs[] = {
+  { N_ ("Summary"), { { "events", tl_summary_view_new, "summary" } } },
+  { N_ ("Timers"), { { "timers", tl_timers_view_new }, { "slices" } } },
+  { N_ ("Calls"),
+    { { "call-tree", tl_flame_view_new, "flame-graph", N_ ("Flame Graph") },
+      { "call-tree", tl_call_tree_view_new } } },
+  { N_ ("Frames"),
+    { { "frames", tl_frames_view_new }, { "worst-frames", .title = N_ ("Worst") }, { "frame-stats" } } },
+  { N_ ("Files"), { { "files" }, { "file-ops" } } },
+  { N_ ("Memory"), { { "blocks", tl_blocks_view_new }, { "allocations", tl_blocks_view_new } } },
+  { N_ ("Metadata"), { { "metadata", tl_metadata_view_new } } },
+  { N_ ("Log"), { { "logs", tl_log_view_new }, { "marks" } } },
+  { N_ ("Counters"), { { "counters" } } },
+  { N_ ("Modules"), { { "modules", make_modules }, { "addresses" }, { "symbol-search" } } },
+  { N_ ("Trace"), { { "threads" }, { "events" } } },
+};
+
+/* A view is built when it is first shown. */
+typedef struct
+{
+  TlPanels *panels;
+  const Tab *tab;
+  AdwBin *bin;
+  GtkStack *views;
+  GtkStack *controls;
+} Page;
+
+struct _TlPanels
+{
+  AdwBin parent_instance;
+
+  TlSelection *selection;
+  GtkNotebook *notebook;
+  Page pages[G_N_ELEMENTS (tabs)];
+};
+
+G_DEFINE_FINAL_TYPE (TlPanels, tl_panels, ADW_TYPE_BIN)
+
+static const char *
+get_name (const View *view)
+{
+  return view->name != NULL ? view->name : view->report;
+}
+
+static const View *
+find_view (const Tab *tab, const char *name)
+{
+  for (const View *view = tab->views; view->report != NULL; view++)
+    if (g_strcmp0 (get_name (view), name) == 0)
+      return view;
+  return NULL;
+}
+
+static const View *
+find_view_with_data (const Page *page)
+{
+  for (const View *view = page->tab->views; view->report != NULL; view++)
+    if (view->make == tl_summary_view_new
+        || tl_report_find (view->report, NULL)
+               ->has_data (tl_selection_get_snapshot (page->panels->selection)))
+      return view;
+  return NULL;
+}
+
+static void
+on_view_chosen (Page *page)
+{
+  const View *view = find_view (page->tab, gtk_stack_get_visible_child_name (page->views));
+  AdwBin *slot = ADW_BIN (gtk_stack_get_visible_child (page->views));
+  GtkBox *controls;
+
+  if (view == NULL || gtk_widget_in_destruction (GTK_WIDGET (page->panels)))
+    return;
+
+  if (adw_bin_get_child (slot) == NULL)
+    {
+      controls = g_object_new (GTK_TYPE_BOX, "spacing", 6, "halign", GTK_ALIGN_END, NULL);
+      gtk_stack_add_named (page->controls, GTK_WIDGET (controls), get_name (view));
+      adw_bin_set_child (slot, (view->make != NULL ? view->make : tl_table_view_new) (
+                                   page->panels->selection, view->report, controls));
+    }
+  gtk_stack_set_visible_child_name (page->controls, get_name (view));
+}
+
+static void
+build_page (Page *page, const View *first)
+{
+  GtkWidget *bar = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+
+  page->views =
+      g_object_new (GTK_TYPE_STACK, "vexpand", TRUE, "hhomogeneous", FALSE, "vhomogeneous", FALSE, NULL);
+  page->controls = g_object_new (GTK_TYPE_STACK, "hexpand", TRUE, "hhomogeneous", FALSE, NULL);
+  for (const View *view = page->tab->views; view->report != NULL; view++)
+    gtk_stack_add_titled (page->views, adw_bin_new (), get_name (view),
+                          _ (view->title != NULL ? view->title : tl_report_find (view->report, NULL)->title));
+
+  if (page->tab->views[1].report != NULL)
+    gtk_box_append (GTK_BOX (bar), g_object_new (GTK_TYPE_STACK_SWITCHER, "stack", page->views, NULL));
+  gtk_box_append (GTK_BOX (bar), GTK_WIDGET (page->controls));
+  gtk_widget_add_css_class (bar, "panel-bar");
+  gtk_widget_set_visible (bar, first->make != tl_summary_view_new);
+  gtk_box_append (GTK_BOX (box), bar);
+  gtk_box_append (GTK_BOX (box), GTK_WIDGET (page->views));
+
+  gtk_stack_set_visible_child_name (page->views, get_name (first));
+  g_signal_connect_swapped (page->views, "notify::visible-child", G_CALLBACK (on_view_chosen), page);
+  on_view_chosen (page);
+  adw_bin_set_child (page->bin, box);
+}
+
+static void
+on_tab_chosen (GtkNotebook *notebook, GtkWidget *bin, guint position, TlPanels *self)
+{
+  Page *page = g_object_get_data (G_OBJECT (bin), "page");
+
+  if (page->views == NULL && !gtk_widget_in_destruction (GTK_WIDGET (self)))
+    build_page (page, find_view_with_data (page));
+}
+
+static void
+add_tabs (TlPanels *self)
+{
+  int position = 0;
+
+  for (Page *page = self->pages; page < self->pages + G_N_ELEMENTS (tabs); page++)
+    {
+      if (page->bin == NULL && find_view_with_data (page) != NULL)
+        {
+          page->bin = ADW_BIN (adw_bin_new ());
+          g_object_set_data (G_OBJECT (page->bin), "page", page);
+          gtk_notebook_insert_page (self->notebook, GTK_WIDGET (page->bin),
+                                    gtk_label_new (_ (page->tab->title)), position);
+        }
+      position += page->bin != NULL;
+    }
+}
+
+void
+tl_panels_show (TlPanels *self, const char *name)
+{
+  for (Page *page = self->pages; page < self->pages + G_N_ELEMENTS (tabs); page++)
+    if (page->bin != NULL && find_view (page->tab, name) != NULL)
+      {
+        gtk_notebook_set_current_page (self->notebook,
+                                       gtk_notebook_page_num (self->notebook, GTK_WIDGET (page->bin)));
+        gtk_stack_set_visible_child_name (page->views, name);
+      }
+}
+
+/* Whoever picks a frame wants to know why it was slow. */
+static void
+on_subject_changed (TlPanels *self)
+{
+  if (gtk_notebook_get_current_page (self->notebook) == 0
+      && tl_subject_is_on (tl_selection_get_subject (self->selection),
+                           tl_selection_get_snapshot (self->selection), TL_TRACK_FRAMES))
+    tl_panels_show (self, "frames");
+}
+
+static void
+tl_panels_finalize (GObject *object)
+{
+  g_object_unref (TL_PANELS (object)->selection);
+  G_OBJECT_CLASS (tl_panels_parent_class)->finalize (object);
+}
+
+static void
+tl_panels_class_init (TlPanelsClass *class)
+{
+  G_OBJECT_CLASS (class)->finalize = tl_panels_finalize;
+}
+
+static void
+tl_panels_init (TlPanels *self)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (tabs); i++)
+    self->pages[i] = (Page){ self, &tabs[i] };
+
+  self->notebook =
+      g_object_new (GTK_TYPE_NOTEBOOK, "show-border", FALSE, "scrollable", TRUE, "height-request", 160, NULL);
+  tl_widget_set_accessible_name (self->notebook, _ ("Reports"));
+  g_signal_connect_object (self->notebook, "switch-page", G_CALLBACK (on_tab_chosen), self, 0);
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->notebook));
+}
+
+GtkWidget *
+tl_panels_new (TlSelection *selection)
+{
+  TlPanels *self = g_object_new (TL_TYPE_PANELS, NULL);
+
+  self->selection = g_object_ref (selection);
+  g_signal_connect_object (tl_selection_get_document (selection), "changed", G_CALLBACK (add_tabs), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (selection, "subject-changed", G_CALLBACK (on_subject_changed), self,
+                           G_CONNECT_SWAPPED);
+  add_tabs (self);
+  return GTK_WIDGET (self);
+}

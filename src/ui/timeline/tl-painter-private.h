@@ -1,0 +1,29 @@
+#pragma once
+
+#include "model/tl-stripes.h"
+#include "ui/timeline/tl-painter.h"
+
+#define TL_NAME_MARGIN 8
+
+typedef struct
+{
+  TlCanvas *canvas;
+  const TlPalette *palette;
+  const TlScene *scene;
+  const TlEmphasis *emphasis;
+
+  /* Room for one lane. */
+  TlStripe *stripes;
+  TlSpan *spans;
+  TlColor *label_colors; /* filled as they are needed */
+} TlPainter;
+
+/* Fills the painter's stripes, in the canvas's coordinates. */
+guint tl_painter_sample (const TlPainter *self, const TlLaneView *lane);
+
+void tl_paint_ruler (const TlPainter *self);
+void tl_paint_grid (const TlPainter *self);
+void tl_paint_lanes (const TlPainter *self, const TlSceneRow *row);
+void tl_paint_log (const TlPainter *self, const TlSceneRow *row);
+void tl_paint_gaps (const TlPainter *self, guint track, TlBox area);
+void tl_paint_graph (const TlPainter *self, const TlSceneRow *row);

@@ -1,0 +1,264 @@
+#include "ui/timeline/tl-scene-row.h"
+
+#include <glib/gi18n.h>
+
+#include "base/tl-sort.h"
+#include "base/tl-text.h"
+
+/* How many lanes show at first. */
+#define MAIN_THREAD_LANES 24
+#define THREAD_LANES 8
+#define REGION_LANES 2
+
+/* Groups of counters or files that are larger than this start collapsed. */
+#define LARGEST_OPEN_GROUP 12
+
+typedef enum
+{
+  KEY_TRACK = 1,
+  KEY_THREAD,
+  KEY_THREAD_GROUP,
+  KEY_FILE,
+  KEY_COUNTER,
+  KEY_IDLE,
+  KEY_FILES,
+  KEY_COUNTERS,
+  KEY_MEMORY,
+  KEY_LOG
+} KeyKind;
+
+typedef struct
+{
+  int scopes;
+  int gaps;
+} ThreadTracks;
+
+typedef struct
+{
+  GArray *rows;
+  const TlSnapshot *snapshot;
+  const TlLandmarks *landmarks;
+  ThreadTracks *threads;
+  TlIdMap groups; /* by key, to a row plus one */
+} Lister;
+
+/* @id is a number, or a pointer to interned text. */
+static TlRowKey
+make_key (KeyKind kind, guint64 id)
+{
+  return id << 4 | kind;
+}
+
+static TlSceneRow *
+add_row (Lister *self, TlSceneRowKind kind, TlRowKey key, const char *name, TlRowKey group)
+{
+  TlSceneRow row = { kind, key, group, name, .thread = -1, .track = -1, .gaps = -1, .n_lanes = 1 };
+
+  return &g_array_index (g_array_append_val (self->rows, row), TlSceneRow, self->rows->len - 1);
+}
+
+/* Counts a member of a group, which is added if this is the first. */
+static TlRowKey
+join_group (Lister *self, TlRowKey key, const char *name, guint largest_open)
+{
+  TlSceneRow *group;
+
+  if (tl_id_map_lookup (&self->groups, key) == 0)
+    {
+      add_row (self, TL_ROW_GROUP, key, name, 0);
+      tl_id_map_insert (&self->groups, key, self->rows->len);
+    }
+
+  group = &g_array_index (self->rows, TlSceneRow, tl_id_map_lookup (&self->groups, key) - 1);
+  group->is_collapsed = ++group->n_members > largest_open;
+  return key;
+}
+
+static void
+show_track (Lister *self, TlSceneRow *row, int track, guint max_lanes)
+{
+  if (track < 0)
+    return;
+  row->track = track;
+  row->contents = *tl_snapshot_get_track (self->snapshot, track);
+  row->n_lanes = CLAMP (row->contents.n_lanes, 1, max_lanes);
+}
+
+static void
+add_track (Lister *self, TlTrackKind kind, guint32 owner, const char *name, gboolean is_pinned)
+{
+  int track = tl_snapshot_find_track (self->snapshot, kind, owner);
+  TlSceneRow *row = track >= 0 ? add_row (self, TL_ROW_LANES, make_key (KEY_TRACK, track), name, 0) : NULL;
+
+  if (row != NULL)
+    row->is_pinned = is_pinned;
+  show_track (self, row, track, REGION_LANES);
+}
+
+static const TlThreadLandmarks *
+get_landmarks (Lister *self, guint32 thread)
+{
+  static const TlThreadLandmarks unknown;
+
+  return self->landmarks != NULL && thread < self->landmarks->snapshot->threads->len
+             ? &self->landmarks->threads[thread]
+             : &unknown;
+}
+
+static void
+add_thread (Lister *self, guint32 thread, TlRowKey group, guint max_lanes)
+{
+  TlSceneRow *row = add_row (self, TL_ROW_LANES, make_key (KEY_THREAD, thread),
+                             tl_snapshot_get_thread (self->snapshot, thread)->name, group);
+
+  row->thread = (int) thread;
+  row->gaps = self->threads[thread].gaps;
+  show_track (self, row, self->threads[thread].scopes, max_lanes);
+}
+
+static void
+add_files (Lister *self, gboolean by_path)
+{
+  for (guint i = 0; by_path && i < self->landmarks->files->len; i++)
+    {
+      const TlFileLanes *file = &g_array_index (self->landmarks->files, TlFileLanes, i);
+      TlRowKey group = join_group (self, KEY_FILES, _ ("Files"), G_MAXUINT);
+      TlSceneRow *row =
+          add_row (self, TL_ROW_LANES, make_key (KEY_FILE, (guintptr) file->path),
+                   file->path != NULL ? tl_text_get_basename (file->path) : _ ("Other files"), group);
+
+      row->path = file->path;
+      row->contents = file->ops;
+      row->failures = file->failures;
+      row->n_lanes = file->ops.n_lanes;
+    }
+
+  for (guint i = 0; !by_path && i < self->snapshot->tracks->len; i++)
+    {
+      const TlTrackView *track = tl_snapshot_get_track (self->snapshot, i);
+      TlSceneRow *row;
+
+      if (track->kind != TL_TRACK_FILES)
+        continue;
+      row = add_row (self, TL_ROW_LANES, make_key (KEY_TRACK, i),
+                     tl_snapshot_get_thread (self->snapshot, track->owner)->name,
+                     join_group (self, KEY_FILES, _ ("Files"), LARGEST_OPEN_GROUP));
+      row->failures = get_landmarks (self, track->owner)->failures;
+      show_track (self, row, (int) i, THREAD_LANES);
+    }
+}
+
+static void
+add_graph (Lister *self, TlRowKey key, const char *name, TlRowKey group, TlCounterView counter, TlUnit unit)
+{
+  TlSceneRow *row = add_row (self, TL_ROW_GRAPH, key, name, group);
+
+  row->counter = counter;
+  row->unit = unit;
+  row->n_lanes = 2;
+}
+
+static void
+add_graphs (Lister *self)
+{
+  const TlSnapshot *snapshot = self->snapshot;
+
+  if (snapshot->memory_use.values.len > 0)
+    add_graph (self, KEY_MEMORY, _ ("Memory"), 0, snapshot->memory_use, TL_UNIT_BYTES);
+
+  for (guint i = 0; i < snapshot->counters->len; i++)
+    {
+      TlCounterView counter = g_array_index (snapshot->counters, TlCounterView, i);
+
+      add_graph (
+          self, make_key (KEY_COUNTER, counter.name), tl_trace_get_name (snapshot->trace, counter.name),
+          join_group (self, KEY_COUNTERS, _ ("Counters"), LARGEST_OPEN_GROUP / 3), counter, TL_UNIT_PLAIN);
+    }
+}
+
+static int
+compare_threads (gconstpointer first, gconstpointer second, gpointer snapshot)
+{
+  const TlThread *a = tl_snapshot_get_thread (snapshot, *(const guint32 *) first);
+  const TlThread *b = tl_snapshot_get_thread (snapshot, *(const guint32 *) second);
+
+  return a->sort_hint != b->sort_hint ? TL_COMPARE (a->sort_hint, b->sort_hint) : TL_COMPARE (a->id, b->id);
+}
+
+static void
+add_other_threads (Lister *self, guint32 main_thread)
+{
+  g_autoptr (GArray) order = g_array_new (FALSE, FALSE, sizeof (guint32));
+
+  for (guint32 i = 0; i < self->snapshot->threads->len; i++)
+    if (i != main_thread)
+      g_array_append_val (order, i);
+  g_array_sort_with_data (order, compare_threads, (gpointer) self->snapshot);
+
+  for (gboolean lists_idle = FALSE; lists_idle <= TRUE; lists_idle++)
+    for (guint i = 0; i < order->len; i++)
+      {
+        guint32 thread = g_array_index (order, guint32, i);
+        const char *group = tl_snapshot_get_thread (self->snapshot, thread)->group;
+        ThreadTracks tracks = self->threads[thread];
+
+        if (lists_idle != (tracks.gaps < 0 && (tracks.scopes < 0 || get_landmarks (self, thread)->is_idle)))
+          continue;
+        add_thread (self, thread,
+                    lists_idle ? join_group (self, KEY_IDLE, _ ("Idle Threads"), 0)
+                    : *group != '\0'
+                        ? join_group (self, make_key (KEY_THREAD_GROUP, (guintptr) group), group, G_MAXUINT)
+                        : 0,
+                    THREAD_LANES);
+      }
+}
+
+static ThreadTracks *
+find_thread_tracks (const TlSnapshot *snapshot)
+{
+  ThreadTracks *threads = g_new (ThreadTracks, snapshot->threads->len + 1);
+
+  memset (threads, -1, snapshot->threads->len * sizeof *threads);
+  for (guint i = 0; i < snapshot->tracks->len; i++)
+    {
+      const TlTrackView *track = tl_snapshot_get_track (snapshot, i);
+
+      if (track->kind == TL_TRACK_THREAD)
+        threads[track->owner].scopes = (int) i;
+      else if (track->kind == TL_TRACK_GAPS && track->owner != TL_ANY_THREAD && track->n_lanes > 0)
+        threads[track->owner].gaps = (int) i;
+    }
+
+  return threads;
+}
+
+void
+tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlLandmarks *landmarks,
+                    gboolean files_by_path)
+{
+  g_autofree ThreadTracks *threads = find_thread_tracks (snapshot);
+  Lister self = { g_array_set_size (rows, 0), snapshot, landmarks, threads };
+  TlFrameKind kind = tl_snapshot_get_main_frame_kind (snapshot);
+  guint32 main_thread = tl_snapshot_has_frames (snapshot)
+                            ? tl_rows_get (snapshot->frames[kind], TlFrame, 0)->thread
+                            : TL_ANY_THREAD;
+
+  add_track (&self, TL_TRACK_REGIONS, 0, _ ("Regions"), TRUE);
+  add_track (&self, TL_TRACK_FRAMES, TL_FRAME_GAME, _ ("Game Frames"), TRUE);
+  add_track (&self, TL_TRACK_FRAMES, TL_FRAME_RENDERING, _ ("Rendering Frames"), kind == TL_FRAME_RENDERING);
+  add_track (&self, TL_TRACK_GAPS, TL_ANY_THREAD, _ ("Lost Data"), FALSE);
+  if (snapshot->logs.len > 0)
+    add_row (&self, TL_ROW_LOG, KEY_LOG, _ ("Log"), 0);
+  if (main_thread != TL_ANY_THREAD)
+    add_thread (&self, main_thread, 0, MAIN_THREAD_LANES);
+  add_files (&self, files_by_path && landmarks != NULL);
+  add_graphs (&self);
+  add_other_threads (&self, main_thread);
+  tl_id_map_clear (&self.groups);
+}
+
+gboolean
+tl_scene_row_can_collapse (const TlSceneRow *row)
+{
+  return row->kind == TL_ROW_GROUP || row->kind == TL_ROW_GRAPH || row->contents.n_lanes > 1;
+}

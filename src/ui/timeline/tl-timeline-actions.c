@@ -1,0 +1,363 @@
+/* The timeline's commands, with their keys and their menu. */
+
+#include <glib/gi18n.h>
+
+#include "reports/tl-details.h"
+#include "ui/timeline/tl-picking.h"
+#include "ui/timeline/tl-timeline-private.h"
+#include "ui/tl-widgets.h"
+
+typedef enum
+{
+  NEEDS_NOTHING,
+  NEEDS_PAST,
+  NEEDS_FUTURE,
+  NEEDS_SELECTION,
+  NEEDS_SUBJECT,
+  NEEDS_SPAN,
+  NEEDS_NAME,
+  NEEDS_ROW,
+  NEEDS_TRACK,
+  NEEDS_FOLD,
+  NEEDS_MORE_LANES,
+  NEEDS_HIDDEN_ROWS,
+  NEEDS_FILES,
+  N_NEEDS
+} Need;
+
+typedef struct
+{
+  const char *name;
+  void (*run) (TlTimeline *self, int argument);
+  int argument;
+  Need need;
+  const char *keys;
+  gboolean works_anywhere; /* wherever the focus is, unless that widget takes the key */
+} Command;
+
+static TlSubject
+get_subject (TlTimeline *self)
+{
+  return tl_selection_get_subject (self->selection);
+}
+
+static const TlSceneRow *
+get_row (TlTimeline *self)
+{
+  const TlSceneRow *row = tl_scene_find_row (&self->scene, self->current_row);
+
+  return row != NULL && row->height > 0 ? row : NULL;
+}
+
+static TlRowChoices *
+edit_row (TlTimeline *self)
+{
+  return tl_scene_edit_choices (&self->scene, self->current_row);
+}
+
+static void
+zoom (TlTimeline *self, int direction)
+{
+  tl_timeline_zoom (self, self->scene.view, direction > 0 ? TL_ZOOM_STEP : 1 / TL_ZOOM_STEP);
+}
+
+static void
+pan (TlTimeline *self, int direction)
+{
+  tl_timeline_pan (self, self->scene.view,
+                   direction * MAX (TL_PAN_STEP, 1 / tl_scene_get_ns_per_pixel (&self->scene)));
+}
+
+static void
+turn_page (TlTimeline *self, int direction)
+{
+  tl_timeline_scroll_by (self, direction * gtk_adjustment_get_page_increment (self->scroll));
+}
+
+static void
+fit_selection (TlTimeline *self, int unused)
+{
+  tl_timeline_reveal (self, TL_REVEAL_FIT);
+}
+
+static void
+fit_all (TlTimeline *self, int unused)
+{
+  tl_timeline_show (self, tl_scene_get_whole (&self->scene), FALSE);
+  self->follows_trace = TRUE;
+}
+
+static void
+step (TlTimeline *self, int across, int down)
+{
+  tl_selection_go_to (self->selection,
+                      tl_scene_step (&self->scene, get_subject (self), self->current_row, across, down),
+                      TL_REVEAL_NUDGE);
+}
+
+static void
+step_across (TlTimeline *self, int direction)
+{
+  step (self, direction, 0);
+}
+
+static void
+step_down (TlTimeline *self, int direction)
+{
+  step (self, 0, direction);
+}
+
+static gboolean
+get_span (TlTimeline *self, TlRange *span)
+{
+  return tl_subject_get_span (get_subject (self), self->scene.snapshot, span) && span->to > span->from;
+}
+
+static void
+select_range (TlTimeline *self, int unused)
+{
+  TlRange span;
+
+  if (get_span (self, &span))
+    tl_selection_set_range (self->selection, span);
+}
+
+static void
+select_view (TlTimeline *self, int unused)
+{
+  tl_selection_set_range (self->selection, self->scene.view);
+}
+
+static void
+select_nothing (TlTimeline *self, int unused)
+{
+  tl_selection_set_range (self->selection, TL_RANGE_ALL);
+  tl_selection_set_subject (self->selection, TL_NO_SUBJECT);
+  g_signal_emit_by_name (self, "instances-requested", NULL);
+}
+
+static void
+highlight (TlTimeline *self, int unused)
+{
+  g_signal_emit_by_name (self, "instances-requested",
+                         tl_subject_get_shared_name (get_subject (self), self->scene.snapshot));
+}
+
+static void
+copy (TlTimeline *self, int unused)
+{
+  g_autofree char *text = tl_scene_describe_subject (&self->scene, get_subject (self));
+
+  tl_widget_copy_text (self, text);
+}
+
+static void
+save (TlTimeline *self, int as_svg)
+{
+  g_autofree char *name = tl_selection_dup_file_name (self->selection, "timeline");
+
+  tl_drawing_save (self, name, as_svg ? "svg" : "png");
+}
+
+static void
+step_row (TlTimeline *self, int direction)
+{
+  guint position =
+      get_row (self) != NULL ? tl_scene_find_position (&self->scene, self->current_row) + direction : 0;
+
+  if (position >= self->scene.rows->len)
+    return;
+  tl_selection_set_subject (self->selection, TL_NO_SUBJECT);
+  tl_timeline_focus_row (self, ((const TlSceneRow *) g_ptr_array_index (self->scene.rows, position))->key, 0);
+}
+
+static void
+move_row (TlTimeline *self, int direction)
+{
+  const GPtrArray *rows = self->scene.rows;
+  const TlSceneRow *row = get_row (self);
+
+  for (guint i = tl_scene_find_position (&self->scene, row->key) + direction; i < rows->len; i += direction)
+    {
+      const TlSceneRow *other = g_ptr_array_index (rows, i);
+
+      if (other->group == row->group && other->is_pinned == row->is_pinned)
+        {
+          tl_scene_move_row (&self->scene, row, other);
+          tl_timeline_lay_out (self);
+          tl_timeline_focus_row (self, self->current_row, 0);
+          return;
+        }
+    }
+}
+
+static void
+toggle_collapsed (TlTimeline *self, int unused)
+{
+  edit_row (self)->collapsed = get_row (self)->is_collapsed ? TL_CHOICE_NO : TL_CHOICE_YES;
+  edit_row (self)->shows_all_lanes = FALSE;
+  tl_timeline_lay_out (self);
+}
+
+static void
+toggle_pinned (TlTimeline *self, int unused)
+{
+  edit_row (self)->pinned = get_row (self)->is_pinned ? TL_CHOICE_NO : TL_CHOICE_YES;
+  tl_timeline_lay_out (self);
+}
+
+static void
+show_all_lanes (TlTimeline *self, int unused)
+{
+  edit_row (self)->shows_all_lanes = TRUE;
+  tl_timeline_lay_out (self);
+}
+
+static void
+hide_row (TlTimeline *self, int unused)
+{
+  edit_row (self)->is_hidden = TRUE;
+  tl_timeline_lay_out (self);
+  tl_widget_notify (self, _ ("Track hidden"), _ ("_Show All"), "timeline.show-hidden");
+}
+
+static void
+show_hidden (TlTimeline *self, int unused)
+{
+  tl_scene_show_hidden (&self->scene);
+  tl_timeline_lay_out (self);
+}
+
+static void
+toggle_files (TlTimeline *self, int unused)
+{
+  self->scene.files_by_path = !self->scene.files_by_path;
+  tl_timeline_lay_out (self);
+}
+
+static void
+show_menu (TlTimeline *self, int unused)
+{
+  const TlScene *scene = &self->scene;
+  int y = get_row (self) != NULL ? tl_scene_get_lane_y (scene, get_row (self), 1) : 0;
+
+  tl_timeline_show_menu (self, tl_scene_get_left (scene), CLAMP (y, tl_scene_get_top (scene), scene->height));
+}
+
+static const Command commands[] = {
+  { "zoom-in", zoom, 1, NEEDS_NOTHING, "w|plus|equal|KP_Add", TRUE },
+  { "zoom-out", zoom, -1, NEEDS_NOTHING, "s|minus|KP_Subtract", TRUE },
+  { "pan-left", pan, -1, NEEDS_NOTHING, "a", TRUE },
+  { "pan-right", pan, 1, NEEDS_NOTHING, "d", TRUE },
+  { "page-up", turn_page, -1, NEEDS_NOTHING, "Page_Up" },
+  { "page-down", turn_page, 1, NEEDS_NOTHING, "Page_Down" },
+  { "fit-selection", fit_selection, 0, NEEDS_SELECTION, "f", TRUE },
+  { "fit-all", fit_all, 0, NEEDS_NOTHING, "Home", TRUE },
+  { "back", tl_timeline_travel, FALSE, NEEDS_PAST, "<Alt>Left|Back", TRUE },
+  { "forward", tl_timeline_travel, TRUE, NEEDS_FUTURE, "<Alt>Right|Forward", TRUE },
+  { "select-previous", step_across, -1, NEEDS_NOTHING, "Left" },
+  { "select-next", step_across, 1, NEEDS_NOTHING, "Right" },
+  { "select-parent", step_down, -1, NEEDS_NOTHING, "Up" },
+  { "select-child", step_down, 1, NEEDS_NOTHING, "Down" },
+  { "select-range", select_range, 0, NEEDS_SPAN, "Return|KP_Enter" },
+  { "select-view", select_view, 0, NEEDS_NOTHING, "<Control>a" },
+  { "select-nothing", select_nothing, 0, NEEDS_NOTHING, "Escape", TRUE },
+  { "highlight", highlight, 0, NEEDS_NAME, "i" },
+  { "copy", copy, 0, NEEDS_SUBJECT, "<Control>c" },
+  { "save-png", save, FALSE, NEEDS_NOTHING, "<Control>s", TRUE },
+  { "save-svg", save, TRUE, NEEDS_NOTHING, "<Control><Shift>s", TRUE },
+  { "previous-track", step_row, -1, NEEDS_NOTHING, "<Control>Up" },
+  { "next-track", step_row, 1, NEEDS_NOTHING, "<Control>Down" },
+  { "move-up", move_row, -1, NEEDS_ROW, "<Alt>Up" },
+  { "move-down", move_row, 1, NEEDS_ROW, "<Alt>Down" },
+  { "collapse", toggle_collapsed, 0, NEEDS_FOLD, "space" },
+  { "show-all-levels", show_all_lanes, 0, NEEDS_MORE_LANES, "l" },
+  { "pin", toggle_pinned, 0, NEEDS_TRACK, "p" },
+  { "hide", hide_row, 0, NEEDS_ROW, "h" },
+  { "show-hidden", show_hidden, 0, NEEDS_HIDDEN_ROWS, "<Shift>h" },
+  { "files-by-path", toggle_files, 0, NEEDS_FILES },
+  { "menu", show_menu, 0, NEEDS_NOTHING, "Menu|<Shift>F10" },
+};
+
+static GSimpleAction *
+find_action (TlTimeline *self, const char *name)
+{
+  return G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self->actions), name));
+}
+
+void
+tl_timeline_update_actions (TlTimeline *self)
+{
+  const TlSceneRow *row = get_row (self);
+  gboolean has_subject = get_subject (self).kind != TL_SUBJECT_NONE;
+  TlRange span;
+  const gboolean has[N_NEEDS] = {
+    [NEEDS_NOTHING] = TRUE,
+    [NEEDS_PAST] = self->history.back.length > 0,
+    [NEEDS_FUTURE] = self->history.forward.length > 0,
+    [NEEDS_SELECTION] = has_subject || !tl_range_is_all (tl_selection_get_range (self->selection)),
+    [NEEDS_SUBJECT] = has_subject,
+    [NEEDS_SPAN] = get_span (self, &span),
+    [NEEDS_NAME] = tl_subject_get_shared_name (get_subject (self), self->scene.snapshot) != NULL,
+    [NEEDS_ROW] = row != NULL,
+    [NEEDS_TRACK] = row != NULL && row->kind != TL_ROW_GROUP,
+    [NEEDS_FOLD] = row != NULL && tl_scene_row_can_collapse (row),
+    [NEEDS_MORE_LANES] = row != NULL && tl_scene_row_count_more_lanes (row) > 0,
+    [NEEDS_HIDDEN_ROWS] = self->scene.n_hidden > 0,
+    [NEEDS_FILES] = self->scene.snapshot->file_ops.len > 0,
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    g_simple_action_set_enabled (find_action (self, commands[i].name), has[commands[i].need]);
+  g_simple_action_set_state (find_action (self, "collapse"),
+                             g_variant_new_boolean (row != NULL && row->is_collapsed));
+  g_simple_action_set_state (find_action (self, "pin"),
+                             g_variant_new_boolean (row != NULL && row->is_pinned));
+  g_simple_action_set_state (find_action (self, "files-by-path"),
+                             g_variant_new_boolean (self->scene.files_by_path));
+}
+
+void
+tl_timeline_show_menu (TlTimeline *self, double x, double y)
+{
+  g_autoptr (GMenuModel) model = self->menu == NULL ? tl_menu_load ("timeline_menu") : NULL;
+
+  if (self->menu == NULL)
+    self->menu = tl_context_menu_new (self, model);
+  tl_context_menu_show (self->menu, x, y);
+}
+
+static void
+on_activate (TlTimeline *self, GVariant *parameter, GObject *action)
+{
+  const Command *command = g_object_get_data (action, "command");
+
+  command->run (self, command->argument);
+}
+
+void
+tl_timeline_init_actions (TlTimeline *self)
+{
+  GtkEventController *keys[] = { gtk_shortcut_controller_new (), gtk_shortcut_controller_new () };
+
+  self->actions = g_simple_action_group_new ();
+  for (const Command *command = commands; command < commands + G_N_ELEMENTS (commands); command++)
+    {
+      gboolean is_switch =
+          command->run == toggle_collapsed || command->run == toggle_pinned || command->run == toggle_files;
+      g_autoptr (GSimpleAction) action =
+          is_switch ? g_simple_action_new_stateful (command->name, NULL, g_variant_new_boolean (FALSE))
+                    : g_simple_action_new (command->name, NULL);
+      g_autofree char *name = g_strconcat ("timeline.", command->name, NULL);
+
+      g_object_set_data (G_OBJECT (action), "command", (gpointer) command);
+      g_signal_connect_object (action, "activate", G_CALLBACK (on_activate), self, G_CONNECT_SWAPPED);
+      g_action_map_add_action (G_ACTION_MAP (self->actions), G_ACTION (action));
+      if (command->keys != NULL)
+        tl_shortcuts_add (keys[command->works_anywhere], command->keys, name);
+    }
+
+  gtk_shortcut_controller_set_scope (GTK_SHORTCUT_CONTROLLER (keys[TRUE]), GTK_SHORTCUT_SCOPE_GLOBAL);
+  gtk_widget_add_controller (GTK_WIDGET (self), keys[FALSE]);
+  gtk_widget_add_controller (GTK_WIDGET (self), keys[TRUE]);
+}

@@ -1,0 +1,18 @@
+/* Dialogs whose APIs later GTK versions replace. */
+
+#pragma once
+
+#include <gtk/gtk.h>
+
+G_BEGIN_DECLS
+
+typedef void (*TlChosenFunc) (gpointer owner, GFile *file);
+
+/* Each calls @chosen unless the user cancels or @owner, a widget, goes first. */
+void tl_choose_file (gpointer owner, const char *title, GtkFileChooserAction action, GtkFileFilter *filter,
+                     TlChosenFunc chosen);
+void tl_choose_destination (gpointer owner, const char *title, const char *suggestion, TlChosenFunc chosen);
+
+void tl_show_shortcuts (GtkWindow *parent);
+
+G_END_DECLS

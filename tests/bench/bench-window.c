@@ -1,0 +1,113 @@
+/* bench-window use|close TRACE: how soon the real window answers. bench.py runs it. Moments are printed in
+ * seconds since the epoch, and stalls in milliseconds. */
+
+#include <sys/resource.h>
+
+#include "tl-driver.h"
+#include "ui/panels/tl-table-view.h"
+#include "ui/tl-application.h"
+
+static gint64 last_poll;
+static gint64 longest_stall;
+
+/* A stall is the time for which the main loop does not look for input. */
+static int
+poll_and_measure (GPollFD *fds, guint n_fds, int timeout)
+{
+  int result;
+
+  longest_stall = MAX (longest_stall, g_get_monotonic_time () - last_poll);
+  result = g_poll (fds, n_fds, timeout);
+  last_poll = g_get_monotonic_time ();
+  return result;
+}
+
+static void
+print_moment (const char *name)
+{
+  g_print ("%s %f\n", name, (double) g_get_real_time () / G_USEC_PER_SEC);
+}
+
+static void
+end_phase (const char *name)
+{
+  tl_driver_settle ();
+  g_print ("%s %f\n", name, (double) longest_stall / 1000);
+  longest_stall = 0;
+}
+
+static void
+on_painted (GdkFrameClock *clock, TlWindow *window)
+{
+  if (tl_driver_find (window, "TlTimeline") != NULL)
+    g_object_set_data (G_OBJECT (window), "painted", window);
+}
+
+static void
+wait_for_table (TlWindow *window, const char *report)
+{
+  TlAnswer *answer;
+
+  gtk_widget_activate_action (GTK_WIDGET (window), "win.show-report", "s", report);
+  WAIT_UNTIL (tl_driver_find (window, report) != NULL);
+  answer = tl_table_view_get_answer (tl_driver_find (window, report));
+  WAIT_UNTIL (!tl_answer_is_busy (answer));
+}
+
+static void
+use (TlWindow *window)
+{
+  TlDocument *document = tl_window_get_document (window);
+  const char *listing;
+  struct rusage usage;
+
+  WAIT_UNTIL (!tl_document_is_loading (document));
+  print_moment ("loaded");
+  WAIT_UNTIL (!tl_document_is_preparing (document));
+  print_moment ("indexed");
+  WAIT_UNTIL (!tl_document_is_resolving (document));
+  end_phase ("loading");
+
+  wait_for_table (window, "timers");
+  end_phase ("opening");
+  getrusage (RUSAGE_SELF, &usage);
+  g_print ("memory %ld\n", usage.ru_maxrss * 1024);
+
+  listing = tl_document_get_snapshot (document)->blocks.len > 0 ? "blocks" : "slices";
+  wait_for_table (window, listing);
+  end_phase ("listing");
+  for (guint column = 2; column < 5; column++)
+    {
+      gtk_widget_activate_action (tl_driver_find (window, listing), "table.sort", "u", column);
+      wait_for_table (window, listing);
+    }
+  end_phase ("sorting");
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (GApplication) application = tl_application_new (G_APPLICATION_NON_UNIQUE);
+  g_autoptr (GFile) file = argc == 3 ? g_file_new_for_path (argv[2]) : NULL;
+  TlWindow *window;
+
+  g_return_val_if_fail (file != NULL && g_application_register (application, NULL, NULL), 2);
+
+  window = tl_window_new (GTK_APPLICATION (application));
+  tl_window_open (window, file);
+  g_signal_connect (gtk_widget_get_frame_clock (GTK_WIDGET (window)), "after-paint", G_CALLBACK (on_painted),
+                    window);
+  WAIT_UNTIL (g_object_get_data (G_OBJECT (window), "painted") != NULL);
+  print_moment ("painted");
+
+  last_poll = g_get_monotonic_time ();
+  g_main_context_set_poll_func (NULL, poll_and_measure);
+  if (g_str_equal (argv[1], "use"))
+    use (window);
+  else
+    WAIT_UNTIL (tl_document_get_progress (tl_window_get_document (window)) > 0.7);
+
+  print_moment ("closing");
+  gtk_window_destroy (GTK_WINDOW (window));
+  return 0;
+}

@@ -1,0 +1,89 @@
+"""Timers, call trees and hitches, against what the generator wrote and what the slices add up to."""
+
+import collections
+import os
+import subprocess
+from pathlib import Path
+
+from harness import BUILD, CLI, DEMO, TRACES, ask, main, need_traces, run, same
+
+SMOKE = TRACES / 'utrace/engine-5.8-win64-smoke.utrace'
+
+
+def generate(count):
+    lines = subprocess.run([BUILD / 'tests/tracelathe-generate', 'generated', str(count)], check=True,
+                           capture_output=True, text=True).stdout.splitlines()
+    return {name: tuple(map(int, figures)) for name, *figures in (line.split(',') for line in lines)}
+
+
+def list_paths(trace):
+    """Yields the names around each slice, its own last, and its duration."""
+    stacks = collections.defaultdict(list)
+    for row in sorted(ask('report', 'slices', trace, '--category=cpu'), key=lambda row: row['start_ns']):
+        stack = stacks[row['track_id']]
+        stack[row['depth']:] = [row['name']]
+        yield tuple(stack), row['duration_ns']
+
+
+def test_timers_are_what_was_generated():
+    truth = generate(200000)
+    for options in ([], ['--memory-budget=1M']):
+        same({row['name']: (row['count'], row['total_ns'], row['self_ns'])
+              for row in ask('report', 'timers', 'generated', *options)}, truth)
+    roots = [row for row in ask('report', 'call-tree', 'generated', '--bottom-up') if row['depth'] == 0]
+    same({row['name']: row['self'] for row in roots}, {name: figures[2] for name, figures in truth.items()})
+
+
+def test_stacks_and_callers_add_up_the_slices():
+    weights, calls = collections.Counter(), collections.Counter()
+    for path, duration in list_paths(DEMO):
+        weights[path] += duration
+        weights[path[:-1]] -= duration
+        calls[path[-1], path[-2] if len(path) > 1 else '[top]'] += duration
+    del weights[()]
+
+    for options, step in (([], 1), (['--bottom-up'], -1)):
+        lines = run('report', 'stacks', DEMO, '--thread=*', *options).stdout.decode().splitlines()
+        same(sorted(lines), sorted(f'{";".join(path[::step])} {weight}' for path, weight in weights.items()))
+
+    same({(row['timer'], row['name']): row['total_ns'] for row in ask('report', 'callers', DEMO, '--thread=*')}, calls)
+    same({row['name']: row['total_ns'] for row in ask('report', 'callees', DEMO, '--timer=Tick')},
+         {inner: total for (inner, outer), total in calls.items() if outer == 'Tick'})
+    assert b'Tock' in run('report', 'callers', DEMO, '--timer=Tock', status=3).stderr
+
+
+def test_histograms_hold_every_duration():
+    for bins, rows in ((ask('report', 'histogram', DEMO, '--timer=Actor'), ask('report', 'slices', DEMO, '--match=Actor')),
+                       (ask('report', 'frame-histogram', DEMO), ask('report', 'frames', DEMO, '--match=game'))):
+        same([item['count'] for item in bins],
+             [sum(item['from_ns'] <= row['duration_ns'] < item['to_ns'] for row in rows) for item in bins])
+        same(sum(item['count'] for item in bins), len(rows))
+
+
+def test_log_levels():
+    same([row['text'] for row in ask('report', 'logs', DEMO, '--level=warning')], ['An asset is missing'])
+    same(ask('report', 'log-categories', DEMO), [{'name': 'LogStreaming', 'count': 1}, {'name': 'LogWorld', 'count': 2}])
+    assert '“Warning”' in run('report', 'logs', DEMO, '--level=Warnign', status=2).stderr.decode()
+
+
+def test_real_hitch_is_found_and_explained():
+    need_traces()
+    worst = ask('report', 'worst-frames', SMOKE)
+    same((worst[0]['index'], worst[0]['cause']), (275, 'MDSMassMovementProcessor_0'))
+    same({row['index']: row['phase'] for row in worst if row['duration_ns'] > worst[0]['duration_ns']},
+         {0: 'start-up', 301: 'shutdown'})
+    rows = ask('report', 'frame-excess', SMOKE, '--frame=275')
+    same((rows[0]['name'], rows[0]['thread']), ('MDSMassMovementProcessor_0', 'GameThread'))
+    same([row['own_thread'] for row in rows], sorted((row['own_thread'] for row in rows), reverse=True))
+
+
+def test_full_cache_is_a_clear_error():
+    """A limit on the size of files stands in for a full disk."""
+    generate(200000)
+    result = subprocess.run(['bash', '-c', 'trap "" XFSZ; ulimit -f 1; exec "$@"', '-', CLI, 'info', 'generated',
+                             '--memory-budget=1K'], capture_output=True, text=True)
+    assert result.returncode == 3 and os.environ['XDG_CACHE_HOME'] in result.stderr, result
+    same(list(Path('cache/tracelathe').iterdir()), [])
+
+
+main(globals())

@@ -1,0 +1,95 @@
+#include "tl-driver.h"
+
+#define WAKE_UP_MS 5
+#define SETTLE_US 300000
+
+static gboolean
+wake_up (gpointer unused)
+{
+  return G_SOURCE_CONTINUE;
+}
+
+void
+tl_driver_iterate (void)
+{
+  guint source = g_timeout_add (WAKE_UP_MS, wake_up, NULL);
+
+  g_main_context_iteration (NULL, TRUE);
+  g_source_remove (source);
+}
+
+void
+tl_driver_settle (void)
+{
+  gint64 start = g_get_monotonic_time ();
+
+  WAIT_UNTIL (g_get_monotonic_time () - start > SETTLE_US && !g_main_context_pending (NULL));
+}
+
+gpointer
+tl_driver_find (gpointer widget, const char *text)
+{
+  gpointer found = NULL;
+  const char *shown;
+
+  if (widget == NULL || !gtk_widget_get_mapped (widget) || gtk_widget_get_width (widget) == 0)
+    return NULL;
+
+  shown = GTK_IS_LABEL (widget)         ? gtk_label_get_text (widget)
+          : GTK_IS_INSCRIPTION (widget) ? gtk_inscription_get_text (widget)
+                                        : NULL;
+  if (shown != NULL ? strstr (shown, text) != NULL : g_str_equal (gtk_widget_get_name (widget), text))
+    return widget;
+
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL && found == NULL;
+       child = gtk_widget_get_next_sibling (child))
+    found = tl_driver_find (child, text);
+  return found;
+}
+
+void
+tl_driver_send (const char *format, ...)
+{
+  g_autofree char *arguments = NULL;
+  g_autofree char *command = NULL;
+  va_list values;
+  int status;
+
+  va_start (values, format);
+  arguments = g_strdup_vprintf (format, values);
+  va_end (values);
+
+  command = g_strconcat ("xdotool ", arguments, NULL);
+  g_assert_true (g_spawn_command_line_sync (command, NULL, NULL, &status, NULL) && status == 0);
+  tl_driver_settle ();
+}
+
+/* With no window manager, the window is at the corner of the screen. */
+void
+tl_driver_point_at (gpointer widget, double x, double y)
+{
+  GtkNative *native = gtk_widget_get_native (widget);
+  graphene_point_t point;
+  double left, top;
+
+  g_assert_true (gtk_widget_compute_point (widget, GTK_WIDGET (native),
+                                           &GRAPHENE_POINT_INIT ((float) x, (float) y), &point));
+  gtk_native_get_surface_transform (native, &left, &top);
+  tl_driver_send ("mousemove %d %d", (int) (point.x + left), (int) (point.y + top));
+}
+
+void
+tl_driver_click (gpointer widget, double x, double y)
+{
+  tl_driver_point_at (widget, x, y);
+  tl_driver_send ("click 1");
+}
+
+void
+tl_driver_click_text (gpointer parent, const char *text)
+{
+  WAIT_UNTIL (tl_driver_find (parent, text) != NULL);
+  tl_driver_settle ();
+  WAIT_UNTIL (tl_driver_find (parent, text) != NULL);
+  tl_driver_click (tl_driver_find (parent, text), 12, 10);
+}

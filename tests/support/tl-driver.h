@@ -1,0 +1,27 @@
+/* Drives a window of this process with real input, through xdotool. */
+
+#pragma once
+
+#include "ui/tl-window.h"
+
+#define WAIT_UNTIL(condition)                                                                                \
+  for (gint64 deadline = g_get_monotonic_time () + (gint64) 60 * G_USEC_PER_SEC; !(condition);               \
+       tl_driver_iterate ())                                                                                 \
+  g_assert_cmpint (g_get_monotonic_time (), <, deadline)
+
+void tl_driver_iterate (void);
+
+/* Lets the window handle what has happened, and lay itself out. */
+void tl_driver_settle (void);
+
+/* Finds a widget in view by its name or its type's, or a label or cell by part of its text. */
+gpointer tl_driver_find (gpointer widget, const char *text);
+
+/* Runs xdotool with these arguments. */
+void tl_driver_send (const char *format, ...) G_GNUC_PRINTF (1, 2);
+
+void tl_driver_point_at (gpointer widget, double x, double y);
+void tl_driver_click (gpointer widget, double x, double y);
+
+/* Waits for a label or a cell, and clicks it. */
+void tl_driver_click_text (gpointer parent, const char *text);
