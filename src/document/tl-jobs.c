@@ -1,7 +1,12 @@
 #include "document/tl-jobs.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include "base/tl-pages.h"
 #include "document/tl-settings.h"
+
+#define NICENESS 7
 
 typedef struct _Job Job;
 
@@ -46,7 +51,12 @@ run_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancel
   const Job *job = data;
   g_autoptr (GError) overdraft = NULL;
   GError *error = NULL;
-  gpointer result = job->run (job, cancellable, &error);
+  gpointer result;
+
+  /* On Linux this is the thread's alone. With few cores, jobs would otherwise take turns with the main loop.
+   */
+  setpriority (PRIO_PROCESS, 0, getpriority (PRIO_PROCESS, getpid ()) + NICENESS);
+  result = job->run (job, cancellable, &error);
 
   /* A result that overdrew the memory budget is still right, and this thread's next job is not to blame. */
   tl_pages_check (&overdraft);

@@ -211,7 +211,8 @@ test_range (void)
   copied = read_clipboard (window);
   g_assert_true (g_pattern_match_simple ("Timer\tCount\t*\nBlockingLoad\t1\t*\n", copied));
 
-  tl_driver_send ("key Escape");
+  /* The first Escape dismisses the toast. */
+  tl_driver_send ("key Escape Escape");
   WAIT_UNTIL (timer_has_count (window, "Tick", "60"));
   gtk_window_destroy (GTK_WINDOW (window));
 }

@@ -48,7 +48,7 @@ get_mask (TlCanvas *self, const char *text, TlTextFlags flags)
 int
 tl_canvas_get_line_height (TlCanvas *self)
 {
-  return get_mask (self, "Ag", TL_TEXT_PLAIN)->height / self->scale + 2;
+  return get_mask (self, "Ag", TL_TEXT_PLAIN)->height / self->scale + 1;
 }
 
 int

@@ -46,10 +46,10 @@ tl_palette_make (gboolean is_dark, gboolean is_high_contrast)
   /* Pale in the light style and deep in the dark. Red is kept for problems. */
   for (guint i = 0; i < TL_N_HUES; i++)
     {
-      double luma = (is_dark ? 0.33 : 0.79) + (i % 2 == 0 ? 0.025 : -0.025) - (is_high_contrast ? 0.06 : 0);
+      double luma = (is_dark ? 0.37 : 0.79) + (i % 2 == 0 ? 0.025 : -0.025) - (is_high_contrast ? 0.06 : 0);
 
       self.hues[i] = make_hue (0.06 + 0.85 * i / TL_N_HUES, luma,
-                               (is_dark ? 0.24 : 0.25) + (is_high_contrast ? 0.12 : 0));
+                               (is_dark ? 0.22 : 0.25) + (is_high_contrast ? 0.12 : 0));
     }
 
   return self;

@@ -61,7 +61,8 @@ render (TlTextCache *self, const char *text)
 
   pango_layout_get_pixel_size (layout, &width, &height);
   width = MIN (width * self->scale, LARGEST_SIDE);
-  height = MIN (height * self->scale, LARGEST_SIDE);
+  /* Descenders may round to just below the layout. */
+  height = MIN ((height + 1) * self->scale, LARGEST_SIDE);
 
   surface = cairo_image_surface_create (CAIRO_FORMAT_A8, width, height);
   cairo_surface_set_device_scale (surface, self->scale, self->scale);

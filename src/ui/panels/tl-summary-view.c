@@ -41,9 +41,9 @@ dup_cell (TlAnswer *answer, guint32 row, const char *column)
   return tl_table_dup_text (table, row, tl_schema_find_column (table->schema, column));
 }
 
-/* @prefix may be NULL. */
+/* @index is that of the table's row. @prefix may be NULL. */
 static void
-add_row (GtkListBox *list, const char *prefix, const char *name, const char *amount)
+add_row (GtkListBox *list, guint32 index, const char *prefix, const char *name, const char *amount)
 {
   GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12));
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", name, "xalign", 0.0, "hexpand", TRUE, "ellipsize",
@@ -56,6 +56,7 @@ add_row (GtkListBox *list, const char *prefix, const char *name, const char *amo
   gtk_widget_add_css_class (figure, "numeric");
   gtk_box_append (box, label);
   gtk_box_append (box, figure);
+  g_object_set_data (G_OBJECT (box), "index", GUINT_TO_POINTER (index));
   gtk_list_box_append (list, GTK_WIDGET (box));
 }
 
@@ -77,7 +78,7 @@ on_worst_frames (TlSummary *self)
       if (!g_str_equal (phase, "play"))
         g_string_append_printf (left_out, "%s%s (%s)", left_out->len > 0 ? ", " : "", index, duration);
       else if (i < N_LISTED)
-        add_row (self->worst_list, title, cause, duration);
+        add_row (self->worst_list, i, title, cause, duration);
     }
 
   /* Translators: a list of frames, each with its duration. */
@@ -114,14 +115,19 @@ static void
 on_timers (TlSummary *self)
 {
   tl_list_box_trim (self->timers_list, 0);
-  for (guint32 i = 0; i < MIN (tl_answer_get_n_rows (self->timers), N_LISTED); i++)
+  for (guint32 i = 0; i < tl_answer_get_n_rows (self->timers)
+                      && gtk_list_box_get_row_at_index (self->timers_list, N_LISTED - 1) == NULL;
+       i++)
     {
       g_autofree char *name = dup_cell (self->timers, i, "name");
       g_autofree char *time = dup_cell (self->timers, i, "self_ns");
+      g_autofree char *category = dup_cell (self->timers, i, "category");
 
-      add_row (self->timers_list, NULL, name, time);
+      /* A region is a phase of the run, not work. */
+      if (!g_str_equal (category, "region"))
+        add_row (self->timers_list, i, NULL, name, time);
     }
-  gtk_widget_set_visible (self->timers_column, tl_answer_get_n_rows (self->timers) > 0);
+  gtk_widget_set_visible (self->timers_column, gtk_list_box_get_row_at_index (self->timers_list, 0) != NULL);
 }
 
 /* Any report's answer comes at a calm pace while the trace loads, and this one costs nothing. */
@@ -137,7 +143,9 @@ static void
 on_row_activated (TlSummary *self, GtkListBoxRow *row, GtkListBox *list)
 {
   TlAnswer *answer = list == self->worst_list ? self->worst : self->timers;
-  TlSubject subject = tl_table_get_subject (tl_answer_get_table (answer), gtk_list_box_row_get_index (row));
+  TlSubject subject = tl_table_get_subject (
+      tl_answer_get_table (answer),
+      GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (gtk_list_box_row_get_child (row)), "index")));
 
   tl_selection_go_to (self->selection, subject, TL_REVEAL_FIT);
   gtk_widget_activate_action (GTK_WIDGET (self), "win.show-report", "s",

@@ -80,6 +80,12 @@ paint_lane (const TlPainter *self, TlTrackKind kind, const TlLaneView *lane, int
 
       self->spans[i] =
           (TlSpan){ stripe->left, stripe->right - leaves_gap, choose_color (self, kind, stripe) };
+
+      /* A lone sliver in a label's background colour would be too faint to notice. */
+      if (stripe->right - stripe->left == 1 && (i == 0 || stripe[-1].right < stripe->left)
+          && (i + 1 == n_stripes || stripe[1].left > stripe->right)
+          && self->spans[i].color != self->palette->muted_fill)
+        self->spans[i].color = tl_color_blend (self->spans[i].color, self->palette->foreground, 70);
     }
   tl_canvas_fill_spans (self->canvas, y, self->scene->lane_height - 1, self->spans, n_stripes);
 

@@ -116,6 +116,20 @@ add_thread (Lister *self, guint32 thread, TlRowKey group, guint max_lanes)
   show_track (self, row, self->threads[thread].scopes, max_lanes);
 }
 
+/* The depth that most frames reach, rather than that of the rare deep recursion. */
+static guint
+count_usual_lanes (Lister *self, guint32 thread, guint32 n_frames)
+{
+  int index = self->threads[thread].scopes;
+  const TlTrackView *track = index >= 0 ? tl_snapshot_get_track (self->snapshot, index) : NULL;
+  guint count = THREAD_LANES;
+
+  while (track != NULL && count < MIN (track->n_lanes, MAIN_THREAD_LANES)
+         && tl_lane_view_get_size (&track->lanes[count]) > n_frames / 2)
+    count++;
+  return count;
+}
+
 static void
 add_files (Lister *self, gboolean by_path)
 {
@@ -250,7 +264,7 @@ tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlLandmarks 
   if (snapshot->logs.len > 0)
     add_row (&self, TL_ROW_LOG, KEY_LOG, _ ("Log"), 0);
   if (main_thread != TL_ANY_THREAD)
-    add_thread (&self, main_thread, 0, MAIN_THREAD_LANES);
+    add_thread (&self, main_thread, 0, count_usual_lanes (&self, main_thread, snapshot->frames[kind].len));
   add_files (&self, files_by_path && landmarks != NULL);
   add_graphs (&self);
   add_other_threads (&self, main_thread);
