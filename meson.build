@@ -12,9 +12,14 @@ cc = meson.get_compiler('c')
 
 app_id = 'io.github.tracelathe.Tracelathe'
 prefix = get_option('prefix')
+has_gui = get_option('gui')
+
+# The demo lies beside the program that recorded it, which has its symbols.
+demo_dir = get_option('libdir') / meson.project_name()
 
 config = configuration_data()
 config.set_quoted('APP_ID', app_id)
+config.set_quoted('DEMODIR', prefix / demo_dir)
 config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
 config.set_quoted('LIBEXECDIR', prefix / get_option('libexecdir'))
 config.set_quoted('LOCALEDIR', prefix / get_option('localedir'))
@@ -44,8 +49,6 @@ add_project_arguments(
 
 gio = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 libm = cc.find_library('m')
-gtksourceview = dependency('gtksourceview-5', include_type: 'system')
-libadwaita = dependency('libadwaita-1', version: '>= 1.2', include_type: 'system')
 libcurl = dependency('libcurl', version: '>= 7.85', include_type: 'system')
 libdeflate = dependency('libdeflate', include_type: 'system')
 libelf = dependency('libelf', include_type: 'system')
@@ -53,6 +56,11 @@ libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
 liblz4 = dependency('liblz4', include_type: 'system')
 liblzma = dependency('liblzma', include_type: 'system')
 libzstd = dependency('libzstd', include_type: 'system')
+
+if has_gui
+  gtksourceview = dependency('gtksourceview-5', include_type: 'system')
+  libadwaita = dependency('libadwaita-1', version: '>= 1.2', include_type: 'system')
+endif
 
 # The 2021 release, which Debian 12 has, comes without a pkg-config file.
 libdwarf = dependency('libdwarf', method: 'pkg-config', required: false, include_type: 'system')
@@ -67,11 +75,15 @@ configure_file(output: 'config.h', configuration: config)
 
 subdir('data')
 subdir('po')
-subdir('resources')
+if has_gui
+  subdir('resources')
+endif
 subdir('src')
 
 # The programs are defined here so that they lie together at the top of the build folder.
-gui = executable('tracelathe', ui_main, dependencies: ui, install: true)
+if has_gui
+  executable('tracelathe', ui_main, dependencies: ui, install: true)
+endif
 cli = executable('tracelathe-cli', cli_sources, dependencies: document, install: true)
 symbol_worker = executable(
   'tracelathe-symbol-worker',

@@ -21,5 +21,25 @@
       <summary>Allocator frames</summary>
       <description>Patterns for the functions and source files of allocators.</description>
     </key>
+    <key name="window-size" type="(ii)">
+      <default>(1360, 860)</default>
+      <summary>Window size</summary>
+    </key>
+    <key name="window-maximized" type="b">
+      <default>false</default>
+      <summary>Whether the window is maximized</summary>
+    </key>
+    <key name="panels-height" type="i">
+      <default>0</default>
+      <summary>Height of the panels, or 0 for a share of the window</summary>
+    </key>
+    <key name="details-width" type="i">
+      <default>280</default>
+      <summary>Width of the details</summary>
+    </key>
+    <key name="details-visible" type="b">
+      <default>true</default>
+      <summary>Whether the details are shown</summary>
+    </key>
   </schema>
 </schemalist>

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/io/github/tracelathe/Tracelathe">
+    <file alias="icons/scalable/apps/io.github.tracelathe.Tracelathe.svg">../data/icons/io.github.tracelathe.Tracelathe.svg</file>
     <file>menus.ui</file>
     <file>shortcuts.ui</file>
     <file>style.css</file>
@@ -10,6 +11,7 @@
     <file>tl-summary.ui</file>
     <file>tl-timer-pane.ui</file>
     <file>tl-trace-view.ui</file>
+    <file>tl-welcome.ui</file>
     <file>tl-window.ui</file>
   </gresource>
 </gresources>

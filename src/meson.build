@@ -9,4 +9,6 @@ subdir('reports')
 subdir('symbols')
 subdir('document')
 subdir('cli')
-subdir('ui')
+if has_gui
+  subdir('ui')
+endif

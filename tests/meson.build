@@ -4,17 +4,21 @@ writer = declare_dependency(
   dependencies: gio,
 )
 
-driver = declare_dependency(
-  link_with: static_library('driver', 'support/tl-driver.c', dependencies: ui, build_by_default: false),
-  include_directories: 'support',
-  dependencies: ui,
+demo = executable(
+  'tracelathe-demo',
+  'support/demo.c',
+  dependencies: writer,
+  override_options: 'debug=true',
+  install: has_gui,
+  install_dir: demo_dir,
+  install_mode: 'rw-r--r--',
 )
-
-demo = executable('tracelathe-demo', 'support/demo.c', dependencies: writer, override_options: 'debug=true')
 demo_trace = custom_target(
   output: 'demo.utrace',
   command: [demo, '@OUTPUT@', files('../README.md', '../LICENSE', '../meson.build', '../docs/architecture.md')],
   build_by_default: true,
+  install: has_gui,
+  install_dir: demo_dir,
 )
 
 generator = executable('tracelathe-generate', 'support/generate.c', dependencies: [writer, libm])
@@ -38,6 +42,7 @@ test_options = {
 
 unit_tests = {
   'base/test-base': base,
+  'base/test-host': base,
   'model/test-lane': model,
   'readers/test-utrace': document,
   'reports/test-timers': reports,
@@ -47,14 +52,6 @@ foreach name, layers : unit_tests
   program = executable(name.split('/')[1], name + '.c', dependencies: [layers, writer], build_by_default: false)
   test(name, program, kwargs: test_options)
 endforeach
-
-# GTK, fontconfig and Pango keep memory until exit, which is not ours to free.
-test(
-  'ui/test-window',
-  find_program('../build-aux/with-display'),
-  args: ['env', 'ASAN_OPTIONS=detect_leaks=0', executable('test-window', 'ui/test-window.c', dependencies: driver, build_by_default: false)],
-  kwargs: test_options,
-)
 
 script_tests = [
   'cli/test_analysis',
@@ -66,6 +63,27 @@ script_tests = [
 
 foreach name : script_tests
   test(name, find_program('python3'), args: files(name + '.py'), kwargs: test_options)
+endforeach
+
+if not has_gui
+  subdir_done()
+endif
+
+driver = declare_dependency(
+  link_with: static_library('driver', 'support/tl-driver.c', dependencies: ui, build_by_default: false),
+  include_directories: 'support',
+  dependencies: ui,
+)
+
+# GTK, fontconfig and Pango keep memory until exit, which is not ours to free.
+foreach name : ['ui/test-opening', 'ui/test-window']
+  program = executable(name.split('/')[1], name + '.c', dependencies: driver, build_by_default: false)
+  test(
+    name,
+    find_program('../build-aux/with-display'),
+    args: ['env', 'ASAN_OPTIONS=detect_leaks=0', program],
+    kwargs: test_options,
+  )
 endforeach
 
 foreach name : ['bench-scale', 'bench-window']

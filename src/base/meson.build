@@ -7,6 +7,7 @@ base_lib = static_library(
   'tl-diagnostics.c',
   'tl-error.c',
   'tl-heap.c',
+  'tl-host.c',
   'tl-id-map.c',
   'tl-install.c',
   'tl-interval-set.c',

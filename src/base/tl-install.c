@@ -1,5 +1,7 @@
 #include "base/tl-install.h"
 
+#include "base/tl-text.h"
+
 char *
 tl_install_find (const char *name, const char *installed_folder)
 {
@@ -8,6 +10,7 @@ tl_install_find (const char *name, const char *installed_folder)
   const char *build_folder = g_getenv ("TRACELATHE_BUILD_DIR");
   g_autofree char *built = g_build_filename (build_folder != NULL ? build_folder : beside, name, NULL);
 
-  return g_file_test (built, G_FILE_TEST_EXISTS) ? g_steal_pointer (&built)
-                                                 : g_build_filename (installed_folder, name, NULL);
+  return g_file_test (built, G_FILE_TEST_EXISTS)
+             ? g_steal_pointer (&built)
+             : g_build_filename (installed_folder, tl_text_get_basename (name), NULL);
 }

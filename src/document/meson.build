@@ -8,6 +8,7 @@ document_lib = static_library(
   'tl-settings.c',
   'tl-source-file.c',
   'tl-symbolize.c',
+  'tl-trace-list.c',
   include_directories: source_root,
   dependencies: document_deps,
 )

@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 
 #include "base/tl-error.h"
+#include "base/tl-host.h"
 #include "readers/tl-reader.h"
 
 #define FIRST_SNAPSHOT_US 40000
@@ -49,13 +50,17 @@ publish (TlReading *reading)
 
 /* GIO's messages repeat the path, so the usual causes are worded here. */
 static void
-reword (GError **error)
+reword (GFile *file, GError **error)
 {
-  const char *cause = g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND) ? _ ("it does not exist")
-                      : g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY) ? _ ("it is a folder")
-                      : g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED)
-                          ? _ ("you do not have permission to read it")
-                          : NULL;
+  gboolean may_be_hidden =
+      file != NULL && g_file_is_native (file) && tl_host_may_hide (g_file_peek_path (file));
+  const char *cause =
+      g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND)
+          ? (may_be_hidden ? _ ("it does not exist, or the sandbox hides it") : _ ("it does not exist"))
+      : g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY) ? _ ("it is a folder")
+      : g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED)
+          ? _ ("you do not have permission to read it")
+          : NULL;
 
   if (cause != NULL)
     {
@@ -68,11 +73,16 @@ static GInputStream *
 open_source (Loader *self, GError **error)
 {
   g_autoptr (GFileInfo) info = NULL;
+  g_autofree char *path = NULL;
+  g_autoptr (GFile) file = NULL;
   GFileInputStream *stream;
 
   if (self->load->file == NULL)
     return g_unix_input_stream_new (STDIN_FILENO, FALSE);
-  if ((stream = g_file_read (self->load->file, self->load->cancellable, error)) == NULL)
+
+  path = g_file_is_native (self->load->file) ? tl_host_map (g_file_peek_path (self->load->file)) : NULL;
+  file = path != NULL ? g_file_new_for_path (path) : g_object_ref (self->load->file);
+  if ((stream = g_file_read (file, self->load->cancellable, error)) == NULL)
     return NULL;
 
   info =
@@ -108,7 +118,7 @@ tl_load (const TlLoad *load, GError **error)
     }
 
   /* Once a reader runs, it keeps input errors to itself, and what remains of GIO's are the dump's. */
-  reword (&failure);
+  reword (load->file, &failure);
   g_assert (failure != NULL);
   if (reader != NULL && failure->domain == G_IO_ERROR)
     g_propagate_error (error, g_steal_pointer (&failure));

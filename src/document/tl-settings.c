@@ -11,8 +11,7 @@ tl_settings_get (void)
   if (settings == NULL)
     {
       g_autofree char *compiled = tl_install_find ("data/gschemas.compiled", SCHEMADIR);
-      g_autofree char *folder =
-          g_file_test (compiled, G_FILE_TEST_EXISTS) ? g_path_get_dirname (compiled) : g_strdup (SCHEMADIR);
+      g_autofree char *folder = g_path_get_dirname (compiled);
       g_autoptr (GSettingsSchemaSource) built =
           g_settings_schema_source_new_from_directory (folder, NULL, FALSE, NULL);
       g_autoptr (GSettingsSchema) schema =

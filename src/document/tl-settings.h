@@ -13,6 +13,11 @@ G_BEGIN_DECLS
 #define TL_KEY_SOURCE_MAPPINGS "source-mappings"
 #define TL_KEY_SKIP_FRAMES "skip-allocator-frames"
 #define TL_KEY_FRAME_FILTER "frame-filter"
+#define TL_KEY_WINDOW_SIZE "window-size"
+#define TL_KEY_WINDOW_MAXIMIZED "window-maximized"
+#define TL_KEY_PANELS_HEIGHT "panels-height"
+#define TL_KEY_DETAILS_WIDTH "details-width"
+#define TL_KEY_DETAILS_VISIBLE "details-visible"
 
 GSettings *tl_settings_get (void);
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/tl-error.h"
+#include "base/tl-host.h"
 #include "document/tl-settings.h"
 
 #define LARGEST_SOURCE (16 << 20)
@@ -13,13 +14,14 @@ read_in_thread (GTask *task, gpointer unused, gpointer data, GCancellable *cance
 {
   for (char **place = data; *place != NULL; place++)
     {
+      g_autofree char *path = tl_host_map (*place);
       g_autofree char *bytes = NULL;
       struct stat status;
       gsize size;
 
       /* The path comes from a debug file, and may name a FIFO, a device or a file of /proc. */
-      if (stat (*place, &status) == 0 && S_ISREG (status.st_mode) && status.st_size > 0
-          && status.st_size <= LARGEST_SOURCE && g_file_get_contents (*place, &bytes, &size, NULL))
+      if (stat (path, &status) == 0 && S_ISREG (status.st_mode) && status.st_size > 0
+          && status.st_size <= LARGEST_SOURCE && g_file_get_contents (path, &bytes, &size, NULL))
         {
           g_task_return_pointer (task, g_utf8_make_valid (bytes, (gssize) size), g_free);
           return;

@@ -115,7 +115,7 @@ tl_module_status_get_name (TlModuleStatus status)
 const char *
 tl_attempt_outcome_get_name (TlAttemptOutcome outcome)
 {
-  static const char *const names[] = { "not-found", "timed-out",     "failed",
+  static const char *const names[] = { "not-found", "hidden",        "timed-out", "failed",
                                        "mismatch",  "no-debug-info", "loaded" };
 
   return names[outcome];

@@ -31,6 +31,7 @@ typedef enum
 typedef enum
 {
   TL_ATTEMPT_ABSENT,
+  TL_ATTEMPT_HIDDEN, /* by the sandbox */
   TL_ATTEMPT_TIMED_OUT,
   TL_ATTEMPT_UNREADABLE,
   TL_ATTEMPT_MISMATCH,

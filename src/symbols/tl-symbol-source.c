@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/tl-error.h"
+#include "base/tl-host.h"
 
 /* Unreal's .sym has no magic number, so it comes last. */
 static const TlSymbolFormat *const formats[] = {
@@ -21,8 +22,9 @@ tl_symbol_source_refuse (GError **error, const char *clause)
 }
 
 GMappedFile *
-tl_map_file (const char *path, GError **error)
+tl_map_file (const char *host_path, GError **error)
 {
+  g_autofree char *path = tl_host_map (host_path);
   struct stat status;
 
   if (stat (path, &status) != 0 || access (path, R_OK) != 0)

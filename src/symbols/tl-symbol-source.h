@@ -57,7 +57,7 @@ struct _TlSymbolSource
 };
 
 /* Maps a regular file. Anything else is refused without being read. */
-GMappedFile *tl_map_file (const char *path, GError **error);
+GMappedFile *tl_map_file (const char *host_path, GError **error);
 
 TlSymbolSource *tl_symbol_source_open (const char *path, GError **error);
 gboolean tl_symbol_source_prepare (TlSymbolSource *self, const char *const *folders, GError **error);

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "base/tl-host.h"
+
 static const char *
 keep (TlTrace *trace, const char *text)
 {
@@ -66,6 +68,22 @@ explain (const TlFinding *finding, const TlFinding *downloads, GString *message)
   return TL_MODULE_NOT_FOUND;
 }
 
+static void
+mention_hidden (const TlFinding *finding, GString *message)
+{
+  const TlAttempt *attempt = tl_finding_get_attempt (finding, TL_ATTEMPT_HIDDEN);
+  g_autofree char *sentence = NULL;
+
+  if (attempt == NULL)
+    return;
+
+  sentence =
+      tl_host_is_wrapper (attempt->path)
+          ? g_strdup (_ ("The sandbox hides the trace’s own folder until you choose it in the window."))
+          : g_strdup_printf (_ ("The sandbox hides “%s” until you choose it in the window."), attempt->path);
+  append_sentence (message, sentence);
+}
+
 const TlModuleState *
 tl_verdict_new (TlTrace *trace, const TlFinding *finding, const TlFinding *downloads, const char *gaps)
 {
@@ -76,6 +94,8 @@ tl_verdict_new (TlTrace *trace, const TlFinding *finding, const TlFinding *downl
   g_autoptr (GString) message = g_string_new (NULL);
   TlModuleStatus status = explain (finding, downloads, message);
 
+  if (finding->detail != TL_DETAIL_LINES)
+    mention_hidden (finding, message);
   if (finding->detail != TL_DETAIL_NONE)
     {
       append_sentence (message, finding->caveat);

@@ -2,9 +2,13 @@
 
 #include <glib/gi18n.h>
 
+#include "base/tl-install.h"
 #include "base/tl-pages.h"
 #include "base/tl-units.h"
 #include "config.h"
+#include "ui/tl-dialogs.h"
+#include "ui/tl-opening.h"
+#include "ui/tl-welcome.h"
 #include "ui/tl-window.h"
 
 static void
@@ -17,49 +21,63 @@ on_quit (GSimpleAction *action, GVariant *parameter, gpointer application)
 static void
 on_about (GSimpleAction *action, GVariant *parameter, gpointer application)
 {
-  adw_show_about_window (gtk_application_get_active_window (application), "application-name",
-                         _ ("Tracelathe"), "version", PACKAGE_VERSION, "license-type", GTK_LICENSE_MIT_X11,
-                         "comments", _ ("See where a program’s time, file activity and memory went"), NULL);
+  tl_show_about (gtk_application_get_active_window (application));
+}
+
+static void
+on_open_uri (GSimpleAction *action, GVariant *uri, gpointer application)
+{
+  g_autoptr (GFile) file = g_file_new_for_uri (g_variant_get_string (uri, NULL));
+
+  tl_open (application, file);
+}
+
+static void
+on_demo (GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+  g_autofree char *path = tl_install_find ("tests/demo.utrace", DEMODIR);
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+
+  tl_open (application, file);
 }
 
 static void
 on_startup (GtkApplication *application)
 {
-  static const GActionEntry actions[] = { { "quit", on_quit }, { "about", on_about } };
+  static const GActionEntry actions[] = {
+    { "quit", on_quit }, { "about", on_about }, { "open-uri", on_open_uri, "s" }, { "demo", on_demo }
+  };
   static const char *const accelerators[][3] = { { "app.quit", "<Control>q" },
                                                  { "window.close", "<Control>w" },
                                                  { "win.open", "<Control>o" },
                                                  { "win.preferences", "<Control>comma" },
+                                                 { "win.open-folder", "<Control><Shift>o" },
                                                  { "win.stop", "<Control>period" },
                                                  { "win.find", "<Control>f" },
                                                  { "win.focus-timeline", "<Control>t" },
                                                  { "win.toggle-details", "F9" },
                                                  { "win.shortcuts", "<Control>question" } };
 
+  gtk_window_set_default_icon_name (APP_ID);
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions), application);
   for (gsize i = 0; i < G_N_ELEMENTS (accelerators); i++)
     gtk_application_set_accels_for_action (application, accelerators[i][0], &accelerators[i][1]);
 }
 
-static TlWindow *
-get_window (GtkApplication *application)
-{
-  GtkWindow *active = gtk_application_get_active_window (application);
-
-  return TL_IS_WINDOW (active) ? TL_WINDOW (active) : tl_window_new (application);
-}
-
 static void
 on_activate (GtkApplication *application)
 {
-  gtk_window_present (GTK_WINDOW (get_window (application)));
+  if (gtk_application_get_active_window (application) != NULL)
+    gtk_window_present (gtk_application_get_active_window (application));
+  else
+    tl_window_show_welcome (tl_window_new (application), tl_welcome_new ());
 }
 
 static void
 on_open (GtkApplication *application, GFile **files, int n_files)
 {
   for (int i = 0; i < n_files; i++)
-    tl_window_open (get_window (application), files[i]);
+    tl_open (application, files[i]);
 }
 
 static int
@@ -69,6 +87,11 @@ on_local_options (GApplication *application, GVariantDict *options)
   const char *size;
   guint64 bytes;
 
+  if (g_variant_dict_contains (options, "version"))
+    {
+      g_print ("tracelathe %s\n", PACKAGE_VERSION);
+      return 0;
+    }
   if (!g_variant_dict_lookup (options, "memory-budget", "&s", &size))
     return -1;
   if (!tl_parse_bytes (size, &bytes, &error))
@@ -92,6 +115,8 @@ tl_application_new (GApplicationFlags flags)
   g_application_add_main_option (G_APPLICATION (application), "memory-budget", 0, G_OPTION_FLAG_NONE,
                                  G_OPTION_ARG_STRING, _ ("Beyond this, keep traces in the cache folder"),
                                  _ ("SIZE"));
+  g_application_add_main_option (G_APPLICATION (application), "version", 0, G_OPTION_FLAG_NONE,
+                                 G_OPTION_ARG_NONE, _ ("Print the version"), NULL);
   g_signal_connect (application, "handle-local-options", G_CALLBACK (on_local_options), NULL);
   g_signal_connect (application, "startup", G_CALLBACK (on_startup), NULL);
   g_signal_connect (application, "activate", G_CALLBACK (on_activate), NULL);

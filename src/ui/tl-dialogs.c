@@ -2,20 +2,9 @@
 
 #include <glib/gi18n.h>
 
+#include "config.h"
+#include "ui/tl-opening.h"
 #include "ui/tl-widgets.h"
-#include "ui/tl-window.h"
-
-/* Whether any window shows the trace that is @file, by whatever name. */
-static gboolean
-is_open_trace (GtkWidget *owner, GFile *file)
-{
-  GtkApplication *application = gtk_window_get_application (GTK_WINDOW (gtk_widget_get_root (owner)));
-
-  for (const GList *link = gtk_application_get_windows (application); link != NULL; link = link->next)
-    if (TL_IS_WINDOW (link->data) && tl_window_shows (link->data, file))
-      return TRUE;
-  return FALSE;
-}
 
 static void
 on_response (GtkNativeDialog *dialog, int response, gpointer owner)
@@ -27,7 +16,7 @@ on_response (GtkNativeDialog *dialog, int response, gpointer owner)
   if (file == NULL)
     return;
   if (gtk_file_chooser_get_action (GTK_FILE_CHOOSER (dialog)) == GTK_FILE_CHOOSER_ACTION_SAVE
-      && is_open_trace (owner, file))
+      && tl_is_open (GTK_APPLICATION (g_application_get_default ()), file))
     tl_widget_notify (owner, _ ("Nothing was saved, because that would replace the trace"), NULL, NULL);
   else
     chosen (owner, file);
@@ -82,4 +71,13 @@ tl_show_shortcuts (GtkWindow *parent)
 
   gtk_window_set_transient_for (window, parent);
   gtk_window_present (window);
+}
+
+void
+tl_show_about (GtkWindow *parent)
+{
+  adw_show_about_window (parent, "application-name", _ ("Tracelathe"), "application-icon", APP_ID,
+                         "developer-name", _ ("The Tracelathe project"), "version", PACKAGE_VERSION,
+                         "license-type", GTK_LICENSE_MIT_X11, "comments",
+                         _ ("See where a program’s time, file activity and memory went"), NULL);
 }

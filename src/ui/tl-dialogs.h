@@ -13,6 +13,7 @@ void tl_choose_file (gpointer owner, const char *title, GtkFileChooserAction act
                      TlChosenFunc chosen);
 void tl_choose_destination (gpointer owner, const char *title, const char *suggestion, TlChosenFunc chosen);
 
+void tl_show_about (GtkWindow *parent);
 void tl_show_shortcuts (GtkWindow *parent);
 
 G_END_DECLS

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/tl-host.h"
 #include "document/tl-settings.h"
 #include "model/tl-code.h"
 #include "ui/tl-dialogs.h"
@@ -52,12 +53,26 @@ describe (TlPathList *self, const TlSearchPath *path, const char *shown)
 }
 
 static void
-on_checked (GObject *file, GAsyncResult *result, gpointer data)
+check_in_thread (GTask *task, gpointer source, gpointer path, GCancellable *cancellable)
+{
+  g_task_return_boolean (task, tl_host_test (path, G_FILE_TEST_EXISTS));
+}
+
+static void
+on_checked (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr (GtkWidget) warning = data;
-  g_autoptr (GFileInfo) info = g_file_query_info_finish (G_FILE (file), result, NULL);
 
-  gtk_widget_set_visible (warning, info == NULL);
+  gtk_widget_set_visible (warning, !g_task_propagate_boolean (G_TASK (result), NULL));
+}
+
+static void
+show_if_missing (GtkWidget *warning, const char *path)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, NULL, on_checked, g_object_ref (warning));
+
+  g_task_set_task_data (task, g_strdup (path), g_free);
+  g_task_run_in_thread (task, check_in_thread);
 }
 
 static void
@@ -134,16 +149,17 @@ make_row (TlPathList *self, const TlSearchPath *path, guint saved_index)
 {
   g_autofree char *shown = tl_location_to_string (path->location);
   g_autofree char *subtitle = describe (self, path, shown);
-  g_autoptr (GFile) file = g_file_new_for_path (path->location);
   AdwActionRow *row = ADW_ACTION_ROW (adw_action_row_new ());
-  GtkWidget *warning = g_object_new (GTK_TYPE_LABEL, "label", _ ("Missing"), "visible", FALSE, NULL);
+  GtkWidget *warning =
+      g_object_new (GTK_TYPE_LABEL, "label",
+                    tl_host_may_hide (path->location) ? _ ("Hidden by the sandbox") : _ ("Missing"),
+                    "visible", FALSE, NULL);
 
   tl_row_set_text (row, shown, subtitle);
   gtk_widget_add_css_class (warning, "warning");
   adw_action_row_add_suffix (row, warning);
   if (!tl_location_is_server (path->location))
-    g_file_query_info_async (file, G_FILE_ATTRIBUTE_STANDARD_TYPE, 0, G_PRIORITY_DEFAULT, NULL, on_checked,
-                             g_object_ref (warning));
+    show_if_missing (warning, path->location);
 
   if (path->origin == TL_ORIGIN_SAVED)
     add_controls (row, path, saved_index);

@@ -1,13 +1,14 @@
 #include "ui/tl-trace-view.h"
 
+#include "document/tl-settings.h"
 #include "ui/panels/tl-panels.h"
 #include "ui/timeline/tl-overview.h"
 #include "ui/timeline/tl-search-bar.h"
 #include "ui/tl-details-pane.h"
 #include "ui/tl-widgets.h"
 
-/* How much of the window the panels take at first. */
-#define PANEL_SHARE 0.38
+/* How much of the height the panels take, until the user decides. */
+#define PANEL_SHARE 0.4
 #define TALLEST_PANELS 360
 
 struct _TlTraceView
@@ -17,6 +18,7 @@ struct _TlTraceView
   TlTimeline *timeline;
 
   GtkPaned *rows;
+  GtkPaned *columns;
   GtkWidget *track_controls;
   GtkMenuButton *track_button;
   GtkAdjustment *scroll;
@@ -77,6 +79,44 @@ on_track_menu_wanted (GtkMenuButton *button, gpointer unused)
     gtk_menu_button_set_menu_model (button, menu);
 }
 
+static int
+get_length (GtkPaned *paned)
+{
+  return gtk_widget_get_size (GTK_WIDGET (paned), gtk_orientable_get_orientation (GTK_ORIENTABLE (paned)));
+}
+
+/* What is kept is the size of the second child, so this waits until the paned knows its own. */
+static void
+restore_pane (GtkPaned *paned, GParamSpec *spec, const char *key)
+{
+  int size = g_settings_get_int (tl_settings_get (), key);
+
+  g_signal_handlers_disconnect_by_func (paned, restore_pane, (gpointer) key);
+  if (size <= 0)
+    size = (int) MIN (get_length (paned) * PANEL_SHARE, TALLEST_PANELS);
+  g_object_set_data (G_OBJECT (paned), "restored", GINT_TO_POINTER (size));
+  gtk_paned_set_position (paned, MAX (get_length (paned) - size, 0));
+}
+
+static void
+remember_pane (GtkPaned *paned, const char *key)
+{
+  int restored = GPOINTER_TO_INT (g_object_get_data (G_OBJECT (paned), "restored"));
+  int size = get_length (paned) - gtk_paned_get_position (paned);
+
+  if (restored != 0 && size != restored && gtk_widget_get_visible (gtk_paned_get_end_child (paned)))
+    g_settings_set_int (tl_settings_get (), key, size);
+}
+
+static void
+remember_panes (TlTraceView *self)
+{
+  remember_pane (self->rows, TL_KEY_PANELS_HEIGHT);
+  remember_pane (self->columns, TL_KEY_DETAILS_WIDTH);
+  g_settings_set_boolean (tl_settings_get (), TL_KEY_DETAILS_VISIBLE,
+                          gtk_widget_get_visible (GTK_WIDGET (self->details_slot)));
+}
+
 static void
 tl_trace_view_class_init (TlTraceViewClass *class)
 {
@@ -85,6 +125,7 @@ tl_trace_view_class_init (TlTraceViewClass *class)
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/io/github/tracelathe/Tracelathe/tl-trace-view.ui");
   gtk_widget_class_bind_template_child (widget_class, TlTraceView, rows);
+  gtk_widget_class_bind_template_child (widget_class, TlTraceView, columns);
   gtk_widget_class_bind_template_child (widget_class, TlTraceView, track_controls);
   gtk_widget_class_bind_template_child (widget_class, TlTraceView, track_button);
   gtk_widget_class_bind_template_child (widget_class, TlTraceView, scroll);
@@ -108,7 +149,6 @@ GtkWidget *
 tl_trace_view_new (TlSelection *selection, GtkWindow *window)
 {
   TlTraceView *self = g_object_new (TL_TYPE_TRACE_VIEW, NULL);
-  int height = gtk_widget_get_height (GTK_WIDGET (window));
 
   self->timeline = TL_TIMELINE (tl_timeline_new (selection, self->scroll));
   gtk_widget_insert_action_group (GTK_WIDGET (window), "timeline", tl_timeline_get_actions (self->timeline));
@@ -118,10 +158,12 @@ tl_trace_view_new (TlSelection *selection, GtkWindow *window)
   adw_bin_set_child (self->details_slot, tl_details_pane_new (selection));
   adw_bin_set_child (self->panels_slot, tl_panels_new (selection));
 
-  if (height == 0)
-    g_object_get (window, "default-height", &height, NULL);
   gtk_widget_set_size_request (self->track_controls,
                                tl_scene_get_left (tl_timeline_get_scene (self->timeline)), -1);
-  gtk_paned_set_position (self->rows, height - (int) MIN (height * PANEL_SHARE, TALLEST_PANELS) - 48);
+  gtk_widget_set_visible (GTK_WIDGET (self->details_slot),
+                          g_settings_get_boolean (tl_settings_get (), TL_KEY_DETAILS_VISIBLE));
+  g_signal_connect (self->rows, "notify::max-position", G_CALLBACK (restore_pane), TL_KEY_PANELS_HEIGHT);
+  g_signal_connect (self->columns, "notify::max-position", G_CALLBACK (restore_pane), TL_KEY_DETAILS_WIDTH);
+  g_signal_connect (self, "unmap", G_CALLBACK (remember_panes), NULL);
   return GTK_WIDGET (self);
 }

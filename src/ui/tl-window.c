@@ -4,10 +4,14 @@
 
 #include "base/tl-text.h"
 #include "base/tl-units.h"
+#include "document/tl-settings.h"
 #include "reports/tl-module-tally.h"
 #include "ui/tl-dialogs.h"
+#include "ui/tl-opening.h"
 #include "ui/tl-preferences.h"
+#include "ui/tl-recent.h"
 #include "ui/tl-trace-view.h"
+#include "ui/tl-welcome.h"
 #include "ui/tl-widgets.h"
 
 #define LONGEST_SUBTITLE 100
@@ -22,7 +26,9 @@ struct _TlWindow
   gboolean was_stopped;
 
   AdwWindowTitle *window_title;
+  GMenu *recent_menu;
   GtkStack *stack;
+  AdwBin *welcome_slot;
   AdwStatusPage *error_page;
   GtkProgressBar *progress;
   GtkWidget *stop_button;
@@ -39,24 +45,6 @@ TlDocument *
 tl_window_get_document (TlWindow *self)
 {
   return self->document;
-}
-
-static char *
-dup_file_id (GFile *file)
-{
-  g_autoptr (GFileInfo) info =
-      g_file_query_info (file, G_FILE_ATTRIBUTE_ID_FILE, G_FILE_QUERY_INFO_NONE, NULL, NULL);
-
-  return info != NULL ? g_strdup (g_file_info_get_attribute_string (info, G_FILE_ATTRIBUTE_ID_FILE)) : NULL;
-}
-
-gboolean
-tl_window_shows (TlWindow *self, GFile *file)
-{
-  g_autofree char *mine = self->document != NULL ? dup_file_id (tl_document_get_file (self->document)) : NULL;
-  g_autofree char *other = mine != NULL ? dup_file_id (file) : NULL;
-
-  return other != NULL && g_str_equal (mine, other);
 }
 
 static void
@@ -132,6 +120,7 @@ show_trace (TlWindow *self)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (self->document, "symbols-changed", G_CALLBACK (on_symbols_changed), self,
                            G_CONNECT_SWAPPED);
+  tl_recent_add (tl_document_get_file (self->document));
   tl_document_start_symbols (self->document, TRUE);
   tl_document_prepare_for (self->document, tl_report_find ("timers", NULL));
 }
@@ -166,6 +155,14 @@ close_document (TlWindow *self)
   g_clear_object (&self->loading);
 }
 
+void
+tl_window_show_welcome (TlWindow *self, GtkWidget *welcome)
+{
+  adw_bin_set_child (self->welcome_slot, welcome);
+  gtk_stack_set_visible_child_name (self->stack, "welcome");
+  gtk_window_present (GTK_WINDOW (self));
+}
+
 static void
 on_loaded (GObject *document, GAsyncResult *result, gpointer data)
 {
@@ -186,7 +183,9 @@ on_loaded (GObject *document, GAsyncResult *result, gpointer data)
 
   markup = g_markup_escape_text (error->message, -1);
   adw_status_page_set_description (self->error_page, markup);
-  gtk_stack_set_visible_child_name (self->stack, self->was_stopped ? "welcome" : "error");
+  gtk_stack_set_visible_child_name (self->stack, "error");
+  if (self->was_stopped)
+    tl_window_show_welcome (self, tl_welcome_new ());
   gtk_window_set_title (GTK_WINDOW (self), _ ("Tracelathe"));
   close_document (self);
 }
@@ -196,8 +195,7 @@ tl_window_open (TlWindow *self, GFile *file)
 {
   g_autofree char *title = NULL;
 
-  if (self->document != NULL)
-    self = tl_window_new (gtk_window_get_application (GTK_WINDOW (self)));
+  g_return_if_fail (self->document == NULL);
 
   self->document = tl_document_new (file);
   self->loading = g_cancellable_new ();
@@ -215,7 +213,46 @@ tl_window_open (TlWindow *self, GFile *file)
 static void
 on_chosen (gpointer self, GFile *file)
 {
-  tl_window_open (self, file);
+  tl_open (gtk_window_get_application (self), file);
+}
+
+static gboolean
+on_dropped (TlWindow *self, const GValue *value)
+{
+  g_autoptr (GSList) files = gdk_file_list_get_files (g_value_get_boxed (value));
+
+  gtk_window_present (GTK_WINDOW (self));
+  for (const GSList *link = files; link != NULL; link = link->next)
+    on_chosen (self, link->data);
+  return TRUE;
+}
+
+static void
+on_open_folder (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  tl_choose_file (widget, _ ("Open a Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, on_chosen);
+}
+
+static void
+list_recent (TlWindow *self)
+{
+  g_autoptr (GPtrArray) recent = tl_recent_list ();
+
+  g_menu_remove_all (self->recent_menu);
+  for (guint i = 0; i < recent->len; i++)
+    {
+      g_autofree char *name =
+          tl_text_dup_excerpt (gtk_recent_info_get_display_name (recent->pdata[i]), LONGEST_SUBTITLE);
+      g_autoptr (GString) label = g_string_new (name);
+      g_autoptr (GMenuItem) item = NULL;
+
+      /* One underscore would make a mnemonic. */
+      g_string_replace (label, "_", "__", 0);
+      item = g_menu_item_new (label->str, NULL);
+      g_menu_item_set_action_and_target (item, "app.open-uri", "s",
+                                         gtk_recent_info_get_uri (recent->pdata[i]));
+      g_menu_append_item (self->recent_menu, item);
+    }
 }
 
 static void
@@ -272,6 +309,12 @@ on_shortcuts (GtkWidget *widget, const char *name, GVariant *parameter)
 static void
 on_unrealized (TlWindow *self)
 {
+  int width, height;
+
+  gtk_window_get_default_size (GTK_WINDOW (self), &width, &height);
+  g_settings_set (tl_settings_get (), TL_KEY_WINDOW_SIZE, "(ii)", width, height);
+  g_settings_set_boolean (tl_settings_get (), TL_KEY_WINDOW_MAXIMIZED,
+                          gtk_window_is_maximized (GTK_WINDOW (self)));
   close_document (self);
 }
 
@@ -291,7 +334,9 @@ tl_window_class_init (TlWindowClass *class)
   G_OBJECT_CLASS (class)->finalize = tl_window_finalize;
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/tracelathe/Tracelathe/tl-window.ui");
   gtk_widget_class_bind_template_child (widget_class, TlWindow, window_title);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, recent_menu);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, stack);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, welcome_slot);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, error_page);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, progress);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, stop_button);
@@ -300,6 +345,7 @@ tl_window_class_init (TlWindowClass *class)
   gtk_widget_class_bind_template_child (widget_class, TlWindow, navigation);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, view_buttons);
   gtk_widget_class_install_action (widget_class, "win.open", NULL, on_open);
+  gtk_widget_class_install_action (widget_class, "win.open-folder", NULL, on_open_folder);
   gtk_widget_class_install_action (widget_class, "win.preferences", NULL, on_preferences);
   gtk_widget_class_install_action (widget_class, "win.stop", NULL, on_stop);
   gtk_widget_class_install_action (widget_class, "win.show-report", "s", on_view_action);
@@ -312,7 +358,20 @@ tl_window_class_init (TlWindowClass *class)
 static void
 tl_window_init (TlWindow *self)
 {
+  GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+  int width, height;
+
   gtk_widget_init_template (GTK_WIDGET (self));
+  g_settings_get (tl_settings_get (), TL_KEY_WINDOW_SIZE, "(ii)", &width, &height);
+  gtk_window_set_default_size (GTK_WINDOW (self), MAX (width, 1), MAX (height, 1));
+  if (g_settings_get_boolean (tl_settings_get (), TL_KEY_WINDOW_MAXIMIZED))
+    gtk_window_maximize (GTK_WINDOW (self));
+
+  list_recent (self);
+  g_signal_connect_object (gtk_recent_manager_get_default (), "changed", G_CALLBACK (list_recent), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_swapped (drop, "drop", G_CALLBACK (on_dropped), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (drop));
   g_signal_connect (self, "unrealize", G_CALLBACK (on_unrealized), NULL);
 }
 

@@ -13,11 +13,9 @@ G_DECLARE_FINAL_TYPE (TlWindow, tl_window, TL, WINDOW, AdwApplicationWindow)
 
 TlWindow *tl_window_new (GtkApplication *application);
 
-/* Opens @file here if the window has no trace, and otherwise in a new one. */
+/* Each presents the window, which must have no trace. */
 void tl_window_open (TlWindow *self, GFile *file);
-
-/* Whether its trace is @file, by any name. */
-gboolean tl_window_shows (TlWindow *self, GFile *file);
+void tl_window_show_welcome (TlWindow *self, GtkWidget *welcome);
 
 /* NULL while the window has no trace. */
 TlDocument *tl_window_get_document (TlWindow *self);

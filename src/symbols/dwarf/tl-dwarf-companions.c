@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "base/tl-host.h"
 #include "base/tl-text.h"
 #include "symbols/tl-identity.h"
 
@@ -27,8 +28,8 @@ tl_dwarf_companion_free (TlDwarfCompanion *self)
 static GPtrArray *
 list_places (const TlSymbolSource *source, const char *path)
 {
-  g_autofree char *real_path = realpath (source->path, NULL);
-  g_autofree char *beside = g_path_get_dirname (real_path != NULL ? real_path : source->path);
+  g_autofree char *real_path = tl_host_resolve (source->path);
+  g_autofree char *beside = g_path_get_dirname (real_path);
   GPtrArray *places = g_ptr_array_new_with_free_func (g_free);
 
   g_ptr_array_add (places, g_build_filename (g_path_is_absolute (path) ? "/" : beside, path, NULL));

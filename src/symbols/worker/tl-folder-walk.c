@@ -1,6 +1,10 @@
 #include "symbols/worker/tl-folder-walk.h"
 
 #include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/tl-host.h"
 
 #define PATIENCE ((guint64) 3 * G_USEC_PER_SEC)
 
@@ -58,6 +62,7 @@ static GHashTable *
 get_listing (TlFolderWalk *self, const char *folder)
 {
   GHashTable *listing = g_hash_table_lookup (self->listings, folder);
+  g_autofree char *mapped = NULL;
   g_autoptr (GDir) dir = NULL;
 
   if (listing != NULL)
@@ -65,7 +70,8 @@ get_listing (TlFolderWalk *self, const char *folder)
 
   listing = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_hash_table_insert (self->listings, g_strdup (folder), listing);
-  dir = g_dir_open (folder, 0, NULL);
+  mapped = tl_host_map (folder);
+  dir = g_dir_open (mapped, 0, NULL);
   for (const char *name; dir != NULL && (name = g_dir_read_name (dir)) != NULL; self->n_steps++)
     g_hash_table_insert (listing, fold (name), g_strdup (name));
   return listing;
@@ -79,7 +85,7 @@ find_child (TlFolderWalk *self, const char *folder, const char *name)
   const char *real_name;
 
   self->n_steps++;
-  if (g_file_test (exact, G_FILE_TEST_EXISTS))
+  if (tl_host_test (exact, G_FILE_TEST_EXISTS))
     return g_steal_pointer (&exact);
   real_name = self->listings != NULL ? g_hash_table_lookup (get_listing (self, folder), folded) : NULL;
   return real_name != NULL ? g_build_filename (folder, real_name, NULL) : NULL;
@@ -100,10 +106,18 @@ probe (TlFolderWalk *self, const char *relative)
       reached = child;
     }
 
-  if (parts[depth] == NULL && !g_file_test (reached, G_FILE_TEST_IS_DIR))
+  if (parts[depth] == NULL && !tl_host_test (reached, G_FILE_TEST_IS_DIR))
     report (self, TL_SIGHTING_PRESENT, g_steal_pointer (&reached));
   else if (parts[depth] != NULL && (parts[depth + 1] == NULL || (depth > 0 && parts[depth + 2] == NULL)))
     report (self, TL_SIGHTING_ABSENT, g_build_filename (self->root, relative, NULL));
+}
+
+static gboolean
+is_real_folder (DIR *parent, const char *name)
+{
+  struct stat status;
+
+  return fstatat (dirfd (parent), name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR (status.st_mode);
 }
 
 /* Nearest first. Links to folders are not followed, so that the walk ends. */
@@ -119,15 +133,15 @@ descend (TlFolderWalk *self)
   for (char *folder = g_strdup (self->root); folder != NULL;
        g_free (folder), folder = g_queue_pop_head (&folders))
     {
-      DIR *dir = self->is_stopped ? NULL : opendir (folder);
+      g_autofree char *mapped = tl_host_map (folder);
+      DIR *dir = self->is_stopped ? NULL : opendir (mapped);
 
       for (const struct dirent *entry; dir != NULL && (entry = readdir (dir)) != NULL; self->n_steps++)
         {
           g_autofree char *folded = fold (entry->d_name);
           g_autofree char *path = g_build_filename (folder, entry->d_name, NULL);
-          gboolean is_folder = entry->d_type == DT_DIR
-                               || (entry->d_type == DT_UNKNOWN && !g_file_test (path, G_FILE_TEST_IS_SYMLINK)
-                                   && g_file_test (path, G_FILE_TEST_IS_DIR));
+          gboolean is_folder =
+              entry->d_type == DT_DIR || (entry->d_type == DT_UNKNOWN && is_real_folder (dir, entry->d_name));
 
           if (is_folder && !g_str_equal (folded, ".") && !g_str_equal (folded, ".."))
             g_queue_push_tail (&folders, g_steal_pointer (&path));
@@ -143,10 +157,10 @@ walk (gpointer data)
 {
   TlFolderWalk *self = data;
 
-  if (!g_file_test (self->root, G_FILE_TEST_IS_DIR))
+  if (!tl_host_test (self->root, G_FILE_TEST_IS_DIR))
     report (self,
-            g_file_test (self->root, G_FILE_TEST_EXISTS) ? TL_SIGHTING_PATH_IS_FILE
-                                                         : TL_SIGHTING_PATH_IS_MISSING,
+            tl_host_test (self->root, G_FILE_TEST_EXISTS) ? TL_SIGHTING_PATH_IS_FILE
+                                                          : TL_SIGHTING_PATH_IS_MISSING,
             g_strdup (self->root));
   else
     {

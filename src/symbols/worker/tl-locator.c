@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <libdeflate.h>
 
+#include "base/tl-host.h"
 #include "base/tl-text.h"
 #include "symbols/tl-identity.h"
 #include "symbols/worker/tl-folder-walk.h"
@@ -143,6 +144,11 @@ search (Locator *self, TlSearchPath *root)
   g_autoptr (TlFolderWalk) walk = tl_folder_walk_start (root, &wanted);
   TlSighting sighting = TL_SIGHTING_ABSENT;
 
+  if (root->origin == TL_ORIGIN_TRACE_FOLDER && tl_host_is_wrapper (root->location)
+      && g_hash_table_add (self->tried, g_strdup (root->location)))
+    tl_finding_add (self->finding, root->location, root->location, TL_ATTEMPT_HIDDEN,
+                    _ ("the sandbox shows the trace without its folder"));
+
   while (!is_done (self) && (sighting == TL_SIGHTING_PRESENT || sighting == TL_SIGHTING_ABSENT))
     {
       g_autofree char *path = NULL;
@@ -155,6 +161,8 @@ search (Locator *self, TlSearchPath *root)
         consider (self, path, root, TRUE);
       else if (sighting == TL_SIGHTING_PATH_IS_FILE)
         consider (self, path, root, root->module != NULL || share_stem (path, self->query->name));
+      else if (sighting == TL_SIGHTING_PATH_IS_MISSING && tl_host_may_hide (path))
+        tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_HIDDEN, _ ("the sandbox hides it"));
       else if (sighting != TL_SIGHTING_STALLED)
         tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_ABSENT,
                         sighting == TL_SIGHTING_ABSENT ? NULL : _ ("the search path does not exist"));

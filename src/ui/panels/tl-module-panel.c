@@ -173,6 +173,15 @@ on_expanded (AdwExpanderRow *row, GParamSpec *spec, TlModulePanel *self)
     }
 }
 
+static gboolean
+is_hidden (const TlModuleState *state)
+{
+  for (guint i = 0; state->status != TL_MODULE_LOADED && i < state->n_attempts; i++)
+    if (state->attempts[i].outcome == TL_ATTEMPT_HIDDEN)
+      return TRUE;
+  return FALSE;
+}
+
 static GtkWidget *
 make_row (TlModulePanel *self, const TlModuleTally *tally)
 {
@@ -199,6 +208,10 @@ make_row (TlModulePanel *self, const TlModuleTally *tally)
   gtk_widget_add_css_class (counter, "dim-label");
   gtk_box_append (GTK_BOX (suffix), counter);
   gtk_box_append (GTK_BOX (suffix), status);
+  if (is_hidden (state))
+    gtk_box_append (GTK_BOX (suffix),
+                    g_object_new (GTK_TYPE_BUTTON, "label", _ ("Give Access…"), "valign", GTK_ALIGN_CENTER,
+                                  "action-name", "modules.choose-folder", NULL));
   gtk_box_append (GTK_BOX (suffix), locate);
   adw_expander_row_add_action (ADW_EXPANDER_ROW (row), suffix);
 

@@ -1,0 +1,19 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Flatpak strips magic rules, so every type needs a glob too. -->
+<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="application/x-unreal-trace">
+    <comment>Unreal Engine trace</comment>
+    <icon name="io.github.tracelathe.Tracelathe"/>
+    <glob pattern="*.utrace"/>
+    <magic priority="50">
+      <match type="string" offset="0" value="2CRT"/>
+      <match type="string" offset="0" value="ECRT"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-compressed-unreal-trace">
+    <comment>Unreal Engine trace (gzip-compressed)</comment>
+    <icon name="io.github.tracelathe.Tracelathe"/>
+    <sub-class-of type="application/gzip"/>
+    <glob pattern="*.utrace.gz"/>
+  </mime-type>
+</mime-info>

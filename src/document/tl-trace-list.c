@@ -1,0 +1,108 @@
+#include "document/tl-trace-list.h"
+
+#include "base/tl-sort.h"
+#include "readers/tl-reader.h"
+
+#define ATTRIBUTES "standard::name,standard::display-name,standard::type,standard::size,time::modified"
+#define FILE_ATTRIBUTE "tracelathe::file"
+
+/* Looking inside each file is what takes the time, so only the newest are looked at. */
+#define MAX_FILES 2000
+
+GFile *
+tl_trace_list_get_file (GFileInfo *info)
+{
+  return G_FILE (g_file_info_get_attribute_object (info, FILE_ATTRIBUTE));
+}
+
+static GFile *
+find_unreal_store (void)
+{
+  g_autofree char *home = g_build_filename (g_get_home_dir (), "UnrealEngine", "UnrealTrace", NULL);
+  g_autofree char *settings = g_build_filename (home, "Settings.ini", NULL);
+  g_autoptr (GRegex) line = g_regex_new ("StoreDir *= *(/[^\r\n]*)", G_REGEX_RAW, 0, NULL);
+  g_autofree char *text = NULL;
+  g_autoptr (GMatchInfo) match = NULL;
+  g_autofree char *moved = NULL;
+
+  if (g_file_get_contents (settings, &text, NULL, NULL) && g_regex_match (line, text, 0, &match))
+    moved = g_match_info_fetch (match, 1);
+  return moved != NULL ? g_file_new_for_path (moved) : g_file_new_build_filename (home, "Store", "001", NULL);
+}
+
+static gboolean
+list_files (GFile *folder, GPtrArray *files, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GFileEnumerator) entries =
+      g_file_enumerate_children (folder, ATTRIBUTES, G_FILE_QUERY_INFO_NONE, cancellable, error);
+  GFileInfo *info;
+  GFile *file;
+
+  while (entries != NULL && g_file_enumerator_iterate (entries, &info, &file, cancellable, NULL)
+         && info != NULL)
+    if (g_file_info_get_file_type (info) == G_FILE_TYPE_REGULAR)
+      {
+        g_file_info_set_attribute_object (info, FILE_ATTRIBUTE, G_OBJECT (file));
+        g_ptr_array_add (files, g_object_ref (info));
+      }
+
+  return entries != NULL;
+}
+
+static int
+compare_ages (gconstpointer first, gconstpointer second)
+{
+  GFileInfo *a = *(GFileInfo *const *) first, *b = *(GFileInfo *const *) second;
+  int order = TL_COMPARE (g_file_info_get_attribute_uint64 (b, G_FILE_ATTRIBUTE_TIME_MODIFIED),
+                          g_file_info_get_attribute_uint64 (a, G_FILE_ATTRIBUTE_TIME_MODIFIED));
+
+  return order != 0 ? order : strcmp (g_file_info_get_name (a), g_file_info_get_name (b));
+}
+
+static gboolean
+is_trace (GFile *file, GCancellable *cancellable)
+{
+  g_autoptr (GFileInputStream) source = g_file_read (file, cancellable, NULL);
+  g_autoptr (GInputStream) content = NULL;
+
+  return source != NULL && tl_reader_open (G_INPUT_STREAM (source), &content, cancellable, NULL) != NULL;
+}
+
+static void
+list_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
+{
+  g_autoptr (GFile) folder = object != NULL ? g_object_ref (object) : find_unreal_store ();
+  g_autoptr (GFile) profiling = g_file_resolve_relative_path (folder, "Saved/Profiling");
+  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_object_unref);
+  GPtrArray *traces;
+  GError *error = NULL;
+
+  if (!list_files (folder, files, cancellable, &error))
+    {
+      g_task_return_error (task, error);
+      return;
+    }
+
+  list_files (profiling, files, cancellable, NULL);
+  g_ptr_array_sort (files, compare_ages);
+  traces = g_ptr_array_new_with_free_func (g_object_unref);
+  for (guint i = 0; i < MIN (files->len, MAX_FILES); i++)
+    if (is_trace (tl_trace_list_get_file (files->pdata[i]), cancellable))
+      g_ptr_array_add (traces, g_object_ref (files->pdata[i]));
+  g_task_return_pointer (task, traces, (GDestroyNotify) g_ptr_array_unref);
+}
+
+void
+tl_trace_list_async (GFile *folder, GCancellable *cancellable, GAsyncReadyCallback callback,
+                     gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (folder, cancellable, callback, user_data);
+
+  g_task_run_in_thread (task, list_in_thread);
+}
+
+GPtrArray *
+tl_trace_list_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}

@@ -1,0 +1,14 @@
+/* The traces that were opened lately, kept in the desktop's list of recent files. */
+
+#pragma once
+
+#include <gtk/gtk.h>
+
+G_BEGIN_DECLS
+
+void tl_recent_add (GFile *file);
+
+/* Returns a few GtkRecentInfos, the latest first. */
+GPtrArray *tl_recent_list (void);
+
+G_END_DECLS
