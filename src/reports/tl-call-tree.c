@@ -181,7 +181,7 @@ tl_call_tree_finish (TlCallTree *self)
 TlSubject
 tl_call_node_get_subject (const TlCallNode *node, const TlSnapshot *snapshot)
 {
-  return node->depth >= 0 && node->longest_duration >= 0 ? tl_subject_for_instance (snapshot, node->longest)
+  return node->depth >= 0 && node->longest_duration >= 0 ? tl_subject_for_longest (snapshot, node->longest)
                                                          : TL_NO_SUBJECT;
 }
 

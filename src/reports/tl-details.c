@@ -214,6 +214,8 @@ describe_slice (Builder *self, TlSubject subject)
   self->details->subtitle = track->kind == TL_TRACK_FRAMES && track->owner == TL_FRAME_RENDERING
                                 ? _ ("Rendering frame")
                                 : _ (kinds[track->kind]);
+  if (subject.is_longest && tl_track_view_has_labels (track))
+    self->details->subtitle = _ ("The longest instance");
   take_field (
       self, _ ("Start"),
       tl_format_time (slice.start - self->snapshot->origin, slice.end - slice.start < 10000 ? 1 : 1000));

@@ -35,10 +35,18 @@ static char *
 dup_text (const Printer *self, const TlRow *row, guint column)
 {
   const TlColumnSpec *spec = &self->table->schema->columns[column];
+  int depth = tl_schema_find_flag (self->table->schema, TL_COLUMN_DEPTH);
 
   if (row == NULL)
     return g_strndup (spec->name,
                       strlen (spec->name) - (g_str_has_suffix (spec->name, "_ns") ? strlen ("_ns") : 0));
+
+  if (spec->flags & TL_COLUMN_NAME && depth >= 0 && self->table->order == NULL)
+    {
+      g_autofree char *name = tl_cell_to_string (row->cells[column], spec->unit);
+
+      return g_strdup_printf ("%*s%s", (int) MIN (row->cells[depth].integer, WIDEST_PADDING / 2), "", name);
+    }
 
   return row->cells[column].kind == TL_CELL_NULL ? g_strdup ("-")
                                                  : tl_cell_to_string (row->cells[column], spec->unit);

@@ -51,7 +51,7 @@ fill (const TlTable *table, gconstpointer item, TlRow *row)
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
 {
-  return tl_subject_for_instance (table->snapshot, ((const Call *) item)->longest);
+  return tl_subject_for_longest (table->snapshot, ((const Call *) item)->longest);
 }
 
 static Call *

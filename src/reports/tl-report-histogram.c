@@ -37,7 +37,7 @@ get_subject (const TlTable *table, gconstpointer item)
 {
   const Bin *bin = item;
 
-  return bin->count > 0 ? tl_subject_for_instance (table->snapshot, bin->longest) : TL_NO_SUBJECT;
+  return bin->count > 0 ? tl_subject_for_longest (table->snapshot, bin->longest) : TL_NO_SUBJECT;
 }
 
 static inline void

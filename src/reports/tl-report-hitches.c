@@ -74,7 +74,7 @@ fill_excess (const TlTable *table, gconstpointer item, TlRow *row)
 static TlSubject
 get_excess_subject (const TlTable *table, gconstpointer item)
 {
-  return tl_subject_for_instance (table->snapshot, ((const TlExcess *) item)->longest);
+  return tl_subject_for_longest (table->snapshot, ((const TlExcess *) item)->longest);
 }
 
 /* Lists the longest frames of play that start in the range, then those of start-up and shutdown. */
@@ -160,7 +160,10 @@ collect_excess (TlRun *run, GError **error)
   if (frame >= snapshot->frames[kind].len
       || tl_snapshot_get_frame_span (snapshot, kind, frame).to == TL_TIME_OPEN)
     {
-      g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("there is no finished frame %u"), frame);
+      g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA,
+                   kind == TL_FRAME_GAME ? _ ("game frame %u is unfinished; the trace has %u")
+                                         : _ ("there is no finished rendering frame %u; the trace has %u"),
+                   frame, snapshot->frames[kind].len);
       return FALSE;
     }
 

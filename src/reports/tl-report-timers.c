@@ -22,7 +22,7 @@ static const TlColumnSpec columns[] = {
   { "total_ns", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_MINOR },
   { "inclusive_ns", N_ ("Inclusive"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
   { "self_ns", N_ ("Self"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "min_ns", N_ ("Shortest"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "min_ns", N_ ("Shortest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_MINOR },
   { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
   { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC },
   { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
@@ -45,7 +45,7 @@ fill (const TlTable *table, gconstpointer item, TlRow *row)
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
 {
-  return tl_subject_for_instance (table->snapshot, ((const Timer *) item)->longest);
+  return tl_subject_for_longest (table->snapshot, ((const Timer *) item)->longest);
 }
 
 static Timer

@@ -21,6 +21,7 @@ struct _TlMatches
   guint8 *labels;
   guint8 *file_ops;
   guint8 *marks;
+  gint64 frame; /* or -1 */
   LaneMatches **tracks;
   TlArena arenas[TL_MAX_WORKERS];
   _Atomic guint64 count;
@@ -54,6 +55,8 @@ gboolean
 tl_matches_take_item (const TlMatches *self, TlTrackKind kind, guint32 item)
 {
   item &= ~TL_SLICE_UNFINISHED;
+  if (kind == TL_TRACK_FRAMES)
+    return item == self->frame;
   if (kind == TL_TRACK_FILES)
     return item < self->snapshot->file_ops.len && self->file_ops[item];
 
@@ -101,8 +104,14 @@ tl_matches_new (TlSnapshot *snapshot, const char *text, TlSearchMode mode, GCanc
   g_autofree char *anywhere = mode == TL_SEARCH_PART ? g_strconcat ("*", text, "*", NULL) : NULL;
   g_autoptr (GPatternSpec) pattern = tl_pattern_new (anywhere);
   TlMatches *self = g_atomic_rc_box_new0 (TlMatches);
+  guint64 number;
 
   self->snapshot = tl_snapshot_ref (snapshot);
+  self->frame =
+      mode == TL_SEARCH_PART
+              && g_ascii_string_to_unsigned (text + (*text == '#'), 10, 0, G_MAXUINT32, &number, NULL)
+          ? (gint64) number
+          : -1;
   self->labels = tl_pages_new (guint8, snapshot->n_labels);
   self->file_ops = tl_pages_new (guint8, snapshot->file_ops.len);
   self->marks = tl_pages_new (guint8, snapshot->marks.len);

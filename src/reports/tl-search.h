@@ -1,4 +1,5 @@
-/* Finds slices by name, file operations by path, and bookmarks by text. Results are immutable. */
+/* Finds slices by name, file operations by path, bookmarks by text, and frames by number. Results are
+ * immutable. */
 
 #pragma once
 

@@ -24,6 +24,7 @@ typedef struct
   guint32 id;    /* the row; for a slice, its ordinal in the lane */
   guint32 track; /* for a counter's value, the counter's name */
   guint32 lane;
+  gboolean is_longest; /* it was picked to stand for many */
 } TlSubject;
 
 #define TL_NO_SUBJECT ((TlSubject){ TL_SUBJECT_NONE })
@@ -49,7 +50,7 @@ tl_instance_of (const TlSlice *slice, guint track)
 }
 
 /* Each returns TL_NO_SUBJECT if no track holds it. */
-TlSubject tl_subject_for_instance (const TlSnapshot *snapshot, TlInstance instance);
+TlSubject tl_subject_for_longest (const TlSnapshot *snapshot, TlInstance instance);
 TlSubject tl_subject_for_frame (const TlSnapshot *snapshot, TlFrameKind kind, guint32 index);
 TlSubject tl_subject_for_file_op (const TlSnapshot *snapshot, guint32 row);
 

@@ -16,6 +16,7 @@ ui_lib = static_library(
   'panels/tl-module-panel.c',
   'panels/tl-option-menu.c',
   'panels/tl-panels.c',
+  'panels/tl-range-button.c',
   'panels/tl-summary-view.c',
   'panels/tl-table-actions.c',
   'panels/tl-table-columns.c',

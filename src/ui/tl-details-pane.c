@@ -67,7 +67,7 @@ tl_details_grid_new (const TlDetails *details)
   if (details->title != NULL)
     {
       gtk_grid_attach (grid, make_value (details->title, "title-4"), 0, 0, 2, 1);
-      gtk_grid_attach (grid, tl_label_new (details->subtitle, "dim-label"), 0, 1, 2, 1);
+      gtk_grid_attach (grid, tl_label_new (details->subtitle, "subtitle"), 0, 1, 2, 1);
     }
 
   for (guint i = 0; i < details->lines->len; i++, y++)
@@ -109,7 +109,8 @@ make_hint (void)
 static char *
 dup_fingerprint (const TlDetails *details)
 {
-  GString *text = g_string_new (details->title);
+  GString *text =
+      g_string_append (g_string_new (details->title), details->subtitle != NULL ? details->subtitle : "");
 
   for (guint i = 0; i < details->lines->len; i++)
     {

@@ -42,7 +42,7 @@ tl_selection_get_subject (TlSelection *self)
 void
 tl_selection_set_subject (TlSelection *self, TlSubject subject)
 {
-  if (tl_subject_equal (self->subject, subject))
+  if (tl_subject_equal (self->subject, subject) && self->subject.is_longest == subject.is_longest)
     return;
   self->subject = subject;
   g_signal_emit (self, signals[SUBJECT_CHANGED], 0);
@@ -76,6 +76,12 @@ tl_selection_get_range (TlSelection *self)
 void
 tl_selection_set_range (TlSelection *self, TlRange range)
 {
+  const TlSnapshot *snapshot = tl_selection_get_snapshot (self);
+
+  if (!tl_range_is_all (range))
+    range = (TlRange){ MAX (range.from, snapshot->first), MIN (range.to, snapshot->last + 1) };
+  if (range.from >= range.to)
+    range = TL_RANGE_ALL;
   if (range.from == self->range.from && range.to == self->range.to)
     return;
   self->range = range;

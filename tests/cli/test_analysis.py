@@ -53,8 +53,9 @@ def test_stacks_and_callers_add_up_the_slices():
 
 
 def test_histograms_hold_every_duration():
-    for bins, rows in ((ask('report', 'histogram', DEMO, '--timer=Actor'), ask('report', 'slices', DEMO, '--match=Actor')),
-                       (ask('report', 'frame-histogram', DEMO), ask('report', 'frames', DEMO, '--match=game'))):
+    for histogram, listing in ((['histogram', '--timer=Actor'], ['slices', '--match=Actor']),
+                               (['frame-histogram'], ['frames', '--match=game'])):
+        bins, rows = ask('report', *histogram, DEMO), ask('report', *listing, DEMO)
         same([item['count'] for item in bins],
              [sum(item['from_ns'] <= row['duration_ns'] < item['to_ns'] for row in rows) for item in bins])
         same(sum(item['count'] for item in bins), len(rows))
@@ -62,7 +63,8 @@ def test_histograms_hold_every_duration():
 
 def test_log_levels():
     same([row['text'] for row in ask('report', 'logs', DEMO, '--level=warning')], ['An asset is missing'])
-    same(ask('report', 'log-categories', DEMO), [{'name': 'LogStreaming', 'count': 1}, {'name': 'LogWorld', 'count': 2}])
+    same({row['name']: row['count'] for row in ask('report', 'log-categories', DEMO)},
+         {'LogStreaming': 1, 'LogWorld': 2})
     assert '“Warning”' in run('report', 'logs', DEMO, '--level=Warnign', status=2).stderr.decode()
 
 

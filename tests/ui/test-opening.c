@@ -25,6 +25,16 @@ wait_for_trace (const char *name)
   tl_driver_settle ();
 }
 
+static gboolean
+is_on_top (const char *title)
+{
+  g_autofree char *output = NULL;
+
+  g_assert_true (g_spawn_command_line_sync ("xdotool mousemove 300 300 getmouselocation getwindowname",
+                                            &output, NULL, NULL, NULL));
+  return strstr (output, title) != NULL;
+}
+
 static void
 close_all (void)
 {
@@ -77,7 +87,7 @@ test_twice (void)
   g_application_open (application, &second, 1, "");
   wait_for_trace ("second.utrace");
   g_application_open (application, &link, 1, "");
-  wait_for_trace ("first.utrace");
+  WAIT_UNTIL (is_on_top ("first.utrace"));
   g_assert_cmpuint (count_windows (), ==, 2);
   close_all ();
 }

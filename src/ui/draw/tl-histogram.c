@@ -214,7 +214,7 @@ tl_histogram_init (TlHistogram *self)
 GtkWidget *
 tl_histogram_new (TlSelection *selection, const char *report)
 {
-  TlHistogram *self = g_object_new (TL_TYPE_HISTOGRAM, "name", report, "height-request", 90, NULL);
+  TlHistogram *self = g_object_new (TL_TYPE_HISTOGRAM, "name", report, "height-request", 50, NULL);
 
   self->answer = tl_answer_attach (self, selection, report, G_CALLBACK (on_answered));
   tl_widget_set_accessible_name (self, _ (tl_answer_get_report (self->answer)->summary));

@@ -86,7 +86,8 @@ tl_frames_view_new (TlSelection *selection, const char *report, GtkBox *controls
   GtkWidget *frames = tl_table_view_new (selection, report, NULL);
   GtkWidget *ranking = tl_table_view_new (selection, "frame-excess", controls);
   TlAnswer *excess = tl_table_view_get_answer (ranking);
-  GtkWidget *caption = g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+  GtkWidget *caption =
+      g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", 22, NULL);
   GtkWidget *copy = gtk_button_new_with_mnemonic (_ ("_Copy Finding"));
 
   gtk_widget_add_css_class (caption, "heading");
@@ -100,6 +101,6 @@ tl_frames_view_new (TlSelection *selection, const char *report, GtkBox *controls
                            G_CONNECT_SWAPPED);
   on_subject_changed (excess);
 
-  gtk_widget_set_size_request (frames, 430, -1);
+  gtk_widget_set_size_request (frames, 400, -1);
   return tl_split_new (frames, ranking, FALSE);
 }

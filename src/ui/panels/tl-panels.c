@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "ui/panels/tl-module-panel.h"
+#include "ui/panels/tl-range-button.h"
 #include "ui/panels/tl-table-view.h"
 #include "ui/panels/tl-views.h"
 #include "ui/tl-widgets.h"
@@ -222,6 +223,7 @@ tl_panels_new (TlSelection *selection)
   TlPanels *self = g_object_new (TL_TYPE_PANELS, NULL);
 
   self->selection = g_object_ref (selection);
+  gtk_notebook_set_action_widget (self->notebook, tl_range_button_new (selection), GTK_PACK_END);
   g_signal_connect_object (tl_selection_get_document (selection), "changed", G_CALLBACK (add_tabs), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (selection, "subject-changed", G_CALLBACK (on_subject_changed), self,

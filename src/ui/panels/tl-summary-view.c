@@ -91,7 +91,7 @@ on_worst_frames (TlSummary *self)
 static void
 on_frame_stats (TlSummary *self, TlAnswer *stats)
 {
-  static const char *const columns[] = { "median_ns", "p95_ns", "p99_ns", "max_ns" };
+  static const char *const columns[] = { "mean_ns", "median_ns", "p95_ns", "p99_ns" };
   const TlSchema *schema = &tl_answer_get_report (stats)->schema;
 
   gtk_widget_set_visible (self->times_column, tl_answer_get_n_rows (stats) > 0);
@@ -150,6 +150,7 @@ on_row_activated (TlSummary *self, GtkListBoxRow *row, GtkListBox *list)
   tl_selection_go_to (self->selection, subject, TL_REVEAL_FIT);
   gtk_widget_activate_action (GTK_WIDGET (self), "win.show-report", "s",
                               answer == self->worst ? "frames" : "timers");
+  gtk_widget_activate_action (GTK_WIDGET (self), "win.focus-timeline", NULL);
 }
 
 static void

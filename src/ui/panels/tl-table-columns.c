@@ -99,10 +99,12 @@ on_setup (GtkListItemFactory *factory, GtkListItem *cell, TlTableView *self)
   GtkWidget *text = gtk_inscription_new (NULL);
 
   g_object_set (text, "xalign", is_numeric ? 1.0f : 0.0f, "text-overflow",
-                GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE, "min-chars", widths[column->unit], "nat-chars",
-                is_numeric ? 0
-                : is_name  ? 36
-                           : 18,
+                GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE, "min-chars", is_name ? 8 : widths[column->unit],
+                "nat-chars",
+                is_name                                                   ? 36
+                : !is_numeric                                             ? 18
+                : column->unit == TL_UNIT_PLAIN && column[1].name == NULL ? 20
+                                                                          : 0,
                 "valign", GTK_ALIGN_CENTER, NULL);
   if (is_numeric)
     gtk_widget_add_css_class (text, "numeric");

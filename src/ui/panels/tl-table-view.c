@@ -83,12 +83,32 @@ find_time (TlTableView *self, TlTime time)
   return low;
 }
 
-/* A listing scrolls to the time of what is selected elsewhere, and marks its row if it has one. */
+/* In a table of names, such as the timers, the row that is called @name. */
+static guint
+find_name (TlTableView *self, const char *name)
+{
+  int column = tl_schema_find_flag (self->table->schema, TL_COLUMN_NAME);
+  g_auto (TlRow) row = { 0 };
+
+  if (name == NULL || column < 0 || !(self->table->schema->columns[column].flags & TL_COLUMN_KEY))
+    return GTK_INVALID_LIST_POSITION;
+
+  for (guint i = 0; i < MIN (tl_table_get_n_rows (self->table), LONGEST_SEARCHED); i++)
+    {
+      tl_table_get_row (self->table, i, &row);
+      if (g_strcmp0 (row.cells[column].text, name) == 0)
+        return i;
+    }
+  return GTK_INVALID_LIST_POSITION;
+}
+
+/* Marks the row of what is selected elsewhere. A listing that has none scrolls to its time. */
 static void
 follow_subject (TlTableView *self)
 {
+  const TlSnapshot *snapshot = tl_selection_get_snapshot (get_selection (self));
   TlSubject subject = tl_selection_get_subject (get_selection (self));
-  guint found = GTK_INVALID_LIST_POSITION, n_rows;
+  guint found, n_rows;
   TlRange span;
   gint64 first;
 
@@ -97,13 +117,17 @@ follow_subject (TlTableView *self)
   self->wants_to_follow = self->table == NULL || tl_blank_model_is_growing (self->model)
                           || !gtk_widget_get_mapped (GTK_WIDGET (self));
   if (self->wants_to_follow || (n_rows = tl_table_get_n_rows (self->table)) == 0
-      || !tl_subject_get_span (subject, tl_selection_get_snapshot (get_selection (self)), &span)
-      || (first = find_time (self, span.from)) < 0)
+      || !tl_subject_get_span (subject, snapshot, &span))
     return;
 
-  for (guint i = first; i < MIN (first + 64, n_rows) && found == GTK_INVALID_LIST_POSITION; i++)
+  found = find_name (self, tl_subject_get_shared_name (subject, snapshot));
+  first = find_time (self, span.from);
+  for (gint64 i = first; i >= 0 && i < MIN (first + 64, n_rows) && found == GTK_INVALID_LIST_POSITION; i++)
     if (tl_subject_equal (tl_table_get_subject (self->table, i), subject))
       found = i;
+
+  if (found == GTK_INVALID_LIST_POSITION && first < 0)
+    return;
   mark_row (self, found);
   scroll_to (self, MIN (found != GTK_INVALID_LIST_POSITION ? found : first, n_rows - 1));
 }
@@ -120,25 +144,16 @@ static guint
 find_again (TlTableView *self, const TlTable *old, guint position)
 {
   int column = tl_schema_find_flag (old->schema, TL_COLUMN_NAME);
-  gboolean by_name = column >= 0 && old->schema->columns[column].flags & TL_COLUMN_KEY;
-  g_auto (TlRow) wanted = { 0 };
   g_auto (TlRow) row = { 0 };
 
-  tl_table_get_row (old, position, &wanted);
-  for (guint i = 0; i < MIN (tl_table_get_n_rows (self->table), LONGEST_SEARCHED); i++)
-    if (old->source == self->table->source)
-      {
-        if (tl_table_get_source_row (self->table, i) == tl_table_get_source_row (old, position))
-          return i;
-      }
-    else if (by_name)
-      {
-        tl_table_get_row (self->table, i, &row);
-        if (g_strcmp0 (row.cells[column].text, wanted.cells[column].text) == 0)
-          return i;
-      }
+  for (guint i = 0;
+       old->source == self->table->source && i < MIN (tl_table_get_n_rows (self->table), LONGEST_SEARCHED);
+       i++)
+    if (tl_table_get_source_row (self->table, i) == tl_table_get_source_row (old, position))
+      return i;
 
-  return GTK_INVALID_LIST_POSITION;
+  tl_table_get_row (old, position, &row);
+  return find_name (self, column >= 0 ? row.cells[column].text : NULL);
 }
 
 static void
@@ -151,9 +166,10 @@ update_notice (TlTableView *self)
   if (tl_answer_get_error (self->answer) != NULL)
     text = tl_sentence_from_error (tl_answer_get_error (self->answer));
   else if (n_rows == 0)
-    text = g_strdup (tl_answer_get_arrangement (self->answer)->filter != NULL
-                         ? _ ("No rows match the filter")
-                         : _ ("Nothing in the selected range"));
+    text = g_strdup (tl_answer_get_arrangement (self->answer)->filter != NULL ? _ ("No rows match the filter")
+                     : tl_range_is_all (tl_selection_get_range (get_selection (self)))
+                         ? _ ("None")
+                         : _ ("None in the selected range"));
   else if (self->table->is_cut || self->table->n_matching > n_rows)
     text = g_strdup_printf (_ ("These are the first %s rows. Select a range to see others."), count);
 
@@ -175,6 +191,9 @@ on_answered (TlTableView *self)
   if (table != NULL && old != NULL && selected != GTK_INVALID_LIST_POSITION)
     mark_row (self, find_again (self, old, selected));
   update_notice (self);
+
+  self->wants_to_follow |= table != NULL && old != NULL && old->snapshot == table->snapshot
+                           && old->source != table->source && tl_answer_get_report (self->answer)->is_listing;
   follow_if_wanted (self);
 }
 
@@ -216,7 +235,7 @@ static void
 tl_table_view_dispose (GObject *object)
 {
   g_clear_pointer (&TL_TABLE_VIEW (object)->menu, gtk_widget_unparent);
-  tl_blank_model_set_size (TL_TABLE_VIEW (object)->model, 0);
+
   G_OBJECT_CLASS (tl_table_view_parent_class)->dispose (object);
 }
 

@@ -81,7 +81,7 @@ measure_frames (TlOverview *self, int room)
     }
 
   /* A few giants are cut off, since they would flatten all the others. */
-  for (self->ceiling = TL_30_FPS * 4 / 3;; self->ceiling *= 2, n_slow = 0)
+  for (self->ceiling = TL_30_FPS * 3 / 2;; self->ceiling *= 2, n_slow = 0)
     {
       for (guint i = 0; i < self->bars->len; i++)
         n_slow += get_bar (self, i)->value > self->ceiling;
@@ -175,6 +175,27 @@ paint_level (TlOverview *self, TlCanvas *canvas, int y, const char *label)
                          palette->dim, TL_TEXT_PLAIN);
 }
 
+/* The bars are spaced by frame, and must not be read against the ruler below them. */
+static void
+paint_frame_numbers (TlOverview *self, TlCanvas *canvas)
+{
+  int height = tl_canvas_get_line_height (canvas);
+  guint64 step = 10;
+
+  for (guint i = 0; step * self->plot_width / get_frames (self).len < (guint64) height * 7; i++)
+    step = i % 3 == 1 ? step / 2 * 5 : step * 2;
+
+  for (guint64 frame = 0; frame < get_frames (self).len; frame += step)
+    {
+      g_autofree char *text = g_strdup_printf (_ ("Frame %u"), (guint) frame);
+      int x = get_left (self, find_bar_of_frame (self, frame)) + 6;
+
+      if (x + tl_canvas_measure_text (canvas, text, TL_TEXT_PLAIN) < self->measured_width)
+        tl_canvas_draw_text (canvas, text, (TlBox){ x, -1, height * 7, height },
+                             tl_canvas_get_palette (canvas)->dim, TL_TEXT_PLAIN);
+    }
+}
+
 static void
 paint_scale (TlOverview *self, TlCanvas *canvas)
 {
@@ -183,10 +204,11 @@ paint_scale (TlOverview *self, TlCanvas *canvas)
 
   if (get_frames (self).len == 0)
     {
-      paint_level (self, canvas, value_to_y (self, self->ceiling), ceiling);
+      paint_level (self, canvas, value_to_y (self, self->ceiling), self->ceiling > 1 ? ceiling : NULL);
       return;
     }
 
+  paint_frame_numbers (self, canvas);
   paint_level (self, canvas, y_30, _ ("30 fps"));
   paint_level (self, canvas, y_60,
                y_60 - y_30 >= tl_canvas_get_line_height (canvas) * 2 / 3 ? _ ("60 fps") : NULL);

@@ -103,6 +103,8 @@ tl_paint_ruler (const TlPainter *self)
 
   tl_canvas_fill (self->canvas, (TlBox){ 0, 0, scene->width, top }, self->palette->band);
   tl_canvas_fill (self->canvas, (TlBox){ 0, top - 1, scene->width, 1 }, self->palette->line);
+  if (scene->snapshot->first == scene->snapshot->last)
+    return;
   if (ticks.step < MILLISECOND)
     tl_canvas_draw_text (self->canvas, base, (TlBox){ 0, 0, left - TL_NAME_MARGIN, height },
                          self->palette->dim, TL_TEXT_RIGHT);
@@ -121,8 +123,9 @@ tl_paint_ruler (const TlPainter *self)
       if (x < left)
         continue;
       tl_canvas_fill (self->canvas, (TlBox){ x, 0, 1, height }, self->palette->line);
-      tl_canvas_draw_text (self->canvas, label, (TlBox){ x + 5, 0, scene->lane_height * 5 - 5, height },
-                           self->palette->dim, TL_TEXT_PLAIN);
+      if (x + 5 + tl_canvas_measure_text (self->canvas, label, TL_TEXT_PLAIN) <= scene->width)
+        tl_canvas_draw_text (self->canvas, label, (TlBox){ x + 5, 0, scene->lane_height * 5 - 5, height },
+                             self->palette->dim, TL_TEXT_PLAIN);
     }
   paint_marks (self);
 }

@@ -102,6 +102,8 @@ paint_row (const TlPainter *self, const TlSceneRow *row, const TlSceneRow *selec
   for (int i = 0; i <= ends_pinned; i++)
     tl_canvas_fill (self->canvas, (TlBox){ 0, box.y + box.height - 1 - i, scene->width, 1 + i },
                     self->palette->line);
+  if (row->is_pinned)
+    tl_canvas_fill (self->canvas, (TlBox){ 0, box.y, 3, box.height - 1 }, self->palette->accent);
   paint_name (self, row, clip_top);
 
   if (row->kind == TL_ROW_GRAPH)
@@ -166,11 +168,31 @@ paint_range (const TlPainter *self)
 
   duration = tl_format_duration (range.to - range.from);
   width = tl_canvas_measure_text (self->canvas, duration, TL_TEXT_BOLD);
-  box.height = tl_scene_get_ruler_height (scene);
-  box.width = MAX (box.width + 1, width + TL_NAME_MARGIN);
+  tl_canvas_fill (self->canvas, (TlBox){ box.x, 0, box.width + 1, 3 }, self->palette->accent);
+
+  box = (TlBox){ box.x + (box.width - width - TL_NAME_MARGIN) / 2, 0, width + TL_NAME_MARGIN,
+                 tl_scene_get_ruler_height (scene) };
   tl_canvas_fill (self->canvas, box, self->palette->accent);
-  box.x += (box.width - width) / 2;
+  box.x += TL_NAME_MARGIN / 2;
   tl_canvas_draw_text (self->canvas, duration, box, self->palette->background, TL_TEXT_BOLD);
+}
+
+static void
+paint_emptiness (const TlPainter *self)
+{
+  const TlScene *scene = self->scene;
+  int top = tl_scene_get_top (scene) + scene->pinned_height;
+  const char *text = scene->filter != NULL ? _ ("No track matches the filter")
+                                           : _ ("This trace has nothing to show on a timeline");
+
+  if (scene->filter != NULL ? scene->content_height == scene->pinned_height
+                            : scene->snapshot->first == scene->snapshot->last)
+    tl_canvas_draw_text (self->canvas, text,
+                         (TlBox){ (tl_scene_get_left (scene) + scene->width
+                                   - tl_canvas_measure_text (self->canvas, text, TL_TEXT_BOLD))
+                                      / 2,
+                                  top, scene->width, scene->height - top },
+                         self->palette->dim, TL_TEXT_BOLD);
 }
 
 void
@@ -196,4 +218,5 @@ tl_paint_scene (TlCanvas *canvas, const TlScene *scene, const TlEmphasis *emphas
     tl_paint_gaps (&self, gaps, (TlBox){ 0, tl_scene_get_top (scene), scene->width, scene->height });
   paint_subject_edges (&self);
   paint_range (&self);
+  paint_emptiness (&self);
 }

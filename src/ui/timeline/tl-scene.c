@@ -174,8 +174,14 @@ tl_scene_lay_out (TlScene *self, TlSnapshot *snapshot)
       show_row (self, get_row (self, i));
 
   /* Pinned rows that would leave little room for the others scroll with them. */
-  self->pinned_height =
-      self->content_height < (self->height - tl_scene_get_top (self)) * 3 / 4 ? self->content_height : 0;
+  self->pinned_height = 0;
+  for (guint i = 0; i < self->rows->len; i++)
+    {
+      const TlSceneRow *row = g_ptr_array_index (self->rows, i);
+
+      if (row->y + row->height < (self->height - tl_scene_get_top (self)) * 3 / 4)
+        self->pinned_height = row->y + row->height;
+    }
   show_scrolling_rows (self);
 }
 

@@ -296,7 +296,11 @@ tl_timeline_paint (TlDrawing *drawing, TlCanvas *canvas)
 static char *
 tl_timeline_describe (TlDrawing *drawing, int x, int y)
 {
-  return tl_scene_describe_point (&TL_TIMELINE (drawing)->scene, x, y);
+  TlTimeline *self = TL_TIMELINE (drawing);
+
+  return self->menu == NULL || !gtk_widget_get_visible (self->menu)
+             ? tl_scene_describe_point (&self->scene, x, y)
+             : NULL;
 }
 
 static void
