@@ -1,58 +1,88 @@
 """The installed Flatpak, in its sandbox. flatpak/test-on-stand-in runs it, and keeps its screenshots."""
 
 import json
+import os
 import shutil
+import tempfile
 import time
 from pathlib import Path
 
-from desktop import call, find_windows, launch, quit_window, wait_for_window, wait_until
-from harness import DEMO, GAME, SYMBOLS, TRACES, ask, main, run, same
+from desktop import call, find_windows, launch, quit_window, wait_for_window
+from harness import BUILD, DEMO, GAME, SYMBOLS, TRACES, ask, main, run, same
 
 APP = 'io.github.tracelathe.Tracelathe'
 WORK = Path.cwd()
+del os.environ['TRACELATHE_BUILD_DIR']
 
 
 def run_sandboxed(*arguments):
     return call('flatpak', 'run', '--command=tracelathe-cli', APP, *arguments)
 
 
-def ask_modules(trace, *options):
-    return {Path(row['name']).name: row for row in json.loads(run_sandboxed('report', 'modules', trace, '--format=json',
-                                                                            *options))}
+def ask_modules(trace):
+    return {Path(row['name']).name: row
+            for row in json.loads(run_sandboxed('report', 'modules', trace, '--format=json'))}
 
 
 def send(*arguments):
     call('xdotool', *arguments)
-    time.sleep(1.5)
+    time.sleep(2)
+
+
+def take_screenshot(name):
+    call('import', '-window', 'root', WORK / name)
+
+
+def choose_folder(folder):
+    """The portal's chooser accepts nothing until it has left its page of recent files."""
+    chooser = wait_for_window('Add a Symbol Folder')
+    size = dict(line.split('=') for line in call('xdotool', 'getwindowgeometry', '--shell', chooser).split())
+    send('mousemove', '--window', chooser, 60, 60, 'click', 1, 'key', 'ctrl+l')
+    send('type', folder)
+    send('mousemove', '--window', chooser, int(size['WIDTH']) - 50, int(size['HEIGHT']) - 24, 'click', 1)
+    if find_windows('Add a Symbol Folder'):
+        send('click', 1)
 
 
 def test_reports_are_those_of_the_native_build():
-    for trace in (DEMO, GAME, TRACES / 'utrace/engine-5.8-win64-smoke.utrace'):
-        # Each has a cache folder of its own, which only the list of places tried shows.
+    symbols = os.path.abspath(shutil.copytree(SYMBOLS, 'symbols'))
+    shutil.copy(BUILD / 'tests/tracelathe-demo', symbols)
+    for original in (DEMO, GAME, TRACES / 'utrace/engine-5.8-win64-smoke.utrace'):
+        trace = os.path.abspath(shutil.copy(original, '.'))
+        # The places tried include those that the sandbox hides.
         for report in set(ask('info', trace)['reports']) - {'symbol-search'}:
-            arguments = ['report', report, trace, '--format=csv', '--symbol-path', SYMBOLS]
-            same(run_sandboxed(*arguments), run(*arguments).stdout.decode().replace('\r\n', '\n'))
+            arguments = ['report', report, trace, '--format=json', '--symbol-path', symbols]
+            same(json.loads(run_sandboxed(*arguments)), json.loads(run(*arguments).stdout))
 
 
-def test_system_libraries_are_the_hosts():
-    """The runtime has a libc too, but only the host has its debug file."""
-    libc = ask_modules(DEMO)['libc.so.6']
-    assert libc['symbol_file'].startswith('/usr/lib/debug/.build-id/') and libc['resolved'] > 0, libc
+def test_host_library_and_chosen_folder():
+    """The demo runs from below /var, which the sandbox hides, and calls the host's libc."""
+    with tempfile.TemporaryDirectory(dir='/var/tmp') as hidden:
+        trace = os.path.abspath('host.utrace')
+        call(shutil.copy(BUILD / 'tests/tracelathe-demo', hidden), trace, __file__)
+        modules = ask_modules(trace)
+        assert modules['libc.so.6']['symbol_file'].startswith('/usr/lib/debug/.build-id/'), modules['libc.so.6']
+        assert f'The sandbox hides “{hidden}”' in modules['tracelathe-demo']['message'], modules['tracelathe-demo']
 
+        launch('gio', 'open', trace)
+        window = wait_for_window('host.utrace')
+        launch('gio', 'open', trace)
+        send('mousemove', 1055, 28, 'click', 1)
+        same(find_windows('host.utrace'), [window])
+        take_screenshot('hidden.png')
 
-def test_hidden_folder_is_named_and_can_be_granted():
-    hidden = shutil.copytree(SYMBOLS, WORK / 'hidden', dirs_exist_ok=True)
-    game = ask_modules(GAME, '--symbol-path', hidden)['libSampleGame.so']
-    assert game['status'] == 'not-found' and f'The sandbox hides “{hidden}”' in game['message'], game
+        send('key', 'ctrl+comma')
+        send('key', 'Return')
+        choose_folder(hidden)
+        wait_for_window('Preferences')
+        take_screenshot('preferences.png')
+        send('key', 'Escape')
+        send('mousemove', 190, 592, 'click', 1)
+        take_screenshot('resolved.png')
+        quit_window('host.utrace')
 
-
-def test_file_manager_and_preferences():
-    launch('gio', 'open', DEMO)
-    window = wait_for_window('demo.utrace')
-    launch('gio', 'open', DEMO)
-    time.sleep(3)
-    same(find_windows('demo.utrace'), [window])
-    quit_window('demo.utrace')
+        demo = ask_modules(trace)['tracelathe-demo']
+        assert '/doc/' in demo['symbol_file'] and demo['resolved'] > 0, demo
 
 
 main(globals())

@@ -26,12 +26,12 @@ wait_for_trace (const char *name)
 }
 
 static gboolean
-is_on_top (const char *title)
+has_focus (const char *title)
 {
   g_autofree char *output = NULL;
 
-  g_assert_true (g_spawn_command_line_sync ("xdotool mousemove 300 300 getmouselocation getwindowname",
-                                            &output, NULL, NULL, NULL));
+  g_assert_true (
+      g_spawn_command_line_sync ("xdotool getwindowfocus getwindowname", &output, NULL, NULL, NULL));
   return strstr (output, title) != NULL;
 }
 
@@ -87,7 +87,7 @@ test_twice (void)
   g_application_open (application, &second, 1, "");
   wait_for_trace ("second.utrace");
   g_application_open (application, &link, 1, "");
-  WAIT_UNTIL (is_on_top ("first.utrace"));
+  WAIT_UNTIL (has_focus ("first.utrace"));
   g_assert_cmpuint (count_windows (), ==, 2);
   close_all ();
 }

@@ -289,6 +289,15 @@ tl_libdwarf_get_unit_string (TlLibdwarf *self, guint attribute)
   return text;
 }
 
+/* Old versions join a relative compilation folder to itself. Names must not depend on the version. */
+static const char *
+skip_doubled_folder (const char *path)
+{
+  const char *second = g_str_has_prefix (path, "./") ? strstr (path, "/./") : NULL;
+
+  return second != NULL && strncmp (path, second + 1, second + 1 - path) == 0 ? second + 1 : path;
+}
+
 const char *
 tl_libdwarf_get_file (TlLibdwarf *self, guint index)
 {
@@ -300,5 +309,5 @@ tl_libdwarf_get_file (TlLibdwarf *self, guint index)
         self->n_files = 0;
       g_clear_pointer (&root, dwarf_dealloc_die);
     }
-  return index < self->n_files ? self->files[index] : NULL;
+  return index < self->n_files ? skip_doubled_folder (self->files[index]) : NULL;
 }

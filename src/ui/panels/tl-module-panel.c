@@ -209,9 +209,9 @@ make_row (TlModulePanel *self, const TlModuleTally *tally)
   gtk_box_append (GTK_BOX (suffix), counter);
   gtk_box_append (GTK_BOX (suffix), status);
   if (is_hidden (state))
-    gtk_box_append (GTK_BOX (suffix),
-                    g_object_new (GTK_TYPE_BUTTON, "label", _ ("Give Access…"), "valign", GTK_ALIGN_CENTER,
-                                  "action-name", "modules.choose-folder", NULL));
+    gtk_box_prepend (GTK_BOX (suffix),
+                     g_object_new (GTK_TYPE_BUTTON, "label", _ ("Give Access…"), "valign", GTK_ALIGN_CENTER,
+                                   "action-name", "modules.choose-folder", NULL));
   gtk_box_append (GTK_BOX (suffix), locate);
   adw_expander_row_add_action (ADW_EXPANDER_ROW (row), suffix);
 
