@@ -27,7 +27,7 @@ assert_maps (const char *path, const char *root, const char *expected)
 static void
 test_links (void)
 {
-  const char *root = g_get_user_data_dir ();
+  g_autofree char *root = g_dir_make_tmp (NULL, NULL);
 
   make_link (root, "/lib", "usr/lib");
   make_link (root, "/usr/lib/libA.so", "/etc/alternatives/libA.so");
@@ -42,6 +42,9 @@ test_links (void)
   assert_maps ("/usrx/libC.so", "", "/usrx/libC.so");
   assert_maps ("/", "", "/");
   g_assert_false (tl_host_test ("/usr/lib/loop", G_FILE_TEST_EXISTS));
+
+  tl_host_pretend (NULL);
+  g_assert_true (g_spawn_sync (NULL, (char *[]){ "rm", "-r", root, NULL }, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL));
 }
 
 static void
@@ -60,7 +63,7 @@ test_hiding (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv,  NULL);
   g_test_add_func ("/base/host/links", test_links);
   g_test_add_func ("/base/host/hiding", test_hiding);
   return g_test_run ();
