@@ -73,7 +73,7 @@ tl_host_resolve (const char *path)
 {
   g_autofree char *current = g_path_is_absolute (path) ? NULL : g_get_current_dir ();
   g_autoptr (GString) rest = g_string_new (path);
-  GString *done = g_string_new (current);
+  GString *done = g_string_new (g_strcmp0 (current, "/") != 0 ? current : NULL);
 
   for (guint n_links = 0; rest->len > 0;)
     {

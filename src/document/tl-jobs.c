@@ -1,9 +1,7 @@
 #include "document/tl-jobs.h"
 
 #include <sys/resource.h>
-#include <unistd.h>
 
-#include "base/tl-pages.h"
 #include "document/tl-settings.h"
 
 #define NICENESS 7
@@ -45,34 +43,34 @@ job_free (Job *job)
   g_free (job);
 }
 
-static void
-run_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
+static gpointer
+run_in_thread (gpointer data)
 {
-  const Job *job = data;
-  g_autoptr (GError) overdraft = NULL;
+  g_autoptr (GTask) task = data;
+  const Job *job = g_task_get_task_data (task);
   GError *error = NULL;
   gpointer result;
 
   /* On Linux this is the thread's alone. With few cores, jobs would otherwise take turns with the main loop.
    */
-  setpriority (PRIO_PROCESS, 0, getpriority (PRIO_PROCESS, getpid ()) + NICENESS);
-  result = job->run (job, cancellable, &error);
+  setpriority (PRIO_PROCESS, 0, getpriority (PRIO_PROCESS, 0) + NICENESS);
+  result = job->run (job, g_task_get_cancellable (task), &error);
 
-  /* A result that overdrew the memory budget is still right, and this thread's next job is not to blame. */
-  tl_pages_check (&overdraft);
   if (error != NULL)
     g_task_return_error (task, error);
   else
     g_task_return_pointer (task, result, job->free_result);
+  return NULL;
 }
 
+/* A thread cannot get its priority back, so this keeps out of GLib's shared pool. */
 static void
 start (const Job *job, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
-  g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
+  GTask *task = g_task_new (NULL, cancellable, callback, user_data);
 
   g_task_set_task_data (task, g_memdup2 (job, sizeof *job), (GDestroyNotify) job_free);
-  g_task_run_in_thread (task, run_in_thread);
+  g_thread_unref (g_thread_new ("tl-job", run_in_thread, task));
 }
 
 static gpointer
@@ -85,8 +83,8 @@ void
 tl_report_collect_async (const TlReport *report, TlSnapshot *snapshot, const TlQuery *query,
                          GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
-  Job job = { collect, (GDestroyNotify) tl_table_unref, tl_snapshot_ref (snapshot), report,
-              tl_query_copy (query) };
+  Job job = { collect, (GDestroyNotify) tl_table_unref, .snapshot = tl_snapshot_ref (snapshot),
+              .report = report, .query = tl_query_copy (query) };
 
   tl_settings_add_frame_filter (job.query);
   start (&job, cancellable, callback, user_data);
@@ -109,7 +107,8 @@ void
 tl_report_prepare_async (const TlReport *report, TlSnapshot *snapshot, GCancellable *cancellable,
                          GAsyncReadyCallback callback, gpointer user_data)
 {
-  start (&(Job){ prepare, NULL, tl_snapshot_ref (snapshot), report }, cancellable, callback, user_data);
+  start (&(Job){ prepare, NULL, .snapshot = tl_snapshot_ref (snapshot), .report = report }, cancellable,
+         callback, user_data);
 }
 
 static gpointer
@@ -140,7 +139,8 @@ tl_table_arrange_finish (GAsyncResult *result, GError **error)
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 
-static gpointer export(const Job *job, GCancellable *cancellable, GError **error)
+static gpointer
+write_table (const Job *job, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GCancellable) abandon = g_cancellable_new ();
   g_autoptr (GOutputStream) output =
@@ -169,7 +169,7 @@ void
 tl_table_export_async (TlTable *table, TlFormat format, GFile *file, GCancellable *cancellable,
                        GAsyncReadyCallback callback, gpointer user_data)
 {
-  start (&(Job){ export, (GDestroyNotify) g_bytes_unref, .table = tl_table_ref (table), .format = format,
+  start (&(Job){ write_table, (GDestroyNotify) g_bytes_unref, .table = tl_table_ref (table), .format = format,
                  .file = file != NULL ? g_object_ref (file) : NULL },
          cancellable, callback, user_data);
 }
@@ -190,7 +190,7 @@ void
 tl_landmarks_new_async (TlSnapshot *snapshot, GCancellable *cancellable, GAsyncReadyCallback callback,
                         gpointer user_data)
 {
-  start (&(Job){ find_landmarks, (GDestroyNotify) tl_landmarks_free, tl_snapshot_ref (snapshot) },
+  start (&(Job){ find_landmarks, (GDestroyNotify) tl_landmarks_free, .snapshot = tl_snapshot_ref (snapshot) },
          cancellable, callback, user_data);
 }
 
@@ -210,7 +210,7 @@ void
 tl_matches_new_async (TlSnapshot *snapshot, const char *text, TlSearchMode mode, GCancellable *cancellable,
                       GAsyncReadyCallback callback, gpointer user_data)
 {
-  start (&(Job){ search, (GDestroyNotify) tl_matches_unref, tl_snapshot_ref (snapshot),
+  start (&(Job){ search, (GDestroyNotify) tl_matches_unref, .snapshot = tl_snapshot_ref (snapshot),
                  .text = g_strdup (text), .mode = mode },
          cancellable, callback, user_data);
 }

@@ -226,7 +226,8 @@ tl_table_arrange (TlTable *source, const TlArrangement *arrangement, GCancellabl
     }
 
   if (parents != NULL && !g_cancellable_is_cancelled (cancellable))
-    tl_outline_nest (self, parents, arrangement->filter != NULL, arrangement->toggled);
+    tl_outline_nest (self, parents, arrangement->unfolds_all || arrangement->filter != NULL,
+                     arrangement->toggled);
 
   self->n_shown = MIN (self->n_matching, arrangement->limit);
 

@@ -16,6 +16,7 @@ typedef struct
   gboolean descending;
   guint32 limit;
   gboolean as_outline; /* a tree keeps its shape, and folds; see tl-outline.h */
+  gboolean unfolds_all;
   const GArray *toggled;
 } TlArrangement;
 

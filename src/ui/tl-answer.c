@@ -116,12 +116,13 @@ update (TlAnswer *self)
   g_object_notify_by_pspec (G_OBJECT (self), busy_property);
 }
 
-/* An answer that is under way is still worth showing. */
+/* While the trace loads, an answer that is under way is still worth showing, and a tree that the user has
+ * unfolded is left alone. */
 static void
 on_data_changed (TlAnswer *self)
 {
   if (tl_document_is_loading (tl_selection_get_document (self->selection))
-      && (self->running != NULL || g_get_monotonic_time () < self->rested))
+      && (self->running != NULL || self->toggled->len > 0 || g_get_monotonic_time () < self->rested))
     return;
 
   self->needs_rows = TRUE;
@@ -204,6 +205,14 @@ tl_answer_set_option (TlAnswer *self, TlOption option, const char *value)
     return;
   tl_query_set (self->query, option, value);
   on_question_changed (self);
+}
+
+void
+tl_answer_forget (TlAnswer *self)
+{
+  g_clear_pointer (&self->table, tl_table_unref);
+  g_clear_error (&self->error);
+  g_signal_emit (self, changed_signal, 0);
 }
 
 void

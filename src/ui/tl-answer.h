@@ -30,6 +30,9 @@ gboolean tl_answer_is_busy (TlAnswer *self);
 /* A NULL @value removes the option. */
 void tl_answer_set_option (TlAnswer *self, TlOption option, const char *value);
 
+/* Drops the table at once. For after setting an option, if the old rows would mislead. */
+void tl_answer_forget (TlAnswer *self);
+
 /* These arrange the rows again, without running the report. */
 void tl_answer_set_filter (TlAnswer *self, const char *text);
 void tl_answer_set_sort (TlAnswer *self, int column, gboolean descending);

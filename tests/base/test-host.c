@@ -44,7 +44,8 @@ test_links (void)
   g_assert_false (tl_host_test ("/usr/lib/loop", G_FILE_TEST_EXISTS));
 
   tl_host_pretend (NULL);
-  g_assert_true (g_spawn_sync (NULL, (char *[]){ "rm", "-r", root, NULL }, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL));
+  g_assert_true (g_spawn_sync (NULL, (char *[]){ "rm", "-r", root, NULL }, NULL, G_SPAWN_SEARCH_PATH, NULL,
+                               NULL, NULL, NULL, NULL, NULL));
 }
 
 static void
@@ -63,7 +64,7 @@ test_hiding (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv,  NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/base/host/links", test_links);
   g_test_add_func ("/base/host/hiding", test_hiding);
   return g_test_run ();

@@ -58,28 +58,31 @@ static void
 use (TlWindow *window)
 {
   TlDocument *document = tl_window_get_document (window);
-  const char *listing;
+
   struct rusage usage;
 
   WAIT_UNTIL (!tl_document_is_loading (document));
   print_moment ("loaded");
   WAIT_UNTIL (!tl_document_is_preparing (document));
   print_moment ("indexed");
-  WAIT_UNTIL (!tl_document_is_resolving (document));
   end_phase ("loading");
+
+  gtk_widget_activate_action (GTK_WIDGET (window), "win.show-report", "s", "modules");
+  tl_document_search_again (document);
+  WAIT_UNTIL (!tl_document_is_resolving (document));
+  end_phase ("resolving");
 
   wait_for_table (window, "timers");
   end_phase ("opening");
   getrusage (RUSAGE_SELF, &usage);
   g_print ("memory %ld\n", usage.ru_maxrss * 1024);
 
-  listing = tl_document_get_snapshot (document)->blocks.len > 0 ? "blocks" : "slices";
-  wait_for_table (window, listing);
+  wait_for_table (window, "slices");
   end_phase ("listing");
   for (guint column = 2; column < 5; column++)
     {
-      gtk_widget_activate_action (tl_driver_find (window, listing), "table.sort", "u", column);
-      wait_for_table (window, listing);
+      gtk_widget_activate_action (tl_driver_find (window, "slices"), "table.sort", "u", column);
+      wait_for_table (window, "slices");
     }
   end_phase ("sorting");
 }

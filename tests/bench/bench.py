@@ -84,7 +84,7 @@ def bench_window(trace):
           f' loaded after {used["loaded"] - used["launched"]:.2f} s,'
           f' timers indexed {used["indexed"] - used["loaded"]:.2f} s later; {used["memory"] / 1e6:.0f} MB')
     print('  longest stall:', ', '.join(f'{used[phase]:.0f} ms {phase}'
-                                        for phase in ('loading', 'opening', 'listing', 'sorting')))
+                                        for phase in ('loading', 'resolving', 'opening', 'listing', 'sorting')))
 
 
 def bench_budget(trace):

@@ -9,6 +9,8 @@
 
 #define N_THREADS 64
 #define N_TIMERS 2000
+#define N_MODULES 300
+#define MODULE_SIZE (1 << 24)
 #define N_CALLEES 6
 #define MAX_DEPTH 12
 #define FRAME_NS 16000000
@@ -28,6 +30,7 @@ typedef struct
   GRand *rand;
   Timer timers[N_TIMERS];
   guint64 n_left;
+  guint n_callstacks;
   guint thread;
   GByteArray *batch;
   guint64 last_time;
@@ -119,6 +122,40 @@ declare_threads (Generator *self)
     }
 }
 
+static guint64
+get_module_base (guint module)
+{
+  return (guint64) (module + 1) * MODULE_SIZE;
+}
+
+/* No file has their symbols, but each is looked for. */
+static void
+declare_modules (Generator *self)
+{
+  tl_writer_log (self->writer, 0, "Diagnostics.ModuleInit", TL_TEXT ("dwarf"), { 0 });
+  for (guint i = 0; i < N_MODULES; i++)
+    {
+      g_autofree char *name = g_strdup_printf ("libGenerated%u.so", i);
+
+      tl_writer_log (self->writer, 0, "Diagnostics.ModuleLoad", TL_TEXT (name), { get_module_base (i) },
+                     { MODULE_SIZE }, { 0 });
+    }
+}
+
+static void
+write_callstack (Generator *self)
+{
+  guint64 addresses[16];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (addresses); i++)
+    {
+      addresses[i] = get_module_base (g_rand_int_range (self->rand, 0, N_MODULES));
+      addresses[i] += g_rand_int_range (self->rand, 1, MODULE_SIZE);
+    }
+  tl_writer_log (self->writer, TL_FIRST_THREAD, "Memory.CallstackSpec", { ++self->n_callstacks },
+                 TL_ARRAY (addresses, sizeof addresses));
+}
+
 /* Returns the frame's end. */
 static guint64
 write_frame (Generator *self, guint64 start)
@@ -156,12 +193,14 @@ main (int argc, char **argv)
   self.n_left = strtoull (argv[2], NULL, 10);
   declare_timers (&self);
   declare_threads (&self);
+  declare_modules (&self);
 
   for (guint64 time = START; self.n_left > 0 && written;)
     {
       g_autoptr (GBytes) bytes = NULL;
 
       time = write_frame (&self, time);
+      write_callstack (&self);
       bytes = tl_writer_take_bytes (self.writer);
       written = fwrite (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), 1, file) == 1;
     }

@@ -86,7 +86,7 @@ test_twice (void)
   wait_for_trace ("first.utrace");
   g_application_open (application, &second, 1, "");
   wait_for_trace ("second.utrace");
-  
+
   /* X refuses a change of focus that is older than the last, and GTK dates it by the latest input. */
   tl_driver_send ("key shift");
   g_application_open (application, &link, 1, "");

@@ -118,6 +118,7 @@ on_saved (GObject *file, GAsyncResult *result, gpointer data)
 
   g_file_replace_contents_finish (G_FILE (file), result, NULL, &error);
   tl_widget_report_saving (widget, G_FILE (file), error);
+  g_application_release (g_application_get_default ());
 }
 
 static void
@@ -128,6 +129,7 @@ on_chosen (gpointer self, GFile *file)
   g_autoptr (GBytes) bytes = encode (self, get_private (self)->saves_svg ? !g_str_has_suffix (lower, ".png")
                                                                          : g_str_has_suffix (lower, ".svg"));
 
+  g_application_hold (g_application_get_default ());
   g_file_replace_contents_bytes_async (file, bytes, NULL, FALSE, G_FILE_CREATE_NONE, NULL, on_saved,
                                        g_object_ref (self));
 }

@@ -32,7 +32,12 @@ tl_call_tree_view_new (TlSelection *selection, const char *report, GtkBox *contr
 static void
 on_answered (TlFlameGraph *graph, TlAnswer *answer)
 {
+  g_autofree char *problem =
+      tl_answer_get_error (answer) != NULL ? tl_sentence_from_error (tl_answer_get_error (answer)) : NULL;
+
   tl_flame_graph_set_table (graph, tl_answer_get_table (answer));
+  if (problem != NULL)
+    tl_widget_notify (graph, problem, NULL, NULL);
 }
 
 static void

@@ -9,7 +9,8 @@
 #include "ui/tl-widgets.h"
 
 /* An editor loads over a thousand modules, and a list box makes a widget for each. */
-#define MAX_ROWS 200
+#define ROWS_PER_PAGE 50
+#define ROWS_PER_STEP 4
 #define REFRESH_DELAY_MS 100
 
 struct _TlModulePanel
@@ -19,9 +20,11 @@ struct _TlModulePanel
   TlSelection *selection;
   GtkListBox *list;
   GtkLabel *totals;
+  GtkWidget *more_button;
   GtkWidget *cancel_button;
   AdwToastOverlay *toasts;
   GHashTable *expanded; /* modules */
+  guint max_rows;
   guint refresh_source;
   guint32 locating;
 };
@@ -222,6 +225,59 @@ make_row (TlModulePanel *self, const TlModuleTally *tally)
 }
 
 static gboolean
+shows_tally (GtkListBoxRow *row, const TlModuleTally *tally)
+{
+  const TlModuleTally *shown = g_object_get_data (G_OBJECT (row), "tally");
+
+  return shown->module == tally->module && shown->state == tally->state && shown->resolved == tally->resolved
+         && shown->unresolved == tally->unresolved;
+}
+
+static GtkListBoxRow *
+find_row (TlModulePanel *self, int first, const TlModuleTally *tally)
+{
+  GtkListBoxRow *row;
+
+  while ((row = gtk_list_box_get_row_at_index (self->list, first++)) != NULL && !shows_tally (row, tally))
+    continue;
+  return row;
+}
+
+/* Keeps the rows that are current, and places only a few others at a time. Returns whether that was all. */
+static gboolean
+update_rows (TlModulePanel *self, const GArray *tallies)
+{
+  int n_rows = (int) MIN (tallies->len, self->max_rows), n_placed = 0;
+  GtkListBoxRow *row;
+
+  for (int i = 0; i < n_rows; i++)
+    {
+      const TlModuleTally *tally = &g_array_index (tallies, TlModuleTally, i);
+      GtkListBoxRow *current = find_row (self, i, tally);
+      GtkWidget *made;
+
+      /* Rows that lie before a current one are outdated, or have moved down and are made again there. */
+      while (current != NULL && (row = gtk_list_box_get_row_at_index (self->list, i)) != current)
+        gtk_list_box_remove (self->list, GTK_WIDGET (row));
+      if (current != NULL)
+        continue;
+      if (n_placed++ == ROWS_PER_STEP)
+        return FALSE;
+
+      row = gtk_list_box_get_row_at_index (self->list, i);
+      if (row != NULL && g_object_get_data (G_OBJECT (row), "module") == get_module (self, tally->module))
+        gtk_list_box_remove (self->list, GTK_WIDGET (row));
+      made = make_row (self, tally);
+      g_object_set_data_full (G_OBJECT (made), "tally", g_memdup2 (tally, sizeof *tally), g_free);
+      gtk_list_box_insert (self->list, made, i);
+    }
+
+  while ((row = gtk_list_box_get_row_at_index (self->list, n_rows)) != NULL)
+    gtk_list_box_remove (self->list, GTK_WIDGET (row));
+  return TRUE;
+}
+
+static gboolean
 refresh (gpointer data)
 {
   TlModulePanel *self = data;
@@ -229,24 +285,23 @@ refresh (gpointer data)
   g_autoptr (GString) totals = g_string_new (NULL);
   guint n_named = 0, n_addresses = 0;
 
-  self->refresh_source = 0;
-  tl_list_box_trim (self->list, 0);
+  self->refresh_source = update_rows (self, tallies) ? 0 : g_idle_add (refresh, self);
   for (guint i = 0; i < tallies->len; i++)
     {
       const TlModuleTally *tally = &g_array_index (tallies, TlModuleTally, i);
 
       n_named += tally->resolved;
       n_addresses += tally->resolved + tally->unresolved;
-      if (i < MAX_ROWS)
-        gtk_list_box_append (self->list, make_row (self, tally));
     }
 
   g_string_printf (totals, ngettext ("%u of %u address named", "%u of %u addresses named", n_addresses),
                    n_named, n_addresses);
-  if (tallies->len > MAX_ROWS)
+  if (tallies->len > self->max_rows)
     g_string_append_printf (g_string_append (totals, " · "),
-                            _ ("Showing the %u modules of %u that matter most"), MAX_ROWS, tallies->len);
+                            _ ("Showing the %u modules of %u that matter most"), self->max_rows,
+                            tallies->len);
   gtk_label_set_text (self->totals, totals->str);
+  gtk_widget_set_visible (self->more_button, tallies->len > self->max_rows);
   gtk_widget_set_visible (self->cancel_button, tl_document_is_downloading (get_document (self)));
   return G_SOURCE_REMOVE;
 }
@@ -256,6 +311,13 @@ queue_refresh (TlModulePanel *self)
 {
   if (self->refresh_source == 0 && gtk_widget_get_mapped (GTK_WIDGET (self)))
     self->refresh_source = g_timeout_add (REFRESH_DELAY_MS, refresh, self);
+}
+
+static void
+on_show_more (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  TL_MODULE_PANEL (widget)->max_rows += ROWS_PER_PAGE;
+  queue_refresh (TL_MODULE_PANEL (widget));
 }
 
 static void
@@ -286,7 +348,9 @@ tl_module_panel_class_init (TlModulePanelClass *class)
                                                "/io/github/tracelathe/Tracelathe/tl-module-panel.ui");
   gtk_widget_class_bind_template_child (widget_class, TlModulePanel, list);
   gtk_widget_class_bind_template_child (widget_class, TlModulePanel, totals);
+  gtk_widget_class_bind_template_child (widget_class, TlModulePanel, more_button);
   gtk_widget_class_bind_template_child (widget_class, TlModulePanel, cancel_button);
+  gtk_widget_class_install_action (widget_class, "modules.show-more", NULL, on_show_more);
   gtk_widget_class_bind_template_child (widget_class, TlModulePanel, toasts);
   gtk_widget_class_install_action (widget_class, "modules.force", "(ss)", on_force);
   for (gsize i = 0; i < G_N_ELEMENTS (actions); i++)
@@ -297,6 +361,7 @@ static void
 tl_module_panel_init (TlModulePanel *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  self->max_rows = ROWS_PER_PAGE;
   self->expanded = g_hash_table_new (NULL, NULL);
   g_signal_connect (self, "map", G_CALLBACK (queue_refresh), NULL);
   g_signal_connect (self, "unmap", G_CALLBACK (on_unmapped), NULL);

@@ -102,7 +102,7 @@ on_view_chosen (Page *page)
   AdwBin *slot = ADW_BIN (gtk_stack_get_visible_child (page->views));
   GtkBox *controls;
 
-  if (view == NULL || gtk_widget_in_destruction (GTK_WIDGET (page->panels)))
+  if (view == NULL)
     return;
 
   if (adw_bin_get_child (slot) == NULL)
@@ -147,7 +147,7 @@ on_tab_chosen (GtkNotebook *notebook, GtkWidget *bin, guint position, TlPanels *
 {
   Page *page = g_object_get_data (G_OBJECT (bin), "page");
 
-  if (page->views == NULL && !gtk_widget_in_destruction (GTK_WIDGET (self)))
+  if (page->views == NULL)
     build_page (page, find_view_with_data (page));
 }
 
@@ -191,6 +191,20 @@ on_subject_changed (TlPanels *self)
     tl_panels_show (self, "frames");
 }
 
+/* As a notebook or a stack is taken apart, it switches to each page that is left. */
+static void
+tl_panels_dispose (GObject *object)
+{
+  TlPanels *self = TL_PANELS (object);
+
+  for (Page *page = self->pages; page < self->pages + G_N_ELEMENTS (tabs); page++)
+    if (page->views != NULL)
+      g_signal_handlers_disconnect_by_data (g_steal_pointer (&page->views), page);
+  if (self->notebook != NULL)
+    g_signal_handlers_disconnect_by_data (g_steal_pointer (&self->notebook), self);
+  G_OBJECT_CLASS (tl_panels_parent_class)->dispose (object);
+}
+
 static void
 tl_panels_finalize (GObject *object)
 {
@@ -201,6 +215,7 @@ tl_panels_finalize (GObject *object)
 static void
 tl_panels_class_init (TlPanelsClass *class)
 {
+  G_OBJECT_CLASS (class)->dispose = tl_panels_dispose;
   G_OBJECT_CLASS (class)->finalize = tl_panels_finalize;
 }
 

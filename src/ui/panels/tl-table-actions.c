@@ -12,32 +12,44 @@
 typedef struct
 {
   GtkWidget *view;
+  TlFormat format;
   GFile *file; /* NULL for the clipboard */
 } Export;
 
 static void
-on_exported (GObject *source, GAsyncResult *result, gpointer data)
+end_export (Export *job, GBytes *bytes, const GError *error)
 {
-  g_autofree Export *export = data;
-  g_autoptr (GtkWidget) view = export->view;
-  g_autoptr (GFile) file = export->file;
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GBytes) bytes = tl_table_export_finish (result, &error);
   g_autofree char *text =
       bytes != NULL ? g_strndup (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes)) : NULL;
 
-  if (file != NULL)
-    tl_widget_report_saving (view, file, error);
+  if (job->file != NULL)
+    tl_widget_report_saving (job->view, job->file, error);
   else if (text != NULL)
-    tl_widget_copy_text (view, text);
+    tl_widget_copy_text (job->view, text);
+
+  g_clear_object (&job->file);
+  g_object_unref (job->view);
+  g_free (job);
+  g_application_release (g_application_get_default ());
 }
 
 static void
-start_export (TlTableView *self, TlTable *table, TlFormat format, GFile *file)
+on_exported (GObject *source, GAsyncResult *result, gpointer job)
 {
-  Export export = { g_object_ref (GTK_WIDGET (self)), file != NULL ? g_object_ref (file) : NULL };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GBytes) bytes = tl_table_export_finish (result, &error);
 
-  tl_table_export_async (table, format, file, NULL, on_exported, g_memdup2 (&export, sizeof export));
+  end_export (job, bytes, error);
+}
+
+/* The program must not quit with a file half written. */
+static Export *
+begin_export (TlTableView *self, TlFormat format, GFile *file)
+{
+  Export job = { g_object_ref (GTK_WIDGET (self)), format, file != NULL ? g_object_ref (file) : NULL };
+
+  g_application_hold (g_application_get_default ());
+  return g_memdup2 (&job, sizeof job);
 }
 
 /* With no row selected, it copies them all. */
@@ -60,18 +72,40 @@ on_copy (GSimpleAction *action, GVariant *parameter, gpointer data)
   for (guint i = 0; i < n_rows; i++)
     rows[i] = gtk_bitset_is_empty (selected) ? i : gtk_bitset_get_nth (selected, i);
   picked = tl_table_pick (self->table, rows, n_rows);
-  start_export (self, picked, TL_FORMAT_TABS, NULL);
+  tl_table_export_async (picked, TL_FORMAT_TABS, NULL, NULL, on_exported,
+                         begin_export (self, TL_FORMAT_TABS, NULL));
+}
+
+static void
+on_unfolded (GObject *source, GAsyncResult *result, gpointer data)
+{
+  Export *job = data;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (TlTable) table = tl_table_arrange_finish (result, &error);
+
+  if (table != NULL)
+    tl_table_export_async (table, job->format, job->file, NULL, on_exported, job);
+  else
+    end_export (job, NULL, error);
 }
 
 static void
 on_destination_chosen (gpointer data, GFile *file)
 {
   TlTableView *self = data;
+  TlArrangement unfolded = *tl_answer_get_arrangement (self->answer);
 
-  /* What is folded away in a tree is exported too. */
-  if (self->table != NULL)
-    start_export (self, self->table->folds != NULL ? self->table->source : self->table, self->export_format,
-                  file);
+  if (self->table == NULL)
+    return;
+
+  unfolded.unfolds_all = TRUE;
+  unfolded.toggled = NULL;
+  if (unfolded.as_outline)
+    tl_table_arrange_async (self->table->source, &unfolded, NULL, on_unfolded,
+                            begin_export (self, self->export_format, file));
+  else
+    tl_table_export_async (self->table, self->export_format, file, NULL, on_exported,
+                           begin_export (self, self->export_format, file));
 }
 
 static void

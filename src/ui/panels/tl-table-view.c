@@ -165,6 +165,8 @@ update_notice (TlTableView *self)
 
   if (tl_answer_get_error (self->answer) != NULL)
     text = tl_sentence_from_error (tl_answer_get_error (self->answer));
+  else if (self->table == NULL)
+    text = g_strdup (_ ("Working…"));
   else if (n_rows == 0)
     text = g_strdup (tl_answer_get_arrangement (self->answer)->filter != NULL ? _ ("No rows match the filter")
                      : tl_range_is_all (tl_selection_get_range (get_selection (self)))
@@ -268,7 +270,7 @@ tl_table_view_init (TlTableView *self)
   self->cells = g_hash_table_new (NULL, NULL);
   self->wants_to_follow = TRUE;
   self->view = g_object_new (GTK_TYPE_COLUMN_VIEW, "model", self->rows, "reorderable", FALSE, NULL);
-  self->notice = g_object_new (GTK_TYPE_LABEL, "visible", FALSE, "wrap", TRUE, NULL);
+  self->notice = g_object_new (GTK_TYPE_LABEL, "label", _ ("Working…"), "wrap", TRUE, NULL);
 
   gtk_widget_add_css_class (GTK_WIDGET (self->view), "data-table");
   gtk_widget_add_css_class (GTK_WIDGET (self->notice), "notice");

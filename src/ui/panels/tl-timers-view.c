@@ -38,14 +38,18 @@ on_subject_changed (TlTimerPane *self)
   g_autofree char *title = tl_text_dup_excerpt (name, LONGEST_TITLE);
 
   /* Choosing one of its own rows must not pull the pane from under the pointer. */
-  if (name == NULL || tl_subject_is_on (subject, snapshot, TL_TRACK_FILES)
+  if (name == NULL || g_strcmp0 (name, self->name) == 0
+      || tl_subject_is_on (subject, snapshot, TL_TRACK_FILES)
       || gtk_widget_get_focus_child (GTK_WIDGET (self)) != NULL)
     return;
 
   self->name = name;
   gtk_label_set_text (self->title, title);
   for (gsize i = 0; i < G_N_ELEMENTS (self->answers); i++)
-    tl_answer_set_option (self->answers[i], TL_OPTION_TIMER, name);
+    {
+      tl_answer_set_option (self->answers[i], TL_OPTION_TIMER, name);
+      tl_answer_forget (self->answers[i]);
+    }
   gtk_stack_set_visible_child_name (self->states, "timer");
 }
 
@@ -53,18 +57,26 @@ static void
 on_longest_clicked (TlTimerPane *self)
 {
   const TlTable *table = tl_answer_get_table (self->timers);
+  const TlSchema *schema = &tl_answer_get_report (self->timers)->schema;
+  int name = tl_schema_find_column (schema, "name"), max = tl_schema_find_column (schema, "max_ns");
   g_auto (TlRow) row = { 0 };
+  TlSubject found = TL_NO_SUBJECT;
+  gint64 longest = -1;
 
+  /* One name may have rows in several categories. */
   for (guint32 i = 0; table != NULL && i < tl_table_get_n_rows (table->source); i++)
     {
       tl_table_get_row (table->source, i, &row);
-      if (g_str_equal (row.cells[0].text, self->name))
+      if (g_str_equal (row.cells[name].text, self->name) && row.cells[max].integer > longest)
         {
-          tl_selection_go_to (self->selection, tl_table_get_subject (table->source, i), TL_REVEAL_FIT);
-          return;
+          longest = row.cells[max].integer;
+          found = tl_table_get_subject (table->source, i);
         }
     }
-  tl_widget_notify (self, _ ("This timer does not run in the selected range"), NULL, NULL);
+
+  tl_selection_go_to (self->selection, found, TL_REVEAL_FIT);
+  if (found.kind == TL_SUBJECT_NONE)
+    tl_widget_notify (self, _ ("This timer does not run in the selected range"), NULL, NULL);
 }
 
 static void

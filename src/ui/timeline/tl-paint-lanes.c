@@ -39,10 +39,13 @@ choose_color (const TlPainter *self, TlTrackKind kind, const TlStripe *stripe)
 
   if (tl_track_kind_has_labels (kind))
     {
-      if (G_UNLIKELY (self->label_colors[item] == 0))
-        self->label_colors[item] =
-            tl_palette_get_for_name (palette, tl_trace_get_label (self->scene->snapshot->trace, item)->name);
-      return self->label_colors[item];
+      TlLabelColor *cached = &self->label_colors[item % TL_CACHED_COLORS];
+
+      if (G_UNLIKELY (cached->label != item || cached->color == 0))
+        *cached = (TlLabelColor){ item, tl_palette_get_for_name (
+                                            palette,
+                                            tl_trace_get_label (self->scene->snapshot->trace, item)->name) };
+      return cached->color;
     }
   if (kind == TL_TRACK_FRAMES)
     return tl_color_for_frame (item == stripe->item ? stripe->duration : 0, palette->plain_fill,

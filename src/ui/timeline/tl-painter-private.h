@@ -5,6 +5,14 @@
 
 #define TL_NAME_MARGIN 8
 
+#define TL_CACHED_COLORS 4096
+
+typedef struct
+{
+  guint32 label;
+  TlColor color;
+} TlLabelColor;
+
 typedef struct
 {
   TlCanvas *canvas;
@@ -15,7 +23,7 @@ typedef struct
   /* Room for one lane. */
   TlStripe *stripes;
   TlSpan *spans;
-  TlColor *label_colors; /* filled as they are needed */
+  TlLabelColor *label_colors; /* a cache, by the low bits of the label */
 } TlPainter;
 
 /* Fills the painter's stripes, in the canvas's coordinates. */

@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-pages.h"
 #include "base/tl-units.h"
 #include "ui/timeline/tl-painter-private.h"
 
@@ -200,7 +199,7 @@ tl_paint_scene (TlCanvas *canvas, const TlScene *scene, const TlEmphasis *emphas
 {
   g_autofree TlStripe *stripes = g_new (TlStripe, tl_scene_get_lane_width (scene));
   g_autofree TlSpan *spans = g_new (TlSpan, tl_scene_get_lane_width (scene));
-  tl_autopages TlColor *label_colors = tl_pages_new (TlColor, scene->snapshot->n_labels);
+  g_autofree TlLabelColor *label_colors = g_new0 (TlLabelColor, TL_CACHED_COLORS);
   TlPainter self = { canvas, tl_canvas_get_palette (canvas), scene, emphasis, stripes, spans, label_colors };
   int left = tl_scene_get_left (scene),
       gaps = tl_snapshot_find_track (scene->snapshot, TL_TRACK_GAPS, TL_ANY_THREAD);

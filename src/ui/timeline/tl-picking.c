@@ -229,6 +229,11 @@ step_across (const TlScene *self, const TlSceneRow *row, guint lane, TlSubject f
                ? (TlSubject){ from.kind, from.id + across, from.track }
                : from;
 
+  if (from.kind == TL_SUBJECT_SLICE && (int) from.track == row->gaps)
+    return from.id + across < tl_snapshot_get_track (self->snapshot, from.track)->n_slices
+               ? (TlSubject){ from.kind, from.id + across, from.track }
+               : from;
+
   if (row->kind == TL_ROW_LOG)
     ordinal = find_item (view, start, from.id);
   else if (row->track < 0)

@@ -88,10 +88,12 @@ static void
 add_track (Lister *self, TlTrackKind kind, guint32 owner, const char *name, gboolean is_pinned)
 {
   int track = tl_snapshot_find_track (self->snapshot, kind, owner);
-  TlSceneRow *row = track >= 0 ? add_row (self, TL_ROW_LANES, make_key (KEY_TRACK, track), name, 0) : NULL;
+  TlSceneRow *row;
 
-  if (row != NULL)
-    row->is_pinned = is_pinned;
+  if (track < 0)
+    return;
+  row = add_row (self, TL_ROW_LANES, make_key (KEY_TRACK, track), name, 0);
+  row->is_pinned = is_pinned;
   show_track (self, row, track, REGION_LANES);
 }
 

@@ -18,7 +18,8 @@ struct _TlTimeline
   TlHistory history;
   TlMatches *matches;
   GCancellable *finding_landmarks;
-  gint64 landmarks_due;   /* while they are being found, when that began */
+  gint64 landmarks_begun;
+  gint64 landmarks_due;
   gboolean follows_trace; /* the view widens as the trace loads, until the user moves it */
   TlRowKey current_row;   /* what the actions on tracks apply to */
   double pointer_x;       /* negative when outside */

@@ -93,7 +93,7 @@ on_landmarks (GObject *source, GAsyncResult *result, gpointer data)
     return;
 
   self->landmarks_due =
-      g_get_monotonic_time () + (g_get_monotonic_time () - self->landmarks_due) * LOADING_REST_FACTOR;
+      g_get_monotonic_time () + (g_get_monotonic_time () - self->landmarks_begun) * LOADING_REST_FACTOR;
   previous = self->scene.landmarks;
   self->scene.landmarks = landmarks;
   on_document_changed (self);
@@ -112,7 +112,7 @@ on_document_changed (TlTimeline *self)
       && g_get_monotonic_time () < self->landmarks_due)
     return;
 
-  self->landmarks_due = g_get_monotonic_time ();
+  self->landmarks_begun = g_get_monotonic_time ();
   self->finding_landmarks = g_cancellable_new ();
   tl_landmarks_new_async (scene->snapshot, self->finding_landmarks, on_landmarks, g_object_ref (self));
 }
@@ -325,6 +325,7 @@ tl_timeline_dispose (GObject *object)
 static void
 on_unrealized (TlTimeline *self)
 {
+  g_signal_handlers_disconnect_by_data (tl_selection_get_document (self->selection), self);
   g_cancellable_cancel (self->finding_landmarks);
 }
 
