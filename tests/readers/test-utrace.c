@@ -227,6 +227,76 @@ test_windows_module (void)
   g_assert_cmpuint (symbol->frames[0].line, ==, 338);
 }
 
+static void
+append_written (GByteArray *file, TlWriter *writer)
+{
+  g_autoptr (GBytes) bytes = tl_writer_take_bytes (writer);
+
+  g_byte_array_append (file, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+}
+
+static void
+assert_gap (const TlSnapshot *snapshot, guint32 owner, gint64 from, gint64 to)
+{
+  int track = tl_snapshot_find_track (snapshot, TL_TRACK_GAPS, owner);
+  TlSlice gap;
+
+  g_assert_cmpint (track, >=, 0);
+  gap = tl_lane_view_get (tl_snapshot_get_track (snapshot, track)->lanes, 0);
+  g_assert_cmpint (gap.start - snapshot->origin, ==, from);
+  g_assert_cmpint (gap.end - snapshot->origin, ==, to);
+}
+
+static void
+test_gaps (void)
+{
+  static const guint8 not_lz4[] = { 10, 0, TL_FIRST_THREAD, 0x80, 100, 0, 0xff, 0xff, 0xff, 0xff };
+  g_autoptr (GByteArray) file = g_byte_array_new ();
+  g_autoptr (TlSnapshot) snapshot = NULL;
+  TlWriter *writer = tl_writer_new (START);
+
+  tl_writer_begin_scope (writer, TL_FIRST_THREAD, START + 100, "Before");
+  tl_writer_end_scope (writer, TL_FIRST_THREAD, START + 200);
+  tl_writer_log (writer, TL_FIRST_THREAD + 1, "Misc.BeginFrame", { START + 50 }, { 0 });
+  append_written (file, writer);
+
+  tl_writer_log (writer, TL_FIRST_THREAD + 1, "Misc.EndFrame", { START + 60 }, { 0 });
+  g_bytes_unref (tl_writer_take_bytes (writer));
+  g_byte_array_append (file, not_lz4, sizeof not_lz4);
+
+  tl_writer_begin_scope (writer, TL_FIRST_THREAD, START + 700, "After");
+  tl_writer_log (writer, TL_FIRST_THREAD + 1, "Misc.BeginFrame", { START + 900 }, { 0 });
+  append_written (file, writer);
+  g_bytes_unref (tl_writer_free_to_bytes (writer));
+
+  snapshot = load (file->data, file->len);
+  assert_gap (snapshot, 0, 200, 700);
+  assert_gap (snapshot, TL_ANY_THREAD, 50, 900);
+}
+
+/* A block that comes and goes between two markers still shows, as a peak. */
+static void
+test_memory_in_use (void)
+{
+  static const double expected[] = { 80, 880, 80, 0 };
+  TlWriter *writer = tl_writer_new (START);
+  g_autoptr (GBytes) file = NULL;
+  g_autoptr (TlSnapshot) snapshot = NULL;
+
+  tl_writer_log (writer, TL_FIRST_THREAD, "Memory.AllocSystem", { 0x1000 }, { 0 }, { 10 }, { 0 });
+  tl_writer_log (writer, TL_FIRST_THREAD, "Memory.Marker", { START + 100 });
+  tl_writer_log (writer, TL_FIRST_THREAD, "Memory.AllocSystem", { 0x2000 }, { 0 }, { 100 }, { 0 });
+  tl_writer_log (writer, TL_FIRST_THREAD, "Memory.FreeSystem", { 0x2000 }, { 0 });
+  tl_writer_log (writer, TL_FIRST_THREAD, "Memory.Marker", { START + 200 });
+  tl_writer_log (writer, TL_FIRST_THREAD, "Memory.FreeSystem", { 0x1000 }, { 0 });
+  file = tl_writer_free_to_bytes (writer);
+
+  snapshot = load (g_bytes_get_data (file, NULL), g_bytes_get_size (file));
+  g_assert_cmpuint (snapshot->memory_use.values.len, ==, G_N_ELEMENTS (expected));
+  for (guint i = 0; i < G_N_ELEMENTS (expected); i++)
+    g_assert_cmpfloat (tl_counter_view_get (&snapshot->memory_use, i), ==, expected[i]);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -236,6 +306,8 @@ main (int argc, char **argv)
   g_test_add_func ("/utrace/mutants", test_mutants_answer_every_report);
   g_test_add_func ("/utrace/compressed-callstacks", test_compressed_callstacks);
   g_test_add_func ("/utrace/coroutines-and-stats", test_coroutines_and_stats);
+  g_test_add_func ("/utrace/gaps", test_gaps);
+  g_test_add_func ("/utrace/memory-in-use", test_memory_in_use);
   g_test_add_func ("/utrace/windows-module", test_windows_module);
   return g_test_run ();
 }

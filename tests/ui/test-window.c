@@ -1,5 +1,6 @@
 /* Drives the window with real clicks, through xdotool. */
 
+#include "document/tl-settings.h"
 #include "model/tl-files.h"
 #include "tl-driver.h"
 #include "ui/panels/tl-table-view.h"
@@ -337,6 +338,79 @@ test_demo (void)
 }
 
 static void
+test_panels (void)
+{
+  TlWindow *window = open_demo ();
+  GtkWidget *graph;
+
+  get_scene (window);
+  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Calls");
+  WAIT_UNTIL ((graph = tl_driver_find (window, "TlFlameGraph")) != NULL);
+  tl_driver_click (graph, 20, 5);
+  tl_driver_send ("key Down");
+  WAIT_UNTIL (shows (window, "details", "Tick") && shows (window, "details", "The longest instance"));
+
+  tl_driver_click_text (window, "Call Tree");
+  tl_driver_click_text (tl_driver_find (window, "call-tree"), "World");
+  g_assert_true (shows (window, "call-tree", "Physics"));
+  tl_driver_send ("key Left");
+  WAIT_UNTIL (!shows (window, "call-tree", "Physics"));
+
+  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Timers");
+  tl_driver_click_text (window, "Callees");
+  WAIT_UNTIL (shows (window, "callees", "Physics"));
+
+  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Log");
+  WAIT_UNTIL (shows (window, "logs", "Entering the forest"));
+  g_object_set (gtk_widget_get_ancestor (tl_driver_find (window, "All Categories"), GTK_TYPE_DROP_DOWN),
+                "selected", 1, NULL);
+  WAIT_UNTIL (shows (window, "logs", "An asset is missing") && !shows (window, "logs", "Entering"));
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static gboolean
+has_setting (const char *key, const char *expected)
+{
+  g_autoptr (GVariant) value = g_settings_get_value (tl_settings_get (), key);
+  g_autofree char *text = g_variant_print (value, FALSE);
+
+  return g_str_equal (text, expected);
+}
+
+static void
+test_preferences (void)
+{
+  TlWindow *window = open_demo ();
+  GtkWidget *paths;
+  GtkWindow *dialog;
+
+  g_settings_reset (tl_settings_get (), TL_KEY_SYMBOL_PATHS);
+  get_scene (window);
+  tl_driver_send ("key ctrl+comma");
+  dialog = g_list_model_get_item (gtk_window_get_toplevels (),
+                                  g_list_model_get_n_items (gtk_window_get_toplevels ()) - 1);
+  WAIT_UNTIL ((paths = tl_driver_find (dialog, "TlPathList")) != NULL);
+
+  for (const char *const *path = (const char *const[]){ "/one", "/two", NULL }; *path != NULL; path++)
+    {
+      tl_driver_click (tl_driver_find (paths, "AdwEntryRow"), 200, 30);
+      tl_driver_send ("type %s", *path);
+      tl_driver_send ("key Return");
+    }
+  WAIT_UNTIL (has_setting (TL_KEY_SYMBOL_PATHS, "[('/one', true, false), ('/two', true, false)]"));
+  WAIT_UNTIL (tl_driver_find (paths, "Missing") != NULL);
+  tl_driver_click (tl_driver_find (paths, "GtkSwitch"), 10, 10);
+  gtk_widget_activate_action (paths, "paths.down", "u", 0);
+  WAIT_UNTIL (has_setting (TL_KEY_SYMBOL_PATHS, "[('/two', true, false), ('/one', false, false)]"));
+  gtk_widget_activate_action (paths, "paths.remove", "u", 0);
+  WAIT_UNTIL (has_setting (TL_KEY_SYMBOL_PATHS, "[('/one', false, false)]"));
+
+  gtk_window_destroy (dialog);
+  g_object_unref (dialog);
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static void
 test_unreadable (void)
 {
   TlWindow *window = open_trace (g_getenv ("TRACELATHE_BUILD_DIR"), "<b>missing.utrace");
@@ -359,6 +433,8 @@ main (int argc, char **argv)
   g_test_add_func ("/window/range", test_range);
   g_test_add_func ("/window/tracks", test_tracks);
   g_test_add_func ("/window/hitch", test_hitch);
+  g_test_add_func ("/window/panels", test_panels);
+  g_test_add_func ("/window/preferences", test_preferences);
   g_test_add_func ("/window/unreadable", test_unreadable);
   return g_test_run ();
 }

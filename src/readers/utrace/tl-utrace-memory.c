@@ -60,7 +60,8 @@ typedef struct
   RootHeap roots[N_ROOT_HEAPS];
   GHashTable *heaps;
   guint64 in_use;
-  guint64 peak; /* since the latest tick */
+  guint64 in_use_before; /* at the latest tick */
+  guint64 peak;          /* since then */
 } Memory;
 
 /* One event, with what most handlers need of it. */
@@ -453,11 +454,12 @@ end_tick (Memory *self)
 {
   TlTrace *trace = self->session->trace;
 
-  if (self->peak > self->in_use)
+  if (self->peak > MAX (self->in_use, self->in_use_before))
     tl_counter_append (trace->memory_use, (TlCounterValue){ get_tick_time (trace), { (gint64) self->peak } });
   if (trace->blocks.len > 0)
     tl_counter_append (trace->memory_use,
                        (TlCounterValue){ get_tick_time (trace), { (gint64) self->in_use } });
+  self->in_use_before = self->in_use;
   self->peak = 0;
 }
 
