@@ -82,6 +82,10 @@ map_anonymous (gsize size)
   if (size >= 2 * HUGE_PAGE)
     madvise (memory, size, MADV_HUGEPAGE);
 
+  /* Starting a symbol worker would otherwise copy the page tables of the whole trace, and halt every thread.
+   */
+  madvise (memory, size, MADV_DONTFORK);
+
   in_use += size;
   *(Header *) memory = (Header){ size, BACKING_ANONYMOUS };
   return memory;
