@@ -20,6 +20,14 @@ tl_pattern_new (const char *pattern)
   return folded != NULL ? g_pattern_spec_new (folded) : NULL;
 }
 
+GPatternSpec *
+tl_pattern_new_anywhere (const char *pattern)
+{
+  g_autofree char *anywhere = pattern != NULL ? g_strconcat ("*", pattern, "*", NULL) : NULL;
+
+  return tl_pattern_new (anywhere);
+}
+
 gboolean
 tl_pattern_match (GPatternSpec *pattern, const char *text)
 {

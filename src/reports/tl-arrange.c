@@ -85,10 +85,8 @@ matcher_accepts (Matcher *self, TlCell cell)
 static void
 filter_rows (TlTable *self, const TlArrangement *arrangement, GCancellable *cancellable)
 {
-  g_autofree char *anywhere =
-      arrangement->filter != NULL ? g_strconcat ("*", arrangement->filter, "*", NULL) : NULL;
   g_auto (Matcher) match = { tl_pattern_new (arrangement->match) };
-  g_auto (Matcher) filter = { tl_pattern_new (anywhere) };
+  g_auto (Matcher) filter = { tl_pattern_new_anywhere (arrangement->filter) };
   g_auto (TlRow) row = { 0 };
   int name_column = MAX (tl_schema_find_flag (self->schema, TL_COLUMN_NAME), 0);
 

@@ -101,8 +101,7 @@ takes_text (GPatternSpec *pattern, const char *exact, const char *text)
 TlMatches *
 tl_matches_new (TlSnapshot *snapshot, const char *text, TlSearchMode mode, GCancellable *cancellable)
 {
-  g_autofree char *anywhere = mode == TL_SEARCH_PART ? g_strconcat ("*", text, "*", NULL) : NULL;
-  g_autoptr (GPatternSpec) pattern = tl_pattern_new (anywhere);
+  g_autoptr (GPatternSpec) pattern = mode == TL_SEARCH_PART ? tl_pattern_new_anywhere (text) : NULL;
   TlMatches *self = g_atomic_rc_box_new0 (TlMatches);
   guint64 number;
 

@@ -56,6 +56,14 @@ tl_subject_get_slice (TlSubject subject, const TlSnapshot *snapshot)
   return tl_lane_view_get (&tl_snapshot_get_track (snapshot, subject.track)->lanes[subject.lane], subject.id);
 }
 
+guint32
+tl_subject_get_item (TlSubject subject, const TlSnapshot *snapshot)
+{
+  TlSlice slice = tl_subject_get_slice (subject, snapshot);
+
+  return tl_slice_get_item (&slice);
+}
+
 const TlCounterView *
 tl_subject_get_counter (TlSubject subject, const TlSnapshot *snapshot)
 {

@@ -55,6 +55,7 @@ TlSubject tl_subject_for_frame (const TlSnapshot *snapshot, TlFrameKind kind, gu
 TlSubject tl_subject_for_file_op (const TlSnapshot *snapshot, guint32 row);
 
 TlSlice tl_subject_get_slice (TlSubject subject, const TlSnapshot *snapshot);
+guint32 tl_subject_get_item (TlSubject subject, const TlSnapshot *snapshot);
 const TlCounterView *tl_subject_get_counter (TlSubject subject, const TlSnapshot *snapshot);
 
 /* Whether the subject is a slice on a track of this kind. */

@@ -288,10 +288,8 @@ tl_flame_graph_set_table (TlFlameGraph *self, TlTable *table)
 void
 tl_flame_graph_set_highlight (TlFlameGraph *self, const char *text)
 {
-  g_autofree char *anywhere = *text != '\0' ? g_strconcat ("*", text, "*", NULL) : NULL;
-
   g_clear_pointer (&self->highlight, g_pattern_spec_free);
-  self->highlight = tl_pattern_new (anywhere);
+  self->highlight = tl_pattern_new_anywhere (*text != '\0' ? text : NULL);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 

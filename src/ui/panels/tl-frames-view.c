@@ -25,13 +25,11 @@ on_subject_changed (TlAnswer *excess)
   TlSubject subject = tl_selection_get_subject (selection);
   g_autofree char *index = NULL;
   gboolean is_game;
-  TlSlice frame;
 
   if (!tl_subject_is_on (subject, snapshot, TL_TRACK_FRAMES))
     return;
 
-  frame = tl_subject_get_slice (subject, snapshot);
-  index = g_strdup_printf ("%u", tl_slice_get_item (&frame));
+  index = g_strdup_printf ("%u", tl_subject_get_item (subject, snapshot));
   is_game = tl_snapshot_get_track (snapshot, subject.track)->owner == TL_FRAME_GAME;
   tl_answer_set_option (excess, TL_OPTION_FRAME, is_game ? index : NULL);
   tl_answer_set_option (excess, TL_OPTION_RENDERING_FRAME, is_game ? NULL : index);

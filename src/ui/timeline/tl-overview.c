@@ -142,14 +142,12 @@ get_selected_frame (TlOverview *self, guint32 *frame)
 {
   const TlSnapshot *snapshot = get_scene (self)->snapshot;
   TlSubject subject = tl_selection_get_subject (self->selection);
-  TlSlice slice;
 
   if (!tl_subject_is_on (subject, snapshot, TL_TRACK_FRAMES)
       || tl_snapshot_get_track (snapshot, subject.track)->owner != get_kind (self))
     return FALSE;
 
-  slice = tl_subject_get_slice (subject, snapshot);
-  *frame = tl_slice_get_item (&slice);
+  *frame = tl_subject_get_item (subject, snapshot);
   return TRUE;
 }
 

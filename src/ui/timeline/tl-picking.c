@@ -237,9 +237,7 @@ step_across (const TlScene *self, const TlSceneRow *row, guint lane, TlSubject f
   if (row->kind == TL_ROW_LOG)
     ordinal = find_item (view, start, from.id);
   else if (row->track < 0)
-    ordinal =
-        find_item (view, start,
-                   get_item (&tl_snapshot_get_track (self->snapshot, from.track)->lanes[from.lane], from.id));
+    ordinal = find_item (view, start, tl_subject_get_item (from, self->snapshot));
 
   return ordinal + across < tl_lane_view_get_size (view) ? get_subject (self, row, lane, ordinal + across)
                                                          : from;

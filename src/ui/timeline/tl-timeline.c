@@ -223,10 +223,9 @@ static void
 scroll_to_thread_of (TlTimeline *self, TlSubject frame)
 {
   const TlScene *scene = &self->scene;
-  TlSlice slice = tl_subject_get_slice (frame, scene->snapshot);
+  guint32 index = tl_subject_get_item (frame, scene->snapshot);
   TlRows frames = scene->snapshot->frames[tl_snapshot_get_track (scene->snapshot, frame.track)->owner];
-  const TlSceneRow *row =
-      tl_scene_find_thread_row (scene, tl_rows_get (frames, TlFrame, tl_slice_get_item (&slice))->thread);
+  const TlSceneRow *row = tl_scene_find_thread_row (scene, tl_rows_get (frames, TlFrame, index)->thread);
 
   if (row != NULL && row->height > 0 && tl_scene_row_scrolls (scene, row))
     gtk_adjustment_clamp_page (self->scroll, row->y - scene->pinned_height,
@@ -266,10 +265,8 @@ tl_timeline_reveal (TlTimeline *self, TlReveal how)
 void
 tl_timeline_set_filter (TlTimeline *self, const char *text)
 {
-  g_autofree char *anywhere = *text != '\0' ? g_strconcat ("*", text, "*", NULL) : NULL;
-
   g_clear_pointer (&self->scene.filter, g_pattern_spec_free);
-  self->scene.filter = tl_pattern_new (anywhere);
+  self->scene.filter = tl_pattern_new_anywhere (*text != '\0' ? text : NULL);
   tl_timeline_lay_out (self);
   gtk_adjustment_set_value (self->scroll, 0);
 }
