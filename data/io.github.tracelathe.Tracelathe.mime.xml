@@ -16,4 +16,10 @@
     <sub-class-of type="application/gzip"/>
     <glob pattern="*.utrace.gz"/>
   </mime-type>
+  <mime-type type="text/x-strace-log">
+    <comment>strace log</comment>
+    <icon name="io.github.tracelathe.Tracelathe"/>
+    <sub-class-of type="text/plain"/>
+    <glob pattern="*.strace"/>
+  </mime-type>
 </mime-info>

@@ -9,7 +9,7 @@
     <file>tl-preferences.ui</file>
     <file>tl-search-bar.ui</file>
     <file>tl-summary.ui</file>
-    <file>tl-timer-pane.ui</file>
+    <file>tl-side-pane.ui</file>
     <file>tl-trace-view.ui</file>
     <file>tl-welcome.ui</file>
     <file>tl-window.ui</file>

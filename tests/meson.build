@@ -23,6 +23,8 @@ demo_trace = custom_target(
 
 generator = executable('tracelathe-generate', 'support/generate.c', dependencies: [writer, libm])
 
+executable('generate-memory', 'bench/generate-memory.c', dependencies: writer, build_by_default: false)
+
 test_env = environment({
   'GSETTINGS_BACKEND': 'memory',
   'PYTHONDONTWRITEBYTECODE': '1',
@@ -40,12 +42,22 @@ test_options = {
   'timeout': 600,
 }
 
+questions = declare_dependency(
+  link_with: static_library('questions', 'support/tl-questions.c', dependencies: document, build_by_default: false),
+  include_directories: 'support',
+  dependencies: document,
+)
+
+executable('bench-query', 'bench/bench-query.c', dependencies: questions, build_by_default: false)
+
 unit_tests = {
   'base/test-base': base,
   'base/test-host': base,
   'model/test-lane': model,
   'readers/test-utrace': document,
+  'reports/test-memory': questions,
   'reports/test-timers': reports,
+  'reports/test-waste': questions,
 }
 
 foreach name, layers : unit_tests
@@ -57,6 +69,7 @@ script_tests = [
   'cli/test_analysis',
   'cli/test_commands',
   'readers/test_shared_traces',
+  'readers/test_strace',
   'symbols/test_search',
   'symbols/test_sources',
 ]

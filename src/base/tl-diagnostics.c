@@ -38,6 +38,8 @@ tl_diagnostic_to_string (const TlDiagnostic *self)
   g_autofree char *count = tl_format_count (self->count);
   g_autofree char *position = tl_format_count (self->first_position);
 
+  if (self->anomaly->severity == TL_SEVERITY_ADVICE)
+    return g_strdup (_ (self->anomaly->message));
   /* Translators: a problem with a trace, how often it occurred, and where in the file. */
   return g_strdup_printf (_ ("%s (count: %s, first near byte %s)"), _ (self->anomaly->message), count,
                           position);

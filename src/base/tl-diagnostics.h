@@ -7,6 +7,7 @@
 typedef enum
 {
   TL_SEVERITY_NOTE,   /* expected of an intact file, such as one that starts in mid-run */
+  TL_SEVERITY_ADVICE, /* the file is intact, but another way of recording would tell more */
   TL_SEVERITY_DAMAGE, /* data was lost */
 } TlSeverity;
 

@@ -47,6 +47,15 @@ grow (TlIdMap *self)
       *find_slot (self, old_slots[i].key) = old_slots[i];
 }
 
+void
+tl_id_map_prefetch (const TlIdMap *self, guint64 key)
+{
+  if (self->size == 0)
+    return;
+  __builtin_prefetch (&self->slots[home_of (self, key)]);
+  __builtin_prefetch (&self->slots[(home_of (self, key) + 4) & (self->capacity - 1)]);
+}
+
 guint32
 tl_id_map_lookup (const TlIdMap *self, guint64 key)
 {

@@ -28,4 +28,7 @@ guint32 tl_id_map_lookup (const TlIdMap *self, guint64 key);
 guint32 tl_id_map_insert (TlIdMap *self, guint64 key, guint32 id);
 guint32 tl_id_map_remove (TlIdMap *self, guint64 key);
 
+/* Starts to load the memory that @key will need. */
+void tl_id_map_prefetch (const TlIdMap *self, guint64 key);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlIdMap, tl_id_map_clear)

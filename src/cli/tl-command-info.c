@@ -177,8 +177,7 @@ run (TlInvocation *invocation, GError **error)
   g_autoptr (TlDocument) document = NULL;
 
   if (!tl_invocation_check_options (invocation, NULL, "info", error)
-      || (document = tl_invocation_load (invocation, invocation->operands[0], TL_SYMBOLS_NONE, error))
-             == NULL)
+      || (document = tl_invocation_load (invocation, invocation->operands[0], error)) == NULL)
     return FALSE;
   print_info (&(Printer){ invocation->format, tl_document_get_snapshot (document), out });
   return tl_output_drain (invocation->output, out, TRUE, NULL, error);

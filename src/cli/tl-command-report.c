@@ -30,16 +30,6 @@ list_reports (TlInvocation *invocation, GError **error)
   return tl_table_print (table, invocation->format, invocation->output, NULL, error);
 }
 
-static TlSymbolNeed
-get_symbol_need (const TlReport *report, const TlQuery *query)
-{
-  if (!report->needs_symbols
-      || (tl_report_takes (report, TL_OPTION_BY)
-          && g_strcmp0 (tl_query_get (query, TL_OPTION_BY), "function") != 0))
-    return TL_SYMBOLS_NONE;
-  return report->lists_modules ? TL_SYMBOLS_ALL_MODULES : TL_SYMBOLS_USED_MODULES;
-}
-
 static gboolean
 run (TlInvocation *invocation, GError **error)
 {
@@ -49,7 +39,6 @@ run (TlInvocation *invocation, GError **error)
   g_autoptr (TlTable) table = NULL;
   TlArrangement arrangement;
   const TlReport *report;
-  TlSymbolNeed need;
 
   if (invocation->operands[0] == NULL)
     return list_reports (invocation, error);
@@ -65,12 +54,11 @@ run (TlInvocation *invocation, GError **error)
     return FALSE;
 
   invocation->report = report;
-  need = get_symbol_need (report, invocation->query);
-  if (need != TL_SYMBOLS_NONE && !invocation->keeps_all_frames)
+  if (tl_report_takes (report, TL_OPTION_SKIP_FRAMES) && !invocation->keeps_all_frames)
     tl_settings_add_frame_filter (invocation->query);
   if (fits_terminal)
     tl_query_add (invocation->query, TL_OPTION_LIMIT, TERMINAL_ROWS);
-  if ((document = tl_invocation_load (invocation, invocation->operands[1], need, error)) == NULL)
+  if ((document = tl_invocation_load (invocation, invocation->operands[1], error)) == NULL)
     return FALSE;
 
   if ((table = tl_report_run (report, tl_document_get_snapshot (document), invocation->query, NULL, error))
@@ -88,6 +76,8 @@ run (TlInvocation *invocation, GError **error)
     return FALSE;
   if (!tl_table_print (table, invocation->format, invocation->output, NULL, error))
     return FALSE;
+  if (table->remark != NULL && invocation->format == TL_FORMAT_TEXT)
+    tl_complain ("%s", table->remark);
   if (fits_terminal && (table->is_cut || table->n_matching > tl_table_get_n_rows (table)))
     tl_complain ("These are the first " TERMINAL_ROWS " rows. Use --limit, or a pipe, for more.");
   return TRUE;

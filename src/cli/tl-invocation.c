@@ -40,9 +40,9 @@ tl_invocation_check_damage (const TlInvocation *self, GFile *file, const TlSnaps
       const TlDiagnostic *diagnostic = &g_array_index (snapshot->diagnostics, TlDiagnostic, i);
       g_autofree char *text = tl_diagnostic_to_string (diagnostic);
 
-      if (diagnostic->anomaly->severity != TL_SEVERITY_DAMAGE)
+      if (diagnostic->anomaly->severity == TL_SEVERITY_NOTE)
         continue;
-      if (self->is_strict)
+      if (self->is_strict && diagnostic->anomaly->severity == TL_SEVERITY_DAMAGE)
         {
           g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE, "“%s” is damaged: %s.", name, text);
           return FALSE;
@@ -90,8 +90,19 @@ warn_of_missing_symbols (const TlInvocation *self, const TlSnapshot *snapshot)
     }
 }
 
+static void
+start_symbols_if_needed (TlDocument *document, TlInvocation *self)
+{
+  const TlSnapshot *snapshot = tl_document_get_snapshot (document);
+
+  if (snapshot == NULL || !self->report->needs_symbols (snapshot, self->query))
+    return;
+  g_signal_handlers_disconnect_by_data (document, self);
+  tl_document_start_symbols (document, self->report->lists_modules);
+}
+
 TlDocument *
-tl_invocation_load (const TlInvocation *self, const char *operand, TlSymbolNeed need, GError **error)
+tl_invocation_load (const TlInvocation *self, const char *operand, GError **error)
 {
   g_autoptr (GFile) file = tl_operand_to_file (operand);
   g_autoptr (TlDocument) document = tl_document_new (file);
@@ -102,8 +113,8 @@ tl_invocation_load (const TlInvocation *self, const char *operand, TlSymbolNeed 
     tl_document_add_path (document, tl_search_paths_get (self->paths, i));
   tl_document_prepare_for (document, self->report);
   tl_document_load_async (document, NULL, keep_result, &result);
-  if (need != TL_SYMBOLS_NONE)
-    tl_document_start_symbols (document, need == TL_SYMBOLS_ALL_MODULES);
+  if (self->report != NULL && self->report->needs_symbols != NULL)
+    g_signal_connect (document, "changed", G_CALLBACK (start_symbols_if_needed), (gpointer) self);
 
   while (result == NULL || tl_document_is_resolving (document))
     g_main_context_iteration (NULL, TRUE);

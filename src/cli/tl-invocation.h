@@ -46,17 +46,8 @@ gboolean tl_invocation_check_options (const TlInvocation *self, const TlReport *
 /* NULL for "-". */
 GFile *tl_operand_to_file (const char *operand);
 
-typedef enum
-{
-  TL_SYMBOLS_NONE,
-  TL_SYMBOLS_USED_MODULES,
-  TL_SYMBOLS_ALL_MODULES
-} TlSymbolNeed;
-
-/* Loads a trace whole, and waits for its symbols. */
-TlDocument *tl_invocation_load (const TlInvocation *self, const char *operand, TlSymbolNeed need,
-                                GError **error);
-
+/* Loads a trace whole, and waits for the symbols that the report needs. */
+TlDocument *tl_invocation_load (const TlInvocation *self, const char *operand, GError **error);
 /* Warns of lost data, which with --strict is an error. */
 gboolean tl_invocation_check_damage (const TlInvocation *self, GFile *file, const TlSnapshot *snapshot,
                                      GError **error);

@@ -163,7 +163,7 @@ tl_invocation_check_options (const TlInvocation *self, const TlReport *report, c
     {
       if (tl_query_get (self->query, i) == NULL || (report != NULL && tl_report_takes (report, i)))
         continue;
-      if (!(GENERAL_OPTIONS & 1u << i))
+      if (!(GENERAL_OPTIONS & TL_OPTION_BIT (i)))
         {
           g_set_error (error, TL_ERROR, TL_ERROR_USAGE, "--%s does not apply to “%s”.",
                        tl_option_specs[i].name, subject);

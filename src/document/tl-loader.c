@@ -5,7 +5,7 @@
 
 #include "base/tl-error.h"
 #include "base/tl-host.h"
-#include "readers/tl-reader.h"
+#include "readers/tl-folder.h"
 
 #define FIRST_SNAPSHOT_US 40000
 #define SNAPSHOT_INTERVAL_US 100000
@@ -14,10 +14,19 @@ typedef struct
 {
   TlReading reading;
   const TlLoad *load;
+  TlFolderContents contents; /* without files for standard input */
+  guint n_opened;
   GInputStream *source;
-  goffset size;
+  goffset done; /* the size of the files before this one */
   gint64 next_snapshot;
 } Loader;
+
+static const TlAnomaly unreadable_part = { "unreadable-file", TL_SEVERITY_DAMAGE,
+                                           N_ ("Files of the folder could not be read") };
+static const TlAnomaly passed_over = {
+  "other-formats", TL_SEVERITY_ADVICE,
+  N_ ("The folder has traces in more than one format, and only those of one were read")
+};
 
 char *
 tl_describe_input (GFile *file)
@@ -33,6 +42,12 @@ wants_snapshot (TlReading *reading)
   return self->load->progress != NULL && g_get_monotonic_time () >= self->next_snapshot;
 }
 
+static goffset
+tell (Loader *self)
+{
+  return G_IS_SEEKABLE (self->source) ? g_seekable_tell (G_SEEKABLE (self->source)) : 0;
+}
+
 static void
 publish (TlReading *reading)
 {
@@ -41,7 +56,7 @@ publish (TlReading *reading)
 
   self->load->progress (
       tl_snapshot_new (reading->trace),
-      self->size > 0 ? (double) g_seekable_tell (G_SEEKABLE (self->source)) / (double) self->size : -1,
+      self->contents.size > 0 ? (double) (self->done + tell (self)) / (double) self->contents.size : -1,
       self->load->user_data);
 
   /* However many lanes there are, snapshots take at most a tenth of the time. */
@@ -57,7 +72,7 @@ reword (GFile *file, GError **error)
   const char *cause =
       g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND)
           ? (may_be_hidden ? _ ("it does not exist, or the sandbox hides it") : _ ("it does not exist"))
-      : g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY) ? _ ("it is a folder")
+
       : g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED)
           ? _ ("you do not have permission to read it")
           : NULL;
@@ -69,52 +84,96 @@ reword (GFile *file, GError **error)
     }
 }
 
-static GInputStream *
-open_source (Loader *self, GError **error)
+static gboolean
+find_files (Loader *self, GError **error)
 {
-  g_autoptr (GFileInfo) info = NULL;
-  g_autofree char *path = NULL;
-  g_autoptr (GFile) file = NULL;
-  GFileInputStream *stream;
+  GFile *given = self->load->file;
+  g_autofree char *path = g_file_is_native (given) ? tl_host_map (g_file_peek_path (given)) : NULL;
+  g_autoptr (GFile) file = path != NULL ? g_file_new_for_path (path) : g_object_ref (given);
+  g_autoptr (GFileInfo) info = g_file_query_info (file, "standard::type,standard::size",
+                                                  G_FILE_QUERY_INFO_NONE, self->load->cancellable, error);
 
-  if (self->load->file == NULL)
-    return g_unix_input_stream_new (STDIN_FILENO, FALSE);
+  if (info == NULL)
+    return FALSE;
+  if (g_file_info_get_file_type (info) == G_FILE_TYPE_DIRECTORY)
+    return tl_folder_find_trace (file, &self->contents, self->load->cancellable, error);
+  self->contents = (TlFolderContents){ .files = g_ptr_array_new_with_free_func (g_object_unref),
+                                       .size = g_file_info_get_size (info) };
+  g_ptr_array_add (self->contents.files, g_steal_pointer (&file));
+  return TRUE;
+}
 
-  path = g_file_is_native (self->load->file) ? tl_host_map (g_file_peek_path (self->load->file)) : NULL;
-  file = path != NULL ? g_file_new_for_path (path) : g_object_ref (self->load->file);
-  if ((stream = g_file_read (file, self->load->cancellable, error)) == NULL)
-    return NULL;
+static const TlReader *
+open_next (Loader *self, GError **error)
+{
+  TlReading *reading = &self->reading;
 
-  info =
-      g_file_input_stream_query_info (stream, G_FILE_ATTRIBUTE_STANDARD_SIZE, self->load->cancellable, NULL);
-  self->size = info != NULL ? g_file_info_get_size (info) : 0;
-  return G_INPUT_STREAM (stream);
+  self->done += tell (self);
+  g_clear_object (&reading->stream);
+  g_clear_object (&self->source);
+  reading->file =
+      self->contents.files != NULL ? g_ptr_array_index (self->contents.files, self->n_opened++) : NULL;
+  self->source = reading->file != NULL
+                     ? G_INPUT_STREAM (g_file_read (reading->file, reading->cancellable, error))
+                     : g_unix_input_stream_new (STDIN_FILENO, FALSE);
+  return self->source != NULL ? tl_reader_open (self->source, &reading->stream, reading->cancellable, error)
+                              : NULL;
+}
+
+static gboolean
+advance (TlReading *reading)
+{
+  Loader *self = (Loader *) reading;
+
+  while (reading->has_several && self->n_opened < self->contents.files->len)
+    {
+      if (open_next (self, NULL) == self->contents.reader)
+        return TRUE;
+      tl_trace_report (reading->trace, &unreadable_part);
+    }
+  return FALSE;
+}
+
+static void
+loader_clear (Loader *self)
+{
+  g_clear_object (&self->reading.stream);
+  g_clear_object (&self->source);
+  tl_folder_contents_clear (&self->contents);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Loader, loader_clear)
+
+static gboolean
+run_reader (Loader *self, const TlReader *reader, GError **error)
+{
+  TlReading *reading = &self->reading;
+
+  reading->trace->traits.format = reader->name;
+  reading->has_several = self->contents.files != NULL && self->contents.files->len > 1;
+  tl_diagnostics_add (&reading->trace->diagnostics, &passed_over, self->contents.n_passed_over);
+  if (self->load->dump == NULL)
+    return reader->read (reading, error);
+  return reader->dump != NULL ? reader->dump (reading, self->load->dump, error)
+                              : tl_reading_refuse (error, _ ("only an Unreal trace can be dumped"));
 }
 
 TlSnapshot *
 tl_load (const TlLoad *load, GError **error)
 {
   g_autoptr (TlTrace) trace = tl_trace_new ();
-  Loader self = { { NULL, load->cancellable, trace, wants_snapshot, publish },
-                  load,
-                  .next_snapshot = g_get_monotonic_time () + FIRST_SNAPSHOT_US };
+  g_auto (Loader) self = { { NULL, load->cancellable, trace, wants_snapshot, publish, .advance = advance },
+                           load,
+                           .next_snapshot = g_get_monotonic_time () + FIRST_SNAPSHOT_US };
   g_autoptr (GError) failure = NULL;
-  g_autoptr (GInputStream) source = self.source = open_source (&self, &failure);
-  g_autoptr (GInputStream) content = NULL;
   const TlReader *reader =
-      source != NULL ? tl_reader_open (source, &content, load->cancellable, &failure) : NULL;
+      load->file == NULL || find_files (&self, &failure) ? open_next (&self, &failure) : NULL;
   g_autofree char *name = tl_describe_input (load->file);
 
-  if (reader != NULL)
+  if (reader != NULL && run_reader (&self, reader, &failure))
     {
-      self.reading.stream = content;
-      trace->traits.format = reader->name;
-      if (load->dump != NULL ? reader->dump (&self.reading, load->dump, &failure)
-                             : reader->read (&self.reading, &failure))
-        {
-          trace->is_complete = TRUE;
-          return tl_snapshot_new (trace);
-        }
+      trace->is_complete = TRUE;
+      return tl_snapshot_new (trace);
     }
 
   /* Once a reader runs, it keeps input errors to itself, and what remains of GIO's are the dump's. */

@@ -1,7 +1,7 @@
 #include "document/tl-trace-list.h"
 
 #include "base/tl-sort.h"
-#include "readers/tl-reader.h"
+#include "readers/tl-folder.h"
 
 #define ATTRIBUTES "standard::name,standard::display-name,standard::type,standard::size,time::modified"
 #define FILE_ATTRIBUTE "tracelathe::file"
@@ -60,12 +60,11 @@ compare_ages (gconstpointer first, gconstpointer second)
 }
 
 static gboolean
-is_trace (GFile *file, GCancellable *cancellable)
+is_one_trace (GFile *folder, GCancellable *cancellable)
 {
-  g_autoptr (GFileInputStream) source = g_file_read (file, cancellable, NULL);
-  g_autoptr (GInputStream) content = NULL;
+  g_auto (TlFolderContents) contents = { 0 };
 
-  return source != NULL && tl_reader_open (G_INPUT_STREAM (source), &content, cancellable, NULL) != NULL;
+  return tl_folder_find_trace (folder, &contents, cancellable, NULL) && contents.reader->joins != NULL;
 }
 
 static void
@@ -77,6 +76,11 @@ list_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cance
   GPtrArray *traces;
   GError *error = NULL;
 
+  if (object != NULL && is_one_trace (folder, cancellable))
+    {
+      g_task_return_pointer (task, NULL, NULL);
+      return;
+    }
   if (!list_files (folder, files, cancellable, &error))
     {
       g_task_return_error (task, error);
@@ -87,7 +91,7 @@ list_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cance
   g_ptr_array_sort (files, compare_ages);
   traces = g_ptr_array_new_with_free_func (g_object_unref);
   for (guint i = 0; i < MIN (files->len, MAX_FILES); i++)
-    if (is_trace (tl_trace_list_get_file (files->pdata[i]), cancellable))
+    if (tl_reader_find_for_file (tl_trace_list_get_file (files->pdata[i]), cancellable) != NULL)
       g_ptr_array_add (traces, g_object_ref (files->pdata[i]));
   g_task_return_pointer (task, traces, (GDestroyNotify) g_ptr_array_unref);
 }

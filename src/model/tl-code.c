@@ -44,6 +44,19 @@ tl_trace_add_callstack (TlTrace *trace)
   return trace->callstacks.len - 1;
 }
 
+guint32
+tl_trace_intern_callstack (TlTrace *trace, guint32 node)
+{
+  guint32 callstack = tl_id_map_lookup (&trace->callstacks_by_node, node);
+
+  if (callstack == 0 && node != 0)
+    {
+      tl_id_map_insert (&trace->callstacks_by_node, node, callstack = tl_trace_add_callstack (trace));
+      tl_column_row (&trace->callstacks, TlCallstack, callstack)->innermost = node;
+    }
+  return callstack;
+}
+
 gpointer
 tl_trace_alloc_for_symbols (TlTrace *trace, gsize size)
 {
@@ -87,6 +100,14 @@ tl_address_get_status (const TlAddress *address, const TlSnapshot *snapshot)
 
   status = tl_snapshot_get_module (snapshot, address->module)->state->status;
   return tl_module_status_get_name (status <= TL_MODULE_LOADED ? TL_MODULE_PENDING : status);
+}
+
+const char *
+tl_address_get_module_name (const TlAddress *address, const TlSnapshot *snapshot)
+{
+  return address->module != TL_NO_MODULE
+             ? tl_text_get_basename (tl_snapshot_get_module (snapshot, address->module)->name)
+             : NULL;
 }
 
 char *

@@ -9,6 +9,7 @@
 #include "model/tl-snapshot.h"
 
 #define TL_NO_MODULE G_MAXUINT32
+#define TL_MAX_FRAMES 4096
 
 typedef enum
 {
@@ -57,7 +58,14 @@ typedef struct
   guint n_attempts;
 } TlModuleState;
 
-/* Offsets into a module count from the start of its image. */
+/* What the offsets into a module count from. Only a symbol source converts them. */
+typedef enum
+{
+  TL_OFFSETS_IN_IMAGE,
+  TL_OFFSETS_IN_FILE,
+  TL_OFFSETS_ABSOLUTE,
+} TlOffsetKind;
+
 typedef struct
 {
   const char *name; /* as recorded, perhaps with folders */
@@ -65,6 +73,7 @@ typedef struct
   guint64 size;
   TlImageKind kind;
   const char *identity; /* hex: a build id, a UUID, or a GUID and age as symbol stores spell them; or NULL */
+  TlOffsetKind offsets;
   _Atomic gboolean unloaded;
   const TlModuleState *_Atomic state;
 } TlModule;
@@ -107,6 +116,8 @@ guint32 tl_trace_add_module (TlTrace *trace, const TlModule *module);
 guint32 tl_trace_add_address (TlTrace *trace, guint32 module, guint64 offset, gboolean is_return);
 guint32 tl_trace_add_stack_node (TlTrace *trace, guint32 caller, guint32 address);
 guint32 tl_trace_add_callstack (TlTrace *trace);
+/* The callstack that ends in @node, which is added only once. Node 0 gives 0. */
+guint32 tl_trace_intern_callstack (TlTrace *trace, guint32 node);
 
 /* For any thread: memory that lives as long as the trace. */
 gpointer tl_trace_alloc_for_symbols (TlTrace *trace, gsize size);
@@ -138,6 +149,8 @@ const TlSymbol *tl_address_get_symbol (const TlAddress *address);
 /* "resolved", "no-symbol", "outside", or the status of a module that is not loaded. */
 const char *tl_address_get_status (const TlAddress *address, const TlSnapshot *snapshot);
 
+/* The base name of its module, or NULL. */
+const char *tl_address_get_module_name (const TlAddress *address, const TlSnapshot *snapshot);
 /* "libGame.so+0x1a2b", for an address with no name. */
 char *tl_address_to_string (const TlAddress *address, const TlSnapshot *snapshot);
 

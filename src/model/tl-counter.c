@@ -29,7 +29,8 @@ tl_counter_free (TlCounter *self)
 TlCounterView
 tl_counter_view (const TlCounter *self)
 {
-  return (TlCounterView){ self->name, self->is_real, tl_column_get_rows (&self->values), self->levels };
+  return (TlCounterView){ self->name, self->is_real, tl_column_get_rows (&self->values), self->levels,
+                          self->kind };
 }
 
 /* Height 0 is the values themselves. */
@@ -65,6 +66,17 @@ tl_counter_append (TlCounter *self, TlCounterValue value)
         self->levels[height] = g_memdup2 (&TL_COLUMN_INIT (TlExtremes), sizeof (TlColumn));
       *tl_column_add (self->levels[height], TlExtremes) = extremes;
     }
+}
+
+void
+tl_counter_set (TlCounter *self, TlCounterValue value)
+{
+  const TlCounterValue *last =
+      self->values.len > 0 ? tl_column_at (&self->values, self->values.len - 1) : NULL;
+
+  value.time = last != NULL ? MAX (value.time, last->time) : value.time;
+  if (last == NULL || last->integer != value.integer)
+    tl_counter_append (self, value);
 }
 
 TlExtremes

@@ -25,17 +25,30 @@ typedef struct
   double high;
 } TlExtremes;
 
+/* All but the first count bytes of memory. */
+typedef enum
+{
+  TL_COUNTER_PLAIN,
+  TL_COUNTER_ROOT_HEAP, /* its live blocks; it has the name that they have for their heap */
+  TL_COUNTER_HEAP,      /* what a heap inside another has taken from that */
+  TL_COUNTER_SWAP,
+  TL_COUNTER_TAG, /* totals that the program sampled itself */
+} TlCounterKind;
+
 typedef struct
 {
   guint32 name; /* a TlName */
   gboolean is_real;
   TlColumn values;
   TlColumn *levels[TL_COUNTER_LEVELS];
+  TlCounterKind kind;
 } TlCounter;
 
 TlCounter *tl_counter_new (guint32 name, gboolean is_real);
 void tl_counter_free (TlCounter *self);
 void tl_counter_append (TlCounter *self, TlCounterValue value);
+/* The same, but it drops a value that repeats the last, and holds back a time that would go backwards. */
+void tl_counter_set (TlCounter *self, TlCounterValue value);
 
 /* A counter as it was at one moment, for any thread. */
 typedef struct
@@ -44,6 +57,7 @@ typedef struct
   gboolean is_real;
   TlRows values;
   TlColumn *const *levels;
+  TlCounterKind kind;
 } TlCounterView;
 
 TlCounterView tl_counter_view (const TlCounter *self);

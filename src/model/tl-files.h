@@ -5,6 +5,7 @@
 #include "model/tl-snapshot.h"
 
 #define TL_NO_HANDLE G_MAXUINT64
+#define TL_NO_OFFSET G_MAXUINT64
 
 typedef enum
 {
@@ -14,6 +15,14 @@ typedef enum
   TL_FILE_READ,
   TL_FILE_WRITE
 } TlFileOpKind;
+
+typedef enum
+{
+  TL_FILE_SPECIAL = 1 << 0, /* a device, a FIFO or a file of the kernel's, where reading again is no waste */
+  TL_FILE_BY_LOADER = 1 << 1, /* the dynamic loader's work, not the program's */
+  TL_FILE_REPLACED = 1 << 2,  /* the path has had other contents since it was last used */
+  TL_FILE_FAILED = 1 << 3,    /* an open fails by having no handle instead */
+} TlFileOpFlags;
 
 typedef struct
 {
@@ -27,7 +36,10 @@ typedef struct
   guint32 file;   /* the same for all operations that one open led to */
   guint32 metadata;
   guint32 thread;
-  TlFileOpKind kind;
+  guint32 callstack;
+  TlFileOpKind kind : 8;
+  TlFileOpFlags flags : 8;
+  _Atomic guint8 ended_elsewhere; /* on another thread, so its own did not wait */
 } TlFileOp;
 
 /* How an operation turned out, as far as a snapshot knows. */
@@ -46,6 +58,12 @@ tl_file_op_transfers (const TlFileOp *op)
   return op->kind == TL_FILE_READ || op->kind == TL_FILE_WRITE;
 }
 
+static inline gboolean
+tl_snapshot_has_file_ops (const TlSnapshot *snapshot)
+{
+  return snapshot->file_ops.len > 0;
+}
+
 static inline const TlFileOp *
 tl_snapshot_get_file_op (const TlSnapshot *snapshot, guint32 row)
 {
@@ -58,6 +76,7 @@ tl_file_op_get_outcome (const TlFileOp *op, const TlSnapshot *snapshot)
   TlTime end = tl_snapshot_get_end (snapshot, &op->end);
   TlFileOutcome outcome = { .finished = end != TL_TIME_OPEN,
                             .end = MIN (end, snapshot->last),
+                            .failed = (op->flags & TL_FILE_FAILED) != 0,
                             .handle = op->handle };
 
   if (outcome.finished && tl_file_op_transfers (op))

@@ -3,6 +3,14 @@
 G_STATIC_ASSERT (sizeof (TlBlock) == 40);
 
 TlTime
+tl_trace_get_memory_time (const TlTrace *trace)
+{
+  const TlColumn *clock = &trace->memory_clock;
+
+  return clock->len > 0 ? tl_column_row (clock, TlMemoryTick, clock->len - 1)->time : trace->origin;
+}
+
+TlTime
 tl_snapshot_get_memory_time (const TlSnapshot *snapshot, guint32 event)
 {
   guint32 n_ticks;
@@ -27,4 +35,12 @@ tl_snapshot_count_memory_events_before (const TlSnapshot *snapshot, TlTime time)
   return tick < snapshot->memory_clock.len
              ? tl_rows_get (snapshot->memory_clock, TlMemoryTick, tick)->first_event
              : snapshot->n_memory_events;
+}
+
+gint64
+tl_snapshot_get_memory_resolution (const TlSnapshot *snapshot)
+{
+  TlRows clock = snapshot->memory_clock;
+
+  return clock.len > 0 ? (snapshot->last - tl_rows_get (clock, TlMemoryTick, 0)->time) / clock.len : 0;
 }

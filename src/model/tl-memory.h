@@ -37,6 +37,26 @@ typedef struct
   gint64 first_event;
 } TlMemoryTick;
 
+/* A stay of one page in swap. */
+typedef struct
+{
+  guint64 address;
+  guint64 size;
+  TlTime out;
+  _Atomic TlTime in;
+  TlName heap;
+  guint32 compressed_size;
+} TlSwap;
+
+/* The time that a memory event would have now. */
+TlTime tl_trace_get_memory_time (const TlTrace *trace);
+
+static inline gboolean
+tl_snapshot_has_blocks (const TlSnapshot *snapshot)
+{
+  return snapshot->blocks.len > 0;
+}
+
 static inline const TlBlock *
 tl_snapshot_get_block (const TlSnapshot *snapshot, guint32 row)
 {
@@ -60,6 +80,9 @@ tl_block_get_free_event (const TlBlock *block, const TlSnapshot *snapshot)
 
 /* Events before the first tick happened at the origin. TL_NEVER_FREED gives TL_TIME_OPEN. */
 TlTime tl_snapshot_get_memory_time (const TlSnapshot *snapshot, guint32 event);
+
+/* The mean time between ticks, by which an event may be later than its time. 0 if there is none. */
+gint64 tl_snapshot_get_memory_resolution (const TlSnapshot *snapshot);
 
 /* The number of memory events that happened before @time. */
 guint32 tl_snapshot_count_memory_events_before (const TlSnapshot *snapshot, TlTime time);

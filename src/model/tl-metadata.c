@@ -151,3 +151,20 @@ tl_trace_describe_metadata (const TlTrace *trace, guint32 stack)
 
   return g_string_free (out, FALSE);
 }
+
+char *
+tl_trace_describe_innermost (const TlTrace *trace, guint32 stack, guint32 type)
+{
+  for (; stack != 0; stack = tl_trace_get_metadata_stack (trace, stack)->parent)
+    {
+      const TlRecord *record =
+          tl_trace_get_metadata_value (trace, tl_trace_get_metadata_stack (trace, stack)->value);
+      GString *out;
+
+      if (record->type != type)
+        continue;
+      tl_record_append_fields (record, trace, out = g_string_new (NULL));
+      return g_string_free (out, FALSE);
+    }
+  return NULL;
+}

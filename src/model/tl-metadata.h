@@ -81,3 +81,5 @@ void tl_record_append_fields (const TlRecord *record, const TlTrace *trace, GStr
 
 /* "Asset(Name=Map) > Asset(Name=Rock)", outermost first, or NULL for the empty stack. */
 char *tl_trace_describe_metadata (const TlTrace *trace, guint32 stack);
+/* The fields of the innermost value of @type, or NULL. */
+char *tl_trace_describe_innermost (const TlTrace *trace, guint32 stack, guint32 type);

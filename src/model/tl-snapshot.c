@@ -4,12 +4,19 @@ static void
 view_tracks (TlSnapshot *self)
 {
   self->tracks = g_array_new (FALSE, FALSE, sizeof (TlTrackView));
+  self->thread_tracks = tl_arena_new (&self->arena, TlThreadTracks, self->threads->len);
 
   for (guint i = 0; i < self->trace->tracks->len; i++)
     {
       TlTrackView view = tl_track_view (g_ptr_array_index (self->trace->tracks, i), self->last, &self->arena);
 
       g_array_append_val (self->tracks, view);
+      if (view.kind == TL_TRACK_THREAD)
+        self->thread_tracks[view.owner].scopes = i + 1;
+      else if (view.kind == TL_TRACK_FILES)
+        self->thread_tracks[view.owner].files = i + 1;
+      else if (view.kind == TL_TRACK_GAPS && view.owner != TL_ANY_THREAD && view.n_lanes > 0)
+        self->thread_tracks[view.owner].gaps = i + 1;
       if (tl_track_view_has_labels (&view))
         self->n_slices += view.n_slices;
     }
@@ -24,8 +31,10 @@ view_counters (TlSnapshot *self)
     {
       TlCounterView view = tl_counter_view (g_ptr_array_index (self->trace->counters, i));
 
-      if (view.values.len > 0)
-        g_array_append_val (self->counters, view);
+      if (view.values.len == 0)
+        continue;
+      g_array_append_val (self->counters, view);
+      self->n_memory_graphs += view.kind != TL_COUNTER_PLAIN;
     }
 }
 
@@ -49,7 +58,6 @@ tl_snapshot_new (TlTrace *trace)
   self->threads = g_array_copy (trace->threads);
   view_tracks (self);
   view_counters (self);
-  self->memory_use = tl_counter_view (trace->memory_use);
 
   for (guint kind = 0; kind < TL_N_FRAME_KINDS; kind++)
     self->frames[kind] = tl_column_get_rows (&trace->frames[kind]);
@@ -59,6 +67,7 @@ tl_snapshot_new (TlTrace *trace)
   self->file_ops = tl_column_get_rows (&trace->file_ops);
   self->blocks = tl_column_get_rows (&trace->blocks);
   self->memory_clock = tl_column_get_rows (&trace->memory_clock);
+  self->swaps = tl_column_get_rows (&trace->swaps);
   self->modules = tl_column_get_rows (&trace->modules);
   self->addresses = tl_column_get_rows (&trace->addresses);
   self->stack_nodes = tl_column_get_rows (&trace->stack_nodes);
@@ -131,10 +140,10 @@ tl_snapshot_find_track (const TlSnapshot *self, TlTrackKind kind, guint32 owner)
 }
 
 const TlDiagnostic *
-tl_snapshot_find_damage (const TlSnapshot *self)
+tl_snapshot_find_diagnostic (const TlSnapshot *self, TlSeverity severity)
 {
   for (guint i = 0; i < self->diagnostics->len; i++)
-    if (g_array_index (self->diagnostics, TlDiagnostic, i).anomaly->severity == TL_SEVERITY_DAMAGE)
+    if (g_array_index (self->diagnostics, TlDiagnostic, i).anomaly->severity == severity)
       return &g_array_index (self->diagnostics, TlDiagnostic, i);
 
   return NULL;

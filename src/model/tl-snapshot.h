@@ -5,6 +5,14 @@
 
 #include "model/tl-track.h"
 
+/* Each is a track plus one. */
+typedef struct
+{
+  guint32 scopes;
+  guint32 files;
+  guint32 gaps;
+} TlThreadTracks;
+
 typedef struct
 {
   TlTrace *trace;
@@ -23,7 +31,9 @@ typedef struct
   GArray *tracks;       /* TlTrackView; a track keeps its index in later snapshots */
   GArray *counters;     /* TlCounterView; only those with values */
 
-  TlCounterView memory_use;
+  guint n_memory_graphs; /* of the counters */
+  TlThreadTracks *thread_tracks;
+
   TlRows frames[TL_N_FRAME_KINDS];
   TlRows marks;
   TlRows logs;
@@ -31,6 +41,7 @@ typedef struct
   TlRows file_ops;
   TlRows blocks;
   TlRows memory_clock;
+  TlRows swaps;
   TlRows modules;
   TlRows addresses;
   TlRows stack_nodes;
@@ -62,6 +73,15 @@ static inline const TlTrackView *
 tl_snapshot_get_track (const TlSnapshot *self, guint track)
 {
   return &g_array_index (self->tracks, TlTrackView, track);
+}
+
+/* The track of a thread's scopes, or NULL. */
+static inline const TlTrackView *
+tl_snapshot_get_thread_track (const TlSnapshot *self, guint32 thread)
+{
+  guint32 track = self->thread_tracks[thread].scopes;
+
+  return track != 0 ? tl_snapshot_get_track (self, track - 1) : NULL;
 }
 
 static inline const TlLabel *
@@ -104,5 +124,5 @@ const char *tl_snapshot_get_track_name (const TlSnapshot *self, const TlTrackVie
 /* Returns the index of a track, or -1. */
 int tl_snapshot_find_track (const TlSnapshot *self, TlTrackKind kind, guint32 owner);
 
-/* The first diagnostic that means lost data, or NULL. */
-const TlDiagnostic *tl_snapshot_find_damage (const TlSnapshot *self);
+/* The first diagnostic of @severity, or NULL. */
+const TlDiagnostic *tl_snapshot_find_diagnostic (const TlSnapshot *self, TlSeverity severity);

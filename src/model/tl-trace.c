@@ -31,7 +31,6 @@ tl_trace_new (void)
   self->threads = g_array_new (FALSE, FALSE, sizeof (TlThread));
   self->tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_track_free);
   self->counters = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_counter_free);
-  self->memory_use = tl_counter_new (0, FALSE);
 
   self->names = TL_COLUMN_INIT (NameCell);
   self->labels = TL_COLUMN_INIT (LabelCell);
@@ -44,6 +43,7 @@ tl_trace_new (void)
   self->file_ops = TL_COLUMN_INIT (TlFileOp);
   self->blocks = TL_COLUMN_INIT (TlBlock);
   self->memory_clock = TL_COLUMN_INIT (TlMemoryTick);
+  self->swaps = TL_COLUMN_INIT (TlSwap);
   self->modules = TL_COLUMN_INIT (TlModule);
   self->addresses = TL_COLUMN_INIT (TlAddress);
   self->stack_nodes = TL_COLUMN_INIT (TlStackNode);
@@ -73,6 +73,7 @@ trace_clear (gpointer data)
                           &self->file_ops,
                           &self->blocks,
                           &self->memory_clock,
+                          &self->swaps,
                           &self->modules,
                           &self->addresses,
                           &self->stack_nodes,
@@ -82,7 +83,7 @@ trace_clear (gpointer data)
     tl_column_clear (columns[i]);
 
   g_datalist_clear (&self->caches);
-  tl_counter_free (self->memory_use);
+
   g_array_unref (self->properties);
   g_array_unref (self->event_counts);
   g_array_unref (self->threads);
@@ -94,6 +95,7 @@ trace_clear (gpointer data)
   tl_pool_clear (&self->metadata_stacks);
   tl_pool_clear (&self->block_contexts);
   tl_id_map_clear (&self->stack_nodes_by_key);
+  tl_id_map_clear (&self->callstacks_by_node);
   g_mutex_clear (&self->symbols_lock);
   tl_arena_clear (&self->symbols_arena);
   tl_arena_clear (&self->arena);
@@ -109,6 +111,16 @@ void
 tl_trace_unref (TlTrace *self)
 {
   g_atomic_rc_box_release_full (self, trace_clear);
+}
+
+const char *
+tl_trace_intern_span (TlTrace *self, TlCursor text)
+{
+  gsize size = tl_cursor_left (&text);
+
+  if (!g_utf8_validate_len ((const char *) text.at, size, NULL))
+    return tl_trace_take_text (self, g_utf8_make_valid ((const char *) text.at, (gssize) size));
+  return tl_pool_get (&self->strings, tl_pool_add (&self->strings, text.at, size));
 }
 
 const char *
@@ -188,5 +200,14 @@ tl_trace_add_counter (TlTrace *self, TlName name, gboolean is_real)
   TlCounter *counter = tl_counter_new (name, is_real);
 
   g_ptr_array_add (self->counters, counter);
+  return counter;
+}
+
+TlCounter *
+tl_trace_add_memory_graph (TlTrace *self, TlName name, TlCounterKind kind)
+{
+  TlCounter *counter = tl_trace_add_counter (self, name, FALSE);
+
+  counter->kind = kind;
   return counter;
 }

@@ -8,6 +8,7 @@
 
 #include <stdatomic.h>
 
+#include "base/tl-cursor.h"
 #include "base/tl-diagnostics.h"
 #include "base/tl-pool.h"
 #include "model/tl-counter.h"
@@ -143,6 +144,9 @@ typedef struct
   const char *application;
   const TlRecordingHint *hints; /* ends with an empty one */
   gboolean unreliable_offsets;
+  gboolean lacks_durations; /* of file operations */
+  gboolean has_file_callstacks;
+  gboolean lacks_closes; /* files may have been closed unseen */
 } TlTraits;
 
 typedef struct
@@ -184,7 +188,7 @@ typedef struct
   TlColumn memory_clock;
   TlPool block_contexts;
   guint32 n_memory_events;
-  TlCounter *memory_use; /* the bytes in live blocks; it has no name */
+  TlColumn swaps;
 
   /* tl-code.h */
   TlColumn modules;
@@ -192,6 +196,7 @@ typedef struct
   TlColumn stack_nodes;
   TlColumn callstacks;
   TlIdMap stack_nodes_by_key;
+  TlIdMap callstacks_by_node;
   GMutex symbols_lock;
   TlArena symbols_arena;
 } TlTrace;
@@ -208,6 +213,8 @@ tl_trace_intern (TlTrace *self, const char *text)
   return tl_pool_intern (&self->strings, text);
 }
 
+/* The same for text that has no NUL after it. */
+const char *tl_trace_intern_span (TlTrace *self, TlCursor text);
 /* Interns @text and frees it. */
 const char *tl_trace_take_text (TlTrace *self, char *text);
 
@@ -247,3 +254,4 @@ tl_trace_edit_thread (TlTrace *self, guint32 thread)
 
 /* The trace owns the result. */
 TlCounter *tl_trace_add_counter (TlTrace *self, TlName name, gboolean is_real);
+TlCounter *tl_trace_add_memory_graph (TlTrace *self, TlName name, TlCounterKind kind);

@@ -4,10 +4,14 @@
 
 #include "base/tl-error.h"
 #include "base/tl-pages.h"
+#include "base/tl-scan.h"
+#include "readers/strace/tl-strace.h"
 #include "readers/tl-gunzip.h"
 #include "readers/utrace/tl-utrace.h"
 
-static const TlReader *const readers[] = { &tl_utrace_reader };
+#define UTF8_BOM "\xef\xbb\xbf"
+
+const TlReader *const tl_readers[] = { &tl_utrace_reader, &tl_strace_reader, NULL };
 
 static const TlAnomaly cut_compression = {
   "truncated-gzip", TL_SEVERITY_DAMAGE, N_ ("The gzip data is cut short, so the end of the trace is lost")
@@ -61,17 +65,32 @@ tl_reader_open (GInputStream *source, GInputStream **stream, GCancellable *cance
   if (content == NULL)
     return NULL;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (readers); i++)
-    if (readers[i]->recognise (head))
+  if (tl_cursor_skip (&head, UTF8_BOM))
+    g_input_stream_skip (content, strlen (UTF8_BOM), cancellable, NULL);
+  for (const TlReader *const *reader = tl_readers; *reader != NULL; reader++)
+    if ((*reader)->recognise (head))
       {
         *stream = g_steal_pointer (&content);
-        return readers[i];
+        return *reader;
       }
 
-  g_set_error_literal (error, TL_ERROR, TL_ERROR_UNREADABLE,
-                       tl_cursor_more (&head) ? _ ("it is not an Unreal trace (.utrace)")
-                                              : _ ("it is empty"));
+  tl_reading_refuse (error, "%s",
+                     !tl_cursor_more (&head) ? _ ("it is empty")
+                     : tl_cursor_starts_with (head, "\xff\xfe") || tl_cursor_starts_with (head, "\xfe\xff")
+                         ? _ ("it is UTF-16 text, so save it as UTF-8")
+                         : _ ("it is not an Unreal trace (.utrace) or an strace log"));
   return NULL;
+}
+
+gboolean
+tl_reading_refuse (GError **error, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_propagate_error (error, g_error_new_valist (TL_ERROR, TL_ERROR_UNREADABLE, format, arguments));
+  va_end (arguments);
+  return FALSE;
 }
 
 gssize

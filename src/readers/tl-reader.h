@@ -7,6 +7,8 @@
 #include "base/tl-cursor.h"
 #include "model/tl-trace.h"
 
+G_BEGIN_DECLS
+
 /* How much of a file's start a reader sees when it is asked to recognise it. */
 #define TL_READER_HEAD_SIZE 4096
 
@@ -17,23 +19,30 @@ struct _TlReading
   GInputStream *stream; /* at the start, and already decompressed */
   GCancellable *cancellable;
   TlTrace *trace;
-
   /* A reader asks between pieces of input. If so, it makes the trace consistent and calls publish(). */
   gboolean (*wants_snapshot) (TlReading *self);
   void (*publish) (TlReading *self);
+
+  GFile *file;          /* that of `stream`, or NULL for standard input */
+  gboolean has_several; /* the input is a folder of files */
+  /* Moves `stream` and `file` on to the folder's next file, if there is one. */
+  gboolean (*advance) (TlReading *self);
 };
 
 typedef struct
 {
   const char *name;
   gboolean (*recognise) (TlCursor head);
-
   /* Fails only when nothing is readable, or on cancellation. Other trouble goes into the diagnostics. */
   gboolean (*read) (TlReading *reading, GError **error);
-
   /* Writes the raw records as JSON Lines, and only diagnostics to the trace. May be NULL. */
   gboolean (*dump) (TlReading *reading, GOutputStream *output, GError **error);
+  /* Whether two files of one folder, by their base names, are parts of one trace. NULL means never. */
+  gboolean (*joins) (const char *name, const char *other);
 } TlReader;
+
+/* Ends with NULL. Where a folder has several formats, the first is read. */
+extern const TlReader *const tl_readers[];
 
 /* Returns the reader for the content of @source, and in @stream that content, decompressed. */
 const TlReader *tl_reader_open (GInputStream *source, GInputStream **stream, GCancellable *cancellable,
@@ -42,3 +51,8 @@ const TlReader *tl_reader_open (GInputStream *source, GInputStream **stream, GCa
 /* Reads on. Returns 0 at the end, which a failing disk or damaged gzip data brings early and with a
  * diagnostic. Returns -1 only when cancelled or out of memory. */
 gssize tl_reading_read (TlReading *self, guint8 *buffer, gsize size, GError **error);
+
+/* Sets an error, a clause that follows the file's name, and returns FALSE. */
+gboolean tl_reading_refuse (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+G_END_DECLS

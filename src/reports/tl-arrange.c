@@ -203,6 +203,7 @@ tl_table_arrange (TlTable *source, const TlArrangement *arrangement, GCancellabl
 
   self->source = tl_table_ref (source);
   self->caption = source->caption;
+  self->remark = source->remark;
   self->is_cut = source->is_cut;
   self->n_matching = source->items.len;
 

@@ -2,45 +2,86 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-error.h"
 #include "base/tl-pages.h"
 #include "base/tl-pattern.h"
-#include "reports/tl-moment.h"
+#include "base/tl-sort.h"
+#include "base/tl-units.h"
 
-enum
-{
-  RULE_LIVE,
-  RULE_ALL
-};
-
-static const char *const rules[] = { "live", "all", NULL };
-
-static gboolean
-read_rule (const TlQuery *query, const TlSnapshot *snapshot, guint *rule, TlTime *moment, GError **error)
-{
-  const char *at = tl_query_get (query, TL_OPTION_AT);
-
-  if (!tl_query_get_choice (query, TL_OPTION_RULE, rules, rule, error))
-    return FALSE;
-
-  if (at != NULL && (*rule == RULE_ALL || g_strv_length (query->values[TL_OPTION_AT]) > 1))
-    {
-      g_set_error_literal (error, TL_ERROR, TL_ERROR_USAGE,
-                           _ ("The rule “live” takes one --at, and “all” takes none."));
-      return FALSE;
-    }
-
-  *moment = TL_TIME_MAX - 1;
-  return at == NULL || tl_moment_resolve (at, snapshot, TL_TIME_MIN, moment, error);
-}
+#define N_SIZE_CLASSES 64
 
 gboolean
 tl_block_selection_check (const TlQuery *query, GError **error)
 {
-  TlTime moment;
-  guint rule;
+  TlTime markers[TL_N_MARKERS];
 
-  return read_rule (query, NULL, &rule, &moment, error);
+  return tl_lifetime_rule_read (query, NULL, markers, error) != NULL;
+}
+
+static TlEventRange
+count_events (const TlSnapshot *snapshot, TlRange times)
+{
+  guint64 first = tl_snapshot_count_memory_events_before (snapshot, times.from);
+  guint64 end = times.to != TL_TIME_MAX ? tl_snapshot_count_memory_events_before (snapshot, times.to)
+                                        : (guint64) TL_NEVER_FREED + 1;
+
+  return (TlEventRange){ first, MAX (end, first) - first };
+}
+
+static int
+compare_pages (gconstpointer a, gconstpointer b)
+{
+  return TL_COMPARE ((*(const TlSwap *const *) a)->address, (*(const TlSwap *const *) b)->address);
+}
+
+static GArray *
+list_pages (const TlSnapshot *snapshot, TlPaging paging, TlRange times)
+{
+  GArray *pages = g_array_new (FALSE, FALSE, sizeof (const TlSwap *));
+
+  for (guint32 i = 0; i < snapshot->swaps.len; i++)
+    {
+      const TlSwap *swap = tl_rows_get (snapshot->swaps, TlSwap, i);
+
+      if (tl_range_contains (times,
+                             paging == TL_PAGING_OUT ? swap->out : tl_snapshot_get_end (snapshot, &swap->in)))
+        g_array_append_val (pages, swap);
+    }
+  g_array_sort (pages, compare_pages);
+  return pages;
+}
+
+gboolean
+tl_block_selection_is_paged (const TlBlockSelection *self, const TlBlock *block)
+{
+  const TlSwap *page;
+  guint low = 0;
+
+  for (guint high = self->pages->len; low < high;)
+    {
+      guint middle = low + (high - low) / 2;
+
+      if (g_array_index (self->pages, const TlSwap *, middle)->address
+          < block->address + MAX ((guint64) block->size, 1))
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  page = low > 0 ? g_array_index (self->pages, const TlSwap *, low - 1) : NULL;
+  return page != NULL && page->address + page->size > block->address
+         && page->heap == tl_snapshot_get_block_context (self->run->snapshot, block->context)->heap;
+}
+
+static void
+add_remarks (const TlRun *run, gboolean has_several_heaps)
+{
+  gint64 resolution = tl_snapshot_get_memory_resolution (run->snapshot);
+  g_autofree char *duration = tl_format_duration (resolution);
+  const char *by = tl_query_get (run->query, TL_OPTION_BY);
+
+  if (resolution > 0 && (tl_query_get (run->query, TL_OPTION_AT) != NULL || !tl_range_is_all (run->range)))
+    tl_table_add_remark (run->table, _ ("Allocations are timed in steps of about %s."), duration);
+  if (has_several_heaps && (by == NULL || strstr (by, "heap") == NULL))
+    tl_table_add_remark (run->table, _ ("This covers several root heaps. --heap takes one."));
 }
 
 gboolean
@@ -48,26 +89,36 @@ tl_block_selection_init (TlBlockSelection *self, const TlRun *run, GError **erro
 {
   const TlSnapshot *snapshot = run->snapshot;
   g_autoptr (GPatternSpec) heap = tl_pattern_new (tl_query_get (run->query, TL_OPTION_HEAP));
-  TlTime moment;
-  guint rule;
+  gboolean has_several_heaps = FALSE;
+  TlTime markers[TL_N_MARKERS];
+  TlName last_heap = 0;
 
-  if (!read_rule (run->query, snapshot, &rule, &moment, error))
+  *self = (TlBlockSelection){ run, tl_lifetime_rule_read (run->query, snapshot, markers, error) };
+  if (self->rule == NULL)
     return FALSE;
+  for (guint i = 0; i < 2 && self->rule->lifetimes[i].sign != 0; i++)
+    {
+      TlRange allocated = tl_bounds_resolve (self->rule->lifetimes[i].allocated, markers);
 
-  self->snapshot = snapshot;
-  self->first_alloc = tl_snapshot_count_memory_events_before (snapshot, run->range.from);
-  self->end_alloc = tl_snapshot_count_memory_events_before (snapshot, MIN (run->range.to, moment + 1));
-  self->first_free = rule == RULE_LIVE ? tl_snapshot_count_memory_events_before (snapshot, moment + 1) : 0;
+      self->allocated[i] = count_events (
+          snapshot, (TlRange){ MAX (allocated.from, run->range.from), MIN (allocated.to, run->range.to) });
+      self->freed[i] = count_events (snapshot, tl_bounds_resolve (self->rule->lifetimes[i].freed, markers));
+    }
+  if (self->rule->paging != TL_PAGING_ANY)
+    self->pages =
+        list_pages (snapshot, self->rule->paging, tl_bounds_resolve ((TlBounds){ 'A', 'B' }, markers));
+
   self->contexts = tl_pages_new (guint8, snapshot->n_block_contexts);
-
   for (guint32 i = 1; i < snapshot->n_block_contexts; i++)
     {
       const TlBlockContext *context = tl_snapshot_get_block_context (snapshot, i);
 
       self->contexts[i] = run->threads[context->thread]
                           && tl_pattern_match (heap, tl_trace_get_name (snapshot->trace, context->heap));
+      has_several_heaps |= self->contexts[i] && last_heap != 0 && context->heap != last_heap;
+      last_heap = self->contexts[i] ? context->heap : last_heap;
     }
-
+  add_remarks (run, has_several_heaps);
   return TRUE;
 }
 
@@ -75,4 +126,62 @@ void
 tl_block_selection_clear (TlBlockSelection *self)
 {
   tl_pages_free (self->contexts);
+  g_clear_pointer (&self->pages, g_array_unref);
+}
+
+void
+tl_block_sum_add (TlBlockSum *self, const TlBlockSum *other)
+{
+  if (self->count == 0 || other->largest_size > self->largest_size)
+    {
+      self->largest = other->largest;
+      self->largest_size = other->largest_size;
+    }
+  self->count += other->count;
+  self->bytes += other->bytes;
+  self->change = (gint64) ((guint64) self->change + other->change);
+}
+
+TlColumn
+tl_block_selection_sum (const TlBlockSelection *self, TlBlockKeys keys)
+{
+  const TlSnapshot *snapshot = self->run->snapshot;
+  /* A callstack that is newer than the snapshot counts as one more. */
+  guint64 n_callstacks = keys & TL_BLOCKS_BY_CALLSTACK ? snapshot->callstacks.len + 1 : 1;
+  guint64 n_contexts = keys & TL_BLOCKS_BY_CONTEXT ? snapshot->n_block_contexts : 1;
+  guint64 n_sizes = keys & TL_BLOCKS_BY_SIZE ? N_SIZE_CLASSES : 1;
+  gboolean is_dense =
+      (double) (n_callstacks * n_contexts) * (double) n_sizes <= (double) snapshot->blocks.len;
+  tl_autopages guint32 *dense = is_dense ? tl_pages_new (guint32, n_callstacks * n_contexts * n_sizes) : NULL;
+  const int signs[] = { self->rule->lifetimes[0].sign, self->rule->lifetimes[1].sign };
+  TlColumn sums = TL_COLUMN_INIT (TlBlockSum);
+  g_auto (TlIdMap) sparse = { 0 };
+
+  for (guint32 i = 0; i < snapshot->blocks.len && !tl_run_should_stop (self->run, i); i++)
+    {
+      const TlBlock *block = tl_snapshot_get_block (snapshot, i);
+      guint found = tl_block_selection_match (self, block);
+      guint32 number;
+      guint64 key;
+
+      if (found == 0)
+        continue;
+      key = (MIN (block->callstack, n_callstacks - 1) * n_contexts + MIN (block->context, n_contexts - 1))
+                * n_sizes
+            + MIN (tl_block_get_size_class (block), n_sizes - 1);
+      if ((number = is_dense ? dense[key] : tl_id_map_lookup (&sparse, key)) == 0)
+        {
+          tl_column_append (&sums);
+          if (is_dense)
+            dense[key] = number = sums.len;
+          else
+            tl_id_map_insert (&sparse, key, number = sums.len);
+        }
+      tl_block_sum_add (tl_column_at (&sums, number - 1),
+                        &(TlBlockSum){ 1, block->size,
+                                       (gint64) block->size
+                                           * ((int) (found & 1) * signs[0] + (int) (found >> 1) * signs[1]),
+                                       block->size, i });
+    }
+  return sums;
 }

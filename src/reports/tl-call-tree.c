@@ -30,13 +30,16 @@ find_child (const TlCallTree *self, const TlCallNode *parent, guint32 key)
 }
 
 TlCallNode *
-tl_call_tree_enter (TlCallTree *self, TlCallNode *parent, guint32 key, const char *name)
+tl_call_tree_enter_function (TlCallTree *self, TlCallNode *parent, guint32 key, const char *name,
+                             const char *module, gboolean is_inlined)
 {
   TlCallNode *node = parent->key == OTHER_KEY ? parent : find_child (self, parent, key);
 
   if (node == NULL && self->nodes->len > TL_MAX_CALL_NODES)
     {
       name = "[other]";
+      module = NULL;
+      is_inlined = FALSE;
       node = find_child (self, parent, key = OTHER_KEY);
     }
   if (node != NULL)
@@ -44,23 +47,40 @@ tl_call_tree_enter (TlCallTree *self, TlCallNode *parent, guint32 key, const cha
 
   node = tl_column_append (self->nodes);
   *node = (TlCallNode){ .name = name,
+                        .module = module,
+                        .is_inlined = is_inlined,
                         .parent = parent,
                         .index = self->nodes->len - 1,
                         .key = key,
                         .depth = parent->depth + 1,
-                        .longest_duration = -1 };
+                        .example_weight = -1 };
   tl_id_map_insert (&self->children, (guint64) parent->index << 32 | key, node->index);
   return node;
 }
 
-static void
-note_instance (TlCallNode *node, TlInstance instance, gint64 duration)
+TlCallNode *
+tl_call_tree_enter (TlCallTree *self, TlCallNode *parent, guint32 key, const char *name)
 {
-  if (duration > node->longest_duration)
+  return tl_call_tree_enter_function (self, parent, key, name, NULL, FALSE);
+}
+
+static void
+note_example (TlCallNode *node, TlSubjectKind kind, TlInstance example, gint64 weight)
+{
+  if (weight > node->example_weight)
     {
-      node->longest_duration = duration;
-      node->longest = instance;
+      node->example_kind = kind;
+      node->example_weight = weight;
+      node->example = example;
     }
+}
+
+void
+tl_call_node_add (TlCallNode *node, guint64 count, guint64 weight, TlSubject example, gint64 example_weight)
+{
+  node->own_count += count;
+  node->weight += weight;
+  note_example (node, example.kind, (TlInstance){ .item = example.id }, example_weight);
 }
 
 static void
@@ -99,7 +119,7 @@ add_track (TlCallTree *self, const TlRun *run, const TlTimerSet *timers, guint t
       level->node->count += level->is_weighed;
       level->node->weight += level->is_weighed ? duration : 0;
       stack[depth].node->weight -= stack[depth].is_weighed ? duration : 0;
-      note_instance (level->node, tl_instance_of (&slice, track), duration);
+      note_example (level->node, TL_SUBJECT_SLICE, tl_instance_of (&slice, track), duration);
     }
 }
 
@@ -111,6 +131,13 @@ tl_call_tree_add_slices (TlCallTree *self, const TlRun *run, gboolean by_thread)
   for (guint i = 0; i < run->snapshot->tracks->len && !g_cancellable_is_cancelled (run->cancellable); i++)
     if (tl_run_takes_track (run, tl_snapshot_get_track (run->snapshot, i)))
       add_track (self, run, &timers, i, by_thread);
+}
+
+static TlCallNode *
+enter_like (TlCallTree *self, TlCallNode *parent, const TlCallNode *other)
+{
+  return tl_call_tree_enter_function (self, parent, other->key, other->name, other->module,
+                                      other->is_inlined);
 }
 
 void
@@ -130,23 +157,23 @@ tl_call_tree_add_inverted (TlCallTree *self, const TlCallTree *other, const TlRu
         const TlCallNode *leaf = tl_column_at (other->nodes, order[i].row);
         TlCallNode *node = tl_call_tree_get_root (self);
 
-        if (leaf->count == 0)
+        if (leaf->count + leaf->own_count == 0)
           continue;
         if (pass == 0)
           {
-            tl_call_tree_enter (self, node, leaf->key, leaf->name);
+            enter_like (self, node, leaf);
             continue;
           }
 
         for (const TlCallNode *step = leaf; step->depth >= 0; step = step->parent)
           {
-            TlCallNode *next = tl_call_tree_enter (self, node, step->key, step->name);
+            TlCallNode *next = enter_like (self, node, step);
 
             if (next == node)
               break;
             node = next;
-            node->count += leaf->count;
-            note_instance (node, leaf->longest, leaf->longest_duration);
+            node->count += leaf->count + leaf->own_count;
+            note_example (node, leaf->example_kind, leaf->example, leaf->example_weight);
           }
         node->weight += leaf->weight;
       }
@@ -165,6 +192,12 @@ tl_call_tree_finish (TlCallTree *self)
 
       node->total += node->weight;
       node->parent->total += node->total;
+      node->count += node->own_count;
+      if (node->example_kind != TL_SUBJECT_SLICE)
+        {
+          node->parent->own_count += node->own_count;
+          note_example (node->parent, node->example_kind, node->example, node->example_weight);
+        }
       order[n_nodes - 1 - i] = (TlSortItem){ node->total, i };
     }
 
@@ -181,8 +214,8 @@ tl_call_tree_finish (TlCallTree *self)
 TlSubject
 tl_call_node_get_subject (const TlCallNode *node, const TlSnapshot *snapshot)
 {
-  return node->depth >= 0 && node->longest_duration >= 0 ? tl_subject_for_longest (snapshot, node->longest)
-                                                         : TL_NO_SUBJECT;
+  return node->example_kind == TL_SUBJECT_SLICE ? tl_subject_for_longest (snapshot, node->example)
+                                                : (TlSubject){ node->example_kind, node->example.item };
 }
 
 const TlCallNode *

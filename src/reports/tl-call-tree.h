@@ -20,10 +20,14 @@ struct _TlCallNode
   guint32 key; /* tells it from its siblings */
   int depth;   /* the root's is -1 */
   guint64 count;
-  guint64 weight; /* of the paths that end here */
+  guint64 own_count; /* of the recorded stacks that end here, which the counts of callers include */
+  guint64 weight;    /* of the paths that end here */
   guint64 total;
-  gint64 longest_duration;
-  TlInstance longest;
+  gboolean is_inlined;
+  /* What stands for the node: the slice, or in `item` the row, that weighs most. */
+  TlSubjectKind example_kind;
+  gint64 example_weight;
+  TlInstance example;
 };
 
 typedef struct
@@ -46,6 +50,12 @@ tl_call_tree_get_root (const TlCallTree *self)
 
 TlCallNode *tl_call_tree_enter (TlCallTree *self, TlCallNode *parent, guint32 key, const char *name);
 
+TlCallNode *tl_call_tree_enter_function (TlCallTree *self, TlCallNode *parent, guint32 key, const char *name,
+                                         const char *module, gboolean is_inlined);
+/* Adds to the recorded stacks that end in @node. Row @example weighs @example_weight. */
+void tl_call_node_add (TlCallNode *node, guint64 count, guint64 weight, TlSubject example,
+                       gint64 example_weight);
+
 /* Weighs the slices that @run chooses by their self time. With @by_thread, each track is a root. */
 void tl_call_tree_add_slices (TlCallTree *self, const TlRun *run, gboolean by_thread);
 
@@ -55,7 +65,6 @@ void tl_call_tree_add_inverted (TlCallTree *self, const TlCallTree *other, const
 /* Works out the totals, and links the children. */
 void tl_call_tree_finish (TlCallTree *self);
 
-/* Its longest instance. */
 TlSubject tl_call_node_get_subject (const TlCallNode *node, const TlSnapshot *snapshot);
 
 /* The next node depth first, or NULL. */

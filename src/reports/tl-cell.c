@@ -46,6 +46,13 @@ tl_cell_to_string (TlCell cell, TlUnit unit)
   if (tl_cell_is_text (cell))
     return tl_text_dup_printable (cell.text);
 
+  if (cell.kind == TL_CELL_SIGNED && cell.integer < 0 && (unit == TL_UNIT_COUNT || unit == TL_UNIT_BYTES))
+    {
+      g_autofree char *amount = tl_cell_to_string (tl_cell_uint (-cell.natural), unit);
+
+      return g_strconcat ("-", amount, NULL);
+    }
+
   switch (unit)
     {
     case TL_UNIT_BOOLEAN:

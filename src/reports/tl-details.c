@@ -7,7 +7,7 @@
 #include "model/tl-files.h"
 #include "model/tl-memory.h"
 #include "model/tl-metadata.h"
-#include "reports/tl-report.h"
+#include "reports/tl-file-scan.h"
 
 /* A callstack or a metadata stack deeper than this is cut short. */
 #define MAX_LINES 512
@@ -74,14 +74,6 @@ set_title (Builder *self, const char *title, const char *subtitle)
   self->details->subtitle = subtitle;
 }
 
-static char *
-dup_location (const char *file, guint32 line)
-{
-  return file == NULL || *file == '\0' ? NULL
-         : line != 0                   ? g_strdup_printf ("%s:%u", tl_text_get_basename (file), line)
-                                       : g_strdup (tl_text_get_basename (file));
-}
-
 static void
 add_fields (Builder *self, const char *heading, const TlField *fields, guint n_fields)
 {
@@ -120,7 +112,7 @@ take_frames (Builder *self, const char *heading, GArray *frames)
   for (guint i = 0; i < MIN (frames->len, MAX_LINES); i++)
     {
       TlCallFrame frame = g_array_index (frames, TlCallFrame, i);
-      char *location = frame.source != NULL ? dup_location (frame.source->file, frame.source->line) : NULL;
+      char *location = frame.source != NULL ? tl_dup_location (frame.source->file, frame.source->line) : NULL;
 
       take_line (self, (TlDetailLine){ TL_LINE_FRAME, tl_call_frame_dup_name (&frame, self->snapshot),
                                        location, frame });
@@ -163,24 +155,21 @@ static void
 describe_file_op (Builder *self, const TlFileOp *op)
 {
   TlFileOutcome outcome = tl_file_op_get_outcome (op, self->snapshot);
-  int track = tl_snapshot_find_track (self->snapshot, TL_TRACK_THREAD, op->thread);
-  TlSlice scope;
 
   add_text (self, _ ("Path"),
             op->path != NULL ? op->path : _ ("Unknown: it was opened before the recording"));
   add_text (self, _ ("Result"), outcome.failed ? _ ("Failed") : NULL);
   if (tl_file_op_transfers (op))
     {
-      take_field (self, _ ("Offset"), tl_format_count (op->offset));
+      take_field (self, _ ("Offset"), op->offset != TL_NO_OFFSET ? tl_format_count (op->offset) : NULL);
       take_field (self, _ ("Requested"), tl_format_bytes (op->size));
       take_field (self, _ ("Transferred"), outcome.finished ? tl_format_bytes (outcome.transferred) : NULL);
     }
   if (outcome.handle != TL_NO_HANDLE)
     add_address (self, _ ("Handle"), outcome.handle);
-  if (track >= 0
-      && tl_track_view_find_innermost (tl_snapshot_get_track (self->snapshot, track), op->start, &scope))
-    add_text (self, _ ("Scope"), tl_snapshot_get_label (self->snapshot, &scope)->name);
+  add_text (self, _ ("Scope"), tl_file_op_find_scope (op, self->snapshot));
   add_metadata (self, op->metadata);
+  add_callstack (self, _ ("Callstack"), op->callstack);
 }
 
 static void
@@ -231,8 +220,8 @@ describe_slice (Builder *self, TlSubject subject)
     describe_file_op (self, tl_snapshot_get_file_op (self->snapshot, tl_slice_get_item (&slice)));
   else if (tl_track_view_has_labels (track))
     take_field (self, _ ("Source"),
-                dup_location (tl_snapshot_get_label (self->snapshot, &slice)->file,
-                              tl_snapshot_get_label (self->snapshot, &slice)->line));
+                tl_dup_location (tl_snapshot_get_label (self->snapshot, &slice)->file,
+                                 tl_snapshot_get_label (self->snapshot, &slice)->line));
 
   if (record != NULL)
     add_text (self, _ ("Text"), record->summary);
@@ -280,7 +269,7 @@ describe_log (Builder *self, const TlLog *log)
   add_time (self, _ ("Time"), log->time);
   add_thread (self, log->thread);
   if (log->source != NULL)
-    take_field (self, _ ("Source"), dup_location (log->source->file, log->source->line));
+    take_field (self, _ ("Source"), tl_dup_location (log->source->file, log->source->line));
 }
 
 static void
@@ -288,11 +277,12 @@ describe_counter (Builder *self, const TlCounterView *counter, guint32 row)
 {
   const TlCounterValue *value = tl_rows_get (counter->values, TlCounterValue, row);
 
-  set_title (self, tl_trace_get_name (self->snapshot->trace, counter->name), _ ("Counter"));
+  set_title (self, tl_trace_get_name (self->snapshot->trace, counter->name),
+             counter->kind == TL_COUNTER_PLAIN ? _ ("Counter") : _ ("Memory"));
   add_time (self, _ ("Time"), value->time);
   take_field (self, _ ("Value"),
               tl_cell_to_string (counter->is_real ? tl_cell_real (value->real) : tl_cell_int (value->integer),
-                                 TL_UNIT_PLAIN));
+                                 counter->kind == TL_COUNTER_PLAIN ? TL_UNIT_PLAIN : TL_UNIT_BYTES));
 }
 
 static void
@@ -412,6 +402,7 @@ tl_details_new_for_trace (const TlSnapshot *snapshot)
 
   add_diagnostics (&self, _ ("Lost Data"), TL_SEVERITY_DAMAGE);
 
+  add_diagnostics (&self, _ ("Limits of the Recording"), TL_SEVERITY_ADVICE);
   add_heading (&self, _ ("Contents"));
   take_field (&self, _ ("Duration"), tl_format_duration (snapshot->last - snapshot->first));
   take_field (&self, _ ("Threads"), tl_format_count (snapshot->threads->len));
@@ -429,7 +420,9 @@ tl_details_new_for_trace (const TlSnapshot *snapshot)
         add_text (&self, NULL, tl_report_get_hint (*report, snapshot));
       }
 
-  add_fields (&self, _ ("Session"), (const TlField *) snapshot->properties->data, snapshot->properties->len);
+  if (snapshot->properties->len > 0)
+    add_fields (&self, _ ("Session"), (const TlField *) snapshot->properties->data,
+                snapshot->properties->len);
   add_diagnostics (&self, _ ("Notes"), TL_SEVERITY_NOTE);
   return self.details;
 }

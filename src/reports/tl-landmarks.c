@@ -200,8 +200,9 @@ tl_landmarks_new (TlSnapshot *snapshot, GCancellable *cancellable)
   self->logs = sort_into_lane (self, snapshot->logs, NULL);
   self->log_problems = sort_into_lane (self, snapshot->logs, is_problem);
   sort_file_ops (self, cancellable);
+  for (guint i = 0; i < TL_N_FILE_GRAPHS; i++)
+    self->file_graphs[i] = tl_file_graph_new (snapshot, i);
   find_idle_threads (self);
-
   for (guint i = 0; !tl_snapshot_has_frames (snapshot) && i < snapshot->tracks->len; i++)
     for (guint lane = 0; lane < tl_snapshot_get_track (snapshot, i)->n_lanes; lane++)
       count_activity (self, &tl_snapshot_get_track (snapshot, i)->lanes[lane]);
@@ -212,6 +213,8 @@ tl_landmarks_new (TlSnapshot *snapshot, GCancellable *cancellable)
 void
 tl_landmarks_free (TlLandmarks *self)
 {
+  for (guint i = 0; i < TL_N_FILE_GRAPHS; i++)
+    tl_counter_free (self->file_graphs[i]);
   g_ptr_array_unref (self->lanes);
   g_array_unref (self->files);
   tl_arena_clear (&self->arena);

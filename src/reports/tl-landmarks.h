@@ -5,7 +5,7 @@
 
 #include <gio/gio.h>
 
-#include "model/tl-snapshot.h"
+#include "reports/tl-file-graphs.h"
 
 #define TL_ACTIVITY_BINS 512
 
@@ -31,7 +31,8 @@ typedef struct
   TlLaneView marks; /* items are rows, here and in the next two */
   TlLaneView logs;
   TlLaneView log_problems;
-  GArray *files;                      /* TlFileLanes, by first use */
+  GArray *files; /* TlFileLanes, by first use */
+  TlCounter *file_graphs[TL_N_FILE_GRAPHS];
   TlThreadLandmarks *threads;         /* by thread */
   guint64 activity[TL_ACTIVITY_BINS]; /* how many slices end in each stretch; only without frames */
 

@@ -41,9 +41,12 @@ dup_text (const Printer *self, const TlRow *row, guint column)
     return g_strndup (spec->name,
                       strlen (spec->name) - (g_str_has_suffix (spec->name, "_ns") ? strlen ("_ns") : 0));
 
-  if (spec->flags & TL_COLUMN_NAME && depth >= 0 && self->table->order == NULL)
+  if (spec->flags & TL_COLUMN_NAME && depth >= 0
+      && (self->table->order == NULL || self->table->folds != NULL))
     {
-      g_autofree char *name = tl_cell_to_string (row->cells[column], spec->unit);
+      g_autofree char *name = row->cells[column].kind != TL_CELL_NULL
+                                  ? tl_cell_to_string (row->cells[column], spec->unit)
+                                  : g_strdup ("-");
 
       return g_strdup_printf ("%*s%s", (int) MIN (row->cells[depth].integer, WIDEST_PADDING / 2), "", name);
     }
@@ -82,6 +85,8 @@ print_text (Printer *self, const TlRow *row)
       int padding = (int) (self->widths[i] - MIN (tl_text_get_width (text), self->widths[i]));
       gboolean to_right = tl_unit_is_numeric (self->table->schema->columns[i].unit);
 
+      if (tl_table_omits_column (self->table, i))
+        continue;
       append_spaces (self->out, owed + (to_right ? padding : 0));
       g_string_append (self->out, text);
       owed = 2 + (to_right ? 0 : padding);
@@ -109,7 +114,8 @@ print_tabs (Printer *self, const TlRow *row)
       g_autofree char *text =
           row != NULL ? tl_cell_to_string (row->cells[i], spec->unit) : g_strdup (_ (spec->title));
 
-      if ((spec->flags & (TL_COLUMN_MINOR | TL_COLUMN_DEPTH)) == TL_COLUMN_MINOR)
+      if ((spec->flags & (TL_COLUMN_MINOR | TL_COLUMN_DEPTH)) == TL_COLUMN_MINOR
+          || tl_table_omits_column (self->table, i))
         continue;
       if (spec->unit == TL_UNIT_TEXT && strspn (text, "=+-@\"") > 0)
         g_string_append_c (self->out, '\'');

@@ -15,12 +15,11 @@ const TlOptionSpec tl_option_specs[] = {
   [TL_OPTION_SORT] = { "sort", "COLUMN", "Sort by a column; add :asc or :desc to choose the direction" },
   [TL_OPTION_LIMIT] = { "limit", "N", "Print at most N rows" },
   [TL_OPTION_EXACT] = { "exact", NULL, "Give exact percentiles for timers" },
-  [TL_OPTION_BY] = { "by", "KEY",
-                     "Group allocations by tag, asset, class, package, metadata, function, thread, heap or "
-                     "size" },
+  [TL_OPTION_BY] = { "by", "KEYS", "What to group by. Keys that commas part give nested groups" },
   [TL_OPTION_HEAP] = { "heap", "PATTERN", "Only blocks of these heaps" },
-  [TL_OPTION_RULE] = { "rule", "NAME", "Take the blocks that are live, or all" },
-  [TL_OPTION_AT] = { "at", "TIME", "Take the blocks live at this time, instead of at the end" },
+  [TL_OPTION_RULE] = { "rule", "NAME",
+                       "Choose blocks by their lifetime, such as live, all, growth or leaks" },
+  [TL_OPTION_AT] = { "at", "TIME", "Set the rule’s next marker: A, B, C, then D" },
   [TL_OPTION_SKIP_FRAMES] = { "skip-frames", "PATTERN",
                               "Skip these functions or source files too when naming a caller" },
   [TL_OPTION_TIMER] = { "timer", "NAME", "Only the timer with exactly this name" },
@@ -29,6 +28,9 @@ const TlOptionSpec tl_option_specs[] = {
   [TL_OPTION_RENDERING_FRAME] = { "rendering-frame", "N",
                                   "Explain a rendering frame instead of a game frame" },
   [TL_OPTION_LEVEL] = { "level", "LEVEL", "Only messages at least this grave, such as warning" },
+  [TL_OPTION_PATH] = { "path", "PATH", "Only the file with exactly this path" },
+  [TL_OPTION_SOURCE] = { "source", "NAME", "Make call paths of slices or allocations" },
+  [TL_OPTION_BY_COUNT] = { "by-count", NULL, "Weigh call paths by their number of blocks" },
 };
 
 TlQuery *
@@ -109,10 +111,9 @@ tl_query_get_number (const TlQuery *self, TlOption option, guint32 *number, GErr
 }
 
 gboolean
-tl_query_get_choice (const TlQuery *self, TlOption option, const char *const *choices, guint *choice,
-                     GError **error)
+tl_option_choose (TlOption option, const char *text, const char *const *choices, guint *choice,
+                  GError **error)
 {
-  const char *text = tl_query_get (self, option);
   g_autofree char *what = NULL;
 
   for (*choice = 0; choices[*choice] != NULL; (*choice)++)
@@ -122,4 +123,11 @@ tl_query_get_choice (const TlQuery *self, TlOption option, const char *const *ch
   what = g_strdup_printf (_ ("value for --%s"), tl_option_specs[option].name);
   tl_error_set_unknown (error, what, text, choices);
   return FALSE;
+}
+
+gboolean
+tl_query_get_choice (const TlQuery *self, TlOption option, const char *const *choices, guint *choice,
+                     GError **error)
+{
+  return tl_option_choose (option, tl_query_get (self, option), choices, choice, error);
 }

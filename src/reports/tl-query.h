@@ -27,10 +27,14 @@ typedef enum
   TL_OPTION_BY_THREAD,
   TL_OPTION_RENDERING_FRAME,
   TL_OPTION_LEVEL,
+  TL_OPTION_PATH,
+  TL_OPTION_SOURCE,
+  TL_OPTION_BY_COUNT,
   TL_N_OPTIONS,
 } TlOption;
 
-#define TL_TAKES(option) (1u << TL_OPTION_##option)
+#define TL_OPTION_BIT(option) ((guint64) 1 << (option))
+#define TL_TAKES(option) TL_OPTION_BIT (TL_OPTION_##option)
 #define TL_TAKES_RANGE (TL_TAKES (FROM) | TL_TAKES (TO) | TL_TAKES (REGION) | TL_TAKES (FRAME))
 
 typedef struct
@@ -65,6 +69,9 @@ const char *tl_query_get (const TlQuery *self, TlOption option);
 /* Leaves @number alone when the option is not given. */
 gboolean tl_query_get_number (const TlQuery *self, TlOption option, guint32 *number, GError **error);
 
+/* Finds @text, a value of @option, in @choices. For NULL, @choice is 0. */
+gboolean tl_option_choose (TlOption option, const char *text, const char *const *choices, guint *choice,
+                           GError **error);
 /* Finds the last value in @choices. Without one, @choice is 0. */
 gboolean tl_query_get_choice (const TlQuery *self, TlOption option, const char *const *choices, guint *choice,
                               GError **error);

@@ -1,10 +1,13 @@
 #include <glib/gi18n.h>
 
-#include "base/tl-pages.h"
+#include "base/tl-error.h"
 #include "model/tl-metadata.h"
 #include "reports/tl-block-selection.h"
 #include "reports/tl-callstack.h"
+#include "reports/tl-groups.h"
 #include "reports/tl-reports.h"
+
+#define TYPE_PREFIX "metadata:"
 
 typedef enum
 {
@@ -14,74 +17,124 @@ typedef enum
   BY_PACKAGE,
   BY_METADATA,
   BY_FUNCTION,
+  BY_LINE,
   BY_THREAD,
   BY_HEAP,
-  BY_SIZE
+  BY_SIZE,
+  BY_TYPE
 } Grouping;
 
-static const char *const groupings[] = { "tag",      "asset",  "class", "package", "metadata",
-                                         "function", "thread", "heap",  "size",    NULL };
+static const char *const groupings[] = { "tag",  "asset",  "class", "package", "metadata", "function",
+                                         "line", "thread", "heap",  "size",    NULL };
 
 typedef struct
 {
-  const char *name;
-  guint64 count;
-  guint64 bytes;
-  guint32 largest;
-} Group;
+  Grouping by;
+  guint32 type;
+  TlIdMap names; /* by what decides them, to an id plus one */
+} Level;
 
 typedef struct
 {
   TlRun *run;
-  Grouping by;
+  Level levels[TL_MAX_GROUP_LEVELS];
+  guint n_levels;
   TlCallerFinder callers;
-  TlIdMap by_name;
 } Grouper;
+
+typedef struct
+{
+  TlGroup group;
+  TlBlockSum sum;
+  gboolean has_change;
+} Item;
 
 static const TlColumnSpec columns[] = {
   { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
   { "count", N_ ("Blocks"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
   { "bytes", N_ ("Size"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
+  { "change_bytes", N_ ("Change"), TL_UNIT_BYTES },
+  { "depth", N_ ("Depth"), TL_UNIT_PLAIN, TL_COLUMN_DEPTH | TL_COLUMN_MINOR },
   { NULL },
 };
 
 static void
-fill (const TlTable *table, gconstpointer item, TlRow *row)
+fill (const TlTable *table, gconstpointer data, TlRow *row)
 {
-  const Group *group = item;
+  const Item *item = data;
 
-  tl_row_set (row, tl_cell_text (group->name), tl_cell_uint (group->count), tl_cell_uint (group->bytes));
+  tl_row_set (row, tl_cell_text (item->group.name), tl_cell_uint (item->sum.count),
+              tl_cell_uint (item->sum.bytes), tl_cell_if (item->has_change, tl_cell_int (item->sum.change)),
+              tl_cell_uint (item->group.depth));
 }
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
 {
-  return (TlSubject){ TL_SUBJECT_BLOCK, ((const Group *) item)->largest };
+  return (TlSubject){ TL_SUBJECT_BLOCK, ((const Item *) item)->sum.largest };
 }
 
 static gboolean
-has_data (const TlSnapshot *snapshot)
+find_type (const TlSnapshot *snapshot, const char *name, guint32 *type, GError **error)
 {
-  return snapshot->blocks.len > 0;
+  for (*type = 0; *type < snapshot->metadata_types.len; (*type)++)
+    if (g_ascii_strcasecmp (tl_trace_get_metadata_type (snapshot->trace, *type)->name, name) == 0)
+      return TRUE;
+  g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("there is no metadata of the type “%s”"), name);
+  return FALSE;
+}
+
+/* With a NULL @snapshot, only the spelling is checked. */
+static gboolean
+read_levels (Grouper *self, const TlQuery *query, const TlSnapshot *snapshot, GError **error)
+{
+  g_auto (GStrv) keys = tl_query_dup_levels (query, groupings[BY_TAG], error);
+
+  for (; keys != NULL && keys[self->n_levels] != NULL; self->n_levels++)
+    {
+      const char *key = keys[self->n_levels];
+      Level *level = &self->levels[self->n_levels];
+
+      level->by = BY_TYPE;
+      if (g_str_has_prefix (key, TYPE_PREFIX)
+              ? snapshot != NULL && !find_type (snapshot, key + strlen (TYPE_PREFIX), &level->type, error)
+              : !tl_option_choose (TL_OPTION_BY, key, groupings, &level->by, error))
+        return FALSE;
+    }
+  return keys != NULL;
 }
 
 static gboolean
 check (const TlQuery *query, GError **error)
 {
-  guint by;
-
-  return tl_query_get_choice (query, TL_OPTION_BY, groupings, &by, error)
-         && tl_block_selection_check (query, error);
+  return read_levels (&(Grouper){ 0 }, query, NULL, error) && tl_block_selection_check (query, error);
 }
 
-/* Blocks with the same key have the same name, which is then worked out once. */
-static guint32
-get_key (Grouping by, const TlBlock *block)
+static TlBlockKeys
+get_key (Grouping by)
 {
-  if (by == BY_SIZE)
-    return block->size > 0 ? g_bit_storage (block->size) : 0;
+  return by == BY_SIZE                        ? TL_BLOCKS_BY_SIZE
+         : by == BY_FUNCTION || by == BY_LINE ? TL_BLOCKS_BY_CALLSTACK
+                                              : TL_BLOCKS_BY_CONTEXT;
+}
 
-  return by == BY_FUNCTION ? block->callstack : block->context;
+static TlBlockKeys
+get_keys (const Grouper *self)
+{
+  TlBlockKeys keys = 0;
+
+  for (guint i = 0; i < self->n_levels; i++)
+    keys |= get_key (self->levels[i].by);
+  return keys;
+}
+
+static gboolean
+needs_symbols (const TlSnapshot *snapshot, const TlQuery *query)
+{
+  Grouper self = { 0 };
+
+  read_levels (&self, query, NULL, NULL);
+  return (get_keys (&self) & TL_BLOCKS_BY_CALLSTACK) != 0;
 }
 
 static char *
@@ -92,102 +145,86 @@ dup_size_class (guint32 n_bits)
   return g_strdup_printf ("%" G_GUINT64_FORMAT "-%" G_GUINT64_FORMAT, smallest, MAX (2 * smallest, 1) - 1);
 }
 
-/* Returns an id among the table's strings, or 0. */
-static guint32
-find_name (Grouper *self, const TlBlock *block, guint32 key)
+static char *
+dup_context_name (const TlSnapshot *snapshot, const Level *level, const TlBlockContext *context)
 {
-  const TlSnapshot *snapshot = self->run->snapshot;
-  const TlBlockContext *context = tl_snapshot_get_block_context (snapshot, block->context);
-  g_autofree char *made = NULL;
-  const char *name;
+  const TlTrace *trace = snapshot->trace;
 
-  switch (self->by)
+  switch (level->by)
     {
-    case BY_FUNCTION:
-      return tl_caller_finder_find (&self->callers, key);
     case BY_TAG:
-      name = tl_trace_get_name (snapshot->trace, context->tag);
-      break;
-    case BY_ASSET:
-      name = tl_trace_find_role (snapshot->trace, context->metadata, TL_ROLE_ASSET);
-      break;
-    case BY_CLASS:
-      name = tl_trace_find_role (snapshot->trace, context->metadata, TL_ROLE_CLASS);
-      break;
-    case BY_PACKAGE:
-      name = tl_trace_find_role (snapshot->trace, context->metadata, TL_ROLE_PACKAGE);
-      break;
-    case BY_METADATA:
-      name = made = tl_trace_describe_metadata (snapshot->trace, context->metadata);
-      break;
-    case BY_THREAD:
-      name = tl_snapshot_get_thread (snapshot, context->thread)->name;
-      break;
+      return g_strdup (tl_trace_get_name (trace, context->tag));
     case BY_HEAP:
-      name = tl_trace_get_name (snapshot->trace, context->heap);
-      break;
+      return g_strdup (tl_trace_get_name (trace, context->heap));
+    case BY_THREAD:
+      return g_strdup (tl_snapshot_get_thread (snapshot, context->thread)->name);
+    case BY_METADATA:
+      return tl_trace_describe_metadata (trace, context->metadata);
+    case BY_TYPE:
+      return tl_trace_describe_innermost (trace, context->metadata, level->type);
     default:
-      name = made = dup_size_class (key);
-      break;
+      return g_strdup (tl_trace_find_role (trace, context->metadata, TL_ROLE_ASSET + (level->by - BY_ASSET)));
     }
-
-  return name != NULL ? tl_pool_add (&self->run->table->strings, name, strlen (name)) : 0;
 }
 
-static Group *
-find_group (Grouper *self, guint32 name, guint32 first_block)
+static guint32
+find_name (Grouper *self, Level *level, const TlBlock *block)
 {
-  TlTable *table = self->run->table;
-  guint32 id = tl_id_map_lookup (&self->by_name, name);
+  const TlSnapshot *snapshot = self->run->snapshot;
+  guint32 key = level->by == BY_SIZE ? tl_block_get_size_class (block) : block->context, name;
 
-  if (id == 0)
+  if (get_key (level->by) == TL_BLOCKS_BY_CALLSTACK)
+    return tl_caller_finder_find (&self->callers, block->callstack,
+                                  level->by == BY_LINE ? TL_CALLER_WITH_LINE : TL_CALLER_FUNCTION);
+  if ((name = tl_id_map_lookup (&level->names, key)) == 0)
     {
-      *tl_table_add (table, Group) =
-          (Group){ .name = name != 0 ? tl_pool_get (&table->strings, name) : NULL, .largest = first_block };
-      tl_id_map_insert (&self->by_name, name, id = table->items.len);
-    }
+      g_autofree char *text =
+          level->by == BY_SIZE
+              ? dup_size_class (key)
+              : dup_context_name (snapshot, level, tl_snapshot_get_block_context (snapshot, key));
 
-  return tl_column_at (&table->items, id - 1);
+      tl_id_map_insert (&level->names, key, name = tl_table_add_string (self->run->table, text) + 1);
+    }
+  return name - 1;
 }
 
 static gboolean
 collect (TlRun *run, GError **error)
 {
-  const TlSnapshot *snapshot = run->snapshot;
-  guint32 n_keys = MAX (MAX (snapshot->n_block_contexts, snapshot->callstacks.len), 64);
-  tl_autopages Group **by_key = tl_pages_new (Group *, n_keys + 1);
   g_auto (TlBlockSelection) selection = { 0 };
+  g_auto (TlColumn) sums = { 0 };
+  g_auto (TlGroups) groups = { 0 };
   Grouper self = { run };
+  gboolean has_change;
 
-  if (!tl_query_get_choice (run->query, TL_OPTION_BY, groupings, &self.by, error)
+  if (!read_levels (&self, run->query, run->snapshot, error)
       || !tl_block_selection_init (&selection, run, error))
     return FALSE;
-
-  self.callers =
-      (TlCallerFinder){ snapshot,
-                        tl_frame_filter_new ((const char *const *) run->query->values[TL_OPTION_SKIP_FRAMES]),
-                        &run->table->strings };
-
-  for (guint32 i = 0; i < snapshot->blocks.len && !tl_run_should_stop (run, i); i++)
+  has_change = selection.rule->lifetimes[1].sign != 0;
+  self.callers = tl_caller_finder_make (run);
+  sums = tl_block_selection_sum (&selection, get_keys (&self));
+  tl_groups_init (&groups, run->table);
+  for (guint32 i = 0; i < sums.len && !tl_run_should_stop (run, i); i++)
     {
-      const TlBlock *block = tl_snapshot_get_block (snapshot, i);
-      guint32 key = MIN (get_key (self.by, block), n_keys);
-      Group *group;
+      const TlBlockSum *sum = tl_column_at (&sums, i);
+      Item *item = NULL;
 
-      if (!tl_block_selection_takes (&selection, block))
-        continue;
-      if (by_key[key] == NULL)
-        by_key[key] = find_group (&self, find_name (&self, block, key), i);
-
-      group = by_key[key];
-      group->count++;
-      group->bytes += block->size;
-      if (block->size > tl_snapshot_get_block (snapshot, group->largest)->size)
-        group->largest = i;
+      for (guint level = 0; level < self.n_levels; level++)
+        {
+          item = tl_groups_enter (
+              &groups, item,
+              find_name (&self, &self.levels[level], tl_snapshot_get_block (run->snapshot, sum->largest)));
+          item->has_change = has_change;
+          tl_block_sum_add (&item->sum, sum);
+        }
     }
+  tl_groups_finish (&groups);
+  if (!has_change)
+    tl_table_omit_column (run->table, "change_bytes");
 
   tl_caller_finder_clear (&self.callers);
-  tl_id_map_clear (&self.by_name);
+  for (guint level = 0; level < self.n_levels; level++)
+    tl_id_map_clear (&self.levels[level].names);
   return TRUE;
 }
 
@@ -195,11 +232,11 @@ const TlReport tl_allocations_report = {
   .name = "allocations",
   .title = N_ ("Groups"),
   .summary = N_ ("The memory held by each group of blocks"),
-  .schema = { columns, sizeof (Group), fill, get_subject },
+  .schema = { columns, sizeof (Item), fill, get_subject },
   .options = TL_TAKES_BLOCKS | TL_TAKES (BY),
   .default_sort = "bytes",
-  .needs_symbols = TRUE,
-  .has_data = has_data,
+  .needs_symbols = needs_symbols,
+  .has_data = tl_snapshot_has_blocks,
   .check = check,
   .run = collect,
 };

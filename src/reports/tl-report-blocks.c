@@ -31,12 +31,11 @@ fill (const TlTable *table, gconstpointer data, TlRow *row)
   const TlSnapshot *snapshot = table->snapshot;
   const TlBlock *block = tl_snapshot_get_block (snapshot, item->row);
   const TlBlockContext *context = tl_snapshot_get_block_context (snapshot, block->context);
-  const TlPool *strings = &(table->source != NULL ? table->source : table)->strings;
+
   TlTime start = tl_snapshot_get_memory_time (snapshot, block->alloc_event);
   TlTime end = tl_snapshot_get_memory_time (snapshot, tl_block_get_free_event (block, snapshot));
 
-  tl_row_set (row, tl_cell_uint (block->address),
-              tl_cell_text (item->function != 0 ? tl_pool_get (strings, item->function) : NULL),
+  tl_row_set (row, tl_cell_uint (block->address), tl_cell_text (tl_table_get_string (table, item->function)),
               tl_cell_text (tl_trace_find_role (snapshot->trace, context->metadata, TL_ROLE_ASSET)),
               tl_cell_text (tl_trace_get_name (snapshot->trace, context->tag)),
               tl_cell_text (tl_snapshot_get_thread (snapshot, context->thread)->name),
@@ -51,19 +50,10 @@ get_subject (const TlTable *table, gconstpointer item)
 }
 
 static gboolean
-has_data (const TlSnapshot *snapshot)
-{
-  return snapshot->blocks.len > 0;
-}
-
-static gboolean
 collect (TlRun *run, GError **error)
 {
   const TlSnapshot *snapshot = run->snapshot;
-  g_auto (TlCallerFinder)
-      callers = { snapshot,
-                  tl_frame_filter_new ((const char *const *) run->query->values[TL_OPTION_SKIP_FRAMES]),
-                  &run->table->strings };
+  g_auto (TlCallerFinder) callers = tl_caller_finder_make (run);
   g_auto (TlBlockSelection) selection = { 0 };
 
   if (!tl_block_selection_init (&selection, run, error))
@@ -73,8 +63,9 @@ collect (TlRun *run, GError **error)
     {
       const TlBlock *block = tl_snapshot_get_block (snapshot, i);
 
-      if (tl_block_selection_takes (&selection, block))
-        *tl_table_add (run->table, Item) = (Item){ i, tl_caller_finder_find (&callers, block->callstack) };
+      if (tl_block_selection_match (&selection, block) != 0)
+        *tl_table_add (run->table, Item) =
+            (Item){ i, tl_caller_finder_find (&callers, block->callstack, TL_CALLER_FUNCTION) };
     }
 
   return TRUE;
@@ -86,9 +77,9 @@ const TlReport tl_blocks_report = {
   .summary = N_ ("Each allocation"),
   .schema = { columns, sizeof (Item), fill, get_subject },
   .options = TL_TAKES_BLOCKS,
-  .needs_symbols = TRUE,
+  .needs_symbols = tl_report_always,
   .hint = "allocations",
-  .has_data = has_data,
+  .has_data = tl_snapshot_has_blocks,
   .check = tl_block_selection_check,
   .run = collect,
 };

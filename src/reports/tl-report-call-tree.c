@@ -2,10 +2,21 @@
 
 #include <glib/gi18n.h>
 
-#include "reports/tl-call-tree.h"
+#include "base/tl-error.h"
+#include "reports/tl-block-selection.h"
 #include "reports/tl-reports.h"
+#include "reports/tl-stack-tree.h"
 
-#define TREE_OPTIONS (TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (BOTTOM_UP) | TL_TAKES (BY_THREAD))
+#define TREE_OPTIONS                                                                                         \
+  (TL_TAKES_BLOCKS | TL_TAKES (BOTTOM_UP) | TL_TAKES (BY_THREAD) | TL_TAKES (SOURCE) | TL_TAKES (BY_COUNT))
+
+typedef enum
+{
+  SOURCE_SLICES,
+  SOURCE_ALLOCATIONS
+} Source;
+
+static const char *const sources[] = { "slices", "allocations", NULL };
 
 typedef struct
 {
@@ -20,6 +31,7 @@ static const TlColumnSpec tree_columns[] = {
   { "self", N_ ("Self"), TL_UNIT_DURATION },
   { "total", N_ ("Total"), TL_UNIT_DURATION },
   { "count", N_ ("Count"), TL_UNIT_COUNT },
+  { "inlined", N_ ("Inlined"), TL_UNIT_BOOLEAN },
   { NULL },
 };
 
@@ -36,7 +48,7 @@ fill_node (const TlTable *table, gconstpointer data, TlRow *row)
 
   tl_row_set (row, tl_cell_int (item->node->depth), tl_cell_text (item->node->name),
               tl_cell_text (item->node->module), tl_cell_uint (item->self), tl_cell_uint (item->node->total),
-              tl_cell_uint (item->node->count));
+              tl_cell_uint (item->node->count), tl_cell_uint (item->node->is_inlined));
 }
 
 /* Semicolons part the frames, so those in a name become colons. */
@@ -75,6 +87,90 @@ get_subject (const TlTable *table, gconstpointer data)
 }
 
 static gboolean
+has_data (const TlSnapshot *snapshot)
+{
+  return tl_snapshot_has_slices (snapshot) || tl_snapshot_has_blocks (snapshot);
+}
+
+static gboolean
+check (const TlQuery *query, GError **error)
+{
+  guint source;
+
+  return tl_query_get_choice (query, TL_OPTION_SOURCE, sources, &source, error)
+         && tl_block_selection_check (query, error);
+}
+
+static Source
+choose_source (const TlSnapshot *snapshot, const TlQuery *query)
+{
+  guint source;
+
+  if (tl_query_get (query, TL_OPTION_SOURCE) != NULL
+      && tl_query_get_choice (query, TL_OPTION_SOURCE, sources, &source, NULL))
+    return source;
+  if (tl_query_get (query, TL_OPTION_RULE) != NULL || tl_query_get (query, TL_OPTION_AT) != NULL
+      || tl_query_get (query, TL_OPTION_HEAP) != NULL)
+    return SOURCE_ALLOCATIONS;
+  return tl_snapshot_has_slices (snapshot) || !tl_snapshot_has_blocks (snapshot) ? SOURCE_SLICES
+                                                                                 : SOURCE_ALLOCATIONS;
+}
+
+static gboolean
+needs_symbols (const TlSnapshot *snapshot, const TlQuery *query)
+{
+  return choose_source (snapshot, query) != SOURCE_SLICES;
+}
+
+static gboolean
+add_blocks (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
+{
+  gboolean by_count = tl_query_get (run->query, TL_OPTION_BY_COUNT) != NULL;
+  g_auto (TlBlockSelection) selection = { 0 };
+  g_auto (TlStackTree) stacks = { 0 };
+  g_auto (TlColumn) sums = { 0 };
+
+  if (!tl_block_selection_init (&selection, run, error))
+    return FALSE;
+  sums = tl_block_selection_sum (&selection, TL_BLOCKS_BY_CALLSTACK | (by_thread ? TL_BLOCKS_BY_CONTEXT : 0));
+  tl_stack_tree_init (&stacks, tree, run, TL_FUNCTIONS_FILTERED);
+  for (guint32 i = 0; i < sums.len && !tl_run_should_stop (run, i); i++)
+    {
+      const TlBlockSum *sum = tl_column_at (&sums, i);
+      const TlBlock *block = tl_snapshot_get_block (run->snapshot, sum->largest);
+
+      tl_call_node_add (tl_stack_tree_enter (
+                            &stacks,
+                            by_thread ? tl_snapshot_get_block_context (run->snapshot, block->context)->thread
+                                      : TL_ANY_THREAD,
+                            tl_snapshot_get_innermost (run->snapshot, block->callstack)),
+                        sum->count, by_count ? sum->count : sum->bytes,
+                        (TlSubject){ TL_SUBJECT_BLOCK, sum->largest }, (gint64) sum->largest_size);
+    }
+  tl_table_replace_unit (run->table, TL_UNIT_DURATION, by_count ? TL_UNIT_COUNT : TL_UNIT_BYTES);
+  return TRUE;
+}
+
+static gboolean
+add_paths (TlCallTree *tree, TlRun *run, GError **error)
+{
+  gboolean by_thread = tl_query_get (run->query, TL_OPTION_BY_THREAD) != NULL;
+  Source source = choose_source (run->snapshot, run->query);
+
+  if (!(source == SOURCE_SLICES ? tl_snapshot_has_slices : tl_snapshot_has_blocks) (run->snapshot))
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("there is no data for --source %s"),
+                   sources[source]);
+      return FALSE;
+    }
+  if (source == SOURCE_ALLOCATIONS)
+    return add_blocks (tree, run, by_thread, error);
+  tl_call_tree_add_slices (tree, run, by_thread);
+  tl_table_omit_column (run->table, "inlined");
+  return TRUE;
+}
+
+static gboolean
 collect (TlRun *run, GError **error)
 {
   gboolean bottom_up = tl_query_get (run->query, TL_OPTION_BOTTOM_UP) != NULL;
@@ -83,8 +179,8 @@ collect (TlRun *run, GError **error)
   g_auto (TlCallTree) tree = tl_call_tree_make (&run->table->storage);
   const TlCallNode *node = tl_call_tree_get_root (&tree);
 
-  tl_call_tree_add_slices (bottom_up ? &top_down : &tree, run,
-                           tl_query_get (run->query, TL_OPTION_BY_THREAD) != NULL);
+  if (!add_paths (bottom_up ? &top_down : &tree, run, error))
+    return FALSE;
   tl_call_tree_add_inverted (&tree, &top_down, run);
   tl_call_tree_finish (&tree);
 
@@ -104,7 +200,9 @@ const TlReport tl_call_tree_report = {
   .schema = { tree_columns, sizeof (Item), fill_node, get_subject },
   .options = TREE_OPTIONS,
   .hint = "timers",
-  .has_data = tl_snapshot_has_slices,
+  .needs_symbols = needs_symbols,
+  .has_data = has_data,
+  .check = check,
   .run = collect,
 };
 
@@ -116,6 +214,8 @@ const TlReport tl_stacks_report = {
   .options = TREE_OPTIONS,
   .default_sort = "weight",
   .hint = "timers",
-  .has_data = tl_snapshot_has_slices,
+  .needs_symbols = needs_symbols,
+  .has_data = has_data,
+  .check = check,
   .run = collect,
 };

@@ -54,15 +54,16 @@ get_subject (const TlTable *table, gconstpointer item)
 static gboolean
 has_data (const TlSnapshot *snapshot)
 {
-  return snapshot->counters->len > 0;
+  return snapshot->counters->len > snapshot->n_memory_graphs;
 }
 
 static gboolean
 collect (TlRun *run, GError **error)
 {
   for (Item item = { 0 }; item.counter < run->snapshot->counters->len; item.counter++)
-    for (item.index = 0;
-         item.index < get_counter (run->snapshot, &item)->values.len && !tl_run_should_stop (run, item.index);
+    for (item.index = 0; get_counter (run->snapshot, &item)->kind == TL_COUNTER_PLAIN
+                         && item.index < get_counter (run->snapshot, &item)->values.len
+                         && !tl_run_should_stop (run, item.index);
          item.index++)
       if (tl_range_contains (run->range, get_time (run->snapshot, &item)))
         *tl_table_add (run->table, Item) = item;

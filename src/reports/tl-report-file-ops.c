@@ -1,13 +1,15 @@
 #include <glib/gi18n.h>
 
-#include "model/tl-files.h"
 #include "model/tl-metadata.h"
+#include "reports/tl-callstack.h"
+#include "reports/tl-file-scan.h"
 #include "reports/tl-reports.h"
 
 typedef struct
 {
   guint32 row;
-  gint32 thread_track;
+  guint32 function; /* these are among the table's strings */
+  guint32 location;
 } Item;
 
 static const TlColumnSpec columns[] = {
@@ -23,14 +25,10 @@ static const TlColumnSpec columns[] = {
   { "failed", N_ ("Failed"), TL_UNIT_BOOLEAN },
   { "scope", N_ ("Scope"), TL_UNIT_TEXT },
   { "metadata", N_ ("Metadata"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
+  { "function", N_ ("Function"), TL_UNIT_TEXT },
+  { "location", N_ ("Source"), TL_UNIT_TEXT },
   { NULL },
 };
-
-static TlTime
-get_start (const TlSnapshot *snapshot, gconstpointer item)
-{
-  return tl_snapshot_get_file_op (snapshot, ((const Item *) item)->row)->start;
-}
 
 static void
 fill (const TlTable *table, gconstpointer data, TlRow *row)
@@ -40,21 +38,21 @@ fill (const TlTable *table, gconstpointer data, TlRow *row)
   const TlFileOp *op = tl_snapshot_get_file_op (snapshot, item->row);
   TlFileOutcome outcome = tl_file_op_get_outcome (op, snapshot);
   gboolean transfers = tl_file_op_transfers (op);
-  TlSlice scope;
-  gboolean has_scope = item->thread_track >= 0
-                       && tl_track_view_find_innermost (tl_snapshot_get_track (snapshot, item->thread_track),
-                                                        op->start, &scope);
 
-  tl_row_set (
-      row, tl_cell_text (tl_file_op_get_name (op)), tl_cell_text (op->path),
-      tl_cell_if (outcome.handle != TL_NO_HANDLE, tl_cell_uint (outcome.handle)),
-      tl_cell_text (tl_snapshot_get_thread (snapshot, op->thread)->name), tl_table_time (table, op->start),
-      tl_cell_if (outcome.finished, tl_cell_int (outcome.end - op->start)),
-      tl_cell_if (transfers, tl_cell_uint (op->offset)), tl_cell_if (transfers, tl_cell_uint (op->size)),
-      tl_cell_if (transfers && outcome.finished, tl_cell_uint (outcome.transferred)),
-      tl_cell_if (outcome.finished, tl_cell_uint (outcome.failed)),
-      tl_cell_text (has_scope ? tl_snapshot_get_label (snapshot, &scope)->name : NULL),
-      tl_row_take_text (row, tl_trace_describe_metadata (snapshot->trace, op->metadata)));
+  tl_row_set (row, tl_cell_text (tl_file_op_get_name (op)), tl_cell_text (op->path),
+              tl_cell_if (outcome.handle != TL_NO_HANDLE, tl_cell_uint (outcome.handle)),
+              tl_cell_text (tl_snapshot_get_thread (snapshot, op->thread)->name),
+              tl_table_time (table, op->start),
+              tl_cell_if (outcome.finished && !snapshot->traits.lacks_durations,
+                          tl_cell_int (outcome.end - op->start)),
+              tl_cell_if (transfers && op->offset != TL_NO_OFFSET, tl_cell_uint (op->offset)),
+              tl_cell_if (transfers, tl_cell_uint (op->size)),
+              tl_cell_if (transfers && outcome.finished, tl_cell_uint (outcome.transferred)),
+              tl_cell_if (outcome.finished, tl_cell_uint (outcome.failed)),
+              tl_cell_text (tl_file_op_find_scope (op, snapshot)),
+              tl_row_take_text (row, tl_trace_describe_metadata (snapshot->trace, op->metadata)),
+              tl_cell_text (tl_table_get_string (table, item->function)),
+              tl_cell_text (tl_table_get_string (table, item->location)));
 }
 
 static TlSubject
@@ -64,30 +62,18 @@ get_subject (const TlTable *table, gconstpointer item)
 }
 
 static gboolean
-has_data (const TlSnapshot *snapshot)
-{
-  return snapshot->file_ops.len > 0;
-}
-
-static gboolean
 collect (TlRun *run, GError **error)
 {
-  const TlSnapshot *snapshot = run->snapshot;
-  g_autofree gint32 *tracks_from_one = g_new0 (gint32, snapshot->threads->len);
+  g_auto (TlCallerFinder) callers = tl_caller_finder_make_for_files (run);
+  g_auto (TlFileScan) scan = tl_file_scan_begin (run);
+  TlFileStep step;
 
-  for (guint i = 0; i < snapshot->tracks->len; i++)
-    if (tl_snapshot_get_track (snapshot, i)->kind == TL_TRACK_THREAD)
-      tracks_from_one[tl_snapshot_get_track (snapshot, i)->owner] = (gint32) i + 1;
-
-  for (guint32 i = 0; i < snapshot->file_ops.len && !tl_run_should_stop (run, i); i++)
-    {
-      const TlFileOp *op = tl_snapshot_get_file_op (snapshot, i);
-
-      if (tl_range_contains (run->range, op->start) && run->threads[op->thread])
-        *tl_table_add (run->table, Item) = (Item){ i, tracks_from_one[op->thread] - 1 };
-    }
-
-  tl_run_sort_by_time (run, get_start);
+  while (tl_file_scan_next (&scan, &step))
+    if (step.is_chosen)
+      *tl_table_add (run->table, Item) =
+          (Item){ step.row, tl_caller_finder_find (&callers, step.op->callstack, TL_CALLER_FUNCTION),
+                  tl_caller_finder_find (&callers, step.op->callstack, TL_CALLER_LOCATION) };
+  tl_file_ops_omit_callers (run);
   return TRUE;
 }
 
@@ -96,9 +82,10 @@ const TlReport tl_file_ops_report = {
   .title = N_ ("Operations"),
   .summary = N_ ("Each file operation"),
   .schema = { columns, sizeof (Item), fill, get_subject },
-  .options = TL_TAKES_RANGE | TL_TAKES (THREAD),
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (PATH) | TL_TAKES (SKIP_FRAMES),
+  .needs_symbols = tl_file_ops_need_symbols,
   .hint = "files",
   .is_listing = TRUE,
-  .has_data = has_data,
+  .has_data = tl_snapshot_has_file_ops,
   .run = collect,
 };

@@ -1,167 +1,208 @@
-/* Totals by path. Rereads and seeks look back past the range and across threads, since what makes a read
- * wasteful may have happened anywhere. */
+/* Totals of file activity, by path or by anything else that an operation has. */
 
 #include <glib/gi18n.h>
 
-#include "base/tl-interval-set.h"
-#include "base/tl-pages.h"
-#include "base/tl-sort.h"
-#include "model/tl-files.h"
+#include "base/tl-text.h"
+#include "model/tl-metadata.h"
+#include "reports/tl-callstack.h"
+#include "reports/tl-file-scan.h"
+#include "reports/tl-groups.h"
 #include "reports/tl-reports.h"
 
+typedef enum
+{
+  BY_FILE,
+  BY_FOLDER,
+  BY_THREAD,
+  BY_SCOPE,
+  BY_METADATA,
+  BY_FUNCTION,
+  BY_LINE
+} Grouping;
+
+static const char *const groupings[] = { "file",     "folder",   "thread", "scope",
+                                         "metadata", "function", "line",   NULL };
+
 typedef struct
 {
-  const char *path;
+  TlGroup group;
   guint64 opens, failed_opens, reads, read_bytes, writes, write_bytes, reread_bytes, seeks;
   gint64 busy;
+  TlTime busy_until;
   gint64 longest_duration;
   guint32 longest;
-} File;
+  gboolean is_used;
+} Item;
 
 typedef struct
 {
-  File totals;
-  gboolean is_listed;
-  TlTime busy_until;
-  TlIntervalSet *already_read;
-} Tally;
+  TlRun *run;
+  Grouping levels[TL_MAX_GROUP_LEVELS];
+  guint n_levels;
+  TlIdMap names[BY_FUNCTION]; /* by what decides them, to an id plus one */
+  TlCallerFinder callers;
+} Grouper;
 
-static const TlColumnSpec columns[] = {
+#define METRICS                                                                                              \
+  { "opens", N_ ("Opens"), TL_UNIT_COUNT, TL_COLUMN_METRIC },                                                \
+      { "failed_opens", N_ ("Failed"), TL_UNIT_COUNT, TL_COLUMN_METRIC },                                    \
+      { "reads", N_ ("Reads"), TL_UNIT_COUNT, TL_COLUMN_METRIC },                                            \
+      { "read_bytes", N_ ("Read"), TL_UNIT_BYTES, TL_COLUMN_METRIC },                                        \
+      { "writes", N_ ("Writes"), TL_UNIT_COUNT, TL_COLUMN_METRIC },                                          \
+      { "write_bytes", N_ ("Written"), TL_UNIT_BYTES, TL_COLUMN_METRIC },                                    \
+      { "busy_ns", N_ ("Busy"), TL_UNIT_DURATION, TL_COLUMN_METRIC },                                        \
+      { "reread_bytes", N_ ("Read Again"), TL_UNIT_BYTES, TL_COLUMN_METRIC },                                \
+  {                                                                                                          \
+    "seeks", N_ ("Seeks"), TL_UNIT_COUNT, TL_COLUMN_METRIC                                                   \
+  }
+
+static const TlColumnSpec file_columns[] = {
   { "path", N_ ("Path"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
-  { "opens", N_ ("Opens"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-  { "failed_opens", N_ ("Failed"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-  { "reads", N_ ("Reads"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-  { "read_bytes", N_ ("Read"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
-  { "writes", N_ ("Writes"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-  { "write_bytes", N_ ("Written"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
-  { "busy_ns", N_ ("Busy"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "reread_bytes", N_ ("Read Again"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
-  { "seeks", N_ ("Seeks"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
+  METRICS,
+  { NULL },
+};
+
+static const TlColumnSpec group_columns[] = {
+  { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
+  METRICS,
+  { "depth", N_ ("Depth"), TL_UNIT_PLAIN, TL_COLUMN_DEPTH | TL_COLUMN_MINOR },
   { NULL },
 };
 
 static void
-fill (const TlTable *table, gconstpointer item, TlRow *row)
+fill (const TlTable *table, gconstpointer data, TlRow *row)
 {
-  const File *file = item;
-  gboolean has_offsets = !table->snapshot->traits.unreliable_offsets;
+  const Item *item = data;
+  const TlTraits *traits = &table->snapshot->traits;
 
-  tl_row_set (row, tl_cell_text (file->path), tl_cell_uint (file->opens), tl_cell_uint (file->failed_opens),
-              tl_cell_uint (file->reads), tl_cell_uint (file->read_bytes), tl_cell_uint (file->writes),
-              tl_cell_uint (file->write_bytes), tl_cell_int (file->busy),
-              tl_cell_if (has_offsets && file->path != NULL, tl_cell_uint (file->reread_bytes)),
-              tl_cell_if (has_offsets, tl_cell_uint (file->seeks)));
+  tl_row_set (
+      row, tl_cell_text (item->group.name), tl_cell_uint (item->opens), tl_cell_uint (item->failed_opens),
+      tl_cell_uint (item->reads), tl_cell_uint (item->read_bytes), tl_cell_uint (item->writes),
+      tl_cell_uint (item->write_bytes), tl_cell_if (!traits->lacks_durations, tl_cell_int (item->busy)),
+      tl_cell_if (!traits->unreliable_offsets, tl_cell_uint (item->reread_bytes)),
+      tl_cell_if (!traits->unreliable_offsets, tl_cell_uint (item->seeks)), tl_cell_uint (item->group.depth));
 }
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
 {
-  return tl_subject_for_file_op (table->snapshot, ((const File *) item)->longest);
+  return tl_subject_for_file_op (table->snapshot, ((const Item *) item)->longest);
 }
 
 static gboolean
-has_data (const TlSnapshot *snapshot)
+read_levels (Grouper *self, const TlQuery *query, GError **error)
 {
-  return snapshot->file_ops.len > 0;
+  g_auto (GStrv) keys = tl_query_dup_levels (query, groupings[BY_FILE], error);
+
+  for (; keys != NULL && keys[self->n_levels] != NULL; self->n_levels++)
+    if (!tl_option_choose (TL_OPTION_BY, keys[self->n_levels], groupings, &self->levels[self->n_levels],
+                           error))
+      return FALSE;
+  return keys != NULL;
 }
 
-static Tally *
-find_tally (TlColumn *tallies, TlIdMap *by_path, const char *path)
+static gboolean
+check (const TlQuery *query, GError **error)
 {
-  guint32 id = tl_id_map_lookup (by_path, (guintptr) path);
+  return read_levels (&(Grouper){ 0 }, query, error);
+}
 
-  if (id == 0)
+static char *
+dup_name (const TlSnapshot *snapshot, Grouping by, const TlFileOp *op, const char *text)
+{
+  gsize length = by == BY_FOLDER ? tl_text_get_basename (text) - text : 0;
+
+  if (by == BY_FOLDER)
+    return length > 0 ? g_strndup (text, MAX (length - 1, 1)) : g_strdup (".");
+  return by == BY_METADATA ? tl_trace_describe_metadata (snapshot->trace, op->metadata) : g_strdup (text);
+}
+
+static guint32
+find_name (Grouper *self, Grouping by, const TlFileOp *op)
+{
+  const TlSnapshot *snapshot = self->run->snapshot;
+  const char *text = by == BY_THREAD  ? tl_snapshot_get_thread (snapshot, op->thread)->name
+                     : by == BY_SCOPE ? tl_file_op_find_scope (op, snapshot)
+                                      : op->path;
+  guint64 key = by == BY_METADATA ? op->metadata : (guintptr) text;
+  guint32 name;
+
+  if (by >= BY_FUNCTION)
+    return tl_caller_finder_find (&self->callers, op->callstack,
+                                  by == BY_LINE ? TL_CALLER_WITH_LINE : TL_CALLER_FUNCTION);
+  if ((name = tl_id_map_lookup (&self->names[by], key)) == 0)
     {
-      *tl_column_add (tallies, Tally) =
-          (Tally){ .totals.path = path, .busy_until = TL_TIME_MIN, .already_read = tl_interval_set_new () };
-      tl_id_map_insert (by_path, (guintptr) path, id = tallies->len);
+      g_autofree char *made = key != 0 ? dup_name (snapshot, by, op, text) : NULL;
+
+      tl_id_map_insert (&self->names[by], key, name = tl_table_add_string (self->run->table, made) + 1);
     }
-
-  return tl_column_at (tallies, id - 1);
-}
-
-static guint64
-get_end_offset (const TlFileOp *op)
-{
-  return op->offset + MIN (op->result, G_MAXUINT64 - op->offset);
+  return name - 1;
 }
 
 static void
-count_op (Tally *tally, const TlFileOp *op, guint32 row, const TlFileOutcome *outcome)
+count_step (Item *item, const TlFileStep *step)
 {
-  File *totals = &tally->totals;
+  TlFileOpKind kind = step->op->kind;
 
-  totals->opens += op->kind == TL_FILE_OPEN;
-  totals->failed_opens += op->kind == TL_FILE_OPEN && outcome->failed;
-  totals->reads += op->kind == TL_FILE_READ;
-  totals->read_bytes += op->kind == TL_FILE_READ ? outcome->transferred : 0;
-  totals->writes += op->kind == TL_FILE_WRITE;
-  totals->write_bytes += op->kind == TL_FILE_WRITE ? outcome->transferred : 0;
+  if (!item->is_used)
+    *item = (Item){ item->group, .busy_until = TL_TIME_MIN, .longest = step->row, .is_used = TRUE };
+  if (!step->outcome.finished)
+    return;
 
-  if (outcome->end > tally->busy_until)
+  item->opens += kind == TL_FILE_OPEN;
+  item->failed_opens += kind == TL_FILE_OPEN && step->outcome.failed;
+  item->reads += kind == TL_FILE_READ;
+  item->read_bytes += kind == TL_FILE_READ ? step->outcome.transferred : 0;
+  item->writes += kind == TL_FILE_WRITE;
+  item->write_bytes += kind == TL_FILE_WRITE ? step->outcome.transferred : 0;
+  item->reread_bytes += step->reread_bytes;
+  item->seeks += step->is_seek;
+  if (step->outcome.end > item->busy_until)
     {
-      totals->busy += outcome->end - MAX (op->start, tally->busy_until);
-      tally->busy_until = outcome->end;
+      item->busy += step->outcome.end - MAX (step->op->start, item->busy_until);
+      item->busy_until = step->outcome.end;
     }
-  if (outcome->end - op->start >= totals->longest_duration)
+  if (step->duration >= item->longest_duration)
     {
-      totals->longest_duration = outcome->end - op->start;
-      totals->longest = row;
+      item->longest_duration = step->duration;
+      item->longest = step->row;
     }
 }
 
 static gboolean
 collect (TlRun *run, GError **error)
 {
-  const TlSnapshot *snapshot = run->snapshot;
-  tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, snapshot->file_ops.len);
-  g_auto (TlColumn) tallies = TL_COLUMN_INIT (Tally);
-  g_auto (TlIdMap) by_path = { 0 };
-  g_auto (TlIdMap) last_reads = { 0 };
+  g_auto (TlFileScan) scan = tl_file_scan_begin (run);
+  g_auto (TlGroups) groups = { 0 };
+  gboolean has_writes = FALSE;
+  Grouper self = { run };
+  TlFileStep step;
 
-  for (guint32 i = 0; i < snapshot->file_ops.len; i++)
-    order[i] = (TlSortItem){ tl_sort_key_from_int (tl_snapshot_get_file_op (snapshot, i)->start), i };
-  tl_sort (order, snapshot->file_ops.len);
-
-  for (guint32 i = 0; i < snapshot->file_ops.len && !tl_run_should_stop (run, i); i++)
+  if (run->table->schema->columns == file_columns)
+    self.levels[self.n_levels++] = BY_FILE;
+  else if (!read_levels (&self, run->query, error))
+    return FALSE;
+  self.callers = tl_caller_finder_make_for_files (run);
+  tl_groups_init (&groups, run->table);
+  while (tl_file_scan_next (&scan, &step))
     {
-      guint32 row = order[i].row;
-      const TlFileOp *op = tl_snapshot_get_file_op (snapshot, row);
-      TlFileOutcome outcome = tl_file_op_get_outcome (op, snapshot);
-      Tally *tally = find_tally (&tallies, &by_path, op->path);
-      gboolean counts = tl_range_contains (run->range, op->start) && run->threads[op->thread];
+      Item *item = NULL;
 
-      if (counts && !tally->is_listed)
-        tally->totals.longest = row;
-      tally->is_listed |= counts;
-      if (!outcome.finished)
-        continue;
-      if (counts)
-        count_op (tally, op, row, &outcome);
-
-      if (op->kind == TL_FILE_WRITE)
-        tl_interval_set_remove (tally->already_read, op->offset, get_end_offset (op));
-      else if (op->kind == TL_FILE_READ)
-        {
-          guint64 again = tl_interval_set_add (tally->already_read, op->offset, get_end_offset (op));
-          guint32 previous = tl_id_map_insert (&last_reads, op->file, row + 1);
-
-          tally->totals.reread_bytes += counts ? again : 0;
-          tally->totals.seeks +=
-              counts && previous != 0
-              && get_end_offset (tl_snapshot_get_file_op (snapshot, previous - 1)) != op->offset;
-        }
+      has_writes |= step.op->kind == TL_FILE_WRITE;
+      for (guint level = 0; step.is_chosen && level < self.n_levels; level++)
+        count_step (item = tl_groups_enter (&groups, item, find_name (&self, self.levels[level], step.op)),
+                    &step);
+    }
+  tl_groups_finish (&groups);
+  if (!has_writes && run->table->schema->columns == group_columns)
+    {
+      tl_table_omit_column (run->table, "writes");
+      tl_table_omit_column (run->table, "write_bytes");
     }
 
-  for (guint32 i = 0; i < tallies.len; i++)
-    {
-      Tally *tally = tl_column_at (&tallies, i);
-
-      if (tally->is_listed)
-        *tl_table_add (run->table, File) = tally->totals;
-      tl_interval_set_free (tally->already_read);
-    }
-
+  tl_caller_finder_clear (&self.callers);
+  for (gsize i = 0; i < G_N_ELEMENTS (self.names); i++)
+    tl_id_map_clear (&self.names[i]);
   return TRUE;
 }
 
@@ -169,9 +210,23 @@ const TlReport tl_files_report = {
   .name = "files",
   .title = N_ ("Files"),
   .summary = N_ ("The activity on each path"),
-  .schema = { columns, sizeof (File), fill, get_subject },
+  .schema = { file_columns, sizeof (Item), fill, get_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD),
   .default_sort = "busy_ns",
-  .has_data = has_data,
+  .has_data = tl_snapshot_has_file_ops,
+  .run = collect,
+};
+
+const TlReport tl_file_groups_report = {
+  .name = "file-groups",
+  .title = N_ ("Files"),
+  .summary = N_ ("The file activity of each folder, thread, scope or caller"),
+  .schema = { group_columns, sizeof (Item), fill, get_subject },
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (BY) | TL_TAKES (SKIP_FRAMES),
+  .default_sort = "busy_ns",
+  .needs_symbols = tl_file_ops_need_symbols,
+  .hint = "files",
+  .has_data = tl_snapshot_has_file_ops,
+  .check = check,
   .run = collect,
 };

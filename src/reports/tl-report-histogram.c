@@ -1,8 +1,9 @@
-/* How durations are spread, in bins of equal width on a logarithmic scale. */
+/* How durations and sizes are spread, in bins of equal width on a logarithmic scale. */
 
 #include <glib/gi18n.h>
 
 #include "reports/tl-distribution.h"
+#include "reports/tl-file-scan.h"
 #include "reports/tl-reports.h"
 #include "reports/tl-timer-set.h"
 
@@ -20,6 +21,13 @@ typedef struct
 static const TlColumnSpec columns[] = {
   { "from_ns", N_ ("From"), TL_UNIT_DURATION },
   { "to_ns", N_ ("To"), TL_UNIT_DURATION },
+  { "count", N_ ("Count"), TL_UNIT_COUNT },
+  { NULL },
+};
+
+static const TlColumnSpec size_columns[] = {
+  { "from_bytes", N_ ("From"), TL_UNIT_BYTES },
+  { "to_bytes", N_ ("To"), TL_UNIT_BYTES },
   { "count", N_ ("Count"), TL_UNIT_COUNT },
   { NULL },
 };
@@ -134,6 +142,30 @@ collect_frames (TlRun *run, GError **error)
   return TRUE;
 }
 
+static gboolean
+collect_transfers (TlRun *run, GError **error)
+{
+  g_autofree Bin *buckets = g_new0 (Bin, TL_DISTRIBUTION_BUCKETS);
+  g_auto (TlFileScan) scan = tl_file_scan_begin (run);
+  TlFileStep step;
+
+  while (tl_file_scan_next (&scan, &step))
+    if (step.is_chosen && step.outcome.finished && tl_file_op_transfers (step.op))
+      count_slice (buckets, &(TlSlice){ step.op->start, step.outcome.end, step.row },
+                   tl_instance_for_file_op (run->snapshot, step.row).track,
+                   run->table->schema->columns == size_columns
+                       ? (gint64) MIN (step.outcome.transferred, G_MAXINT64 / 2)
+                       : step.duration);
+  add_bins (run->table, buckets);
+  return TRUE;
+}
+
+static gboolean
+has_latencies (const TlSnapshot *snapshot)
+{
+  return tl_snapshot_has_file_ops (snapshot) && !snapshot->traits.lacks_durations;
+}
+
 const TlReport tl_histogram_report = {
   .name = "histogram",
   .title = N_ ("Durations"),
@@ -154,4 +186,26 @@ const TlReport tl_frame_histogram_report = {
   .hint = "frames",
   .has_data = tl_snapshot_has_frames,
   .run = collect_frames,
+};
+
+const TlReport tl_file_sizes_report = {
+  .name = "file-sizes",
+  .title = N_ ("Sizes"),
+  .summary = N_ ("How many reads and writes have each size"),
+  .schema = { size_columns, sizeof (Bin), fill, get_subject },
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (PATH),
+  .hint = "files",
+  .has_data = tl_snapshot_has_file_ops,
+  .run = collect_transfers,
+};
+
+const TlReport tl_file_latencies_report = {
+  .name = "file-latencies",
+  .title = N_ ("Latencies"),
+  .summary = N_ ("How many reads and writes take each length of time"),
+  .schema = { columns, sizeof (Bin), fill, get_subject },
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (PATH),
+  .hint = "files",
+  .has_data = has_latencies,
+  .run = collect_transfers,
 };

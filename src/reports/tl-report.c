@@ -10,13 +10,23 @@
 #include "reports/tl-reports.h"
 
 static const TlReport *const reports[] = {
-  &tl_events_report,         &tl_threads_report,        &tl_slices_report,      &tl_timers_report,
-  &tl_callers_report,        &tl_callees_report,        &tl_histogram_report,   &tl_call_tree_report,
-  &tl_stacks_report,         &tl_frames_report,         &tl_frame_stats_report, &tl_frame_histogram_report,
-  &tl_worst_frames_report,   &tl_frame_excess_report,   &tl_marks_report,       &tl_logs_report,
-  &tl_log_categories_report, &tl_counters_report,       &tl_file_ops_report,    &tl_files_report,
-  &tl_metadata_report,       &tl_metadata_types_report, &tl_allocations_report, &tl_blocks_report,
-  &tl_modules_report,        &tl_symbol_search_report,  &tl_addresses_report,   NULL,
+  &tl_events_report,         &tl_threads_report,
+  &tl_slices_report,         &tl_timers_report,
+  &tl_callers_report,        &tl_callees_report,
+  &tl_histogram_report,      &tl_call_tree_report,
+  &tl_stacks_report,         &tl_frames_report,
+  &tl_frame_stats_report,    &tl_frame_histogram_report,
+  &tl_worst_frames_report,   &tl_frame_excess_report,
+  &tl_marks_report,          &tl_logs_report,
+  &tl_log_categories_report, &tl_counters_report,
+  &tl_file_ops_report,       &tl_files_report,
+  &tl_file_groups_report,    &tl_file_map_report,
+  &tl_file_sizes_report,     &tl_file_latencies_report,
+  &tl_findings_report,       &tl_metadata_report,
+  &tl_metadata_types_report, &tl_allocations_report,
+  &tl_blocks_report,         &tl_memory_graphs_report,
+  &tl_modules_report,        &tl_symbol_search_report,
+  &tl_addresses_report,      NULL,
 };
 
 const TlReport *const *
@@ -44,7 +54,14 @@ tl_report_find (const char *name, GError **error)
 gboolean
 tl_report_takes (const TlReport *self, TlOption option)
 {
-  return ((self->options | TL_TAKES (MATCH) | TL_TAKES (SORT) | TL_TAKES (LIMIT)) & 1u << option) != 0;
+  return ((self->options | TL_TAKES (MATCH) | TL_TAKES (SORT) | TL_TAKES (LIMIT)) & TL_OPTION_BIT (option))
+         != 0;
+}
+
+gboolean
+tl_report_always (const TlSnapshot *snapshot, const TlQuery *query)
+{
+  return TRUE;
 }
 
 const char *
@@ -123,7 +140,7 @@ TlTable *
 tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query, GCancellable *cancellable,
                GError **error)
 {
-  static const TlOption patterns[] = { TL_OPTION_MATCH, TL_OPTION_CATEGORY, TL_OPTION_HEAP };
+  static const TlOption patterns[] = { TL_OPTION_MATCH, TL_OPTION_CATEGORY, TL_OPTION_HEAP, TL_OPTION_PATH };
   g_autoptr (TlTable) rows = NULL;
   g_autoptr (TlTable) table = NULL;
   TlArrangement arrangement;
@@ -134,6 +151,7 @@ tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query,
   rows = tl_report_collect (self, snapshot, query,
                             arrangement.sort_column < 0 ? MAX (arrangement.limit, 1) : TL_NO_LIMIT,
                             cancellable, error);
+  arrangement.as_outline = arrangement.unfolds_all = rows != NULL && rows->is_nested;
   table = rows != NULL ? tl_table_arrange (rows, &arrangement, cancellable, error) : NULL;
 
   for (gsize i = 0; table != NULL && table->n_matching == 0 && i < G_N_ELEMENTS (patterns); i++)

@@ -24,14 +24,15 @@ typedef struct
   const char *title;   /* marked with N_() */
   const char *summary; /* what a row is; likewise */
   TlSchema schema;
-  guint options; /* TL_TAKES(); every report takes --match, --sort and --limit */
+  guint64 options; /* TL_TAKES(); every report takes --match, --sort and --limit */
   const char *default_sort;
   gboolean is_listing; /* its own order is that of time */
-  gboolean needs_symbols;
+
   gboolean lists_modules; /* even those that no address lies in */
   const char *hint;       /* the report whose recording hint applies, if another's */
   gboolean (*has_data) (const TlSnapshot *snapshot);
-  gboolean (*check) (const TlQuery *query, GError **error); /* may be NULL */
+  gboolean (*needs_symbols) (const TlSnapshot *snapshot, const TlQuery *query); /* NULL for never */
+  gboolean (*check) (const TlQuery *query, GError **error);                     /* may be NULL */
   gboolean (*run) (TlRun *run, GError **error);
 
   /* Does work ahead, while the trace loads, that makes later runs quicker. May be NULL. */
@@ -44,6 +45,8 @@ const TlReport *tl_report_find (const char *name, GError **error);
 
 gboolean tl_report_takes (const TlReport *self, TlOption option);
 
+/* A `needs_symbols` that says yes. */
+gboolean tl_report_always (const TlSnapshot *snapshot, const TlQuery *query);
 /* How to record what the report needs, translated, or NULL. */
 const char *tl_report_get_hint (const TlReport *self, const TlSnapshot *snapshot);
 

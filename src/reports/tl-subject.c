@@ -3,8 +3,8 @@
 #include "model/tl-files.h"
 #include "model/tl-memory.h"
 
-static TlSubject
-find_instance (const TlSnapshot *snapshot, TlInstance instance)
+TlSubject
+tl_subject_for_instance (const TlSnapshot *snapshot, TlInstance instance)
 {
   const TlTrackView *view =
       instance.track < snapshot->tracks->len ? tl_snapshot_get_track (snapshot, instance.track) : NULL;
@@ -26,7 +26,7 @@ find_instance (const TlSnapshot *snapshot, TlInstance instance)
 TlSubject
 tl_subject_for_longest (const TlSnapshot *snapshot, TlInstance instance)
 {
-  TlSubject subject = find_instance (snapshot, instance);
+  TlSubject subject = tl_subject_for_instance (snapshot, instance);
 
   subject.is_longest = TRUE;
   return subject;
@@ -35,19 +35,23 @@ tl_subject_for_longest (const TlSnapshot *snapshot, TlInstance instance)
 TlSubject
 tl_subject_for_frame (const TlSnapshot *snapshot, TlFrameKind kind, guint32 index)
 {
-  return find_instance (snapshot,
-                        (TlInstance){ tl_snapshot_get_frame_span (snapshot, kind, index).from, index,
-                                      tl_snapshot_find_track (snapshot, TL_TRACK_FRAMES, kind) });
+  return tl_subject_for_instance (
+      snapshot, (TlInstance){ tl_snapshot_get_frame_span (snapshot, kind, index).from, index,
+                              tl_snapshot_find_track (snapshot, TL_TRACK_FRAMES, kind) });
+}
+
+TlInstance
+tl_instance_for_file_op (const TlSnapshot *snapshot, guint32 row)
+{
+  const TlFileOp *op = tl_snapshot_get_file_op (snapshot, row);
+
+  return (TlInstance){ op->start, row, snapshot->thread_tracks[op->thread].files - 1 };
 }
 
 TlSubject
 tl_subject_for_file_op (const TlSnapshot *snapshot, guint32 row)
 {
-  const TlFileOp *op = tl_snapshot_get_file_op (snapshot, row);
-
-  return find_instance (
-      snapshot,
-      (TlInstance){ op->start, row, tl_snapshot_find_track (snapshot, TL_TRACK_FILES, op->thread) });
+  return tl_subject_for_instance (snapshot, tl_instance_for_file_op (snapshot, row));
 }
 
 TlSlice

@@ -49,7 +49,10 @@ tl_instance_of (const TlSlice *slice, guint track)
   return (TlInstance){ slice->start, tl_slice_get_item (slice), track };
 }
 
+TlInstance tl_instance_for_file_op (const TlSnapshot *snapshot, guint32 row);
+
 /* Each returns TL_NO_SUBJECT if no track holds it. */
+TlSubject tl_subject_for_instance (const TlSnapshot *snapshot, TlInstance instance);
 TlSubject tl_subject_for_longest (const TlSnapshot *snapshot, TlInstance instance);
 TlSubject tl_subject_for_frame (const TlSnapshot *snapshot, TlFrameKind kind, guint32 index);
 TlSubject tl_subject_for_file_op (const TlSnapshot *snapshot, guint32 row);

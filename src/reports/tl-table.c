@@ -28,6 +28,7 @@ table_clear (gpointer data)
   g_clear_pointer (&self->snapshot, tl_snapshot_unref);
   g_clear_pointer (&self->source, tl_table_unref);
   tl_column_clear (&self->items);
+  tl_arena_clear (&self->arena);
   tl_pool_clear (&self->strings);
   tl_column_clear (&self->storage);
   tl_pages_free (self->order);
@@ -44,6 +45,51 @@ void
 tl_table_unref (TlTable *self)
 {
   g_atomic_rc_box_release_full (self, table_clear);
+}
+
+guint32
+tl_table_add_string (TlTable *self, const char *text)
+{
+  return text != NULL ? tl_pool_add (&self->strings, text, strlen (text)) : 0;
+}
+
+const char *
+tl_table_get_string (const TlTable *self, guint32 id)
+{
+  return id != 0 ? tl_pool_get (&(self->source != NULL ? self->source : self)->strings, id) : NULL;
+}
+
+void
+tl_table_add_remark (TlTable *self, const char *format, ...)
+{
+  g_autoptr (GString) text = g_string_new (self->remark);
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_string_append_vprintf (g_string_append (text, text->len > 0 ? " " : ""), format, arguments);
+  va_end (arguments);
+  self->remark = tl_pool_intern (&self->strings, text->str);
+}
+
+void
+tl_table_replace_unit (TlTable *self, TlUnit unit, TlUnit replacement)
+{
+  TlSchema *schema = tl_arena_copy (&self->arena, self->schema, sizeof *schema);
+  TlColumnSpec *columns =
+      tl_arena_copy (&self->arena, schema->columns, (self->n_columns + 1) * sizeof *columns);
+
+  for (guint i = 0; i < self->n_columns; i++)
+    columns[i].unit = columns[i].unit == unit ? replacement : columns[i].unit;
+  schema->columns = columns;
+  self->schema = schema;
+}
+
+void
+tl_table_omit_column (TlTable *self, const char *name)
+{
+  int column = tl_schema_find_column (self->schema, name);
+
+  self->omitted |= column >= 0 ? 1u << column : 0;
 }
 
 static gconstpointer

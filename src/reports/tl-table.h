@@ -17,6 +17,7 @@ typedef enum
   TL_COLUMN_METRIC = 1 << 2,
   TL_COLUMN_MINOR = 1 << 3, /* left out where room is short */
   TL_COLUMN_DEPTH = 1 << 4, /* the rows are a tree, depth first */
+  TL_COLUMN_PROSE = 1 << 5, /* whole sentences, which need room */
 } TlColumnFlags;
 
 typedef enum
@@ -57,10 +58,14 @@ struct _TlTable
   guint n_columns;
   TlSnapshot *snapshot;
   TlColumn items;
+  TlArena arena;
   TlPool strings;      /* for text that the snapshot does not have */
   TlColumn storage;    /* for what items point to */
   const char *caption; /* a sentence on what the rows are of, or NULL */
   gboolean is_cut;     /* the report stopped early */
+  const char *remark;  /* sentences on how far to trust them, or NULL */
+  gboolean is_nested;  /* the rows are groups within groups, which sorting keeps so */
+  guint32 omitted;     /* a bit for each column that says nothing this time, which people are not shown */
 
   /* An arranged table shows the items of another. */
   TlTable *source;
@@ -77,6 +82,21 @@ void tl_table_unref (TlTable *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlTable, tl_table_unref)
 
 #define tl_table_add(self, Type) tl_column_add (&(self)->items, Type)
+
+/* Ids among the table's strings. 0 is NULL. */
+guint32 tl_table_add_string (TlTable *self, const char *text);
+const char *tl_table_get_string (const TlTable *self, guint32 id);
+
+void tl_table_add_remark (TlTable *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* For a report whose weights may measure several things. */
+void tl_table_replace_unit (TlTable *self, TlUnit unit, TlUnit replacement);
+void tl_table_omit_column (TlTable *self, const char *name);
+
+static inline gboolean
+tl_table_omits_column (const TlTable *self, guint column)
+{
+  return ((self->source != NULL ? self->source : self)->omitted >> column & 1) != 0;
+}
 
 static inline guint32
 tl_table_get_n_rows (const TlTable *self)
@@ -109,6 +129,14 @@ static inline TlCell
 tl_table_time (const TlTable *self, TlTime time)
 {
   return tl_cell_int (time - self->snapshot->origin);
+}
+
+static inline TlCell
+tl_row_get (const TlRow *row, const TlTable *table, const char *column)
+{
+  int index = tl_schema_find_column (table->schema, column);
+
+  return index >= 0 ? row->cells[index] : TL_NULL_CELL;
 }
 
 void tl_row_clear (TlRow *row);

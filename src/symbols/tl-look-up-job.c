@@ -44,7 +44,9 @@ look_up (TlLookUpJob *self, GCancellable *cancellable, GError **error)
   g_autoptr (GArray) offsets = g_array_sized_new (FALSE, FALSE, sizeof (guint64), n_addresses);
   g_autofree TlSymbol **symbols = NULL;
   gboolean is_damaged = FALSE, has_lines = FALSE;
-  guint64 image_size = self->query->flags & TL_QUERY_VIRTUAL ? 0 : self->finding->image_size;
+  guint64 image_size = self->query->flags & (TL_QUERY_VIRTUAL | TL_QUERY_FILE_OFFSETS | TL_QUERY_ABSOLUTE)
+                           ? 0
+                           : self->finding->image_size;
 
   for (guint i = 0; i < n_addresses; i++)
     {

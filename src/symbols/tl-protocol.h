@@ -21,6 +21,8 @@ typedef enum
   TL_QUERY_ONLY_LOCATE = 1 << 0, /* no address will be looked up */
   TL_QUERY_VIRTUAL = 1 << 1,     /* an ELF file's addresses are its own, not offsets into its image */
   TL_QUERY_KEEP_MANGLED = 1 << 2,
+  TL_QUERY_FILE_OFFSETS = 1 << 3,
+  TL_QUERY_ABSOLUTE = 1 << 4, /* addresses are those that the symbol file has */
 } TlQueryFlags;
 
 typedef struct

@@ -136,6 +136,9 @@ make_query (TlResolver *self, const Module *module, gboolean for_servers)
     tl_search_paths_add (query.paths, &(TlSearchPath){ downloads, TL_ORIGIN_DOWNLOADS });
 
   query.flags |= module->addresses->len == 0 ? TL_QUERY_ONLY_LOCATE : 0;
+  query.flags |= module->row->offsets == TL_OFFSETS_IN_FILE    ? TL_QUERY_FILE_OFFSETS
+                 : module->row->offsets == TL_OFFSETS_ABSOLUTE ? TL_QUERY_ABSOLUTE
+                                                               : 0;
   return g_memdup2 (&query, sizeof query);
 }
 

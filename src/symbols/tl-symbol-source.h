@@ -16,6 +16,13 @@ typedef enum
   TL_DETAIL_LINES
 } TlDetail;
 
+/* Where a part of a file is loaded. */
+typedef struct
+{
+  guint64 offset;
+  guint64 address;
+} TlSegment;
+
 /* Errors are clauses such as "it is cut short", to follow the file's name. */
 typedef struct
 {
@@ -47,6 +54,7 @@ struct _TlSymbolSource
   gboolean needs_identity; /* every build that has one keeps it in this format */
   guint64 image_start;     /* the address that a module's offsets count from */
   guint64 image_size;      /* or 0 */
+  const GArray *segments;  /* TlSegment, or NULL where a file's offsets are those of its image */
   char *link;              /* the name of the separate debug file */
   guint32 link_crc;
 

@@ -138,6 +138,40 @@ on_question_changed (TlAnswer *self)
   update (self);
 }
 
+static gboolean
+have_same_values (const TlQuery *a, const TlQuery *b, TlOption option)
+{
+  return a->values[option] == NULL || b->values[option] == NULL
+             ? a->values[option] == b->values[option]
+             : g_strv_equal ((const char *const *) a->values[option],
+                             (const char *const *) b->values[option]);
+}
+
+static void
+on_options_changed (TlAnswer *self)
+{
+  const TlQuery *options = tl_selection_get_options (self->selection);
+  gboolean has_changed = FALSE;
+
+  for (guint i = 0; i < TL_N_OPTIONS; i++)
+    if (TL_SHARED_OPTIONS & self->report->options & TL_OPTION_BIT (i)
+        && !have_same_values (self->query, options, i))
+      {
+        g_strfreev (self->query->values[i]);
+        self->query->values[i] = g_strdupv (options->values[i]);
+        has_changed = TRUE;
+      }
+  if (has_changed)
+    on_question_changed (self);
+}
+
+static void
+on_symbols_changed (TlAnswer *self)
+{
+  if (self->report->needs_symbols (tl_selection_get_snapshot (self->selection), self->query))
+    on_data_changed (self);
+}
+
 static void
 rearrange (TlAnswer *self)
 {
@@ -306,8 +340,11 @@ tl_answer_attach (gpointer widget, TlSelection *selection, const char *report, G
   g_signal_connect_object (widget, "map", G_CALLBACK (on_mapping_changed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (widget, "unmap", G_CALLBACK (on_mapping_changed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (document, "changed", G_CALLBACK (on_data_changed), self, G_CONNECT_SWAPPED);
-  if (self->report->needs_symbols)
-    g_signal_connect_object (document, "symbols-changed", G_CALLBACK (on_data_changed), self,
+  g_signal_connect_object (selection, "options-changed", G_CALLBACK (on_options_changed), self,
+                           G_CONNECT_SWAPPED);
+  on_options_changed (self);
+  if (self->report->needs_symbols != NULL)
+    g_signal_connect_object (document, "symbols-changed", G_CALLBACK (on_symbols_changed), self,
                              G_CONNECT_SWAPPED);
   if (tl_report_takes (self->report, TL_OPTION_FROM))
     g_signal_connect_object (selection, "range-changed", G_CALLBACK (on_question_changed), self,

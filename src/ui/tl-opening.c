@@ -54,7 +54,7 @@ on_listed (GObject *folder, GAsyncResult *result, gpointer application)
 {
   g_autoptr (GPtrArray) traces = tl_trace_list_finish (result, NULL);
 
-  /* Opening a folder that cannot be listed fails too, and says why. */
+  /* It is one trace of many files. Or it cannot be listed, and then opening fails too and says why. */
   if (traces == NULL)
     tl_window_open (get_empty_window (application), G_FILE (folder));
   else if (traces->len == 1)

@@ -7,6 +7,10 @@ struct _TlSelection
   TlDocument *document;
   TlSubject subject;
   TlRange range;
+  TlQuery *options;
+  const TlLifetimeRule *rule;
+  TlMarkers markers;
+  gboolean has_placed_markers;
 };
 
 G_DEFINE_FINAL_TYPE (TlSelection, tl_selection, G_TYPE_OBJECT)
@@ -15,6 +19,7 @@ enum
 {
   SUBJECT_CHANGED,
   RANGE_CHANGED,
+  OPTIONS_CHANGED,
   REVEAL,
   N_SIGNALS
 };
@@ -88,9 +93,78 @@ tl_selection_set_range (TlSelection *self, TlRange range)
   g_signal_emit (self, signals[RANGE_CHANGED], 0);
 }
 
+const TlQuery *
+tl_selection_get_options (TlSelection *self)
+{
+  return self->options;
+}
+
+void
+tl_selection_set_option (TlSelection *self, TlOption option, const char *value)
+{
+  tl_query_set (self->options, option, value);
+  g_signal_emit (self, signals[OPTIONS_CHANGED], 0);
+}
+
+const TlLifetimeRule *
+tl_selection_get_rule (TlSelection *self)
+{
+  return self->rule;
+}
+
+const TlMarkers *
+tl_selection_get_markers (TlSelection *self)
+{
+  return &self->markers;
+}
+
+static void
+publish_rule (TlSelection *self)
+{
+  tl_query_set (self->options, TL_OPTION_AT, NULL);
+  for (guint i = 0; i < self->markers.count; i++)
+    {
+      g_autofree char *time = g_strdup_printf (
+          "%" G_GINT64_FORMAT "ns", self->markers.times[i] - tl_selection_get_snapshot (self)->origin);
+
+      tl_query_add (self->options, TL_OPTION_AT, time);
+    }
+  tl_selection_set_option (self, TL_OPTION_RULE, self->rule->name);
+}
+
+/* A and B start around the middle of the trace, and the others at its end. */
+void
+tl_selection_set_rule (TlSelection *self, const TlLifetimeRule *rule)
+{
+  const TlSnapshot *snapshot = tl_selection_get_snapshot (self);
+  TlTime first = MAX (snapshot->first, snapshot->origin);
+  gint64 third = MAX (snapshot->last - first, 0) / 3;
+
+  if (!self->has_placed_markers)
+    self->markers =
+        (TlMarkers){ 0, { first + third, first + 2 * third, first + 3 * third, first + 3 * third } };
+  self->rule = rule;
+  self->markers.count = rule != tl_lifetime_rules ? rule->n_markers : 0;
+  publish_rule (self);
+}
+
+void
+tl_selection_set_marker (TlSelection *self, guint marker, TlTime time)
+{
+  const TlSnapshot *snapshot = tl_selection_get_snapshot (self);
+  TlTime *times = self->markers.times;
+
+  time = MAX (MIN (time, snapshot->last), snapshot->origin);
+  for (guint i = 0; i < TL_N_MARKERS; i++)
+    times[i] = i < marker ? MIN (times[i], time) : i > marker ? MAX (times[i], time) : time;
+  self->has_placed_markers = TRUE;
+  publish_rule (self);
+}
+
 static void
 tl_selection_finalize (GObject *object)
 {
+  tl_query_free (TL_SELECTION (object)->options);
   g_object_unref (TL_SELECTION (object)->document);
   G_OBJECT_CLASS (tl_selection_parent_class)->finalize (object);
 }
@@ -98,7 +172,7 @@ tl_selection_finalize (GObject *object)
 static void
 tl_selection_class_init (TlSelectionClass *class)
 {
-  static const char *const names[] = { "subject-changed", "range-changed", "reveal" };
+  static const char *const names[] = { "subject-changed", "range-changed", "options-changed", "reveal" };
 
   G_OBJECT_CLASS (class)->finalize = tl_selection_finalize;
   for (guint i = 0; i < N_SIGNALS; i++)
@@ -110,6 +184,8 @@ static void
 tl_selection_init (TlSelection *self)
 {
   self->range = TL_RANGE_ALL;
+  self->options = tl_query_new ();
+  self->rule = tl_lifetime_rules;
 }
 
 TlSelection *

@@ -1,10 +1,11 @@
 /* What the parts of one window share: the document, and the subject and the range that are selected.
  *
- * It emits "subject-changed", "range-changed", and "reveal" with a TlReveal. */
+ * It emits "subject-changed", "range-changed", "options-changed", and "reveal" with a TlReveal. */
 
 #pragma once
 
 #include "document/tl-document.h"
+#include "reports/tl-lifetime.h"
 
 G_BEGIN_DECLS
 
@@ -35,5 +36,24 @@ char *tl_selection_dup_file_name (TlSelection *self, const char *part);
 /* TL_RANGE_ALL when none is selected. */
 TlRange tl_selection_get_range (TlSelection *self);
 void tl_selection_set_range (TlSelection *self, TlRange range);
+
+/* These options hold for every report that takes them. */
+#define TL_SHARED_OPTIONS (TL_TAKES (RULE) | TL_TAKES (AT) | TL_TAKES (HEAP))
+
+const TlQuery *tl_selection_get_options (TlSelection *self);
+void tl_selection_set_option (TlSelection *self, TlOption option, const char *value);
+
+typedef struct
+{
+  guint count; /* those that the rule uses */
+  TlTime times[TL_N_MARKERS];
+} TlMarkers;
+
+/* These set --rule and --at. */
+const TlLifetimeRule *tl_selection_get_rule (TlSelection *self);
+void tl_selection_set_rule (TlSelection *self, const TlLifetimeRule *rule);
+const TlMarkers *tl_selection_get_markers (TlSelection *self);
+/* Pushes the others ahead of it, so that they stay in order. */
+void tl_selection_set_marker (TlSelection *self, guint marker, TlTime time);
 
 G_END_DECLS

@@ -74,12 +74,15 @@ update_subtitle (TlWindow *self)
 static void
 update_warning (TlWindow *self)
 {
-  const TlDiagnostic *damage = tl_snapshot_find_damage (tl_document_get_snapshot (self->document));
+  const TlSnapshot *snapshot = tl_document_get_snapshot (self->document);
+  const TlDiagnostic *damage = tl_snapshot_find_diagnostic (snapshot, TL_SEVERITY_DAMAGE);
+  const TlDiagnostic *advice = tl_snapshot_find_diagnostic (snapshot, TL_SEVERITY_ADVICE);
   g_autofree char *text =
       self->was_stopped ? g_strdup (_ ("Loading was stopped, so this is only the start of the trace."))
       : damage != NULL
           ? g_strdup_printf (_ ("%s. All that could be read is shown."), _ (damage->anomaly->message))
-          : NULL;
+      : advice != NULL ? g_strdup_printf (_ ("%s."), _ (advice->anomaly->message))
+                       : NULL;
 
   gtk_label_set_text (self->warning, text != NULL ? text : "");
   gtk_widget_set_visible (GTK_WIDGET (self->warning), text != NULL);
@@ -258,11 +261,12 @@ list_recent (TlWindow *self)
 static void
 on_open (GtkWidget *widget, const char *name, GVariant *parameter)
 {
+  static const char *const suffixes[] = { "utrace", "strace", "log", "gz" };
   g_autoptr (GtkFileFilter) filter = gtk_file_filter_new ();
 
   gtk_file_filter_set_name (filter, _ ("Traces"));
-  gtk_file_filter_add_suffix (filter, "utrace");
-  gtk_file_filter_add_suffix (filter, "utrace.gz");
+  for (gsize i = 0; i < G_N_ELEMENTS (suffixes); i++)
+    gtk_file_filter_add_suffix (filter, suffixes[i]);
   tl_choose_file (widget, _ ("Open a Trace"), GTK_FILE_CHOOSER_ACTION_OPEN, filter, on_chosen);
 }
 

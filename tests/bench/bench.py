@@ -2,12 +2,15 @@
 
     python3 tests/bench/bench.py load [TRACE]
     python3 tests/bench/bench.py scale
+    python3 tests/bench/bench.py memory
+    python3 tests/bench/bench.py strace
     python3 tests/bench/bench.py window TRACE
     python3 tests/bench/bench.py symbols DEBUG_FILE...
 """
 
 import ctypes
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -47,12 +50,11 @@ def compare(commands, rounds, stdin=b''):
     for name, (seconds, peak) in zip(commands, results):
         print(f'  {name:16} {seconds * 1000:7.0f} ms {seconds / results[0][0]:5.2f}x'
               f' {peak:7.0f} MB {peak / results[0][1]:5.2f}x')
+    return dict(zip(commands, results))
 
 
 def bench_load(trace=SHARED / 'traces/utrace/writer-5.6-large.utrace'):
-    floor = ROOT / '_build/utrace-floor'
-    subprocess.run(['cc', '-O2', SHARED / 'tools/utrace-floor.c', '-llz4', '-o', floor], check=True)
-    compare({'utrace-floor': [floor, trace], 'info': [CLI, 'info', trace],
+    compare({'utrace-floor': [build_floor(), trace], 'info': [CLI, 'info', trace],
              'report timers': [CLI, 'report', 'timers', trace]}, 15)
 
 
@@ -78,7 +80,7 @@ def run_window(mode, trace):
 
 
 def bench_window(trace):
-    subprocess.run(['ninja', '-C', BUILD, '--quiet', 'tests/bench-window'], check=True)
+    build('tests/bench-window')
     used = run_window('use', trace)
     print(f'  first picture after {used["painted"] - used["launched"]:.2f} s,'
           f' loaded after {used["loaded"] - used["launched"]:.2f} s,'
@@ -96,7 +98,7 @@ def bench_budget(trace):
 
 
 def bench_scale():
-    subprocess.run(['ninja', '-C', BUILD, '--quiet', 'tests/bench-scale'], check=True)
+    build('tests/bench-scale')
     traces = {f'{count // 10**6} million': generate(count) for count in (10**7, 10**8)}
     large = traces['100 million']
 
@@ -121,6 +123,41 @@ def bench_scale():
     bench_budget(large)
 
 
+def build(*targets):
+    subprocess.run(['ninja', '-C', BUILD, '--quiet', *targets], check=True)
+
+
+def build_floor():
+    subprocess.run(['cc', '-O2', SHARED / 'tools/utrace-floor.c', '-llz4', '-o', BUILD / 'utrace-floor'], check=True)
+    return BUILD / 'utrace-floor'
+
+
+def bench_memory():
+    blocks, live = 20 * 10**6, 2 * 10**6
+    trace = BUILD / 'generated-memory.utrace'
+    build('tests/generate-memory', 'tests/bench-query')
+    if not trace.exists():
+        subprocess.run([BUILD / 'tests/generate-memory', trace, str(blocks), str(live)], check=True)
+    seconds, peak = compare({'utrace-floor': [build_floor(), trace], 'info': [CLI, 'info', trace]}, 3)['info']
+    print(f'  {(2 * blocks - live) / seconds / 1e6:.1f} million events a second, {peak * 1e6 / blocks:.1f} bytes a block')
+    queries = ['allocations by=asset', 'allocations by=tag rule=all', 'allocations by=function rule=all',
+               'allocations by=asset,function,size rule=leaks at=5s at=15s at=19s', 'call-tree rule=all']
+    for query, milliseconds in zip(queries, ask_figures(BUILD / 'tests/bench-query', trace, *queries).values()):
+        print(f'  {milliseconds:5.0f} ms {milliseconds / seconds / 1000:5.2f}x the load: {query}')
+
+
+def bench_strace():
+    """The log is of a real archiver, run often enough to make 200 MB."""
+    log = BUILD / 'generated.strace'
+    if not log.exists():
+        script = 'while [ $(stat -c %s "$0") -lt 200000000 ]; do tar -c /usr/include /usr/share/doc | wc -c; done'
+        subprocess.run(['strace', '-f', '-ttt', '-T', '-y', '-o', log, 'sh', '-c', script, log],
+                       stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+    results = compare({'wc -lw': ['wc', '-lw', log], 'info': [CLI, 'info', log],
+                       'report findings': [CLI, 'report', 'findings', log]}, 3)
+    print(f'  {log.stat().st_size / results["info"][0] / 1e6:.0f} MB/s')
+
+
 def bench_symbols(*binaries):
     for binary in binaries:
         addresses = oracle.pick_addresses(binary, 100000)
@@ -137,7 +174,7 @@ if __name__ == '__main__':
     os.environ.pop('DEBUGINFOD_URLS', None)
     os.environ['TRACELATHE_BUILD_DIR'] = str(BUILD)
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    benches = {'load': bench_load, 'scale': bench_scale, 'window': bench_window, 'symbols': bench_symbols}
+    benches = {name: globals()[f'bench_{name}'] for name in re.findall(r'bench.py (\w+)', __doc__)}
     if len(sys.argv) < 2 or sys.argv[1] not in benches:
         sys.exit(__doc__)
     benches[sys.argv[1]](*sys.argv[2:])

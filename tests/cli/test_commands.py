@@ -55,7 +55,7 @@ def test_demo_is_what_its_source_says():
     same(ask('report', 'frame-stats', DEMO, '--match=game')[0]['count'], 60)
     same(ask('report', 'timers', DEMO, '--frame=37', '--match=LoadAsset', '--thread=Game*')[0]['count'], 24)
     same([(row['name'], row['count']) for row in ask('report', 'allocations', DEMO, '--by=function')],
-         [('decode_asset', 10)])
+         [('raise_banner', 8), ('decode_asset', 10)])
 
 
 main(globals())

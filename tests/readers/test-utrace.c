@@ -292,9 +292,11 @@ test_memory_in_use (void)
   file = tl_writer_free_to_bytes (writer);
 
   snapshot = load (g_bytes_get_data (file, NULL), g_bytes_get_size (file));
-  g_assert_cmpuint (snapshot->memory_use.values.len, ==, G_N_ELEMENTS (expected));
+  g_assert_cmpuint (g_array_index (snapshot->counters, TlCounterView, 0).values.len, ==,
+                    G_N_ELEMENTS (expected));
   for (guint i = 0; i < G_N_ELEMENTS (expected); i++)
-    g_assert_cmpfloat (tl_counter_view_get (&snapshot->memory_use, i), ==, expected[i]);
+    g_assert_cmpfloat (tl_counter_view_get (&g_array_index (snapshot->counters, TlCounterView, 0), i), ==,
+                       expected[i]);
 }
 
 int

@@ -12,6 +12,8 @@
 #define N_FRAMES 60
 #define HITCH_FRAME 37
 #define CHUNK_SIZE 2048
+#define N_BANNERS 8
+#define BANNER_SIZE 100001
 
 enum
 {
@@ -32,7 +34,14 @@ enum
   DISPLAY
 };
 
+enum
+{
+  MARK_ENTER = 1,
+  MARK_LEAVE
+};
+
 static TlWriter *writer;
+static GSList *banners;
 static _Thread_local guint thread;
 static GAsyncQueue *frames_to_render;
 static GAsyncQueue *assets_to_load;
@@ -232,6 +241,22 @@ run_renderer (gpointer unused)
   return NULL;
 }
 
+/* The castle's banners are never unloaded. */
+G_NO_INLINE static void
+raise_banner (void)
+{
+  tl_writer_enter (writer, thread);
+  LOG ("Metadata.Asset", TL_TEXT ("T_Banner"), TL_TEXT ("Texture"), TL_TEXT ("/Game/Castle"));
+  banners = g_slist_prepend (banners, MallocTraced (BANNER_SIZE)); /* leak */
+  tl_writer_leave (writer, thread);
+}
+
+static void
+bookmark (guint64 point)
+{
+  LOG ("Misc.Bookmark", { now () }, { point }, TL_ARRAY ("", 1));
+}
+
 static void
 run_frame (guint frame, char **assets)
 {
@@ -250,7 +275,7 @@ run_frame (guint frame, char **assets)
     g_async_queue_push (assets_to_load, assets[frame / 6 % g_strv_length (assets)]);
   if (frame == HITCH_FRAME)
     {
-      LOG ("Misc.Bookmark", { now () }, { 1 }, TL_ARRAY ("", 1));
+      bookmark (MARK_ENTER);
       LOG ("Misc.RegionEnd", { now () }, TL_TEXT ("Forest"));
       LOG ("Misc.RegionBegin", { now () }, TL_TEXT ("Castle"));
       say (LOG_WORLD, DISPLAY, "Entering the castle");
@@ -261,6 +286,10 @@ run_frame (guint frame, char **assets)
       end ();
     }
 
+  if (frame > HITCH_FRAME && frame <= HITCH_FRAME + N_BANNERS)
+    raise_banner ();
+  if (frame == N_FRAMES - 10)
+    bookmark (MARK_LEAVE);
   g_async_queue_push (frames_to_render, assets);
   work ("WaitForVSync", 6000);
   end ();
@@ -283,7 +312,8 @@ main (int argc, char **argv)
   LOG ("Diagnostics.ModuleInit", TL_TEXT ("dwarf"), { 0 });
   LOG ("Memory.Init", { 2 }, { 8 }, { 3 });
   LOG ("Memory.HeapSpec", { 0 }, { G_MAXUINT32 }, { 1 }, TL_TEXT ("System memory"));
-  LOG ("Misc.BookmarkSpec", { 1 }, TL_TEXT ("Change level"));
+  LOG ("Misc.BookmarkSpec", { MARK_ENTER }, TL_TEXT ("Change level"));
+  LOG ("Misc.BookmarkSpec", { MARK_LEAVE }, TL_TEXT ("Leave castle"));
   LOG ("Counters.Spec", { 1 }, { 0 }, TL_TEXT ("Actors"));
   LOG ("Logging.LogCategory", { LOG_WORLD }, TL_TEXT ("LogWorld"));
   LOG ("Logging.LogCategory", { LOG_STREAMING }, TL_TEXT ("LogStreaming"));

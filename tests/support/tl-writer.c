@@ -67,6 +67,16 @@ static const struct
   { "Stats.EventBatch2", NO_SYNC, "Data:80" },
   { "Memory.AllocSystem", 0, "Address:03 CallstackId:02 Size:02 AlignmentPow2_SizeLower:00" },
   { "Memory.FreeSystem", 0, "Address:03 CallstackId:02" },
+  { "Memory.AllocVideo", 0, "Address:03 CallstackId:02 Size:02 AlignmentPow2_SizeLower:00" },
+  { "Memory.FreeVideo", 0, "Address:03 CallstackId:02" },
+  { "Memory.HeapMarkAlloc", 0, "Address:03 CallstackId:02 Flags:01 Heap:02" },
+  { "Memory.MemorySwapOp", 0, "Address:03 CallstackId:02 CompressedSize:02 SwapOp:00" },
+  { "Memory.TagSpec", IMPORTANT, "Tag:12 Parent:12 Display:88" },
+  { "Memory.MemoryScope", NO_SYNC, "Tag:12" },
+  { "Metadata.Level", 0, "Name:88" },
+  { "LLM.TrackerSpec", IMPORTANT, "TrackerId:00 Name:88" },
+  { "LLM.TagsSpec", IMPORTANT, "TagId:03 ParentId:03 Name:88" },
+  { "LLM.TagValue", 0, "TrackerId:00 Cycle:03 Tags:83 Values:83" },
 };
 
 struct _TlWriter
@@ -75,6 +85,9 @@ struct _TlWriter
   GByteArray *file;
   GHashTable *timers;
   guint32 serial;
+  guint packet_size;
+  guint last_stream; /* of the file's last packet, or 0 */
+  guint last_size;
 };
 
 static void
@@ -122,8 +135,18 @@ put_packet (TlWriter *self, guint stream, guint uid, const GByteArray *body)
 {
   g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
 
-  put (self->file, body->len + (stream < TL_FIRST_THREAD ? 8 : 4), 2);
-  put (self->file, stream, 2);
+  if (stream >= TL_FIRST_THREAD && stream == self->last_stream
+      && self->last_size + body->len <= self->packet_size)
+    memcpy (self->file->data + self->file->len - self->last_size,
+            &(guint16){ GUINT16_TO_LE (self->last_size + body->len) }, 2);
+  else
+    {
+      self->last_size = stream < TL_FIRST_THREAD ? 8 : 4;
+      put (self->file, body->len + self->last_size, 2);
+      put (self->file, stream, 2);
+    }
+  self->last_stream = stream;
+  self->last_size += body->len;
   if (stream < TL_FIRST_THREAD)
     put (self->file, uid | body->len << 16, 4);
   g_byte_array_append (self->file, body->data, body->len);
@@ -261,12 +284,19 @@ tl_writer_new (guint64 start)
   return self;
 }
 
+void
+tl_writer_set_packet_size (TlWriter *self, guint size)
+{
+  self->packet_size = size;
+}
+
 GBytes *
 tl_writer_take_bytes (TlWriter *self)
 {
   GBytes *bytes = g_byte_array_free_to_bytes (self->file);
 
   self->file = g_byte_array_new ();
+  self->last_stream = 0;
   return bytes;
 }
 

@@ -23,6 +23,8 @@ typedef struct
 TlWriter *tl_writer_new (guint64 start);
 GBytes *tl_writer_free_to_bytes (TlWriter *self);
 
+/* A thread's events then share packets of up to @size bytes, as the engine's do. */
+void tl_writer_set_packet_size (TlWriter *self, guint size);
 /* Hands over what has been written since the last call. */
 GBytes *tl_writer_take_bytes (TlWriter *self);
 

@@ -308,6 +308,7 @@ test_game (void)
   gtk_widget_activate_action (tl_driver_find (window, "modules"), "modules.save-path", "s", symbols);
 
   tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Memory");
+  tl_driver_click_text (tl_driver_find (tl_driver_find (window, "TlPanels"), "GtkStackSwitcher"), "Blocks");
   WAIT_UNTIL (shows (window, "blocks", "SM_Rock"));
   g_object_set (tl_driver_find (tl_driver_find (window, "TlPanels"), "GtkSearchEntry"), "text", "T_Blätter",
                 NULL);
@@ -328,6 +329,7 @@ test_demo (void)
 
   WAIT_UNTIL (shows (window, "summary", "WaitForVSync") && shows (window, "summary", "Frame 37"));
   tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Memory");
+  tl_driver_click_text (tl_driver_find (tl_driver_find (window, "TlPanels"), "GtkStackSwitcher"), "Blocks");
   WAIT_UNTIL (tl_driver_find (window, "blocks") != NULL);
   tl_driver_click_text (tl_driver_find (window, "blocks"), "LoadingThread");
   WAIT_UNTIL (shows (window, "details", "decode_asset"));
@@ -365,6 +367,61 @@ test_panels (void)
   g_object_set (gtk_widget_get_ancestor (tl_driver_find (window, "All Categories"), GTK_TYPE_DROP_DOWN),
                 "selected", 1, NULL);
   WAIT_UNTIL (shows (window, "logs", "An asset is missing") && !shows (window, "logs", "Entering"));
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static void
+test_findings (void)
+{
+  TlWindow *window = open_demo ();
+
+  get_scene (window);
+  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Findings");
+  tl_driver_click_text (tl_driver_find (window, "findings"), "1 attempt to open it failed");
+  WAIT_UNTIL (shows (window, "details", "Missing.uasset") && shows (window, "details", "BlockingLoad"));
+
+  tl_driver_click_text (tl_driver_find (window, "findings"), "were read again");
+  WAIT_UNTIL (tl_driver_find (window, "file-map") != NULL && shows (window, "details", "Offset"));
+  tl_driver_click (tl_driver_find (window, "file-map"), 2, 2);
+  tl_driver_send ("key Right");
+  WAIT_UNTIL (shows (window, "details", "LoadingThread"));
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static void
+drag_marker (TlWindow *window, TlSelection *selection, guint marker, TlTime to)
+{
+  const TlScene *scene = get_scene (window);
+  GtkWidget *timeline = tl_driver_find (window, "TlTimeline");
+
+  tl_driver_point_at (
+      timeline, tl_scene_time_to_x (scene, tl_selection_get_markers (selection)->times[marker]) + 5, 10);
+  tl_driver_send ("mousedown 1");
+  tl_driver_point_at (timeline, tl_scene_time_to_x (scene, to) + 6, 10);
+  tl_driver_send ("mouseup 1");
+  WAIT_UNTIL (tl_selection_get_markers (selection)->times[marker] == to);
+}
+
+static void
+test_leak (void)
+{
+  TlWindow *window = open_demo ();
+  TlRows marks = get_scene (window)->snapshot->marks;
+  TlSelection *selection;
+
+  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Memory");
+  WAIT_UNTIL (shows (window, "allocations", "T_Banner"));
+  selection = tl_answer_get_selection (tl_table_view_get_answer (tl_driver_find (window, "allocations")));
+  g_object_set (gtk_widget_get_ancestor (tl_driver_find (window, "Live at the End"), GTK_TYPE_DROP_DOWN),
+                "selected", 2, NULL);
+  tl_selection_set_marker (selection, 1, tl_rows_get (marks, TlMark, 0)->time - 100000000);
+  WAIT_UNTIL (shows (window, "TlLifetimeBar", "not freed before C")
+              && !shows (window, "allocations", "T_Banner"));
+
+  drag_marker (window, selection, 1, tl_rows_get (marks, TlMark, 1)->time);
+  drag_marker (window, selection, 0, tl_rows_get (marks, TlMark, 0)->time);
+  WAIT_UNTIL (shows (window, "TlLifetimeBar", "B: Leave castle")
+              && shows (window, "allocations", "781.3 KiB"));
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
@@ -434,6 +491,8 @@ main (int argc, char **argv)
   g_test_add_func ("/window/tracks", test_tracks);
   g_test_add_func ("/window/hitch", test_hitch);
   g_test_add_func ("/window/panels", test_panels);
+  g_test_add_func ("/window/findings", test_findings);
+  g_test_add_func ("/window/leak", test_leak);
   g_test_add_func ("/window/preferences", test_preferences);
   g_test_add_func ("/window/unreadable", test_unreadable);
   return g_test_run ();

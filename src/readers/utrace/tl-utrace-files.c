@@ -105,6 +105,7 @@ end (Files *self, const TlUtraceEvent *event, guint32 number, guint64 result)
 
   op = tl_column_at (&self->session->trace->file_ops, number - 1);
   op->result = result;
+  op->ended_elsewhere = op->thread + 1 != tl_utrace_session_get_thread (self->session, event)->index;
   op->end = MAX (time, op->start);
   close_lane (self, number, time, TRUE);
 

@@ -17,6 +17,7 @@
   X (CharSize)                                                                                               \
   X (CommandLineOffset)                                                                                      \
   X (CompressedFrames)                                                                                       \
+  X (CompressedSize)                                                                                         \
   X (ConfigurationType)                                                                                      \
   X (CounterId)                                                                                              \
   X (CreatedThreadId)                                                                                        \
@@ -51,6 +52,7 @@
   X (Offset)                                                                                                 \
   X (OldFileHandle)                                                                                          \
   X (Package)                                                                                                \
+  X (PageSize)                                                                                               \
   X (Parent)                                                                                                 \
   X (ParentId)                                                                                               \
   X (Path)                                                                                                   \
@@ -69,13 +71,18 @@
   X (SortHint)                                                                                               \
   X (SpecId)                                                                                                 \
   X (StartCycle)                                                                                             \
+  X (SwapOp)                                                                                                 \
   X (SymbolFormat)                                                                                           \
   X (SystemId)                                                                                               \
   X (Tag)                                                                                                    \
+  X (TagId)                                                                                                  \
+  X (Tags)                                                                                                   \
   X (TargetType)                                                                                             \
   X (ThreadId)                                                                                               \
+  X (TrackerId)                                                                                              \
   X (Type)                                                                                                   \
   X (Value)                                                                                                  \
+  X (Values)                                                                                                 \
   X (Verbosity)                                                                                              \
   X (Version)                                                                                                \
   X (WriteHandle)

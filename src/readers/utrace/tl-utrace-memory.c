@@ -4,10 +4,12 @@
 #include "base/tl-sort.h"
 #include "model/tl-memory.h"
 #include "readers/utrace/tl-utrace-analyzer.h"
+#include "readers/utrace/tl-utrace-swap.h"
 #include "readers/utrace/tl-utrace-tags.h"
 
 #define N_ROOT_HEAPS 16
 #define MAX_HEAP_DEPTH 64
+#define QUEUE_SIZE 64
 #define HEAP_NEVER_FREES 0x2
 
 enum
@@ -40,29 +42,18 @@ typedef struct
 {
   guint32 parent;
   gboolean never_frees;
+  TlUtraceGauge taken;
 } Heap;
 
 typedef struct
 {
-  TlName name;   /* 0 while it is undeclared */
-  TlIdMap plain; /* these lead from an address to a row plus one */
+  TlUtraceGauge in_use; /* its name is 0 while the heap is undeclared */
+  TlIdMap plain;        /* these lead from an address to a row plus one */
   TlIdMap backing;
   GTree *linear; /* the backing blocks of heaps that never free, by address, each with the blocks inside it */
 } RootHeap;
 
-typedef struct
-{
-  TlUtraceSession *session;
-  TlUtraceTags *tags;
-  TlName untagged;
-  gboolean unsupported;
-  guint size_shift;
-  RootHeap roots[N_ROOT_HEAPS];
-  GHashTable *heaps;
-  guint64 in_use;
-  guint64 in_use_before; /* at the latest tick */
-  guint64 peak;          /* since then */
-} Memory;
+typedef struct _Memory Memory;
 
 /* One event, with what most handlers need of it. */
 typedef struct
@@ -73,7 +64,30 @@ typedef struct
   RootHeap *root;
   guint64 address;
   guint32 callstack;
+  /* Of an allocation. */
+  guint32 context;
+  guint64 size;
+  guint alignment_bits;
 } Change;
+
+struct _Memory
+{
+  TlUtraceSession *session;
+  TlUtraceTags *tags;
+  TlName untagged;
+  gboolean unsupported;
+  guint size_shift;
+  RootHeap roots[N_ROOT_HEAPS];
+  GHashTable *heaps;
+  GHashTable *heaps_by_backing; /* by the block's row plus one */
+  TlUtraceGauges *changed;
+  TlUtraceSwap swap;
+
+  /* Each plain allocation or free misses the cache once or twice. They wait here, so that the misses overlap.
+   */
+  Change queue[QUEUE_SIZE];
+  guint n_queued;
+};
 
 static TlBlock *
 get_block (const Change *change, guint32 number)
@@ -92,7 +106,7 @@ read_change (Memory *self, const TlUtraceEvent *event, guint64 root, Change *cha
 {
   TlUtraceSession *session = self->session;
 
-  if (G_UNLIKELY (self->unsupported || root >= N_ROOT_HEAPS || self->roots[root].name == 0))
+  if (G_UNLIKELY (self->unsupported || root >= N_ROOT_HEAPS || self->roots[root].in_use.name == 0))
     {
       tl_trace_report (session->trace, self->unsupported ? &bad_version : &unknown_heap);
       return FALSE;
@@ -123,7 +137,7 @@ intern_context (const Change *change)
     .metadata = thread->metadata,
     .tag = thread->tags->len > 0 ? g_array_index (thread->tags, TlName, thread->tags->len - 1)
                                  : change->memory->untagged,
-    .heap = change->root->name,
+    .heap = change->root->in_use.name,
   };
 
   if (thread->block_context == 0
@@ -134,12 +148,23 @@ intern_context (const Change *change)
 }
 
 static void
+back_heap (const Change *change, Heap *heap, guint32 number)
+{
+  g_hash_table_insert (change->memory->heaps_by_backing, GUINT_TO_POINTER (number), heap);
+  tl_utrace_gauge_add (&heap->taken, change->memory->changed, get_block (change, number)->size);
+}
+
+static void
 end_block (const Change *change, guint32 number)
 {
   TlBlock *block = get_block (change, number);
+  gpointer heap;
 
-  change->memory->peak = MAX (change->memory->peak, change->memory->in_use);
-  change->memory->in_use -= block->backs_heap ? 0 : block->size;
+  if (G_LIKELY (!block->backs_heap))
+    tl_utrace_gauge_release (&change->root->in_use, change->memory->changed, block->size);
+  else if (g_hash_table_steal_extended (change->memory->heaps_by_backing, GUINT_TO_POINTER (number), NULL,
+                                        &heap))
+    tl_utrace_gauge_release (&((Heap *) heap)->taken, change->memory->changed, block->size);
   block->free_callstack = change->callstack;
   block->free_thread = tl_utrace_session_show_thread (change->memory->session, change->thread);
   atomic_store_explicit (&block->free_event, change->trace->n_memory_events++, memory_order_release);
@@ -177,12 +202,12 @@ begin_block (const Change *change, gboolean backs_heap, guint64 size, guint alig
       end_block (change, previous);
     }
 
-  change->memory->in_use += backs_heap ? 0 : size;
+  tl_utrace_gauge_add (&change->root->in_use, change->memory->changed, backs_heap ? 0 : (gint64) size);
   *tl_column_add (&trace->blocks, TlBlock) = (TlBlock){
     .address = change->address,
     .size = size,
     .alignment_bits = alignment_bits,
-    .context = intern_context (change),
+    .context = change->context != 0 ? change->context : intern_context (change),
     .alloc_event = trace->n_memory_events++,
     .free_event = TL_NEVER_FREED,
     .callstack = callstack,
@@ -198,9 +223,12 @@ static void
 replace_block (const Change *change, guint32 number, gboolean backs_heap)
 {
   const TlBlock *old = get_block (change, number);
+  Heap *heap = g_hash_table_lookup (change->memory->heaps_by_backing, GUINT_TO_POINTER (number));
 
   end_block (change, number);
   begin_block (change, backs_heap, old->size, old->alignment_bits, old->callstack);
+  if (backs_heap && heap != NULL)
+    back_heap (change, heap, change->trace->blocks.len);
 }
 
 /* Takes the block that backs a heap out of its table. A heap that never frees takes its contents along. */
@@ -230,34 +258,66 @@ get_root (const TlUtraceEvent *event, guint64 implied)
 }
 
 static void
-allocate (Memory *self, const TlUtraceEvent *event, guint64 root)
+apply_free (const Change *change)
 {
-  guint packed = (guint8) tl_utrace_uint (event, KEY_AlignmentPow2_SizeLower);
-  guint64 size =
-      tl_utrace_uint (event, KEY_Size) << self->size_shift | (packed & ((1u << self->size_shift) - 1));
-  Change change;
+  guint32 number = tl_id_map_remove (&change->root->plain, change->address);
 
-  if (read_change (self, event, get_root (event, root), &change) && !is_null (&change))
-    begin_block (&change, FALSE, size, MIN (packed >> self->size_shift, 63), change.callstack);
+  if (number == 0)
+    number = release_backing (change);
+  if (number != 0)
+    end_block (change, number);
+  else
+    tl_trace_report (change->trace, &unknown_address);
+}
+
+/* Comes before anything else looks at the blocks. */
+static void
+drain (Memory *self)
+{
+  for (const Change *change = self->queue; change < self->queue + self->n_queued; change++)
+    {
+      guint32 number = change->context == 0 ? tl_id_map_lookup (&change->root->plain, change->address) : 0;
+
+      if (number == 0)
+        continue;
+      __builtin_prefetch (get_block (change, number));
+      __builtin_prefetch (&get_block (change, number)->backs_heap);
+    }
+  for (const Change *change = self->queue; change < self->queue + self->n_queued; change++)
+    if (change->context != 0)
+      begin_block (change, FALSE, change->size, change->alignment_bits, change->callstack);
+    else
+      apply_free (change);
+  self->n_queued = 0;
+}
+
+static Change *
+enqueue (Memory *self, const TlUtraceEvent *event, guint64 root)
+{
+  Change *change;
+
+  if (self->n_queued == QUEUE_SIZE)
+    drain (self);
+  change = &self->queue[self->n_queued];
+  if (!read_change (self, event, get_root (event, root), change) || is_null (change))
+    return NULL;
+  tl_id_map_prefetch (&change->root->plain, change->address);
+  self->n_queued++;
+  return change;
 }
 
 static void
-release (Memory *self, const TlUtraceEvent *event, guint64 root)
+allocate (Memory *self, const TlUtraceEvent *event, guint64 root)
 {
-  Change change;
-  guint32 number;
+  guint packed = (guint8) tl_utrace_uint (event, KEY_AlignmentPow2_SizeLower);
+  Change *change = enqueue (self, event, root);
 
-  if (!read_change (self, event, get_root (event, root), &change) || is_null (&change))
+  if (change == NULL)
     return;
-
-  number = tl_id_map_remove (&change.root->plain, change.address);
-  if (number == 0)
-    number = release_backing (&change);
-
-  if (number != 0)
-    end_block (&change, number);
-  else
-    tl_trace_report (change.trace, &unknown_address);
+  change->context = intern_context (change);
+  change->size =
+      tl_utrace_uint (event, KEY_Size) << self->size_shift | (packed & ((1u << self->size_shift) - 1));
+  change->alignment_bits = MIN (packed >> self->size_shift, 63);
 }
 
 static void
@@ -265,12 +325,13 @@ push_tag_of_block (Memory *self, const TlUtraceEvent *event, TlUtraceKey address
 {
   TlTrace *trace = self->session->trace;
   guint64 root = get_root (event, ROOT_SYSTEM);
-  guint32 number =
-      root < N_ROOT_HEAPS ? tl_id_map_lookup (&self->roots[root].plain, tl_utrace_uint (event, address)) : 0;
-  TlName tag = number != 0
-                   ? get_context (trace, tl_column_row (&trace->blocks, TlBlock, number - 1)->context)->tag
-                   : self->untagged;
+  TlName tag = self->untagged;
+  guint32 number;
 
+  drain (self);
+  if (root < N_ROOT_HEAPS
+      && (number = tl_id_map_lookup (&self->roots[root].plain, tl_utrace_uint (event, address))) != 0)
+    tag = get_context (trace, tl_column_row (&trace->blocks, TlBlock, number - 1)->context)->tag;
   g_array_append_val (tl_utrace_session_get_thread (self->session, event)->tags, tag);
 }
 
@@ -298,13 +359,13 @@ on_alloc_video (gpointer state, const TlUtraceEvent *event)
 static void
 on_free (gpointer state, const TlUtraceEvent *event)
 {
-  release (state, event, ROOT_SYSTEM);
+  enqueue (state, event, ROOT_SYSTEM);
 }
 
 static void
 on_free_video (gpointer state, const TlUtraceEvent *event)
 {
-  release (state, event, ROOT_VIDEO);
+  enqueue (state, event, ROOT_VIDEO);
 }
 
 /* A reallocation is a free and then an allocation on one thread, and keeps its tag. */
@@ -312,7 +373,7 @@ static void
 on_realloc_free (gpointer state, const TlUtraceEvent *event)
 {
   push_tag_of_block (state, event, KEY_Address);
-  release (state, event, ROOT_SYSTEM);
+  enqueue (state, event, ROOT_SYSTEM);
 }
 
 static void
@@ -330,6 +391,7 @@ on_update (gpointer state, const TlUtraceEvent *event)
   Change change;
   guint32 number;
 
+  drain (state);
   if (!read_change (state, event, get_root (event, ROOT_SYSTEM), &change))
     return;
 
@@ -343,7 +405,7 @@ on_update (gpointer state, const TlUtraceEvent *event)
     tl_trace_report (change.trace, &unknown_address);
 }
 
-static const Heap *
+static Heap *
 find_heap (Memory *self, guint32 id)
 {
   return g_hash_table_lookup (self->heaps, GUINT_TO_POINTER (id));
@@ -362,10 +424,11 @@ static void
 on_heap_mark (gpointer state, const TlUtraceEvent *event)
 {
   Memory *self = state;
-  const Heap *heap = find_heap (self, tl_utrace_uint (event, KEY_Heap));
+  Heap *heap = find_heap (self, tl_utrace_uint (event, KEY_Heap));
   guint32 number, previous;
   Change change;
 
+  drain (self);
   if (!read_change (self, event, find_root (self, tl_utrace_uint (event, KEY_Heap)), &change))
     return;
 
@@ -376,7 +439,9 @@ on_heap_mark (gpointer state, const TlUtraceEvent *event)
       return;
     }
 
-  self->in_use -= get_block (&change, number)->size;
+  tl_utrace_gauge_add (&change.root->in_use, self->changed, -(gint64) get_block (&change, number)->size);
+  if (heap != NULL)
+    back_heap (&change, heap, number);
   get_block (&change, number)->backs_heap = TRUE;
   if (change.callstack != 0)
     get_block (&change, number)->callstack = change.callstack;
@@ -401,6 +466,7 @@ on_heap_unmark (gpointer state, const TlUtraceEvent *event)
   Change change;
   guint32 number;
 
+  drain (state);
   if (!read_change (state, event, find_root (state, tl_utrace_uint (event, KEY_Heap)), &change))
     return;
 
@@ -412,21 +478,33 @@ on_heap_unmark (gpointer state, const TlUtraceEvent *event)
 }
 
 static void
+name_root (Memory *self, guint id, const char *name)
+{
+  TlUtraceGauge *gauge = &self->roots[id].in_use;
+
+  if (gauge->name == 0)
+    *gauge = (TlUtraceGauge){ tl_trace_add_name (self->session->trace, NULL), TL_COUNTER_ROOT_HEAP };
+  tl_trace_set_name (self->session->trace, gauge->name, name);
+}
+
+static void
 on_heap_spec (gpointer state, const TlUtraceEvent *event)
 {
   Memory *self = state;
   guint32 id = tl_utrace_uint (event, KEY_Id);
-  Heap heap = { tl_utrace_uint (event, KEY_ParentId),
-                (tl_utrace_uint (event, KEY_Flags) & HEAP_NEVER_FREES) != 0 };
+  TlTrace *trace = self->session->trace;
+  const char *name = tl_utrace_session_get_text (self->session, event, KEY_Name, 0);
+  Heap *heap = find_heap (self, id);
 
-  g_hash_table_insert (self->heaps, GUINT_TO_POINTER (id), g_memdup2 (&heap, sizeof heap));
-  if (id >= N_ROOT_HEAPS)
-    return;
-
-  if (self->roots[id].name == 0)
-    self->roots[id].name = tl_trace_add_name (self->session->trace, NULL);
-  tl_trace_set_name (self->session->trace, self->roots[id].name,
-                     tl_utrace_session_get_text (self->session, event, KEY_Name, 0));
+  if (heap == NULL)
+    {
+      g_hash_table_insert (self->heaps, GUINT_TO_POINTER (id), heap = g_new0 (Heap, 1));
+      heap->taken = (TlUtraceGauge){ tl_trace_add_name (trace, name), TL_COUNTER_HEAP };
+    }
+  heap->parent = tl_utrace_uint (event, KEY_ParentId);
+  heap->never_frees = (tl_utrace_uint (event, KEY_Flags) & HEAP_NEVER_FREES) != 0;
+  if (id < N_ROOT_HEAPS)
+    name_root (self, id, name);
 }
 
 static void
@@ -438,29 +516,13 @@ on_init (gpointer state, const TlUtraceEvent *event)
   self->unsupported = (version != 1 && version != 2) || tl_utrace_uint (event, KEY_SizeShift) > 8;
   if (!self->unsupported)
     self->size_shift = tl_utrace_uint (event, KEY_SizeShift);
+  tl_utrace_swap_configure (&self->swap, event);
 }
 
-static TlTime
-get_tick_time (const TlTrace *trace)
-{
-  const TlColumn *clock = &trace->memory_clock;
-
-  return clock->len > 0 ? tl_column_row (clock, TlMemoryTick, clock->len - 1)->time : trace->origin;
-}
-
-/* All events of a tick have its time, so a peak between two markers is a value of no length. */
 static void
-end_tick (Memory *self)
+on_swap (gpointer state, const TlUtraceEvent *event)
 {
-  TlTrace *trace = self->session->trace;
-
-  if (self->peak > MAX (self->in_use, self->in_use_before))
-    tl_counter_append (trace->memory_use, (TlCounterValue){ get_tick_time (trace), { (gint64) self->peak } });
-  if (trace->blocks.len > 0)
-    tl_counter_append (trace->memory_use,
-                       (TlCounterValue){ get_tick_time (trace), { (gint64) self->in_use } });
-  self->in_use_before = self->in_use;
-  self->peak = 0;
+  tl_utrace_swap_apply (&((Memory *) state)->swap, event);
 }
 
 static void
@@ -470,9 +532,10 @@ on_marker (gpointer state, const TlUtraceEvent *event)
   TlTrace *trace = self->session->trace;
   TlTime time = tl_utrace_session_event_time (self->session, event);
 
-  if (time <= get_tick_time (trace))
+  if (time <= tl_trace_get_memory_time (trace))
     return;
-  end_tick (self);
+  drain (self);
+  tl_utrace_gauges_end_tick (self->changed, trace);
   *tl_column_add (&trace->memory_clock, TlMemoryTick) = (TlMemoryTick){ time, trace->n_memory_events };
 }
 
@@ -520,9 +583,12 @@ memory_loss (gpointer state, TlUtraceThread *thread)
 static void
 memory_flush (gpointer state, gboolean is_final)
 {
-  tl_utrace_tags_flush (((Memory *) state)->tags);
+  Memory *self = state;
+
+  drain (self);
+  tl_utrace_tags_flush (self->tags);
   if (is_final)
-    end_tick (state);
+    tl_utrace_gauges_end_tick (self->changed, self->session->trace);
 }
 
 static void
@@ -534,8 +600,11 @@ memory_init (gpointer state)
   self->tags = tl_utrace_tags_new (trace);
   self->untagged = tl_utrace_tags_get_name (self->tags, 0);
   self->size_shift = 3;
-  self->roots[ROOT_SYSTEM].name = tl_trace_add_name (trace, "System memory");
-  self->roots[ROOT_VIDEO].name = tl_trace_add_name (trace, "Video memory");
+  name_root (self, ROOT_SYSTEM, "System memory");
+  name_root (self, ROOT_VIDEO, "Video memory");
+  self->changed = g_ptr_array_new ();
+  self->swap = tl_utrace_swap_make (trace, self->changed, self->roots[ROOT_SYSTEM].in_use.name);
+  self->heaps_by_backing = g_hash_table_new (NULL, NULL);
   self->heaps = g_hash_table_new_full (NULL, NULL, NULL, g_free);
 }
 
@@ -551,6 +620,9 @@ memory_clear (gpointer state)
       g_clear_pointer (&self->roots[i].linear, g_tree_unref);
     }
   tl_utrace_tags_free (self->tags);
+  tl_utrace_swap_clear (&self->swap);
+  g_ptr_array_unref (self->changed);
+  g_hash_table_unref (self->heaps_by_backing);
   g_hash_table_unref (self->heaps);
 }
 
@@ -566,6 +638,7 @@ static const TlUtraceRoute routes[] = {
   { "Memory.ReallocAlloc*", on_realloc_alloc },
   { "Memory.ReallocFree*", on_realloc_free },
   { "Memory.UpdateAlloc", on_update },
+  { "Memory.MemorySwapOp", on_swap },
   { "Memory.HeapSpec", on_heap_spec },
   { "Memory.HeapMarkAlloc", on_heap_mark },
   { "Memory.HeapUnmarkAlloc", on_heap_unmark },

@@ -7,7 +7,6 @@
 /* A module can be announced one writer cycle, about 17 ms, after a callstack that passes through it. */
 #define SETTLING_TIME 100000000
 #define MAX_UNSETTLED 65536
-#define MAX_FRAMES 4096
 
 /* On Linux a module's size leaves out the gaps between its segments, which alignment keeps below this. */
 #define SIZE_SLACK ((guint64) 16 << 20)
@@ -309,7 +308,7 @@ add_callstack (Modules *self, const TlUtraceEvent *event, TlUtraceKey key, Frame
   *unsettled = (Unsettled){ callstack, self->n_changes, MAX (trace->last, trace->origin),
                             g_array_new (FALSE, FALSE, sizeof (guint64)) };
 
-  while (tl_cursor_more (&bytes) && unsettled->frames->len < MAX_FRAMES)
+  while (tl_cursor_more (&bytes) && unsettled->frames->len < TL_MAX_FRAMES)
     {
       address = read_frame (&bytes, address);
       if (!bytes.failed)

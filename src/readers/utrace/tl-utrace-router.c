@@ -9,6 +9,7 @@ static const TlUtraceAnalyzer *const analyzers[] = {
   &tl_utrace_process_analyzer,  &tl_utrace_cpu_analyzer,      &tl_utrace_frames_analyzer,
   &tl_utrace_logs_analyzer,     &tl_utrace_counters_analyzer, &tl_utrace_files_analyzer,
   &tl_utrace_metadata_analyzer, &tl_utrace_modules_analyzer,  &tl_utrace_memory_analyzer,
+  &tl_utrace_llm_analyzer,
 };
 
 #define N_ANALYZERS G_N_ELEMENTS (analyzers)

@@ -32,6 +32,7 @@ read_build_id (TlElfFile *self, Elf_Data *notes)
 static void
 read_segments (TlElfFile *self)
 {
+  guint64 file_end = 0;
   GElf_Phdr segment;
 
   for (int i = 0; gelf_getphdr (self->elf, i, &segment) != NULL; i++)
@@ -41,6 +42,12 @@ read_segments (TlElfFile *self)
             self, elf_getdata_rawchunk (self->elf, (gint64) segment.p_offset, segment.p_filesz, ELF_T_NHDR));
       if (segment.p_type != PT_LOAD)
         continue;
+      /* A separate debug file has lost the offsets. Linkers take the first one that the alignment allows. */
+      if (segment.p_filesz < segment.p_memsz && segment.p_flags & PF_X && segment.p_align > 0)
+        segment.p_offset = file_end + (segment.p_vaddr - file_end) % segment.p_align;
+      file_end = segment.p_offset + segment.p_memsz;
+      if (segment.p_flags & PF_X)
+        g_array_append_vals (self->segments, &(TlSegment){ segment.p_offset, segment.p_vaddr }, 1);
       if (self->image_end == 0)
         self->image_start = segment.p_vaddr;
       self->image_end = MAX (self->image_end, segment.p_vaddr + segment.p_memsz);
@@ -89,6 +96,7 @@ tl_elf_file_new (GBytes *bytes, GError **error)
   self->bytes = g_bytes_ref (bytes);
   self->sections = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->inflated = g_ptr_array_new_with_free_func (g_free);
+  self->segments = g_array_new (FALSE, FALSE, sizeof (TlSegment));
   self->code_start = G_MAXUINT64;
 
   elf_version (EV_CURRENT);
@@ -118,6 +126,7 @@ tl_elf_file_free (TlElfFile *self)
   g_bytes_unref (self->bytes);
   g_hash_table_unref (self->sections);
   g_ptr_array_unref (self->inflated);
+  g_array_unref (self->segments);
   g_free (self->build_id);
   g_free (self);
 }

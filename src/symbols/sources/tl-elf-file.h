@@ -16,6 +16,7 @@ typedef struct
   GElf_Ehdr header;
   GHashTable *sections; /* name to Elf_Scn, for those with content */
   GPtrArray *inflated;
+  GArray *segments; /* TlSegment, for those that hold code */
   char *build_id;
   guint64 image_start;
   guint64 image_end;

@@ -50,6 +50,7 @@ elf_open (TlSymbolSource *source, GError **error)
   source->needs_identity = TRUE;
   source->image_start = self->file->image_start;
   source->image_size = self->file->image_end - self->file->image_start;
+  source->segments = self->file->segments;
   read_debug_link (self);
 
   if (tl_elf_file_has_section (self->file, ".debug_info")

@@ -29,6 +29,24 @@ describe_gaps (const TlSymbolSource *source)
                                          : "");
 }
 
+static guint64
+convert_file_offset (const TlSymbolSource *source, guint64 offset)
+{
+  guint64 address = offset + source->image_start;
+
+  /* One of strace's two unwinders gives the addresses of a program that is not relocatable. */
+  if (source->image_start > source->image_size && offset >= source->image_start)
+    return offset;
+  for (guint i = 0; source->segments != NULL && i < source->segments->len; i++)
+    {
+      const TlSegment *segment = &g_array_index (source->segments, TlSegment, i);
+
+      if (offset >= segment->offset)
+        address = offset - segment->offset + segment->address;
+    }
+  return address;
+}
+
 static GVariant *
 look_up (const TlLocated *located, TlQueryFlags flags, GVariant *request)
 {
@@ -37,10 +55,17 @@ look_up (const TlLocated *located, TlQueryFlags flags, GVariant *request)
   const guint64 *given = g_variant_get_fixed_array (request, &n_addresses, sizeof (guint64));
   g_autofree guint64 *addresses = g_new (guint64, n_addresses);
   g_auto (TlAnswers) answers = { 0 };
-  guint64 start = flags & TL_QUERY_VIRTUAL ? 0 : used->image_start;
+  guint64 start = flags & (TL_QUERY_VIRTUAL | TL_QUERY_ABSOLUTE) ? 0 : used->image_start;
 
   for (gsize i = 0; i < n_addresses; i++)
-    addresses[i] = given[i] + MIN (start, G_MAXUINT64 - given[i]);
+    {
+      guint64 address = flags & TL_QUERY_FILE_OFFSETS
+                            ? convert_file_offset (located->binary != NULL ? located->binary : used, given[i])
+                            : given[i] + MIN (start, G_MAXUINT64 - given[i]);
+
+      /* Sources rely on the order, which a damaged file's segments could upset. */
+      addresses[i] = MAX (address, i > 0 ? addresses[i - 1] : 0);
+    }
   tl_answers_init (&answers, addresses, n_addresses);
 
   if (located->debug != NULL)

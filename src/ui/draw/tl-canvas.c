@@ -282,3 +282,12 @@ tl_canvas_draw_text (TlCanvas *self, const char *text, TlBox box, TlColor color,
 
   return MIN (place.width, box.width);
 }
+
+void
+tl_canvas_draw_notice (TlCanvas *self, const char *text)
+{
+  TlBox box = tl_canvas_get_bounds (self);
+
+  box.x = MAX (box.width - tl_canvas_measure_text (self, text, TL_TEXT_PLAIN), 0) / 2;
+  tl_canvas_draw_text (self, text, box, tl_canvas_get_palette (self)->dim, TL_TEXT_PLAIN);
+}

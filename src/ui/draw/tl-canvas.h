@@ -61,6 +61,8 @@ void tl_canvas_draw_arrow (TlCanvas *self, TlBox box, gboolean points_down, TlCo
 
 /* Text is centred vertically, and fades out where it is too long. Returns the width that it took. */
 int tl_canvas_draw_text (TlCanvas *self, const char *text, TlBox box, TlColor color, TlTextFlags flags);
+/* One dim line in the middle, for a picture that has nothing else. */
+void tl_canvas_draw_notice (TlCanvas *self, const char *text);
 int tl_canvas_measure_text (TlCanvas *self, const char *text, TlTextFlags flags);
 
 G_END_DECLS

@@ -7,7 +7,7 @@
 #include "ui/tl-widgets.h"
 
 #define NARROWEST_LABELLED 24
-#define LONGEST_TOOLTIP 400
+#define LONGEST_NAME 400
 
 typedef struct
 {
@@ -73,10 +73,12 @@ lay_out (TlFlameGraph *self)
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
-static const char *
-get_name (const TlCallNode *node)
+static char *
+dup_name (const TlCallNode *node)
 {
-  return node->depth >= 0 ? node->name : _ ("All");
+  g_autofree char *name = tl_text_dup_excerpt (node->depth >= 0 ? node->name : _ ("All"), LONGEST_NAME);
+
+  return node->is_inlined ? g_strdup_printf (_ ("%s, inlined"), name) : g_steal_pointer (&name);
 }
 
 static char *
@@ -100,8 +102,9 @@ paint_bar (TlFlameGraph *self, TlCanvas *canvas, const TlCallNode *node, TlBox b
                   is_muted ? palette->muted_fill : tl_palette_get_for_name (palette, node->name));
   if (box.width >= NARROWEST_LABELLED)
     {
-      int used = tl_canvas_draw_text (canvas, get_name (node), room,
-                                      is_muted ? palette->dim : palette->foreground, TL_TEXT_PLAIN)
+      g_autofree char *name = dup_name (node);
+      int used = tl_canvas_draw_text (canvas, name, room, is_muted ? palette->dim : palette->foreground,
+                                      TL_TEXT_PLAIN)
                  + 8;
       g_autofree char *total = room.width - used > box.height * 3 ? dup_total (self, node) : NULL;
 
@@ -125,6 +128,8 @@ tl_flame_graph_paint (TlDrawing *drawing, TlCanvas *canvas)
 {
   TlFlameGraph *self = TL_FLAME_GRAPH (drawing);
 
+  if (self->table != NULL && self->root == NULL)
+    tl_canvas_draw_notice (canvas, _ ("None"));
   for (guint i = 0; i < self->bars->len; i++)
     {
       const Bar *bar = &g_array_index (self->bars, Bar, i);
@@ -152,7 +157,7 @@ pick (TlFlameGraph *self, double x, double y)
 static char *
 describe_node (TlFlameGraph *self, const TlCallNode *node)
 {
-  g_autofree char *name = tl_text_dup_excerpt (get_name (node), LONGEST_TOOLTIP);
+  g_autofree char *name = dup_name (node);
   g_autofree char *total = dup_total (self, node);
 
   /* Translators: a name, its time or size, and its share of the whole. */

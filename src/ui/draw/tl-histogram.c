@@ -88,7 +88,16 @@ tl_histogram_paint (TlDrawing *drawing, TlCanvas *canvas)
   g_autofree char *top = NULL;
 
   if (count_bins (self) == 0)
-    return;
+    {
+      g_autofree char *problem = tl_answer_get_error (self->answer) != NULL
+                                     ? tl_sentence_from_error (tl_answer_get_error (self->answer))
+                                     : NULL;
+
+      tl_canvas_draw_notice (canvas, problem != NULL                              ? problem
+                                     : tl_answer_get_table (self->answer) != NULL ? _ ("None")
+                                                                                  : "");
+      return;
+    }
 
   for (int bin = 1; bin < count_bins (self); bin++)
     tallest = get_count (self, bin) > get_count (self, tallest) ? bin : tallest;

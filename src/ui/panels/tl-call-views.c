@@ -13,19 +13,24 @@ static const TlOptionChoice threads[] = { { N_ ("Threads Together"), NULL },
                                           { N_ ("Threads Apart"), "" },
                                           { NULL } };
 
+static const TlOptionChoice weights[] = { { N_ ("Bytes"), NULL }, { N_ ("Blocks"), "" }, { NULL } };
+
 static void
-add_tree_options (TlAnswer *answer, GtkBox *controls)
+add_tree_options (TlAnswer *answer, const char *source, GtkBox *controls)
 {
+  tl_answer_set_option (answer, TL_OPTION_SOURCE, source);
+  if (g_str_equal (source, "allocations"))
+    tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_BY_COUNT, _ ("Weight"), weights));
   tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_BY_THREAD, _ ("Threads"), threads));
   tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_BOTTOM_UP, _ ("Direction"), directions));
 }
 
 GtkWidget *
-tl_call_tree_view_new (TlSelection *selection, const char *report, GtkBox *controls)
+tl_call_tree_view_new (TlSelection *selection, const char *source, GtkBox *controls)
 {
-  GtkWidget *view = tl_table_view_new (selection, report, controls);
+  GtkWidget *view = tl_table_view_new (selection, "call-tree", controls);
 
-  add_tree_options (tl_table_view_get_answer (view), controls);
+  add_tree_options (tl_table_view_get_answer (view), source, controls);
   return view;
 }
 
@@ -62,7 +67,7 @@ on_save (GtkButton *button, TlAnswer *answer)
 }
 
 GtkWidget *
-tl_flame_view_new (TlSelection *selection, const char *report, GtkBox *controls)
+tl_flame_view_new (TlSelection *selection, const char *source, GtkBox *controls)
 {
   GtkAdjustment *scroll = gtk_adjustment_new (0, 0, 0, 0, 0, 0);
   GtkWidget *graph = tl_flame_graph_new (scroll);
@@ -70,7 +75,7 @@ tl_flame_view_new (TlSelection *selection, const char *report, GtkBox *controls)
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
   GtkWidget *entry = tl_filter_entry_new (_ ("Highlight"));
   GtkWidget *save = tl_icon_button_new ("document-save-symbolic", _ ("Save as SVG or PNG"));
-  TlAnswer *answer = tl_answer_attach (graph, selection, report, G_CALLBACK (on_answered));
+  TlAnswer *answer = tl_answer_attach (graph, selection, "call-tree", G_CALLBACK (on_answered));
 
   tl_widget_set_accessible_name (scrollbar, _ ("Depth"));
   gtk_widget_add_css_class (box, "view");
@@ -78,7 +83,7 @@ tl_flame_view_new (TlSelection *selection, const char *report, GtkBox *controls)
   gtk_box_append (GTK_BOX (box), scrollbar);
 
   gtk_box_append (controls, tl_busy_spinner_new (answer));
-  add_tree_options (answer, controls);
+  add_tree_options (answer, source, controls);
   gtk_box_append (controls, entry);
   gtk_box_append (controls, save);
 

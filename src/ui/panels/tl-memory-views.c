@@ -1,31 +1,83 @@
 #include <glib/gi18n.h>
 
+#include "model/tl-metadata.h"
 #include "ui/panels/tl-option-menu.h"
 #include "ui/panels/tl-table-view.h"
 #include "ui/panels/tl-views.h"
 #include "ui/tl-widgets.h"
 
-static const TlOptionChoice rules[] = { { N_ ("Live at the End"), "live" },
-                                        { N_ ("All Blocks"), "all" },
-                                        { NULL } };
+#define N_LEVELS 3
 
 static const TlOptionChoice groupings[] = {
-  { N_ ("By Tag"), "tag" },           { N_ ("By Asset"), "asset" },
-  { N_ ("By Class"), "class" },       { N_ ("By Package"), "package" },
-  { N_ ("By Metadata"), "metadata" }, { N_ ("By Function"), "function" },
-  { N_ ("By Thread"), "thread" },     { N_ ("By Heap"), "heap" },
-  { N_ ("By Size"), "size" },         { NULL },
+  { N_ ("Asset"), "asset" },
+  { N_ ("Tag"), "tag" },
+  { N_ ("Class"), "class" },
+  { N_ ("Package"), "package" },
+  { N_ ("Metadata"), "metadata" },
+  { N_ ("Function"), "function" },
+  { N_ ("Source Line"), "line" },
+  { N_ ("Thread"), "thread" },
+  { N_ ("Heap"), "heap" },
+  { N_ ("Size"), "size" },
+  { NULL },
 };
 
+static const TlOptionChoice no_grouping[] = { { N_ ("then…"), NULL }, { NULL } };
+
+static void
+list_groupings (GtkWidget *menu, const TlSnapshot *snapshot)
+{
+  for (const TlOptionChoice *choice = groupings; choice->title != NULL; choice++)
+    tl_choice_menu_add (menu, _ (choice->title), choice->value);
+  for (guint32 i = 0; i < snapshot->metadata_types.len; i++)
+    {
+      const char *type = tl_trace_get_metadata_type (snapshot->trace, i)->name;
+      g_autofree char *value = g_strconcat ("metadata:", type, NULL);
+      g_autofree char *title = g_strdup_printf (_ ("Metadata: %s"), type);
+
+      tl_choice_menu_add (menu, title, value);
+    }
+}
+
+/* A level shows once the one before it has a key. */
+static void
+on_grouping_chosen (GtkWidget *chosen, GParamSpec *spec, TlAnswer *answer)
+{
+  g_autoptr (GString) keys = g_string_new (NULL);
+  gboolean goes_on = TRUE;
+
+  for (GtkWidget *menu = gtk_widget_get_first_child (gtk_widget_get_parent (chosen)); menu != NULL;
+       menu = gtk_widget_get_next_sibling (menu))
+    {
+      gtk_widget_set_visible (menu, goes_on);
+      if ((goes_on &= tl_choice_menu_get_value (menu) != NULL))
+        g_string_append_printf (keys, "%s%s", keys->len > 0 ? "," : "", tl_choice_menu_get_value (menu));
+    }
+  tl_answer_set_option (answer, TL_OPTION_BY, keys->str);
+}
+
 GtkWidget *
-tl_blocks_view_new (TlSelection *selection, const char *report, GtkBox *controls)
+tl_allocations_view_new (TlSelection *selection, const char *report, GtkBox *controls)
 {
   GtkWidget *view = tl_table_view_new (selection, report, controls);
-  TlAnswer *answer = tl_table_view_get_answer (view);
+  GtkWidget *levels = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
 
-  tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_RULE, _ ("Lifetime"), rules));
-  if (tl_report_takes (tl_answer_get_report (answer), TL_OPTION_BY))
-    tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_BY, _ ("Grouping"), groupings));
+  for (guint i = 0; i < N_LEVELS; i++)
+    {
+      GtkWidget *menu =
+          tl_choice_menu_new (i == 0 ? _ ("Group By") : _ ("Then Group By"), i == 0 ? NULL : no_grouping);
+
+      tl_choice_menu_follow (menu, selection, list_groupings);
+      /* Without metadata there are no assets, so the tag comes first. */
+      gtk_drop_down_set_selected (GTK_DROP_DOWN (menu),
+                                  i == 0 && tl_selection_get_snapshot (selection)->metadata_types.len == 0);
+      g_signal_connect_object (menu, "notify::selected", G_CALLBACK (on_grouping_chosen),
+                               tl_table_view_get_answer (view), 0);
+      gtk_box_append (GTK_BOX (levels), menu);
+    }
+  on_grouping_chosen (gtk_widget_get_first_child (levels), NULL, tl_table_view_get_answer (view));
+  gtk_widget_add_css_class (levels, "linked");
+  tl_controls_add (controls, levels);
   return view;
 }
 

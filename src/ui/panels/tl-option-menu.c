@@ -2,31 +2,104 @@
 
 #include <glib/gi18n.h>
 
+#include "base/tl-text.h"
 #include "ui/tl-widgets.h"
 
-static void
-on_chosen (GtkDropDown *menu, GParamSpec *spec, TlAnswer *answer)
-{
-  const TlOptionChoice *choices = g_object_get_data (G_OBJECT (menu), "choices");
+#define LONGEST_TITLE 48
+#define MAX_CHOICES 200
 
-  tl_answer_set_option (answer, GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (menu), "option")),
-                        choices[gtk_drop_down_get_selected (menu)].value);
+static GPtrArray *
+get_values (GtkWidget *menu)
+{
+  return g_object_get_data (G_OBJECT (menu), "values");
+}
+
+static gboolean
+are_equal (gconstpointer a, gconstpointer b)
+{
+  return g_strcmp0 (a, b) == 0;
+}
+
+void
+tl_choice_menu_add (GtkWidget *menu, const char *title, const char *value)
+{
+  g_autofree char *shown = tl_text_dup_excerpt (title, LONGEST_TITLE);
+
+  if (get_values (menu)->len == MAX_CHOICES
+      || g_ptr_array_find_with_equal_func (get_values (menu), value, are_equal, NULL))
+    return;
+  g_ptr_array_add (get_values (menu), g_strdup (value));
+  gtk_string_list_append (GTK_STRING_LIST (gtk_drop_down_get_model (GTK_DROP_DOWN (menu))), shown);
+}
+
+const char *
+tl_choice_menu_get_value (GtkWidget *menu)
+{
+  guint position = gtk_drop_down_get_selected (GTK_DROP_DOWN (menu));
+
+  return position < get_values (menu)->len ? g_ptr_array_index (get_values (menu), position) : NULL;
+}
+
+GtkWidget *
+tl_choice_menu_new (const char *name, const TlOptionChoice *choices)
+{
+  GtkWidget *menu = gtk_drop_down_new (G_LIST_MODEL (gtk_string_list_new (NULL)), NULL);
+
+  tl_widget_set_accessible_name (menu, name);
+  gtk_widget_set_tooltip_text (menu, name);
+  g_object_set_data_full (G_OBJECT (menu), "values", g_ptr_array_new_with_free_func (g_free),
+                          (GDestroyNotify) g_ptr_array_unref);
+  for (const TlOptionChoice *choice = choices; choice != NULL && choice->title != NULL; choice++)
+    tl_choice_menu_add (menu, _ (choice->title), choice->value);
+  return menu;
+}
+
+static void
+on_document_changed (GtkWidget *menu, TlDocument *document)
+{
+  void (*list) (GtkWidget *, const TlSnapshot *) = g_object_get_data (G_OBJECT (menu), "list");
+
+  list (menu, tl_document_get_snapshot (document));
+}
+
+void
+tl_choice_menu_follow (GtkWidget *menu, TlSelection *selection,
+                       void (*list) (GtkWidget *menu, const TlSnapshot *snapshot))
+{
+  g_object_set_data (G_OBJECT (menu), "list", list);
+  g_signal_connect_object (tl_selection_get_document (selection), "changed", G_CALLBACK (on_document_changed),
+                           menu, G_CONNECT_SWAPPED);
+  list (menu, tl_selection_get_snapshot (selection));
+}
+
+static void
+on_chosen (GtkWidget *menu, GParamSpec *spec, gpointer target)
+{
+  TlOption option = GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (menu), "option"));
+
+  if (TL_IS_ANSWER (target))
+    tl_answer_set_option (target, option, tl_choice_menu_get_value (menu));
+  else
+    tl_selection_set_option (target, option, tl_choice_menu_get_value (menu));
+}
+
+static GtkWidget *
+bind_to (GtkWidget *menu, gpointer target, TlOption option)
+{
+  g_object_set_data (G_OBJECT (menu), "option", GUINT_TO_POINTER (option));
+  g_signal_connect_object (menu, "notify::selected", G_CALLBACK (on_chosen), target, 0);
+  return menu;
 }
 
 GtkWidget *
 tl_option_menu_new (TlAnswer *answer, TlOption option, const char *name, const TlOptionChoice *choices)
 {
-  GtkStringList *titles = gtk_string_list_new (NULL);
-  GtkWidget *menu;
+  return bind_to (tl_choice_menu_new (name, choices), answer, option);
+}
 
-  for (const TlOptionChoice *choice = choices; choice->title != NULL; choice++)
-    gtk_string_list_append (titles, _ (choice->title));
-
-  menu = gtk_drop_down_new (G_LIST_MODEL (titles), NULL);
-  tl_widget_set_accessible_name (menu, name);
-  gtk_widget_set_tooltip_text (menu, name);
-  g_object_set_data (G_OBJECT (menu), "choices", (gpointer) choices);
-  g_object_set_data (G_OBJECT (menu), "option", GUINT_TO_POINTER (option));
-  g_signal_connect_object (menu, "notify::selected", G_CALLBACK (on_chosen), answer, 0);
-  return menu;
+GtkWidget *
+tl_shared_option_menu_new (TlSelection *selection, TlOption option, const char *name,
+                           const TlOptionChoice *choices)
+{
+  return bind_to (tl_choice_menu_new (name, choices), selection, option);
 }

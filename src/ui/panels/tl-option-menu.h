@@ -1,3 +1,5 @@
+/* Drop-downs whose choices are values of a report's option. */
+
 #pragma once
 
 #include "ui/tl-answer.h"
@@ -10,9 +12,21 @@ typedef struct
   const char *value; /* or NULL, to leave the option out */
 } TlOptionChoice;
 
-/* A drop-down that sets an option of @answer. @choices ends with an empty one, and the first is the default.
- */
+/* @choices ends with an empty one, and may be NULL. The first is the default. */
+GtkWidget *tl_choice_menu_new (const char *name, const TlOptionChoice *choices);
+/* Does nothing if it has that value already. @title is not translated. */
+void tl_choice_menu_add (GtkWidget *menu, const char *title, const char *value);
+const char *tl_choice_menu_get_value (GtkWidget *menu);
+
+/* Calls @list now and for each later snapshot, to add the choices that a trace brings. */
+void tl_choice_menu_follow (GtkWidget *menu, TlSelection *selection,
+                            void (*list) (GtkWidget *menu, const TlSnapshot *snapshot));
+
+/* One that sets an option of @answer. */
 GtkWidget *tl_option_menu_new (TlAnswer *answer, TlOption option, const char *name,
                                const TlOptionChoice *choices);
+/* One that sets an option for the whole window. */
+GtkWidget *tl_shared_option_menu_new (TlSelection *selection, TlOption option, const char *name,
+                                      const TlOptionChoice *choices);
 
 G_END_DECLS

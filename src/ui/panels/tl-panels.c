@@ -8,21 +8,23 @@
 #include "ui/panels/tl-views.h"
 #include "ui/tl-widgets.h"
 
-#define MAX_VIEWS 3
+#define MAX_VIEWS 5
 
 /* Only the report is required. */
 typedef struct
 {
-  const char *report;
+  const char *report; /* the view needs its data */
   TlViewFunc *make;
   const char *name;
   const char *title;
+  const char *source; /* of call paths, which it shows instead of the report */
 } View;
 
 typedef struct
 {
   const char *title;
   View views[MAX_VIEWS + 1];
+  GtkWidget *(*make_bar) (TlSelection *selection);
 } Tab;
 
 static GtkWidget *
@@ -35,12 +37,19 @@ static const Tab tabs[] = {
   { N_ ("Summary"), { { "events", tl_summary_view_new, "summary" } } },
   { N_ ("Timers"), { { "timers", tl_timers_view_new }, { "slices" } } },
   { N_ ("Calls"),
-    { { "call-tree", tl_flame_view_new, "flame-graph", N_ ("Flame Graph") },
-      { "call-tree", tl_call_tree_view_new } } },
+    { { "timers", tl_flame_view_new, "flame-graph", N_ ("Flame Graph"), "slices" },
+      { "timers", tl_call_tree_view_new, "call-tree", N_ ("Call Tree"), "slices" } } },
   { N_ ("Frames"),
     { { "frames", tl_frames_view_new }, { "worst-frames", .title = N_ ("Worst") }, { "frame-stats" } } },
-  { N_ ("Files"), { { "files" }, { "file-ops" } } },
-  { N_ ("Memory"), { { "blocks", tl_blocks_view_new }, { "allocations", tl_blocks_view_new } } },
+  { N_ ("Findings"), { { "findings", tl_findings_view_new } } },
+  { N_ ("Files"), { { "file-groups", tl_files_view_new, "files" }, { "file-ops" } } },
+  { N_ ("Memory"),
+    { { "allocations", tl_allocations_view_new },
+      { "blocks" },
+      { "allocations", tl_flame_view_new, "memory-flame-graph", N_ ("Flame Graph"), "allocations" },
+      { "allocations", tl_call_tree_view_new, "memory-call-tree", N_ ("Call Tree"), "allocations" },
+      { "memory-graphs" } },
+    tl_lifetime_bar_new },
   { N_ ("Metadata"), { { "metadata", tl_metadata_view_new } } },
   { N_ ("Log"), { { "logs", tl_log_view_new }, { "marks" } } },
   { N_ ("Counters"), { { "counters" } } },
@@ -109,8 +118,9 @@ on_view_chosen (Page *page)
     {
       controls = g_object_new (GTK_TYPE_BOX, "spacing", 6, "halign", GTK_ALIGN_END, NULL);
       gtk_stack_add_named (page->controls, GTK_WIDGET (controls), get_name (view));
-      adw_bin_set_child (slot, (view->make != NULL ? view->make : tl_table_view_new) (
-                                   page->panels->selection, view->report, controls));
+      adw_bin_set_child (
+          slot, (view->make != NULL ? view->make : tl_table_view_new) (
+                    page->panels->selection, view->source != NULL ? view->source : view->report, controls));
     }
   gtk_stack_set_visible_child_name (page->controls, get_name (view));
 }
@@ -133,6 +143,13 @@ build_page (Page *page, const View *first)
   gtk_box_append (GTK_BOX (bar), GTK_WIDGET (page->controls));
   gtk_widget_add_css_class (bar, "panel-bar");
   gtk_widget_set_visible (bar, first->make != tl_summary_view_new);
+  if (page->tab->make_bar != NULL)
+    {
+      GtkWidget *shared = page->tab->make_bar (page->panels->selection);
+
+      gtk_widget_add_css_class (shared, "panel-bar");
+      gtk_box_append (GTK_BOX (box), shared);
+    }
   gtk_box_append (GTK_BOX (box), bar);
   gtk_box_append (GTK_BOX (box), GTK_WIDGET (page->views));
 

@@ -1,13 +1,15 @@
-/* What a trace opens on: its worst frames, its frame times, its top timers, and what it holds and lacks. */
+/* What a trace opens on: its worst frames, its findings, where its time goes, and what it holds and lacks. */
 
 #include <glib/gi18n.h>
 
+#include "base/tl-text.h"
 #include "ui/draw/tl-histogram.h"
 #include "ui/panels/tl-views.h"
 #include "ui/tl-details-pane.h"
 #include "ui/tl-widgets.h"
 
 #define N_LISTED 6
+#define N_FINDINGS 4
 
 #define TL_TYPE_SUMMARY (tl_summary_get_type ())
 G_DECLARE_FINAL_TYPE (TlSummary, tl_summary, TL, SUMMARY, AdwBin)
@@ -17,21 +19,26 @@ struct _TlSummary
   AdwBin parent_instance;
 
   TlSelection *selection;
-  TlAnswer *worst;
-  TlAnswer *timers;
 
-  GtkWidget *worst_column;
-  GtkListBox *worst_list;
-  GtkLabel *left_out;
-  GtkWidget *times_column;
+  GtkFlowBox *cards;
+  GtkWidget *times_card;
   GtkGrid *percentiles;
   AdwBin *histogram_slot;
-  GtkWidget *timers_column;
-  GtkListBox *timers_list;
   AdwBin *session_slot;
 };
 
 G_DEFINE_FINAL_TYPE (TlSummary, tl_summary, ADW_TYPE_BIN)
+
+/* A card that lists the first rows of a report. */
+typedef struct
+{
+  const char *title;
+  const char *report;
+  const char *sort;  /* or NULL */
+  const char *panel; /* that a row leads to */
+  /* Adds the rows, and returns the note below them, or NULL. */
+  char *(*fill) (GtkListBox *list, TlAnswer *answer);
+} Card;
 
 static char *
 dup_cell (TlAnswer *answer, guint32 row, const char *column)
@@ -41,51 +48,178 @@ dup_cell (TlAnswer *answer, guint32 row, const char *column)
   return tl_table_dup_text (table, row, tl_schema_find_column (table->schema, column));
 }
 
-/* @index is that of the table's row. @prefix may be NULL. */
-static void
-add_row (GtkListBox *list, guint32 index, const char *prefix, const char *name, const char *amount)
+static GtkWidget *
+make_line (const char *text, PangoEllipsizeMode cut)
 {
-  GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12));
-  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", name, "xalign", 0.0, "hexpand", TRUE, "ellipsize",
-                                   PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 36, "tooltip-text", name, NULL);
-  GtkWidget *figure = gtk_label_new (amount);
-
-  if (prefix != NULL)
-    gtk_box_append (box,
-                    g_object_new (GTK_TYPE_LABEL, "label", prefix, "xalign", 0.0, "width-chars", 9, NULL));
-  gtk_widget_add_css_class (figure, "numeric");
-  gtk_box_append (box, label);
-  gtk_box_append (box, figure);
-  g_object_set_data (G_OBJECT (box), "index", GUINT_TO_POINTER (index));
-  gtk_list_box_append (list, GTK_WIDGET (box));
+  return g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "hexpand", TRUE, "ellipsize", cut,
+                       "max-width-chars", 1, "tooltip-text", text, NULL);
 }
 
+/* @index is that of the table's row. @prefix and @detail may be NULL. */
 static void
-on_worst_frames (TlSummary *self)
+add_row (GtkListBox *list, guint32 index, const char *prefix, const char *name, const char *amount,
+         const char *detail)
+{
+  GtkGrid *grid = GTK_GRID (gtk_grid_new ());
+  GtkWidget *figure = g_object_new (GTK_TYPE_LABEL, "label", amount, "margin-start", 12, NULL);
+
+  if (prefix != NULL)
+    gtk_grid_attach (grid,
+                     g_object_new (GTK_TYPE_LABEL, "label", prefix, "xalign", 0.0, "width-chars", 9,
+                                   "margin-end", 6, NULL),
+                     0, 0, 1, 1);
+  gtk_widget_add_css_class (figure, "numeric");
+  gtk_grid_attach (grid, make_line (name, PANGO_ELLIPSIZE_MIDDLE), 1, 0, 1, 1);
+  gtk_grid_attach (grid, figure, 2, 0, 1, 1);
+  if (detail != NULL)
+    {
+      gtk_grid_attach (grid, make_line (detail, PANGO_ELLIPSIZE_END), 1, 1, 2, 1);
+      gtk_widget_add_css_class (gtk_grid_get_child_at (grid, 1, 1), "location");
+    }
+  g_object_set_data (G_OBJECT (grid), "index", GUINT_TO_POINTER (index));
+  gtk_list_box_append (list, GTK_WIDGET (grid));
+}
+
+static char *
+list_worst_frames (GtkListBox *list, TlAnswer *answer)
 {
   g_autoptr (GString) left_out = g_string_new (NULL);
-  g_autofree char *note = NULL;
 
-  tl_list_box_trim (self->worst_list, 0);
-  for (guint32 i = 0; i < tl_answer_get_n_rows (self->worst); i++)
+  for (guint32 i = 0; i < tl_answer_get_n_rows (answer); i++)
     {
-      g_autofree char *phase = dup_cell (self->worst, i, "phase");
-      g_autofree char *index = dup_cell (self->worst, i, "index");
-      g_autofree char *duration = dup_cell (self->worst, i, "duration_ns");
-      g_autofree char *cause = dup_cell (self->worst, i, "cause");
+      g_autofree char *phase = dup_cell (answer, i, "phase");
+      g_autofree char *index = dup_cell (answer, i, "index");
+      g_autofree char *duration = dup_cell (answer, i, "duration_ns");
+      g_autofree char *cause = dup_cell (answer, i, "cause");
       g_autofree char *title = g_strdup_printf (_ ("Frame %s"), index);
 
       if (!g_str_equal (phase, "play"))
         g_string_append_printf (left_out, "%s%s (%s)", left_out->len > 0 ? ", " : "", index, duration);
       else if (i < N_LISTED)
-        add_row (self->worst_list, i, title, cause, duration);
+        add_row (list, i, title, cause, duration, NULL);
     }
-
   /* Translators: a list of frames, each with its duration. */
-  note = g_strdup_printf (_ ("Left out as start-up or shutdown: %s"), left_out->str);
-  gtk_label_set_text (self->left_out, note);
-  gtk_widget_set_visible (GTK_WIDGET (self->left_out), left_out->len > 0);
-  gtk_widget_set_visible (self->worst_column, tl_answer_get_n_rows (self->worst) > 0);
+  return left_out->len > 0 ? g_strdup_printf (_ ("Left out as start-up or shutdown: %s"), left_out->str)
+                           : NULL;
+}
+
+static char *
+list_findings (GtkListBox *list, TlAnswer *answer)
+{
+  guint32 n_rows = tl_answer_get_n_rows (answer);
+
+  for (guint32 i = 0; i < MIN (n_rows, N_FINDINGS); i++)
+    {
+      g_autofree char *subject = dup_cell (answer, i, "subject");
+      g_autofree char *cost = dup_cell (answer, i, "cost_ns");
+      g_autofree char *detail = dup_cell (answer, i, "detail");
+
+      add_row (list, i, NULL, tl_text_get_basename (subject), cost, detail);
+    }
+  return n_rows > N_FINDINGS
+             ? g_strdup_printf (ngettext ("%u more is in the Findings tab", "%u more are in the Findings tab",
+                                          n_rows - N_FINDINGS),
+                                n_rows - N_FINDINGS)
+             : NULL;
+}
+
+static char *
+list_timers (GtkListBox *list, TlAnswer *answer)
+{
+  for (guint32 i = 0;
+       i < tl_answer_get_n_rows (answer) && gtk_list_box_get_row_at_index (list, N_LISTED - 1) == NULL; i++)
+    {
+      g_autofree char *name = dup_cell (answer, i, "name");
+      g_autofree char *time = dup_cell (answer, i, "self_ns");
+      g_autofree char *category = dup_cell (answer, i, "category");
+
+      /* A region is a phase of the run, not work. */
+      if (!g_str_equal (category, "region"))
+        add_row (list, i, NULL, name, time, NULL);
+    }
+  return NULL;
+}
+
+static const Card cards[] = {
+  { N_ ("Worst Frames"), "worst-frames", NULL, "frames", list_worst_frames },
+  { N_ ("Findings"), "findings", NULL, "findings", list_findings },
+  { N_ ("Top Timers by Self Time"), "timers", "self_ns", "timers", list_timers },
+};
+
+static void
+show_card (GtkWidget *card, gboolean is_shown)
+{
+  GtkWidget *flow = gtk_widget_get_ancestor (card, GTK_TYPE_FLOW_BOX);
+  guint n_shown = 0;
+
+  gtk_widget_set_visible (gtk_widget_get_parent (card), is_shown);
+  for (GtkWidget *child = gtk_widget_get_first_child (flow); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    n_shown += gtk_widget_get_visible (child);
+  /* So that a few cards share all the width. */
+  gtk_flow_box_set_max_children_per_line (GTK_FLOW_BOX (flow), MAX (n_shown, 2));
+}
+
+static void
+on_card_answered (TlSummary *self, TlAnswer *answer)
+{
+  const Card *card = g_object_get_data (G_OBJECT (answer), "card");
+  GtkWidget *list = g_object_get_data (G_OBJECT (answer), "list");
+  GtkWidget *label = gtk_widget_get_next_sibling (list);
+  g_autofree char *note = NULL;
+
+  tl_list_box_trim (GTK_LIST_BOX (list), 0);
+  note = card->fill (GTK_LIST_BOX (list), answer);
+  gtk_label_set_text (GTK_LABEL (label), note != NULL ? note : "");
+  gtk_widget_set_visible (label, note != NULL);
+  gtk_widget_set_visible (list, gtk_list_box_get_row_at_index (GTK_LIST_BOX (list), 0) != NULL);
+  show_card (gtk_widget_get_parent (list), note != NULL || gtk_widget_get_visible (list));
+}
+
+static void
+on_row_activated (GtkWidget *list, GtkListBoxRow *row, TlAnswer *answer)
+{
+  const Card *card = g_object_get_data (G_OBJECT (answer), "card");
+  guint32 index = GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (gtk_list_box_row_get_child (row)), "index"));
+
+  tl_selection_go_to (tl_answer_get_selection (answer),
+                      tl_table_get_subject (tl_answer_get_table (answer), index), TL_REVEAL_FIT);
+  gtk_widget_activate_action (list, "win.show-report", "s", card->panel);
+  gtk_widget_activate_action (list, "win.focus-timeline", NULL);
+}
+
+/* A card stays out of sight until it has something to say. */
+static void
+insert_card (TlSummary *self, GtkWidget *card, int position)
+{
+  gtk_flow_box_insert (self->cards, card, position);
+  gtk_widget_set_focusable (gtk_widget_get_parent (card), FALSE);
+  show_card (card, FALSE);
+}
+
+static void
+add_card (TlSummary *self, const Card *card)
+{
+  GtkWidget *box = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6,
+                                 "width-request", 280, NULL);
+  GtkWidget *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
+  GtkWidget *note = tl_label_new (NULL, "location");
+  TlAnswer *answer = tl_answer_attach (self, self->selection, card->report, G_CALLBACK (on_card_answered));
+
+  if (card->sort != NULL)
+    tl_answer_set_sort (answer, tl_schema_find_column (&tl_answer_get_report (answer)->schema, card->sort),
+                        TRUE);
+  g_object_set_data (G_OBJECT (answer), "card", (gpointer) card);
+  g_object_set_data (G_OBJECT (answer), "list", list);
+  g_signal_connect_object (list, "row-activated", G_CALLBACK (on_row_activated), answer, 0);
+
+  gtk_widget_add_css_class (list, "boxed-list");
+  tl_widget_set_accessible_name (list, _ (card->title));
+  gtk_label_set_max_width_chars (GTK_LABEL (note), 20);
+  gtk_box_append (GTK_BOX (box), tl_label_new (_ (card->title), "heading"));
+  gtk_box_append (GTK_BOX (box), list);
+  gtk_box_append (GTK_BOX (box), note);
+  insert_card (self, box, -1);
 }
 
 static void
@@ -94,10 +228,9 @@ on_frame_stats (TlSummary *self, TlAnswer *stats)
   static const char *const columns[] = { "mean_ns", "median_ns", "p95_ns", "p99_ns" };
   const TlSchema *schema = &tl_answer_get_report (stats)->schema;
 
-  gtk_widget_set_visible (self->times_column, tl_answer_get_n_rows (stats) > 0);
+  show_card (self->times_card, tl_answer_get_n_rows (stats) > 0);
   while (gtk_widget_get_first_child (GTK_WIDGET (self->percentiles)) != NULL)
     gtk_grid_remove_column (self->percentiles, 0);
-
   for (int i = 0; tl_answer_get_n_rows (stats) > 0 && i < (int) G_N_ELEMENTS (columns); i++)
     {
       g_autofree char *value = dup_cell (stats, 0, columns[i]);
@@ -111,25 +244,6 @@ on_frame_stats (TlSummary *self, TlAnswer *stats)
     }
 }
 
-static void
-on_timers (TlSummary *self)
-{
-  tl_list_box_trim (self->timers_list, 0);
-  for (guint32 i = 0; i < tl_answer_get_n_rows (self->timers)
-                      && gtk_list_box_get_row_at_index (self->timers_list, N_LISTED - 1) == NULL;
-       i++)
-    {
-      g_autofree char *name = dup_cell (self->timers, i, "name");
-      g_autofree char *time = dup_cell (self->timers, i, "self_ns");
-      g_autofree char *category = dup_cell (self->timers, i, "category");
-
-      /* A region is a phase of the run, not work. */
-      if (!g_str_equal (category, "region"))
-        add_row (self->timers_list, i, NULL, name, time);
-    }
-  gtk_widget_set_visible (self->timers_column, gtk_list_box_get_row_at_index (self->timers_list, 0) != NULL);
-}
-
 /* Any report's answer comes at a calm pace while the trace loads, and this one costs nothing. */
 static void
 on_events (TlSummary *self)
@@ -137,20 +251,6 @@ on_events (TlSummary *self)
   g_autoptr (TlDetails) details = tl_details_new_for_trace (tl_selection_get_snapshot (self->selection));
 
   adw_bin_set_child (self->session_slot, tl_details_grid_new (details));
-}
-
-static void
-on_row_activated (TlSummary *self, GtkListBoxRow *row, GtkListBox *list)
-{
-  TlAnswer *answer = list == self->worst_list ? self->worst : self->timers;
-  TlSubject subject = tl_table_get_subject (
-      tl_answer_get_table (answer),
-      GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (gtk_list_box_row_get_child (row)), "index")));
-
-  tl_selection_go_to (self->selection, subject, TL_REVEAL_FIT);
-  gtk_widget_activate_action (GTK_WIDGET (self), "win.show-report", "s",
-                              answer == self->worst ? "frames" : "timers");
-  gtk_widget_activate_action (GTK_WIDGET (self), "win.focus-timeline", NULL);
 }
 
 static void
@@ -168,16 +268,11 @@ tl_summary_class_init (TlSummaryClass *class)
   G_OBJECT_CLASS (class)->finalize = tl_summary_finalize;
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/io/github/tracelathe/Tracelathe/tl-summary.ui");
-  gtk_widget_class_bind_template_child (widget_class, TlSummary, worst_column);
-  gtk_widget_class_bind_template_child (widget_class, TlSummary, worst_list);
-  gtk_widget_class_bind_template_child (widget_class, TlSummary, left_out);
-  gtk_widget_class_bind_template_child (widget_class, TlSummary, times_column);
+  gtk_widget_class_bind_template_child (widget_class, TlSummary, cards);
+  gtk_widget_class_bind_template_child (widget_class, TlSummary, times_card);
   gtk_widget_class_bind_template_child (widget_class, TlSummary, percentiles);
   gtk_widget_class_bind_template_child (widget_class, TlSummary, histogram_slot);
-  gtk_widget_class_bind_template_child (widget_class, TlSummary, timers_column);
-  gtk_widget_class_bind_template_child (widget_class, TlSummary, timers_list);
   gtk_widget_class_bind_template_child (widget_class, TlSummary, session_slot);
-  gtk_widget_class_bind_template_callback (widget_class, on_row_activated);
 }
 
 static void
@@ -192,10 +287,9 @@ tl_summary_view_new (TlSelection *selection, const char *report, GtkBox *control
   TlSummary *self = g_object_new (TL_TYPE_SUMMARY, "name", "summary", NULL);
 
   self->selection = g_object_ref (selection);
-  self->worst = tl_answer_attach (self, selection, "worst-frames", G_CALLBACK (on_worst_frames));
-  self->timers = tl_answer_attach (self, selection, "timers", G_CALLBACK (on_timers));
-  tl_answer_set_sort (self->timers,
-                      tl_schema_find_column (&tl_answer_get_report (self->timers)->schema, "self_ns"), TRUE);
+  for (gsize i = 0; i < G_N_ELEMENTS (cards); i++)
+    add_card (self, &cards[i]);
+  insert_card (self, self->times_card, 1);
   tl_answer_attach (self, selection, "frame-stats", G_CALLBACK (on_frame_stats));
   tl_answer_attach (self, selection, report, G_CALLBACK (on_events));
   adw_bin_set_child (self->histogram_slot, tl_histogram_new (selection, "frame-histogram"));

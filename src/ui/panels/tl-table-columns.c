@@ -6,6 +6,13 @@
 
 #define INDENT 14
 #define DEEPEST_INDENT 40
+#define SHORTEST_TOOLTIP 30
+
+static const TlColumnSpec *
+get_spec (GtkListItemFactory *factory)
+{
+  return g_object_get_data (G_OBJECT (factory), "spec");
+}
 
 static guint
 get_index (TlTableView *self, const TlColumnSpec *column)
@@ -35,6 +42,7 @@ fill_cell (gpointer cell, gpointer column, gpointer data)
   TlTableView *self = data;
   GtkWidget *child = gtk_list_item_get_child (cell);
   guint position = gtk_list_item_get_position (cell);
+  const TlColumnSpec *spec = column;
   g_autofree char *text = NULL;
 
   if (self->table == NULL || position >= tl_table_get_n_rows (self->table))
@@ -46,12 +54,29 @@ fill_cell (gpointer cell, gpointer column, gpointer data)
       child = gtk_widget_get_last_child (child);
     }
   text = tl_table_dup_text (self->table, position, get_index (self, column));
+  if (*text == '\0' && spec->flags & TL_COLUMN_KEY && spec->flags & TL_COLUMN_NAME)
+    {
+      g_free (text);
+      text = g_strdup (_ ("(none)"));
+    }
   gtk_inscription_set_text (GTK_INSCRIPTION (child), text);
+  if (spec->flags & (TL_COLUMN_NAME | TL_COLUMN_PROSE))
+    gtk_widget_set_tooltip_text (child, strlen (text) > SHORTEST_TOOLTIP ? text : NULL);
 }
 
 void
 tl_table_view_fill_cells (TlTableView *self)
 {
+  GListModel *columns = gtk_column_view_get_columns (self->view);
+
+  for (guint i = 0; self->table != NULL && i < g_list_model_get_n_items (columns); i++)
+    {
+      g_autoptr (GtkColumnViewColumn) column = g_list_model_get_item (columns, i);
+
+      gtk_column_view_column_set_visible (
+          column, !tl_table_omits_column (
+                      self->table, get_index (self, get_spec (gtk_column_view_column_get_factory (column)))));
+    }
   g_hash_table_foreach (self->cells, fill_cell, self);
 }
 
@@ -80,12 +105,6 @@ add_expander (GtkListItem *cell, GtkWidget *text)
   return box;
 }
 
-static const TlColumnSpec *
-get_spec (GtkListItemFactory *factory)
-{
-  return g_object_get_data (G_OBJECT (factory), "spec");
-}
-
 /* Cells have a size of their own, so that new text costs no new layout of the table. */
 static void
 on_setup (GtkListItemFactory *factory, GtkListItem *cell, TlTableView *self)
@@ -99,9 +118,15 @@ on_setup (GtkListItemFactory *factory, GtkListItem *cell, TlTableView *self)
   GtkWidget *text = gtk_inscription_new (NULL);
 
   g_object_set (text, "xalign", is_numeric ? 1.0f : 0.0f, "text-overflow",
-                GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE, "min-chars", is_name ? 8 : widths[column->unit],
+                column->flags & TL_COLUMN_PROSE ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END
+                                                : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE,
+                "min-chars",
+                column->flags & TL_COLUMN_PROSE ? 62
+                : is_name                       ? 16
+                                                : widths[column->unit],
                 "nat-chars",
                 is_name                                                   ? 36
+                : column->flags & TL_COLUMN_PROSE                         ? 64
                 : !is_numeric                                             ? 18
                 : column->unit == TL_UNIT_PLAIN && column[1].name == NULL ? 20
                                                                           : 0,
@@ -175,8 +200,8 @@ add_column (TlTableView *self, const TlColumnSpec *spec)
   g_signal_connect_object (factory, "setup", G_CALLBACK (on_setup), self, 0);
   g_signal_connect_object (factory, "bind", G_CALLBACK (on_bind), self, 0);
   g_signal_connect_object (factory, "unbind", G_CALLBACK (on_unbind), self, 0);
-  g_object_set (column, "sorter", sorter, "resizable", TRUE, "expand", (spec->flags & TL_COLUMN_NAME) != 0,
-                NULL);
+  g_object_set (column, "sorter", sorter, "resizable", TRUE, "expand",
+                (spec->flags & (TL_COLUMN_NAME | TL_COLUMN_PROSE)) != 0, NULL);
   gtk_column_view_append_column (self->view, column);
   if (tl_unit_is_numeric (spec->unit))
     align_last_heading (self);

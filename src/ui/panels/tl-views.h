@@ -8,15 +8,21 @@
 
 G_BEGIN_DECLS
 
+/* For the views of call paths, @report is the value of --source instead. */
 typedef GtkWidget *TlViewFunc (TlSelection *selection, const char *report, GtkBox *controls);
 
-TlViewFunc tl_blocks_view_new;
+TlViewFunc tl_allocations_view_new;
 TlViewFunc tl_call_tree_view_new;
+TlViewFunc tl_files_view_new;
+TlViewFunc tl_findings_view_new;
 TlViewFunc tl_flame_view_new;
 TlViewFunc tl_frames_view_new;
 TlViewFunc tl_log_view_new;
 TlViewFunc tl_metadata_view_new;
 TlViewFunc tl_summary_view_new;
 TlViewFunc tl_timers_view_new;
+
+/* The controls that all views of a tab share. */
+GtkWidget *tl_lifetime_bar_new (TlSelection *selection);
 
 G_END_DECLS

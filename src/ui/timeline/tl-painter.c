@@ -177,6 +177,27 @@ paint_range (const TlPainter *self)
 }
 
 static void
+paint_markers (const TlPainter *self)
+{
+  const TlScene *scene = self->scene;
+  const TlMarkers *markers = &self->emphasis->markers;
+
+  for (guint i = 0; i < markers->count; i++)
+    {
+      const char letter[] = { (char) ('A' + i), '\0' };
+      TlBox flag = { tl_scene_get_flag_x (scene, markers->times, i), 3, scene->lane_height - 1,
+                     tl_scene_get_ruler_height (scene) - 3 };
+
+      paint_edge (self, markers->times[i], 2, self->palette->warning);
+      if (markers->times[i] < scene->view.from || markers->times[i] > scene->view.to)
+        continue;
+      tl_canvas_fill (self->canvas, flag, self->palette->warning);
+      flag.x += (flag.width - tl_canvas_measure_text (self->canvas, letter, TL_TEXT_BOLD)) / 2;
+      tl_canvas_draw_text (self->canvas, letter, flag, self->palette->background, TL_TEXT_BOLD);
+    }
+}
+
+static void
 paint_emptiness (const TlPainter *self)
 {
   const TlScene *scene = self->scene;
@@ -217,5 +238,6 @@ tl_paint_scene (TlCanvas *canvas, const TlScene *scene, const TlEmphasis *emphas
     tl_paint_gaps (&self, gaps, (TlBox){ 0, tl_scene_get_top (scene), scene->width, scene->height });
   paint_subject_edges (&self);
   paint_range (&self);
+  paint_markers (&self);
   paint_emptiness (&self);
 }

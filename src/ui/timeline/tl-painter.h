@@ -5,6 +5,7 @@
 #include "reports/tl-search.h"
 #include "ui/draw/tl-canvas.h"
 #include "ui/timeline/tl-scene.h"
+#include "ui/tl-selection.h"
 
 G_BEGIN_DECLS
 
@@ -16,6 +17,7 @@ typedef struct
   const TlMatches *matches; /* or NULL */
   TlRowKey current_row;
   TlRowKey drop_target; /* of a row that is being dragged */
+  TlMarkers markers;
 } TlEmphasis;
 
 void tl_paint_scene (TlCanvas *canvas, const TlScene *scene, const TlEmphasis *emphasis);

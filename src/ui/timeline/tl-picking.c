@@ -173,11 +173,12 @@ tl_scene_describe_point (const TlScene *self, double x, double y)
 
   if (row != NULL && x < tl_scene_get_left (self))
     return tl_text_dup_excerpt (row->path != NULL ? row->path : row->name, LONGEST_LINE);
-  if (row == NULL || row->unit != TL_UNIT_BYTES)
+  if (row == NULL || row->kind != TL_ROW_GRAPH || row->counter.name != 0)
     return tl_scene_describe_subject (self, tl_scene_pick (self, x, y));
 
   count = tl_counter_view_count_before (&row->counter, tl_scene_x_to_time (self, x) + 1);
-  return count > 0 ? tl_format_bytes (tl_rows_get (row->counter.values, TlCounterValue, count - 1)->integer)
+  return count > 0 ? tl_cell_to_string (
+             tl_cell_int (tl_rows_get (row->counter.values, TlCounterValue, count - 1)->integer), row->unit)
                    : NULL;
 }
 

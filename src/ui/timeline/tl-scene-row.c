@@ -23,22 +23,16 @@ typedef enum
   KEY_IDLE,
   KEY_FILES,
   KEY_COUNTERS,
-  KEY_MEMORY,
+  KEY_FILE_GRAPH,
+  KEY_FILE_LOAD,
   KEY_LOG
 } KeyKind;
-
-typedef struct
-{
-  int scopes;
-  int gaps;
-} ThreadTracks;
 
 typedef struct
 {
   GArray *rows;
   const TlSnapshot *snapshot;
   const TlLandmarks *landmarks;
-  ThreadTracks *threads;
   TlIdMap groups; /* by key, to a row plus one */
 } Lister;
 
@@ -114,16 +108,15 @@ add_thread (Lister *self, guint32 thread, TlRowKey group, guint max_lanes)
                              tl_snapshot_get_thread (self->snapshot, thread)->name, group);
 
   row->thread = (int) thread;
-  row->gaps = self->threads[thread].gaps;
-  show_track (self, row, self->threads[thread].scopes, max_lanes);
+  row->gaps = (int) self->snapshot->thread_tracks[thread].gaps - 1;
+  show_track (self, row, (int) self->snapshot->thread_tracks[thread].scopes - 1, max_lanes);
 }
 
 /* The depth that most frames reach, rather than that of the rare deep recursion. */
 static guint
 count_usual_lanes (Lister *self, guint32 thread, guint32 n_frames)
 {
-  int index = self->threads[thread].scopes;
-  const TlTrackView *track = index >= 0 ? tl_snapshot_get_track (self->snapshot, index) : NULL;
+  const TlTrackView *track = tl_snapshot_get_thread_track (self->snapshot, thread);
   guint count = THREAD_LANES;
 
   while (track != NULL && count < MIN (track->n_lanes, MAIN_THREAD_LANES)
@@ -175,21 +168,47 @@ add_graph (Lister *self, TlRowKey key, const char *name, TlRowKey group, TlCount
 }
 
 static void
+add_file_graphs (Lister *self)
+{
+  static const char *const names[] = { N_ ("Read per second"), N_ ("Written per second"),
+                                       N_ ("Operations in flight") };
+
+  for (guint i = 0; self->landmarks != NULL && i < TL_N_FILE_GRAPHS; i++)
+    if (self->landmarks->file_graphs[i]->values.len > 0)
+      add_graph (self, make_key (KEY_FILE_GRAPH, i), _ (names[i]),
+                 join_group (self, KEY_FILE_LOAD, _ ("File Load"),
+                             tl_snapshot_has_frames (self->snapshot) ? 0 : G_MAXUINT),
+                 tl_counter_view (self->landmarks->file_graphs[i]),
+                 i == TL_FILE_GRAPH_IN_FLIGHT ? TL_UNIT_COUNT : TL_UNIT_BYTES);
+}
+
+static void
 add_graphs (Lister *self)
 {
+  static const struct
+  {
+    TlCounterKind kind;
+    const char *group;
+  } kinds[] = { { TL_COUNTER_ROOT_HEAP },
+                { TL_COUNTER_SWAP },
+                { TL_COUNTER_HEAP, N_ ("Heaps") },
+                { TL_COUNTER_TAG, N_ ("LLM Tags") },
+                { TL_COUNTER_PLAIN, N_ ("Counters") } };
   const TlSnapshot *snapshot = self->snapshot;
 
-  if (snapshot->memory_use.values.len > 0)
-    add_graph (self, KEY_MEMORY, _ ("Memory"), 0, snapshot->memory_use, TL_UNIT_BYTES);
+  for (gsize k = 0; k < G_N_ELEMENTS (kinds); k++)
+    for (guint i = 0; i < snapshot->counters->len; i++)
+      {
+        TlCounterView counter = g_array_index (snapshot->counters, TlCounterView, i);
 
-  for (guint i = 0; i < snapshot->counters->len; i++)
-    {
-      TlCounterView counter = g_array_index (snapshot->counters, TlCounterView, i);
-
-      add_graph (
-          self, make_key (KEY_COUNTER, counter.name), tl_trace_get_name (snapshot->trace, counter.name),
-          join_group (self, KEY_COUNTERS, _ ("Counters"), LARGEST_OPEN_GROUP / 3), counter, TL_UNIT_PLAIN);
-    }
+        if (counter.kind == kinds[k].kind)
+          add_graph (self, make_key (KEY_COUNTER, counter.name),
+                     tl_trace_get_name (snapshot->trace, counter.name),
+                     kinds[k].group != NULL ? join_group (self, make_key (KEY_COUNTERS, k),
+                                                          _ (kinds[k].group), LARGEST_OPEN_GROUP / 3)
+                                            : 0,
+                     counter, counter.kind == TL_COUNTER_PLAIN ? TL_UNIT_PLAIN : TL_UNIT_BYTES);
+      }
 }
 
 static int
@@ -216,9 +235,9 @@ add_other_threads (Lister *self, guint32 main_thread)
       {
         guint32 thread = g_array_index (order, guint32, i);
         const char *group = tl_snapshot_get_thread (self->snapshot, thread)->group;
-        ThreadTracks tracks = self->threads[thread];
+        TlThreadTracks tracks = self->snapshot->thread_tracks[thread];
 
-        if (lists_idle != (tracks.gaps < 0 && (tracks.scopes < 0 || get_landmarks (self, thread)->is_idle)))
+        if (lists_idle != (tracks.gaps == 0 && (tracks.scopes == 0 || get_landmarks (self, thread)->is_idle)))
           continue;
         add_thread (self, thread,
                     lists_idle ? join_group (self, KEY_IDLE, _ ("Idle Threads"), 0)
@@ -229,31 +248,12 @@ add_other_threads (Lister *self, guint32 main_thread)
       }
 }
 
-static ThreadTracks *
-find_thread_tracks (const TlSnapshot *snapshot)
-{
-  ThreadTracks *threads = g_new (ThreadTracks, snapshot->threads->len + 1);
-
-  memset (threads, -1, snapshot->threads->len * sizeof *threads);
-  for (guint i = 0; i < snapshot->tracks->len; i++)
-    {
-      const TlTrackView *track = tl_snapshot_get_track (snapshot, i);
-
-      if (track->kind == TL_TRACK_THREAD)
-        threads[track->owner].scopes = (int) i;
-      else if (track->kind == TL_TRACK_GAPS && track->owner != TL_ANY_THREAD && track->n_lanes > 0)
-        threads[track->owner].gaps = (int) i;
-    }
-
-  return threads;
-}
-
 void
 tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlLandmarks *landmarks,
                     gboolean files_by_path)
 {
-  g_autofree ThreadTracks *threads = find_thread_tracks (snapshot);
-  Lister self = { g_array_set_size (rows, 0), snapshot, landmarks, threads };
+
+  Lister self = { g_array_set_size (rows, 0), snapshot, landmarks };
   TlFrameKind kind = tl_snapshot_get_main_frame_kind (snapshot);
   guint32 main_thread = tl_snapshot_has_frames (snapshot)
                             ? tl_rows_get (snapshot->frames[kind], TlFrame, 0)->thread
@@ -268,6 +268,7 @@ tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlLandmarks 
   if (main_thread != TL_ANY_THREAD)
     add_thread (&self, main_thread, 0, count_usual_lanes (&self, main_thread, snapshot->frames[kind].len));
   add_files (&self, files_by_path && landmarks != NULL);
+  add_file_graphs (&self);
   add_graphs (&self);
   add_other_threads (&self, main_thread);
   tl_id_map_clear (&self.groups);

@@ -3,6 +3,7 @@
 #include "base/tl-pattern.h"
 #include "base/tl-sort.h"
 #include "model/tl-files.h"
+#include "model/tl-memory.h"
 
 #define NARROWEST_VIEW 10
 
@@ -279,7 +280,11 @@ holds (const TlScene *self, const TlSceneRow *row, TlSubject subject, guint *lan
     case TL_SUBJECT_COUNTER_VALUE:
       return row->kind == TL_ROW_GRAPH && row->counter.name == subject.track;
     case TL_SUBJECT_BLOCK:
-      return row->kind == TL_ROW_GRAPH && row->unit == TL_UNIT_BYTES;
+      return row->kind == TL_ROW_GRAPH
+             && row->counter.name
+                    == tl_snapshot_get_block_context (
+                           self->snapshot, tl_snapshot_get_block (self->snapshot, subject.id)->context)
+                           ->heap;
     default:
       return FALSE;
     }

@@ -131,6 +131,18 @@ tl_scene_get_lane_y (const TlScene *self, const TlSceneRow *row, guint lane)
   return tl_scene_get_row_y (self, row) + TL_ROW_PADDING + (int) lane * self->lane_height;
 }
 
+/* Where a marker's flag lies on the ruler. Flags of one moment stand side by side. */
+static inline int
+tl_scene_get_flag_x (const TlScene *self, const TlTime *markers, guint marker)
+{
+  int x = G_MININT / 2;
+
+  for (guint i = 0; i <= marker; i++)
+    x = MAX (MIN (tl_scene_time_to_pixel (self, markers[i]), self->width - self->lane_height),
+             x + self->lane_height);
+  return x;
+}
+
 /* The lanes that an expanded row still holds back. */
 static inline guint
 tl_scene_row_count_more_lanes (const TlSceneRow *row)

@@ -22,6 +22,7 @@ typedef enum
   NEEDS_MORE_LANES,
   NEEDS_HIDDEN_ROWS,
   NEEDS_FILES,
+  NEEDS_MARKERS,
   N_NEEDS
 } Need;
 
@@ -126,6 +127,16 @@ static void
 select_view (TlTimeline *self, int unused)
 {
   tl_selection_set_range (self->selection, self->scene.view);
+}
+
+/* At what is selected, or else in the middle of the view. */
+static void
+place_marker (TlTimeline *self, int marker)
+{
+  TlRange span = { self->scene.view.from + (self->scene.view.to - self->scene.view.from) / 2 };
+
+  tl_subject_get_span (get_subject (self), self->scene.snapshot, &span);
+  tl_selection_set_marker (self->selection, marker, span.from);
 }
 
 static void
@@ -262,6 +273,10 @@ static const Command commands[] = {
   { "select-range", select_range, 0, NEEDS_SPAN, "Return|KP_Enter" },
   { "select-view", select_view, 0, NEEDS_NOTHING, "<Control>a" },
   { "select-nothing", select_nothing, 0, NEEDS_NOTHING, "Escape", TRUE },
+  { "place-marker-a", place_marker, 0, NEEDS_MARKERS, "1" },
+  { "place-marker-b", place_marker, 1, NEEDS_MARKERS, "2" },
+  { "place-marker-c", place_marker, 2, NEEDS_MARKERS, "3" },
+  { "place-marker-d", place_marker, 3, NEEDS_MARKERS, "4" },
   { "highlight", highlight, 0, NEEDS_NAME, "i" },
   { "copy", copy, 0, NEEDS_SUBJECT, "<Control>c" },
   { "save-png", save, FALSE, NEEDS_NOTHING, "<Control>s", TRUE },
@@ -304,6 +319,7 @@ tl_timeline_update_actions (TlTimeline *self)
     [NEEDS_FOLD] = row != NULL && tl_scene_row_can_collapse (row),
     [NEEDS_MORE_LANES] = row != NULL && tl_scene_row_count_more_lanes (row) > 0,
     [NEEDS_HIDDEN_ROWS] = self->scene.n_hidden > 0,
+    [NEEDS_MARKERS] = tl_selection_get_markers (self->selection)->count > 0,
     [NEEDS_FILES] = self->scene.snapshot->file_ops.len > 0,
   };
 

@@ -37,6 +37,42 @@ on_grab (TlTimeline *self)
   gtk_widget_grab_focus (GTK_WIDGET (self));
 }
 
+static int
+pick_marker (TlTimeline *self, double x, double y)
+{
+  const TlMarkers *markers = tl_selection_get_markers (self->selection);
+
+  for (guint i = 0; i < markers->count && y < tl_scene_get_ruler_height (&self->scene); i++)
+    {
+      int left = tl_scene_get_flag_x (&self->scene, markers->times, i);
+
+      if (x >= left - 1 && x < left + self->scene.lane_height && markers->times[i] >= self->scene.view.from
+          && markers->times[i] <= self->scene.view.to)
+        return (int) i;
+    }
+  return -1;
+}
+
+/* A marker that comes near a bookmark lands on it. */
+static void
+drag_marker (TlTimeline *self, double dx)
+{
+  const TlScene *scene = &self->scene;
+  double x = tl_scene_time_to_x (scene, self->grabbed_time) + dx;
+  TlTime time = tl_scene_x_to_time (scene, x);
+
+  if (scene->landmarks != NULL)
+    {
+      const TlLaneView *marks = &scene->landmarks->marks;
+      TlTime mark =
+          tl_lane_view_get (marks, tl_lane_view_seek (marks, tl_scene_x_to_time (scene, x - DRAG_THRESHOLD)))
+              .start;
+
+      time = mark <= tl_scene_x_to_time (scene, x + DRAG_THRESHOLD) ? mark : time;
+    }
+  tl_selection_set_marker (self->selection, self->grabbed_marker, time);
+}
+
 static void
 on_drag_begin (TlTimeline *self, double x, double y)
 {
@@ -44,6 +80,8 @@ on_drag_begin (TlTimeline *self, double x, double y)
 
   on_grab (self);
   self->grabbed_row = row != NULL ? row->key : 0;
+  if ((self->grabbed_marker = pick_marker (self, x, y)) >= 0)
+    self->grabbed_time = tl_selection_get_markers (self->selection)->times[self->grabbed_marker];
 }
 
 static void
@@ -75,7 +113,9 @@ on_drag (TlTimeline *self, double dx, double dy, GtkGestureDrag *gesture)
   if (!self->has_dragged)
     return;
 
-  if (y < tl_scene_get_top (scene))
+  if (self->grabbed_marker >= 0)
+    drag_marker (self, dx);
+  else if (y < tl_scene_get_top (scene))
     tl_selection_set_range (self->selection, (TlRange){ tl_scene_x_to_time (scene, MIN (x, x + dx)),
                                                         tl_scene_x_to_time (scene, MAX (x, x + dx)) + 1 });
   else if (self->grabbed_row != 0)
@@ -164,6 +204,7 @@ static void
 on_motion (TlTimeline *self, double x, double y)
 {
   self->pointer_x = x;
+  gtk_widget_set_cursor_from_name (GTK_WIDGET (self), pick_marker (self, x, y) >= 0 ? "col-resize" : NULL);
 }
 
 static void

@@ -27,6 +27,8 @@ struct _TlTimeline
   /* During a drag or a pinch. */
   TlViewpoint grabbed;
   TlRowKey grabbed_row;
+  int grabbed_marker; /* or -1 */
+  TlTime grabbed_time;
   TlRowKey drop_target;
   gboolean has_dragged;
 };

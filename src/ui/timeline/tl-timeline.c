@@ -287,7 +287,7 @@ tl_timeline_paint (TlDrawing *drawing, TlCanvas *canvas)
   tl_paint_scene (canvas, &self->scene,
                   &(TlEmphasis){ tl_selection_get_subject (self->selection),
                                  tl_selection_get_range (self->selection), self->matches, self->current_row,
-                                 self->drop_target });
+                                 self->drop_target, *tl_selection_get_markers (self->selection) });
 }
 
 static char *
@@ -379,6 +379,8 @@ tl_timeline_new (TlSelection *selection, GtkAdjustment *scroll)
   g_signal_connect_object (selection, "subject-changed", G_CALLBACK (tl_timeline_refresh), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (selection, "range-changed", G_CALLBACK (tl_timeline_refresh), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (selection, "options-changed", G_CALLBACK (tl_timeline_refresh), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (selection, "reveal", G_CALLBACK (tl_timeline_reveal), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (tl_selection_get_document (selection), "changed", G_CALLBACK (on_document_changed),

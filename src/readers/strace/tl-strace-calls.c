@@ -1,0 +1,418 @@
+#include "readers/strace/tl-strace-calls.h"
+
+#include "base/tl-text.h"
+#include "readers/strace/tl-strace-line.h"
+
+/* In a rule, arguments are numbered from 1, and 0 is none. This marks one that lists buffers. */
+#define VECTOR 0x100
+
+typedef struct
+{
+  TlStraceSystem *system;
+  const TlStraceCall *call;
+  TlStraceThread *thread;
+  TlCursor arguments[TL_STRACE_MAX_ARGUMENTS + 1];
+  gint64 result; /* negative on failure, and without a result */
+} Step;
+
+/* Which arguments describe one end of a transfer, or a path. */
+typedef struct
+{
+  guint8 descriptor;
+  guint8 place; /* an offset, or the path below the descriptor */
+} End;
+
+struct _TlStraceRule
+{
+  const char *name;
+  void (*follow) (Step *step, const TlStraceRule *rule);
+  End from;
+  End to;
+  guint detail; /* a transfer's size, or the flags of an open */
+};
+
+static gint64
+get_number (const Step *step, guint argument, gint64 otherwise)
+{
+  tl_strace_parse_number (step->arguments[argument], &otherwise);
+  return otherwise;
+}
+
+static TlStraceOpening *
+get_opening (Step *step, guint argument)
+{
+  TlStraceOpening *opening = tl_strace_thread_look_up (step->thread, step->system, step->arguments[argument]);
+
+  return opening != NULL && opening->file != NULL ? opening : NULL;
+}
+
+static const char *
+get_path (Step *step, End end)
+{
+  return tl_strace_thread_resolve (step->thread, step->system,
+                                   end.descriptor != 0 ? &step->arguments[end.descriptor] : NULL,
+                                   step->arguments[end.place]);
+}
+
+static TlFileOp *
+add_op (Step *step, TlFileOpKind kind, const TlStraceOpening *opening, guint64 handle, TlRange span)
+{
+  TlTrace *trace = step->system->trace;
+  TlStraceThread *thread = step->thread;
+  TlFileOp *op = tl_column_append (&trace->file_ops);
+
+  *op = (TlFileOp){
+    .start = span.from,
+    .end = span.to,
+    .path = opening->file->path,
+    .handle = handle,
+    .file = opening->number,
+    .thread = thread->index,
+    .callstack = step->call->callstack,
+    .kind = kind,
+    .flags = (opening->file->is_special ? TL_FILE_SPECIAL : 0) | (opening->is_loader ? TL_FILE_BY_LOADER : 0)
+             | (opening->file->is_replaced ? TL_FILE_REPLACED : 0)
+             | (step->result < 0 && span.to != TL_TIME_OPEN ? TL_FILE_FAILED : 0),
+  };
+  opening->file->is_replaced = FALSE;
+  if (thread->file_track == NULL)
+    thread->file_track = tl_trace_add_track (trace, TL_TRACK_FILES, thread->index);
+  tl_track_close (tl_track_open (thread->file_track, span.from, trace->file_ops.len - 1),
+                  span.to != TL_TIME_OPEN ? span.to : span.from, span.to != TL_TIME_OPEN);
+  return op;
+}
+
+static TlRange
+get_span (const Step *step)
+{
+  return (TlRange){ step->call->start, step->call->end };
+}
+
+/* The loader opens libraries and its own cache, always in this way. */
+static gboolean
+is_loaders (const char *path, TlCursor flags)
+{
+  const char *suffix = strstr (tl_text_get_basename (path), ".so");
+
+  return (tl_cursor_is (flags, "O_RDONLY|O_CLOEXEC")
+          || tl_cursor_is (flags, "O_RDONLY|O_LARGEFILE|O_CLOEXEC"))
+         && (g_str_has_prefix (path, "/etc/ld.so.")
+             || (suffix != NULL && (suffix[3] == '\0' || (suffix[3] == '.' && g_ascii_isdigit (suffix[4])))));
+}
+
+static void
+follow_open (Step *step, const TlStraceRule *rule)
+{
+  TlCursor flags = rule->detail != 0 ? step->arguments[rule->detail] : tl_cursor_for_text ("O_TRUNC");
+  TlCursor target = tl_strace_get_target (step->call->result);
+  const char *given = get_path (step, rule->from);
+  TlStraceOpening *opening = tl_strace_system_open (
+      step->system, tl_cursor_more (&target) ? tl_strace_system_read_target (step->system, target) : given,
+      target);
+
+  if (step->result >= 0)
+    tl_strace_thread_assign (step->thread, step->result, opening, tl_cursor_contains (flags, "O_CLOEXEC"));
+  if (opening->file == NULL)
+    return;
+
+  opening->offset = 0;
+  opening->opener = step->thread->leader->index + 1;
+  opening->appends = tl_cursor_contains (flags, "O_APPEND");
+  opening->is_loader = is_loaders (given, flags);
+  if (step->result >= 0 && (tl_cursor_contains (flags, "O_TRUNC") || tl_cursor_contains (flags, "O_EXCL")))
+    opening->file->size = 0;
+  add_op (step, TL_FILE_OPEN, opening, TL_NO_HANDLE, get_span (step))->result =
+      step->result >= 0 ? (guint64) step->result : TL_NO_HANDLE;
+}
+
+static void
+follow_release (Step *step, const TlStraceRule *rule)
+{
+  step->thread->closing = get_opening (step, 1);
+  tl_strace_thread_assign (step->thread, get_number (step, 1, -1), NULL, FALSE);
+}
+
+static void
+follow_close (Step *step, const TlStraceRule *rule)
+{
+  TlStraceOpening *opening = g_steal_pointer (&step->thread->closing);
+
+  if (opening == NULL)
+    return;
+  opening->was_closed = TRUE;
+  add_op (step, TL_FILE_CLOSE, opening, get_number (step, 1, -1), get_span (step));
+}
+
+/* Frees the descriptors from @first to @last, or only those that close on exec. A file that its own process
+ * lets go of in this way counts as closed. */
+static void
+close_several (Step *step, guint32 first, guint32 last, gboolean is_exec)
+{
+  TlTime time = step->call->end;
+  GHashTableIter iter;
+  TlStraceSlot *slot;
+  gpointer number;
+
+  g_hash_table_iter_init (&iter, step->thread->descriptors);
+  while (g_hash_table_iter_next (&iter, &number, (gpointer *) &slot))
+    {
+      if (GPOINTER_TO_UINT (number) < first || GPOINTER_TO_UINT (number) > last
+          || (is_exec && !slot->closes_on_exec))
+        continue;
+      if (slot->opening->opener == step->thread->leader->index + 1 && !slot->opening->was_closed)
+        {
+          slot->opening->was_closed = TRUE;
+          add_op (step, TL_FILE_CLOSE, slot->opening, GPOINTER_TO_UINT (number), (TlRange){ time, time });
+        }
+      g_hash_table_iter_remove (&iter);
+    }
+}
+
+static void
+follow_close_range (Step *step, const TlStraceRule *rule)
+{
+  if (step->result == 0 && !tl_cursor_contains (step->arguments[3], "CLOEXEC"))
+    close_several (step, get_number (step, 1, 0), get_number (step, 2, G_MAXUINT32), FALSE);
+}
+
+/* A list that strace has abbreviated gives too little, so the result is a floor. */
+static guint64
+get_size (const Step *step, guint argument)
+{
+  TlCursor vector = step->arguments[argument & ~VECTOR];
+  guint64 size = 0, part;
+
+  if (!(argument & VECTOR))
+    return get_number (step, argument, 0);
+  while (tl_cursor_skip_through (&vector, "iov_len=") && tl_cursor_scan_digits (&vector, 10, &part) > 0)
+    size += part;
+  return size;
+}
+
+static void
+transfer (Step *step, TlFileOpKind kind, End end, guint64 size)
+{
+  TlStraceOpening *opening = end.descriptor != 0 ? get_opening (step, end.descriptor) : NULL;
+  gint64 given = get_number (step, end.place, -1);
+  guint64 moved = MAX (step->result, 0), offset, after;
+  TlFileOp *op;
+
+  if (opening == NULL)
+    return;
+  /* On Linux, a file that appends does so even for a write that names an offset. */
+  offset = kind == TL_FILE_WRITE && opening->appends ? opening->file->size
+           : given >= 0                              ? (guint64) given
+                                                     : opening->offset;
+  after = offset != TL_NO_OFFSET ? offset + moved : TL_NO_OFFSET;
+  op = add_op (step, kind, opening, get_number (step, end.descriptor, -1), get_span (step));
+  op->offset = offset;
+  op->size = MAX (size, moved);
+  op->result = moved;
+
+  if (given < 0)
+    opening->offset = after;
+  if (kind == TL_FILE_WRITE && moved > 0)
+    opening->file->size = MAX (opening->file->size, after);
+}
+
+static void
+follow_transfer (Step *step, const TlStraceRule *rule)
+{
+  guint64 size = get_size (step, rule->detail);
+
+  transfer (step, TL_FILE_READ, rule->from, size);
+  transfer (step, TL_FILE_WRITE, rule->to, size);
+}
+
+static void
+follow_seek (Step *step, const TlStraceRule *rule)
+{
+  TlStraceOpening *opening = get_opening (step, 1);
+
+  if (opening == NULL || step->result < 0)
+    return;
+  opening->offset = rule->detail != 0 ? get_number (step, rule->detail, -1) : step->result;
+  if (tl_cursor_contains (step->call->arguments, ", SEEK_END"))
+    opening->file->size = opening->offset - get_number (step, 2, 0);
+}
+
+static void
+follow_dup (Step *step, const TlStraceRule *rule)
+{
+  TlStraceOpening *opening = tl_strace_thread_look_up (step->thread, step->system, step->arguments[1]);
+
+  if (step->result >= 0 && step->result != get_number (step, 1, -1))
+    tl_strace_thread_assign (step->thread, step->result, opening,
+                             tl_cursor_contains (step->arguments[2], "F_DUPFD_CLOEXEC")
+                                 || tl_cursor_contains (step->arguments[3], "O_CLOEXEC"));
+}
+
+static void
+follow_fcntl (Step *step, const TlStraceRule *rule)
+{
+  TlStraceOpening *opening = get_opening (step, 1);
+
+  if (tl_cursor_starts_with (step->arguments[2], "F_DUPFD"))
+    follow_dup (step, rule);
+  else if (opening == NULL || step->result < 0)
+    return;
+  else if (tl_cursor_is (step->arguments[2], "F_SETFD"))
+    tl_strace_thread_assign (step->thread, get_number (step, 1, -1), opening,
+                             tl_cursor_contains (step->arguments[3], "FD_CLOEXEC"));
+  else if (tl_cursor_is (step->arguments[2], "F_SETFL"))
+    opening->appends = tl_cursor_contains (step->arguments[3], "O_APPEND");
+}
+
+/* The size tells where an append lands. */
+static void
+follow_stat (Step *step, const TlStraceRule *rule)
+{
+  TlStraceOpening *opening =
+      rule->from.place == 0 || tl_cursor_is (step->arguments[2], "\"\"") ? get_opening (step, 1) : NULL;
+  TlCursor status = step->arguments[rule->detail];
+
+  if (opening == NULL || step->result < 0)
+    return;
+  opening->file->is_special |=
+      tl_cursor_contains (status, "S_IFIFO") || tl_cursor_contains (status, "S_IFCHR");
+  if (tl_cursor_skip_through (&status, "st_size=") || tl_cursor_skip_through (&status, "stx_size="))
+    tl_cursor_scan_digits (&status, 10, &opening->file->size);
+}
+
+static void
+follow_truncate (Step *step, const TlStraceRule *rule)
+{
+  TlStraceOpening *opening = get_opening (step, 1);
+
+  if (opening != NULL && step->result == 0)
+    opening->file->size = get_number (step, 2, -1);
+}
+
+static void
+follow_replacement (Step *step, const TlStraceRule *rule)
+{
+  const End ends[] = { rule->from, rule->to };
+
+  step->system->n_renames += rule->to.place != 0;
+  for (gsize i = 0; step->result == 0 && i < G_N_ELEMENTS (ends) && ends[i].place != 0; i++)
+    {
+      TlStraceFile *file = tl_strace_system_get_file (step->system, get_path (step, ends[i]));
+
+      file->is_replaced = TRUE;
+      file->size = TL_NO_OFFSET;
+    }
+}
+
+static void
+follow_chdir (Step *step, const TlStraceRule *rule)
+{
+  if (step->result >= 0)
+    *step->thread->folder = get_path (step, rule->from);
+}
+
+static void
+follow_exec (Step *step, const TlStraceRule *rule)
+{
+  if (step->result != 0)
+    return;
+  tl_strace_thread_become (step->thread, step->system, get_path (step, rule->from));
+  close_several (step, 0, G_MAXUINT32, TRUE);
+}
+
+/* The child takes its copy now, before the parent goes on. */
+static void
+follow_spawn (Step *step, const TlStraceRule *rule)
+{
+  if (step->call->child != NULL && step->call->child->leader == NULL)
+    tl_strace_thread_start (step->call->child, step->system);
+}
+
+static void
+follow_exit (Step *step, const TlStraceRule *rule)
+{
+  tl_strace_thread_end (step->thread);
+}
+
+const TlStraceRule tl_strace_release_rule = { NULL, follow_release };
+const TlStraceRule tl_strace_exit_rule = { NULL, follow_exit };
+
+static const TlStraceRule rules[] = {
+  { "open", follow_open, { 0, 1 }, .detail = 2 },
+  { "openat", follow_open, { 1, 2 }, .detail = 3 },
+  { "openat2", follow_open, { 1, 2 }, .detail = 3 },
+  { "creat", follow_open, { 0, 1 } },
+  { "close", follow_close },
+  { "close_range", follow_close_range },
+  { "read", follow_transfer, { 1 }, .detail = 3 },
+  { "pread64", follow_transfer, { 1, 4 }, .detail = 3 },
+  { "readv", follow_transfer, { 1 }, .detail = 2 | VECTOR },
+  { "preadv", follow_transfer, { 1, 4 }, .detail = 2 | VECTOR },
+  { "preadv2", follow_transfer, { 1, 4 }, .detail = 2 | VECTOR },
+  { "write", follow_transfer, .to = { 1 }, 3 },
+  { "pwrite64", follow_transfer, .to = { 1, 4 }, 3 },
+  { "writev", follow_transfer, .to = { 1 }, 2 | VECTOR },
+  { "pwritev", follow_transfer, .to = { 1, 4 }, 2 | VECTOR },
+  { "pwritev2", follow_transfer, .to = { 1, 4 }, 2 | VECTOR },
+  { "sendfile", follow_transfer, { 2, 3 }, { 1 }, 4 },
+  { "sendfile64", follow_transfer, { 2, 3 }, { 1 }, 4 },
+  { "copy_file_range", follow_transfer, { 1, 2 }, { 3, 4 }, 5 },
+  { "splice", follow_transfer, { 1, 2 }, { 3, 4 }, 5 },
+  { "lseek", follow_seek },
+  { "_llseek", follow_seek, .detail = 3 },
+  { "dup", follow_dup },
+  { "dup2", follow_dup },
+  { "dup3", follow_dup },
+  { "fcntl", follow_fcntl },
+  { "fcntl64", follow_fcntl },
+  { "fstat", follow_stat, .detail = 2 },
+  { "fstat64", follow_stat, .detail = 2 },
+  { "newfstatat", follow_stat, { 1, 2 }, .detail = 3 },
+  { "statx", follow_stat, { 1, 2 }, .detail = 5 },
+  { "ftruncate", follow_truncate },
+  { "rename", follow_replacement, { 0, 1 }, { 0, 2 } },
+  { "renameat", follow_replacement, { 1, 2 }, { 3, 4 } },
+  { "renameat2", follow_replacement, { 1, 2 }, { 3, 4 } },
+  { "unlink", follow_replacement, { 0, 1 } },
+  { "unlinkat", follow_replacement, { 1, 2 } },
+  { "chdir", follow_chdir, { 0, 1 } },
+  { "fchdir", follow_chdir, { 1, 0 } },
+  { "execve", follow_exec, { 0, 1 } },
+  { "execveat", follow_exec, { 1, 2 } },
+  { "fork", follow_spawn },
+  { "vfork", follow_spawn },
+  { "clone", follow_spawn },
+  { "clone3", follow_spawn },
+};
+
+const TlStraceRule *
+tl_strace_rule_find (const char *name)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (rules); i++)
+    if (g_str_equal (rules[i].name, name))
+      return &rules[i];
+  return NULL;
+}
+
+gboolean
+tl_strace_rule_spawns (const TlStraceRule *rule)
+{
+  return rule != NULL && rule->follow == follow_spawn;
+}
+
+gboolean
+tl_strace_rule_closes (const TlStraceRule *rule)
+{
+  return rule != NULL && rule->follow == follow_close;
+}
+
+void
+tl_strace_follow (TlStraceSystem *system, const TlStraceCall *call)
+{
+  Step step = { system, call, call->thread, { tl_cursor (NULL, 0) }, -1 };
+
+  tl_strace_thread_start (call->thread, system);
+  tl_strace_split_arguments (call->arguments, step.arguments + 1);
+  if (call->end != TL_TIME_OPEN)
+    tl_strace_parse_number (call->result, &step.result);
+  call->rule->follow (&step, call->rule);
+}

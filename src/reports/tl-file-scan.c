@@ -1,0 +1,120 @@
+#include "reports/tl-file-scan.h"
+
+#include "base/tl-interval-set.h"
+#include "base/tl-pages.h"
+
+static void
+free_set (gpointer set)
+{
+  g_clear_pointer (&set, tl_interval_set_free);
+}
+
+TlFileScan
+tl_file_scan_begin (const TlRun *run)
+{
+  const char *path = tl_query_get (run->query, TL_OPTION_PATH);
+  TlFileScan self = { run, tl_pages_new (TlSortItem, run->snapshot->file_ops.len),
+                      .already_read = g_ptr_array_new_with_free_func (free_set) };
+
+  for (guint32 i = 0; i < run->snapshot->file_ops.len; i++)
+    {
+      const TlFileOp *op = tl_snapshot_get_file_op (run->snapshot, i);
+
+      if (path == NULL || g_strcmp0 (op->path, path) == 0)
+        self.order[self.n_ops++] = (TlSortItem){ tl_sort_key_from_int (op->start), i };
+    }
+  tl_sort (self.order, self.n_ops);
+  return self;
+}
+
+static guint64
+get_end_offset (const TlFileOp *op)
+{
+  return op->offset + MIN (op->result, G_MAXUINT64 - op->offset);
+}
+
+static void
+judge_read (TlFileScan *self, TlFileStep *step, TlIntervalSet **already_read)
+{
+  guint32 previous = tl_id_map_insert (&self->last_reads, step->op->file, step->row + 1);
+
+  if (*already_read == NULL)
+    *already_read = tl_interval_set_new ();
+  step->reread_bytes = tl_interval_set_add (*already_read, step->op->offset, get_end_offset (step->op));
+  step->is_seek =
+      previous != 0
+      && get_end_offset (tl_snapshot_get_file_op (self->run->snapshot, previous - 1)) != step->op->offset;
+}
+
+gboolean
+tl_file_scan_next (TlFileScan *self, TlFileStep *step)
+{
+  const TlSnapshot *snapshot = self->run->snapshot;
+  TlIntervalSet **already_read;
+  const TlFileOp *op;
+  guint32 row, path;
+
+  if (self->position == self->n_ops || tl_run_should_stop (self->run, self->position))
+    return FALSE;
+  op = tl_snapshot_get_file_op (snapshot, row = self->order[self->position++].row);
+  if ((path = tl_id_map_lookup (&self->paths, (guintptr) op->path)) == 0)
+    {
+      g_ptr_array_add (self->already_read, NULL);
+      tl_id_map_insert (&self->paths, (guintptr) op->path, path = self->already_read->len);
+    }
+  *step = (TlFileStep){ row,
+                        op,
+                        tl_file_op_get_outcome (op, snapshot),
+                        .path = path - 1,
+                        .is_chosen =
+                            tl_range_contains (self->run->range, op->start) && self->run->threads[op->thread],
+                        .has_offset = tl_file_op_transfers (op) && op->offset != TL_NO_OFFSET
+                                      && !snapshot->traits.unreliable_offsets };
+  if (!step->outcome.finished)
+    return TRUE;
+  step->duration = step->outcome.end - op->start;
+
+  already_read = (TlIntervalSet **) &g_ptr_array_index (self->already_read, step->path);
+  if (op->flags & TL_FILE_REPLACED || (op->kind == TL_FILE_WRITE && !step->has_offset))
+    g_clear_pointer (already_read, tl_interval_set_free);
+  if (op->kind == TL_FILE_WRITE && *already_read != NULL)
+    tl_interval_set_remove (*already_read, op->offset, get_end_offset (op));
+  else if (op->kind == TL_FILE_READ && step->has_offset)
+    judge_read (self, step, already_read);
+  return TRUE;
+}
+
+void
+tl_file_scan_clear (TlFileScan *self)
+{
+  tl_pages_free (self->order);
+  tl_id_map_clear (&self->paths);
+  tl_id_map_clear (&self->last_reads);
+  g_ptr_array_unref (self->already_read);
+}
+
+gboolean
+tl_file_ops_need_symbols (const TlSnapshot *snapshot, const TlQuery *query)
+{
+  return snapshot->traits.has_file_callstacks;
+}
+
+void
+tl_file_ops_omit_callers (const TlRun *run)
+{
+  if (run->snapshot->traits.has_file_callstacks)
+    return;
+  tl_table_omit_column (run->table, "function");
+  tl_table_omit_column (run->table, "location");
+}
+
+const char *
+tl_file_op_find_scope (const TlFileOp *op, const TlSnapshot *snapshot)
+{
+  const TlTrackView *track = tl_snapshot_get_thread_track (snapshot, op->thread);
+  TlSlice scope;
+
+  return track != NULL && tl_track_view_find_innermost (track, op->start, &scope)
+             ? tl_snapshot_get_label (snapshot, &scope)->name
+             : NULL;
+}

@@ -1,0 +1,26 @@
+/* Things worth fixing. Each source of them adds TlAdvice items to the run's table. */
+
+#pragma once
+
+#include "reports/tl-report.h"
+
+G_BEGIN_DECLS
+
+/* Text must live as long as the table. */
+typedef struct
+{
+  const char *kind;
+  const char *subject;
+  gint64 cost; /* or -1 if the trace has no durations */
+  const char *detail;
+  guint64 count;
+  guint64 bytes;
+  const char *function;
+  const char *location;
+  gboolean is_loaders; /* the dynamic loader's doing, which ranks below the program's */
+  TlInstance evidence;
+} TlAdvice;
+
+void tl_find_file_waste (TlRun *run);
+
+G_END_DECLS
