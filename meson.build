@@ -51,6 +51,7 @@ gio = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 libm = cc.find_library('m')
 libcurl = dependency('libcurl', version: '>= 7.85', include_type: 'system')
 libdeflate = dependency('libdeflate', include_type: 'system')
+libdw = dependency('libdw', include_type: 'system')
 libelf = dependency('libelf', include_type: 'system')
 libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
 liblz4 = dependency('liblz4', include_type: 'system')
@@ -89,6 +90,13 @@ symbol_worker = executable(
   'tracelathe-symbol-worker',
   symbol_worker_main,
   dependencies: symbol_readers,
+  install: true,
+  install_dir: get_option('libexecdir'),
+)
+unwind_worker = executable(
+  'tracelathe-unwind-worker',
+  unwind_worker_sources,
+  dependencies: [symbols, libdeflate, libdw, libelf, liblzma, libzstd],
   install: true,
   install_dir: get_option('libexecdir'),
 )

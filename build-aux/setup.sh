@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
   gcc libc6-dev meson pkg-config gettext libadwaita-1-dev libgtk-4-dev libcurl4-openssl-dev libdeflate-dev
-  libdwarf-dev libelf-dev libiberty-dev liblz4-dev liblzma-dev libzstd-dev adwaita-icon-theme librsvg2-common
+  libdw-dev libdwarf-dev libelf-dev libiberty-dev liblz4-dev liblzma-dev libzstd-dev adwaita-icon-theme librsvg2-common
   fonts-cantarell libgtksourceview-5-dev desktop-file-utils shared-mime-info gtk-update-icon-cache
 )
 

@@ -22,4 +22,21 @@
     <sub-class-of type="text/plain"/>
     <glob pattern="*.strace"/>
   </mime-type>
+  <mime-type type="application/x-perf-data">
+    <comment>perf recording</comment>
+    <icon name="io.github.tracelathe.Tracelathe"/>
+    <glob pattern="perf.data"/>
+    <glob pattern="perf.data.old"/>
+    <glob pattern="*.perf.data"/>
+    <magic priority="50">
+      <match type="string" offset="0" value="PERFILE2"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-rocm-profile-data">
+    <comment>ROCm profile database</comment>
+    <icon name="io.github.tracelathe.Tracelathe"/>
+    <sub-class-of type="application/vnd.sqlite3"/>
+    <glob pattern="*.rpd"/>
+    <glob pattern="*_results.db"/>
+  </mime-type>
 </mime-info>

@@ -36,7 +36,7 @@ test_env = environment({
   '_NT_SYMBOL_PATH': '',
 })
 test_options = {
-  'depends': [cli, demo_trace, generator, schemas, symbol_fetcher, symbol_worker],
+  'depends': [cli, demo_trace, generator, schemas, symbol_fetcher, symbol_worker, unwind_worker],
   'env': test_env,
   'protocol': 'tap',
   'timeout': 600,
@@ -68,6 +68,7 @@ endforeach
 script_tests = [
   'cli/test_analysis',
   'cli/test_commands',
+  'readers/test_profiles',
   'readers/test_shared_traces',
   'readers/test_strace',
   'symbols/test_search',

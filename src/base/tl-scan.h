@@ -6,6 +6,8 @@
 
 G_BEGIN_DECLS
 
+#define TL_UTF8_BOM "\xef\xbb\xbf"
+
 static inline TlCursor
 tl_cursor_for_text (const char *text)
 {

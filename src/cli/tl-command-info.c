@@ -153,8 +153,7 @@ print_info (Printer *self)
     { "events", TL_UNIT_COUNT, tl_cell_uint (snapshot->n_events) },
     { "threads", TL_UNIT_COUNT, tl_cell_uint (snapshot->threads->len) },
     { "slices", TL_UNIT_COUNT, tl_cell_uint (snapshot->n_slices) },
-    /* The model has no samples, since no format that it reads records any. */
-    { "samples", TL_UNIT_COUNT, tl_cell_uint (0) },
+    { "samples", TL_UNIT_COUNT, tl_cell_uint (snapshot->samples.len) },
     { "file_ops", TL_UNIT_COUNT, tl_cell_uint (snapshot->file_ops.len) },
     { "allocations", TL_UNIT_COUNT, tl_cell_uint (snapshot->blocks.len) },
     { "modules", TL_UNIT_COUNT, tl_cell_uint (snapshot->modules.len) },

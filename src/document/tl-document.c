@@ -4,6 +4,7 @@
 #include "document/tl-loader.h"
 #include "document/tl-settings.h"
 #include "symbols/tl-resolver.h"
+#include "symbols/tl-unwind-job.h"
 
 struct _TlDocument
 {
@@ -20,6 +21,8 @@ struct _TlDocument
 
   TlSearchPaths *own_paths;
   TlResolver *resolver;
+  GCancellable *unwinding;
+  gboolean needs_unwinding;
 
   /* The loader overwrites these, with at most one idle callback pending. */
   GMutex lock;
@@ -76,6 +79,65 @@ tl_document_is_preparing (TlDocument *self)
   return self->preparing != NULL;
 }
 
+typedef struct
+{
+  TlSnapshot *snapshot;
+  TlSearchPaths *paths;
+} Unwinding;
+
+static void
+unwinding_free (gpointer data)
+{
+  Unwinding *job = data;
+
+  tl_snapshot_unref (job->snapshot);
+  tl_search_paths_free (job->paths);
+  g_free (job);
+}
+
+static void
+unwind_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
+{
+  Unwinding *job = data;
+
+  g_task_return_pointer (task, tl_unwind (job->snapshot, job->paths, cancellable),
+                         (GDestroyNotify) tl_snapshot_unref);
+}
+
+static void take_snapshot (TlDocument *self, TlSnapshot *snapshot);
+
+static void
+on_unwound (GObject *object, GAsyncResult *result, gpointer unused)
+{
+  TlDocument *self = TL_DOCUMENT (object);
+
+  g_clear_object (&self->unwinding);
+  take_snapshot (self, g_task_propagate_pointer (G_TASK (result), NULL));
+}
+
+/* The unwinder writes to the trace, so it waits for the loader, and for its own last run. */
+static void
+update_symbols (TlDocument *self)
+{
+  g_autoptr (GTask) task = NULL;
+
+  if (self->resolver == NULL || self->snapshot == NULL)
+    return;
+  if (self->needs_unwinding && self->unwinding == NULL && self->snapshot->is_complete
+      && self->snapshot->stack_copies.len > 0)
+    {
+      self->needs_unwinding = FALSE;
+      task = g_task_new (self, self->unwinding = g_cancellable_new (), on_unwound, NULL);
+      g_task_set_task_data (
+          task,
+          g_memdup2 (&(Unwinding){ tl_snapshot_ref (self->snapshot), tl_document_dup_search_paths (self) },
+                     sizeof (Unwinding)),
+          unwinding_free);
+      g_task_run_in_thread (task, unwind_in_thread);
+    }
+  tl_resolver_update (self->resolver, self->snapshot, self->loading == NULL && self->unwinding == NULL);
+}
+
 static void
 take_snapshot (TlDocument *self, TlSnapshot *snapshot)
 {
@@ -84,8 +146,7 @@ take_snapshot (TlDocument *self, TlSnapshot *snapshot)
       g_clear_pointer (&self->snapshot, tl_snapshot_unref);
       self->snapshot = snapshot;
     }
-  if (self->resolver != NULL && self->snapshot != NULL)
-    tl_resolver_update (self->resolver, self->snapshot, self->loading == NULL);
+  update_symbols (self);
   prepare_latest (self);
   g_signal_emit (self, signals[CHANGED], 0);
 }
@@ -219,8 +280,11 @@ tl_document_dup_search_paths (TlDocument *self)
 void
 tl_document_search_again (TlDocument *self)
 {
-  if (self->resolver != NULL)
-    tl_resolver_set_paths (self->resolver, tl_document_dup_search_paths (self));
+  if (self->resolver == NULL)
+    return;
+  tl_resolver_set_paths (self->resolver, tl_document_dup_search_paths (self));
+  self->needs_unwinding = TRUE;
+  update_symbols (self);
 }
 
 void
@@ -267,17 +331,15 @@ tl_document_start_symbols (TlDocument *self, gboolean survey)
 
   /* GSettings announces changes only to keys that have been read. */
   g_strfreev (tl_settings_dup_frame_filter ());
-  tl_document_search_again (self);
   if (survey)
     tl_resolver_survey (self->resolver);
-  if (self->snapshot != NULL)
-    tl_resolver_update (self->resolver, self->snapshot, self->loading == NULL);
+  tl_document_search_again (self);
 }
 
 gboolean
 tl_document_is_resolving (TlDocument *self)
 {
-  return self->resolver != NULL && tl_resolver_is_busy (self->resolver);
+  return self->resolver != NULL && (self->unwinding != NULL || tl_resolver_is_busy (self->resolver));
 }
 
 gboolean
@@ -296,6 +358,8 @@ void
 tl_document_close (TlDocument *self)
 {
   g_cancellable_cancel (self->loading);
+  g_cancellable_cancel (self->unwinding);
+  self->needs_unwinding = FALSE;
   tl_document_prepare_for (self, NULL);
   if (self->resolver != NULL)
     tl_resolver_stop (self->resolver);

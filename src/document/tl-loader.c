@@ -2,6 +2,7 @@
 
 #include <gio/gunixinputstream.h>
 #include <glib/gi18n.h>
+#include <glib/gstdio.h>
 
 #include "base/tl-error.h"
 #include "base/tl-host.h"
@@ -9,6 +10,7 @@
 
 #define FIRST_SNAPSHOT_US 40000
 #define SNAPSHOT_INTERVAL_US 100000
+#define SPOOL_STEP (1 << 18)
 
 typedef struct
 {
@@ -17,6 +19,7 @@ typedef struct
   TlFolderContents contents; /* without files for standard input */
   guint n_opened;
   GInputStream *source;
+  char *spool;  /* the path of a copy in the cache */
   goffset done; /* the size of the files before this one */
   gint64 next_snapshot;
 } Loader;
@@ -103,21 +106,72 @@ find_files (Loader *self, GError **error)
   return TRUE;
 }
 
+static void
+close_input (Loader *self)
+{
+  g_clear_object (&self->reading.stream);
+  g_clear_object (&self->source);
+  if (self->spool != NULL)
+    g_unlink (self->spool);
+  g_clear_pointer (&self->spool, g_free);
+}
+
+static gboolean
+copy_input (TlReading *reading, GOutputStream *output, GError **error)
+{
+  g_autofree guint8 *buffer = g_malloc (SPOOL_STEP);
+  gssize n_read;
+
+  while ((n_read = tl_reading_read (reading, buffer, SPOOL_STEP, error)) > 0)
+    if (!g_output_stream_write_all (output, buffer, n_read, NULL, reading->cancellable, error))
+      return FALSE;
+  return n_read == 0;
+}
+
+static gboolean
+provide_file (Loader *self, GError **error)
+{
+  TlReading *reading = &self->reading;
+  g_autofree char *folder = g_build_filename (g_get_user_cache_dir (), "tracelathe", NULL);
+  g_autoptr (GFileIOStream) output = NULL;
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (GFile) copy = NULL;
+  g_autofree char *name = NULL;
+
+  reading->path = reading->file != NULL ? g_file_peek_path (reading->file) : NULL;
+  if (reading->path != NULL && g_seekable_can_seek (G_SEEKABLE (reading->stream)))
+    return TRUE;
+
+  g_mkdir_with_parents (folder, 0700);
+  copy = g_file_new_build_filename (folder, name = g_uuid_string_random (), NULL);
+  reading->path = self->spool = g_file_get_path (copy);
+  output = g_file_create_readwrite (copy, G_FILE_CREATE_PRIVATE, reading->cancellable, &failure);
+  if (output != NULL && copy_input (reading, g_io_stream_get_output_stream (G_IO_STREAM (output)), &failure))
+    {
+      g_object_unref (reading->stream);
+      reading->stream = G_INPUT_STREAM (g_file_read (copy, reading->cancellable, &failure));
+    }
+  return failure == NULL
+         || tl_reading_refuse (error, _ ("it must be unpacked in “%s” first, which failed: %s"), folder,
+                               failure->message);
+}
+
 static const TlReader *
 open_next (Loader *self, GError **error)
 {
   TlReading *reading = &self->reading;
+  const TlReader *reader;
 
   self->done += tell (self);
-  g_clear_object (&reading->stream);
-  g_clear_object (&self->source);
+  close_input (self);
   reading->file =
       self->contents.files != NULL ? g_ptr_array_index (self->contents.files, self->n_opened++) : NULL;
   self->source = reading->file != NULL
                      ? G_INPUT_STREAM (g_file_read (reading->file, reading->cancellable, error))
                      : g_unix_input_stream_new (STDIN_FILENO, FALSE);
-  return self->source != NULL ? tl_reader_open (self->source, &reading->stream, reading->cancellable, error)
-                              : NULL;
+  reader = self->source != NULL ? tl_reader_open (self->source, &reading->stream, reading->cancellable, error)
+                                : NULL;
+  return reader != NULL && (!reader->needs_file || provide_file (self, error)) ? reader : NULL;
 }
 
 static gboolean
@@ -137,8 +191,7 @@ advance (TlReading *reading)
 static void
 loader_clear (Loader *self)
 {
-  g_clear_object (&self->reading.stream);
-  g_clear_object (&self->source);
+  close_input (self);
   tl_folder_contents_clear (&self->contents);
 }
 

@@ -105,9 +105,13 @@ tl_address_get_status (const TlAddress *address, const TlSnapshot *snapshot)
 const char *
 tl_address_get_module_name (const TlAddress *address, const TlSnapshot *snapshot)
 {
-  return address->module != TL_NO_MODULE
-             ? tl_text_get_basename (tl_snapshot_get_module (snapshot, address->module)->name)
-             : NULL;
+  const TlModule *module =
+      address->module != TL_NO_MODULE ? tl_snapshot_get_module (snapshot, address->module) : NULL;
+  const TlSymbol *symbol = address->symbol;
+
+  if (module != NULL && module->kind == TL_IMAGE_SYMBIAN)
+    return symbol != NULL ? symbol->binary : NULL;
+  return module != NULL ? tl_module_get_title (module) : NULL;
 }
 
 char *
@@ -121,8 +125,13 @@ tl_address_to_string (const TlAddress *address, const TlSnapshot *snapshot)
     return g_strdup_printf ("0x%" G_GINT64_MODIFIER "x",
                             address->offset + (module != NULL ? module->base : 0));
 
-  return g_strdup_printf ("%s+0x%" G_GINT64_MODIFIER "x", tl_text_get_basename (module->name),
-                          address->offset);
+  return g_strdup_printf ("%s+0x%" G_GINT64_MODIFIER "x", tl_module_get_title (module), address->offset);
+}
+
+const char *
+tl_module_get_title (const TlModule *module)
+{
+  return module->title != NULL ? module->title : tl_text_get_basename (module->name);
 }
 
 const char *

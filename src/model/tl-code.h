@@ -10,6 +10,7 @@
 
 #define TL_NO_MODULE G_MAXUINT32
 #define TL_MAX_FRAMES 4096
+#define TL_KERNEL_NAME "[kernel.kallsyms]"
 
 typedef enum
 {
@@ -26,7 +27,11 @@ typedef enum
   TL_IMAGE_UNKNOWN,
   TL_IMAGE_ELF,
   TL_IMAGE_PE,
-  TL_IMAGE_MACH_O
+  TL_IMAGE_MACH_O,
+  TL_IMAGE_KERNEL,
+  TL_IMAGE_GENERATED, /* at run time, which a map of names describes */
+  TL_IMAGE_SYMBIAN,   /* only its symbols say which binary an address is in */
+  TL_IMAGE_NONE,      /* there is no file to look for */
 } TlImageKind;
 
 typedef enum
@@ -74,6 +79,9 @@ typedef struct
   TlImageKind kind;
   const char *identity; /* hex: a build id, a UUID, or a GUID and age as symbol stores spell them; or NULL */
   TlOffsetKind offsets;
+  const char *title;   /* what reports call it, if not its base name */
+  const char *anchor;  /* the symbol that its offsets count from, if not the start of its image */
+  const char *symbols; /* those that the trace has itself: lines of a hex offset, a hex size and a name */
   _Atomic gboolean unloaded;
   const TlModuleState *_Atomic state;
 } TlModule;
@@ -87,7 +95,9 @@ typedef struct
 
 typedef struct
 {
-  gboolean outside; /* the module's own file shows that it ends before the address */
+  gboolean outside;        /* the module's own file shows that it ends before the address */
+  guint32 function_offset; /* from the start of the outermost function, plus one; or 0 */
+  const char *binary;      /* where a module is made of several, or NULL */
   guint n_frames;
   TlSourceFrame frames[]; /* innermost first; all but the last were inlined */
 } TlSymbol;
@@ -149,11 +159,12 @@ const TlSymbol *tl_address_get_symbol (const TlAddress *address);
 /* "resolved", "no-symbol", "outside", or the status of a module that is not loaded. */
 const char *tl_address_get_status (const TlAddress *address, const TlSnapshot *snapshot);
 
-/* The base name of its module, or NULL. */
+/* What reports call its module, or NULL. */
 const char *tl_address_get_module_name (const TlAddress *address, const TlSnapshot *snapshot);
 /* "libGame.so+0x1a2b", for an address with no name. */
 char *tl_address_to_string (const TlAddress *address, const TlSnapshot *snapshot);
 
+const char *tl_module_get_title (const TlModule *module);
 const char *tl_module_status_get_name (TlModuleStatus status);
 const char *tl_attempt_outcome_get_name (TlAttemptOutcome outcome);
 

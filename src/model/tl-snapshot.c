@@ -13,6 +13,8 @@ view_tracks (TlSnapshot *self)
       g_array_append_val (self->tracks, view);
       if (view.kind == TL_TRACK_THREAD)
         self->thread_tracks[view.owner].scopes = i + 1;
+      else if (view.kind == TL_TRACK_SAMPLES)
+        self->thread_tracks[view.owner].samples = i + 1;
       else if (view.kind == TL_TRACK_FILES)
         self->thread_tracks[view.owner].files = i + 1;
       else if (view.kind == TL_TRACK_GAPS && view.owner != TL_ANY_THREAD && view.n_lanes > 0)
@@ -55,6 +57,7 @@ tl_snapshot_new (TlTrace *trace)
   self->diagnostics = g_array_copy (trace->diagnostics.list);
   self->properties = g_array_copy (trace->properties);
   self->event_counts = g_array_copy (trace->event_counts);
+  self->sample_events = g_array_copy (trace->sample_events);
   self->threads = g_array_copy (trace->threads);
   view_tracks (self);
   view_counters (self);
@@ -68,6 +71,8 @@ tl_snapshot_new (TlTrace *trace)
   self->blocks = tl_column_get_rows (&trace->blocks);
   self->memory_clock = tl_column_get_rows (&trace->memory_clock);
   self->swaps = tl_column_get_rows (&trace->swaps);
+  self->samples = tl_column_get_rows (&trace->samples);
+  self->stack_copies = tl_column_get_rows (&trace->stack_copies);
   self->modules = tl_column_get_rows (&trace->modules);
   self->addresses = tl_column_get_rows (&trace->addresses);
   self->stack_nodes = tl_column_get_rows (&trace->stack_nodes);
@@ -79,6 +84,7 @@ tl_snapshot_new (TlTrace *trace)
   self->n_metadata_values = tl_pool_get_n_ids (&trace->metadata_values);
   self->n_metadata_stacks = tl_pool_get_n_ids (&trace->metadata_stacks);
   self->n_block_contexts = tl_pool_get_n_ids (&trace->block_contexts);
+  self->n_sample_contexts = tl_pool_get_n_ids (&trace->sample_contexts);
   self->n_memory_events = trace->n_memory_events;
 
   return self;
@@ -92,6 +98,7 @@ snapshot_clear (gpointer data)
   g_array_unref (self->diagnostics);
   g_array_unref (self->properties);
   g_array_unref (self->event_counts);
+  g_array_unref (self->sample_events);
   g_array_unref (self->threads);
   g_array_unref (self->tracks);
   g_array_unref (self->counters);

@@ -11,6 +11,7 @@ typedef struct
   guint32 scopes;
   guint32 files;
   guint32 gaps;
+  guint32 samples;
 } TlThreadTracks;
 
 typedef struct
@@ -24,12 +25,13 @@ typedef struct
   gboolean is_complete; /* no later snapshot holds more */
   guint serial;         /* a later snapshot has a higher one */
 
-  GArray *diagnostics;  /* TlDiagnostic */
-  GArray *properties;   /* TlField */
-  GArray *event_counts; /* TlEventCount */
-  GArray *threads;      /* TlThread */
-  GArray *tracks;       /* TlTrackView; a track keeps its index in later snapshots */
-  GArray *counters;     /* TlCounterView; only those with values */
+  GArray *diagnostics;   /* TlDiagnostic */
+  GArray *properties;    /* TlField */
+  GArray *event_counts;  /* TlEventCount */
+  GArray *sample_events; /* TlSampleEvent */
+  GArray *threads;       /* TlThread */
+  GArray *tracks;        /* TlTrackView; a track keeps its index in later snapshots */
+  GArray *counters;      /* TlCounterView; only those with values */
 
   guint n_memory_graphs; /* of the counters */
   TlThreadTracks *thread_tracks;
@@ -42,6 +44,8 @@ typedef struct
   TlRows blocks;
   TlRows memory_clock;
   TlRows swaps;
+  TlRows samples;
+  TlRows stack_copies;
   TlRows modules;
   TlRows addresses;
   TlRows stack_nodes;
@@ -53,6 +57,7 @@ typedef struct
   guint32 n_metadata_values;
   guint32 n_metadata_stacks;
   guint32 n_block_contexts;
+  guint32 n_sample_contexts;
   guint32 n_memory_events;
 } TlSnapshot;
 

@@ -1,13 +1,18 @@
 #include "model/tl-trace.h"
 
-#include "model/tl-code.h"
+#include <glib/gi18n.h>
+
 #include "model/tl-files.h"
 #include "model/tl-memory.h"
 #include "model/tl-metadata.h"
-#include "model/tl-track.h"
+#include "model/tl-samples.h"
+#include "model/tl-space.h"
 
 typedef const char *_Atomic NameCell;
 typedef const TlLabel *_Atomic LabelCell;
+
+const TlAnomaly tl_impossible_time = { "impossible-time", TL_SEVERITY_DAMAGE,
+                                       N_ ("Times that are months from the others were ignored") };
 
 const char *const tl_log_level_names[] = { "NoLogging", "Fatal",   "Error",       "Warning", "Display",
                                            "Log",       "Verbose", "VeryVerbose", NULL };
@@ -24,11 +29,14 @@ tl_trace_new (void)
   tl_pool_init (&self->metadata_values);
   tl_pool_init (&self->metadata_stacks);
   tl_pool_init (&self->block_contexts);
+  tl_pool_init (&self->sample_contexts);
   g_mutex_init (&self->symbols_lock);
 
   self->properties = g_array_new (FALSE, FALSE, sizeof (TlField));
   self->event_counts = g_array_new (FALSE, FALSE, sizeof (TlEventCount));
   self->threads = g_array_new (FALSE, FALSE, sizeof (TlThread));
+  self->sample_events = g_array_new (FALSE, FALSE, sizeof (TlSampleEvent));
+  self->sample_lanes = g_ptr_array_new ();
   self->tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_track_free);
   self->counters = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_counter_free);
 
@@ -44,6 +52,9 @@ tl_trace_new (void)
   self->blocks = TL_COLUMN_INIT (TlBlock);
   self->memory_clock = TL_COLUMN_INIT (TlMemoryTick);
   self->swaps = TL_COLUMN_INIT (TlSwap);
+  self->samples = TL_COLUMN_INIT (TlSample);
+  self->stack_copies = TL_COLUMN_INIT (TlStackCopy);
+  self->mappings = TL_COLUMN_INIT (TlMapping);
   self->modules = TL_COLUMN_INIT (TlModule);
   self->addresses = TL_COLUMN_INIT (TlAddress);
   self->stack_nodes = TL_COLUMN_INIT (TlStackNode);
@@ -52,6 +63,7 @@ tl_trace_new (void)
   /* In these, id 0 means none. */
   tl_column_append (&self->names);
   tl_column_append (&self->records);
+  tl_column_append (&self->mappings);
   tl_column_append (&self->stack_nodes);
   tl_column_append (&self->callstacks);
 
@@ -74,6 +86,9 @@ trace_clear (gpointer data)
                           &self->blocks,
                           &self->memory_clock,
                           &self->swaps,
+                          &self->samples,
+                          &self->stack_copies,
+                          &self->mappings,
                           &self->modules,
                           &self->addresses,
                           &self->stack_nodes,
@@ -94,6 +109,10 @@ trace_clear (gpointer data)
   tl_pool_clear (&self->metadata_values);
   tl_pool_clear (&self->metadata_stacks);
   tl_pool_clear (&self->block_contexts);
+  tl_pool_clear (&self->sample_contexts);
+  g_array_unref (self->sample_events);
+  g_ptr_array_unref (self->sample_lanes);
+  g_clear_pointer (&self->space_index, tl_space_index_free);
   tl_id_map_clear (&self->stack_nodes_by_key);
   tl_id_map_clear (&self->callstacks_by_node);
   g_mutex_clear (&self->symbols_lock);

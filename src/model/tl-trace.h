@@ -1,8 +1,8 @@
 /* What happened, in no format's terms.
  *
- * One thread, the loader's, writes a trace, and only ever appends. Every other thread reads a TlSnapshot.
- * Cells that are filled late, such as an end or a name, are atomic. Strings are interned, so pointers to
- * equal text are equal, and all are valid UTF-8. */
+ * One thread writes a trace, and only ever appends: the loader's, and after it the unwinder's. Every other
+ * thread reads a TlSnapshot. Cells that are filled late, such as an end or a name, are atomic. Strings are
+ * interned, so pointers to equal text are equal, and all are valid UTF-8. */
 
 #pragma once
 
@@ -15,6 +15,7 @@
 #include "model/tl-lane.h"
 
 typedef struct _TlTrack TlTrack;
+typedef struct _TlSpaceIndex TlSpaceIndex;
 
 #define TL_MAX_THREADS 65535
 
@@ -29,6 +30,7 @@ typedef struct
   const char *process;
   guint64 system_id;
   gint32 sort_hint;
+  gboolean is_idle; /* it stands for a processor that has nothing to do */
 } TlThread;
 
 /* What slices of one kind are called. */
@@ -142,6 +144,10 @@ typedef struct
   const char *format;
   const char *platform;
   const char *application;
+  const char *host;         /* the machine that it was recorded on */
+  const char *symbol_cache; /* where the recorder keeps binaries, below the home folder */
+  gint64 sample_interval;   /* between the samples of a busy thread, or 0 */
+  guint64 n_lost_samples;
   const TlRecordingHint *hints; /* ends with an empty one */
   gboolean unreliable_offsets;
   gboolean lacks_durations; /* of file operations */
@@ -190,6 +196,17 @@ typedef struct
   guint32 n_memory_events;
   TlColumn swaps;
 
+  /* tl-samples.h */
+  TlColumn samples;
+  TlColumn stack_copies;
+  TlPool sample_contexts;
+  GArray *sample_events;
+  GPtrArray *sample_lanes; /* by thread */
+
+  /* tl-space.h */
+  TlColumn mappings;
+  TlSpaceIndex *space_index;
+
   /* tl-code.h */
   TlColumn modules;
   TlColumn addresses;
@@ -223,6 +240,16 @@ tl_trace_report (TlTrace *self, const TlAnomaly *anomaly)
 {
   tl_diagnostics_add (&self->diagnostics, anomaly, 1);
 }
+
+/* Whether @time is near enough to those so far. Readers leave out the others. */
+static inline gboolean
+tl_trace_can_reach (const TlTrace *self, TlTime time)
+{
+  return time > TL_TIME_MIN / 2 && time < TL_TIME_MAX / 2
+         && (self->first > self->last || MAX (self->last, time) - MIN (self->first, time) <= TL_TIME_REACH);
+}
+
+extern const TlAnomaly tl_impossible_time;
 
 /* Widens the trace to include @time. */
 static inline void

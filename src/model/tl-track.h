@@ -14,6 +14,7 @@ typedef enum
   TL_TRACK_FRAMES,  /* packed: items are frames */
   TL_TRACK_FILES,   /* packed: items are file operations */
   TL_TRACK_GAPS,    /* packed: where records were lost */
+  TL_TRACK_SAMPLES, /* one lane of moments: items are samples */
 } TlTrackKind;
 
 /* The owner of gaps that are not known to be one thread's. */

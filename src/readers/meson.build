@@ -1,13 +1,23 @@
-readers_deps = [model, liblz4]
+readers_deps = [model, liblz4, libzstd]
 
 readers_lib = static_library(
   'readers',
+  'perf/tl-perf-events.c',
+  'perf/tl-perf-features.c',
+  'perf/tl-perf-modules.c',
+  'perf/tl-perf-queue.c',
+  'perf/tl-perf-records.c',
+  'perf/tl-perf-registers.c',
+  'perf/tl-perf-system.c',
+  'perf/tl-perf.c',
+  'perf/tl-simpleperf.c',
   'strace/tl-strace-backlog.c',
   'strace/tl-strace-calls.c',
   'strace/tl-strace-line.c',
   'strace/tl-strace-process.c',
   'strace/tl-strace-stacks.c',
   'strace/tl-strace.c',
+  'symbian/tl-symbian.c',
   'tl-feed.c',
   'tl-folder.c',
   'tl-gunzip.c',

@@ -5,13 +5,14 @@
 #include "base/tl-error.h"
 #include "base/tl-pages.h"
 #include "base/tl-scan.h"
+#include "readers/perf/tl-perf.h"
 #include "readers/strace/tl-strace.h"
+#include "readers/symbian/tl-symbian.h"
 #include "readers/tl-gunzip.h"
 #include "readers/utrace/tl-utrace.h"
 
-#define UTF8_BOM "\xef\xbb\xbf"
-
-const TlReader *const tl_readers[] = { &tl_utrace_reader, &tl_strace_reader, NULL };
+const TlReader *const tl_readers[] = { &tl_utrace_reader,  &tl_perf_file_reader, &tl_perf_pipe_reader,
+                                       &tl_symbian_reader, &tl_strace_reader,    NULL };
 
 static const TlAnomaly cut_compression = {
   "truncated-gzip", TL_SEVERITY_DAMAGE, N_ ("The gzip data is cut short, so the end of the trace is lost")
@@ -65,8 +66,8 @@ tl_reader_open (GInputStream *source, GInputStream **stream, GCancellable *cance
   if (content == NULL)
     return NULL;
 
-  if (tl_cursor_skip (&head, UTF8_BOM))
-    g_input_stream_skip (content, strlen (UTF8_BOM), cancellable, NULL);
+  if (tl_cursor_skip (&head, TL_UTF8_BOM))
+    g_input_stream_skip (content, strlen (TL_UTF8_BOM), cancellable, NULL);
   for (const TlReader *const *reader = tl_readers; *reader != NULL; reader++)
     if ((*reader)->recognise (head))
       {
@@ -78,7 +79,7 @@ tl_reader_open (GInputStream *source, GInputStream **stream, GCancellable *cance
                      !tl_cursor_more (&head) ? _ ("it is empty")
                      : tl_cursor_starts_with (head, "\xff\xfe") || tl_cursor_starts_with (head, "\xfe\xff")
                          ? _ ("it is UTF-16 text, so save it as UTF-8")
-                         : _ ("it is not an Unreal trace (.utrace) or an strace log"));
+                         : _ ("it is not an Unreal trace, a perf or Symbian profile, or an strace log"));
   return NULL;
 }
 

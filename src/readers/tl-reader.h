@@ -23,7 +23,9 @@ struct _TlReading
   gboolean (*wants_snapshot) (TlReading *self);
   void (*publish) (TlReading *self);
 
-  GFile *file;          /* that of `stream`, or NULL for standard input */
+  GFile *file;      /* that of `stream`, or NULL for standard input */
+  const char *path; /* for a reader that needs a file, where the same bytes lie on this machine */
+  guint n_offers;
   gboolean has_several; /* the input is a folder of files */
   /* Moves `stream` and `file` on to the folder's next file, if there is one. */
   gboolean (*advance) (TlReading *self);
@@ -39,6 +41,7 @@ typedef struct
   gboolean (*dump) (TlReading *reading, GOutputStream *output, GError **error);
   /* Whether two files of one folder, by their base names, are parts of one trace. NULL means never. */
   gboolean (*joins) (const char *name, const char *other);
+  gboolean needs_file; /* it seeks, so piped or compressed input is first copied to the cache */
 } TlReader;
 
 /* Ends with NULL. Where a folder has several formats, the first is read. */
@@ -51,6 +54,14 @@ const TlReader *tl_reader_open (GInputStream *source, GInputStream **stream, GCa
 /* Reads on. Returns 0 at the end, which a failing disk or damaged gzip data brings early and with a
  * diagnostic. Returns -1 only when cancelled or out of memory. */
 gssize tl_reading_read (TlReading *self, guint8 *buffer, gsize size, GError **error);
+
+/* For a reader whose trace is consistent after every record. */
+static inline void
+tl_reading_offer_snapshot (TlReading *self)
+{
+  if (G_UNLIKELY (++self->n_offers % 256 == 0) && self->wants_snapshot != NULL && self->wants_snapshot (self))
+    self->publish (self);
+}
 
 /* Sets an error, a clause that follows the file's name, and returns FALSE. */
 gboolean tl_reading_refuse (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);

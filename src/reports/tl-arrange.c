@@ -177,9 +177,11 @@ sort_rows (TlTable *self, int column, gboolean descending, GCancellable *cancell
       if (cell.kind == TL_CELL_NULL)
         self->order[n_unknown++] = index;
       else
-        items[n_known++] = (TlSortItem){ unit == TL_UNIT_TEXT ? intern_cell (&texts, &by_pointer, cell)
-                                                              : get_number_key (cell, unit == TL_UNIT_PLAIN),
-                                         index };
+        items[n_known++] =
+            (TlSortItem){ unit == TL_UNIT_TEXT
+                              ? intern_cell (&texts, &by_pointer, cell)
+                              : get_number_key (cell, unit == TL_UNIT_PLAIN || unit == TL_UNIT_PERCENT),
+                          index };
     }
 
   if (unit == TL_UNIT_TEXT)

@@ -80,7 +80,7 @@ tl_call_node_add (TlCallNode *node, guint64 count, guint64 weight, TlSubject exa
 {
   node->own_count += count;
   node->weight += weight;
-  note_example (node, example.kind, (TlInstance){ .item = example.id }, example_weight);
+  note_example (node, example.kind, (TlInstance){ 0, example.id, example.track }, example_weight);
 }
 
 static void
@@ -136,8 +136,12 @@ tl_call_tree_add_slices (TlCallTree *self, const TlRun *run, gboolean by_thread)
 static TlCallNode *
 enter_like (TlCallTree *self, TlCallNode *parent, const TlCallNode *other)
 {
-  return tl_call_tree_enter_function (self, parent, other->key, other->name, other->module,
-                                      other->is_inlined);
+  TlCallNode *node =
+      tl_call_tree_enter_function (self, parent, other->key, other->name, other->module, other->is_inlined);
+
+  if (other->example_weight == TL_OWN_EXAMPLE)
+    note_example (node, other->example_kind, other->example, TL_OWN_EXAMPLE);
+  return node;
 }
 
 void
@@ -193,7 +197,7 @@ tl_call_tree_finish (TlCallTree *self)
       node->total += node->weight;
       node->parent->total += node->total;
       node->count += node->own_count;
-      if (node->example_kind != TL_SUBJECT_SLICE)
+      if (node->own_count > 0)
         {
           node->parent->own_count += node->own_count;
           note_example (node->parent, node->example_kind, node->example, node->example_weight);
@@ -214,8 +218,11 @@ tl_call_tree_finish (TlCallTree *self)
 TlSubject
 tl_call_node_get_subject (const TlCallNode *node, const TlSnapshot *snapshot)
 {
-  return node->example_kind == TL_SUBJECT_SLICE ? tl_subject_for_longest (snapshot, node->example)
-                                                : (TlSubject){ node->example_kind, node->example.item };
+  if (node->depth < 0)
+    return TL_NO_SUBJECT;
+  return node->example_kind == TL_SUBJECT_SLICE
+             ? tl_subject_for_longest (snapshot, node->example)
+             : (TlSubject){ node->example_kind, node->example.item, node->example.track };
 }
 
 const TlCallNode *

@@ -7,6 +7,9 @@
 /* Paths that would need more nodes than this end in a node called "[other]". */
 #define TL_MAX_CALL_NODES 1000000
 
+/* The weight of an example that is the node's own function, which nothing that it calls replaces. */
+#define TL_OWN_EXAMPLE G_MAXINT64
+
 typedef struct _TlCallNode TlCallNode;
 
 struct _TlCallNode

@@ -58,12 +58,11 @@ tl_address_append_frames (const TlAddress *address, const TlFrameFilter *filter,
 }
 
 GArray *
-tl_callstack_list_frames (const TlSnapshot *snapshot, guint32 callstack, const TlFrameFilter *filter)
+tl_stack_list_frames (const TlSnapshot *snapshot, guint32 innermost, const TlFrameFilter *filter)
 {
   GArray *frames = g_array_new (FALSE, FALSE, sizeof (TlCallFrame));
 
-  for (guint32 node = tl_snapshot_get_innermost (snapshot, callstack); node != 0;
-       node = tl_snapshot_get_stack_node (snapshot, node)->caller)
+  for (guint32 node = innermost; node != 0; node = tl_snapshot_get_stack_node (snapshot, node)->caller)
     tl_address_append_frames (
         tl_snapshot_get_address (snapshot, tl_snapshot_get_stack_node (snapshot, node)->address), filter,
         frames);

@@ -26,7 +26,7 @@ typedef struct
 void tl_address_append_frames (const TlAddress *address, const TlFrameFilter *filter, GArray *frames);
 
 /* Returns TlCallFrames, innermost first. */
-GArray *tl_callstack_list_frames (const TlSnapshot *snapshot, guint32 callstack, const TlFrameFilter *filter);
+GArray *tl_stack_list_frames (const TlSnapshot *snapshot, guint32 innermost, const TlFrameFilter *filter);
 
 /* The function, or else the module and offset. */
 char *tl_call_frame_dup_name (const TlCallFrame *frame, const TlSnapshot *snapshot);

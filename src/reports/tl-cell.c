@@ -63,6 +63,8 @@ tl_cell_to_string (TlCell cell, TlUnit unit)
       return tl_format_bytes (cell.natural);
     case TL_UNIT_DURATION:
       return tl_format_duration (cell.integer);
+    case TL_UNIT_PERCENT:
+      return g_strdup_printf (_ ("%.1f%%"), tl_cell_to_double (cell));
     case TL_UNIT_TIME:
       return tl_format_time (cell.integer, 1000);
     default:

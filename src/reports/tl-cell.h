@@ -14,6 +14,7 @@ typedef enum
   TL_UNIT_DURATION,
   TL_UNIT_TIME, /* from the origin */
   TL_UNIT_ADDRESS,
+  TL_UNIT_PERCENT,
 } TlUnit;
 
 typedef enum

@@ -7,6 +7,7 @@
 #include "model/tl-files.h"
 #include "model/tl-memory.h"
 #include "model/tl-metadata.h"
+#include "model/tl-samples.h"
 #include "reports/tl-file-scan.h"
 
 /* A callstack or a metadata stack deeper than this is cut short. */
@@ -47,6 +48,12 @@ static void
 add_text (Builder *self, const char *name, const char *text)
 {
   take_field (self, name, g_strdup (text));
+}
+
+static void
+add_count (Builder *self, const char *name, guint64 count)
+{
+  take_field (self, name, count > 0 ? tl_format_count (count) : NULL);
 }
 
 static void
@@ -123,7 +130,9 @@ take_frames (Builder *self, const char *heading, GArray *frames)
 static void
 add_callstack (Builder *self, const char *heading, guint32 callstack)
 {
-  take_frames (self, heading, tl_callstack_list_frames (self->snapshot, callstack, self->filter));
+  take_frames (self, heading,
+               tl_stack_list_frames (self->snapshot, tl_snapshot_get_innermost (self->snapshot, callstack),
+                                     self->filter));
 }
 
 static const char *
@@ -144,6 +153,8 @@ tl_slice_dup_name (guint32 item, TlTrackKind kind, const TlSnapshot *snapshot)
   if (kind == TL_TRACK_FRAMES)
     return g_strdup_printf (_ ("Frame %u"), item);
 
+  if (kind == TL_TRACK_SAMPLES)
+    return g_strdup (_ ("Sample"));
   if (kind == TL_TRACK_GAPS)
     return g_strdup (_ ("Lost data"));
 
@@ -230,6 +241,37 @@ describe_slice (Builder *self, TlSubject subject)
 }
 
 static void
+name_address (Builder *self, const TlAddress *address, const TlSourceFrame *frame)
+{
+  self->details->title = frame != NULL && frame->function != NULL
+                             ? g_strdup (frame->function)
+                             : tl_address_to_string (address, self->snapshot);
+}
+
+static void
+describe_sample (Builder *self, TlSubject subject)
+{
+  const TlSnapshot *snapshot = self->snapshot;
+  const TlSample *sample = tl_snapshot_get_sample (snapshot, tl_subject_get_item (subject, snapshot));
+  const TlSampleContext *context = tl_snapshot_get_sample_context (snapshot, sample->context);
+  const TlSampleEvent *event = &g_array_index (snapshot->sample_events, TlSampleEvent, context->event);
+  const TlAddress *address = tl_snapshot_get_address (snapshot, tl_sample_get_address (sample, snapshot));
+
+  name_address (self, address, tl_subject_get_frame (subject, snapshot));
+  self->details->subtitle = _ ("Sample");
+  add_time (self, _ ("Time"), sample->time);
+  add_thread (self, context->thread);
+  add_text (self, _ ("Module"), tl_address_get_module_name (address, snapshot));
+  add_text (self, _ ("Event"), event->name);
+  take_field (self, _ ("Weight"),
+              tl_cell_to_string (tl_cell_uint (sample->weight),
+                                 event->weighs_time ? TL_UNIT_DURATION : TL_UNIT_COUNT));
+  add_address (self, _ ("Address"), sample->pc);
+  take_frames (self, sample->is_cut ? _ ("Callstack, Cut Short") : _ ("Callstack"),
+               tl_stack_list_frames (snapshot, tl_sample_get_stack (sample, snapshot), NULL));
+}
+
+static void
 describe_block (Builder *self, const TlBlock *block)
 {
   const TlBlockContext *context = tl_snapshot_get_block_context (self->snapshot, block->context);
@@ -301,7 +343,7 @@ describe_module (Builder *self, const TlModule *module)
 {
   const TlModuleState *state = module->state;
 
-  set_title (self, tl_text_get_basename (module->name), _ ("Module"));
+  set_title (self, tl_module_get_title (module), _ ("Module"));
   add_address (self, _ ("Base"), module->base);
   add_text (self, _ ("Identity"), module->identity);
   add_text (self, _ ("Symbols"), state->symbol_file);
@@ -309,12 +351,14 @@ describe_module (Builder *self, const TlModule *module)
 }
 
 static void
-describe_address (Builder *self, const TlAddress *address)
+describe_address (Builder *self, TlSubject subject)
 {
+  const TlAddress *address = tl_snapshot_get_address (self->snapshot, subject.id);
   GArray *frames = g_array_new (FALSE, FALSE, sizeof (TlCallFrame));
 
-  self->details->title = tl_address_to_string (address, self->snapshot);
-  self->details->subtitle = _ ("Address");
+  name_address (self, address, tl_subject_get_frame (subject, self->snapshot));
+  self->details->subtitle = _ ("Code");
+  take_field (self, _ ("Address"), tl_address_to_string (address, self->snapshot));
   tl_address_append_frames (address, NULL, frames);
   take_frames (self, _ ("Frames"), frames);
 }
@@ -346,7 +390,8 @@ tl_details_new (TlSubject subject, const TlSnapshot *snapshot, const TlFrameFilt
   switch (subject.kind)
     {
     case TL_SUBJECT_SLICE:
-      describe_slice (&self, subject);
+      (tl_subject_is_on (subject, snapshot, TL_TRACK_SAMPLES) ? describe_sample : describe_slice) (&self,
+                                                                                                   subject);
       break;
     case TL_SUBJECT_THREAD:
       describe_thread (&self, tl_snapshot_get_thread (snapshot, subject.id));
@@ -367,7 +412,7 @@ tl_details_new (TlSubject subject, const TlSnapshot *snapshot, const TlFrameFilt
       describe_module (&self, tl_snapshot_get_module (snapshot, subject.id));
       break;
     case TL_SUBJECT_ADDRESS:
-      describe_address (&self, tl_snapshot_get_address (snapshot, subject.id));
+      describe_address (&self, subject);
       break;
     case TL_SUBJECT_METADATA:
       set_title (&self, _ ("Metadata"), NULL);
@@ -405,11 +450,12 @@ tl_details_new_for_trace (const TlSnapshot *snapshot)
   add_diagnostics (&self, _ ("Limits of the Recording"), TL_SEVERITY_ADVICE);
   add_heading (&self, _ ("Contents"));
   take_field (&self, _ ("Duration"), tl_format_duration (snapshot->last - snapshot->first));
-  take_field (&self, _ ("Threads"), tl_format_count (snapshot->threads->len));
-  take_field (&self, _ ("Frames"), tl_format_count (snapshot->frames[TL_FRAME_GAME].len));
-  take_field (&self, _ ("Scopes"), tl_format_count (snapshot->n_slices));
-  take_field (&self, _ ("File operations"), tl_format_count (snapshot->file_ops.len));
-  take_field (&self, _ ("Allocations"), tl_format_count (snapshot->blocks.len));
+  add_count (&self, _ ("Threads"), snapshot->threads->len);
+  add_count (&self, _ ("Frames"), snapshot->frames[TL_FRAME_GAME].len);
+  add_count (&self, _ ("Scopes"), snapshot->n_slices);
+  add_count (&self, _ ("Samples"), snapshot->samples.len);
+  add_count (&self, _ ("File operations"), snapshot->file_ops.len);
+  add_count (&self, _ ("Allocations"), snapshot->blocks.len);
 
   for (const TlReport *const *report = tl_report_get_all (); *report != NULL; report++)
     if ((*report)->hint == NULL && !(*report)->has_data (snapshot)

@@ -57,7 +57,10 @@ tl_functions_get_frames (TlFunctions *self, guint32 address)
 
       numbered[i - first] = (TlNumberedFrame){ number_frame (self, frame),
                                                tl_call_frame_is_named (frame) ? frame->source : NULL,
-                                               frame->is_inlined, frame->is_skipped, i + 1 == frames->len };
+                                               i,
+                                               frame->is_inlined,
+                                               frame->is_skipped,
+                                               i + 1 == frames->len };
     }
   return self->by_address[address] = numbered;
 }

@@ -19,10 +19,17 @@ typedef struct
 {
   guint32 function;            /* from 1 */
   const TlSourceFrame *source; /* NULL without symbols */
+  guint32 depth;               /* among all the frames of its address */
   guint8 is_inlined;
   guint8 is_skipped;
   guint8 is_last; /* the outermost of its address */
 } TlNumberedFrame;
+
+static inline TlSubject
+tl_numbered_frame_get_subject (const TlNumberedFrame *frame, guint32 address)
+{
+  return (TlSubject){ TL_SUBJECT_ADDRESS, address, frame->depth };
+}
 
 typedef enum
 {

@@ -135,6 +135,10 @@ is_idle (const TlSnapshot *snapshot, const TlTrackView *track)
   gint64 busy = 0;
   TlLaneIter iter;
 
+  if (track->kind == TL_TRACK_SAMPLES)
+    return tl_snapshot_get_thread (snapshot, track->owner)->is_idle
+           || (double) track->n_slices < IDLE_SHARE * snapshot->samples.len;
+
   if (track->n_slices == 0 || track->n_slices >= IDLE_SLICES)
     return track->n_slices == 0;
 
@@ -159,7 +163,8 @@ find_idle_threads (TlLandmarks *self)
       {
         const TlTrackView *track = tl_snapshot_get_track (snapshot, i);
 
-        if (track->kind == TL_TRACK_THREAD && (pass == 0 ? !is_idle (snapshot, track) : track->n_slices > 0))
+        if ((track->kind == TL_TRACK_THREAD || track->kind == TL_TRACK_SAMPLES)
+            && (pass == 0 ? !is_idle (snapshot, track) : track->n_slices > 0))
           {
             self->threads[track->owner].is_idle = FALSE;
             any_is_busy = TRUE;

@@ -24,13 +24,24 @@ const TlOptionSpec tl_option_specs[] = {
                               "Skip these functions or source files too when naming a caller" },
   [TL_OPTION_TIMER] = { "timer", "NAME", "Only the timer with exactly this name" },
   [TL_OPTION_BOTTOM_UP] = { "bottom-up", NULL, "Start call paths where the time was spent" },
-  [TL_OPTION_BY_THREAD] = { "by-thread", NULL, "Start call paths with their thread" },
+  [TL_OPTION_BY_THREAD] = { "by-thread", NULL,
+                            "Start call paths with their thread, or give a profile a row for each" },
   [TL_OPTION_RENDERING_FRAME] = { "rendering-frame", "N",
                                   "Explain a rendering frame instead of a game frame" },
   [TL_OPTION_LEVEL] = { "level", "LEVEL", "Only messages at least this grave, such as warning" },
   [TL_OPTION_PATH] = { "path", "PATH", "Only the file with exactly this path" },
-  [TL_OPTION_SOURCE] = { "source", "NAME", "Make call paths of slices or allocations" },
-  [TL_OPTION_BY_COUNT] = { "by-count", NULL, "Weigh call paths by their number of blocks" },
+  [TL_OPTION_SOURCE] = { "source", "NAME", "Make call paths of slices, samples or allocations" },
+  [TL_OPTION_BY_COUNT] = { "by-count", NULL, "Weigh call paths by their number of blocks or samples" },
+  [TL_OPTION_EVENT] = { "event", "NAME", "Take the samples of this event, by name or by position from 0" },
+  [TL_OPTION_INCLUDE_IDLE] = { "include-idle", NULL, "Count the samples of idle threads too" },
+  [TL_OPTION_MODULE] = { "module", "PATTERN", "Only these modules get buckets" },
+  [TL_OPTION_FUNCTION] = { "function", "PATTERN", "Only these functions get buckets" },
+  [TL_OPTION_INLINES] = { "inlines", "yes|no", "Whether inlined calls count as functions" },
+  [TL_OPTION_BUCKET_SIZE] = { "bucket-size", "SIZE", "The bytes in a bucket of addresses or offsets" },
+  [TL_OPTION_ADDRESSES] = { "addresses", "RANGE",
+                            "Only the hex addresses START-END or START+LENGTH get buckets" },
+  [TL_OPTION_CUTOFF] = { "cutoff", "PERCENT", "Add up the buckets below this share in one row" },
+  [TL_OPTION_PERIOD] = { "period", "TIME", "The length of a period of activity" },
 };
 
 TlQuery *
@@ -48,6 +59,7 @@ tl_query_copy (const TlQuery *self)
   TlQuery *copy = tl_query_new ();
 
   copy->range = self->range;
+  copy->threads = self->threads != NULL ? g_array_ref (self->threads) : NULL;
   for (guint i = 0; i < TL_N_OPTIONS; i++)
     copy->values[i] = g_strdupv (self->values[i]);
   return copy;
@@ -58,6 +70,7 @@ tl_query_free (TlQuery *self)
 {
   for (guint i = 0; i < TL_N_OPTIONS; i++)
     g_strfreev (self->values[i]);
+  g_clear_pointer (&self->threads, g_array_unref);
   g_free (self);
 }
 

@@ -30,6 +30,15 @@ typedef enum
   TL_OPTION_PATH,
   TL_OPTION_SOURCE,
   TL_OPTION_BY_COUNT,
+  TL_OPTION_EVENT,
+  TL_OPTION_INCLUDE_IDLE,
+  TL_OPTION_MODULE,
+  TL_OPTION_FUNCTION,
+  TL_OPTION_INLINES,
+  TL_OPTION_BUCKET_SIZE,
+  TL_OPTION_ADDRESSES,
+  TL_OPTION_CUTOFF,
+  TL_OPTION_PERIOD,
   TL_N_OPTIONS,
 } TlOption;
 
@@ -48,7 +57,8 @@ extern const TlOptionSpec tl_option_specs[TL_N_OPTIONS];
 
 typedef struct
 {
-  TlRange range; /* narrowed further by the options */
+  TlRange range;   /* narrowed further by the options */
+  GArray *threads; /* of guint32, and likewise; NULL for all. It is shared, and never changes */
   GStrv values[TL_N_OPTIONS];
 } TlQuery;
 
@@ -65,6 +75,12 @@ void tl_query_set (TlQuery *self, TlOption option, const char *value);
 
 /* The last value given, or NULL. */
 const char *tl_query_get (const TlQuery *self, TlOption option);
+
+static inline gboolean
+tl_query_takes_all_threads (const TlQuery *self)
+{
+  return self->threads == NULL && self->values[TL_OPTION_THREAD] == NULL;
+}
 
 /* Leaves @number alone when the option is not given. */
 gboolean tl_query_get_number (const TlQuery *self, TlOption option, guint32 *number, GError **error);

@@ -2,7 +2,6 @@
 
 #include "base/tl-pages.h"
 #include "base/tl-sort.h"
-#include "base/tl-text.h"
 #include "model/tl-code.h"
 #include "reports/tl-reports.h"
 
@@ -36,7 +35,7 @@ fill (const TlTable *table, gconstpointer data, TlRow *row)
   TlSourceFrame frame = item->symbol != NULL && item->symbol->n_frames > 0 ? item->symbol->frames[item->depth]
                                                                            : (TlSourceFrame){ NULL };
 
-  tl_row_set (row, tl_cell_text (is_inside ? tl_text_get_basename (module->name) : NULL),
+  tl_row_set (row, tl_cell_text (is_inside ? tl_module_get_title (module) : NULL),
               tl_cell_uint (address->offset + (module != NULL && !is_inside ? module->base : 0)),
               tl_cell_text (item->status), tl_cell_uint (item->depth), tl_cell_text (frame.function),
               tl_cell_text (frame.file), tl_cell_if (frame.line != 0, tl_cell_uint (frame.line)));

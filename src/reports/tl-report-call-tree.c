@@ -5,18 +5,25 @@
 #include "base/tl-error.h"
 #include "reports/tl-block-selection.h"
 #include "reports/tl-reports.h"
+#include "reports/tl-sample-selection.h"
 #include "reports/tl-stack-tree.h"
 
 #define TREE_OPTIONS                                                                                         \
-  (TL_TAKES_BLOCKS | TL_TAKES (BOTTOM_UP) | TL_TAKES (BY_THREAD) | TL_TAKES (SOURCE) | TL_TAKES (BY_COUNT))
+  (TL_TAKES_BLOCKS | TL_TAKES_SAMPLES | TL_TAKES (INLINES) | TL_TAKES (BOTTOM_UP) | TL_TAKES (BY_THREAD)     \
+   | TL_TAKES (SOURCE) | TL_TAKES (BY_COUNT))
 
 typedef enum
 {
+  SOURCE_SAMPLES,
   SOURCE_SLICES,
-  SOURCE_ALLOCATIONS
+  SOURCE_ALLOCATIONS,
+  N_SOURCES
 } Source;
 
-static const char *const sources[] = { "slices", "allocations", NULL };
+static const char *const sources[] = { "samples", "slices", "allocations", NULL };
+static gboolean (*const has_source[]) (const TlSnapshot *) = { tl_snapshot_has_samples,
+                                                               tl_snapshot_has_slices,
+                                                               tl_snapshot_has_blocks };
 
 typedef struct
 {
@@ -89,7 +96,8 @@ get_subject (const TlTable *table, gconstpointer data)
 static gboolean
 has_data (const TlSnapshot *snapshot)
 {
-  return tl_snapshot_has_slices (snapshot) || tl_snapshot_has_blocks (snapshot);
+  return tl_snapshot_has_samples (snapshot) || tl_snapshot_has_slices (snapshot)
+         || tl_snapshot_has_blocks (snapshot);
 }
 
 static gboolean
@@ -98,7 +106,8 @@ check (const TlQuery *query, GError **error)
   guint source;
 
   return tl_query_get_choice (query, TL_OPTION_SOURCE, sources, &source, error)
-         && tl_block_selection_check (query, error);
+         && tl_block_selection_check (query, error)
+         && tl_query_get_function_flags (query, TRUE, &(TlFunctionFlags){ 0 }, error);
 }
 
 static Source
@@ -112,8 +121,10 @@ choose_source (const TlSnapshot *snapshot, const TlQuery *query)
   if (tl_query_get (query, TL_OPTION_RULE) != NULL || tl_query_get (query, TL_OPTION_AT) != NULL
       || tl_query_get (query, TL_OPTION_HEAP) != NULL)
     return SOURCE_ALLOCATIONS;
-  return tl_snapshot_has_slices (snapshot) || !tl_snapshot_has_blocks (snapshot) ? SOURCE_SLICES
-                                                                                 : SOURCE_ALLOCATIONS;
+  for (source = 0; source < N_SOURCES; source++)
+    if (has_source[source](snapshot))
+      return source;
+  return SOURCE_SLICES;
 }
 
 static gboolean
@@ -152,19 +163,51 @@ add_blocks (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
 }
 
 static gboolean
+add_samples (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
+{
+  gboolean by_count = tl_query_get (run->query, TL_OPTION_BY_COUNT) != NULL;
+  g_auto (TlSampleSelection) selection = { 0 };
+  g_auto (TlStackTree) stacks = { 0 };
+  g_auto (TlColumn) sums = { 0 };
+  TlFunctionFlags flags;
+
+  if (!tl_query_get_function_flags (run->query, TRUE, &flags, error)
+      || !tl_sample_selection_init (&selection, run, error))
+    return FALSE;
+  sums = tl_sample_selection_sum (&selection, TL_SAMPLES_BY_STACK | (by_thread ? TL_SAMPLES_BY_CONTEXT : 0));
+  tl_stack_tree_init (&stacks, tree, run, flags);
+  stacks.stands_for_functions = TRUE;
+  for (guint32 i = 0; i < sums.len && !tl_run_should_stop (run, i); i++)
+    {
+      const TlSampleSum *sum = tl_column_at (&sums, i);
+      guint32 context = tl_snapshot_get_sample (run->snapshot, sum->first)->context;
+
+      tl_call_node_add (
+          tl_stack_tree_enter (&stacks,
+                               by_thread ? tl_snapshot_get_sample_context (run->snapshot, context)->thread
+                                         : TL_ANY_THREAD,
+                               sum->stack),
+          sum->count, by_count ? sum->count : sum->weight, TL_NO_SUBJECT, -1);
+    }
+  if (by_count)
+    tl_table_replace_unit (run->table, TL_UNIT_DURATION, TL_UNIT_COUNT);
+  return TRUE;
+}
+
+static gboolean
 add_paths (TlCallTree *tree, TlRun *run, GError **error)
 {
   gboolean by_thread = tl_query_get (run->query, TL_OPTION_BY_THREAD) != NULL;
   Source source = choose_source (run->snapshot, run->query);
 
-  if (!(source == SOURCE_SLICES ? tl_snapshot_has_slices : tl_snapshot_has_blocks) (run->snapshot))
+  if (!has_source[source](run->snapshot))
     {
       g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("there is no data for --source %s"),
                    sources[source]);
       return FALSE;
     }
-  if (source == SOURCE_ALLOCATIONS)
-    return add_blocks (tree, run, by_thread, error);
+  if (source != SOURCE_SLICES)
+    return (source == SOURCE_SAMPLES ? add_samples : add_blocks) (tree, run, by_thread, error);
   tl_call_tree_add_slices (tree, run, by_thread);
   tl_table_omit_column (run->table, "inlined");
   return TRUE;

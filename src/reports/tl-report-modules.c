@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-text.h"
 #include "reports/tl-module-tally.h"
 #include "reports/tl-reports.h"
 
@@ -40,7 +39,7 @@ fill_module (const TlTable *table, gconstpointer item, TlRow *row)
   const TlModuleTally *tally = item;
   const TlModule *module = tl_snapshot_get_module (table->snapshot, tally->module);
 
-  tl_row_set (row, tl_cell_text (tl_text_get_basename (module->name)), tl_cell_uint (module->base),
+  tl_row_set (row, tl_cell_text (tl_module_get_title (module)), tl_cell_uint (module->base),
               tl_cell_uint (module->size), tl_cell_text (module->identity),
               tl_cell_text (tl_module_status_get_name (tally->state->status)),
               tl_cell_text (tally->state->symbol_file), tl_cell_uint (tally->resolved),
@@ -53,12 +52,11 @@ fill_place (const TlTable *table, gconstpointer item, TlRow *row)
 {
   const Place *place = item;
 
-  tl_row_set (
-      row,
-      tl_cell_text (tl_text_get_basename (tl_snapshot_get_module (table->snapshot, place->module)->name)),
-      tl_cell_text (place->attempt->path),
-      tl_cell_text (tl_attempt_outcome_get_name (place->attempt->outcome)),
-      tl_cell_text (place->attempt->detail));
+  tl_row_set (row,
+              tl_cell_text (tl_module_get_title (tl_snapshot_get_module (table->snapshot, place->module))),
+              tl_cell_text (place->attempt->path),
+              tl_cell_text (tl_attempt_outcome_get_name (place->attempt->outcome)),
+              tl_cell_text (place->attempt->detail));
 }
 
 /* Both kinds of item start with the module. */

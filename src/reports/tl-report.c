@@ -10,23 +10,45 @@
 #include "reports/tl-reports.h"
 
 static const TlReport *const reports[] = {
-  &tl_events_report,         &tl_threads_report,
-  &tl_slices_report,         &tl_timers_report,
-  &tl_callers_report,        &tl_callees_report,
-  &tl_histogram_report,      &tl_call_tree_report,
-  &tl_stacks_report,         &tl_frames_report,
-  &tl_frame_stats_report,    &tl_frame_histogram_report,
-  &tl_worst_frames_report,   &tl_frame_excess_report,
-  &tl_marks_report,          &tl_logs_report,
-  &tl_log_categories_report, &tl_counters_report,
-  &tl_file_ops_report,       &tl_files_report,
-  &tl_file_groups_report,    &tl_file_map_report,
-  &tl_file_sizes_report,     &tl_file_latencies_report,
-  &tl_findings_report,       &tl_metadata_report,
-  &tl_metadata_types_report, &tl_allocations_report,
-  &tl_blocks_report,         &tl_memory_graphs_report,
-  &tl_modules_report,        &tl_symbol_search_report,
-  &tl_addresses_report,      NULL,
+  &tl_events_report,
+  &tl_threads_report,
+  &tl_slices_report,
+  &tl_timers_report,
+  &tl_callers_report,
+  &tl_callees_report,
+  &tl_histogram_report,
+  &tl_call_tree_report,
+  &tl_stacks_report,
+  &tl_frames_report,
+  &tl_frame_stats_report,
+  &tl_frame_histogram_report,
+  &tl_worst_frames_report,
+  &tl_frame_excess_report,
+  &tl_marks_report,
+  &tl_logs_report,
+  &tl_log_categories_report,
+  &tl_counters_report,
+  &tl_file_ops_report,
+  &tl_files_report,
+  &tl_file_groups_report,
+  &tl_file_map_report,
+  &tl_file_sizes_report,
+  &tl_file_latencies_report,
+  &tl_findings_report,
+  &tl_metadata_report,
+  &tl_metadata_types_report,
+  &tl_allocations_report,
+  &tl_blocks_report,
+  &tl_memory_graphs_report,
+  &tl_profile_report,
+  &tl_function_callers_report,
+  &tl_function_callees_report,
+  &tl_samples_report,
+  &tl_activity_report,
+  &tl_modules_report,
+  &tl_symbol_search_report,
+  &tl_addresses_report,
+  NULL,
 };
 
 const TlReport *const *
@@ -95,13 +117,17 @@ choose_threads (TlRun *run, const char *wanted, GError **error)
   g_autoptr (GPatternSpec) pattern = tl_pattern_new (wanted);
   guint64 id = 0;
   gboolean is_id = wanted != NULL && g_ascii_string_to_unsigned (wanted, 10, 0, G_MAXUINT64, &id, NULL);
+  const GArray *chosen = run->query->threads;
   gboolean found = wanted == NULL;
 
+  for (guint i = 0; chosen != NULL && i < chosen->len; i++)
+    run->threads[g_array_index (chosen, guint32, i)] = TRUE;
   for (guint32 i = 0; i < run->snapshot->threads->len; i++)
     {
       const TlThread *thread = tl_snapshot_get_thread (run->snapshot, i);
 
-      run->threads[i] = (is_id && thread->id == id) || tl_pattern_match (pattern, thread->name);
+      run->threads[i] = (chosen == NULL || run->threads[i])
+                        && ((is_id && thread->id == id) || tl_pattern_match (pattern, thread->name));
       found |= run->threads[i];
     }
 
@@ -140,7 +166,8 @@ TlTable *
 tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query, GCancellable *cancellable,
                GError **error)
 {
-  static const TlOption patterns[] = { TL_OPTION_MATCH, TL_OPTION_CATEGORY, TL_OPTION_HEAP, TL_OPTION_PATH };
+  static const TlOption patterns[] = { TL_OPTION_MATCH, TL_OPTION_CATEGORY, TL_OPTION_HEAP, TL_OPTION_PATH,
+                                       TL_OPTION_FUNCTION };
   g_autoptr (TlTable) rows = NULL;
   g_autoptr (TlTable) table = NULL;
   TlArrangement arrangement;
@@ -171,7 +198,7 @@ tl_run_takes_track (const TlRun *run, const TlTrackView *track)
   if (track->kind == TL_TRACK_THREAD)
     return run->threads[track->owner];
 
-  return tl_track_view_has_labels (track) && tl_query_get (run->query, TL_OPTION_THREAD) == NULL;
+  return tl_track_view_has_labels (track) && tl_query_takes_all_threads (run->query);
 }
 
 void

@@ -4,6 +4,7 @@
 
 #include "reports/tl-report.h"
 
+extern const TlReport tl_activity_report;
 extern const TlReport tl_addresses_report;
 extern const TlReport tl_allocations_report;
 extern const TlReport tl_blocks_report;
@@ -23,6 +24,8 @@ extern const TlReport tl_frame_excess_report;
 extern const TlReport tl_frame_histogram_report;
 extern const TlReport tl_frame_stats_report;
 extern const TlReport tl_frames_report;
+extern const TlReport tl_function_callees_report;
+extern const TlReport tl_function_callers_report;
 extern const TlReport tl_histogram_report;
 extern const TlReport tl_log_categories_report;
 extern const TlReport tl_logs_report;
@@ -31,6 +34,8 @@ extern const TlReport tl_memory_graphs_report;
 extern const TlReport tl_metadata_report;
 extern const TlReport tl_metadata_types_report;
 extern const TlReport tl_modules_report;
+extern const TlReport tl_profile_report;
+extern const TlReport tl_samples_report;
 extern const TlReport tl_slices_report;
 extern const TlReport tl_stacks_report;
 extern const TlReport tl_symbol_search_report;

@@ -20,7 +20,7 @@ tl_stack_tree_clear (TlStackTree *self)
 
 /* Enters an address's frames from its outermost to @innermost. */
 static TlCallNode *
-enter_frames (TlStackTree *self, TlCallNode *node, const TlNumberedFrame *innermost)
+enter_frames (TlStackTree *self, TlCallNode *node, guint32 stack, const TlNumberedFrame *innermost)
 {
   const TlNumberedFrame *frame = innermost;
 
@@ -32,6 +32,12 @@ enter_frames (TlStackTree *self, TlCallNode *node, const TlNumberedFrame *innerm
 
       node = tl_call_tree_enter_function (self->tree, node, frame->function << 1 | frame->is_inlined,
                                           function->name, function->module, frame->is_inlined);
+      if (self->stands_for_functions)
+        tl_call_node_add (
+            node, 0, 0,
+            tl_numbered_frame_get_subject (
+                frame, tl_snapshot_get_stack_node (self->functions.run->snapshot, stack)->address),
+            TL_OWN_EXAMPLE);
       if (frame == innermost)
         return node;
     }
@@ -65,7 +71,7 @@ enter_whole (TlStackTree *self, TlCallNode *root, guint32 stack)
   for (guint i = self->path->len; i-- > 0;)
     {
       stack = g_array_index (self->path, guint32, i);
-      node = enter_frames (self, node, get_frames (self, stack));
+      node = enter_frames (self, node, stack, get_frames (self, stack));
       tl_id_map_insert (&self->nodes, prefix | stack, node->index);
     }
   return node;
@@ -78,8 +84,11 @@ tl_stack_tree_enter (TlStackTree *self, guint32 thread, guint32 innermost)
   const TlNumberedFrame *frame;
 
   if (thread != TL_ANY_THREAD)
-    root = tl_call_tree_enter (self->tree, root, THREAD_KEY | thread,
-                               tl_snapshot_get_thread (self->functions.run->snapshot, thread)->name);
+    {
+      root = tl_call_tree_enter (self->tree, root, THREAD_KEY | thread,
+                                 tl_snapshot_get_thread (self->functions.run->snapshot, thread)->name);
+      tl_call_node_add (root, 0, 0, (TlSubject){ TL_SUBJECT_THREAD, thread }, TL_OWN_EXAMPLE);
+    }
   if (innermost == 0)
     return tl_call_tree_enter (self->tree, root, 0, TL_UNKNOWN_NAME);
 
@@ -87,5 +96,5 @@ tl_stack_tree_enter (TlStackTree *self, guint32 thread, guint32 innermost)
   for (frame = get_frames (self, innermost);
        frame->is_skipped && !(frame->is_last && get_caller (self, innermost) == 0);)
     frame = frame->is_last ? get_frames (self, innermost = get_caller (self, innermost)) : frame + 1;
-  return enter_frames (self, enter_whole (self, root, get_caller (self, innermost)), frame);
+  return enter_frames (self, enter_whole (self, root, get_caller (self, innermost)), innermost, frame);
 }

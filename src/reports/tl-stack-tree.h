@@ -13,6 +13,7 @@ typedef struct
   TlFunctions functions;
   TlIdMap nodes; /* by root and stack node, to the tree's */
   GArray *path;
+  gboolean stands_for_functions; /* a node's subject is its frame, and not an example that is added */
 } TlStackTree;
 
 void tl_stack_tree_init (TlStackTree *self, TlCallTree *tree, const TlRun *run, TlFunctionFlags flags);

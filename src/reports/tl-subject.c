@@ -2,6 +2,7 @@
 
 #include "model/tl-files.h"
 #include "model/tl-memory.h"
+#include "model/tl-samples.h"
 
 TlSubject
 tl_subject_for_instance (const TlSnapshot *snapshot, TlInstance instance)
@@ -54,6 +55,19 @@ tl_subject_for_file_op (const TlSnapshot *snapshot, guint32 row)
   return tl_subject_for_instance (snapshot, tl_instance_for_file_op (snapshot, row));
 }
 
+TlSubject
+tl_subject_for_sample (const TlSnapshot *snapshot, guint32 row)
+{
+  const TlSample *sample = tl_snapshot_get_sample (snapshot, row);
+
+  return tl_subject_for_instance (
+      snapshot,
+      (TlInstance){
+          sample->time, row,
+          snapshot->thread_tracks[tl_snapshot_get_sample_context (snapshot, sample->context)->thread].samples
+              - 1 });
+}
+
 TlSlice
 tl_subject_get_slice (TlSubject subject, const TlSnapshot *snapshot)
 {
@@ -92,6 +106,23 @@ tl_subject_get_shared_name (TlSubject subject, const TlSnapshot *snapshot)
   return tl_track_view_has_labels (tl_snapshot_get_track (snapshot, subject.track))
              ? tl_snapshot_get_label (snapshot, &slice)->name
              : NULL;
+}
+
+const TlSourceFrame *
+tl_subject_get_frame (TlSubject subject, const TlSnapshot *snapshot)
+{
+  const TlSymbol *symbol;
+
+  if (tl_subject_is_on (subject, snapshot, TL_TRACK_SAMPLES))
+    subject = (TlSubject){ TL_SUBJECT_ADDRESS,
+                           tl_sample_get_address (
+                               tl_snapshot_get_sample (snapshot, tl_subject_get_item (subject, snapshot)),
+                               snapshot),
+                           G_MAXUINT32 };
+  symbol = subject.kind == TL_SUBJECT_ADDRESS
+               ? tl_address_get_symbol (tl_snapshot_get_address (snapshot, subject.id))
+               : NULL;
+  return symbol != NULL ? &symbol->frames[MIN (subject.track, symbol->n_frames - 1)] : NULL;
 }
 
 gboolean

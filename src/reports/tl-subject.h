@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "model/tl-code.h"
 #include "model/tl-snapshot.h"
 
 typedef enum
@@ -22,7 +23,7 @@ typedef struct
 {
   TlSubjectKind kind;
   guint32 id;    /* the row; for a slice, its ordinal in the lane */
-  guint32 track; /* for a counter's value, the counter's name */
+  guint32 track; /* for a counter's value, the counter's name; for an address, the depth of one frame */
   guint32 lane;
   gboolean is_longest; /* it was picked to stand for many */
 } TlSubject;
@@ -55,6 +56,7 @@ TlInstance tl_instance_for_file_op (const TlSnapshot *snapshot, guint32 row);
 TlSubject tl_subject_for_instance (const TlSnapshot *snapshot, TlInstance instance);
 TlSubject tl_subject_for_longest (const TlSnapshot *snapshot, TlInstance instance);
 TlSubject tl_subject_for_frame (const TlSnapshot *snapshot, TlFrameKind kind, guint32 index);
+TlSubject tl_subject_for_sample (const TlSnapshot *snapshot, guint32 row);
 TlSubject tl_subject_for_file_op (const TlSnapshot *snapshot, guint32 row);
 
 TlSlice tl_subject_get_slice (TlSubject subject, const TlSnapshot *snapshot);
@@ -71,5 +73,7 @@ tl_subject_is_on (TlSubject subject, const TlSnapshot *snapshot, TlTrackKind kin
 /* The name that a scope or a region shares with its other instances, or a file operation's path, or NULL. */
 const char *tl_subject_get_shared_name (TlSubject subject, const TlSnapshot *snapshot);
 
+/* The frame that an address stands for, or a sample's outermost at its own address. NULL without symbols. */
+const TlSourceFrame *tl_subject_get_frame (TlSubject subject, const TlSnapshot *snapshot);
 /* When the subject happened. Returns FALSE for one that has no time. */
 gboolean tl_subject_get_span (TlSubject subject, const TlSnapshot *snapshot, TlRange *span);

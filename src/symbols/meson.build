@@ -8,6 +8,9 @@ symbols_lib = static_library(
   'tl-protocol.c',
   'tl-resolver.c',
   'tl-search-path.c',
+  'tl-symbol-query.c',
+  'tl-unwind-job.c',
+  'tl-unwind-rules.c',
   'tl-verdict.c',
   'tl-worker.c',
   dependencies: model,
@@ -36,9 +39,12 @@ symbol_readers_lib = static_library(
   'sources/tl-elf-source.c',
   'sources/tl-inflation.c',
   'sources/tl-pe-source.c',
+  'sources/tl-symbian-symbols.c',
+  'sources/tl-symbol-lists.c',
   'sources/tl-unreal-sym.c',
   'tl-answers.c',
   'tl-demangle.c',
+  'tl-map-file.c',
   'tl-span-table.c',
   'tl-symbol-source.c',
   'worker/tl-folder-walk.c',
@@ -49,4 +55,11 @@ symbol_readers_lib = static_library(
 symbol_readers = declare_dependency(link_with: symbol_readers_lib, dependencies: symbol_readers_deps)
 
 symbol_worker_main = files('worker/main.c')
+unwind_worker_sources = files(
+  'sources/tl-elf-file.c',
+  'sources/tl-inflation.c',
+  'tl-map-file.c',
+  'tl-span-table.c',
+  'unwinder/main.c',
+)
 symbol_fetcher_main = files('fetcher/main.c')

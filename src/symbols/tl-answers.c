@@ -39,11 +39,12 @@ tl_answers_add (TlAnswers *self, guint index, TlAnswerFrame frame)
 }
 
 void
-tl_answers_offer_symbol (TlAnswers *self, guint index, const char *symbol)
+tl_answers_offer_symbol (TlAnswers *self, guint index, const char *symbol, guint64 start)
 {
-  const TlAnswer *answer = &self->answers[index];
+  TlAnswer *answer = &self->answers[index];
   TlAnswerFrame *outermost;
 
+  answer->function_offset = self->addresses[index] - start + 1;
   if (answer->n_frames == 0)
     tl_answers_add (self, index, (TlAnswerFrame){ 0 });
   outermost = &g_array_index (self->frames, TlAnswerFrame, answer->first + answer->n_frames - 1);
@@ -73,9 +74,9 @@ tl_answers_serialize (const TlAnswers *self, gboolean demangle)
       g_string_append_c (g_string_append (strings, valid), '\0');
     }
 
-  return g_variant_new ("(@a(uu)@a(uuu)@ay)",
-                        g_variant_new_fixed_array (G_VARIANT_TYPE ("(uu)"), self->answers, self->n_addresses,
-                                                   sizeof (TlAnswer)),
+  return g_variant_new ("(@a(uuuu)@a(uuu)@ay)",
+                        g_variant_new_fixed_array (G_VARIANT_TYPE ("(uuuu)"), self->answers,
+                                                   self->n_addresses, sizeof (TlAnswer)),
                         g_variant_new_fixed_array (G_VARIANT_TYPE ("(uuu)"), self->frames->data,
                                                    self->frames->len, sizeof (TlAnswerFrame)),
                         g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, strings->str, strings->len, 1));

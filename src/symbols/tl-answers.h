@@ -7,12 +7,14 @@
 
 G_BEGIN_DECLS
 
-#define TL_ANSWERS_TYPE "(a(uu)a(uuu)ay)"
+#define TL_ANSWERS_TYPE "(a(uuuu)a(uuu)ay)"
 
 typedef struct
 {
   guint32 first;
   guint32 n_frames;
+  guint32 function_offset; /* these two are as in TlSymbol */
+  guint32 binary;
 } TlAnswer;
 
 /* Strings are numbered from 1, and 0 is unknown. */
@@ -43,7 +45,7 @@ guint32 tl_answers_intern_span (TlAnswers *self, const guint8 *text, gsize lengt
 void tl_answers_add (TlAnswers *self, guint index, TlAnswerFrame frame);
 
 /* Gives the outermost frame a linker symbol's name, if it has no better one. */
-void tl_answers_offer_symbol (TlAnswers *self, guint index, const char *symbol);
+void tl_answers_offer_symbol (TlAnswers *self, guint index, const char *symbol, guint64 start);
 
 static inline gboolean
 tl_answers_has (const TlAnswers *self, guint index)

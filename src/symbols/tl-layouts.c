@@ -42,8 +42,8 @@ static Names
 get_names (const TlWanted *wanted)
 {
   TlImageKind kind = wanted->query->kind;
-  Names names = { dup_component (wanted->query->name),
-                  .is_elf = kind == TL_IMAGE_ELF || kind == TL_IMAGE_UNKNOWN,
+  Names names = { dup_component (kind == TL_IMAGE_KERNEL ? "vmlinux" : wanted->query->name),
+                  .is_elf = kind == TL_IMAGE_ELF || kind == TL_IMAGE_KERNEL || kind == TL_IMAGE_UNKNOWN,
                   .is_pe = kind == TL_IMAGE_PE || kind == TL_IMAGE_UNKNOWN };
 
   names.stem = dup_stem (names.file);
@@ -128,6 +128,8 @@ dup_breakpad_path (const Names *names, TlImageKind kind)
 static void
 add_keyed_paths (GStrvBuilder *list, const Names *names, TlImageKind kind)
 {
+  /* What perf keeps in a folder for each build id. */
+  static const char *const cached[] = { "elf", "debug", "vdso", "kallsyms" };
   g_auto (GStrv) ids = tl_identity_list_build_ids (names->identity);
   g_autofree char *breakpad = dup_breakpad_path (names, kind);
 
@@ -140,6 +142,8 @@ add_keyed_paths (GStrvBuilder *list, const Names *names, TlImageKind kind)
       add (list, "%s", strchr (path, '/') + 1);
       add (list, "%.*s", (int) (strrchr (path, '.') - path), path);
       add (list, "%s/debuginfo", ids[i]);
+      for (gsize f = 0; f < G_N_ELEMENTS (cached); f++)
+        add (list, "%.*s/%s", (int) (strrchr (path, '.') - path), path, cached[f]);
     }
   if (names->is_pe)
     {

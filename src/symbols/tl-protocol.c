@@ -1,6 +1,6 @@
 #include "symbols/tl-protocol.h"
 
-#define FINDING_TYPE "(a(msmsums)utmsmsmsmsms)"
+#define FINDING_TYPE "(a(msmsums)utmsmsmsmsmsms)"
 
 GVariant *
 tl_symbol_query_serialize (const TlSymbolQuery *self)
@@ -14,8 +14,9 @@ tl_symbol_query_serialize (const TlSymbolQuery *self)
       g_variant_builder_add (&paths, "(^ayuub)", path->location, path->origin, path->flags,
                              path->module != NULL);
     }
-  return g_variant_new ("(smsmsmsuua(ayuub))", self->name, self->identity, self->platform, self->application,
-                        self->kind, self->flags, &paths);
+  return g_variant_new ("(smsmsmsuua(ayuub)ms^ay)", self->name, self->identity, self->platform,
+                        self->application, self->kind, self->flags, &paths, self->anchor,
+                        self->symbols != NULL ? self->symbols : "");
 }
 
 TlSymbolQuery *
@@ -26,8 +27,8 @@ tl_symbol_query_deserialize (GVariant *variant)
   gboolean is_pinned;
   TlSearchPath path;
 
-  g_variant_get (variant, "(smsmsmsuua(ayuub))", &self->name, &self->identity, &self->platform,
-                 &self->application, &self->kind, &self->flags, &paths);
+  g_variant_get (variant, "(smsmsmsuua(ayuub)ms^ay)", &self->name, &self->identity, &self->platform,
+                 &self->application, &self->kind, &self->flags, &paths, &self->anchor, &self->symbols);
   self->paths = tl_search_paths_new ();
   while (g_variant_iter_next (paths, "(^&ayuub)", &path.location, &path.origin, &path.flags, &is_pinned))
     {
@@ -44,6 +45,8 @@ tl_symbol_query_free (TlSymbolQuery *self)
   g_free (self->identity);
   g_free (self->platform);
   g_free (self->application);
+  g_free (self->anchor);
+  g_free (self->symbols);
   tl_search_paths_free (self->paths);
   g_free (self);
 }
@@ -105,14 +108,14 @@ tl_finding_serialize (const TlFinding *self)
                              attempt->detail);
     }
   return g_variant_new (FINDING_TYPE, &attempts, self->detail, self->image_size, self->symbol_file,
-                        self->pdb_name, self->missing_identity, self->caveat, self->identity);
+                        self->pdb_name, self->missing_identity, self->caveat, self->identity, self->remedy);
 }
 
 TlFinding *
 tl_finding_deserialize (GVariant *variant)
 {
   g_autoptr (GVariantIter) attempts = NULL;
-  const char *texts[5];
+  const char *texts[6];
   TlAttempt attempt;
   TlFinding *self;
 
@@ -120,8 +123,9 @@ tl_finding_deserialize (GVariant *variant)
     return NULL;
 
   self = tl_finding_new ();
-  g_variant_get (variant, "(a(msmsums)utm&sm&sm&sm&sm&s)", &attempts, &self->detail, &self->image_size,
-                 &texts[0], &texts[1], &texts[2], &texts[3], &texts[4]);
+  g_variant_get (variant, "(a(msmsums)utm&sm&sm&sm&sm&sm&s)", &attempts, &self->detail, &self->image_size,
+                 &texts[0], &texts[1], &texts[2], &texts[3], &texts[4], &texts[5]);
+  self->remedy = tl_finding_keep (self, texts[5]);
   self->symbol_file = tl_finding_keep (self, texts[0]);
   self->pdb_name = tl_finding_keep (self, texts[1]);
   self->missing_identity = tl_finding_keep (self, texts[2]);

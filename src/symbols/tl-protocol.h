@@ -23,6 +23,7 @@ typedef enum
   TL_QUERY_KEEP_MANGLED = 1 << 2,
   TL_QUERY_FILE_OFFSETS = 1 << 3,
   TL_QUERY_ABSOLUTE = 1 << 4, /* addresses are those that the symbol file has */
+  TL_QUERY_UNWIND = 1 << 5,   /* the file that is wanted is one with call frame information */
 } TlQueryFlags;
 
 typedef struct
@@ -34,6 +35,8 @@ typedef struct
   TlImageKind kind;
   TlQueryFlags flags;
   TlSearchPaths *paths;
+  char *anchor; /* these two are as in TlModule */
+  char *symbols;
 } TlSymbolQuery;
 
 typedef struct
@@ -47,8 +50,12 @@ typedef struct
   const char *pdb_name;
   const char *missing_identity; /* of a file that would complete this one */
   const char *caveat;
+  const char *remedy; /* for a module that was not found, if not the usual */
 } TlFinding;
 
+/* It has the servers among @paths, or else the other places. */
+TlSymbolQuery *tl_symbol_query_new (const TlTraits *traits, const TlModule *module,
+                                    const TlSearchPaths *paths, gboolean for_servers);
 GVariant *tl_symbol_query_serialize (const TlSymbolQuery *self);
 TlSymbolQuery *tl_symbol_query_deserialize (GVariant *variant);
 void tl_symbol_query_free (TlSymbolQuery *self);

@@ -5,7 +5,7 @@
 
 #include "base/tl-units.h"
 #include "symbols/tl-download-job.h"
-#include "symbols/tl-layouts.h"
+
 #include "symbols/tl-look-up-job.h"
 #include "symbols/tl-verdict.h"
 
@@ -93,53 +93,20 @@ set_pending (TlResolver *self, Module *module, const char *message)
   module->row->state = tl_verdict_new_pending (self->snapshot->trace, module->row->state, message);
 }
 
-static gboolean
-path_applies (const TlSearchPath *path, const Module *module)
-{
-  return !(path->flags & TL_PATH_DISABLED)
-         && (path->module == NULL || g_str_equal (path->module, module->row->name));
-}
-
 static TlSymbolQuery *
 make_query (TlResolver *self, const Module *module, gboolean for_servers)
 {
-  const TlTraits *traits = &self->snapshot->traits;
-  TlSymbolQuery query = { g_strdup (module->row->name),
-                          g_strdup (module->row->identity),
-                          g_strdup (traits->platform),
-                          g_strdup (traits->application),
-                          module->row->kind,
-                          self->flags,
-                          tl_search_paths_new () };
-  g_autoptr (TlSearchPaths) all = tl_search_paths_new ();
-  g_autofree char *recorded = tl_dup_recorded_folder (module->row->name);
-  g_autofree char *downloads = tl_dup_downloads_folder ();
-  gboolean has_servers = FALSE;
+  TlSymbolQuery *query = tl_symbol_query_new (&self->snapshot->traits, module->row, self->paths, for_servers);
 
-  tl_search_paths_add_all (all, self->paths);
-  if (recorded != NULL)
-    tl_search_paths_add (all, &(TlSearchPath){ recorded, TL_ORIGIN_RECORDED });
-
-  for (guint i = 0; i < all->len; i++)
+  for (guint i = 0; i < query->paths->len; i++)
     {
-      TlSearchPath *path = tl_search_paths_get (all, i);
+      TlSearchPath *path = tl_search_paths_get (query->paths, i);
       g_autofree char *shown = tl_location_to_string (path->location);
 
-      if (!path_applies (path, module))
-        continue;
-      has_servers |= tl_location_is_server (path->location);
       path->flags |= g_hash_table_contains (self->stalled, shown) ? TL_PATH_STALLED : 0;
-      if (tl_location_is_server (path->location) == for_servers)
-        tl_search_paths_add (query.paths, path);
     }
-  if (has_servers && !for_servers)
-    tl_search_paths_add (query.paths, &(TlSearchPath){ downloads, TL_ORIGIN_DOWNLOADS });
-
-  query.flags |= module->addresses->len == 0 ? TL_QUERY_ONLY_LOCATE : 0;
-  query.flags |= module->row->offsets == TL_OFFSETS_IN_FILE    ? TL_QUERY_FILE_OFFSETS
-                 : module->row->offsets == TL_OFFSETS_ABSOLUTE ? TL_QUERY_ABSOLUTE
-                                                               : 0;
-  return g_memdup2 (&query, sizeof query);
+  query->flags |= self->flags | (module->addresses->len == 0 ? TL_QUERY_ONLY_LOCATE : 0);
+  return query;
 }
 
 static void
@@ -162,7 +129,7 @@ wants_download (TlResolver *self, const Module *module)
   gboolean lacks_companion = module->asked != ASKED_COMPANION && module->finding->missing_identity != NULL;
 
   for (guint i = 0; self->may_download && module->addresses->len > 0 && i < self->paths->len; i++)
-    if (path_applies (tl_search_paths_get (self->paths, i), module)
+    if (tl_search_path_applies (tl_search_paths_get (self->paths, i), module->row->name)
         && tl_location_is_server (tl_search_paths_get (self->paths, i)->location))
       return lacks_symbols || lacks_companion;
   return FALSE;

@@ -54,6 +54,12 @@ tl_search_paths_get (const TlSearchPaths *self, guint index)
   return &g_array_index (self, TlSearchPath, index);
 }
 
+static inline gboolean
+tl_search_path_applies (const TlSearchPath *self, const char *module)
+{
+  return !(self->flags & TL_PATH_DISABLED) && (self->module == NULL || g_str_equal (self->module, module));
+}
+
 gboolean tl_location_is_server (const char *location);
 
 /* Without a server's user name and password, and as valid UTF-8. */

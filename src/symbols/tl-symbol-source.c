@@ -1,65 +1,55 @@
 #include "symbols/tl-symbol-source.h"
 
-#include <errno.h>
+#include <gio/gio.h>
 #include <glib/gi18n.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/tl-error.h"
-#include "base/tl-host.h"
 
 /* Unreal's .sym has no magic number, so it comes last. */
 static const TlSymbolFormat *const formats[] = {
-  &tl_elf_format,        &tl_pdb_format, &tl_pe_format, &tl_breakpad_format, &tl_unreal_placeholder_format,
+  &tl_elf_format,
+  &tl_pdb_format,
+  &tl_pe_format,
+  &tl_breakpad_format,
+  &tl_nm_format,
+  &tl_perf_map_format,
+  &tl_unreal_placeholder_format,
   &tl_unreal_sym_format,
 };
 
-gboolean
-tl_symbol_source_refuse (GError **error, const char *clause)
+TlSymbolSource *
+tl_symbol_source_new (const TlSymbolFormat *format, const char *path, GBytes *content, GError **error)
 {
-  g_set_error_literal (error, TL_ERROR, TL_ERROR_UNREADABLE, clause);
-  return FALSE;
+  g_autoptr (TlSymbolSource) self = g_malloc0 (format->instance_size);
+
+  *self = (TlSymbolSource){ format, g_strdup (path), content, tl_cursor_for_bytes (content) };
+  return format->open (self, error) ? g_steal_pointer (&self) : NULL;
 }
 
-GMappedFile *
-tl_map_file (const char *host_path, GError **error)
+/* The kernel's own list cannot be mapped. */
+static GBytes *
+read_content (const char *path, GError **error)
 {
-  g_autofree char *path = tl_host_map (host_path);
-  struct stat status;
+  g_autoptr (GFile) file = g_str_equal (path, TL_RUNNING_KERNEL_SYMBOLS) ? g_file_new_for_path (path) : NULL;
 
-  if (stat (path, &status) != 0 || access (path, R_OK) != 0)
-    tl_symbol_source_refuse (error, g_strerror (errno));
-  else if (!S_ISREG (status.st_mode))
-    tl_symbol_source_refuse (error, _ ("it is not a regular file"));
-  else if (status.st_size == 0)
-    tl_symbol_source_refuse (error, _ ("it is empty"));
-  else
-    return g_mapped_file_new (path, FALSE, error);
-  return NULL;
+  return file != NULL ? g_file_load_bytes (file, NULL, NULL, error) : tl_map_file (path, error);
 }
 
 TlSymbolSource *
 tl_symbol_source_open (const char *path, GError **error)
 {
-  g_autoptr (GMappedFile) mapping = tl_map_file (path, error);
+  g_autoptr (GBytes) content = read_content (path, error);
   TlCursor bytes;
 
-  if (mapping == NULL)
+  if (content == NULL)
     return NULL;
-  bytes = tl_cursor (g_mapped_file_get_contents (mapping), g_mapped_file_get_length (mapping));
-
+  bytes = tl_cursor_for_bytes (content);
   for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
     if (formats[i]->recognise (bytes))
-      {
-        g_autoptr (TlSymbolSource) self = g_malloc0 (formats[i]->instance_size);
+      return tl_symbol_source_new (formats[i], path, g_steal_pointer (&content), error);
 
-        *self = (TlSymbolSource){ formats[i], g_strdup (path), g_steal_pointer (&mapping), bytes };
-        return self->format->open (self, error) ? g_steal_pointer (&self) : NULL;
-      }
-
-  tl_symbol_source_refuse (error, tl_cursor_starts_with (bytes, "\x1f\x8b")
-                                      ? _ ("it is compressed with gzip, and must be unpacked first")
-                                      : _ ("it is not an ELF, PE, PDB, Breakpad or Unreal .sym file"));
+  tl_symbol_source_refuse (
+      error, tl_cursor_starts_with (bytes, "\x1f\x8b")
+                 ? _ ("it is compressed with gzip, and must be unpacked first")
+                 : _ ("it is not an ELF, PE, PDB, Breakpad or Unreal .sym file, or a list of symbols"));
   return NULL;
 }
 
@@ -84,7 +74,8 @@ tl_symbol_source_free (TlSymbolSource *self)
 {
   if (self->format->clear != NULL)
     self->format->clear (self);
-  g_mapped_file_unref (self->mapping);
+  g_clear_pointer (&self->content, g_bytes_unref);
+  g_free (self->anchor);
   g_strfreev (self->folders);
   g_free (self->path);
   g_free (self->identity);

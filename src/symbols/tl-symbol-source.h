@@ -4,6 +4,7 @@
 
 #include "base/tl-cursor.h"
 #include "symbols/tl-answers.h"
+#include "symbols/tl-map-file.h"
 
 G_BEGIN_DECLS
 
@@ -22,6 +23,17 @@ typedef struct
   guint64 offset;
   guint64 address;
 } TlSegment;
+
+/* The address of a file @offset, by the last of @segments that starts at or before it. */
+static inline guint64
+tl_segments_convert (const GArray *segments, guint64 offset, guint64 otherwise)
+{
+  for (guint i = 0; segments != NULL && i < segments->len; i++)
+    if (offset >= g_array_index (segments, TlSegment, i).offset)
+      otherwise = offset - g_array_index (segments, TlSegment, i).offset
+                  + g_array_index (segments, TlSegment, i).address;
+  return otherwise;
+}
 
 /* Errors are clauses such as "it is cut short", to follow the file's name. */
 typedef struct
@@ -44,11 +56,13 @@ struct _TlSymbolSource
 {
   const TlSymbolFormat *format;
   char *path;
-  GMappedFile *mapping;
+  GBytes *content;
   TlCursor bytes;
   GStrv folders; /* where the files that complete this one may be */
+  char *anchor;  /* a symbol whose address preparing makes `image_start` */
 
   TlDetail detail;
+  gboolean can_unwind;
   char *identity;          /* hex, or NULL */
   guint identity_digits;   /* how many of them tell builds apart */
   gboolean needs_identity; /* every build that has one keeps it in this format */
@@ -64,22 +78,23 @@ struct _TlSymbolSource
   char *missing_identity;
 };
 
-/* Maps a regular file. Anything else is refused without being read. */
-GMappedFile *tl_map_file (const char *host_path, GError **error);
+#define TL_RUNNING_KERNEL_SYMBOLS "/proc/kallsyms"
 
 TlSymbolSource *tl_symbol_source_open (const char *path, GError **error);
+/* Takes @content. */
+TlSymbolSource *tl_symbol_source_new (const TlSymbolFormat *format, const char *path, GBytes *content,
+                                      GError **error);
 gboolean tl_symbol_source_prepare (TlSymbolSource *self, const char *const *folders, GError **error);
 void tl_symbol_source_look_up (TlSymbolSource *self, TlAnswers *answers);
 void tl_symbol_source_free (TlSymbolSource *self);
-
-/* Sets an error and returns FALSE. */
-gboolean tl_symbol_source_refuse (GError **error, const char *clause);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlSymbolSource, tl_symbol_source_free)
 
 extern const TlSymbolFormat tl_breakpad_format;
 extern const TlSymbolFormat tl_elf_format;
+extern const TlSymbolFormat tl_nm_format;
 extern const TlSymbolFormat tl_pdb_format;
+extern const TlSymbolFormat tl_perf_map_format;
 extern const TlSymbolFormat tl_pe_format;
 extern const TlSymbolFormat tl_unreal_placeholder_format;
 extern const TlSymbolFormat tl_unreal_sym_format;

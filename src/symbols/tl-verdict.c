@@ -64,7 +64,8 @@ explain (const TlFinding *finding, const TlFinding *downloads, GString *message)
     g_string_printf (message, _ ("“%s” does not answer."), attempt->root);
   else
     g_string_assign (message, _ ("No search path has its files."));
-  append_sentence (message, _ ("Add the folder that holds its debug file."));
+  append_sentence (message, finding->remedy != NULL ? finding->remedy
+                                                    : _ ("Add the folder that holds its debug file."));
   return TL_MODULE_NOT_FOUND;
 }
 

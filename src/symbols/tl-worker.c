@@ -7,6 +7,8 @@
 #include "base/tl-install.h"
 #include "config.h"
 
+#define SYMBOL_WORKER "tracelathe-symbol-worker"
+
 struct _TlWorker
 {
   GSubprocess *process;
@@ -36,33 +38,32 @@ fail (GCancellable *cancellable, GError **error)
   return NULL;
 }
 
-static GVariant *
-call (TlWorker *self, GVariant *request, GCancellable *cancellable)
+GVariant *
+tl_worker_call (TlWorker *self, const char *name, GVariant *request, GCancellable *cancellable,
+                GError **error)
 {
-  if (!tl_message_send (g_subprocess_get_stdin_pipe (self->process), request, cancellable, NULL))
+  g_autoptr (GVariant) owned = g_variant_ref_sink (request);
+  g_autofree char *program = self->process == NULL ? tl_install_find (name, LIBEXECDIR) : NULL;
+  GVariant *reply = NULL;
+
+  if (self->process == NULL)
+    self->process = g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, error,
+                                      program, setlocale (LC_MESSAGES, NULL), NULL);
+  if (self->process == NULL)
     return NULL;
-  return tl_message_receive (g_subprocess_get_stdout_pipe (self->process), cancellable, NULL);
+  if (tl_message_send (g_subprocess_get_stdin_pipe (self->process), owned, cancellable, NULL))
+    reply = tl_message_receive (g_subprocess_get_stdout_pipe (self->process), cancellable, NULL);
+  return reply != NULL ? reply : fail (cancellable, error);
 }
 
 TlFinding *
 tl_worker_locate (TlWorker *self, const TlSymbolQuery *query, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GVariant) reply = NULL;
-  TlFinding *finding;
+  g_autoptr (GVariant) reply =
+      tl_worker_call (self, SYMBOL_WORKER, tl_symbol_query_serialize (query), cancellable, error);
+  TlFinding *finding = reply != NULL ? tl_finding_deserialize (reply) : NULL;
 
-  if (self->process == NULL)
-    {
-      g_autofree char *program = tl_install_find ("tracelathe-symbol-worker", LIBEXECDIR);
-
-      self->process = g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, error,
-                                        program, setlocale (LC_MESSAGES, NULL), NULL);
-      if (self->process == NULL)
-        return NULL;
-    }
-
-  reply = call (self, tl_symbol_query_serialize (query), cancellable);
-  finding = reply != NULL ? tl_finding_deserialize (reply) : NULL;
-  return finding != NULL ? finding : fail (cancellable, error);
+  return finding != NULL || reply == NULL ? finding : fail (cancellable, error);
 }
 
 /* Copies the strings into the trace, and lists them by number. */
@@ -104,7 +105,7 @@ make_symbols (GVariant *reply, guint n_offsets, TlTrace *trace)
   gsize n_answers, n_frames;
   TlSymbol **symbols;
 
-  g_variant_get_child (reply, 0, "(@a(uu)@a(uuu)@ay)", &answer_list, &frame_list, &text);
+  g_variant_get_child (reply, 0, "(@a(uuuu)@a(uuu)@ay)", &answer_list, &frame_list, &text);
   answers = g_variant_get_fixed_array (answer_list, &n_answers, sizeof *answers);
   frames = g_variant_get_fixed_array (frame_list, &n_frames, sizeof *frames);
   if (n_answers != n_offsets)
@@ -118,6 +119,8 @@ make_symbols (GVariant *reply, guint n_offsets, TlTrace *trace)
 
       symbols[i] = tl_trace_alloc_for_symbols (trace, sizeof (TlSymbol) + depth * sizeof (TlSourceFrame));
       symbols[i]->n_frames = depth;
+      symbols[i]->function_offset = answers[i].function_offset;
+      symbols[i]->binary = get_string (strings, answers[i].binary);
       for (guint32 j = 0; j < depth; j++)
         {
           const TlAnswerFrame *frame = &frames[answers[i].first + j];
@@ -133,9 +136,10 @@ TlSymbol **
 tl_worker_look_up (TlWorker *self, const GArray *offsets, TlTrace *trace, char **gaps, gboolean *is_damaged,
                    GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GVariant) reply = call (
-      self, g_variant_new_fixed_array (G_VARIANT_TYPE_UINT64, offsets->data, offsets->len, sizeof (guint64)),
-      cancellable);
+  g_autoptr (GVariant) reply = tl_worker_call (
+      self, SYMBOL_WORKER,
+      g_variant_new_fixed_array (G_VARIANT_TYPE_UINT64, offsets->data, offsets->len, sizeof (guint64)),
+      cancellable, NULL);
   TlSymbol **symbols = reply != NULL && g_variant_is_of_type (reply, G_VARIANT_TYPE (TL_LOOK_UP_TYPE))
                            ? make_symbols (reply, offsets->len, trace)
                            : NULL;

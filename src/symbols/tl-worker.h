@@ -15,6 +15,10 @@ TlWorker *tl_worker_new (void);
 /* Kills the process, and does not wait for it. */
 void tl_worker_free (TlWorker *self);
 
+/* Takes a floating @request. @name is the program, which must be the same in every call. */
+GVariant *tl_worker_call (TlWorker *self, const char *name, GVariant *request, GCancellable *cancellable,
+                          GError **error);
+
 TlFinding *tl_worker_locate (TlWorker *self, const TlSymbolQuery *query, GCancellable *cancellable,
                              GError **error);
 

@@ -161,6 +161,12 @@ on_options_changed (TlAnswer *self)
         self->query->values[i] = g_strdupv (options->values[i]);
         has_changed = TRUE;
       }
+  if (tl_report_takes (self->report, TL_OPTION_THREAD) && self->query->threads != options->threads)
+    {
+      g_clear_pointer (&self->query->threads, g_array_unref);
+      self->query->threads = options->threads != NULL ? g_array_ref (options->threads) : NULL;
+      has_changed = TRUE;
+    }
   if (has_changed)
     on_question_changed (self);
 }

@@ -29,7 +29,10 @@ make_value (const char *text, const char *style)
 static void
 on_frame_clicked (GtkWidget *button, const TlSourceFrame *frame)
 {
-  tl_source_window_show (GTK_WINDOW (gtk_widget_get_root (button)), frame->file, frame->line);
+  TlDetailsPane *self = TL_DETAILS_PANE (gtk_widget_get_ancestor (button, TL_TYPE_DETAILS_PANE));
+
+  tl_source_window_show (GTK_WINDOW (gtk_widget_get_root (button)), self->selection, frame->file,
+                         frame->line);
 }
 
 static GtkWidget *

@@ -106,6 +106,14 @@ tl_selection_set_option (TlSelection *self, TlOption option, const char *value)
   g_signal_emit (self, signals[OPTIONS_CHANGED], 0);
 }
 
+void
+tl_selection_set_threads (TlSelection *self, GArray *threads)
+{
+  g_clear_pointer (&self->options->threads, g_array_unref);
+  self->options->threads = threads != NULL ? g_array_ref (threads) : NULL;
+  g_signal_emit (self, signals[OPTIONS_CHANGED], 0);
+}
+
 const TlLifetimeRule *
 tl_selection_get_rule (TlSelection *self)
 {

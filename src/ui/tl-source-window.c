@@ -5,10 +5,13 @@
 
 #include "base/tl-text.h"
 #include "document/tl-source-file.h"
+#include "model/tl-samples.h"
+#include "ui/tl-sample-gutter.h"
 
 typedef struct
 {
   AdwBin *slot;
+  TlSelection *selection;
   char *recorded;
   guint line;
 } Request;
@@ -57,6 +60,8 @@ make_view (const Request *request, const char *text)
   gtk_text_buffer_get_iter_at_line (GTK_TEXT_BUFFER (buffer), &line,
                                     (int) CLAMP (request->line, 1, G_MAXINT) - 1);
   gtk_text_buffer_place_cursor (GTK_TEXT_BUFFER (buffer), &line);
+  if (tl_snapshot_has_samples (tl_selection_get_snapshot (request->selection)))
+    tl_sample_gutter_attach (GTK_SOURCE_VIEW (view), request->selection, request->recorded);
   gtk_widget_add_tick_callback (view, wait_for_size, NULL, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Source"), -1);
   return scroller;
@@ -67,6 +72,7 @@ on_read (GObject *unused, GAsyncResult *result, gpointer data)
 {
   g_autofree Request *request = data;
   g_autoptr (AdwBin) slot = request->slot;
+  g_autoptr (TlSelection) selection = request->selection;
   g_autofree char *recorded = request->recorded;
   g_autoptr (GError) error = NULL;
   g_autofree char *text = tl_source_file_read_finish (result, &error);
@@ -79,12 +85,12 @@ on_read (GObject *unused, GAsyncResult *result, gpointer data)
 }
 
 void
-tl_source_window_show (GtkWindow *parent, const char *recorded, guint line)
+tl_source_window_show (GtkWindow *parent, TlSelection *selection, const char *recorded, guint line)
 {
   g_autofree char *name = tl_text_dup_printable (tl_text_get_basename (recorded));
   g_autofree char *title = g_strdup_printf ("%s:%u", name, line);
   Request request = { g_object_ref_sink (g_object_new (ADW_TYPE_BIN, "vexpand", TRUE, NULL)),
-                      g_strdup (recorded), line };
+                      g_object_ref (selection), g_strdup (recorded), line };
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
   GtkEventController *keys = gtk_shortcut_controller_new ();
   GtkWindow *window =

@@ -261,10 +261,13 @@ list_recent (TlWindow *self)
 static void
 on_open (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  static const char *const suffixes[] = { "utrace", "strace", "log", "gz" };
+  static const char *const suffixes[] = { "utrace", "strace", "log", "data", "dat",
+                                          "json",   "db",     "rpd", "csv",  "gz" };
   g_autoptr (GtkFileFilter) filter = gtk_file_filter_new ();
 
   gtk_file_filter_set_name (filter, _ ("Traces"));
+  gtk_file_filter_add_pattern (filter, "perf.data*");
+  gtk_file_filter_add_pattern (filter, "metadata");
   for (gsize i = 0; i < G_N_ELEMENTS (suffixes); i++)
     gtk_file_filter_add_suffix (filter, suffixes[i]);
   tl_choose_file (widget, _ ("Open a Trace"), GTK_FILE_CHOOSER_ACTION_OPEN, filter, on_chosen);

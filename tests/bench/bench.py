@@ -4,6 +4,7 @@
     python3 tests/bench/bench.py scale
     python3 tests/bench/bench.py memory
     python3 tests/bench/bench.py strace
+    python3 tests/bench/bench.py profile
     python3 tests/bench/bench.py window TRACE
     python3 tests/bench/bench.py symbols DEBUG_FILE...
 """
@@ -156,6 +157,24 @@ def bench_strace():
     results = compare({'wc -lw': ['wc', '-lw', log], 'info': [CLI, 'info', log],
                        'report findings': [CLI, 'report', 'findings', log]}, 3)
     print(f'  {log.stat().st_size / results["info"][0] / 1e6:.0f} MB/s')
+
+
+def bench_profile():
+    """The recordings are of an interpreter that compiles its own library, on every core."""
+    work = ('import ast, itertools, os, pathlib, sys, time; os.fork(); end = time.time() + float(sys.argv[1]); '
+            'texts = [path.read_bytes() for path in pathlib.Path(ast.__file__).parent.glob("*.py")]; '
+            '[ast.dump(ast.parse(text)) and 0 for text in '
+            'itertools.takewhile(lambda _: time.time() < end, itertools.cycle(texts))]')
+    for mode, seconds in ('fp', 20), ('dwarf', 2):
+        data = BUILD / f'generated-{mode}.data'
+        if not data.exists():
+            subprocess.run(['perf', 'record', '-q', '-e', 'cpu-clock', '-F', '10000', '--call-graph', mode, '-o', data,
+                            sys.executable, '-c', work, str(seconds)], check=True)
+        peer = ['perf', 'report', '-i', data, '--stdio', '--no-inline']
+        print(data.name)
+        compare({'report profile': [CLI, 'report', 'profile', data],
+                 'perf, flat': [*peer, '--no-children', '-g', 'none']}, 2)
+        compare({'report call-tree': [CLI, 'report', 'call-tree', data, '--inlines=no'], 'perf, tree': peer}, 2)
 
 
 def bench_symbols(*binaries):

@@ -3,7 +3,7 @@
 #define SECOND G_GINT64_CONSTANT (1000000000)
 /* No process id is this large, and no date since 1970 this small. */
 #define SMALLEST_DATE 100000000
-#define MAX_SECONDS G_GINT64_CONSTANT (9000000000)
+#define MAX_SECONDS G_GINT64_CONSTANT (4600000000)
 
 static gboolean
 scan_seconds (TlCursor *text, gint64 *time, gboolean *has_fraction)

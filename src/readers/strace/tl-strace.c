@@ -23,8 +23,6 @@ static const TlAnomaly cut_line = { "truncated", TL_SEVERITY_DAMAGE,
                                     N_ ("A line is cut short, or longer than 64 MiB") };
 static const TlAnomaly bad_line = { "damaged-line", TL_SEVERITY_DAMAGE,
                                     N_ ("Lines were left out because they are malformed") };
-static const TlAnomaly bad_time = { "impossible-time", TL_SEVERITY_DAMAGE,
-                                    N_ ("Times that are months from the start were ignored") };
 static const TlAnomaly too_many_threads = {
   "too-many-threads", TL_SEVERITY_DAMAGE,
   N_ ("Calls were left out, because there are more than 65535 threads")
@@ -274,7 +272,7 @@ end_call (Reader *self, Thread *thread, TlCursor text, TlCursor arguments, const
   self->n_spawning -= is_spawning (thread);
   self->has_durations |= duration >= 0;
   thread->pending = NULL;
-  if (end - self->trace->first > TL_TIME_REACH)
+  if (!tl_trace_can_reach (self->trace, end))
     end = thread->start;
   add_slice (self, thread, kind->label | (result != NULL ? 0 : TL_SLICE_UNFINISHED),
              result != NULL ? end : MAX (self->now, thread->start), text);
@@ -416,7 +414,7 @@ read_time (Reader *self, const TlStraceLine *line)
     {
       if (self->reading->has_several)
         note_once (self, &relative_parts);
-      time = self->now + MIN (time, TL_TIME_REACH);
+      time = self->now + MIN (time, 2 * TL_TIME_REACH);
     }
   else if (line->clock == TL_STRACE_TIME_OF_DAY)
     {
@@ -430,9 +428,8 @@ read_time (Reader *self, const TlStraceLine *line)
       time = self->reading->has_several ? time : MAX (time, self->trace->last);
     }
 
-  if (self->trace->first != TL_TIME_MAX
-      && (time - self->trace->first > TL_TIME_REACH / 2 || self->trace->last - time > TL_TIME_REACH / 2))
-    tl_trace_report (self->trace, &bad_time);
+  if (!tl_trace_can_reach (self->trace, time))
+    tl_trace_report (self->trace, &tl_impossible_time);
   else
     self->now = time;
 

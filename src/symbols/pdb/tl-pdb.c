@@ -256,7 +256,7 @@ pdb_look_up (TlSymbolSource *source, TlAnswers *answers)
       if (self->publics == NULL)
         list_publics (self);
       if ((symbol = tl_span_table_find (self->publics, answers->addresses[i])) != NULL)
-        tl_answers_offer_symbol (answers, i, symbol->data);
+        tl_answers_offer_symbol (answers, i, symbol->data, symbol->start);
     }
 }
 

@@ -113,8 +113,7 @@ tl_elf_file_new (GBytes *bytes, GError **error)
 TlElfFile *
 tl_elf_file_open (const char *path, GError **error)
 {
-  g_autoptr (GMappedFile) mapping = tl_map_file (path, error);
-  g_autoptr (GBytes) bytes = mapping != NULL ? g_mapped_file_get_bytes (mapping) : NULL;
+  g_autoptr (GBytes) bytes = tl_map_file (path, error);
 
   return bytes != NULL ? tl_elf_file_new (bytes, error) : NULL;
 }
@@ -205,6 +204,9 @@ list_table (const TlElfFile *self, const char *name, gboolean sized, TlSpanTable
 {
   Elf_Data *symbols = elf_getdata (g_hash_table_lookup (self->sections, name), NULL);
   gsize strings = get_header (self, name).sh_link;
+  /* In a kernel module each section counts from 0, and this one is where the module starts. */
+  gsize only =
+      self->header.e_type == ET_REL ? elf_ndxscn (g_hash_table_lookup (self->sections, ".text")) : SHN_UNDEF;
   GElf_Shdr home;
   GElf_Sym symbol;
 
@@ -216,6 +218,7 @@ list_table (const TlElfFile *self, const char *name, gboolean sized, TlSpanTable
       const char *text;
 
       if ((symbol.st_size > 0) != sized || symbol.st_shndx == SHN_UNDEF
+          || (self->header.e_type == ET_REL && symbol.st_shndx != only)
           || (type != STT_FUNC && type != STT_GNU_IFUNC))
         continue;
       text = elf_strptr (self->elf, strings, symbol.st_name);
@@ -234,4 +237,20 @@ tl_elf_file_list_functions (const TlElfFile *self, TlSpanTable *table)
   list_table (self, ".symtab", FALSE, table);
   list_table (self, ".symtab", TRUE, table);
   list_table (self, ".dynsym", TRUE, table);
+}
+
+gboolean
+tl_elf_file_find_symbol (const TlElfFile *self, const char *name, guint64 *address)
+{
+  Elf_Data *symbols = elf_getdata (g_hash_table_lookup (self->sections, ".symtab"), NULL);
+  gsize strings = get_header (self, ".symtab").sh_link;
+  GElf_Sym symbol;
+
+  for (int i = 1; gelf_getsym (symbols, i, &symbol) != NULL; i++)
+    if (g_strcmp0 (elf_strptr (self->elf, strings, symbol.st_name), name) == 0)
+      {
+        *address = symbol.st_value;
+        return TRUE;
+      }
+  return FALSE;
 }

@@ -36,6 +36,7 @@ TlCursor tl_elf_file_get_section (const TlElfFile *self, const char *name);
 gboolean tl_elf_file_load_sections (TlElfFile *self, const char *const *names, TlCursor *contents,
                                     guint n_names, GError **error);
 
+gboolean tl_elf_file_find_symbol (const TlElfFile *self, const char *name, guint64 *address);
 /* Adds the functions of .dynsym and .symtab, with their names as data. */
 void tl_elf_file_list_functions (const TlElfFile *self, TlSpanTable *table);
 

@@ -38,11 +38,10 @@ static gboolean
 elf_open (TlSymbolSource *source, GError **error)
 {
   ElfSource *self = (ElfSource *) source;
-  g_autoptr (GBytes) bytes = g_mapped_file_get_bytes (source->mapping);
 
-  if ((self->file = tl_elf_file_new (bytes, error)) == NULL)
+  if ((self->file = tl_elf_file_new (source->content, error)) == NULL)
     return FALSE;
-  if (self->file->header.e_type == ET_REL)
+  if (self->file->header.e_type == ET_REL && !tl_elf_file_has_section (self->file, ".modinfo"))
     return tl_symbol_source_refuse (error, _ ("it is an object file that has not been linked"));
 
   source->identity = g_strdup (self->file->build_id);
@@ -53,7 +52,9 @@ elf_open (TlSymbolSource *source, GError **error)
   source->segments = self->file->segments;
   read_debug_link (self);
 
-  if (tl_elf_file_has_section (self->file, ".debug_info")
+  source->can_unwind = tl_elf_file_has_section (self->file, ".eh_frame")
+                       || tl_elf_file_has_section (self->file, ".debug_frame");
+  if (tl_elf_file_has_section (self->file, ".debug_info") && self->file->header.e_type != ET_REL
       && self->file->header.e_ident[EI_DATA] == ELFDATA2LSB)
     source->detail = TL_DETAIL_LINES;
   else if (tl_elf_file_has_section (self->file, ".symtab") || tl_elf_file_has_section (self->file, ".dynsym")
@@ -80,6 +81,12 @@ elf_prepare (TlSymbolSource *source, GError **error)
     }
   tl_elf_file_list_functions (self->file, self->functions);
   tl_span_table_seal (self->functions);
+  if (source->anchor != NULL && !tl_elf_file_find_symbol (self->file, source->anchor, &source->image_start))
+    {
+      source->detail = TL_DETAIL_NONE;
+      return tl_symbol_source_refuse (error,
+                                      _ ("it lacks the symbol that the kernel’s addresses count from"));
+    }
 
   if (source->detail == TL_DETAIL_LINES && (self->dwarf = tl_dwarf_new (source, self->file, error)) == NULL)
     {
@@ -101,7 +108,7 @@ elf_look_up (TlSymbolSource *source, TlAnswers *answers)
       const TlSpan *function = tl_span_table_find (self->functions, answers->addresses[i]);
 
       if (function != NULL)
-        tl_answers_offer_symbol (answers, i, function->data);
+        tl_answers_offer_symbol (answers, i, function->data, function->start);
     }
 }
 

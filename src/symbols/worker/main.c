@@ -32,19 +32,10 @@ describe_gaps (const TlSymbolSource *source)
 static guint64
 convert_file_offset (const TlSymbolSource *source, guint64 offset)
 {
-  guint64 address = offset + source->image_start;
-
   /* One of strace's two unwinders gives the addresses of a program that is not relocatable. */
   if (source->image_start > source->image_size && offset >= source->image_start)
     return offset;
-  for (guint i = 0; source->segments != NULL && i < source->segments->len; i++)
-    {
-      const TlSegment *segment = &g_array_index (source->segments, TlSegment, i);
-
-      if (offset >= segment->offset)
-        address = offset - segment->offset + segment->address;
-    }
-  return address;
+  return tl_segments_convert (source->segments, offset, offset + source->image_start);
 }
 
 static GVariant *

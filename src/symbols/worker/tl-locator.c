@@ -5,6 +5,7 @@
 
 #include "base/tl-host.h"
 #include "base/tl-text.h"
+#include "symbols/sources/tl-symbian-symbols.h"
 #include "symbols/tl-identity.h"
 #include "symbols/worker/tl-folder-walk.h"
 
@@ -83,12 +84,20 @@ judge (const Locator *self, const TlSymbolSource *source, char **reason)
   return FIT_OTHER_BUILD;
 }
 
+static gboolean
+is_better (const Locator *self, const TlSymbolSource *source, Fit fit)
+{
+  const Choice *choice = source->detail == TL_DETAIL_LINES ? &self->debug : &self->binary;
+
+  return choice->source == NULL || choice->source->detail < source->detail || choice->fit < fit;
+}
+
 static void
 choose (Locator *self, TlSymbolSource **source, Fit fit)
 {
   Choice *choice = (*source)->detail == TL_DETAIL_LINES ? &self->debug : &self->binary;
 
-  if (choice->source != NULL && choice->source->detail >= (*source)->detail && choice->fit >= fit)
+  if (!is_better (self, *source, fit))
     return;
   if ((*source)->detail == TL_DETAIL_NONE && (*source)->identity == NULL && (*source)->link == NULL)
     return;
@@ -107,6 +116,15 @@ consider (Locator *self, const char *path, const TlSearchPath *root, gboolean is
 
   if (!is_meant && fit != FIT_CHECKED)
     return;
+  /* A kernel lies elsewhere after each boot, and every machine has one. So only the user can vouch for a
+   * guess. */
+  if (source != NULL && self->query->kind == TL_IMAGE_KERNEL && fit != FIT_OTHER_BUILD
+      && (fit != FIT_CHECKED || self->query->anchor == NULL)
+      && !(root->origin == TL_ORIGIN_THIS_TRACE && g_str_equal (root->location, path)))
+    {
+      reason = g_strdup (_ ("nothing shows that it fits the recorded kernel"));
+      fit = FIT_OTHER_BUILD;
+    }
   if (fit == FIT_OTHER_BUILD && !(root->flags & TL_PATH_FORCED))
     {
       tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_MISMATCH, reason);
@@ -114,8 +132,14 @@ consider (Locator *self, const char *path, const TlSearchPath *root, gboolean is
       return;
     }
 
-  if (source != NULL && !(self->query->flags & TL_QUERY_ONLY_LOCATE))
-    tl_symbol_source_prepare (source, (const char *const *) self->folders->pdata, &error);
+  if (source != NULL && self->query->flags & TL_QUERY_UNWIND)
+    source->detail = source->can_unwind ? TL_DETAIL_LINES : TL_DETAIL_NONE;
+  if (source != NULL && !(self->query->flags & TL_QUERY_ONLY_LOCATE)
+      && is_better (self, source, fit == FIT_OTHER_BUILD ? FIT_FORCED : fit))
+    {
+      source->anchor = g_strdup (self->query->anchor);
+      tl_symbol_source_prepare (source, (const char *const *) self->folders->pdata, &error);
+    }
 
   if (error != NULL)
     tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_UNREADABLE, error->message);
@@ -135,6 +159,17 @@ share_stem (const char *a, const char *b)
   a = tl_text_get_basename (a);
   b = tl_text_get_basename (b);
   return strcspn (a, ".") == strcspn (b, ".") && g_ascii_strncasecmp (a, b, strcspn (a, ".")) == 0;
+}
+
+static gboolean
+is_named_for (const TlSymbolQuery *query, const char *path)
+{
+  const char *name = tl_text_get_basename (path);
+
+  return query->kind == TL_IMAGE_KERNEL
+             ? strstr (name, "kallsyms") != NULL || g_str_has_prefix (name, "vmlinux")
+                   || g_str_has_prefix (name, "System.map")
+             : share_stem (path, query->name);
 }
 
 static void
@@ -160,7 +195,7 @@ search (Locator *self, TlSearchPath *root)
       if (sighting == TL_SIGHTING_PRESENT)
         consider (self, path, root, TRUE);
       else if (sighting == TL_SIGHTING_PATH_IS_FILE)
-        consider (self, path, root, root->module != NULL || share_stem (path, self->query->name));
+        consider (self, path, root, root->module != NULL || is_named_for (self->query, path));
       else if (sighting == TL_SIGHTING_PATH_IS_MISSING && tl_host_may_hide (path))
         tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_HIDDEN, _ ("the sandbox hides it"));
       else if (sighting != TL_SIGHTING_STALLED)
@@ -225,6 +260,9 @@ conclude (Locator *self)
     *attempt = (TlAttempt){ attempt->path, attempt->root, used == &self->binary ? attempt->detail : NULL,
                             TL_ATTEMPT_USED };
 
+  /* Two files for a kernel may have it at two addresses. */
+  if (self->query->anchor != NULL && used == &self->debug)
+    g_clear_pointer (&self->binary.source, tl_symbol_source_free);
   /* Breakpad and .sym files count from the start of the image, wherever the binary puts that. */
   if (self->binary.source != NULL && used->source->image_size == 0)
     {
@@ -233,14 +271,14 @@ conclude (Locator *self)
     }
 
   finding->detail = used->source->detail;
-  finding->image_size = used->source->image_size;
+  finding->image_size = self->query->anchor == NULL ? used->source->image_size : 0;
   finding->symbol_file = attempt->path;
   finding->missing_identity = tl_finding_keep (finding, used->source->missing_identity);
   finding->caveat = get_caveat (self, used);
 }
 
-TlLocated
-tl_locate (const TlSymbolQuery *query)
+static TlLocated
+search_paths (const TlSymbolQuery *query)
 {
   g_autoptr (GHashTable) tried = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) other_builds = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -267,6 +305,54 @@ tl_locate (const TlSymbolQuery *query)
 
   conclude (&self);
   return (TlLocated){ self.finding, self.debug.source, self.binary.source };
+}
+
+static void
+use_whole (TlLocated *self, TlSymbolSource *source)
+{
+  if (source == NULL)
+    return;
+  g_clear_pointer (&self->binary, tl_symbol_source_free);
+  self->debug = source;
+  self->finding->detail = source->detail;
+  self->finding->symbol_file = tl_finding_get_attempt (self->finding, TL_ATTEMPT_USED)->path;
+}
+
+static void
+use_own_symbols (TlLocated *self, const char *symbols)
+{
+  TlSymbolSource *source =
+      tl_symbol_source_new (&tl_perf_map_format, "", g_bytes_new (symbols, strlen (symbols)), NULL);
+
+  tl_symbol_source_prepare (source, NULL, NULL);
+  tl_finding_add (self->finding, _ ("The trace’s own table of names"), NULL, TL_ATTEMPT_USED, NULL);
+  use_whole (self, source);
+}
+
+static const char *
+get_remedy (TlImageKind kind)
+{
+  return kind == TL_IMAGE_KERNEL
+             ? _ ("Locate its vmlinux, or a copy of /proc/kallsyms from the recorded machine.")
+         : kind == TL_IMAGE_GENERATED
+             ? _ ("Have the runtime write its map for perf, as node --perf-basic-prof does.")
+             : NULL;
+}
+
+TlLocated
+tl_locate (const TlSymbolQuery *query)
+{
+  TlLocated located = query->kind == TL_IMAGE_SYMBIAN || query->kind == TL_IMAGE_NONE
+                          ? (TlLocated){ tl_finding_new () }
+                          : search_paths (query);
+
+  located.finding->remedy = get_remedy (query->kind);
+  if (query->kind == TL_IMAGE_SYMBIAN)
+    use_whole (&located, tl_symbian_symbols_open (query, located.finding));
+  else if (located.finding->detail == TL_DETAIL_NONE && *query->symbols != '\0'
+           && !(query->flags & TL_QUERY_UNWIND))
+    use_own_symbols (&located, query->symbols);
+  return located;
 }
 
 void

@@ -15,12 +15,16 @@ static const TlOptionChoice threads[] = { { N_ ("Threads Together"), NULL },
 
 static const TlOptionChoice weights[] = { { N_ ("Bytes"), NULL }, { N_ ("Blocks"), "" }, { NULL } };
 
+static const TlOptionChoice sample_weights[] = { { N_ ("Weight"), NULL }, { N_ ("Samples"), "" }, { NULL } };
+
 static void
 add_tree_options (TlAnswer *answer, const char *source, GtkBox *controls)
 {
   tl_answer_set_option (answer, TL_OPTION_SOURCE, source);
-  if (g_str_equal (source, "allocations"))
-    tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_BY_COUNT, _ ("Weight"), weights));
+  if (!g_str_equal (source, "slices"))
+    tl_controls_add (controls,
+                     tl_option_menu_new (answer, TL_OPTION_BY_COUNT, _ ("Weight"),
+                                         g_str_equal (source, "samples") ? sample_weights : weights));
   tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_BY_THREAD, _ ("Threads"), threads));
   tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_BOTTOM_UP, _ ("Direction"), directions));
 }

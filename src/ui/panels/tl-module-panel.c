@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-text.h"
 #include "document/tl-settings.h"
 #include "reports/tl-module-tally.h"
 #include "ui/tl-dialogs.h"
@@ -92,6 +91,13 @@ on_file_chosen (gpointer data, GFile *file)
 
   if (g_file_peek_path (file) == NULL)
     return;
+  /* One of these files describes many modules, and those beside it may be another ROM's. */
+  if (get_module (self, self->locating)->kind == TL_IMAGE_SYMBIAN)
+    {
+      tl_document_add_path (get_document (self),
+                            &(TlSearchPath){ (char *) g_file_peek_path (file), TL_ORIGIN_THIS_TRACE });
+      return;
+    }
   tl_document_add_path (get_document (self),
                         &(TlSearchPath){ (char *) g_file_peek_path (file), TL_ORIGIN_THIS_TRACE, 0,
                                          (char *) get_module (self, self->locating)->name });
@@ -196,7 +202,7 @@ make_row (TlModulePanel *self, const TlModuleTally *tally)
           ? g_strdup_printf (ngettext ("%u of %u address named", "%u of %u addresses named", n_addresses),
                              tally->resolved, n_addresses)
           : g_strdup (_ ("No addresses"));
-  GtkWidget *row = g_object_new (ADW_TYPE_EXPANDER_ROW, "name", tl_text_get_basename (module->name), NULL);
+  GtkWidget *row = g_object_new (ADW_TYPE_EXPANDER_ROW, "name", tl_module_get_title (module), NULL);
   GtkWidget *suffix = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
   GtkWidget *status = g_object_new (GTK_TYPE_LABEL, "label", _ (statuses[state->status].title), "width-chars",
                                     10, "xalign", 0.0, NULL);
@@ -205,7 +211,7 @@ make_row (TlModulePanel *self, const TlModuleTally *tally)
       g_object_new (GTK_TYPE_BUTTON, "label", _ ("Locate…"), "valign", GTK_ALIGN_CENTER, "action-target",
                     g_variant_new_uint32 (tally->module), "action-name", "modules.locate", NULL);
 
-  tl_row_set_text (row, tl_text_get_basename (module->name),
+  tl_row_set_text (row, tl_module_get_title (module),
                    state->message != NULL ? state->message : state->symbol_file);
   gtk_widget_add_css_class (status, n_addresses > 0 ? statuses[state->status].style : "dim-label");
   gtk_widget_add_css_class (counter, "dim-label");

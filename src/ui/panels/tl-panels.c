@@ -5,6 +5,7 @@
 #include "ui/panels/tl-module-panel.h"
 #include "ui/panels/tl-range-button.h"
 #include "ui/panels/tl-table-view.h"
+#include "ui/panels/tl-thread-button.h"
 #include "ui/panels/tl-views.h"
 #include "ui/tl-widgets.h"
 
@@ -35,6 +36,13 @@ make_modules (TlSelection *selection, const char *report, GtkBox *controls)
 
 static const Tab tabs[] = {
   { N_ ("Summary"), { { "events", tl_summary_view_new, "summary" } } },
+  { N_ ("Profile"),
+    { { "profile", tl_flame_view_new, "sample-flame-graph", N_ ("Flame Graph"), "samples" },
+      { "profile", tl_profile_view_new },
+      { "profile", tl_call_tree_view_new, "sample-call-tree", N_ ("Call Tree"), "samples" },
+      { "samples" },
+      { "activity" } },
+    tl_sample_bar_new },
   { N_ ("Timers"), { { "timers", tl_timers_view_new }, { "slices" } } },
   { N_ ("Calls"),
     { { "timers", tl_flame_view_new, "flame-graph", N_ ("Flame Graph"), "slices" },
@@ -253,9 +261,12 @@ GtkWidget *
 tl_panels_new (TlSelection *selection)
 {
   TlPanels *self = g_object_new (TL_TYPE_PANELS, NULL);
+  GtkWidget *scope = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
 
   self->selection = g_object_ref (selection);
-  gtk_notebook_set_action_widget (self->notebook, tl_range_button_new (selection), GTK_PACK_END);
+  gtk_box_append (GTK_BOX (scope), tl_thread_button_new (selection));
+  gtk_box_append (GTK_BOX (scope), tl_range_button_new (selection));
+  gtk_notebook_set_action_widget (self->notebook, scope, GTK_PACK_END);
   g_signal_connect_object (tl_selection_get_document (selection), "changed", G_CALLBACK (add_tabs), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (selection, "subject-changed", G_CALLBACK (on_subject_changed), self,

@@ -140,7 +140,23 @@ list_timers (GtkListBox *list, TlAnswer *answer)
   return NULL;
 }
 
+static char *
+list_functions (GtkListBox *list, TlAnswer *answer)
+{
+  for (guint32 i = 0; i < MIN (tl_answer_get_n_rows (answer), N_LISTED); i++)
+    {
+      g_autofree char *name = dup_cell (answer, i, "name");
+      g_autofree char *module = dup_cell (answer, i, "module");
+      g_autofree char *share = dup_cell (answer, i, "percent");
+      g_autofree char *title = *module != '\0' ? g_strdup_printf ("%s — %s", name, module) : g_strdup (name);
+
+      add_row (list, i, NULL, title, share, NULL);
+    }
+  return tl_answer_get_n_rows (answer) > 0 ? g_strdup (tl_answer_get_table (answer)->source->remark) : NULL;
+}
+
 static const Card cards[] = {
+  { N_ ("Top Functions"), "profile", NULL, "profile", list_functions },
   { N_ ("Worst Frames"), "worst-frames", NULL, "frames", list_worst_frames },
   { N_ ("Findings"), "findings", NULL, "findings", list_findings },
   { N_ ("Top Timers by Self Time"), "timers", "self_ns", "timers", list_timers },

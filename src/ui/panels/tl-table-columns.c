@@ -109,10 +109,9 @@ add_expander (GtkListItem *cell, GtkWidget *text)
 static void
 on_setup (GtkListItemFactory *factory, GtkListItem *cell, TlTableView *self)
 {
-  static const guint widths[] = {
-    [TL_UNIT_TEXT] = 10, [TL_UNIT_BOOLEAN] = 4,  [TL_UNIT_PLAIN] = 7, [TL_UNIT_COUNT] = 9,
-    [TL_UNIT_BYTES] = 9, [TL_UNIT_DURATION] = 8, [TL_UNIT_TIME] = 12, [TL_UNIT_ADDRESS] = 16
-  };
+  static const guint widths[] = { [TL_UNIT_TEXT] = 10, [TL_UNIT_BOOLEAN] = 4,  [TL_UNIT_PLAIN] = 7,
+                                  [TL_UNIT_COUNT] = 9, [TL_UNIT_BYTES] = 9,    [TL_UNIT_DURATION] = 8,
+                                  [TL_UNIT_TIME] = 12, [TL_UNIT_ADDRESS] = 16, [TL_UNIT_PERCENT] = 6 };
   const TlColumnSpec *column = get_spec (factory);
   gboolean is_numeric = tl_unit_is_numeric (column->unit), is_name = column->flags & TL_COLUMN_NAME;
   GtkWidget *text = gtk_inscription_new (NULL);
@@ -175,7 +174,8 @@ on_sorted (TlTableView *self, GtkSorterChange change, GtkSorter *sorter)
   gtk_adjustment_set_value (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->view)), 0);
 
   /* Of amounts, the largest are wanted first. */
-  if (spec != NULL && is_new && !descending && spec->unit >= TL_UNIT_COUNT && spec->unit <= TL_UNIT_DURATION)
+  if (spec != NULL && is_new && !descending
+      && ((spec->unit >= TL_UNIT_COUNT && spec->unit <= TL_UNIT_DURATION) || spec->unit == TL_UNIT_PERCENT))
     gtk_column_view_sort_by_column (self->view, column, GTK_SORT_DESCENDING);
 }
 

@@ -19,10 +19,12 @@ TlViewFunc tl_flame_view_new;
 TlViewFunc tl_frames_view_new;
 TlViewFunc tl_log_view_new;
 TlViewFunc tl_metadata_view_new;
+TlViewFunc tl_profile_view_new;
 TlViewFunc tl_summary_view_new;
 TlViewFunc tl_timers_view_new;
 
 /* The controls that all views of a tab share. */
 GtkWidget *tl_lifetime_bar_new (TlSelection *selection);
+GtkWidget *tl_sample_bar_new (TlSelection *selection);
 
 G_END_DECLS

@@ -109,7 +109,9 @@ paint_row (const TlPainter *self, const TlSceneRow *row, const TlSceneRow *selec
     tl_paint_graph (self, row);
 
   tl_canvas_set_clip (self->canvas, (TlBox){ left, clip_top, scene->width, scene->height });
-  if (row->kind == TL_ROW_LANES)
+  if (row->contents.kind == TL_TRACK_SAMPLES && row->contents.n_lanes > 0)
+    tl_paint_samples (self, row);
+  else if (row->kind == TL_ROW_LANES)
     tl_paint_lanes (self, row);
   if (row->kind == TL_ROW_LOG)
     tl_paint_log (self, row);

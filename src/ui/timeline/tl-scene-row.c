@@ -104,12 +104,13 @@ get_landmarks (Lister *self, guint32 thread)
 static void
 add_thread (Lister *self, guint32 thread, TlRowKey group, guint max_lanes)
 {
+  TlThreadTracks tracks = self->snapshot->thread_tracks[thread];
   TlSceneRow *row = add_row (self, TL_ROW_LANES, make_key (KEY_THREAD, thread),
                              tl_snapshot_get_thread (self->snapshot, thread)->name, group);
 
   row->thread = (int) thread;
-  row->gaps = (int) self->snapshot->thread_tracks[thread].gaps - 1;
-  show_track (self, row, (int) self->snapshot->thread_tracks[thread].scopes - 1, max_lanes);
+  row->gaps = (int) tracks.gaps - 1;
+  show_track (self, row, (int) (tracks.scopes != 0 ? tracks.scopes : tracks.samples) - 1, max_lanes);
 }
 
 /* The depth that most frames reach, rather than that of the rare deep recursion. */
@@ -211,12 +212,36 @@ add_graphs (Lister *self)
       }
 }
 
+static guint64
+count_samples (const TlSnapshot *snapshot, guint32 thread)
+{
+  guint32 track = snapshot->thread_tracks[thread].samples;
+
+  return track != 0 ? tl_snapshot_get_track (snapshot, track - 1)->n_slices : 0;
+}
+
+static gboolean
+is_idle (Lister *self, guint32 thread)
+{
+  TlThreadTracks tracks = self->snapshot->thread_tracks[thread];
+
+  return tracks.samples != 0
+             ? tl_snapshot_get_thread (self->snapshot, thread)->is_idle
+             : tracks.gaps == 0 && (tracks.scopes == 0 || get_landmarks (self, thread)->is_idle);
+}
+
+/* In a profile the busiest come first. */
 static int
 compare_threads (gconstpointer first, gconstpointer second, gpointer snapshot)
 {
   const TlThread *a = tl_snapshot_get_thread (snapshot, *(const guint32 *) first);
   const TlThread *b = tl_snapshot_get_thread (snapshot, *(const guint32 *) second);
 
+  int by_samples = TL_COMPARE (count_samples (snapshot, *(const guint32 *) second),
+                               count_samples (snapshot, *(const guint32 *) first));
+
+  if (by_samples != 0)
+    return by_samples;
   return a->sort_hint != b->sort_hint ? TL_COMPARE (a->sort_hint, b->sort_hint) : TL_COMPARE (a->id, b->id);
 }
 
@@ -235,9 +260,8 @@ add_other_threads (Lister *self, guint32 main_thread)
       {
         guint32 thread = g_array_index (order, guint32, i);
         const char *group = tl_snapshot_get_thread (self->snapshot, thread)->group;
-        TlThreadTracks tracks = self->snapshot->thread_tracks[thread];
 
-        if (lists_idle != (tracks.gaps == 0 && (tracks.scopes == 0 || get_landmarks (self, thread)->is_idle)))
+        if (lists_idle != is_idle (self, thread))
           continue;
         add_thread (self, thread,
                     lists_idle ? join_group (self, KEY_IDLE, _ ("Idle Threads"), 0)

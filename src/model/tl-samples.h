@@ -1,0 +1,100 @@
+/* Samples: where a thread was, each time that an event had counted far enough. */
+
+#pragma once
+
+#include "model/tl-code.h"
+
+G_BEGIN_DECLS
+
+/* Enough for the general registers of x86-64 and AArch64, by their DWARF numbers. */
+#define TL_N_REGISTERS 32
+
+typedef struct
+{
+  const char *name;
+  gboolean weighs_time; /* its weights are nanoseconds */
+  guint64 n_samples;
+} TlSampleEvent;
+
+/* What many samples have in common, interned. There must be no padding here. */
+typedef struct
+{
+  const char *command; /* the thread's name at the time */
+  guint32 thread;
+  guint32 event;
+  TlName process;
+  guint32 unused;
+} TlSampleContext;
+
+typedef struct
+{
+  TlTime time;
+  guint64 weight;
+  guint64 pc;
+  guint32 context;
+  guint32 recorded;        /* the innermost stack node, which is that of `pc` */
+  _Atomic guint32 unwound; /* the same once its callers are known, or 0 */
+  _Atomic guint8 is_cut;   /* the outer frames are missing */
+} TlSample;
+
+typedef struct
+{
+  guint8 word_size;
+  guint8 stack_pointer; /* these two are registers */
+  guint8 frame_pointer;
+  guint64 code_mask; /* the bits of a return address that are not a signature */
+} TlMachine;
+
+/* The registers and the top of the stack from which a sample's callers can be worked out. */
+typedef struct
+{
+  const TlMachine *machine;
+  guint32 sample;
+  guint32 space;
+  guint32 process;
+  gboolean is_sampled; /* the sample is in this code, not in a kernel that it called */
+  guint64 pc;
+  guint64 registers[TL_N_REGISTERS];
+  guint32 known; /* a bit for each register */
+  TlCursor stack;
+} TlStackCopy;
+
+/* Adds a sample, and puts it on its thread's track. */
+TlSample *tl_trace_add_sample (TlTrace *trace, const TlSampleContext *context, TlTime time, guint64 weight);
+
+void tl_trace_set_lost_samples (TlTrace *trace, guint64 count);
+
+static inline gboolean
+tl_snapshot_has_samples (const TlSnapshot *snapshot)
+{
+  return snapshot->samples.len > 0;
+}
+
+static inline const TlSample *
+tl_snapshot_get_sample (const TlSnapshot *snapshot, guint32 row)
+{
+  return tl_rows_get (snapshot->samples, TlSample, row);
+}
+
+static inline const TlSampleContext *
+tl_snapshot_get_sample_context (const TlSnapshot *snapshot, guint32 context)
+{
+  return tl_pool_get (&snapshot->trace->sample_contexts, context);
+}
+
+/* The innermost node of the longest stack that the snapshot knows. */
+static inline guint32
+tl_sample_get_stack (const TlSample *sample, const TlSnapshot *snapshot)
+{
+  guint32 unwound = sample->unwound;
+
+  return unwound != 0 && unwound < snapshot->stack_nodes.len ? unwound : sample->recorded;
+}
+
+static inline guint32
+tl_sample_get_address (const TlSample *sample, const TlSnapshot *snapshot)
+{
+  return tl_snapshot_get_stack_node (snapshot, sample->recorded)->address;
+}
+
+G_END_DECLS

@@ -1,0 +1,114 @@
+#include "model/tl-space.h"
+
+#include "base/tl-pages.h"
+
+#define CACHE_BITS 16
+#define CHUNK_BITS 14
+
+/* In `space`, all from `first` to `last` belongs to one mapping. */
+typedef struct
+{
+  guint64 first;
+  guint64 last;
+  guint32 space;
+  guint32 mapping;
+} Answer;
+
+struct _TlSpaceIndex
+{
+  Answer *cache;
+  GArray *
+      addresses; /* two TlIdMaps for each module, after two for none, from an offset to an address plus one */
+};
+
+static TlSpaceIndex *
+get_index (TlTrace *trace)
+{
+  if (G_UNLIKELY (trace->space_index == NULL))
+    {
+      trace->space_index = g_new (TlSpaceIndex, 1);
+      *trace->space_index = (TlSpaceIndex){ tl_pages_new (Answer, 1 << CACHE_BITS),
+                                            g_array_new (FALSE, TRUE, sizeof (TlIdMap)) };
+      g_array_set_clear_func (trace->space_index->addresses, (GDestroyNotify) tl_id_map_clear);
+    }
+  return trace->space_index;
+}
+
+void
+tl_space_index_free (TlSpaceIndex *self)
+{
+  tl_pages_free (self->cache);
+  g_array_unref (self->addresses);
+  g_free (self);
+}
+
+guint32
+tl_trace_map (TlTrace *trace, const TlMapping *mapping)
+{
+  TlMapping *added;
+
+  if (mapping->size == 0)
+    return mapping->previous;
+  added = memcpy (tl_column_append (&trace->mappings), mapping, sizeof *mapping);
+  added->size = MIN (added->size - 1, G_MAXUINT64 - added->start) + 1;
+  return trace->mappings.len - 1;
+}
+
+/* Goes only through the mappings that are newer than an answer that is @known, so each is passed once for
+ * each chunk of code. */
+static Answer
+search (const TlTrace *trace, guint32 space, guint64 address, const Answer *known)
+{
+  Answer answer = { 0, G_MAXUINT64, space };
+
+  for (guint32 id = space; id != 0;)
+    {
+      const TlMapping *mapping = tl_column_at (&trace->mappings, id);
+      guint64 last = mapping->start + (mapping->size - 1);
+
+      if (known != NULL && id == known->space)
+        return (Answer){ MAX (answer.first, known->first), MIN (answer.last, known->last), space,
+                         known->mapping };
+      if (last < address)
+        answer.first = MAX (answer.first, last + 1);
+      else if (mapping->start > address)
+        answer.last = MIN (answer.last, mapping->start - 1);
+      else
+        return (Answer){ MAX (answer.first, mapping->start), MIN (answer.last, last), space, id };
+      id = mapping->previous;
+    }
+  return answer;
+}
+
+const TlMapping *
+tl_trace_find_mapping (TlTrace *trace, guint32 space, guint32 process, guint64 address)
+{
+  guint64 hash =
+      ((address >> CHUNK_BITS) + ((guint64) process << 40)) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+  Answer *answer = &get_index (trace)->cache[hash >> (64 - CACHE_BITS)];
+  gboolean covers = address >= answer->first && address <= answer->last;
+  const TlMapping *mapping;
+
+  if (G_UNLIKELY (!covers || answer->space != space))
+    *answer = search (trace, space, address, covers ? answer : NULL);
+  mapping = tl_column_at (&trace->mappings, answer->mapping);
+  return answer->mapping != 0 && mapping->module != TL_NO_MODULE ? mapping : NULL;
+}
+
+guint32
+tl_trace_intern_address (TlTrace *trace, guint32 space, guint32 process, guint64 raw, gboolean is_return)
+{
+  const TlMapping *mapping = tl_trace_find_mapping (trace, space, process, raw);
+  guint32 module = mapping != NULL ? mapping->module : TL_NO_MODULE;
+  guint64 offset = mapping != NULL ? raw - mapping->start + mapping->offset : raw;
+  GArray *maps = trace->space_index->addresses;
+  guint slot = 2 * (module + 1) + (is_return ? 1 : 0);
+  guint32 number;
+
+  if (G_UNLIKELY (slot >= maps->len))
+    g_array_set_size (maps, slot + 1);
+  if ((number = tl_id_map_lookup (&g_array_index (maps, TlIdMap, slot), offset)) == 0)
+    tl_id_map_insert (&g_array_index (maps, TlIdMap, slot), offset,
+                      number = tl_trace_add_address (trace, module, offset, is_return) + 1);
+  return number - 1;
+}

@@ -1,0 +1,59 @@
+/* The events that were counted, and how each lays out its records. */
+
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "model/tl-samples.h"
+
+G_BEGIN_DECLS
+
+#define TL_PERF_MAX_EVENTS 1024
+
+typedef struct
+{
+  guint32 index; /* in the model */
+  guint64 period;
+  guint64 sample_type;
+  guint64 read_format;
+  guint64 branch_type;
+  guint64 user_registers;
+  guint16 max_stack;
+  gboolean has_trailers;
+} TlPerfEvent;
+
+typedef struct
+{
+  TlTrace *trace;
+  TlColumn events;
+  TlIdMap by_id; /* to a row plus one */
+} TlPerfEvents;
+
+/* What a sample record holds. The cursors point into it. */
+typedef struct
+{
+  const TlPerfEvent *event;
+  guint64 time;
+  guint64 pc;
+  guint64 period;
+  guint32 pid;
+  guint32 tid;
+  guint64 abi; /* of the registers, or 0 without them */
+  TlCursor chain;
+  TlCursor registers;
+  TlCursor stack;
+} TlPerfSample;
+
+void tl_perf_events_clear (TlPerfEvents *self);
+
+/* Adds the event of a perf_event_attr, which has @ids. */
+void tl_perf_events_add (TlPerfEvents *self, TlCursor attributes, TlCursor ids);
+void tl_perf_events_name (TlPerfEvents *self, guint32 index, const char *name);
+const TlPerfEvent *tl_perf_events_find (const TlPerfEvents *self, guint64 id);
+
+/* Each takes a record without its header. */
+gboolean tl_perf_events_parse_sample (const TlPerfEvents *self, TlCursor body, TlPerfSample *sample);
+/* Of any other record of the kernel's. It is 0 where there is none. */
+guint64 tl_perf_events_read_time (const TlPerfEvents *self, TlCursor body);
+
+G_END_DECLS

@@ -1,0 +1,33 @@
+/* Follows the recorded processes, in time order, and puts their samples into the model. */
+
+#pragma once
+
+#include "readers/perf/tl-perf-events.h"
+#include "readers/perf/tl-perf-modules.h"
+#include "readers/perf/tl-perf-registers.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  TlTrace *trace;
+  TlPerfModules modules;
+  const TlPerfArchitecture *architecture;
+
+  guint32 kernel_space;
+  TlColumn threads;
+  TlIdMap threads_by_tid; /* to a row plus one */
+  GArray *frames;         /* of the sample at hand */
+} TlPerfSystem;
+
+void tl_perf_system_init (TlPerfSystem *self, TlTrace *trace);
+void tl_perf_system_clear (TlPerfSystem *self);
+
+/* Whether records of @type matter here. */
+gboolean tl_perf_system_follows (guint32 type);
+/* Returns FALSE for a malformed record. */
+gboolean tl_perf_system_apply (TlPerfSystem *self, guint32 type, guint16 misc, TlCursor body);
+/* The sample's stack must live as long as the trace. */
+void tl_perf_system_add_sample (TlPerfSystem *self, guint16 misc, const TlPerfSample *sample);
+
+G_END_DECLS

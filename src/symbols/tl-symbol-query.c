@@ -1,0 +1,67 @@
+/* Which places are searched for a module. */
+
+#include "symbols/tl-layouts.h"
+#include "symbols/tl-protocol.h"
+
+/* Without an identity, a file at the same path on another machine is probably another build. */
+static gboolean
+trusts_recorded_path (const TlTraits *traits, const TlModule *module)
+{
+  return module->identity != NULL || traits->host == NULL || g_str_equal (traits->host, g_get_host_name ());
+}
+
+static TlSearchPaths *
+list_places (const TlTraits *traits, const TlModule *module, const TlSearchPaths *paths)
+{
+  g_autofree char *recorded =
+      trusts_recorded_path (traits, module) ? tl_dup_recorded_folder (module->name) : NULL;
+  g_autofree char *cache = traits->symbol_cache != NULL && module->identity != NULL
+                               ? g_build_filename (g_get_home_dir (), traits->symbol_cache, NULL)
+                               : NULL;
+  TlSearchPaths *all = tl_search_paths_new ();
+
+  tl_search_paths_add_all (all, paths);
+  if (recorded != NULL)
+    tl_search_paths_add (all, &(TlSearchPath){ recorded, TL_ORIGIN_RECORDED });
+  if (cache != NULL)
+    tl_search_paths_add (all, &(TlSearchPath){ cache, TL_ORIGIN_SYSTEM });
+  if (module->kind == TL_IMAGE_KERNEL && module->identity != NULL)
+    tl_search_paths_add (
+        all, &(TlSearchPath){ TL_RUNNING_KERNEL_SYMBOLS, TL_ORIGIN_SYSTEM, 0, (char *) module->name });
+  return all;
+}
+
+TlSymbolQuery *
+tl_symbol_query_new (const TlTraits *traits, const TlModule *module, const TlSearchPaths *paths,
+                     gboolean for_servers)
+{
+  static const TlQueryFlags flags[] = {
+    [TL_OFFSETS_IN_FILE] = TL_QUERY_FILE_OFFSETS, [TL_OFFSETS_ABSOLUTE] = TL_QUERY_ABSOLUTE
+  };
+  TlSymbolQuery query = { g_strdup (module->name),
+                          g_strdup (module->identity),
+                          g_strdup (traits->platform),
+                          g_strdup (traits->application),
+                          module->kind,
+                          flags[module->offsets],
+                          tl_search_paths_new (),
+                          g_strdup (module->anchor),
+                          g_strdup (module->symbols) };
+  g_autoptr (TlSearchPaths) all = list_places (traits, module, paths);
+  g_autofree char *downloads = tl_dup_downloads_folder ();
+  gboolean has_servers = FALSE;
+
+  for (guint i = 0; i < all->len; i++)
+    {
+      const TlSearchPath *path = tl_search_paths_get (all, i);
+
+      if (!tl_search_path_applies (path, module->name))
+        continue;
+      has_servers |= tl_location_is_server (path->location);
+      if (tl_location_is_server (path->location) == for_servers)
+        tl_search_paths_add (query.paths, path);
+    }
+  if (has_servers && !for_servers)
+    tl_search_paths_add (query.paths, &(TlSearchPath){ downloads, TL_ORIGIN_DOWNLOADS });
+  return g_memdup2 (&query, sizeof query);
+}

@@ -1,0 +1,24 @@
+/* The unwinding rules of a trace's addresses, fetched from its binaries as they are needed. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "symbols/tl-search-path.h"
+#include "symbols/tl-unwind-rule.h"
+
+G_BEGIN_DECLS
+
+typedef struct _TlUnwindRules TlUnwindRules;
+
+TlUnwindRules *tl_unwind_rules_new (const TlSnapshot *snapshot, const TlSearchPaths *paths);
+void tl_unwind_rules_free (TlUnwindRules *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlUnwindRules, tl_unwind_rules_free)
+
+/* Returns FALSE, and notes that it is wanted, if the rule has not been fetched. It is NULL where the binary
+ * is missing. */
+gboolean tl_unwind_rules_get (TlUnwindRules *self, guint32 address, const TlUnwindRule **rule);
+/* Fetches all that are wanted. It blocks. */
+void tl_unwind_rules_fetch (TlUnwindRules *self, GCancellable *cancellable);
+
+G_END_DECLS

@@ -1,0 +1,95 @@
+/* Samples in the buckets of a code space, and the choices that all views of samples share. */
+
+#include <glib/gi18n.h>
+
+#include "model/tl-samples.h"
+#include "ui/panels/tl-option-menu.h"
+#include "ui/panels/tl-side-pane.h"
+#include "ui/panels/tl-table-view.h"
+#include "ui/panels/tl-views.h"
+#include "ui/tl-source-window.h"
+#include "ui/tl-widgets.h"
+
+static const TlOptionChoice spaces[] = {
+  { N_ ("By Function"), NULL },     { N_ ("By Module"), "module" },
+  { N_ ("By Line"), "line" },       { N_ ("By Instruction"), "offset" },
+  { N_ ("By Thread"), "thread" },   { N_ ("By Command"), "command" },
+  { N_ ("By Process"), "process" }, { NULL },
+};
+static const TlOptionChoice threads[] = { { N_ ("Threads Together"), NULL },
+                                          { N_ ("Threads Apart"), "" },
+                                          { NULL } };
+static const TlOptionChoice idleness[] = { { N_ ("Without Idle Time"), NULL },
+                                           { N_ ("With Idle Time"), "" },
+                                           { NULL } };
+static const TlOptionChoice inlining[] = { { N_ ("Inlined Code Apart"), "yes" },
+                                           { N_ ("Inlined Code in Its Caller"), "no" },
+                                           { NULL } };
+
+static char *
+dup_function (TlSubject subject, const TlSnapshot *snapshot)
+{
+  const TlSourceFrame *frame = tl_subject_get_frame (subject, snapshot);
+
+  return frame != NULL ? g_strdup (frame->function) : NULL;
+}
+
+static void
+on_show_source (GtkWidget *button, TlSelection *selection)
+{
+  const TlSourceFrame *frame =
+      tl_subject_get_frame (tl_selection_get_subject (selection), tl_selection_get_snapshot (selection));
+
+  if (frame != NULL && frame->file != NULL)
+    tl_source_window_show (GTK_WINDOW (gtk_widget_get_root (button)), selection, frame->file, frame->line);
+  else
+    tl_widget_notify (button, _ ("The symbols of this function have no source lines"), NULL, NULL);
+}
+
+GtkWidget *
+tl_profile_view_new (TlSelection *selection, const char *report, GtkBox *controls)
+{
+  TlSidePane *pane = tl_side_pane_new (selection, TL_OPTION_FUNCTION, dup_function,
+                                       _ ("Select a function to see its callers and callees"));
+  GtkWidget *table = tl_table_view_new (selection, report, controls);
+  TlAnswer *answer = tl_table_view_get_answer (table);
+
+  tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_BY_THREAD, _ ("Threads"), threads));
+  tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_BY, _ ("Grouping"), spaces));
+  tl_side_pane_add_table (pane, "function-callers");
+  tl_side_pane_add_table (pane, "function-callees");
+  g_signal_connect_object (tl_side_pane_add_button (pane, _ ("Show _Source")), "clicked",
+                           G_CALLBACK (on_show_source), selection, 0);
+  return tl_split_new (table, GTK_WIDGET (pane), TRUE);
+}
+
+static void
+list_events (GtkWidget *menu, const TlSnapshot *snapshot)
+{
+  for (guint i = 0, position = 0; i < snapshot->sample_events->len; i++)
+    {
+      const TlSampleEvent *event = &g_array_index (snapshot->sample_events, TlSampleEvent, i);
+      g_autofree char *value = g_strdup_printf ("%u", position);
+
+      if (event->n_samples == 0)
+        continue;
+      tl_choice_menu_add (menu, event->name, value);
+      position++;
+    }
+}
+
+GtkWidget *
+tl_sample_bar_new (TlSelection *selection)
+{
+  GtkBox *bar = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6));
+  GtkWidget *events = tl_shared_option_menu_new (selection, TL_OPTION_EVENT, _ ("Event"), NULL);
+
+  tl_choice_menu_follow (events, selection, list_events);
+  tl_selection_set_option (selection, TL_OPTION_INLINES, inlining[0].value);
+  gtk_box_append (bar, events);
+  gtk_box_append (
+      bar, tl_shared_option_menu_new (selection, TL_OPTION_INCLUDE_IDLE, _ ("Idle Threads"), idleness));
+  gtk_box_append (bar,
+                  tl_shared_option_menu_new (selection, TL_OPTION_INLINES, _ ("Inlined Code"), inlining));
+  return GTK_WIDGET (bar);
+}

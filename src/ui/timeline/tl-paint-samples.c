@@ -1,0 +1,56 @@
+/* A thread's samples, as the share of each moment in which it was seen running. */
+
+#include "model/tl-samples.h"
+#include "ui/timeline/tl-painter-private.h"
+
+/* A bar spans this many pixels at least, and enough time to hold this many samples. */
+#define BAR_WIDTH 3
+#define SAMPLES_PER_BAR 4
+
+#define USUAL_INTERVAL 250000
+#define TICK_SPACING 4
+
+static void
+paint_ticks (const TlPainter *self, const TlLaneView *lane, TlBox box)
+{
+  guint n_stripes = tl_painter_sample (self, lane);
+
+  for (const TlStripe *stripe = self->stripes; stripe < self->stripes + n_stripes; stripe++)
+    tl_canvas_fill (self->canvas,
+                    (TlBox){ stripe->left, box.y, MAX (stripe->right - stripe->left, 2), box.height },
+                    self->palette->accent);
+}
+
+void
+tl_paint_samples (const TlPainter *self, const TlSceneRow *row)
+{
+  const TlScene *scene = self->scene;
+  const TlLaneView *lane = row->contents.lanes;
+  gint64 interval =
+      scene->snapshot->traits.sample_interval > 0 ? scene->snapshot->traits.sample_interval : USUAL_INTERVAL;
+  gint64 step = MAX ((gint64) (tl_scene_get_ns_per_pixel (scene) * BAR_WIDTH), interval * SAMPLES_PER_BAR);
+  TlBox box = { 0, tl_scene_get_lane_y (scene, row, 0), 0, scene->lane_height };
+  /* Bars lie on a grid of time, so that they keep their heights while the view pans. */
+  TlTime time = scene->view.from - (scene->view.from % step + step) % step;
+  guint32 before = tl_lane_view_seek (lane, time);
+
+  if ((double) interval / tl_scene_get_ns_per_pixel (scene) >= TICK_SPACING)
+    {
+      paint_ticks (self, lane, box);
+      return;
+    }
+
+  for (; time < scene->view.to; time += step)
+    {
+      guint32 through = tl_lane_view_seek (lane, time + step);
+      double share = MIN ((double) (through - before) * (double) interval / (double) step, 1);
+      int height = MAX ((int) (share * box.height), 2), left = tl_scene_time_to_pixel (scene, time);
+
+      if (through > before)
+        tl_canvas_fill (self->canvas,
+                        (TlBox){ left, box.y + box.height - height,
+                                 tl_scene_time_to_pixel (scene, time + step) - left, height },
+                        tl_color_with_alpha (self->palette->accent, 0.45 + 0.35 * share));
+      before = through;
+    }
+}
