@@ -27,6 +27,7 @@ config.set_quoted('PACKAGE_VERSION', meson.project_version())
 config.set_quoted('SCHEMADIR', prefix / get_option('datadir') / 'glib-2.0' / 'schemas')
 
 add_project_arguments(
+  '-fno-omit-frame-pointer',
   '-D_GNU_SOURCE',
   '-DG_LOG_DOMAIN="Tracelathe"',
   '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
@@ -49,6 +50,8 @@ add_project_arguments(
 
 gio = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 libm = cc.find_library('m')
+libbabeltrace = dependency('babeltrace2', include_type: 'system')
+libcsv = cc.find_library('csv', has_headers: 'csv.h')
 libcurl = dependency('libcurl', version: '>= 7.85', include_type: 'system')
 libdeflate = dependency('libdeflate', include_type: 'system')
 libdw = dependency('libdw', include_type: 'system')
@@ -56,6 +59,8 @@ libelf = dependency('libelf', include_type: 'system')
 libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
 liblz4 = dependency('liblz4', include_type: 'system')
 liblzma = dependency('liblzma', include_type: 'system')
+libsqlite = dependency('sqlite3', version: '>= 3.38', include_type: 'system')
+libyajl = dependency('yajl', include_type: 'system')
 libzstd = dependency('libzstd', include_type: 'system')
 
 if has_gui
@@ -97,6 +102,14 @@ unwind_worker = executable(
   'tracelathe-unwind-worker',
   unwind_worker_sources,
   dependencies: [symbols, libdeflate, libdw, libelf, liblzma, libzstd],
+  install: true,
+  install_dir: get_option('libexecdir'),
+)
+ctf_worker = executable(
+  'tracelathe-ctf-worker',
+  ctf_worker_main,
+  include_directories: source_root,
+  dependencies: [gio, libbabeltrace],
   install: true,
   install_dir: get_option('libexecdir'),
 )

@@ -36,7 +36,7 @@ test_env = environment({
   '_NT_SYMBOL_PATH': '',
 })
 test_options = {
-  'depends': [cli, demo_trace, generator, schemas, symbol_fetcher, symbol_worker, unwind_worker],
+  'depends': [cli, ctf_worker, demo_trace, generator, schemas, symbol_fetcher, symbol_worker, unwind_worker],
   'env': test_env,
   'protocol': 'tap',
   'timeout': 600,
@@ -55,6 +55,7 @@ unit_tests = {
   'base/test-host': base,
   'model/test-lane': model,
   'readers/test-utrace': document,
+  'readers/test-utrace-gpu': questions,
   'reports/test-memory': questions,
   'reports/test-timers': reports,
   'reports/test-waste': questions,
@@ -68,6 +69,7 @@ endforeach
 script_tests = [
   'cli/test_analysis',
   'cli/test_commands',
+  'readers/test_gpu',
   'readers/test_profiles',
   'readers/test_shared_traces',
   'readers/test_strace',

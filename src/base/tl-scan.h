@@ -108,6 +108,16 @@ tl_cursor_scan_digits (TlCursor *self, guint base, guint64 *value)
   return self->at - start;
 }
 
+/* The value of text that is all decimal digits, or @fallback. */
+static inline guint64
+tl_cursor_to_number (TlCursor self, guint64 fallback)
+{
+  guint64 value;
+  guint n_digits = tl_cursor_scan_digits (&self, 10, &value);
+
+  return n_digits > 0 && n_digits < 20 && !tl_cursor_more (&self) ? value : fallback;
+}
+
 /* Reads what follows a decimal point, in units of which @one, a power of ten, make a whole. */
 static inline guint64
 tl_cursor_scan_fraction (TlCursor *self, guint64 one)

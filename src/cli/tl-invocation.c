@@ -95,7 +95,7 @@ start_symbols_if_needed (TlDocument *document, TlInvocation *self)
 {
   const TlSnapshot *snapshot = tl_document_get_snapshot (document);
 
-  if (snapshot == NULL || !self->report->needs_symbols (snapshot, self->query))
+  if (snapshot == NULL || !tl_report_needs_symbols (self->report, snapshot, self->query))
     return;
   g_signal_handlers_disconnect_by_data (document, self);
   tl_document_start_symbols (document, self->report->lists_modules);
@@ -113,7 +113,7 @@ tl_invocation_load (const TlInvocation *self, const char *operand, GError **erro
     tl_document_add_path (document, tl_search_paths_get (self->paths, i));
   tl_document_prepare_for (document, self->report);
   tl_document_load_async (document, NULL, keep_result, &result);
-  if (self->report != NULL && self->report->needs_symbols != NULL)
+  if (self->report != NULL)
     g_signal_connect (document, "changed", G_CALLBACK (start_symbols_if_needed), (gpointer) self);
 
   while (result == NULL || tl_document_is_resolving (document))

@@ -205,6 +205,11 @@ run_reader (Loader *self, const TlReader *reader, GError **error)
   reading->trace->traits.format = reader->name;
   reading->has_several = self->contents.files != NULL && self->contents.files->len > 1;
   tl_diagnostics_add (&reading->trace->diagnostics, &passed_over, self->contents.n_passed_over);
+  if (self->contents.n_passed_over > 0)
+    tl_trace_set_property (
+        reading->trace,
+        (TlField){ "FirstFileRead", TL_VALUE_TEXT,
+                   .text = tl_trace_take_text (reading->trace, g_file_get_basename (reading->file)) });
   if (self->load->dump == NULL)
     return reader->read (reading, error);
   return reader->dump != NULL ? reader->dump (reading, self->load->dump, error)

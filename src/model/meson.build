@@ -2,6 +2,7 @@ model_deps = [base]
 
 model_lib = static_library(
   'model',
+  'tl-arguments.c',
   'tl-code.c',
   'tl-counter.c',
   'tl-lane-block.c',

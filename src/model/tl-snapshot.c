@@ -13,6 +13,8 @@ view_tracks (TlSnapshot *self)
       g_array_append_val (self->tracks, view);
       if (view.kind == TL_TRACK_THREAD)
         self->thread_tracks[view.owner].scopes = i + 1;
+      else if (view.kind == TL_TRACK_BAND && tl_snapshot_get_track_thread (self, &view) != TL_ANY_THREAD)
+        self->thread_tracks[tl_snapshot_get_track_thread (self, &view)].overlapping = i + 1;
       else if (view.kind == TL_TRACK_SAMPLES)
         self->thread_tracks[view.owner].samples = i + 1;
       else if (view.kind == TL_TRACK_FILES)
@@ -68,6 +70,8 @@ tl_snapshot_new (TlTrace *trace)
   self->logs = tl_column_get_rows (&trace->logs);
   self->metadata_types = tl_column_get_rows (&trace->metadata_types);
   self->file_ops = tl_column_get_rows (&trace->file_ops);
+  self->gpu_ops = tl_column_get_rows (&trace->gpu_ops);
+  self->links = tl_column_get_rows (&trace->links);
   self->blocks = tl_column_get_rows (&trace->blocks);
   self->memory_clock = tl_column_get_rows (&trace->memory_clock);
   self->swaps = tl_column_get_rows (&trace->swaps);
@@ -133,7 +137,11 @@ tl_snapshot_has_slices (const TlSnapshot *self)
 const char *
 tl_snapshot_get_track_name (const TlSnapshot *self, const TlTrackView *track)
 {
-  return track->kind == TL_TRACK_THREAD ? tl_snapshot_get_thread (self, track->owner)->name : "Regions";
+  guint32 thread = tl_snapshot_get_track_thread (self, track);
+
+  return thread != TL_ANY_THREAD        ? tl_snapshot_get_thread (self, thread)->name
+         : track->kind == TL_TRACK_BAND ? tl_snapshot_get_band (self, track)->name
+                                        : "Regions";
 }
 
 int

@@ -12,6 +12,7 @@ typedef struct
   guint32 files;
   guint32 gaps;
   guint32 samples;
+  guint32 overlapping; /* the band of scopes that do not nest */
 } TlThreadTracks;
 
 typedef struct
@@ -41,6 +42,8 @@ typedef struct
   TlRows logs;
   TlRows metadata_types;
   TlRows file_ops;
+  TlRows gpu_ops;
+  TlRows links;
   TlRows blocks;
   TlRows memory_clock;
   TlRows swaps;
@@ -78,6 +81,22 @@ static inline const TlTrackView *
 tl_snapshot_get_track (const TlSnapshot *self, guint track)
 {
   return &g_array_index (self->tracks, TlTrackView, track);
+}
+
+/* For a TL_TRACK_BAND. */
+static inline const TlBand *
+tl_snapshot_get_band (const TlSnapshot *self, const TlTrackView *track)
+{
+  return tl_column_at (&self->trace->bands, track->owner);
+}
+
+/* The thread whose slices a track with labels has, or TL_ANY_THREAD. */
+static inline guint32
+tl_snapshot_get_track_thread (const TlSnapshot *self, const TlTrackView *track)
+{
+  return track->kind == TL_TRACK_THREAD ? track->owner
+         : track->kind == TL_TRACK_BAND ? tl_snapshot_get_band (self, track)->thread
+                                        : TL_ANY_THREAD;
 }
 
 /* The track of a thread's scopes, or NULL. */

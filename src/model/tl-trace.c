@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "model/tl-files.h"
+#include "model/tl-gpu.h"
 #include "model/tl-memory.h"
 #include "model/tl-metadata.h"
 #include "model/tl-samples.h"
@@ -26,6 +27,7 @@ tl_trace_new (void)
   self->last = TL_TIME_MIN;
   tl_diagnostics_init (&self->diagnostics);
   tl_pool_init (&self->strings);
+  tl_pool_init (&self->argument_texts);
   tl_pool_init (&self->metadata_values);
   tl_pool_init (&self->metadata_stacks);
   tl_pool_init (&self->block_contexts);
@@ -46,6 +48,10 @@ tl_trace_new (void)
     self->frames[kind] = TL_COLUMN_INIT (TlFrame);
   self->marks = TL_COLUMN_INIT (TlMark);
   self->logs = TL_COLUMN_INIT (TlLog);
+  self->bands = TL_COLUMN_INIT (TlBand);
+  self->argument_words = TL_COLUMN_INIT (guint32);
+  self->gpu_ops = TL_COLUMN_INIT (TlGpuOp);
+  self->links = TL_COLUMN_INIT (TlLink);
   self->records = TL_COLUMN_INIT (TlRecordCell);
   self->metadata_types = TL_COLUMN_INIT (TlMetadataType);
   self->file_ops = TL_COLUMN_INIT (TlFileOp);
@@ -81,6 +87,10 @@ trace_clear (gpointer data)
                           &self->marks,
                           &self->logs,
                           &self->records,
+                          &self->bands,
+                          &self->argument_words,
+                          &self->gpu_ops,
+                          &self->links,
                           &self->metadata_types,
                           &self->file_ops,
                           &self->blocks,
@@ -106,6 +116,7 @@ trace_clear (gpointer data)
   g_ptr_array_unref (self->counters);
   tl_diagnostics_clear (&self->diagnostics);
   tl_pool_clear (&self->strings);
+  tl_pool_clear (&self->argument_texts);
   tl_pool_clear (&self->metadata_values);
   tl_pool_clear (&self->metadata_stacks);
   tl_pool_clear (&self->block_contexts);
@@ -196,10 +207,28 @@ tl_trace_set_label (TlTrace *self, guint32 id, const TlLabel *label)
   *tl_column_row (&self->labels, LabelCell, id) = tl_arena_copy (&self->arena, label, sizeof *label);
 }
 
+/* Whichever thread first sees a new symbol renames the label. */
+static const TlLabel *
+follow_symbol (TlTrace *self, LabelCell *cell, const TlLabel *label)
+{
+  const TlSymbol *symbol = tl_address_get_symbol (tl_column_at (&self->addresses, label->address - 1));
+  const TlSourceFrame *frame = symbol != NULL ? &symbol->frames[symbol->n_frames - 1] : NULL;
+  TlLabel *renamed;
+
+  if (frame == NULL || frame->function == NULL || symbol == label->symbol)
+    return label;
+  renamed = tl_trace_alloc_for_symbols (self, sizeof *renamed);
+  *renamed = (TlLabel){ frame->function, label->category, frame->file, frame->line, label->address, symbol };
+  return *cell = renamed;
+}
+
 const TlLabel *
 tl_trace_get_label (const TlTrace *self, guint32 id)
 {
-  return *tl_column_row (&self->labels, LabelCell, id);
+  LabelCell *cell = tl_column_at (&self->labels, id);
+  const TlLabel *label = *cell;
+
+  return G_LIKELY (label->address == 0) ? label : follow_symbol ((TlTrace *) self, cell, label);
 }
 
 guint32

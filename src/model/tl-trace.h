@@ -30,7 +30,8 @@ typedef struct
   const char *process;
   guint64 system_id;
   gint32 sort_hint;
-  gboolean is_idle; /* it stands for a processor that has nothing to do */
+  gboolean is_summary; /* it holds a producer's own totals, which reports leave out unless asked */
+  gboolean is_idle;    /* it stands for a processor that has nothing to do */
 } TlThread;
 
 /* What slices of one kind are called. */
@@ -40,6 +41,8 @@ typedef struct
   const char *category;
   const char *file;
   guint32 line;
+  guint32 address;      /* plus one, if the name is to come from its symbol */
+  gconstpointer symbol; /* the one that it did come from */
 } TlLabel;
 
 typedef enum
@@ -62,6 +65,7 @@ typedef struct
   const char *text;
   guint32 thread;
   guint32 callstack;
+  guint32 arguments;
 } TlMark;
 
 /* The gravest comes first. */
@@ -138,6 +142,8 @@ typedef struct
   const char *advice; /* marked with N_() */
 } TlRecordingHint;
 
+#define TL_ENVIRONMENT_SEPARATOR "\x1f"
+
 /* What a reader says of its format, so that nothing else needs to know which format it was. */
 typedef struct
 {
@@ -146,13 +152,15 @@ typedef struct
   const char *application;
   const char *host;         /* the machine that it was recorded on */
   const char *symbol_cache; /* where the recorder keeps binaries, below the home folder */
+  const char *environment;  /* of the traced process: names and values, with the separator between */
   gint64 sample_interval;   /* between the samples of a busy thread, or 0 */
   guint64 n_lost_samples;
   const TlRecordingHint *hints; /* ends with an empty one */
   gboolean unreliable_offsets;
   gboolean lacks_durations; /* of file operations */
   gboolean has_file_callstacks;
-  gboolean lacks_closes; /* files may have been closed unseen */
+  gboolean has_symbolic_labels; /* the names of slices come from symbols */
+  gboolean lacks_closes;        /* files may have been closed unseen */
 } TlTraits;
 
 typedef struct
@@ -174,6 +182,7 @@ typedef struct
   GArray *event_counts;
   GArray *threads;
   GPtrArray *tracks;
+  TlColumn bands;
   guint n_lanes;
   GPtrArray *counters;
   TlColumn frames[TL_N_FRAME_KINDS];
@@ -185,6 +194,14 @@ typedef struct
   TlColumn metadata_types;
   TlPool metadata_values;
   TlPool metadata_stacks;
+
+  /* tl-arguments.h */
+  TlColumn argument_words;
+  TlPool argument_texts;
+
+  /* tl-gpu.h */
+  TlColumn gpu_ops;
+  TlColumn links;
 
   /* tl-files.h */
   TlColumn file_ops;

@@ -99,6 +99,25 @@ tl_track_view (const TlTrack *self, TlTime now, TlArena *arena)
 }
 
 gboolean
+tl_track_view_find (const TlTrackView *view, TlInstance instance, guint32 *lane, guint32 *ordinal)
+{
+  for (*lane = 0; *lane < view->n_lanes; (*lane)++)
+    {
+      TlLaneIter iter;
+
+      tl_lane_iter_init (&iter, &view->lanes[*lane], tl_lane_view_seek (&view->lanes[*lane], instance.start));
+      for (const TlSlice *slice; (slice = tl_lane_iter_get (&iter))->start <= instance.start;
+           tl_lane_iter_advance (&iter))
+        if (slice->start == instance.start && tl_slice_get_item (slice) == instance.item)
+          {
+            *ordinal = iter.ordinal;
+            return TRUE;
+          }
+    }
+  return FALSE;
+}
+
+gboolean
 tl_track_view_find_innermost (const TlTrackView *view, TlTime time, TlSlice *found)
 {
   guint depth = 0;

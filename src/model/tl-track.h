@@ -15,16 +15,47 @@ typedef enum
   TL_TRACK_FILES,   /* packed: items are file operations */
   TL_TRACK_GAPS,    /* packed: where records were lost */
   TL_TRACK_SAMPLES, /* one lane of moments: items are samples */
+  TL_TRACK_BAND,    /* packed: items are labels */
 } TlTrackKind;
 
 /* The owner of gaps that are not known to be one thread's. */
 #define TL_ANY_THREAD G_MAXUINT32
 
+#define TL_NO_TRACK G_MAXUINT32
+#define TL_UNKNOWN_ID G_MAXUINT64
+
+/* The owner of a TL_TRACK_BAND: a GPU's queue, work that is no one thread's, or what does not nest in a
+ * thread. */
+typedef struct
+{
+  const char *name;  /* or NULL, for the thread's */
+  const char *group; /* or NULL */
+  guint32 thread;    /* or TL_ANY_THREAD */
+  gboolean is_queue;
+  guint64 process; /* these are a queue's, and may be TL_UNKNOWN_ID */
+  guint64 device;
+  guint64 queue;
+} TlBand;
+
+/* A slice as a scan meets it, without its place in a lane. */
+typedef struct
+{
+  TlTime start;
+  guint32 item;
+  guint32 track;
+} TlInstance;
+
+static inline gboolean
+tl_instance_equal (TlInstance a, TlInstance b)
+{
+  return a.start == b.start && a.item == b.item && a.track == b.track;
+}
+
 struct _TlTrack
 {
   TlTrace *trace;
   TlTrackKind kind;
-  guint32 owner; /* the thread; for frames, the TlFrameKind */
+  guint32 owner; /* the thread; for frames, the TlFrameKind; for a band, its row */
   GPtrArray *lanes;
   guint depth;
 };
@@ -95,7 +126,7 @@ TlTrackView tl_track_view (const TlTrack *self, TlTime now, TlArena *arena);
 static inline gboolean
 tl_track_kind_has_labels (TlTrackKind kind)
 {
-  return kind == TL_TRACK_THREAD || kind == TL_TRACK_REGIONS;
+  return kind == TL_TRACK_THREAD || kind == TL_TRACK_REGIONS || kind == TL_TRACK_BAND;
 }
 
 static inline gboolean
@@ -103,6 +134,8 @@ tl_track_view_has_labels (const TlTrackView *view)
 {
   return tl_track_kind_has_labels (view->kind);
 }
+
+gboolean tl_track_view_find (const TlTrackView *view, TlInstance instance, guint32 *lane, guint32 *ordinal);
 
 /* Finds the deepest slice of a nested track that is running at @time. */
 gboolean tl_track_view_find_innermost (const TlTrackView *view, TlTime time, TlSlice *found);

@@ -1,7 +1,18 @@
-readers_deps = [model, liblz4, libzstd]
+readers_deps = [model, libcsv, liblz4, libm, libsqlite, libyajl, libzstd]
 
 readers_lib = static_library(
   'readers',
+  'ctf/tl-ctf-event.c',
+  'ctf/tl-ctf-lttng.c',
+  'ctf/tl-ctf-rocm.c',
+  'ctf/tl-ctf.c',
+  'intervals/tl-intervals-files.c',
+  'intervals/tl-intervals-lanes.c',
+  'intervals/tl-intervals-links.c',
+  'intervals/tl-intervals.c',
+  'json/tl-chrome-event.c',
+  'json/tl-chrome.c',
+  'json/tl-json.c',
   'perf/tl-perf-events.c',
   'perf/tl-perf-features.c',
   'perf/tl-perf-modules.c',
@@ -11,6 +22,10 @@ readers_lib = static_library(
   'perf/tl-perf-system.c',
   'perf/tl-perf.c',
   'perf/tl-simpleperf.c',
+  'rocm/tl-rocm-csv.c',
+  'rocm/tl-rocm-database.c',
+  'rocm/tl-rocm-json.c',
+  'rocm/tl-rocm-rows.c',
   'strace/tl-strace-backlog.c',
   'strace/tl-strace-calls.c',
   'strace/tl-strace-line.c',
@@ -33,6 +48,7 @@ readers_lib = static_library(
   'utrace/tl-utrace-frames.c',
   'utrace/tl-utrace-framing.c',
   'utrace/tl-utrace-gauges.c',
+  'utrace/tl-utrace-gpu.c',
   'utrace/tl-utrace-llm.c',
   'utrace/tl-utrace-logs.c',
   'utrace/tl-utrace-memory.c',
@@ -55,3 +71,5 @@ readers_lib = static_library(
 )
 
 readers = declare_dependency(link_with: readers_lib, include_directories: source_root, dependencies: readers_deps)
+
+ctf_worker_main = files('ctf/worker/main.c')

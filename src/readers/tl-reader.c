@@ -5,14 +5,26 @@
 #include "base/tl-error.h"
 #include "base/tl-pages.h"
 #include "base/tl-scan.h"
+#include "readers/ctf/tl-ctf.h"
+#include "readers/json/tl-chrome.h"
 #include "readers/perf/tl-perf.h"
+#include "readers/rocm/tl-rocm.h"
 #include "readers/strace/tl-strace.h"
 #include "readers/symbian/tl-symbian.h"
 #include "readers/tl-gunzip.h"
 #include "readers/utrace/tl-utrace.h"
 
-const TlReader *const tl_readers[] = { &tl_utrace_reader,  &tl_perf_file_reader, &tl_perf_pipe_reader,
-                                       &tl_symbian_reader, &tl_strace_reader,    NULL };
+const TlReader *const tl_readers[] = { &tl_utrace_reader,
+                                       &tl_perf_file_reader,
+                                       &tl_perf_pipe_reader,
+                                       &tl_symbian_reader,
+                                       &tl_rocm_database_reader,
+                                       &tl_rocm_csv_reader,
+                                       &tl_rocm_json_reader,
+                                       &tl_ctf_reader,
+                                       &tl_strace_reader,
+                                       &tl_chrome_reader,
+                                       NULL };
 
 static const TlAnomaly cut_compression = {
   "truncated-gzip", TL_SEVERITY_DAMAGE, N_ ("The gzip data is cut short, so the end of the trace is lost")
@@ -75,12 +87,19 @@ tl_reader_open (GInputStream *source, GInputStream **stream, GCancellable *cance
         return *reader;
       }
 
-  tl_reading_refuse (error, "%s",
-                     !tl_cursor_more (&head) ? _ ("it is empty")
-                     : tl_cursor_starts_with (head, "\xff\xfe") || tl_cursor_starts_with (head, "\xfe\xff")
-                         ? _ ("it is UTF-16 text, so save it as UTF-8")
-                         : _ ("it is not an Unreal trace, a perf or Symbian profile, or an strace log"));
+  tl_reading_refuse (
+      error, "%s",
+      !tl_cursor_more (&head) ? _ ("it is empty")
+      : tl_cursor_starts_with (head, "\xff\xfe") || tl_cursor_starts_with (head, "\xfe\xff")
+          ? _ ("it is UTF-16 text, so save it as UTF-8")
+          : _ ("it is not an Unreal trace, a profile, an strace log, or a ROCm, Chrome or CTF trace"));
   return NULL;
+}
+
+gboolean
+tl_reader_joins_all (const char *name, const char *other)
+{
+  return TRUE;
 }
 
 gboolean

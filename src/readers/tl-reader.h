@@ -55,12 +55,22 @@ const TlReader *tl_reader_open (GInputStream *source, GInputStream **stream, GCa
  * diagnostic. Returns -1 only when cancelled or out of memory. */
 gssize tl_reading_read (TlReading *self, guint8 *buffer, gsize size, GError **error);
 
-/* For a reader whose trace is consistent after every record. */
+/* A `joins` that says yes. */
+gboolean tl_reader_joins_all (const char *name, const char *other);
+
+static inline void
+tl_reading_consider_snapshot (TlReading *self)
+{
+  if (self->wants_snapshot != NULL && self->wants_snapshot (self))
+    self->publish (self);
+}
+
+/* The same for a reader that asks after every record. */
 static inline void
 tl_reading_offer_snapshot (TlReading *self)
 {
-  if (G_UNLIKELY (++self->n_offers % 256 == 0) && self->wants_snapshot != NULL && self->wants_snapshot (self))
-    self->publish (self);
+  if (G_UNLIKELY (++self->n_offers % 256 == 0))
+    tl_reading_consider_snapshot (self);
 }
 
 /* Sets an error, a clause that follows the file's name, and returns FALSE. */

@@ -4,14 +4,16 @@
 
 #include "base/tl-text.h"
 #include "base/tl-units.h"
+#include "model/tl-arguments.h"
 #include "model/tl-files.h"
 #include "model/tl-memory.h"
-#include "model/tl-metadata.h"
 #include "model/tl-samples.h"
 #include "reports/tl-file-scan.h"
+#include "reports/tl-links.h"
 
 /* A callstack or a metadata stack deeper than this is cut short. */
 #define MAX_LINES 512
+#define MAX_LISTED_LINKS 8
 
 /* Details are made on the main thread, so a scope with more children goes without its self time. */
 #define MAX_CHILDREN 20000
@@ -149,7 +151,7 @@ tl_slice_dup_name (guint32 item, TlTrackKind kind, const TlSnapshot *snapshot)
   const TlFileOp *op;
 
   if (tl_track_kind_has_labels (kind))
-    return g_strdup (tl_trace_get_label (snapshot->trace, item)->name);
+    return tl_text_dup_short_name (tl_trace_get_label (snapshot->trace, item)->name);
   if (kind == TL_TRACK_FRAMES)
     return g_strdup_printf (_ ("Frame %u"), item);
 
@@ -201,19 +203,59 @@ add_self_time (Builder *self, const TlSlice *slice, const TlLaneView *children)
 }
 
 static void
-describe_slice (Builder *self, TlSubject subject)
+add_arguments (Builder *self, guint32 id)
+{
+  g_autoptr (GPtrArray) list = tl_trace_list_arguments (self->snapshot->trace, id);
+
+  add_text (self, _ ("Text"), tl_trace_get_argument_summary (self->snapshot->trace, id));
+  if (list->len > 0)
+    add_heading (self, _ ("Arguments"));
+  for (guint i = 0; i < list->len; i += 2)
+    add_text (self, list->pdata[i], list->pdata[i + 1]);
+}
+
+static void
+add_links (Builder *self, TlSubject subject)
+{
+  g_autoptr (GArray) links = tl_subject_list_links (subject, self->snapshot);
+
+  for (guint i = 0; i < MIN (links->len, MAX_LISTED_LINKS); i++)
+    {
+      const TlLink *link = &g_array_index (links, TlLink, i);
+      gboolean is_cause = tl_instance_equal (link->to, tl_subject_get_instance (subject, self->snapshot));
+      g_autofree char *name =
+          tl_slice_dup_name (is_cause ? link->from.item : link->to.item, TL_TRACK_BAND, self->snapshot);
+      g_autofree char *delay = tl_format_duration (link->to.start - link->from.start);
+
+      /* Translators: a slice's name, and how long before or after another it starts. */
+      take_field (self, is_cause ? _ ("Launched by") : _ ("Launches"),
+                  g_strdup_printf (is_cause ? _ ("%s, %s earlier") : _ ("%s, %s later"), name, delay));
+    }
+}
+
+static const char *
+get_slice_kind (const TlTrackView *track, const TlSnapshot *snapshot)
 {
   static const char *const kinds[] = { N_ ("Scope"), N_ ("Region"), N_ ("Game frame"), N_ ("File operation"),
                                        N_ ("Records are missing here") };
+
+  if (track->kind == TL_TRACK_BAND)
+    return tl_snapshot_get_band (snapshot, track)->is_queue ? _ ("GPU operation") : _ ("Slice");
+  return track->kind == TL_TRACK_FRAMES && track->owner == TL_FRAME_RENDERING ? _ ("Rendering frame")
+                                                                              : _ (kinds[track->kind]);
+}
+
+static void
+describe_slice (Builder *self, TlSubject subject)
+{
   const TlTrackView *track = tl_snapshot_get_track (self->snapshot, subject.track);
   TlSlice slice = tl_subject_get_slice (subject, self->snapshot);
   guint32 arguments = tl_lane_view_get_arguments (&track->lanes[subject.lane], subject.id);
-  const TlRecord *record = arguments != 0 ? tl_trace_get_record (self->snapshot->trace, arguments) : NULL;
+  const TlLabel *label =
+      tl_track_view_has_labels (track) ? tl_snapshot_get_label (self->snapshot, &slice) : NULL;
 
   self->details->title = tl_slice_dup_name (tl_slice_get_item (&slice), track->kind, self->snapshot);
-  self->details->subtitle = track->kind == TL_TRACK_FRAMES && track->owner == TL_FRAME_RENDERING
-                                ? _ ("Rendering frame")
-                                : _ (kinds[track->kind]);
+  self->details->subtitle = get_slice_kind (track, self->snapshot);
   if (subject.is_longest && tl_track_view_has_labels (track))
     self->details->subtitle = _ ("The longest instance");
   take_field (
@@ -226,18 +268,19 @@ describe_slice (Builder *self, TlSubject subject)
     add_self_time (self, &slice, &track->lanes[subject.lane + 1]);
   if (track->kind == TL_TRACK_THREAD || track->kind == TL_TRACK_FILES)
     add_thread (self, track->owner);
+  else if (track->kind == TL_TRACK_BAND)
+    add_text (self, _ ("Track"), tl_snapshot_get_track_name (self->snapshot, track));
+  add_links (self, subject);
 
   if (track->kind == TL_TRACK_FILES)
     describe_file_op (self, tl_snapshot_get_file_op (self->snapshot, tl_slice_get_item (&slice)));
-  else if (tl_track_view_has_labels (track))
-    take_field (self, _ ("Source"),
-                tl_dup_location (tl_snapshot_get_label (self->snapshot, &slice)->file,
-                                 tl_snapshot_get_label (self->snapshot, &slice)->line));
-
-  if (record != NULL)
-    add_text (self, _ ("Text"), record->summary);
-  if (record != NULL && record->n_fields > 0)
-    add_fields (self, _ ("Arguments"), record->fields, record->n_fields);
+  else if (label != NULL)
+    take_field (self, _ ("Source"), tl_dup_location (label->file, label->line));
+  add_arguments (self, arguments);
+  if (label == NULL || g_str_equal (label->name, self->details->title))
+    return;
+  add_heading (self, _ ("Whole Name"));
+  add_text (self, NULL, label->name);
 }
 
 static void
@@ -299,6 +342,7 @@ describe_mark (Builder *self, const TlMark *mark)
 {
   set_title (self, mark->text, _ ("Bookmark"));
   add_time (self, _ ("Time"), mark->time);
+  add_arguments (self, mark->arguments);
   add_callstack (self, _ ("Callstack"), mark->callstack);
 }
 
@@ -453,6 +497,7 @@ tl_details_new_for_trace (const TlSnapshot *snapshot)
   add_count (&self, _ ("Threads"), snapshot->threads->len);
   add_count (&self, _ ("Frames"), snapshot->frames[TL_FRAME_GAME].len);
   add_count (&self, _ ("Scopes"), snapshot->n_slices);
+  add_count (&self, _ ("GPU operations"), snapshot->gpu_ops.len);
   add_count (&self, _ ("Samples"), snapshot->samples.len);
   add_count (&self, _ ("File operations"), snapshot->file_ops.len);
   add_count (&self, _ ("Allocations"), snapshot->blocks.len);

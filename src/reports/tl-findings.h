@@ -19,8 +19,10 @@ typedef struct
   const char *location;
   gboolean is_loaders; /* the dynamic loader's doing, which ranks below the program's */
   TlInstance evidence;
+  gboolean is_gap; /* it is the time before the evidence */
 } TlAdvice;
 
 void tl_find_file_waste (TlRun *run);
+void tl_find_gpu_gaps (TlRun *run);
 
 G_END_DECLS

@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "base/tl-sort.h"
+#include "model/tl-gpu.h"
 #include "reports/tl-file-scan.h"
 #include "reports/tl-findings.h"
 #include "reports/tl-reports.h"
@@ -28,7 +29,7 @@ fill (const TlTable *table, gconstpointer item, TlRow *row)
               tl_cell_if (advice->cost >= 0, tl_cell_int (advice->cost)), tl_cell_text (advice->detail),
               tl_cell_uint (advice->count), tl_cell_uint (advice->bytes), tl_cell_text (advice->function),
               tl_cell_text (advice->location), tl_cell_text (advice->is_loaders ? "loader" : "program"),
-              tl_table_time (table, advice->evidence.start));
+              tl_table_time (table, advice->evidence.start - (advice->is_gap ? advice->cost : 0)));
 }
 
 static TlSubject
@@ -49,13 +50,14 @@ get_rank (const TlSnapshot *snapshot, gconstpointer item)
 static gboolean
 has_data (const TlSnapshot *snapshot)
 {
-  return tl_snapshot_has_file_ops (snapshot);
+  return tl_snapshot_has_file_ops (snapshot) || tl_snapshot_has_gpu_ops (snapshot);
 }
 
 static gboolean
 collect (TlRun *run, GError **error)
 {
   tl_find_file_waste (run);
+  tl_find_gpu_gaps (run);
   tl_run_sort_by_time (run, get_rank);
   tl_file_ops_omit_callers (run);
   return TRUE;

@@ -1,10 +1,12 @@
 #include <glib/gi18n.h>
 
+#include "model/tl-arguments.h"
 #include "reports/tl-reports.h"
 
 static const TlColumnSpec columns[] = {
   { "time_ns", N_ ("Time"), TL_UNIT_TIME },
   { "text", N_ ("Bookmark"), TL_UNIT_TEXT, TL_COLUMN_NAME },
+  { "arguments", N_ ("Arguments"), TL_UNIT_TEXT },
   { NULL },
 };
 
@@ -25,13 +27,23 @@ fill (const TlTable *table, gconstpointer item, TlRow *row)
 {
   const TlMark *mark = get_mark (table->snapshot, item);
 
-  tl_row_set (row, tl_table_time (table, mark->time), tl_cell_text (mark->text));
+  tl_row_set (row, tl_table_time (table, mark->time), tl_cell_text (mark->text),
+              tl_row_take_text (row, tl_trace_describe_arguments (table->snapshot->trace, mark->arguments)));
 }
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
 {
   return (TlSubject){ TL_SUBJECT_MARK, *(const guint32 *) item };
+}
+
+static gboolean
+has_arguments (const TlSnapshot *snapshot)
+{
+  for (guint32 i = 0; i < snapshot->marks.len; i++)
+    if (get_mark (snapshot, &i)->arguments != 0)
+      return TRUE;
+  return FALSE;
 }
 
 static gboolean
@@ -48,6 +60,8 @@ collect (TlRun *run, GError **error)
         && run->threads[get_mark (run->snapshot, &i)->thread])
       *tl_table_add (run->table, guint32) = i;
 
+  if (!has_arguments (run->snapshot))
+    tl_table_omit_column (run->table, "arguments");
   tl_run_sort_by_time (run, get_time);
   return TRUE;
 }

@@ -5,7 +5,7 @@
 #include "base/tl-heap.h"
 #include "base/tl-pages.h"
 #include "base/tl-pattern.h"
-#include "model/tl-metadata.h"
+#include "model/tl-arguments.h"
 #include "reports/tl-reports.h"
 
 typedef struct
@@ -35,39 +35,24 @@ static const TlColumnSpec columns[] = {
   { NULL },
 };
 
-static char *
-dup_arguments (const TlTrace *trace, guint32 id)
-{
-  const TlRecord *record = tl_trace_get_record (trace, id);
-  GString *text;
-
-  if (record == NULL)
-    return NULL;
-  if (record->summary != NULL)
-    return g_strdup (record->summary);
-
-  text = g_string_new (NULL);
-  tl_record_append_fields (record, trace, text);
-  return g_string_free (text, FALSE);
-}
-
 static void
 fill (const TlTable *table, gconstpointer data, TlRow *row)
 {
   const Item *item = data;
   const TlTrackView *track = tl_snapshot_get_track (table->snapshot, item->track);
   const TlLaneView *lane = &track->lanes[item->lane];
-  const TlThread *thread =
-      track->kind == TL_TRACK_THREAD ? tl_snapshot_get_thread (table->snapshot, track->owner) : NULL;
+  guint32 owner = tl_snapshot_get_track_thread (table->snapshot, track);
+  const TlThread *thread = owner != TL_ANY_THREAD ? tl_snapshot_get_thread (table->snapshot, owner) : NULL;
   TlSlice slice = tl_lane_view_get (lane, item->ordinal);
   const TlLabel *label = tl_snapshot_get_label (table->snapshot, &slice);
 
-  tl_row_set (row, tl_cell_text (tl_snapshot_get_track_name (table->snapshot, track)),
-              thread != NULL ? tl_cell_uint (thread->id) : TL_NULL_CELL, tl_cell_uint (item->lane),
-              tl_cell_text (label->name), tl_cell_text (label->category), tl_table_time (table, slice.start),
-              tl_cell_if (tl_slice_is_finished (&slice), tl_cell_int (slice.end - slice.start)),
-              tl_row_take_text (row, dup_arguments (table->snapshot->trace,
-                                                    tl_lane_view_get_arguments (lane, item->ordinal))));
+  tl_row_set (
+      row, tl_cell_text (tl_snapshot_get_track_name (table->snapshot, track)),
+      thread != NULL ? tl_cell_uint (thread->id) : TL_NULL_CELL, tl_cell_uint (item->lane),
+      tl_cell_text (label->name), tl_cell_text (label->category), tl_table_time (table, slice.start),
+      tl_cell_if (tl_slice_is_finished (&slice), tl_cell_int (slice.end - slice.start)),
+      tl_row_take_text (row, tl_trace_describe_arguments (table->snapshot->trace,
+                                                          tl_lane_view_get_arguments (lane, item->ordinal))));
 }
 
 static TlSubject

@@ -45,6 +45,10 @@ static const TlReport *const reports[] = {
   &tl_function_callees_report,
   &tl_samples_report,
   &tl_activity_report,
+  &tl_gpu_ops_report,
+  &tl_kernels_report,
+  &tl_gpu_usage_report,
+  &tl_environment_report,
   &tl_modules_report,
   &tl_symbol_search_report,
   &tl_addresses_report,
@@ -129,6 +133,7 @@ choose_threads (TlRun *run, const char *wanted, GError **error)
       run->threads[i] = (chosen == NULL || run->threads[i])
                         && ((is_id && thread->id == id) || tl_pattern_match (pattern, thread->name));
       found |= run->threads[i];
+      run->threads[i] &= !thread->is_summary || wanted != NULL || chosen != NULL || run->category != NULL;
     }
 
   if (!found)
@@ -193,10 +198,19 @@ tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query,
 }
 
 gboolean
+tl_report_needs_symbols (const TlReport *self, const TlSnapshot *snapshot, const TlQuery *query)
+{
+  return (snapshot->traits.has_symbolic_labels && tl_report_takes (self, TL_OPTION_FROM))
+         || (self->needs_symbols != NULL && self->needs_symbols (snapshot, query));
+}
+
+gboolean
 tl_run_takes_track (const TlRun *run, const TlTrackView *track)
 {
-  if (track->kind == TL_TRACK_THREAD)
-    return run->threads[track->owner];
+  guint32 thread = tl_snapshot_get_track_thread (run->snapshot, track);
+
+  if (thread != TL_ANY_THREAD)
+    return run->threads[thread];
 
   return tl_track_view_has_labels (track) && tl_query_takes_all_threads (run->query);
 }

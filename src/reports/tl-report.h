@@ -45,6 +45,8 @@ const TlReport *tl_report_find (const char *name, GError **error);
 
 gboolean tl_report_takes (const TlReport *self, TlOption option);
 
+gboolean tl_report_needs_symbols (const TlReport *self, const TlSnapshot *snapshot, const TlQuery *query);
+
 /* A `needs_symbols` that says yes. */
 gboolean tl_report_always (const TlSnapshot *snapshot, const TlQuery *query);
 /* How to record what the report needs, translated, or NULL. */

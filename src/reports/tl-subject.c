@@ -7,21 +7,13 @@
 TlSubject
 tl_subject_for_instance (const TlSnapshot *snapshot, TlInstance instance)
 {
-  const TlTrackView *view =
-      instance.track < snapshot->tracks->len ? tl_snapshot_get_track (snapshot, instance.track) : NULL;
+  TlSubject subject = { TL_SUBJECT_SLICE, .track = instance.track };
 
-  for (guint lane = 0; view != NULL && lane < view->n_lanes; lane++)
-    {
-      TlLaneIter iter;
-
-      tl_lane_iter_init (&iter, &view->lanes[lane], tl_lane_view_seek (&view->lanes[lane], instance.start));
-      for (const TlSlice *slice; (slice = tl_lane_iter_get (&iter))->start <= instance.start;
-           tl_lane_iter_advance (&iter))
-        if (slice->start == instance.start && tl_slice_get_item (slice) == instance.item)
-          return (TlSubject){ TL_SUBJECT_SLICE, iter.ordinal, instance.track, lane };
-    }
-
-  return TL_NO_SUBJECT;
+  return instance.track < snapshot->tracks->len
+                 && tl_track_view_find (tl_snapshot_get_track (snapshot, instance.track), instance,
+                                        &subject.lane, &subject.id)
+             ? subject
+             : TL_NO_SUBJECT;
 }
 
 TlSubject

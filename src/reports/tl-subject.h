@@ -36,14 +36,6 @@ tl_subject_equal (TlSubject a, TlSubject b)
   return a.kind == b.kind && a.id == b.id && a.track == b.track && a.lane == b.lane;
 }
 
-/* A slice as a scan meets it, without its place in a lane. */
-typedef struct
-{
-  TlTime start;
-  guint32 item;
-  guint32 track;
-} TlInstance;
-
 static inline TlInstance
 tl_instance_of (const TlSlice *slice, guint track)
 {

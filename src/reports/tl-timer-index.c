@@ -305,7 +305,8 @@ tl_timer_index_query (const TlRun *run, TlTallies *tallies)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (Job));
   Plan plan = { run->snapshot, tallies->timers, tallies->is_exact, run->cancellable, jobs };
-  gboolean can_reuse = !tallies->is_exact && tl_query_get (run->query, TL_OPTION_THREAD) == NULL;
+  gboolean can_reuse = !tallies->is_exact && tl_query_takes_all_threads (run->query)
+                       && memchr (run->threads, FALSE, run->snapshot->threads->len) == NULL;
 
   adopt_timers (self, tallies->timers);
   split_chunks (self, run->snapshot);

@@ -32,6 +32,7 @@ ui_lib = static_library(
   'timeline/tl-overview.c',
   'timeline/tl-paint-graph.c',
   'timeline/tl-paint-lanes.c',
+  'timeline/tl-paint-links.c',
   'timeline/tl-paint-ruler.c',
   'timeline/tl-paint-samples.c',
   'timeline/tl-painter.c',

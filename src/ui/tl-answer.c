@@ -174,7 +174,7 @@ on_options_changed (TlAnswer *self)
 static void
 on_symbols_changed (TlAnswer *self)
 {
-  if (self->report->needs_symbols (tl_selection_get_snapshot (self->selection), self->query))
+  if (tl_report_needs_symbols (self->report, tl_selection_get_snapshot (self->selection), self->query))
     on_data_changed (self);
 }
 
@@ -349,9 +349,8 @@ tl_answer_attach (gpointer widget, TlSelection *selection, const char *report, G
   g_signal_connect_object (selection, "options-changed", G_CALLBACK (on_options_changed), self,
                            G_CONNECT_SWAPPED);
   on_options_changed (self);
-  if (self->report->needs_symbols != NULL)
-    g_signal_connect_object (document, "symbols-changed", G_CALLBACK (on_symbols_changed), self,
-                             G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "symbols-changed", G_CALLBACK (on_symbols_changed), self,
+                           G_CONNECT_SWAPPED);
   if (tl_report_takes (self->report, TL_OPTION_FROM))
     g_signal_connect_object (selection, "range-changed", G_CALLBACK (on_question_changed), self,
                              G_CONNECT_SWAPPED);

@@ -6,6 +6,7 @@ struct _TlSelection
 
   TlDocument *document;
   TlSubject subject;
+  GArray *links;
   TlRange range;
   TlQuery *options;
   const TlLifetimeRule *rule;
@@ -50,7 +51,16 @@ tl_selection_set_subject (TlSelection *self, TlSubject subject)
   if (tl_subject_equal (self->subject, subject) && self->subject.is_longest == subject.is_longest)
     return;
   self->subject = subject;
+  g_clear_pointer (&self->links, g_array_unref);
   g_signal_emit (self, signals[SUBJECT_CHANGED], 0);
+}
+
+const GArray *
+tl_selection_get_links (TlSelection *self)
+{
+  if (self->links == NULL)
+    self->links = tl_subject_list_links (self->subject, tl_selection_get_snapshot (self));
+  return self->links;
 }
 
 void
@@ -172,6 +182,7 @@ tl_selection_set_marker (TlSelection *self, guint marker, TlTime time)
 static void
 tl_selection_finalize (GObject *object)
 {
+  g_clear_pointer (&TL_SELECTION (object)->links, g_array_unref);
   tl_query_free (TL_SELECTION (object)->options);
   g_object_unref (TL_SELECTION (object)->document);
   G_OBJECT_CLASS (tl_selection_parent_class)->finalize (object);

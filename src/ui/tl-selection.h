@@ -6,6 +6,7 @@
 
 #include "document/tl-document.h"
 #include "reports/tl-lifetime.h"
+#include "reports/tl-links.h"
 
 G_BEGIN_DECLS
 
@@ -19,6 +20,9 @@ TlSnapshot *tl_selection_get_snapshot (TlSelection *self);
 
 TlSubject tl_selection_get_subject (TlSelection *self);
 void tl_selection_set_subject (TlSelection *self, TlSubject subject);
+
+/* Each TlLink of the subject. */
+const GArray *tl_selection_get_links (TlSelection *self);
 
 typedef enum
 {

@@ -5,11 +5,15 @@
     python3 tests/bench/bench.py memory
     python3 tests/bench/bench.py strace
     python3 tests/bench/bench.py profile
+    python3 tests/bench/bench.py json
+    python3 tests/bench/bench.py ctf
     python3 tests/bench/bench.py window TRACE
     python3 tests/bench/bench.py symbols DEBUG_FILE...
 """
 
 import ctypes
+import gzip
+import json
 import os
 import re
 import subprocess
@@ -159,22 +163,57 @@ def bench_strace():
     print(f'  {log.stat().st_size / results["info"][0] / 1e6:.0f} MB/s')
 
 
+def record_profile(name, mode, seconds, script):
+    data = BUILD / f'generated-{name}.data'
+    if not data.exists():
+        loop = f'timeout {seconds} sh -c \'while :; do {script} >/dev/null 2>&1; done\''
+        subprocess.run(['perf', 'record', '-q', '-e', 'cpu-clock', '-F', '10000', '--call-graph', mode, '-o', data,
+                        'sh', '-c', f'{loop} & {loop}; wait'], check=True)
+    return data
+
+
 def bench_profile():
-    """The recordings are of an interpreter that compiles its own library, on every core."""
-    work = ('import ast, itertools, os, pathlib, sys, time; os.fork(); end = time.time() + float(sys.argv[1]); '
-            'texts = [path.read_bytes() for path in pathlib.Path(ast.__file__).parent.glob("*.py")]; '
-            '[ast.dump(ast.parse(text)) and 0 for text in '
-            'itertools.takewhile(lambda _: time.time() < end, itertools.cycle(texts))]')
-    for mode, seconds in ('fp', 20), ('dwarf', 2):
-        data = BUILD / f'generated-{mode}.data'
-        if not data.exists():
-            subprocess.run(['perf', 'record', '-q', '-e', 'cpu-clock', '-F', '10000', '--call-graph', mode, '-o', data,
-                            sys.executable, '-c', work, str(seconds)], check=True)
+    """Tracelathe itself has frame pointers. The interpreter has none, so its chains are mostly random words."""
+    own = f'{CLI} report timers {generate(10_000_000)}'
+    python = f'{sys.executable} -m tabnanny {Path(os.__file__).parent}'
+    for data in (record_profile('own', 'fp', 20, own), record_profile('python', 'fp', 20, python),
+                 record_profile('dwarf', 'dwarf', 2, python)):
         peer = ['perf', 'report', '-i', data, '--stdio', '--no-inline']
-        print(data.name)
+        print(data.name, count_of(data, 'samples'), 'samples')
         compare({'report profile': [CLI, 'report', 'profile', data],
-                 'perf, flat': [*peer, '--no-children', '-g', 'none']}, 2)
-        compare({'report call-tree': [CLI, 'report', 'call-tree', data, '--inlines=no'], 'perf, tree': peer}, 2)
+                 'perf, flat': [*peer, '--no-children', '-g', 'none']}, 3)
+        compare({'report call-tree': [CLI, 'report', 'call-tree', data, '--inlines=no'], 'perf, tree': peer}, 1)
+
+
+def count_of(trace, key):
+    return json.loads(subprocess.run([CLI, 'info', trace, '--format=json'], capture_output=True).stdout)[key]
+
+
+def generate_json(megabytes):
+    """Repeats a real PyTorch trace, with new times and ids."""
+    trace = BUILD / f'generated-{megabytes}.json'
+    if trace.exists():
+        return trace
+    text = gzip.decompress((SHARED / 'traces/chrome-json/pytorch-resnet.json.gz').read_bytes()).decode()
+    events = text[text.index('[', text.index('"traceEvents"')) + 1:text.rindex(']')]
+    parts = re.split(r'(?:(?<="ts": 374)|(?<="correlation": )|(?<="id": )|(?<="Ev Idx": ))(?=\d)', events)
+    with trace.open('w') as output:
+        for copy in range(100, 100 + -(-megabytes * 10**6 // len(events))):
+            output.write((',' if copy > 100 else '{"traceEvents": [') + str(copy).join(parts).replace('"ts": 374', '"ts": '))
+        output.write(']}')
+    return trace
+
+
+def bench_json():
+    small, large = generate_json(200), generate_json(2000)
+    print(f'{small.stat().st_size / 1e6:.0f} MB and {large.stat().st_size / 1e6:.0f} MB')
+    compare({'info': [CLI, 'info', small], 'info, large': [CLI, 'info', large],
+             'json.load': [sys.executable, '-c', 'import json, sys; json.load(open(sys.argv[1]))', small]}, 3)
+
+
+def bench_ctf():
+    trace = SHARED / 'traces/ctf/ust-memory'
+    compare({'babeltrace2': ['babeltrace2', '-o', 'dummy', trace], 'info': [CLI, 'info', trace]}, 10)
 
 
 def bench_symbols(*binaries):

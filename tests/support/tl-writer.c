@@ -24,7 +24,7 @@ enum
 };
 
 /* A field is its name, a colon, and its type byte in hex: 00 to 03 are unsigned integers of 1 to 8 bytes,
- * 12 and 13 are signed, 80 and 83 are arrays, and 88 is text. */
+ * 12 and 13 are signed, 80 to 83 are arrays, and 88 is text. */
 static const struct
 {
   const char *name;
@@ -38,6 +38,17 @@ static const struct
   { "Diagnostics.ModuleLoad", IMPORTANT, "Name:88 Base:03 Size:02 ImageId:80" },
   { "CpuProfiler.EventSpec", IMPORTANT, "Id:02 Name:88" },
   { "CpuProfiler.EventBatchV3", NO_SYNC, "Data:80" },
+  { "GpuProfiler.EventSpec", IMPORTANT, "EventType:02 Name:81" },
+  { "GpuProfiler.Frame", 0, "CalibrationBias:03 TimestampBase:03 Data:80" },
+  { "GpuProfiler.QueueSpec", IMPORTANT, "QueueId:02 TypeString:88" },
+  { "GpuProfiler.EventBreadcrumbSpec", IMPORTANT, "SpecId:02 StaticName:88 NameFormat:88 FieldNames:80" },
+  { "GpuProfiler.EventBeginBreadcrumb", 0, "SpecId:02 QueueId:02 GPUTimestampTOP:03 Metadata:80" },
+  { "GpuProfiler.EventEndBreadcrumb", 0, "QueueId:02 GPUTimestampBOP:03" },
+  { "GpuProfiler.EventBeginWork", 0, "QueueId:02 GPUTimestampTOP:03 CPUTimestamp:03" },
+  { "GpuProfiler.EventEndWork", 0, "QueueId:02 GPUTimestampBOP:03" },
+  { "GpuProfiler.EventWait", 0, "QueueId:02 StartTime:03 EndTime:03" },
+  { "GpuProfiler.EventStats", 0, "QueueId:02 NumDraws:02 NumPrimitives:02" },
+  { "GpuProfiler.EventFrameBoundary", 0, "QueueId:02 FrameNumber:02" },
   { "Misc.BeginFrame", 0, "Cycle:03 FrameType:00" },
   { "Misc.EndFrame", 0, "Cycle:03 FrameType:00" },
   { "Misc.BookmarkSpec", IMPORTANT, "BookmarkPoint:03 FormatString:88" },

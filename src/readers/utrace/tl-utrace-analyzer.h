@@ -31,6 +31,7 @@ extern const TlUtraceAnalyzer tl_utrace_counters_analyzer;
 extern const TlUtraceAnalyzer tl_utrace_cpu_analyzer;
 extern const TlUtraceAnalyzer tl_utrace_files_analyzer;
 extern const TlUtraceAnalyzer tl_utrace_frames_analyzer;
+extern const TlUtraceAnalyzer tl_utrace_gpu_analyzer;
 extern const TlUtraceAnalyzer tl_utrace_llm_analyzer;
 extern const TlUtraceAnalyzer tl_utrace_logs_analyzer;
 extern const TlUtraceAnalyzer tl_utrace_memory_analyzer;

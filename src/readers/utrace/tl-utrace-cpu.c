@@ -289,7 +289,7 @@ on_spec (gpointer state, const TlUtraceEvent *event)
 static void
 on_metadata_spec (gpointer state, const TlUtraceEvent *event)
 {
-  tl_utrace_timers_add_metadata_spec (&((Cpu *) state)->timers, event);
+  tl_utrace_timers_add_formatted_spec (&((Cpu *) state)->timers, event, KEY_Id, KEY_Name);
 }
 
 static void
@@ -331,7 +331,7 @@ cpu_init (gpointer state)
   Cpu *self = state;
 
   self->all_scopes = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_utrace_scopes_free);
-  tl_utrace_timers_init (&self->timers, self->session);
+  tl_utrace_timers_init (&self->timers, self->session, "cpu");
 }
 
 static void

@@ -11,6 +11,8 @@
   X (Base)                                                                                                   \
   X (BaseTimestamp)                                                                                          \
   X (BookmarkPoint)                                                                                          \
+  X (CPUTimestamp)                                                                                           \
+  X (CalibrationBias)                                                                                        \
   X (CallstackId)                                                                                            \
   X (Category)                                                                                               \
   X (CategoryPointer)                                                                                        \
@@ -28,6 +30,8 @@
   X (Data)                                                                                                   \
   X (Description)                                                                                            \
   X (Display)                                                                                                \
+  X (EndTime)                                                                                                \
+  X (EventType)                                                                                              \
   X (FieldNames)                                                                                             \
   X (File)                                                                                                   \
   X (FileHandle)                                                                                             \
@@ -35,8 +39,11 @@
   X (Flags)                                                                                                  \
   X (FormatArgs)                                                                                             \
   X (FormatString)                                                                                           \
+  X (FrameNumber)                                                                                            \
   X (FrameType)                                                                                              \
   X (Frames)                                                                                                 \
+  X (GPUTimestampBOP)                                                                                        \
+  X (GPUTimestampTOP)                                                                                        \
   X (Heap)                                                                                                   \
   X (Id)                                                                                                     \
   X (ImageId)                                                                                                \
@@ -49,6 +56,8 @@
   X (Name)                                                                                                   \
   X (NameFormat)                                                                                             \
   X (NewFileHandle)                                                                                          \
+  X (NumDraws)                                                                                               \
+  X (NumPrimitives)                                                                                          \
   X (Offset)                                                                                                 \
   X (OldFileHandle)                                                                                          \
   X (Package)                                                                                                \
@@ -58,6 +67,7 @@
   X (Path)                                                                                                   \
   X (Platform)                                                                                               \
   X (Ptr)                                                                                                    \
+  X (QueueId)                                                                                                \
   X (ReadHandle)                                                                                             \
   X (RegionId)                                                                                               \
   X (RegionName)                                                                                             \
@@ -71,6 +81,8 @@
   X (SortHint)                                                                                               \
   X (SpecId)                                                                                                 \
   X (StartCycle)                                                                                             \
+  X (StartTime)                                                                                              \
+  X (StaticName)                                                                                             \
   X (SwapOp)                                                                                                 \
   X (SymbolFormat)                                                                                           \
   X (SystemId)                                                                                               \
@@ -79,8 +91,10 @@
   X (Tags)                                                                                                   \
   X (TargetType)                                                                                             \
   X (ThreadId)                                                                                               \
+  X (TimestampBase)                                                                                          \
   X (TrackerId)                                                                                              \
   X (Type)                                                                                                   \
+  X (TypeString)                                                                                             \
   X (Value)                                                                                                  \
   X (Values)                                                                                                 \
   X (Verbosity)                                                                                              \

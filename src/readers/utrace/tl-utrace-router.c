@@ -6,10 +6,10 @@
 #include "readers/utrace/tl-utrace.h"
 
 static const TlUtraceAnalyzer *const analyzers[] = {
-  &tl_utrace_process_analyzer,  &tl_utrace_cpu_analyzer,      &tl_utrace_frames_analyzer,
-  &tl_utrace_logs_analyzer,     &tl_utrace_counters_analyzer, &tl_utrace_files_analyzer,
-  &tl_utrace_metadata_analyzer, &tl_utrace_modules_analyzer,  &tl_utrace_memory_analyzer,
-  &tl_utrace_llm_analyzer,
+  &tl_utrace_process_analyzer, &tl_utrace_cpu_analyzer,      &tl_utrace_frames_analyzer,
+  &tl_utrace_logs_analyzer,    &tl_utrace_counters_analyzer, &tl_utrace_gpu_analyzer,
+  &tl_utrace_files_analyzer,   &tl_utrace_metadata_analyzer, &tl_utrace_modules_analyzer,
+  &tl_utrace_memory_analyzer,  &tl_utrace_llm_analyzer,
 };
 
 #define N_ANALYZERS G_N_ELEMENTS (analyzers)
@@ -19,6 +19,7 @@ static const TlRecordingHint hints[] = {
   { "frames", N_ ("Add “frame” to -trace= to record frames.") },
   { "marks", N_ ("Add “bookmark” to -trace= to record bookmarks.") },
   { "logs", N_ ("Add “log” to -trace= to record log messages.") },
+  { "gpu-ops", N_ ("Add “gpu” to -trace= to record GPU work.") },
   { "counters", N_ ("Add “counters” or “stats” to -trace= to record counters.") },
   { "files",
     N_ ("Add “file” to -trace= to record file activity. The engine reports it on Windows and macOS only.") },

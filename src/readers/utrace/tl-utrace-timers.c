@@ -2,7 +2,6 @@
 
 #include "readers/utrace/tl-utrace-format.h"
 
-#define CATEGORY "cpu"
 #define NO_LABEL G_MAXUINT32
 
 typedef struct
@@ -40,8 +39,9 @@ unfinished_free (gpointer unfinished)
 }
 
 void
-tl_utrace_timers_init (TlUtraceTimers *self, TlUtraceSession *session)
+tl_utrace_timers_init (TlUtraceTimers *self, TlUtraceSession *session, const char *category)
 {
+  self->category = category;
   self->session = session;
   self->labels_by_name = g_hash_table_new (NULL, NULL);
   self->specs = g_array_new (FALSE, TRUE, sizeof (Spec));
@@ -78,7 +78,7 @@ intern_label (TlUtraceTimers *self, const TlLabel *label)
 guint32
 tl_utrace_timers_get_by_name (TlUtraceTimers *self, const char *name)
 {
-  return intern_label (self, &(TlLabel){ tl_trace_intern (self->session->trace, name), CATEGORY });
+  return intern_label (self, &(TlLabel){ tl_trace_intern (self->session->trace, name), self->category });
 }
 
 static guint32
@@ -87,7 +87,7 @@ add_placeholder (TlUtraceTimers *self, const char *what, guint32 id)
   TlTrace *trace = self->session->trace;
 
   return tl_trace_add_label (
-      trace, &(TlLabel){ tl_trace_take_text (trace, g_strdup_printf ("<%s %u>", what, id)), CATEGORY });
+      trace, &(TlLabel){ tl_trace_take_text (trace, g_strdup_printf ("<%s %u>", what, id)), self->category });
 }
 
 static Spec *
@@ -140,7 +140,7 @@ tl_utrace_timers_add_spec (TlUtraceTimers *self, const TlUtraceEvent *event)
   TlLabel label = {
     .name = tl_utrace_session_get_text (self->session, event, KEY_Name,
                                         tl_utrace_uint (event, KEY_CharSize) == 1 ? 1 : 2),
-    .category = CATEGORY,
+    .category = self->category,
     .file = tl_utrace_session_get_text (self->session, event, KEY_File, 0),
     .line = tl_utrace_uint (event, KEY_Line),
   };
@@ -172,17 +172,24 @@ split_name (const char *name, const char **format)
 }
 
 void
-tl_utrace_timers_add_metadata_spec (TlUtraceTimers *self, const TlUtraceEvent *event)
+tl_utrace_timers_name (TlUtraceTimers *self, guint32 id, const char *name)
+{
+  name_spec (self, id, &(TlLabel){ name, self->category });
+}
+
+void
+tl_utrace_timers_add_formatted_spec (TlUtraceTimers *self, const TlUtraceEvent *event, TlUtraceKey id_key,
+                                     TlUtraceKey name_key)
 {
   TlTrace *trace = self->session->trace;
-  guint32 id = tl_utrace_uint (event, KEY_Id);
+  guint32 id = tl_utrace_uint (event, id_key);
   Spec *spec = get_spec (self, id);
-  TlLabel label =
-      spec->label != NO_LABEL ? *tl_trace_get_label (trace, spec->label) : (TlLabel){ .category = CATEGORY };
+  TlLabel label = spec->label != NO_LABEL ? *tl_trace_get_label (trace, spec->label)
+                                          : (TlLabel){ .category = self->category };
   const char *format = tl_utrace_session_get_text (self->session, event, KEY_NameFormat, 0);
 
   label.name = tl_trace_take_text (
-      trace, split_name (tl_utrace_session_get_text (self->session, event, KEY_Name, 0), &format));
+      trace, split_name (tl_utrace_session_get_text (self->session, event, name_key, 0), &format));
   spec_clear (spec);
   spec->format = tl_trace_intern (trace, format);
   spec->field_names = tl_utrace_args_from_cbor (tl_utrace_bytes (event, KEY_FieldNames));
@@ -260,11 +267,10 @@ describe_instance (TlUtraceTimers *self, Instance *instance, guint32 spec_id, co
     instance->timer.label = label;
 }
 
-void
-tl_utrace_timers_add_metadata (TlUtraceTimers *self, const TlUtraceEvent *event)
+static void
+add_values (TlUtraceTimers *self, Instance *instance, const TlUtraceEvent *event)
 {
-  Unfinished metadata = { get_instance (self, tl_utrace_uint (event, KEY_Id)),
-                          tl_utrace_uint (event, KEY_SpecId),
+  Unfinished metadata = { instance, tl_utrace_uint (event, KEY_SpecId),
                           tl_utrace_args_from_cbor (tl_utrace_bytes (event, KEY_Metadata)) };
 
   describe_instance (self, metadata.instance, metadata.spec, metadata.values);
@@ -273,6 +279,26 @@ tl_utrace_timers_add_metadata (TlUtraceTimers *self, const TlUtraceEvent *event)
     g_queue_push_tail (&self->unfinished, g_memdup2 (&metadata, sizeof metadata));
   else
     g_array_unref (metadata.values);
+}
+
+void
+tl_utrace_timers_add_metadata (TlUtraceTimers *self, const TlUtraceEvent *event)
+{
+  add_values (self, get_instance (self, tl_utrace_uint (event, KEY_Id)), event);
+}
+
+TlUtraceTimer
+tl_utrace_timers_get_by_values (TlUtraceTimers *self, const TlUtraceEvent *event)
+{
+  TlCursor values = tl_utrace_bytes (event, KEY_Metadata);
+  Instance *instance;
+
+  if (!tl_cursor_more (&values))
+    return (TlUtraceTimer){ tl_utrace_timers_get_by_spec (self, tl_utrace_uint (event, KEY_SpecId)) };
+  instance = tl_column_append (&self->instances);
+  instance->timer.arguments = tl_trace_add_record (self->session->trace);
+  add_values (self, instance, event);
+  return instance->timer;
 }
 
 void

@@ -166,6 +166,9 @@ is_named_for (const TlSymbolQuery *query, const char *path)
 {
   const char *name = tl_text_get_basename (path);
 
+  /* It stands for all the code of a process, and only the user knows which file names that. */
+  if (query->kind == TL_IMAGE_UNKNOWN && query->flags & TL_QUERY_ABSOLUTE)
+    return TRUE;
   return query->kind == TL_IMAGE_KERNEL
              ? strstr (name, "kallsyms") != NULL || g_str_has_prefix (name, "vmlinux")
                    || g_str_has_prefix (name, "System.map")

@@ -43,6 +43,7 @@ static const Tab tabs[] = {
       { "samples" },
       { "activity" } },
     tl_sample_bar_new },
+  { N_ ("GPU"), { { "kernels" }, { "gpu-ops" }, { "gpu-usage" } } },
   { N_ ("Timers"), { { "timers", tl_timers_view_new }, { "slices" } } },
   { N_ ("Calls"),
     { { "timers", tl_flame_view_new, "flame-graph", N_ ("Flame Graph"), "slices" },

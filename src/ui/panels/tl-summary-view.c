@@ -10,6 +10,7 @@
 
 #define N_LISTED 6
 #define N_FINDINGS 4
+#define LONGEST_NAME 200
 
 #define TL_TYPE_SUMMARY (tl_summary_get_type ())
 G_DECLARE_FINAL_TYPE (TlSummary, tl_summary, TL, SUMMARY, AdwBin)
@@ -46,6 +47,17 @@ dup_cell (TlAnswer *answer, guint32 row, const char *column)
   const TlTable *table = tl_answer_get_table (answer);
 
   return tl_table_dup_text (table, row, tl_schema_find_column (table->schema, column));
+}
+
+static char *
+dup_short_name (TlAnswer *answer, guint32 index)
+{
+  g_autofree char *name = NULL;
+  g_auto (TlRow) row = { 0 };
+
+  tl_table_get_row (tl_answer_get_table (answer), index, &row);
+  name = tl_text_dup_short_name (tl_row_get (&row, tl_answer_get_table (answer), "name").text);
+  return tl_text_dup_excerpt (name, LONGEST_NAME);
 }
 
 static GtkWidget *
@@ -129,7 +141,7 @@ list_timers (GtkListBox *list, TlAnswer *answer)
   for (guint32 i = 0;
        i < tl_answer_get_n_rows (answer) && gtk_list_box_get_row_at_index (list, N_LISTED - 1) == NULL; i++)
     {
-      g_autofree char *name = dup_cell (answer, i, "name");
+      g_autofree char *name = dup_short_name (answer, i);
       g_autofree char *time = dup_cell (answer, i, "self_ns");
       g_autofree char *category = dup_cell (answer, i, "category");
 
@@ -141,11 +153,24 @@ list_timers (GtkListBox *list, TlAnswer *answer)
 }
 
 static char *
+list_kernels (GtkListBox *list, TlAnswer *answer)
+{
+  for (guint32 i = 0; i < MIN (tl_answer_get_n_rows (answer), N_LISTED); i++)
+    {
+      g_autofree char *name = dup_short_name (answer, i);
+      g_autofree char *time = dup_cell (answer, i, "total_ns");
+
+      add_row (list, i, NULL, name, time, NULL);
+    }
+  return NULL;
+}
+
+static char *
 list_functions (GtkListBox *list, TlAnswer *answer)
 {
   for (guint32 i = 0; i < MIN (tl_answer_get_n_rows (answer), N_LISTED); i++)
     {
-      g_autofree char *name = dup_cell (answer, i, "name");
+      g_autofree char *name = dup_short_name (answer, i);
       g_autofree char *module = dup_cell (answer, i, "module");
       g_autofree char *share = dup_cell (answer, i, "percent");
       g_autofree char *title = *module != '\0' ? g_strdup_printf ("%s — %s", name, module) : g_strdup (name);
@@ -159,6 +184,7 @@ static const Card cards[] = {
   { N_ ("Top Functions"), "profile", NULL, "profile", list_functions },
   { N_ ("Worst Frames"), "worst-frames", NULL, "frames", list_worst_frames },
   { N_ ("Findings"), "findings", NULL, "findings", list_findings },
+  { N_ ("Top Kernels"), "kernels", NULL, "kernels", list_kernels },
   { N_ ("Top Timers by Self Time"), "timers", "self_ns", "timers", list_timers },
 };
 

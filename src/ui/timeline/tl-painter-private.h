@@ -33,6 +33,7 @@ void tl_paint_ruler (const TlPainter *self);
 void tl_paint_grid (const TlPainter *self);
 void tl_paint_lanes (const TlPainter *self, const TlSceneRow *row);
 void tl_paint_samples (const TlPainter *self, const TlSceneRow *row);
+void tl_paint_links (const TlPainter *self);
 void tl_paint_log (const TlPainter *self, const TlSceneRow *row);
 void tl_paint_gaps (const TlPainter *self, guint track, TlBox area);
 void tl_paint_graph (const TlPainter *self, const TlSceneRow *row);

@@ -242,4 +242,6 @@ tl_paint_scene (TlCanvas *canvas, const TlScene *scene, const TlEmphasis *emphas
   paint_range (&self);
   paint_markers (&self);
   paint_emptiness (&self);
+  tl_canvas_set_clip (canvas, (TlBox){ left, tl_scene_get_top (scene), scene->width, scene->height });
+  tl_paint_links (&self);
 }

@@ -18,6 +18,7 @@ typedef struct
   TlRowKey current_row;
   TlRowKey drop_target; /* of a row that is being dragged */
   TlMarkers markers;
+  const GArray *links; /* TlLink, of the subject; or NULL */
 } TlEmphasis;
 
 void tl_paint_scene (TlCanvas *canvas, const TlScene *scene, const TlEmphasis *emphasis);

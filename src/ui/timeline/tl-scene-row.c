@@ -9,6 +9,7 @@
 #define MAIN_THREAD_LANES 24
 #define THREAD_LANES 8
 #define REGION_LANES 2
+#define BAND_LANES 4
 
 /* Groups of counters or files that are larger than this start collapsed. */
 #define LARGEST_OPEN_GROUP 12
@@ -68,6 +69,14 @@ join_group (Lister *self, TlRowKey key, const char *name, guint largest_open)
   return key;
 }
 
+static TlRowKey
+join_named_group (Lister *self, const char *name)
+{
+  return name != NULL && *name != '\0'
+             ? join_group (self, make_key (KEY_THREAD_GROUP, (guintptr) name), name, G_MAXUINT)
+             : 0;
+}
+
 static void
 show_track (Lister *self, TlSceneRow *row, int track, guint max_lanes)
 {
@@ -111,6 +120,11 @@ add_thread (Lister *self, guint32 thread, TlRowKey group, guint max_lanes)
   row->thread = (int) thread;
   row->gaps = (int) tracks.gaps - 1;
   show_track (self, row, (int) (tracks.scopes != 0 ? tracks.scopes : tracks.samples) - 1, max_lanes);
+  if (tracks.overlapping != 0)
+    show_track (
+        self,
+        add_row (self, TL_ROW_LANES, make_key (KEY_TRACK, tracks.overlapping - 1), _ ("Overlapping"), group),
+        (int) tracks.overlapping - 1, REGION_LANES);
 }
 
 /* The depth that most frames reach, rather than that of the rare deep recursion. */
@@ -225,6 +239,8 @@ is_idle (Lister *self, guint32 thread)
 {
   TlThreadTracks tracks = self->snapshot->thread_tracks[thread];
 
+  if (tl_snapshot_get_thread (self->snapshot, thread)->is_summary)
+    return TRUE;
   return tracks.samples != 0
              ? tl_snapshot_get_thread (self->snapshot, thread)->is_idle
              : tracks.gaps == 0 && (tracks.scopes == 0 || get_landmarks (self, thread)->is_idle);
@@ -243,6 +259,24 @@ compare_threads (gconstpointer first, gconstpointer second, gpointer snapshot)
   if (by_samples != 0)
     return by_samples;
   return a->sort_hint != b->sort_hint ? TL_COMPARE (a->sort_hint, b->sort_hint) : TL_COMPARE (a->id, b->id);
+}
+
+/* Queues come first, as those who open a GPU trace look there. What overlaps in a thread follows that thread.
+ */
+static void
+add_bands (Lister *self, gboolean lists_queues)
+{
+  for (guint i = 0; i < self->snapshot->tracks->len; i++)
+    {
+      const TlTrackView *track = tl_snapshot_get_track (self->snapshot, i);
+      const TlBand *band = track->kind == TL_TRACK_BAND ? tl_snapshot_get_band (self->snapshot, track) : NULL;
+
+      if (band != NULL && band->is_queue == lists_queues && band->thread == TL_ANY_THREAD)
+        show_track (self,
+                    add_row (self, TL_ROW_LANES, make_key (KEY_TRACK, i), band->name,
+                             join_named_group (self, band->group)),
+                    (int) i, BAND_LANES);
+    }
 }
 
 static void
@@ -265,9 +299,7 @@ add_other_threads (Lister *self, guint32 main_thread)
           continue;
         add_thread (self, thread,
                     lists_idle ? join_group (self, KEY_IDLE, _ ("Idle Threads"), 0)
-                    : *group != '\0'
-                        ? join_group (self, make_key (KEY_THREAD_GROUP, (guintptr) group), group, G_MAXUINT)
-                        : 0,
+                               : join_named_group (self, group),
                     THREAD_LANES);
       }
 }
@@ -291,9 +323,11 @@ tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlLandmarks 
     add_row (&self, TL_ROW_LOG, KEY_LOG, _ ("Log"), 0);
   if (main_thread != TL_ANY_THREAD)
     add_thread (&self, main_thread, 0, count_usual_lanes (&self, main_thread, snapshot->frames[kind].len));
+  add_bands (&self, TRUE);
   add_files (&self, files_by_path && landmarks != NULL);
   add_file_graphs (&self);
   add_graphs (&self);
+  add_bands (&self, FALSE);
   add_other_threads (&self, main_thread);
   tl_id_map_clear (&self.groups);
 }

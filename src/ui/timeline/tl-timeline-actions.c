@@ -16,6 +16,7 @@ typedef enum
   NEEDS_SUBJECT,
   NEEDS_SPAN,
   NEEDS_NAME,
+  NEEDS_LINK,
   NEEDS_ROW,
   NEEDS_TRACK,
   NEEDS_FOLD,
@@ -145,6 +146,13 @@ select_nothing (TlTimeline *self, int unused)
   tl_selection_set_range (self->selection, TL_RANGE_ALL);
   tl_selection_set_subject (self->selection, TL_NO_SUBJECT);
   g_signal_emit_by_name (self, "instances-requested", NULL);
+}
+
+static void
+follow_link (TlTimeline *self, int unused)
+{
+  tl_selection_go_to (self->selection, tl_subject_follow_link (get_subject (self), self->scene.snapshot),
+                      TL_REVEAL_NUDGE);
 }
 
 static void
@@ -278,6 +286,7 @@ static const Command commands[] = {
   { "place-marker-c", place_marker, 2, NEEDS_MARKERS, "3" },
   { "place-marker-d", place_marker, 3, NEEDS_MARKERS, "4" },
   { "highlight", highlight, 0, NEEDS_NAME, "i" },
+  { "follow-link", follow_link, 0, NEEDS_LINK, "j" },
   { "copy", copy, 0, NEEDS_SUBJECT, "<Control>c" },
   { "save-png", save, FALSE, NEEDS_NOTHING, "<Control>s", TRUE },
   { "save-svg", save, TRUE, NEEDS_NOTHING, "<Control><Shift>s", TRUE },
@@ -314,6 +323,7 @@ tl_timeline_update_actions (TlTimeline *self)
     [NEEDS_SUBJECT] = has_subject,
     [NEEDS_SPAN] = get_span (self, &span),
     [NEEDS_NAME] = tl_subject_get_shared_name (get_subject (self), self->scene.snapshot) != NULL,
+    [NEEDS_LINK] = tl_selection_get_links (self->selection)->len > 0,
     [NEEDS_ROW] = row != NULL,
     [NEEDS_TRACK] = row != NULL && row->kind != TL_ROW_GROUP,
     [NEEDS_FOLD] = row != NULL && tl_scene_row_can_collapse (row),

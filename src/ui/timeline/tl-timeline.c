@@ -287,7 +287,8 @@ tl_timeline_paint (TlDrawing *drawing, TlCanvas *canvas)
   tl_paint_scene (canvas, &self->scene,
                   &(TlEmphasis){ tl_selection_get_subject (self->selection),
                                  tl_selection_get_range (self->selection), self->matches, self->current_row,
-                                 self->drop_target, *tl_selection_get_markers (self->selection) });
+                                 self->drop_target, *tl_selection_get_markers (self->selection),
+                                 tl_selection_get_links (self->selection) });
 }
 
 static char *
@@ -382,6 +383,8 @@ tl_timeline_new (TlSelection *selection, GtkAdjustment *scroll)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (selection, "options-changed", G_CALLBACK (tl_timeline_refresh), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_object (tl_selection_get_document (selection), "symbols-changed",
+                           G_CALLBACK (tl_timeline_refresh), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (selection, "reveal", G_CALLBACK (tl_timeline_reveal), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (tl_selection_get_document (selection), "changed", G_CALLBACK (on_document_changed),
                            self, G_CONNECT_SWAPPED);

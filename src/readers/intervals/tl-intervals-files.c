@@ -1,0 +1,60 @@
+/* The frame of every reader that builds from intervals. */
+
+#include <glib/gi18n.h>
+
+#include "base/tl-pages.h"
+#include "readers/intervals/tl-intervals.h"
+
+static const TlAnomaly refused_part = { "unreadable-file", TL_SEVERITY_DAMAGE,
+                                        N_ ("Files of the folder could not be read") };
+
+/* Where nothing could be read, the damage says best why. */
+static gboolean
+refuse_empty (const TlTrace *trace, const char *reason, GError **error)
+{
+  for (guint i = 0; i < trace->diagnostics.list->len; i++)
+    {
+      const TlDiagnostic *diagnostic = &g_array_index (trace->diagnostics.list, TlDiagnostic, i);
+      g_autofree char *damage =
+          diagnostic->anomaly->severity == TL_SEVERITY_DAMAGE ? tl_diagnostic_to_string (diagnostic) : NULL;
+
+      if (damage != NULL)
+        return tl_reading_refuse (error, "%s. %s", reason, damage);
+    }
+  return tl_reading_refuse (error, "%s", reason);
+}
+
+gboolean
+tl_intervals_read_files (TlReading *reading, TlIntervalsReadFunc *read_file, const char *if_empty,
+                         GError **error)
+{
+  g_autoptr (TlIntervals) intervals = tl_intervals_new (reading->trace, TRUE);
+  g_autoptr (GError) refusal = NULL;
+
+  do
+    {
+      g_autofree char *uri = reading->file != NULL ? g_file_get_uri (reading->file) : NULL;
+      g_autoptr (GError) failure = NULL;
+
+      tl_intervals_enter_scope (intervals, uri != NULL ? uri : "", TL_UNKNOWN_ID);
+      if (read_file (reading, intervals, &failure))
+        continue;
+      if (g_cancellable_set_error_if_cancelled (reading->cancellable, error) || !tl_pages_check (error))
+        return FALSE;
+      tl_trace_report (reading->trace, &refused_part);
+      if (refusal == NULL)
+        refusal = g_steal_pointer (&failure);
+    }
+  while (reading->advance != NULL && reading->advance (reading));
+
+  if (refusal != NULL && (!reading->has_several || !tl_intervals_has_events (intervals)))
+    return tl_reading_refuse (error, "%s", refusal->message);
+  if (!tl_intervals_has_events (intervals))
+    return refuse_empty (reading->trace, if_empty, error);
+  if (refusal != NULL)
+    tl_trace_set_property (
+        reading->trace,
+        (TlField){ "UnreadFile", TL_VALUE_TEXT, .text = tl_trace_intern (reading->trace, refusal->message) });
+  tl_intervals_finish (intervals);
+  return tl_pages_check (error);
+}

@@ -1,0 +1,115 @@
+#pragma once
+
+#include "base/tl-sort.h"
+#include "readers/intervals/tl-intervals.h"
+
+G_BEGIN_DECLS
+
+/* Interned by its bytes, so there must be no padding here. */
+typedef struct
+{
+  guint64 process;
+  guint64 id;    /* a thread's, or a device's */
+  guint64 queue; /* for another band, its interned name */
+  guint32 scope;
+  enum
+  {
+    TL_STAGE_THREAD,
+    TL_STAGE_BAND,
+    TL_STAGE_QUEUE
+  } kind;
+} TlStageKey;
+
+typedef struct
+{
+  TlStageKey key;
+  const char *name; /* of a band */
+  guint32 thread;
+  TlColumn slices;
+  TlColumn edges;
+  guint32 track;
+  guint32 overflow; /* the track of a thread's slices that do not nest */
+} TlStageState;
+
+typedef struct
+{
+  TlTime time;
+  guint32 key;
+  guint32 label; /* TL_NO_LABEL for an end */
+  guint32 arguments;
+} TlEdge;
+
+typedef struct
+{
+  TlTime time;
+  const char *counter;
+  double value;
+} TlStagedValue;
+
+typedef struct
+{
+  TlTime start;
+  TlStage stage;
+  guint32 label;
+  guint32 subject;
+} TlStagedCall;
+
+typedef struct
+{
+  TlTime time;
+  guint64 key;
+  TlStage stage;
+  guint16 slack;
+  guint16 phase;
+} TlFlowPoint;
+
+struct _TlIntervals
+{
+  TlTrace *trace;
+  gboolean sets_origin; /* the format has none of its own */
+  TlPool scopes;
+  GArray *scope_processes;
+  guint32 scope;
+  GHashTable *process_names; /* by the interned key of the process */
+  TlPool process_keys;
+
+  TlPool stage_keys;
+  GPtrArray *stages;
+  TlStage last_stage;
+
+  TlPool label_keys;
+  GArray *labels;
+  GString *scratch;
+  TlIdMap counts;
+
+  TlColumn marks;
+  TlColumn values;
+  TlColumn calls;
+  TlIdMap calls_by_correlation;
+  TlColumn ops;
+  TlIdMap ops_by_dispatch;
+  TlColumn flows;
+};
+
+static inline TlStageState *
+tl_intervals_get_state (const TlIntervals *self, TlStage stage)
+{
+  return g_ptr_array_index (self->stages, stage);
+}
+
+/* Widens the trace, or counts an impossible time. */
+gboolean tl_intervals_reach (TlIntervals *self, TlTime start, TlTime end);
+
+/* The stage's process, or else that of its scope. */
+guint64 tl_intervals_get_process (const TlIntervals *self, const TlStageState *stage);
+const char *tl_intervals_get_process_name (TlIntervals *self, const TlStageState *stage);
+
+/* Returns pages that order rows which begin with a time, keeping the order of ties. */
+TlSortItem *tl_intervals_order_by_time (const TlColumn *rows);
+
+/* The steps of tl_intervals_finish(), in their order. */
+void tl_intervals_stage_gpu_ops (TlIntervals *self);
+void tl_intervals_build_lanes (TlIntervals *self);
+void tl_intervals_build_links (TlIntervals *self);
+
+G_END_DECLS

@@ -1,0 +1,380 @@
+/* Scopes, stages and labels, and the things that have only a moment. */
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "base/tl-pages.h"
+#include "base/tl-scan.h"
+#include "readers/intervals/tl-intervals-private.h"
+
+#define MAX_COUNTERS 65535
+
+static const TlAnomaly too_many_tracks = {
+  "too-many-threads", TL_SEVERITY_DAMAGE,
+  N_ ("Events were left out, because there are more than 65535 threads, queues or counters")
+};
+static const TlAnomaly several_hosts = { "several-hosts", TL_SEVERITY_ADVICE,
+                                         N_ ("The files are from different hosts, whose clocks cannot be "
+                                             "aligned, so compare times only within one host") };
+
+static void
+free_stage (gpointer data)
+{
+  TlStageState *stage = data;
+
+  tl_column_clear (&stage->slices);
+  tl_column_clear (&stage->edges);
+  g_free (stage);
+}
+
+TlIntervals *
+tl_intervals_new (TlTrace *trace, gboolean sets_origin)
+{
+  TlIntervals *self = g_new (TlIntervals, 1);
+
+  *self = (TlIntervals){ trace,
+                         sets_origin,
+                         .scope_processes = g_array_new (FALSE, TRUE, sizeof (guint64)),
+                         .process_names = g_hash_table_new (NULL, NULL),
+                         .stages = g_ptr_array_new_with_free_func (free_stage),
+                         .labels = g_array_new (FALSE, FALSE, sizeof (guint32)),
+                         .scratch = g_string_new (NULL),
+                         .marks = TL_COLUMN_INIT (TlMark),
+                         .values = TL_COLUMN_INIT (TlStagedValue),
+                         .calls = TL_COLUMN_INIT (TlStagedCall),
+                         .ops = TL_COLUMN_INIT (TlStagedOp),
+                         .flows = TL_COLUMN_INIT (TlFlowPoint) };
+  tl_pool_init (&self->scopes);
+  tl_pool_init (&self->process_keys);
+  tl_pool_init (&self->stage_keys);
+  tl_pool_init (&self->label_keys);
+  g_ptr_array_add (self->stages, g_new0 (TlStageState, 1));
+  tl_intervals_enter_scope (self, "", TL_UNKNOWN_ID);
+  return self;
+}
+
+void
+tl_intervals_free (TlIntervals *self)
+{
+  TlPool *pools[] = { &self->scopes, &self->process_keys, &self->stage_keys, &self->label_keys };
+  TlColumn *columns[] = { &self->marks, &self->values, &self->calls, &self->ops, &self->flows };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (pools); i++)
+    tl_pool_clear (pools[i]);
+  for (gsize i = 0; i < G_N_ELEMENTS (columns); i++)
+    tl_column_clear (columns[i]);
+  tl_id_map_clear (&self->counts);
+  tl_id_map_clear (&self->ops_by_dispatch);
+  tl_id_map_clear (&self->calls_by_correlation);
+  g_array_unref (self->scope_processes);
+  g_hash_table_unref (self->process_names);
+  g_ptr_array_unref (self->stages);
+  g_array_unref (self->labels);
+  g_string_free (self->scratch, TRUE);
+  g_free (self);
+}
+
+gboolean
+tl_intervals_has_events (const TlIntervals *self)
+{
+  return self->trace->first <= self->trace->last;
+}
+
+void
+tl_intervals_enter_scope (TlIntervals *self, const char *name, guint64 process)
+{
+  self->scope = tl_pool_add (&self->scopes, name, strlen (name));
+  if (self->scope >= self->scope_processes->len || process != TL_UNKNOWN_ID)
+    {
+      g_array_set_size (self->scope_processes, MAX (self->scope + 1, self->scope_processes->len));
+      g_array_index (self->scope_processes, guint64, self->scope) = process;
+    }
+}
+
+void
+tl_intervals_note_host (TlIntervals *self, TlCursor name)
+{
+  const char *host = tl_trace_intern_span (self->trace, name);
+
+  if (self->trace->traits.host == NULL)
+    tl_trace_set_property (self->trace,
+                           (TlField){ "Host", TL_VALUE_TEXT, .text = self->trace->traits.host = host });
+  else if (self->trace->traits.host != host)
+    tl_trace_report (self->trace, &several_hosts);
+}
+
+void
+tl_intervals_count (TlIntervals *self, const char *kind, guint64 count)
+{
+  GArray *counts = self->trace->event_counts;
+  guint32 number = tl_id_map_lookup (&self->counts, (guintptr) kind);
+
+  if (number == 0)
+    tl_id_map_insert (&self->counts, (guintptr) kind,
+                      number = g_array_append_val (counts, ((TlEventCount){ kind }))->len);
+  g_array_index (counts, TlEventCount, number - 1).count += count;
+}
+
+guint32
+tl_intervals_get_label (TlIntervals *self, TlCursor name, TlCursor category)
+{
+  gsize split = tl_cursor_left (&category), size = split + 1 + tl_cursor_left (&name);
+  char *key = g_string_set_size (self->scratch, size)->str;
+  guint32 number;
+
+  memcpy (key, category.at, split);
+  key[split] = '\0';
+  memcpy (key + split + 1, name.at, tl_cursor_left (&name));
+  if ((number = tl_pool_add (&self->label_keys, key, size)) > self->labels->len)
+    {
+      guint32 label =
+          tl_trace_add_label (self->trace, &(TlLabel){ tl_trace_intern_span (self->trace, name),
+                                                       tl_trace_intern_span (self->trace, category) });
+
+      g_array_append_val (self->labels, label);
+    }
+  return g_array_index (self->labels, guint32, number - 1);
+}
+
+static TlStage
+get_stage (TlIntervals *self, TlStageKey key)
+{
+  TlStageState *state;
+  TlStage stage;
+
+  key.scope = self->scope;
+  if (memcmp (&key, &tl_intervals_get_state (self, self->last_stage)->key, sizeof key) == 0)
+    return self->last_stage;
+  if ((stage = tl_pool_add (&self->stage_keys, &key, sizeof key)) > TL_MAX_THREADS
+      || (stage == self->stages->len && self->trace->threads->len == TL_MAX_THREADS)
+      || stage > self->stages->len)
+    {
+      tl_trace_report (self->trace, &too_many_tracks);
+      return 0;
+    }
+  if (stage == self->stages->len)
+    {
+      state = g_new (TlStageState, 1);
+      *state = (TlStageState){ key, .slices = TL_COLUMN_INIT (TlInterval), .edges = TL_COLUMN_INIT (TlEdge),
+                               .track = TL_NO_TRACK, .overflow = TL_NO_TRACK };
+      if (key.kind == TL_STAGE_THREAD)
+        state->thread = tl_trace_add_thread (self->trace, key.id);
+      g_ptr_array_add (self->stages, state);
+    }
+  return self->last_stage = stage;
+}
+
+TlStage
+tl_intervals_get_thread (TlIntervals *self, guint64 process, guint64 thread)
+{
+  return get_stage (self, (TlStageKey){ process, thread, .kind = TL_STAGE_THREAD });
+}
+
+TlStage
+tl_intervals_get_band (TlIntervals *self, guint64 process, const char *name)
+{
+  const char *interned = tl_trace_intern (self->trace, name);
+  TlStage stage = get_stage (self, (TlStageKey){ process, 0, (guintptr) interned, .kind = TL_STAGE_BAND });
+
+  tl_intervals_name_band (self, stage, interned);
+  return stage;
+}
+
+TlStage
+tl_intervals_get_queue (TlIntervals *self, guint64 process, guint64 device, guint64 queue)
+{
+  return get_stage (self, (TlStageKey){ process, device, queue, .kind = TL_STAGE_QUEUE });
+}
+
+void
+tl_intervals_name_band (TlIntervals *self, TlStage stage, const char *name)
+{
+  tl_intervals_get_state (self, stage)->name = name;
+}
+
+static gpointer
+get_process_key (TlIntervals *self, guint32 scope, guint64 process)
+{
+  return GUINT_TO_POINTER (
+      tl_pool_add (&self->process_keys, (guint64[]){ scope, process }, 2 * sizeof (guint64)));
+}
+
+void
+tl_intervals_name_process (TlIntervals *self, guint64 process, const char *name)
+{
+  g_hash_table_insert (self->process_names, get_process_key (self, self->scope, process), (gpointer) name);
+}
+
+guint64
+tl_intervals_get_process (const TlIntervals *self, const TlStageState *stage)
+{
+  return stage->key.process != TL_UNKNOWN_ID
+             ? stage->key.process
+             : g_array_index (self->scope_processes, guint64, stage->key.scope);
+}
+
+const char *
+tl_intervals_get_process_name (TlIntervals *self, const TlStageState *stage)
+{
+  guint64 process = tl_intervals_get_process (self, stage);
+  const char *name =
+      g_hash_table_lookup (self->process_names, get_process_key (self, stage->key.scope, process));
+
+  return name != NULL || process == TL_UNKNOWN_ID
+             ? name
+             : tl_trace_take_text (self->trace, g_strdup_printf ("Process %" G_GUINT64_FORMAT, process));
+}
+
+TlThread *
+tl_intervals_edit_thread (TlIntervals *self, TlStage stage)
+{
+  const TlStageState *state = tl_intervals_get_state (self, stage);
+
+  return stage != 0 && state->key.kind == TL_STAGE_THREAD ? tl_trace_edit_thread (self->trace, state->thread)
+                                                          : NULL;
+}
+
+gboolean
+tl_intervals_reach (TlIntervals *self, TlTime start, TlTime end)
+{
+  TlTrace *trace = self->trace;
+
+  end = end != TL_TIME_OPEN ? end : start;
+  if (end < start || !tl_trace_can_reach (trace, start) || !tl_trace_can_reach (trace, end)
+      || MAX (end, trace->last) - MIN (start, trace->first) > TL_TIME_REACH)
+    {
+      tl_trace_report (trace, &tl_impossible_time);
+      return FALSE;
+    }
+  tl_trace_reach (trace, start);
+  tl_trace_reach (trace, end);
+  if (self->sets_origin)
+    trace->origin = trace->first;
+  return TRUE;
+}
+
+gboolean
+tl_intervals_add (TlIntervals *self, TlStage stage, TlInterval interval)
+{
+  if (stage == 0 || !tl_intervals_reach (self, interval.start, interval.end))
+    return FALSE;
+  *tl_column_add (&tl_intervals_get_state (self, stage)->slices, TlInterval) = interval;
+  return TRUE;
+}
+
+void
+tl_intervals_begin (TlIntervals *self, TlStage stage, guint32 key, TlTime time, guint32 label,
+                    guint32 arguments)
+{
+  if (stage != 0 && tl_intervals_reach (self, time, time))
+    *tl_column_add (&tl_intervals_get_state (self, stage)->edges, TlEdge) =
+        (TlEdge){ time, key, label, arguments };
+}
+
+/* clang gives all its pairs one key, and writes each whole. Those are paired at once, since their times tie.
+ */
+void
+tl_intervals_end (TlIntervals *self, TlStage stage, guint32 key, TlTime time, guint32 arguments)
+{
+  TlStageState *state = tl_intervals_get_state (self, stage);
+  TlEdge *last = state->key.kind == TL_STAGE_BAND && state->edges.len > 0
+                     ? tl_column_at (&state->edges, state->edges.len - 1)
+                     : NULL;
+
+  if (last != NULL && last->key == key && last->label != TL_NO_LABEL && last->time <= time)
+    {
+      tl_intervals_add (
+          self, stage,
+          (TlInterval){ last->time, time, last->label, last->arguments != 0 ? last->arguments : arguments });
+      *last = (TlEdge){ TL_TIME_OPEN, .label = TL_NO_LABEL };
+    }
+  else
+    tl_intervals_begin (self, stage, key, time, TL_NO_LABEL, arguments);
+}
+
+void
+tl_intervals_add_mark (TlIntervals *self, TlStage stage, TlTime time, const char *text, guint32 arguments)
+{
+  if (stage != 0 && tl_intervals_reach (self, time, time))
+    *tl_column_add (&self->marks, TlMark) =
+        (TlMark){ time, text, tl_intervals_get_state (self, stage)->thread, .arguments = arguments };
+}
+
+void
+tl_intervals_add_value (TlIntervals *self, const char *counter, TlTime time, double value)
+{
+  if (isfinite (value) && tl_intervals_reach (self, time, time))
+    *tl_column_add (&self->values, TlStagedValue) = (TlStagedValue){ time, counter, value };
+}
+
+TlSortItem *
+tl_intervals_order_by_time (const TlColumn *rows)
+{
+  TlSortItem *order = tl_pages_new (TlSortItem, rows->len);
+  gboolean is_sorted = TRUE;
+
+  for (guint32 i = 0; i < rows->len; i++)
+    {
+      order[i] = (TlSortItem){ tl_sort_key_from_int (*tl_column_row (rows, TlTime, i)), i };
+      is_sorted &= i == 0 || order[i - 1].key <= order[i].key;
+    }
+  if (!is_sorted)
+    tl_sort (order, rows->len);
+  return order;
+}
+
+static void
+build_marks (TlIntervals *self)
+{
+  tl_autopages TlSortItem *order = tl_intervals_order_by_time (&self->marks);
+
+  for (guint32 i = 0; i < self->marks.len; i++)
+    *tl_column_add (&self->trace->marks, TlMark) = *tl_column_row (&self->marks, TlMark, order[i].row);
+}
+
+static void
+build_counters (TlIntervals *self)
+{
+  tl_autopages TlSortItem *order = tl_intervals_order_by_time (&self->values);
+  g_autoptr (GHashTable) counters = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) reals = g_hash_table_new (NULL, NULL);
+
+  for (guint32 i = 0; i < self->values.len; i++)
+    {
+      const TlStagedValue *staged = tl_column_at (&self->values, i);
+
+      if (fabs (staged->value) > 0x1p53 || staged->value != (double) (gint64) staged->value)
+        g_hash_table_add (reals, (gpointer) staged->counter);
+    }
+
+  for (guint32 i = 0; i < self->values.len; i++)
+    {
+      const TlStagedValue *staged = tl_column_at (&self->values, order[i].row);
+      TlCounter *counter = g_hash_table_lookup (counters, staged->counter);
+
+      if (counter == NULL && g_hash_table_size (counters) == MAX_COUNTERS)
+        {
+          tl_trace_report (self->trace, &too_many_tracks);
+          continue;
+        }
+      if (counter == NULL)
+        {
+          counter = tl_trace_add_counter (self->trace, tl_trace_add_name (self->trace, staged->counter),
+                                          g_hash_table_contains (reals, staged->counter));
+          g_hash_table_insert (counters, (gpointer) staged->counter, counter);
+        }
+      tl_counter_append (counter, counter->is_real
+                                      ? (TlCounterValue){ staged->time, .real = staged->value }
+                                      : (TlCounterValue){ staged->time, .integer = (gint64) staged->value });
+    }
+}
+
+void
+tl_intervals_finish (TlIntervals *self)
+{
+  build_marks (self);
+  build_counters (self);
+  tl_intervals_stage_gpu_ops (self);
+  tl_intervals_build_lanes (self);
+  tl_intervals_build_links (self);
+}

@@ -1,0 +1,120 @@
+/* The longest times in which a GPU had nothing to do, and what the host did meanwhile. */
+
+#include <glib/gi18n.h>
+
+#include "base/tl-text.h"
+#include "base/tl-units.h"
+#include "reports/tl-findings.h"
+#include "reports/tl-gpu-scan.h"
+
+#define GAPS_PER_DEVICE 5
+
+/* A shorter one is what any launch costs. */
+#define SHORTEST_GAP 50000
+
+typedef struct
+{
+  TlRange span;
+  const TlGpuOp *next;
+} Gap;
+
+typedef struct
+{
+  Gap longest[GAPS_PER_DEVICE];
+} Device;
+
+static gint64
+get_length (TlRange span)
+{
+  return span.to - span.from;
+}
+
+static void
+offer (Device *device, Gap gap)
+{
+  for (Gap *kept = device->longest; kept < device->longest + GAPS_PER_DEVICE; kept++)
+    if (get_length (gap.span) > get_length (kept->span))
+      {
+        Gap displaced = *kept;
+
+        *kept = gap;
+        gap = displaced;
+      }
+}
+
+/* The shortest slice of a thread that fills half of the gap. Any such runs at its middle. */
+static gboolean
+find_work (const TlSnapshot *snapshot, guint32 thread, TlRange gap, TlSlice *found)
+{
+  *found = (TlSlice){ 0, G_MAXINT64 };
+  for (guint i = 0; i < snapshot->tracks->len; i++)
+    {
+      const TlTrackView *track = tl_snapshot_get_track (snapshot, i);
+
+      for (guint lane = 0; tl_snapshot_get_track_thread (snapshot, track) == thread && lane < track->n_lanes;
+           lane++)
+        {
+          TlSlice slice = tl_lane_view_get (
+              &track->lanes[lane], tl_lane_view_seek (&track->lanes[lane], gap.from + get_length (gap) / 2));
+
+          if (slice.start < gap.to && 2 * tl_range_clip (gap, slice.start, slice.end) >= get_length (gap)
+              && slice.end - slice.start <= found->end - found->start)
+            *found = slice;
+        }
+    }
+  return found->end != G_MAXINT64;
+}
+
+static char *
+explain (const TlSnapshot *snapshot, const Gap *gap, const char **work)
+{
+  const TlGpuOp *op = gap->next;
+  g_autofree char *next = tl_text_dup_short_name (tl_trace_get_label (snapshot->trace, op->slice.item)->name);
+  guint32 thread =
+      op->launch.track != TL_NO_TRACK
+          ? tl_snapshot_get_track_thread (snapshot, tl_snapshot_get_track (snapshot, op->launch.track))
+          : TL_ANY_THREAD;
+  g_autofree char *name = NULL;
+  TlSlice slice;
+
+  if (thread == TL_ANY_THREAD)
+    return g_strdup_printf (_ ("Idle before “%s”, whose launch is not recorded"), next);
+  if (!find_work (snapshot, thread, gap->span, &slice))
+    return g_strdup_printf (_ ("Idle while %s was in no one recorded call, before “%s”"),
+                            tl_snapshot_get_thread (snapshot, thread)->name, next);
+  name = tl_text_dup_short_name (*work = tl_snapshot_get_label (snapshot, &slice)->name);
+  return g_strdup_printf (_ ("Idle while %s was in “%s”, before “%s”"),
+                          tl_snapshot_get_thread (snapshot, thread)->name, name, next);
+}
+
+void
+tl_find_gpu_gaps (TlRun *run)
+{
+  g_autoptr (GArray) devices = g_array_new (FALSE, TRUE, sizeof (Device));
+  g_auto (TlGpuScan) scan = tl_gpu_scan_begin (run);
+
+  while (tl_gpu_scan_next (&scan))
+    if (scan.device == devices->len)
+      g_array_set_size (devices, devices->len + 1);
+    else if (scan.span.from - scan.busy_until >= SHORTEST_GAP)
+      offer (&g_array_index (devices, Device, scan.device),
+             (Gap){ { scan.busy_until, scan.span.from }, scan.op });
+
+  for (guint i = 0; i < devices->len * GAPS_PER_DEVICE && !g_cancellable_is_cancelled (run->cancellable); i++)
+    {
+      const Gap *gap = &g_array_index (devices, Device, i / GAPS_PER_DEVICE).longest[i % GAPS_PER_DEVICE];
+      const char *work = NULL;
+      g_autofree char *detail = gap->next != NULL ? explain (run->snapshot, gap, &work) : NULL;
+
+      if (detail != NULL)
+        *tl_table_add (run->table, TlAdvice) =
+            (TlAdvice){ "gpu-idle",
+                        tl_gpu_op_get_queue (gap->next, run->snapshot)->group,
+                        get_length (gap->span),
+                        tl_pool_intern (&run->table->strings, detail),
+                        1,
+                        .function = work,
+                        .evidence = gap->next->slice,
+                        .is_gap = TRUE };
+    }
+}
