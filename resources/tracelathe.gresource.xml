@@ -9,6 +9,7 @@
     <file>tl-preferences.ui</file>
     <file>tl-search-bar.ui</file>
     <file>tl-summary.ui</file>
+    <file>tl-recording.ui</file>
     <file>tl-side-pane.ui</file>
     <file>tl-trace-view.ui</file>
     <file>tl-welcome.ui</file>

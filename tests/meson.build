@@ -69,6 +69,8 @@ endforeach
 script_tests = [
   'cli/test_analysis',
   'cli/test_commands',
+  'cli/test_comparison',
+  'cli/test_record',
   'readers/test_gpu',
   'readers/test_profiles',
   'readers/test_shared_traces',

@@ -40,6 +40,8 @@ tl_diagnostic_to_string (const TlDiagnostic *self)
 
   if (self->anomaly->severity == TL_SEVERITY_ADVICE)
     return g_strdup (_ (self->anomaly->message));
+  if (self->first_position == 0)
+    return g_strdup_printf (_ ("%s (count: %s)"), _ (self->anomaly->message), count);
   /* Translators: a problem with a trace, how often it occurred, and where in the file. */
   return g_strdup_printf (_ ("%s (count: %s, first near byte %s)"), _ (self->anomaly->message), count,
                           position);

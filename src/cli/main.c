@@ -10,12 +10,14 @@
 
 enum
 {
+  EXIT_OVER_BUDGET = 1,
   EXIT_USAGE = 2,
   EXIT_INPUT = 3
 };
 
-static const TlCommand *const commands[] = { &tl_info_command, &tl_report_command, &tl_symbolize_command,
-                                             &tl_dump_command };
+static const TlCommand *const commands[] = { &tl_info_command,  &tl_report_command,    &tl_compare_command,
+                                             &tl_check_command, &tl_symbolize_command, &tl_dump_command,
+                                             &tl_record_command };
 
 static void
 print_usage (FILE *stream)
@@ -27,16 +29,15 @@ print_usage (FILE *stream)
 }
 
 static gboolean
-run (char **arguments, GError **error)
+run (TlInvocation *invocation, char **arguments, GError **error)
 {
   const char *names[G_N_ELEMENTS (commands) + 1] = { NULL };
-  g_auto (TlInvocation) invocation = { 0 };
 
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
     {
       if (g_str_equal (commands[i]->name, arguments[0]))
-        return tl_invocation_parse (&invocation, commands[i], arguments, error)
-               && commands[i]->run (&invocation, error);
+        return tl_invocation_parse (invocation, commands[i], arguments, error)
+               && commands[i]->run (invocation, error);
       names[i] = commands[i]->name;
     }
   tl_error_set_unknown (error, "command", arguments[0], names);
@@ -46,6 +47,7 @@ run (char **arguments, GError **error)
 int
 main (int argc, char **argv)
 {
+  g_auto (TlInvocation) invocation = { 0 };
   g_autoptr (GError) error = NULL;
 
   tl_locale_init (LC_CTYPE, "C.UTF-8");
@@ -61,8 +63,8 @@ main (int argc, char **argv)
     return puts ("tracelathe-cli " PACKAGE_VERSION) < 0 ? EXIT_INPUT : EXIT_SUCCESS;
 
   /* A reader such as head(1) has had all that it wants. */
-  if (run (argv + 1, &error) || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))
-    return EXIT_SUCCESS;
+  if (run (&invocation, argv + 1, &error) || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))
+    return invocation.has_failed ? EXIT_OVER_BUDGET : EXIT_SUCCESS;
 
   tl_complain ("%s%s", error->message,
                g_str_has_suffix (error->message, ".") || g_str_has_suffix (error->message, "?")

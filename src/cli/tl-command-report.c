@@ -3,7 +3,6 @@
 #include "base/tl-error.h"
 #include "cli/tl-invocation.h"
 #include "document/tl-loader.h"
-#include "document/tl-settings.h"
 
 #define TERMINAL_ROWS "50"
 
@@ -54,8 +53,7 @@ run (TlInvocation *invocation, GError **error)
     return FALSE;
 
   invocation->report = report;
-  if (tl_report_takes (report, TL_OPTION_SKIP_FRAMES) && !invocation->keeps_all_frames)
-    tl_settings_add_frame_filter (invocation->query);
+  tl_invocation_add_frame_filter (invocation, report, invocation->query);
   if (fits_terminal)
     tl_query_add (invocation->query, TL_OPTION_LIMIT, TERMINAL_ROWS);
   if ((document = tl_invocation_load (invocation, invocation->operands[1], error)) == NULL)

@@ -6,6 +6,7 @@
 #include "base/tl-error.h"
 #include "base/tl-text.h"
 #include "document/tl-loader.h"
+#include "document/tl-settings.h"
 #include "model/tl-code.h"
 
 #define ERASE_LINE "\r\033[K"
@@ -65,8 +66,8 @@ show_progress (gpointer document)
   return G_SOURCE_CONTINUE;
 }
 
-static void
-keep_result (GObject *source, GAsyncResult *result, gpointer slot)
+void
+tl_keep_result (GObject *source, GAsyncResult *result, gpointer slot)
 {
   *(GAsyncResult **) slot = g_object_ref (result);
 }
@@ -101,6 +102,22 @@ start_symbols_if_needed (TlDocument *document, TlInvocation *self)
   tl_document_start_symbols (document, self->report->lists_modules);
 }
 
+void
+tl_await_symbols (TlDocument *document, const TlReport *report, const TlQuery *query)
+{
+  if (tl_report_needs_symbols (report, tl_document_get_snapshot (document), query))
+    tl_document_start_symbols (document, report->lists_modules);
+  while (tl_document_is_resolving (document))
+    g_main_context_iteration (NULL, TRUE);
+}
+
+void
+tl_invocation_add_frame_filter (const TlInvocation *self, const TlReport *report, TlQuery *query)
+{
+  if (tl_report_takes (report, TL_OPTION_SKIP_FRAMES) && !self->keeps_all_frames)
+    tl_settings_add_frame_filter (query);
+}
+
 TlDocument *
 tl_invocation_load (const TlInvocation *self, const char *operand, GError **error)
 {
@@ -112,7 +129,7 @@ tl_invocation_load (const TlInvocation *self, const char *operand, GError **erro
   for (guint i = 0; i < self->paths->len; i++)
     tl_document_add_path (document, tl_search_paths_get (self->paths, i));
   tl_document_prepare_for (document, self->report);
-  tl_document_load_async (document, NULL, keep_result, &result);
+  tl_document_load_async (document, NULL, tl_keep_result, &result);
   if (self->report != NULL)
     g_signal_connect (document, "changed", G_CALLBACK (start_symbols_if_needed), (gpointer) self);
 

@@ -18,6 +18,17 @@ typedef struct
   gboolean keeps_mangled;
   gboolean keeps_all_frames;
   GOutputStream *output;
+  guint64 own_options; /* the command's, which need not be the report's */
+
+  /* For check. */
+  char *base;
+  gboolean takes_junit;
+  gboolean writes_junit;
+  gboolean has_failed;
+
+  /* For record. */
+  char *address;
+  int port;
 } TlInvocation;
 
 typedef struct
@@ -28,10 +39,15 @@ typedef struct
   guint min_operands;
   guint max_operands;
   gboolean (*run) (TlInvocation *invocation, GError **error);
+  guint64 options;                                                 /* TL_TAKES() */
+  void (*add_options) (TlInvocation *invocation, GArray *entries); /* may be NULL */
 } TlCommand;
 
+extern const TlCommand tl_check_command;
+extern const TlCommand tl_compare_command;
 extern const TlCommand tl_dump_command;
 extern const TlCommand tl_info_command;
+extern const TlCommand tl_record_command;
 extern const TlCommand tl_report_command;
 extern const TlCommand tl_symbolize_command;
 
@@ -48,6 +64,15 @@ GFile *tl_operand_to_file (const char *operand);
 
 /* Loads a trace whole, and waits for the symbols that the report needs. */
 TlDocument *tl_invocation_load (const TlInvocation *self, const char *operand, GError **error);
+/* For a trace that is loaded. */
+void tl_await_symbols (TlDocument *document, const TlReport *report, const TlQuery *query);
+
+/* Adds the allocator frames of the settings, unless --all-frames was given. */
+void tl_invocation_add_frame_filter (const TlInvocation *self, const TlReport *report, TlQuery *query);
+
+/* A GAsyncReadyCallback that stores the result in @slot. */
+void tl_keep_result (GObject *source, GAsyncResult *result, gpointer slot);
+
 /* Warns of lost data, which with --strict is an error. */
 gboolean tl_invocation_check_damage (const TlInvocation *self, GFile *file, const TlSnapshot *snapshot,
                                      GError **error);

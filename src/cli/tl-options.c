@@ -38,7 +38,10 @@ on_path (const char *name, const char *value, gpointer data, GError **error)
 static gboolean
 on_format (const char *name, const char *value, gpointer data, GError **error)
 {
-  return tl_format_parse (value, &((TlInvocation *) data)->format, error);
+  TlInvocation *self = data;
+
+  self->writes_junit = self->takes_junit && g_str_equal (value, "junit");
+  return self->writes_junit || tl_format_parse (value, &self->format, error);
 }
 
 static gboolean
@@ -57,8 +60,8 @@ static GArray *
 list_entries (TlInvocation *self)
 {
   const GOptionEntry fixed[] = {
-    { "format", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_format, "Print text, csv or json",
-      "FORMAT" },
+    { "format", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_format,
+      "Print text, csv or json, or from check junit", "FORMAT" },
     { "strict", 0, 0, G_OPTION_ARG_NONE, &self->is_strict, "Treat a damaged trace as an error" },
     { "memory-budget", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_budget,
       "Beyond this, keep the trace in the cache folder", "SIZE" },
@@ -125,7 +128,10 @@ tl_invocation_parse (TlInvocation *self, const TlCommand *command, char **argume
 
   *self = (TlInvocation){ .query = tl_query_new (),
                           .paths = tl_search_paths_new (),
-                          .output = g_unix_output_stream_new (STDOUT_FILENO, FALSE) };
+                          .output = g_unix_output_stream_new (STDOUT_FILENO, FALSE),
+                          .own_options = command->options };
+  if (command->add_options != NULL)
+    command->add_options (self, entries);
   g_set_prgname (program);
   g_option_group_add_entries (group, &g_array_index (entries, GOptionEntry, 0));
   g_option_context_set_main_group (context, group);
@@ -153,6 +159,8 @@ tl_invocation_clear (TlInvocation *self)
   g_clear_pointer (&self->query, tl_query_free);
   g_clear_pointer (&self->paths, tl_search_paths_free);
   g_clear_object (&self->output);
+  g_clear_pointer (&self->base, g_free);
+  g_clear_pointer (&self->address, g_free);
 }
 
 gboolean
@@ -161,7 +169,8 @@ tl_invocation_check_options (const TlInvocation *self, const TlReport *report, c
 {
   for (guint i = 0; i < TL_N_OPTIONS; i++)
     {
-      if (tl_query_get (self->query, i) == NULL || (report != NULL && tl_report_takes (report, i)))
+      if (tl_query_get (self->query, i) == NULL || self->own_options & TL_OPTION_BIT (i)
+          || (report != NULL && tl_report_takes (report, i)))
         continue;
       if (!(GENERAL_OPTIONS & TL_OPTION_BIT (i)))
         {

@@ -5,6 +5,7 @@ document_lib = static_library(
   'tl-document.c',
   'tl-jobs.c',
   'tl-loader.c',
+  'tl-recorder.c',
   'tl-settings.c',
   'tl-source-file.c',
   'tl-symbolize.c',

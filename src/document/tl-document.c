@@ -14,6 +14,7 @@ struct _TlDocument
   TlSnapshot *snapshot;
   double progress;
   GCancellable *loading;
+  TlFollowing following;
 
   const TlReport *prepared_report;
   guint prepared_serial;
@@ -188,7 +189,8 @@ load_in_thread (GTask *task, gpointer object, gpointer unused, GCancellable *can
 {
   TlDocument *self = object;
   GError *error = NULL;
-  TlSnapshot *snapshot = tl_load (&(TlLoad){ self->file, cancellable, NULL, publish, self }, &error);
+  TlSnapshot *snapshot =
+      tl_load (&(TlLoad){ self->file, cancellable, NULL, publish, self, &self->following }, &error);
 
   if (snapshot != NULL)
     g_task_return_pointer (task, snapshot, (GDestroyNotify) tl_snapshot_unref);
@@ -230,6 +232,18 @@ gboolean
 tl_document_load_finish (TlDocument *self, GAsyncResult *result, GError **error)
 {
   return g_task_propagate_boolean (G_TASK (result), error);
+}
+
+void
+tl_document_set_follow (TlDocument *self, TlFollow mode)
+{
+  self->following.mode = mode;
+}
+
+gboolean
+tl_document_is_live (TlDocument *self)
+{
+  return self->following.is_live && tl_document_is_loading (self);
 }
 
 gboolean

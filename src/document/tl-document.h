@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include "document/tl-loader.h"
 #include "reports/tl-report.h"
 #include "symbols/tl-search-path.h"
 
@@ -29,6 +30,10 @@ void tl_document_load_async (TlDocument *self, GCancellable *cancellable, GAsync
                              gpointer user_data);
 gboolean tl_document_load_finish (TlDocument *self, GAsyncResult *result, GError **error);
 gboolean tl_document_is_loading (TlDocument *self);
+
+/* Whether loading waits at the end of the file for more. At first it never does. */
+void tl_document_set_follow (TlDocument *self, TlFollow mode);
+gboolean tl_document_is_live (TlDocument *self);
 
 /* From 0 to 1, or negative when the size is unknown. */
 double tl_document_get_progress (TlDocument *self);

@@ -10,6 +10,13 @@
 
 #define FIRST_SNAPSHOT_US 40000
 #define SNAPSHOT_INTERVAL_US 100000
+#define POLL_INTERVAL_US 100000
+
+/* A file that was written this lately may still grow. One that has grown is given up after the longer
+ * silence. */
+#define FRESH_US 1000000
+#define SILENCE_US 30000000
+
 #define SPOOL_STEP (1 << 18)
 
 typedef struct
@@ -22,6 +29,7 @@ typedef struct
   char *spool;  /* the path of a copy in the cache */
   goffset done; /* the size of the files before this one */
   gint64 next_snapshot;
+  gboolean has_waited;
 } Loader;
 
 static const TlAnomaly unreadable_part = { "unreadable-file", TL_SEVERITY_DAMAGE,
@@ -37,18 +45,55 @@ tl_describe_input (GFile *file)
   return file != NULL ? g_file_get_parse_name (file) : g_strdup (_ ("standard input"));
 }
 
-static gboolean
-wants_snapshot (TlReading *reading)
-{
-  Loader *self = (Loader *) reading;
-
-  return self->load->progress != NULL && g_get_monotonic_time () >= self->next_snapshot;
-}
-
 static goffset
 tell (Loader *self)
 {
   return G_IS_SEEKABLE (self->source) ? g_seekable_tell (G_SEEKABLE (self->source)) : 0;
+}
+
+/* Returns FALSE unless the file may grow. */
+static gboolean
+look_at_end (Loader *self, goffset *size)
+{
+  TlFollowing *following = self->load->following;
+  g_autoptr (GFileInfo) info = g_file_input_stream_query_info (
+      G_FILE_INPUT_STREAM (self->source), "standard::size,time::modified,time::modified-usec", NULL, NULL);
+  g_autoptr (GDateTime) modified = info != NULL ? g_file_info_get_modification_date_time (info) : NULL;
+  g_autoptr (GDateTime) now = g_date_time_new_now_utc ();
+
+  if (modified == NULL || following->mode == TL_FOLLOW_NEVER)
+    return FALSE;
+  *size = g_file_info_get_size (info);
+  following->is_live |= *size > self->contents.size || following->mode == TL_FOLLOW_UNTIL_TOLD;
+  return following->mode == TL_FOLLOW_UNTIL_TOLD
+         || ABS (g_date_time_difference (now, modified)) < (following->is_live ? SILENCE_US : FRESH_US);
+}
+
+/* After the last wait, the reader gets one more try. */
+static gboolean
+await_more (TlReading *reading)
+{
+  Loader *self = (Loader *) reading;
+  gboolean had_waited = self->has_waited;
+  goffset size;
+
+  self->has_waited = look_at_end (self, &size);
+  if (self->has_waited)
+    g_usleep (MAX (POLL_INTERVAL_US, MIN (self->next_snapshot - g_get_monotonic_time (), FRESH_US)));
+  return (self->has_waited || had_waited) && !g_cancellable_is_cancelled (reading->cancellable);
+}
+
+/* What has been read is shown before the loader waits for more. */
+static gboolean
+wants_snapshot (TlReading *reading)
+{
+  Loader *self = (Loader *) reading;
+  goffset size;
+
+  return self->load->progress != NULL
+         && (g_get_monotonic_time () >= self->next_snapshot
+             || (reading->await_more != NULL && tell (self) >= self->contents.size
+                 && look_at_end (self, &size) && tell (self) >= size));
 }
 
 static void
@@ -57,10 +102,11 @@ publish (TlReading *reading)
   Loader *self = (Loader *) reading;
   gint64 start = g_get_monotonic_time ();
 
-  self->load->progress (
-      tl_snapshot_new (reading->trace),
-      self->contents.size > 0 ? (double) (self->done + tell (self)) / (double) self->contents.size : -1,
-      self->load->user_data);
+  self->load->progress (tl_snapshot_new (reading->trace),
+                        self->contents.size > 0
+                            ? MIN ((double) (self->done + tell (self)) / (double) self->contents.size, 1)
+                            : -1,
+                        self->load->user_data);
 
   /* However many lanes there are, snapshots take at most a tenth of the time. */
   self->next_snapshot = start + MAX (SNAPSHOT_INTERVAL_US, (g_get_monotonic_time () - start) * 10);
@@ -203,6 +249,9 @@ run_reader (Loader *self, const TlReader *reader, GError **error)
   TlReading *reading = &self->reading;
 
   reading->trace->traits.format = reader->name;
+  if (self->load->following != NULL && reader->can_follow && G_IS_FILE_INPUT_STREAM (self->source)
+      && g_seekable_can_seek (G_SEEKABLE (reading->stream)))
+    reading->await_more = await_more;
   reading->has_several = self->contents.files != NULL && self->contents.files->len > 1;
   tl_diagnostics_add (&reading->trace->diagnostics, &passed_over, self->contents.n_passed_over);
   if (self->contents.n_passed_over > 0)

@@ -8,6 +8,20 @@
 
 G_BEGIN_DECLS
 
+typedef enum
+{
+  TL_FOLLOW_NEVER,
+  TL_FOLLOW_IF_GROWING,
+  TL_FOLLOW_UNTIL_TOLD
+} TlFollow;
+
+/* Any thread may change the mode while the loader runs. */
+typedef struct
+{
+  _Atomic TlFollow mode;
+  _Atomic gboolean is_live; /* the loader has caught up with a file that grows */
+} TlFollowing;
+
 typedef struct
 {
   GFile *file; /* NULL for standard input */
@@ -17,6 +31,8 @@ typedef struct
   /* Called a few times a second with a snapshot to take, and the share read, which is negative if unknown. */
   void (*progress) (TlSnapshot *snapshot, double fraction, gpointer user_data);
   gpointer user_data;
+
+  TlFollowing *following; /* or NULL */
 } TlLoad;
 
 TlSnapshot *tl_load (const TlLoad *load, GError **error);

@@ -122,7 +122,9 @@ tl_reading_read (TlReading *self, guint8 *buffer, gsize size, GError **error)
   if (!tl_pages_check (error))
     return -1;
 
-  n_read = g_input_stream_read (self->stream, buffer, size, self->cancellable, &failure);
+  do
+    n_read = g_input_stream_read (self->stream, buffer, size, self->cancellable, &failure);
+  while (n_read == 0 && self->await_more != NULL && self->await_more (self));
   if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
     return -1;
 

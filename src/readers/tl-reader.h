@@ -29,6 +29,9 @@ struct _TlReading
   gboolean has_several; /* the input is a folder of files */
   /* Moves `stream` and `file` on to the folder's next file, if there is one. */
   gboolean (*advance) (TlReading *self);
+
+  /* At the end of the input, waits and says whether to try again. May be NULL. */
+  gboolean (*await_more) (TlReading *self);
 };
 
 typedef struct
@@ -42,6 +45,7 @@ typedef struct
   /* Whether two files of one folder, by their base names, are parts of one trace. NULL means never. */
   gboolean (*joins) (const char *name, const char *other);
   gboolean needs_file; /* it seeks, so piped or compressed input is first copied to the cache */
+  gboolean can_follow; /* it shows a file that is still being written as far as that goes */
 } TlReader;
 
 /* Ends with NULL. Where a folder has several formats, the first is read. */

@@ -27,6 +27,9 @@ struct _TlCallNode
   guint64 weight;    /* of the paths that end here */
   guint64 total;
   gboolean is_inlined;
+  gboolean is_compared;
+  double base_total; /* of the same path in the base trace, scaled to this one */
+
   /* What stands for the node: the slice, or in `item` the row, that weighs most. */
   TlSubjectKind example_kind;
   gint64 example_weight;
@@ -72,6 +75,8 @@ TlSubject tl_call_node_get_subject (const TlCallNode *node, const TlSnapshot *sn
 
 /* The next node depth first, or NULL. */
 const TlCallNode *tl_call_node_get_successor (const TlCallNode *node);
+
+extern const TlColumnSpec tl_call_tree_columns[];
 
 /* The root above the rows of a `call-tree` table, or NULL if it has none. */
 const TlCallNode *tl_call_table_get_root (const TlTable *table);

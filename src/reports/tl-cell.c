@@ -46,6 +46,11 @@ tl_cell_to_string (TlCell cell, TlUnit unit)
   if (tl_cell_is_text (cell))
     return tl_text_dup_printable (cell.text);
 
+  if (cell.kind == TL_CELL_REAL && unit == TL_UNIT_COUNT)
+    return g_strdup_printf ("%'.2f", cell.real);
+  if (cell.kind == TL_CELL_REAL
+      && (unit == TL_UNIT_BYTES || unit == TL_UNIT_DURATION || unit == TL_UNIT_TIME))
+    cell = tl_cell_int ((gint64) CLAMP (cell.real, -0x1p62, 0x1p62));
   if (cell.kind == TL_CELL_SIGNED && cell.integer < 0 && (unit == TL_UNIT_COUNT || unit == TL_UNIT_BYTES))
     {
       g_autofree char *amount = tl_cell_to_string (tl_cell_uint (-cell.natural), unit);

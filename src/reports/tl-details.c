@@ -462,6 +462,7 @@ tl_details_new (TlSubject subject, const TlSnapshot *snapshot, const TlFrameFilt
       set_title (&self, _ ("Metadata"), NULL);
       add_metadata_value (&self, subject.id);
       break;
+    case TL_SUBJECT_CHANGE:
     case TL_SUBJECT_NONE:
       break;
     }

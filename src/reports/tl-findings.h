@@ -19,7 +19,7 @@ typedef struct
   const char *location;
   gboolean is_loaders; /* the dynamic loader's doing, which ranks below the program's */
   TlInstance evidence;
-  gboolean is_gap; /* it is the time before the evidence */
+  TlRange span; /* empty if it is that of the evidence */
 } TlAdvice;
 
 void tl_find_file_waste (TlRun *run);

@@ -44,9 +44,10 @@ offer (Device *device, Gap gap)
 
 /* The shortest slice of a thread that fills half of the gap. Any such runs at its middle. */
 static gboolean
-find_work (const TlSnapshot *snapshot, guint32 thread, TlRange gap, TlSlice *found)
+find_work (const TlSnapshot *snapshot, guint32 thread, TlRange gap, TlInstance *found)
 {
-  *found = (TlSlice){ 0, G_MAXINT64 };
+  gint64 shortest = G_MAXINT64;
+
   for (guint i = 0; i < snapshot->tracks->len; i++)
     {
       const TlTrackView *track = tl_snapshot_get_track (snapshot, i);
@@ -58,15 +59,18 @@ find_work (const TlSnapshot *snapshot, guint32 thread, TlRange gap, TlSlice *fou
               &track->lanes[lane], tl_lane_view_seek (&track->lanes[lane], gap.from + get_length (gap) / 2));
 
           if (slice.start < gap.to && 2 * tl_range_clip (gap, slice.start, slice.end) >= get_length (gap)
-              && slice.end - slice.start <= found->end - found->start)
-            *found = slice;
+              && slice.end - slice.start <= shortest)
+            {
+              shortest = slice.end - slice.start;
+              *found = (TlInstance){ slice.start, tl_slice_get_item (&slice), i };
+            }
         }
     }
-  return found->end != G_MAXINT64;
+  return shortest != G_MAXINT64;
 }
 
 static char *
-explain (const TlSnapshot *snapshot, const Gap *gap, const char **work)
+explain (const TlSnapshot *snapshot, const Gap *gap, TlAdvice *advice)
 {
   const TlGpuOp *op = gap->next;
   g_autofree char *next = tl_text_dup_short_name (tl_trace_get_label (snapshot->trace, op->slice.item)->name);
@@ -75,14 +79,14 @@ explain (const TlSnapshot *snapshot, const Gap *gap, const char **work)
           ? tl_snapshot_get_track_thread (snapshot, tl_snapshot_get_track (snapshot, op->launch.track))
           : TL_ANY_THREAD;
   g_autofree char *name = NULL;
-  TlSlice slice;
 
   if (thread == TL_ANY_THREAD)
     return g_strdup_printf (_ ("Idle before “%s”, whose launch is not recorded"), next);
-  if (!find_work (snapshot, thread, gap->span, &slice))
+  if (!find_work (snapshot, thread, gap->span, &advice->evidence))
     return g_strdup_printf (_ ("Idle while %s was in no one recorded call, before “%s”"),
                             tl_snapshot_get_thread (snapshot, thread)->name, next);
-  name = tl_text_dup_short_name (*work = tl_snapshot_get_label (snapshot, &slice)->name);
+  name = tl_text_dup_short_name (advice->function =
+                                     tl_trace_get_label (snapshot->trace, advice->evidence.item)->name);
   return g_strdup_printf (_ ("Idle while %s was in “%s”, before “%s”"),
                           tl_snapshot_get_thread (snapshot, thread)->name, name, next);
 }
@@ -103,18 +107,18 @@ tl_find_gpu_gaps (TlRun *run)
   for (guint i = 0; i < devices->len * GAPS_PER_DEVICE && !g_cancellable_is_cancelled (run->cancellable); i++)
     {
       const Gap *gap = &g_array_index (devices, Device, i / GAPS_PER_DEVICE).longest[i % GAPS_PER_DEVICE];
-      const char *work = NULL;
-      g_autofree char *detail = gap->next != NULL ? explain (run->snapshot, gap, &work) : NULL;
+      g_autofree char *detail = NULL;
+      TlAdvice *advice;
 
-      if (detail != NULL)
-        *tl_table_add (run->table, TlAdvice) =
-            (TlAdvice){ "gpu-idle",
-                        tl_gpu_op_get_queue (gap->next, run->snapshot)->group,
-                        get_length (gap->span),
-                        tl_pool_intern (&run->table->strings, detail),
-                        1,
-                        .function = work,
-                        .evidence = gap->next->slice,
-                        .is_gap = TRUE };
+      if (gap->next == NULL)
+        continue;
+      advice = tl_table_add (run->table, TlAdvice);
+      *advice = (TlAdvice){ "gpu-idle",
+                            tl_gpu_op_get_queue (gap->next, run->snapshot)->group,
+                            get_length (gap->span),
+                            .count = 1,
+                            .evidence = gap->next->slice,
+                            .span = gap->span };
+      advice->detail = tl_pool_intern (&run->table->strings, detail = explain (run->snapshot, gap, advice));
     }
 }

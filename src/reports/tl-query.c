@@ -42,6 +42,8 @@ const TlOptionSpec tl_option_specs[] = {
                             "Only the hex addresses START-END or START+LENGTH get buckets" },
   [TL_OPTION_CUTOFF] = { "cutoff", "PERCENT", "Add up the buckets below this share in one row" },
   [TL_OPTION_PERIOD] = { "period", "TIME", "The length of a period of activity" },
+  [TL_OPTION_METRIC] = { "metric", "COLUMN", "Compare only this column" },
+  [TL_OPTION_PER] = { "per", "UNIT", "Compare totals per run, frame or second" },
 };
 
 TlQuery *
@@ -59,6 +61,7 @@ tl_query_copy (const TlQuery *self)
   TlQuery *copy = tl_query_new ();
 
   copy->range = self->range;
+  copy->base = self->base != NULL ? tl_snapshot_ref (self->base) : NULL;
   copy->threads = self->threads != NULL ? g_array_ref (self->threads) : NULL;
   for (guint i = 0; i < TL_N_OPTIONS; i++)
     copy->values[i] = g_strdupv (self->values[i]);
@@ -71,6 +74,7 @@ tl_query_free (TlQuery *self)
   for (guint i = 0; i < TL_N_OPTIONS; i++)
     g_strfreev (self->values[i]);
   g_clear_pointer (&self->threads, g_array_unref);
+  g_clear_pointer (&self->base, tl_snapshot_unref);
   g_free (self);
 }
 

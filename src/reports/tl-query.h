@@ -39,6 +39,8 @@ typedef enum
   TL_OPTION_ADDRESSES,
   TL_OPTION_CUTOFF,
   TL_OPTION_PERIOD,
+  TL_OPTION_METRIC,
+  TL_OPTION_PER,
   TL_N_OPTIONS,
 } TlOption;
 
@@ -57,8 +59,9 @@ extern const TlOptionSpec tl_option_specs[TL_N_OPTIONS];
 
 typedef struct
 {
-  TlRange range;   /* narrowed further by the options */
-  GArray *threads; /* of guint32, and likewise; NULL for all. It is shared, and never changes */
+  TlRange range;    /* narrowed further by the options */
+  GArray *threads;  /* of guint32, and likewise; NULL for all. It is shared, and never changes */
+  TlSnapshot *base; /* for the views of a comparison, or NULL */
   GStrv values[TL_N_OPTIONS];
 } TlQuery;
 

@@ -31,7 +31,7 @@ typedef struct
   guint64 self;
 } Item;
 
-static const TlColumnSpec tree_columns[] = {
+const TlColumnSpec tl_call_tree_columns[] = {
   { "depth", N_ ("Depth"), TL_UNIT_PLAIN, TL_COLUMN_DEPTH | TL_COLUMN_MINOR },
   { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_NAME },
   { "module", N_ ("Module"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
@@ -240,7 +240,7 @@ const TlReport tl_call_tree_report = {
   .name = "call-tree",
   .title = N_ ("Call Tree"),
   .summary = N_ ("Each call path, below its caller"),
-  .schema = { tree_columns, sizeof (Item), fill_node, get_subject },
+  .schema = { tl_call_tree_columns, sizeof (Item), fill_node, get_subject },
   .options = TREE_OPTIONS,
   .hint = "timers",
   .needs_symbols = needs_symbols,

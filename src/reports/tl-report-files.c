@@ -213,6 +213,7 @@ const TlReport tl_files_report = {
   .schema = { file_columns, sizeof (Item), fill, get_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD),
   .default_sort = "busy_ns",
+  .lead_metric = "read_bytes",
   .has_data = tl_snapshot_has_file_ops,
   .run = collect,
 };
@@ -226,6 +227,7 @@ const TlReport tl_file_groups_report = {
   .default_sort = "busy_ns",
   .needs_symbols = tl_file_ops_need_symbols,
   .hint = "files",
+  .lead_metric = "read_bytes",
   .has_data = tl_snapshot_has_file_ops,
   .check = check,
   .run = collect,

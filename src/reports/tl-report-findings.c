@@ -29,7 +29,8 @@ fill (const TlTable *table, gconstpointer item, TlRow *row)
               tl_cell_if (advice->cost >= 0, tl_cell_int (advice->cost)), tl_cell_text (advice->detail),
               tl_cell_uint (advice->count), tl_cell_uint (advice->bytes), tl_cell_text (advice->function),
               tl_cell_text (advice->location), tl_cell_text (advice->is_loaders ? "loader" : "program"),
-              tl_table_time (table, advice->evidence.start - (advice->is_gap ? advice->cost : 0)));
+              tl_table_time (table, advice->span.to > advice->span.from ? advice->span.from
+                                                                        : advice->evidence.start));
 }
 
 static TlSubject

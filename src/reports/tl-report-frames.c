@@ -32,11 +32,11 @@ static const TlColumnSpec frame_columns[] = {
 static const TlColumnSpec statistics_columns[] = {
   { "name", N_ ("Kind"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
   { "count", N_ ("Frames"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-  { "mean_ns", N_ ("Mean"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "p99_ns", N_ ("99th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "mean_ns", N_ ("Mean"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
+  { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
+  { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
+  { "p99_ns", N_ ("99th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
+  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
   { NULL },
 };
 
@@ -148,6 +148,8 @@ const TlReport tl_frame_stats_report = {
   .schema = { statistics_columns, sizeof (Statistics), fill_statistics, get_subject },
   .options = TL_TAKES_RANGE,
   .hint = "frames",
+  .lead_metric = "mean_ns",
+  .is_noisy = TRUE,
   .has_data = tl_snapshot_has_frames,
   .run = collect_statistics,
 };

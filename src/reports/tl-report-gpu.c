@@ -44,10 +44,11 @@ static const TlColumnSpec kernel_columns[] = {
   { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
   { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
   { "total_ns", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "p95_ns", N_ ("95th Percentile"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "mean_launch_latency_ns", N_ ("Mean Launch Latency"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
+  { "p95_ns", N_ ("95th Percentile"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
+  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
+  { "mean_launch_latency_ns", N_ ("Mean Launch Latency"), TL_UNIT_DURATION,
+    TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
   { NULL },
 };
 
@@ -56,11 +57,12 @@ static const TlColumnSpec usage_columns[] = {
   { "device", N_ ("GPU"), TL_UNIT_PLAIN, TL_COLUMN_KEY },
   { "busy_ns", N_ ("Busy"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
   { "span_ns", N_ ("Span"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "busy_percent", N_ ("Busy Share"), TL_UNIT_PERCENT, TL_COLUMN_METRIC },
+  { "busy_percent", N_ ("Busy Share"), TL_UNIT_PERCENT, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
   { "operations", N_ ("Operations"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
   { "without_launch", N_ ("Without a Launch"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
   { "copy_bytes", N_ ("Copied"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
-  { "copy_bytes_per_second", N_ ("Copied per Second"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
+  { "copy_bytes_per_second", N_ ("Copied per Second"), TL_UNIT_BYTES,
+    TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
   { NULL },
 };
 
@@ -254,6 +256,7 @@ const TlReport tl_kernels_report = {
   .options = TL_TAKES_RANGE,
   .default_sort = "total_ns",
   .hint = "gpu-ops",
+  .is_noisy = TRUE,
   .has_data = tl_snapshot_has_gpu_ops,
   .run = collect_kernels,
 };

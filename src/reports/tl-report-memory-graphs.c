@@ -17,7 +17,7 @@ static const TlColumnSpec columns[] = {
   { "start_bytes", N_ ("At the Start"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
   { "end_bytes", N_ ("At the End"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
   { "change_bytes", N_ ("Change"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
-  { "peak_bytes", N_ ("Peak"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
+  { "peak_bytes", N_ ("Peak"), TL_UNIT_BYTES, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
   { NULL },
 };
 

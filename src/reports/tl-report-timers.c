@@ -22,10 +22,10 @@ static const TlColumnSpec columns[] = {
   { "total_ns", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_MINOR },
   { "inclusive_ns", N_ ("Inclusive"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
   { "self_ns", N_ ("Self"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "min_ns", N_ ("Shortest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_MINOR },
-  { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "min_ns", N_ ("Shortest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_MINOR },
+  { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
+  { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
+  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
   { NULL },
 };
 
@@ -98,6 +98,8 @@ const TlReport tl_timers_report = {
   .schema = { columns, sizeof (Timer), fill, get_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY) | TL_TAKES (EXACT),
   .default_sort = "inclusive_ns",
+  .lead_metric = "self_ns",
+  .is_noisy = TRUE,
   .has_data = tl_snapshot_has_slices,
   .prepare = tl_timer_index_update,
   .run = collect,

@@ -26,7 +26,9 @@ typedef struct
   TlSchema schema;
   guint64 options; /* TL_TAKES(); every report takes --match, --sort and --limit */
   const char *default_sort;
-  gboolean is_listing; /* its own order is that of time */
+  const char *lead_metric; /* of comparisons, if not that */
+  gboolean is_noisy;       /* its metrics differ from run to run by chance */
+  gboolean is_listing;     /* its own order is that of time */
 
   gboolean lists_modules; /* even those that no address lies in */
   const char *hint;       /* the report whose recording hint applies, if another's */

@@ -17,6 +17,7 @@ typedef enum
   TL_SUBJECT_METADATA,
   TL_SUBJECT_MODULE,
   TL_SUBJECT_ADDRESS,
+  TL_SUBJECT_CHANGE, /* an item of a comparison, which has a subject in each trace */
 } TlSubjectKind;
 
 typedef struct

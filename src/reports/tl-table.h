@@ -15,9 +15,10 @@ typedef enum
   TL_COLUMN_KEY = 1 << 0,  /* with the other keys, identifies a row across traces */
   TL_COLUMN_NAME = 1 << 1, /* what --match matches, and what breaks ties */
   TL_COLUMN_METRIC = 1 << 2,
-  TL_COLUMN_MINOR = 1 << 3, /* left out where room is short */
-  TL_COLUMN_DEPTH = 1 << 4, /* the rows are a tree, depth first */
-  TL_COLUMN_PROSE = 1 << 5, /* whole sentences, which need room */
+  TL_COLUMN_MINOR = 1 << 3,     /* left out where room is short */
+  TL_COLUMN_DEPTH = 1 << 4,     /* the rows are a tree, depth first */
+  TL_COLUMN_PROSE = 1 << 5,     /* whole sentences, which need room */
+  TL_COLUMN_STATISTIC = 1 << 6, /* a metric that does not add up, such as a median */
 } TlColumnFlags;
 
 typedef enum

@@ -1,6 +1,7 @@
 #include "ui/tl-answer.h"
 
 #include "document/tl-jobs.h"
+#include "reports/tl-comparison.h"
 
 /* While a trace loads, answers are at least this far apart, and leave the loader most of the time. */
 #define LOADING_INTERVAL_US G_USEC_PER_SEC
@@ -165,6 +166,12 @@ on_options_changed (TlAnswer *self)
     {
       g_clear_pointer (&self->query->threads, g_array_unref);
       self->query->threads = options->threads != NULL ? g_array_ref (options->threads) : NULL;
+      has_changed = TRUE;
+    }
+  if (options->base != NULL)
+    {
+      g_clear_pointer (&self->query->base, tl_snapshot_unref);
+      self->query->base = tl_snapshot_ref (options->base);
       has_changed = TRUE;
     }
   if (has_changed)
@@ -338,7 +345,8 @@ tl_answer_attach (gpointer widget, TlSelection *selection, const char *report, G
   TlDocument *document = tl_selection_get_document (selection);
 
   self->selection = g_object_ref (selection);
-  self->report = tl_report_find (report, NULL);
+  self->report = tl_comparison_find_view (report) != NULL ? tl_comparison_find_view (report)
+                                                          : tl_report_find (report, NULL);
   tl_report_check (self->report, self->query, &self->arrangement, NULL);
 
   g_object_set_data_full (widget, report, self, g_object_unref);

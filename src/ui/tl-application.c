@@ -52,6 +52,8 @@ on_startup (GtkApplication *application)
                                                  { "win.open", "<Control>o" },
                                                  { "win.preferences", "<Control>comma" },
                                                  { "win.open-folder", "<Control><Shift>o" },
+                                                 { "win.compare", "<Control>d" },
+                                                 { "win.record", "<Control>r" },
                                                  { "win.stop", "<Control>period" },
                                                  { "win.find", "<Control>f" },
                                                  { "win.focus-timeline", "<Control>t" },

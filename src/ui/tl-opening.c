@@ -44,9 +44,8 @@ get_empty_window (GtkApplication *application)
 {
   GtkWindow *active = gtk_application_get_active_window (application);
 
-  return TL_IS_WINDOW (active) && tl_window_get_document (TL_WINDOW (active)) == NULL
-             ? TL_WINDOW (active)
-             : tl_window_new (application);
+  return TL_IS_WINDOW (active) && tl_window_is_empty (TL_WINDOW (active)) ? TL_WINDOW (active)
+                                                                          : tl_window_new (application);
 }
 
 static void

@@ -124,6 +124,15 @@ tl_selection_set_threads (TlSelection *self, GArray *threads)
   g_signal_emit (self, signals[OPTIONS_CHANGED], 0);
 }
 
+void
+tl_selection_set_base (TlSelection *self, TlSnapshot *base)
+{
+  tl_snapshot_ref (base);
+  g_clear_pointer (&self->options->base, tl_snapshot_unref);
+  self->options->base = base;
+  g_signal_emit (self, signals[OPTIONS_CHANGED], 0);
+}
+
 const TlLifetimeRule *
 tl_selection_get_rule (TlSelection *self)
 {

@@ -44,13 +44,16 @@ void tl_selection_set_range (TlSelection *self, TlRange range);
 /* These options hold for every report that takes them. */
 #define TL_SHARED_OPTIONS                                                                                    \
   (TL_TAKES (RULE) | TL_TAKES (AT) | TL_TAKES (HEAP) | TL_TAKES (EVENT) | TL_TAKES (INCLUDE_IDLE)            \
-   | TL_TAKES (INLINES))
+   | TL_TAKES (INLINES) | TL_TAKES (PER))
 
 const TlQuery *tl_selection_get_options (TlSelection *self);
 void tl_selection_set_option (TlSelection *self, TlOption option, const char *value);
 
 /* @threads holds indices, and must not change afterwards. NULL stands for all. */
 void tl_selection_set_threads (TlSelection *self, GArray *threads);
+
+/* The trace to compare with. Setting the same again tells that its symbols have changed. */
+void tl_selection_set_base (TlSelection *self, TlSnapshot *base);
 
 typedef struct
 {

@@ -6,10 +6,12 @@
 #include "base/tl-units.h"
 #include "document/tl-settings.h"
 #include "reports/tl-module-tally.h"
+#include "ui/tl-comparison-window.h"
 #include "ui/tl-dialogs.h"
 #include "ui/tl-opening.h"
 #include "ui/tl-preferences.h"
 #include "ui/tl-recent.h"
+#include "ui/tl-recording.h"
 #include "ui/tl-trace-view.h"
 #include "ui/tl-welcome.h"
 #include "ui/tl-widgets.h"
@@ -24,12 +26,14 @@ struct _TlWindow
   TlSelection *selection; /* NULL until there is something to show */
   GCancellable *loading;
   gboolean was_stopped;
+  GCancellable *recording; /* while a recorder runs */
 
   AdwWindowTitle *window_title;
   GMenu *recent_menu;
   GtkStack *stack;
   AdwBin *welcome_slot;
   AdwStatusPage *error_page;
+  AdwStatusPage *waiting_page;
   GtkProgressBar *progress;
   GtkWidget *stop_button;
   GtkButton *symbols_button;
@@ -115,6 +119,7 @@ show_trace (TlWindow *self)
   self->view = TL_TRACE_VIEW (tl_trace_view_new (self->selection, GTK_WINDOW (self)));
   gtk_stack_add_child (self->stack, GTK_WIDGET (self->view));
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->view));
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.compare", TRUE);
   gtk_widget_set_visible (self->navigation, TRUE);
   gtk_widget_set_visible (self->view_buttons, TRUE);
   tl_trace_view_focus_timeline (self->view);
@@ -131,7 +136,12 @@ show_trace (TlWindow *self)
 static void
 on_changed (TlWindow *self)
 {
-  gtk_widget_set_visible (GTK_WIDGET (self->progress), tl_document_is_loading (self->document));
+  gtk_button_set_label (GTK_BUTTON (self->stop_button), self->recording != NULL ? _ ("S_top Recording")
+                                                        : tl_document_is_live (self->document)
+                                                            ? _ ("S_top Following")
+                                                            : _ ("S_top Loading"));
+  gtk_widget_set_visible (GTK_WIDGET (self->progress),
+                          tl_document_is_loading (self->document) && !tl_document_is_live (self->document));
   gtk_widget_set_visible (self->stop_button, tl_document_is_loading (self->document));
   if (tl_document_get_progress (self->document) < 0)
     gtk_progress_bar_pulse (self->progress);
@@ -203,6 +213,8 @@ tl_window_open (TlWindow *self, GFile *file)
   self->document = tl_document_new (file);
   self->loading = g_cancellable_new ();
   self->was_stopped = FALSE;
+  tl_document_set_follow (self->document,
+                          self->recording != NULL ? TL_FOLLOW_UNTIL_TOLD : TL_FOLLOW_IF_GROWING);
   g_signal_connect_object (self->document, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
   tl_document_load_async (self->document, self->loading, on_loaded, g_object_ref (self));
 
@@ -211,6 +223,81 @@ tl_window_open (TlWindow *self, GFile *file)
   gtk_stack_set_visible_child_name (self->stack, "loading");
   on_changed (self);
   gtk_window_present (GTK_WINDOW (self));
+}
+
+gboolean
+tl_window_is_empty (TlWindow *self)
+{
+  return self->document == NULL && self->recording == NULL;
+}
+
+void
+tl_window_reveal (TlWindow *self, TlSubject subject)
+{
+  if (self->selection == NULL || subject.kind == TL_SUBJECT_NONE)
+    return;
+  tl_selection_go_to (self->selection, subject, TL_REVEAL_FIT);
+  gtk_window_present (GTK_WINDOW (self));
+}
+
+static void
+on_recording_started (TlWindow *self, TlRecorder *recorder)
+{
+  if (self->document == NULL && gtk_widget_get_realized (GTK_WIDGET (self)))
+    tl_window_open (self, tl_recorder_get_file (recorder));
+}
+
+static void
+on_recorded (GObject *recorder, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (TlWindow) self = data;
+  g_autoptr (GError) error = NULL;
+
+  tl_recorder_run_finish (TL_RECORDER (recorder), result, &error);
+  g_clear_object (&self->recording);
+  if (!gtk_widget_get_realized (GTK_WIDGET (self)))
+    return;
+  if (self->document != NULL)
+    tl_document_set_follow (self->document, TL_FOLLOW_NEVER);
+  else
+    tl_window_show_welcome (self, tl_welcome_new ());
+  if (error != NULL)
+    tl_widget_notify (self->stack, error->message, NULL, NULL);
+}
+
+void
+tl_window_record (TlWindow *self, TlRecorder *recorder)
+{
+  g_autofree char *name = g_file_get_parse_name (tl_recorder_get_file (recorder));
+  g_autofree char *markup = g_markup_printf_escaped (
+      _ ("Listening on %s. Start the program with -tracehost and that address. The trace is saved as “%s”."),
+      tl_recorder_get_address (recorder), name);
+
+  self->recording = g_cancellable_new ();
+  g_signal_connect_object (recorder, "started", G_CALLBACK (on_recording_started), self, G_CONNECT_SWAPPED);
+  tl_recorder_run_async (recorder, self->recording, on_recorded, g_object_ref (self));
+  adw_status_page_set_description (self->waiting_page, markup);
+  gtk_stack_set_visible_child_name (self->stack, "waiting");
+  gtk_window_present (GTK_WINDOW (self));
+}
+
+static void
+on_record (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  tl_recording_ask (TL_WINDOW (widget));
+}
+
+static void
+on_base_chosen (gpointer self, GFile *file)
+{
+  tl_comparison_window_open (self, file);
+}
+
+static void
+on_compare (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  tl_choose_file (widget, _ ("Choose the Base to Compare With"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL,
+                  on_base_chosen);
 }
 
 static void
@@ -284,8 +371,15 @@ on_stop (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   TlWindow *self = TL_WINDOW (widget);
 
-  self->was_stopped = self->document != NULL && tl_document_is_loading (self->document);
-  g_cancellable_cancel (self->loading);
+  if (self->recording != NULL)
+    g_cancellable_cancel (self->recording);
+  else if (self->document != NULL && tl_document_is_live (self->document))
+    tl_document_set_follow (self->document, TL_FOLLOW_NEVER);
+  else
+    {
+      self->was_stopped = self->document != NULL && tl_document_is_loading (self->document);
+      g_cancellable_cancel (self->loading);
+    }
 }
 
 static void
@@ -322,6 +416,7 @@ on_unrealized (TlWindow *self)
   g_settings_set (tl_settings_get (), TL_KEY_WINDOW_SIZE, "(ii)", width, height);
   g_settings_set_boolean (tl_settings_get (), TL_KEY_WINDOW_MAXIMIZED,
                           gtk_window_is_maximized (GTK_WINDOW (self)));
+  g_cancellable_cancel (self->recording);
   close_document (self);
 }
 
@@ -345,6 +440,7 @@ tl_window_class_init (TlWindowClass *class)
   gtk_widget_class_bind_template_child (widget_class, TlWindow, stack);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, welcome_slot);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, error_page);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, waiting_page);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, progress);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, stop_button);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, symbols_button);
@@ -353,6 +449,8 @@ tl_window_class_init (TlWindowClass *class)
   gtk_widget_class_bind_template_child (widget_class, TlWindow, view_buttons);
   gtk_widget_class_install_action (widget_class, "win.open", NULL, on_open);
   gtk_widget_class_install_action (widget_class, "win.open-folder", NULL, on_open_folder);
+  gtk_widget_class_install_action (widget_class, "win.record", NULL, on_record);
+  gtk_widget_class_install_action (widget_class, "win.compare", NULL, on_compare);
   gtk_widget_class_install_action (widget_class, "win.preferences", NULL, on_preferences);
   gtk_widget_class_install_action (widget_class, "win.stop", NULL, on_stop);
   gtk_widget_class_install_action (widget_class, "win.show-report", "s", on_view_action);
@@ -369,6 +467,7 @@ tl_window_init (TlWindow *self)
   int width, height;
 
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.compare", FALSE);
   g_settings_get (tl_settings_get (), TL_KEY_WINDOW_SIZE, "(ii)", &width, &height);
   gtk_window_set_default_size (GTK_WINDOW (self), MAX (width, 1), MAX (height, 1));
   if (g_settings_get_boolean (tl_settings_get (), TL_KEY_WINDOW_MAXIMIZED))

@@ -4,6 +4,7 @@
 
 #include <adwaita.h>
 
+#include "document/tl-recorder.h"
 #include "ui/tl-selection.h"
 
 G_BEGIN_DECLS
@@ -19,5 +20,14 @@ void tl_window_show_welcome (TlWindow *self, GtkWidget *welcome);
 
 /* NULL while the window has no trace. */
 TlDocument *tl_window_get_document (TlWindow *self);
+
+/* Whether it has no trace, and waits for none. */
+gboolean tl_window_is_empty (TlWindow *self);
+
+/* Runs @recorder, and shows its file as that grows. The window must be empty. */
+void tl_window_record (TlWindow *self, TlRecorder *recorder);
+
+/* Raises the window, with @subject in view. */
+void tl_window_reveal (TlWindow *self, TlSubject subject);
 
 G_END_DECLS

@@ -7,6 +7,7 @@
     python3 tests/bench/bench.py profile
     python3 tests/bench/bench.py json
     python3 tests/bench/bench.py ctf
+    python3 tests/bench/bench.py alarms
     python3 tests/bench/bench.py window TRACE
     python3 tests/bench/bench.py symbols DEBUG_FILE...
 """
@@ -214,6 +215,20 @@ def bench_json():
 def bench_ctf():
     trace = SHARED / 'traces/ctf/ust-memory'
     compare({'babeltrace2': ['babeltrace2', '-o', 'dummy', trace], 'info': [CLI, 'info', trace]}, 10)
+
+
+def bench_alarms():
+    """Counts the pairs of unchanged runs of the demo in which any time stands out from the noise."""
+    alarms = 0
+    with tempfile.TemporaryDirectory() as folder:
+        traces = [f'{folder}/{side}.utrace' for side in ('base', 'new')]
+        for _ in range(20):
+            for trace in traces:
+                subprocess.run([BUILD / 'tests/tracelathe-demo', trace, ROOT / 'README.md'], check=True)
+            rows = [row for name in ('timers', 'frame-stats', 'files', 'allocations') for row in json.loads(
+                subprocess.run([CLI, 'compare', name, *traces, '--format=json'], capture_output=True).stdout)]
+            alarms += any(row['verdict'] not in (None, 'noise') for row in rows)
+    print(f'  {alarms} of 20 pairs raise an alarm')
 
 
 def bench_symbols(*binaries):

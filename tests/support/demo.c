@@ -47,6 +47,9 @@ static GAsyncQueue *frames_to_render;
 static GAsyncQueue *assets_to_load;
 static char no_more_work;
 
+/* DEMO_REGRESSIONS plants a slowdown, a reread and a leak, for comparisons to find. */
+static gboolean has_regressions;
+
 static guint64
 now (void)
 {
@@ -251,6 +254,12 @@ raise_banner (void)
   tl_writer_leave (writer, thread);
 }
 
+G_NO_INLINE static void
+spawn_particles (void)
+{
+  banners = g_slist_prepend (banners, MallocTraced (BANNER_SIZE));
+}
+
 static void
 bookmark (guint64 point)
 {
@@ -268,7 +277,7 @@ run_frame (guint frame, char **assets)
   begin ("World");
   for (guint i = 0; i < n_actors; i++)
     work ("Actor", 1200);
-  work ("Physics", 4000);
+  work ("Physics", has_regressions ? 8000 : 4000);
   end ();
 
   if (frame % 6 == 0)
@@ -288,6 +297,11 @@ run_frame (guint frame, char **assets)
 
   if (frame > HITCH_FRAME && frame <= HITCH_FRAME + N_BANNERS)
     raise_banner ();
+  if (has_regressions && frame % 4 == 0)
+    {
+      read_file (assets[0]);
+      spawn_particles ();
+    }
   if (frame == N_FRAMES - 10)
     bookmark (MARK_LEAVE);
   g_async_queue_push (frames_to_render, assets);
@@ -306,6 +320,7 @@ main (int argc, char **argv)
 
   g_return_val_if_fail (argc > 2, 2);
 
+  has_regressions = g_getenv ("DEMO_REGRESSIONS") != NULL;
   writer = tl_writer_new (now ());
   start_thread (GAME_THREAD, "GameThread");
   LOG ("Diagnostics.Session2", TL_TEXT ("Linux"), TL_TEXT ("Demo"));

@@ -55,6 +55,7 @@ tl_intervals_read_files (TlReading *reading, TlIntervalsReadFunc *read_file, con
     tl_trace_set_property (
         reading->trace,
         (TlField){ "UnreadFile", TL_VALUE_TEXT, .text = tl_trace_intern (reading->trace, refusal->message) });
+  reading->trace->diagnostics.position = 0;
   tl_intervals_finish (intervals);
   return tl_pages_check (error);
 }

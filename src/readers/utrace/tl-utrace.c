@@ -7,4 +7,5 @@ const TlReader tl_utrace_reader = {
   .recognise = tl_utrace_recognise,
   .read = tl_utrace_read,
   .dump = tl_utrace_dump,
+  .can_follow = TRUE,
 };

@@ -9,6 +9,10 @@
 #define NARROWEST_LABELLED 24
 #define LONGEST_NAME 400
 
+#define GROWN 0xffe66100
+#define SHRUNK 0xff1c71d8
+#define STRONGEST_TINT 160
+
 typedef struct
 {
   const TlCallNode *node;
@@ -85,9 +89,26 @@ static char *
 dup_total (TlFlameGraph *self, const TlCallNode *node)
 {
   const TlSchema *schema = self->table->schema;
+  g_autofree char *total = tl_cell_to_string (tl_cell_uint (node->total),
+                                              schema->columns[tl_schema_find_column (schema, "total")].unit);
 
-  return tl_cell_to_string (tl_cell_uint (node->total),
-                            schema->columns[tl_schema_find_column (schema, "total")].unit);
+  if (!node->is_compared)
+    return g_steal_pointer (&total);
+  return node->base_total > 0
+             ? g_strdup_printf (_ ("%s, %+.0f%%"), total, 100 * ((double) node->total / node->base_total - 1))
+             : g_strdup_printf (_ ("%s, new"), total);
+}
+
+/* Orange and blue differ for every kind of colour vision. Labels carry the sign too. */
+static TlColor
+choose_color (const TlPalette *palette, const TlCallNode *node)
+{
+  double change =
+      ((double) node->total - node->base_total) / MAX (MAX ((double) node->total, node->base_total), 1);
+
+  return !node->is_compared ? tl_palette_get_for_name (palette, node->name)
+                            : tl_color_blend (palette->muted_fill, change > 0 ? GROWN : SHRUNK,
+                                              (guint) (MIN (2 * ABS (change), 1) * STRONGEST_TINT));
 }
 
 static void
@@ -98,8 +119,7 @@ paint_bar (TlFlameGraph *self, TlCanvas *canvas, const TlCallNode *node, TlBox b
       node->depth < 0 || node->depth < self->zoomed->depth || !tl_pattern_match (self->highlight, node->name);
   TlBox room = { box.x + 4, box.y, box.width - 6, box.height };
 
-  tl_canvas_fill (canvas, box,
-                  is_muted ? palette->muted_fill : tl_palette_get_for_name (palette, node->name));
+  tl_canvas_fill (canvas, box, is_muted ? palette->muted_fill : choose_color (palette, node));
   if (box.width >= NARROWEST_LABELLED)
     {
       g_autofree char *name = dup_name (node);

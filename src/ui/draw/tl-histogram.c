@@ -10,7 +10,8 @@ enum
 {
   FROM,
   TO,
-  COUNT
+  COUNT,
+  BASE_COUNT /* in a comparison */
 };
 
 struct _TlHistogram
@@ -43,6 +44,31 @@ get_count (TlHistogram *self, int bin)
 
   tl_table_get_row (tl_answer_get_table (self->answer), bin, &row);
   return row.cells[COUNT].natural;
+}
+
+static gboolean
+has_base (TlHistogram *self)
+{
+  return tl_schema_find_column (tl_answer_get_table (self->answer)->schema, "base_count") == BASE_COUNT;
+}
+
+/* Each bin's count in the base, scaled to the same total; or zeros. */
+static double *
+dup_base_counts (TlHistogram *self)
+{
+  double *counts = g_new0 (double, count_bins (self));
+  double total = 0, base_total = 0;
+  g_auto (TlRow) row = { 0 };
+
+  for (int bin = 0; has_base (self) && bin < count_bins (self); bin++)
+    {
+      tl_table_get_row (tl_answer_get_table (self->answer), bin, &row);
+      total += (double) row.cells[COUNT].natural;
+      base_total += counts[bin] = (double) row.cells[BASE_COUNT].natural;
+    }
+  for (int bin = 0; bin < count_bins (self); bin++)
+    counts[bin] *= total / MAX (base_total, 1);
+  return counts;
 }
 
 static char *
@@ -84,8 +110,10 @@ tl_histogram_paint (TlDrawing *drawing, TlCanvas *canvas)
   TlHistogram *self = TL_HISTOGRAM (drawing);
   const TlPalette *palette = tl_canvas_get_palette (canvas);
   TlBox bounds = tl_canvas_get_bounds (canvas);
-  int line_height = tl_canvas_get_line_height (canvas), tallest = 0, left;
+  int line_height = tl_canvas_get_line_height (canvas), left;
+  g_autofree double *base = NULL;
   g_autofree char *top = NULL;
+  guint64 most = 1;
 
   if (count_bins (self) == 0)
     {
@@ -99,9 +127,10 @@ tl_histogram_paint (TlDrawing *drawing, TlCanvas *canvas)
       return;
     }
 
-  for (int bin = 1; bin < count_bins (self); bin++)
-    tallest = get_count (self, bin) > get_count (self, tallest) ? bin : tallest;
-  top = dup_text (self, tallest, COUNT);
+  base = dup_base_counts (self);
+  for (int bin = 0; bin < count_bins (self); bin++)
+    most = MAX (most, MAX (get_count (self, bin), (guint64) (base[bin] + 0.999)));
+  top = tl_cell_to_string (tl_cell_uint (most), TL_UNIT_COUNT);
   left = tl_canvas_draw_text (canvas, top, (TlBox){ MARGIN, 0, bounds.width, line_height }, palette->dim,
                               TL_TEXT_PLAIN)
          + MARGIN + 4;
@@ -113,7 +142,8 @@ tl_histogram_paint (TlDrawing *drawing, TlCanvas *canvas)
 
   for (int bin = 0; bin < count_bins (self); bin++)
     {
-      double share = (double) get_count (self, bin) / (double) MAX (get_count (self, tallest), 1);
+      double share = (double) get_count (self, bin) / (double) most;
+      int base_height = MAX ((int) (base[bin] / (double) most * self->plot.height), 4);
       /* The rare long ones are the point, so no bar that holds any is invisible. */
       int height = share > 0 ? MAX ((int) (share * self->plot.height), 3) : 0;
 
@@ -121,6 +151,12 @@ tl_histogram_paint (TlDrawing *drawing, TlCanvas *canvas)
                       (TlBox){ get_left (self, bin), self->plot.y + self->plot.height - height,
                                MAX (get_left (self, bin + 1) - get_left (self, bin) - 1, 1), height },
                       bin == self->chosen ? palette->foreground : palette->accent);
+      if (base[bin] > 0)
+        tl_canvas_outline (canvas,
+                           (TlBox){ get_left (self, bin), self->plot.y + self->plot.height - base_height,
+                                    MAX (get_left (self, bin + 1) - get_left (self, bin) - 1, 4),
+                                    base_height },
+                           2, palette->foreground);
     }
 }
 
@@ -138,7 +174,10 @@ describe_bin (TlHistogram *self, int bin)
   g_autofree char *from = dup_text (self, bin, FROM);
   g_autofree char *to = dup_text (self, bin, TO);
   g_autofree char *count = dup_text (self, bin, COUNT);
+  g_autofree char *base = has_base (self) ? dup_text (self, bin, BASE_COUNT) : NULL;
 
+  if (base != NULL)
+    return g_strdup_printf (_ ("%s to %s: %s, and %s in the base"), from, to, count, base);
   /* Translators: two durations, and how many lie between them. */
   return g_strdup_printf (_ ("%s to %s: %s"), from, to, count);
 }

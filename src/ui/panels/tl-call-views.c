@@ -21,7 +21,7 @@ static void
 add_tree_options (TlAnswer *answer, const char *source, GtkBox *controls)
 {
   tl_answer_set_option (answer, TL_OPTION_SOURCE, source);
-  if (!g_str_equal (source, "slices"))
+  if (source != NULL && !g_str_equal (source, "slices"))
     tl_controls_add (controls,
                      tl_option_menu_new (answer, TL_OPTION_BY_COUNT, _ ("Weight"),
                                          g_str_equal (source, "samples") ? sample_weights : weights));
@@ -71,7 +71,7 @@ on_save (GtkButton *button, TlAnswer *answer)
 }
 
 GtkWidget *
-tl_flame_view_new (TlSelection *selection, const char *source, GtkBox *controls)
+tl_flame_view_new_for (TlSelection *selection, const char *report, const char *source, GtkBox *controls)
 {
   GtkAdjustment *scroll = gtk_adjustment_new (0, 0, 0, 0, 0, 0);
   GtkWidget *graph = tl_flame_graph_new (scroll);
@@ -79,7 +79,7 @@ tl_flame_view_new (TlSelection *selection, const char *source, GtkBox *controls)
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
   GtkWidget *entry = tl_filter_entry_new (_ ("Highlight"));
   GtkWidget *save = tl_icon_button_new ("document-save-symbolic", _ ("Save as SVG or PNG"));
-  TlAnswer *answer = tl_answer_attach (graph, selection, "call-tree", G_CALLBACK (on_answered));
+  TlAnswer *answer = tl_answer_attach (graph, selection, report, G_CALLBACK (on_answered));
 
   tl_widget_set_accessible_name (scrollbar, _ ("Depth"));
   gtk_widget_add_css_class (box, "view");
@@ -97,4 +97,10 @@ tl_flame_view_new (TlSelection *selection, const char *source, GtkBox *controls)
   g_signal_connect_object (entry, "search-changed", G_CALLBACK (on_highlight_changed), graph,
                            G_CONNECT_SWAPPED);
   return box;
+}
+
+GtkWidget *
+tl_flame_view_new (TlSelection *selection, const char *source, GtkBox *controls)
+{
+  return tl_flame_view_new_for (selection, "call-tree", source, controls);
 }

@@ -23,6 +23,10 @@ TlViewFunc tl_profile_view_new;
 TlViewFunc tl_summary_view_new;
 TlViewFunc tl_timers_view_new;
 
+/* @report gives a call tree. @source may be NULL. */
+GtkWidget *tl_flame_view_new_for (TlSelection *selection, const char *report, const char *source,
+                                  GtkBox *controls);
+
 /* The controls that all views of a tab share. */
 GtkWidget *tl_lifetime_bar_new (TlSelection *selection);
 GtkWidget *tl_sample_bar_new (TlSelection *selection);

@@ -83,6 +83,14 @@ fit_selection (TlTimeline *self, int unused)
 }
 
 static void
+go_to_end (TlTimeline *self, int unused)
+{
+  TlTime end = tl_scene_get_whole (&self->scene).to;
+
+  tl_timeline_show (self, (TlRange){ end - (self->scene.view.to - self->scene.view.from), end }, FALSE);
+}
+
+static void
 fit_all (TlTimeline *self, int unused)
 {
   tl_timeline_show (self, tl_scene_get_whole (&self->scene), FALSE);
@@ -272,6 +280,7 @@ static const Command commands[] = {
   { "page-down", turn_page, 1, NEEDS_NOTHING, "Page_Down" },
   { "fit-selection", fit_selection, 0, NEEDS_SELECTION, "f", TRUE },
   { "fit-all", fit_all, 0, NEEDS_NOTHING, "Home", TRUE },
+  { "go-to-end", go_to_end, 0, NEEDS_NOTHING, "End", TRUE },
   { "back", tl_timeline_travel, FALSE, NEEDS_PAST, "<Alt>Left|Back", TRUE },
   { "forward", tl_timeline_travel, TRUE, NEEDS_FUTURE, "<Alt>Right|Forward", TRUE },
   { "select-previous", step_across, -1, NEEDS_NOTHING, "Left" },

@@ -102,9 +102,19 @@ on_landmarks (GObject *source, GAsyncResult *result, gpointer data)
 static void
 on_document_changed (TlTimeline *self)
 {
-  const TlScene *scene = &self->scene;
+  TlScene *scene = &self->scene;
+  TlTime last = scene->snapshot != NULL ? scene->snapshot->last : TL_TIME_MAX;
 
   tl_timeline_lay_out (self);
+
+  /* A view that shows the end of a growing trace stays there. */
+  if (!self->follows_trace && scene->view.to >= last && scene->snapshot->last > last
+      && tl_document_is_live (tl_selection_get_document (self->selection)))
+    {
+      tl_scene_set_view (scene, (TlRange){ scene->view.from + scene->snapshot->last - last,
+                                           scene->view.to + scene->snapshot->last - last });
+      tl_timeline_refresh (self);
+    }
   if (self->finding_landmarks != NULL
       || (scene->landmarks != NULL && scene->landmarks->snapshot == scene->snapshot))
     return;

@@ -1,0 +1,191 @@
+#include "document/tl-recorder.h"
+
+#include <glib/gi18n.h>
+
+#include "base/tl-error.h"
+
+#define BUFFER_SIZE (1 << 20)
+
+/* More than any header. */
+#define ENOUGH_TO_OPEN 256
+
+struct _TlRecorder
+{
+  GObject parent_instance;
+
+  GFile *file;
+  GOutputStream *output;
+  GSocket *listener;
+  char *address;
+  guint64 size; /* the thread's, while that runs */
+};
+
+G_DEFINE_FINAL_TYPE (TlRecorder, tl_recorder, G_TYPE_OBJECT)
+
+static guint started_signal;
+
+static gboolean
+listen_on (TlRecorder *self, const char *host, int port, GError **error)
+{
+  g_autoptr (GSocketAddress) wanted =
+      port >= 0 && port <= G_MAXUINT16 ? g_inet_socket_address_new_from_string (host, port) : NULL;
+  g_autoptr (GSocketAddress) bound = NULL;
+  g_autoptr (GError) failure = NULL;
+
+  if (wanted == NULL)
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
+                   _ ("Cannot listen on “%s”, port %d: give a numeric address, and a port up to 65535."),
+                   host, port);
+      return FALSE;
+    }
+  self->listener = g_socket_new (g_socket_address_get_family (wanted), G_SOCKET_TYPE_STREAM,
+                                 G_SOCKET_PROTOCOL_TCP, &failure);
+  if (self->listener != NULL && g_socket_bind (self->listener, wanted, TRUE, &failure)
+      && g_socket_listen (self->listener, &failure)
+      && (bound = g_socket_get_local_address (self->listener, &failure)) != NULL)
+    {
+      self->address = g_socket_connectable_to_string (G_SOCKET_CONNECTABLE (bound));
+      return TRUE;
+    }
+
+  if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_ADDRESS_IN_USE))
+    g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE,
+                 _ ("Port %d is in use. Unreal starts its own trace server on port 1981 unless it is given "
+                    "-notraceserver. Stop UnrealTraceServer, or choose another port."),
+                 port);
+  else
+    g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE, _ ("Cannot listen on “%s”: %s."), host,
+                 failure->message);
+  return FALSE;
+}
+
+TlRecorder *
+tl_recorder_new (GFile *file, const char *address, int port, GError **error)
+{
+  g_autoptr (TlRecorder) self = g_object_new (TL_TYPE_RECORDER, NULL);
+  g_autofree char *name = g_file_get_parse_name (file);
+  g_autoptr (GError) failure = NULL;
+
+  self->file = g_object_ref (file);
+  if (!listen_on (self, address != NULL ? address : TL_DEFAULT_ADDRESS, port, error))
+    return NULL;
+  if ((self->output = G_OUTPUT_STREAM (g_file_create (file, G_FILE_CREATE_NONE, NULL, &failure))) != NULL)
+    return g_steal_pointer (&self);
+  g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE, _ ("Cannot record to “%s”: %s."), name,
+               g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_EXISTS)
+                   ? _ ("it exists already, and a recording never overwrites")
+                   : failure->message);
+  return NULL;
+}
+
+GFile *
+tl_recorder_get_file (TlRecorder *self)
+{
+  return self->file;
+}
+
+const char *
+tl_recorder_get_address (TlRecorder *self)
+{
+  return self->address;
+}
+
+static gboolean
+emit_started (gpointer self)
+{
+  g_signal_emit (self, started_signal, 0);
+  return G_SOURCE_REMOVE;
+}
+
+/* Nothing is held back, so a recorder that is killed has lost nothing. A program that crashes resets its
+ * connection, which is an end like any other. */
+static gboolean
+save (TlRecorder *self, GSocket *connection, GTask *task, GError **error)
+{
+  g_autofree char *buffer = g_malloc (BUFFER_SIZE);
+  gssize n_read;
+
+  while ((n_read = g_socket_receive (connection, buffer, BUFFER_SIZE, g_task_get_cancellable (task), NULL))
+         > 0)
+    {
+      gboolean could_open = self->size >= ENOUGH_TO_OPEN;
+
+      g_socket_close (self->listener, NULL);
+      self->size += n_read;
+      if (!g_output_stream_write_all (self->output, buffer, n_read, NULL, NULL, error))
+        return FALSE;
+      if (!could_open && self->size >= ENOUGH_TO_OPEN)
+        g_main_context_invoke_full (g_task_get_context (task), G_PRIORITY_DEFAULT, emit_started,
+                                    g_object_ref (self), g_object_unref);
+    }
+  return TRUE;
+}
+
+/* A connection that brings nothing, such as a check that the port is open, does not count. */
+static void
+record_in_thread (GTask *task, gpointer object, gpointer unused, GCancellable *cancellable)
+{
+  TlRecorder *self = object;
+  g_autofree char *name = g_file_get_parse_name (self->file);
+  g_autoptr (GError) error = NULL;
+
+  while (self->size == 0 && error == NULL)
+    {
+      g_autoptr (GSocket) connection = g_socket_accept (self->listener, cancellable, &error);
+
+      if (connection != NULL && save (self, connection, task, &error) && self->size > 0)
+        g_output_stream_close (self->output, NULL, &error);
+    }
+  g_socket_close (self->listener, NULL);
+  if (self->size == 0)
+    g_file_delete (self->file, NULL, NULL);
+
+  if (error == NULL || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_new_error (task, TL_ERROR, TL_ERROR_UNREADABLE,
+                             _ ("Recording to “%s” stopped: %s. What was saved until then can be opened."),
+                             name, error->message);
+}
+
+void
+tl_recorder_run_async (TlRecorder *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                       gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
+
+  g_task_set_check_cancellable (task, FALSE);
+  g_task_run_in_thread (task, record_in_thread);
+}
+
+gboolean
+tl_recorder_run_finish (TlRecorder *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_boolean (G_TASK (result), error);
+}
+
+static void
+tl_recorder_finalize (GObject *object)
+{
+  TlRecorder *self = TL_RECORDER (object);
+
+  g_clear_object (&self->file);
+  g_clear_object (&self->output);
+  g_clear_object (&self->listener);
+  g_free (self->address);
+  G_OBJECT_CLASS (tl_recorder_parent_class)->finalize (object);
+}
+
+static void
+tl_recorder_class_init (TlRecorderClass *class)
+{
+  G_OBJECT_CLASS (class)->finalize = tl_recorder_finalize;
+  started_signal =
+      g_signal_new ("started", TL_TYPE_RECORDER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void
+tl_recorder_init (TlRecorder *self)
+{
+}

@@ -1,0 +1,208 @@
+#include "reports/tl-budget.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "base/tl-error.h"
+#include "base/tl-text.h"
+#include "reports/tl-comparison.h"
+
+#define LONGEST_NAME 120
+
+typedef struct
+{
+  const TlBudget *budget;
+  TlTable *outcomes;
+  TlUnit unit;
+
+  /* Of the worst value so far. */
+  TlOutcome worst;
+  TlLimitKind kind;
+  double excess;
+  gboolean is_noise;
+} Checker;
+
+static const TlColumnSpec columns[] = {
+  { "budget", NULL, TL_UNIT_TEXT, TL_COLUMN_NAME },
+  { "status", NULL, TL_UNIT_TEXT },
+  { "value", NULL, TL_UNIT_PLAIN },
+  { "limit", NULL, TL_UNIT_PLAIN },
+  { "base", NULL, TL_UNIT_PLAIN },
+  { "row", NULL, TL_UNIT_TEXT },
+  { "message", NULL, TL_UNIT_TEXT },
+  { NULL },
+};
+
+static void
+fill (const TlTable *table, gconstpointer item, TlRow *row)
+{
+  static const char *const statuses[] = { "passed", "failed", "absent" };
+  const TlOutcome *outcome = item;
+
+  tl_row_set (row, tl_cell_text (outcome->budget), tl_cell_text (statuses[outcome->status]), outcome->value,
+              outcome->limit, outcome->base, tl_cell_text (outcome->row), tl_cell_text (outcome->message));
+}
+
+TlTable *
+tl_outcomes_new (void)
+{
+  static const TlSchema schema = { columns, sizeof (TlOutcome), fill };
+
+  return tl_table_new (&schema, NULL);
+}
+
+static TlCell
+to_cell (double value)
+{
+  return value == floor (value) && fabs (value) < 0x1p63 ? tl_cell_int ((gint64) value)
+                                                         : tl_cell_real (value);
+}
+
+/* Holds a value to the limits from @first to @last. */
+static void
+offer (Checker *self, TlLimitKind first, TlLimitKind last, TlCell name, double value, double base,
+       gboolean is_noise)
+{
+  for (TlLimitKind kind = first; kind <= last; kind++)
+    {
+      const TlLimit *limit = &self->budget->limits[kind];
+      int sign = kind == TL_LIMIT_MAX || kind == TL_LIMIT_INCREASE ? 1 : -1;
+      double bound =
+          kind < TL_LIMIT_INCREASE
+              ? limit->amount
+              : base + sign * (limit->is_share ? fabs (base) * limit->amount / 100 : limit->amount);
+      double excess = sign * (value - bound);
+      gboolean is_excused = is_noise && excess > 0;
+
+      excess = is_excused ? 0 : excess;
+      if (!limit->is_set || (self->worst.value.kind != TL_CELL_NULL && excess <= self->excess))
+        continue;
+      self->worst =
+          (TlOutcome){ self->worst.budget,
+                       excess > 0 ? TL_BUDGET_FAILED : TL_BUDGET_PASSED,
+                       to_cell (value),
+                       to_cell (bound),
+                       tl_cell_if (kind >= TL_LIMIT_INCREASE, to_cell (base)),
+                       tl_cell_is_text (name) ? tl_pool_intern (&self->outcomes->strings, name.text) : NULL };
+      self->kind = kind;
+      self->excess = excess;
+      self->is_noise = is_excused;
+    }
+}
+
+/* Returns the sum, which leaves out the groups within groups. With @offers_rows, each is held to the limits.
+ */
+static gboolean
+scan (Checker *self, TlSnapshot *snapshot, gboolean offers_rows, double *sum, GError **error)
+{
+  const TlBudget *budget = self->budget;
+  g_autoptr (TlTable) table = tl_report_run (budget->report, snapshot, budget->query, NULL, error);
+  int name = tl_schema_find_flag (&budget->report->schema, TL_COLUMN_NAME),
+      depth = tl_schema_find_flag (&budget->report->schema, TL_COLUMN_DEPTH);
+  g_auto (TlRow) row = { 0 };
+  gboolean has_values = FALSE;
+  double divisor;
+
+  if (table == NULL || !tl_query_get_divisor (budget->query, snapshot, &divisor, error))
+    return FALSE;
+  self->unit = (table->source != NULL ? table->source : table)->schema->columns[budget->column].unit;
+  divisor = table->schema->columns[budget->column].flags & TL_COLUMN_STATISTIC ? 1 : divisor;
+  *sum = 0;
+  for (guint32 i = 0; i < tl_table_get_n_rows (table); i++)
+    {
+      tl_table_get_row (table, i, &row);
+      if (row.cells[budget->column].kind == TL_CELL_NULL)
+        continue;
+      has_values = TRUE;
+      if (depth < 0 || row.cells[depth].natural == 0 || tl_query_get (budget->query, TL_OPTION_MATCH) != NULL)
+        *sum += tl_cell_to_double (row.cells[budget->column]) / divisor;
+      if (offers_rows)
+        offer (self, TL_LIMIT_MAX, TL_LIMIT_MIN, name >= 0 ? row.cells[name] : TL_NULL_CELL,
+               tl_cell_to_double (row.cells[budget->column]) / divisor, 0, FALSE);
+    }
+  if (!has_values && tl_table_get_n_rows (table) > 0)
+    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("the trace does not record “%s”"),
+                 table->schema->columns[budget->column].name);
+  return has_values || tl_table_get_n_rows (table) == 0;
+}
+
+static gboolean
+check_sum (Checker *self, TlSnapshot *snapshot, TlSnapshot *base, GError **error)
+{
+  double sums[TL_N_SIDES] = { 0 };
+
+  if (tl_budget_needs_base (self->budget) && !scan (self, base, FALSE, &sums[TL_BASE], error))
+    {
+      g_prefix_error (error, "%s", _ ("in the base trace, "));
+      return FALSE;
+    }
+  if (!scan (self, snapshot, FALSE, &sums[TL_NEW], error))
+    return FALSE;
+  offer (self, TL_LIMIT_MAX, TL_LIMIT_DECREASE, TL_NULL_CELL, sums[TL_NEW], sums[TL_BASE], FALSE);
+  return TRUE;
+}
+
+static gboolean
+check_each (Checker *self, TlSnapshot *snapshot, TlSnapshot *base, GError **error)
+{
+  const TlBudget *budget = self->budget;
+  g_autoptr (TlTable) changes = NULL;
+
+  if (!scan (self, snapshot, TRUE, &(double){ 0 }, error))
+    return FALSE;
+  if (!tl_budget_needs_base (budget))
+    return TRUE;
+  changes = tl_comparison_table_new (budget->report, snapshot);
+  if (!tl_comparison_collect (changes, budget->report, (TlSnapshot *[]){ base, snapshot }, budget->query,
+                              NULL, error))
+    return FALSE;
+  for (guint32 i = 0; i < changes->items.len; i++)
+    {
+      const TlChange *change = tl_column_at (&changes->items, i);
+
+      if (change->values[TL_BASE].kind != TL_CELL_NULL && change->values[TL_NEW].kind != TL_CELL_NULL)
+        offer (self, TL_LIMIT_INCREASE, TL_LIMIT_DECREASE, change->keys[0],
+               tl_cell_to_double (change->values[TL_NEW]), tl_cell_to_double (change->values[TL_BASE]),
+               budget->ignores_noise && change->verdict == TL_VERDICT_NOISE);
+    }
+  return TRUE;
+}
+
+static char *
+describe (const Checker *self)
+{
+  g_autofree char *row = self->worst.row != NULL ? tl_text_dup_excerpt (self->worst.row, LONGEST_NAME) : NULL;
+  g_autofree char *value = tl_cell_to_string (self->worst.value, self->unit);
+  g_autofree char *limit = tl_cell_to_string (self->worst.limit, self->unit);
+  g_autofree char *base = tl_cell_to_string (self->worst.base, self->unit);
+  GString *text = g_string_new (self->budget->report->schema.columns[self->budget->column].name);
+
+  if (row != NULL)
+    g_string_append_printf (text, " of “%s”", row);
+  g_string_append_printf (text, " is %s; the %s allowed is %s", value,
+                          self->kind == TL_LIMIT_MAX || self->kind == TL_LIMIT_INCREASE ? "most" : "least",
+                          limit);
+  if (*base != '\0')
+    g_string_append_printf (text, ", from a base of %s%s", base,
+                            self->is_noise ? ", but the change is within the noise" : "");
+  return g_string_free (text, FALSE);
+}
+
+void
+tl_budget_check (const TlBudget *self, TlSnapshot *snapshot, TlSnapshot *base, TlTable *outcomes)
+{
+  Checker checker = { self, outcomes, .worst = { tl_pool_intern (&outcomes->strings, self->name) } };
+  g_autoptr (GError) error = NULL;
+  g_autofree char *message = NULL;
+
+  if ((self->sums_rows ? check_sum : check_each) (&checker, snapshot, base, &error)
+      && checker.worst.value.kind != TL_CELL_NULL)
+    message = describe (&checker);
+  else
+    {
+      message = g_strdup (error != NULL ? error->message : _ ("no row has a value to check"));
+      checker.worst = (TlOutcome){ checker.worst.budget, TL_BUDGET_ABSENT };
+    }
+  checker.worst.message = tl_pool_intern (&outcomes->strings, message);
+  *tl_table_add (outcomes, TlOutcome) = checker.worst;
+}
