@@ -50,6 +50,14 @@ questions = declare_dependency(
 
 executable('bench-query', 'bench/bench-query.c', dependencies: questions, build_by_default: false)
 
+executable(
+  'fuzz-input',
+  'fuzz/fuzz-input.c',
+  dependencies: document,
+  link_args: '-fsanitize=fuzzer',
+  build_by_default: false,
+)
+
 unit_tests = {
   'base/test-base': base,
   'base/test-host': base,

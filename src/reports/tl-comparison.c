@@ -210,12 +210,14 @@ take_rows (Comparer *self, const TlTable *rows, guint side, guint batch, double 
 
           if (cell.kind == TL_CELL_NULL)
             continue;
-if (share > 0)
-{
-measure->batches.values[batch] += (float) (tl_cell_to_double (cell) / (adds_up (self, m) ? self->divisors[side] * share : 1));
-measure->batches.known |= 1 << batch;
-}
-          else measure->value =
+          if (share > 0)
+            {
+              measure->batches.values[batch] +=
+                  (float) (tl_cell_to_double (cell) / (adds_up (self, m) ? self->divisors[side] * share : 1));
+              measure->batches.known |= 1 << batch;
+            }
+          else
+            measure->value =
                 pair->is_in[side] && adds_up (self, m) ? add_cells (measure->value, cell, 1) : cell;
         }
       if (share == 0)
@@ -293,16 +295,18 @@ get_change (const Comparer *self, const Pair *pair, guint metric)
 static TlVerdict
 judge (const Comparer *self, const Pair *pair, guint metric)
 {
-TlBatches base = pair->measures[metric * TL_N_SIDES + TL_BASE].batches, new = pair->measures[metric * TL_N_SIDES + TL_NEW].batches;
-int sign;
+  TlBatches base = pair->measures[metric * TL_N_SIDES + TL_BASE].batches,
+            new = pair->measures[metric * TL_N_SIDES + TL_NEW].batches;
+  int sign;
   double change = get_change (self, pair, metric);
 
   if (!pair->is_in[TL_BASE] || !pair->is_in[TL_NEW])
     return pair->is_in[TL_NEW] ? TL_VERDICT_NEW : TL_VERDICT_VANISHED;
 
-/* Where a batch lacks the row, its total there is 0. */
-if (self->report->is_noisy && adds_up (self, metric)) base.known = new.known = G_MAXUINT16;
-if (!tl_batches_compare (&base, &new, &sign))
+  /* Where a batch lacks the row, its total there is 0. */
+  if (self->report->is_noisy && adds_up (self, metric))
+    base.known = new.known = G_MAXUINT16;
+  if (!tl_batches_compare (&base, &new, &sign))
     return TL_VERDICT_UNKNOWN;
   if (sign * change <= 0
       || fabs (change) < LEAST_CHANGE * fabs (tl_cell_to_double (get_value (self, pair, metric, TL_BASE)))

@@ -12,21 +12,22 @@ static const double critical_values[TL_N_BATCHES + 1] = {
 gboolean
 tl_batches_compare (const TlBatches *base, const TlBatches *new, int *sign)
 {
-double mean = 0, squares = 0, margin;
-guint count = 0;
+  double mean = 0, squares = 0, margin;
+  guint count = 0;
 
-for (guint i = 0; i < TL_N_BATCHES; i++)
-if ((base->known & new->known) >> i & 1)
-{
-double difference = (double) new->values[i] - base->values[i], deviation = difference - mean;
+  for (guint i = 0; i < TL_N_BATCHES; i++)
+    if ((base->known & new->known) >> i & 1)
+      {
+        double difference = (double) new->values[i] - base->values[i], deviation = difference - mean;
 
-mean += deviation / ++count;
-squares += deviation * (difference - mean);
-}
-if (count < FEWEST_VALUES) return FALSE;
-margin = critical_values[count] * sqrt (squares / (count - 1) / count);
-*sign = (mean > margin) - (mean < -margin);
-return TRUE;
+        mean += deviation / ++count;
+        squares += deviation * (difference - mean);
+      }
+  if (count < FEWEST_VALUES)
+    return FALSE;
+  margin = critical_values[count] * sqrt (squares / (count - 1) / count);
+  *sign = (mean > margin) - (mean < -margin);
+  return TRUE;
 }
 
 guint32

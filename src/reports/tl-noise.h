@@ -1,7 +1,8 @@
 /* Whether a change stands out from the noise, by the method of batch means.
  *
  * Neighbouring frames are alike, so they are no independent measurements. A run is cut into a few long
- * batches instead, each of which gives one value. A paired t-test then compares batches at the same place in two runs, so that what both go through, such as a loading phase, is no noise. */
+ * batches instead, each of which gives one value. A paired t-test then compares batches at the same place in
+ * two runs, so that what both go through, such as a loading phase, is no noise. */
 
 #pragma once
 
@@ -14,11 +15,12 @@ G_BEGIN_DECLS
 /* All zeros has no values. */
 typedef struct
 {
-float values[TL_N_BATCHES];
-guint16 known; /* a bit for each */
+  float values[TL_N_BATCHES];
+  guint16 known; /* a bit for each */
 } TlBatches;
 
-/* Sets @sign to 1 if @new is higher beyond doubt, to -1 if it is lower, and otherwise to 0. Returns FALSE if too few batches are known in both. */
+/* Sets @sign to 1 if @new is higher beyond doubt, to -1 if it is lower, and otherwise to 0. Returns FALSE if
+ * too few batches are known in both. */
 gboolean tl_batches_compare (const TlBatches *base, const TlBatches *new, int *sign);
 
 /* The frames that start in @range, as the first one's index and their number. */

@@ -90,7 +90,8 @@ on_report_chosen (TlComparisonWindow *self)
   tl_selection_set_subject (self->selection, TL_NO_SUBJECT);
   tl_answer_set_option (self->changes, TL_OPTION_SOURCE, report->name);
   tl_answer_set_option (self->changes, TL_OPTION_METRIC, lead);
-tl_answer_set_option (self->changes, TL_OPTION_BY, g_str_equal (report->name, "allocations") ? "function" : NULL);
+  tl_answer_set_option (self->changes, TL_OPTION_BY,
+                        g_str_equal (report->name, "allocations") ? "function" : NULL);
   tl_answer_forget (self->changes);
   tl_choice_menu_add (metrics,
                       _ (report->schema.columns[tl_schema_find_column (&report->schema, lead)].title), lead);

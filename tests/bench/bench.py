@@ -200,7 +200,8 @@ def generate_json(megabytes):
     parts = re.split(r'(?:(?<="ts": 374)|(?<="correlation": )|(?<="id": )|(?<="Ev Idx": ))(?=\d)', events)
     with trace.open('w') as output:
         for copy in range(100, 100 + -(-megabytes * 10**6 // len(events))):
-            output.write((',' if copy > 100 else '{"traceEvents": [') + str(copy).join(parts).replace('"ts": 374', '"ts": '))
+            output.write((',' if copy > 100 else '{"traceEvents": [') + str(copy).join(parts).replace('"ts": 374',
+                                                                                                      '"ts": '))
         output.write(']}')
     return trace
 

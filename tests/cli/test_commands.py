@@ -11,7 +11,7 @@ from harness import BUILD, DEMO, ask, main, run, same
 
 def test_unreadable_input_gets_one_sentence():
     Path('empty').touch()
-    Path('foreign').write_text('{"traceEvents": []}')
+    Path('foreign').write_text('<html></html>')
     for name, cause in (('missing', 'does not exist'), ('empty', 'is empty'), ('foreign', 'not an Unreal trace')):
         lines = run('info', name, status=3).stderr.decode().splitlines()
         assert len(lines) == 1 and name in lines[0] and cause in lines[0], lines

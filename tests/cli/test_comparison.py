@@ -59,7 +59,8 @@ def test_rows_and_arithmetic():
           for row in ask('compare', 'timers', 'base.json', 'new.json', '--metric=total_ns')],
          [['grows', 40_000_000, 60_000_000, 20_000_000, 50, 'higher'], ['comes', 0, 6_000_000, 6_000_000, None, 'new'],
           ['goes', 2_000_000, 0, -2_000_000, -100, 'vanished'], ['same', 20_000_000, 20_000_000, 0, 0, 'noise']])
-    rows = {row['metric']: row for row in ask('compare', 'timers', 'base.json', 'new.json', '--per=second', '--match=grows')}
+    rows = {row['metric']: row
+            for row in ask('compare', 'timers', 'base.json', 'new.json', '--per=second', '--match=grows')}
     same((round(rows['count']['base'], 3), rows['max_ns']['base']), (round(200 / 0.1992, 3), 200_000))
     run('compare', 'timers', 'base.json', 'new.json', '--per=frame', status=3)
     run('compare', 'slices', 'base.json', 'new.json', status=2)
@@ -82,12 +83,15 @@ def test_drift_is_no_alarm():
 def test_limits():
     write_trace('t.json', {'a': lambda step: 100, '<b>\x1b': lambda step: step})
     for keys, status, outcome in (('column=max_ns\nmax=199us', 0, 'passed'), ('column=max_ns\nmax=198us', 1, 'failed'),
-                                  ('column=count\nmax=399', 1, 'failed'), ('column=count\nmax=200\nrows=each', 0, 'passed'),
-                                  ('column=count\nmin=201\nmatch=a', 1, 'failed'), ('column=count\nmax=9\nmatch=c', 1, 'absent'),
+                                  ('column=count\nmax=399', 1, 'failed'),
+                                  ('column=count\nmax=200\nrows=each', 0, 'passed'),
+                                  ('column=count\nmin=201\nmatch=a', 1, 'failed'),
+                                  ('column=count\nmax=9\nmatch=c', 1, 'absent'),
                                   ('column=count\nmax=20\nfrom=0ms\nto=10ms', 0, 'passed'),
                                   ('column=count\nmax=20\nregion=none', 1, 'absent')):
         text = f'\ufeff[é]\nreport=timers\n{keys}\n'.replace('\n', '\r\n')
-        same((keys, json.loads(check(text, 't.json', '--format=json', status=status).stdout)[0]['status']), (keys, outcome))
+        same((keys, json.loads(check(text, 't.json', '--format=json', status=status).stdout)[0]['status']),
+             (keys, outcome))
     report = check('[x]\nreport=timers\ncolumn=max_ns\nmax=1ns\n[y]\nreport=files\ncolumn=opens\nmax=0', 't.json',
                    '--format=junit', status=1).stdout
     same([failure.get('type') for failure in ElementTree.fromstring(report).iter('failure')], ['exceeded', 'absent'])
@@ -98,7 +102,8 @@ def test_mistakes_name_their_key():
     for text, cause in (('[x]\nreport=timer', '“report”'), ('[x]\nreport=timers\ncolumn=name', '“column”'),
                         (good, '“max”'), (good + 'max=16.6', '“max”'), (good + 'max=1s\nmax=2s', 'twice'),
                         (good + 'mxa=1s', 'Did you mean “max”'), (good + 'max=1s\nfrom=soon', '“from”'),
-                        (good + 'max-increase=5%', '--base'), (2 * (good + 'max=1s\n'), 'same name'), ('', 'no budgets')):
+                        (good + 'max-increase=5%', '--base'), (2 * (good + 'max=1s\n'), 'same name'),
+                        ('', 'no budgets')):
         message = check(text, 'unread.json', status=2).stderr.decode()
         assert cause in message, message
 

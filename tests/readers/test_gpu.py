@@ -196,7 +196,8 @@ def test_ctf():
             same({row['name']: row['count'] for row in report('events', folder)}, truth['events_by_name'])
             same(info['events'], truth['events'])
             if folder.parent != ROCM:
-                same((int(info['origin_ns']), info['duration_ns']), (truth['first_ns'], truth['last_ns'] - truth['first_ns']))
+                same((int(info['origin_ns']), info['duration_ns']),
+                     (truth['first_ns'], truth['last_ns'] - truth['first_ns']))
 
     folder = ROCM / 'ctf-interval'
     for api in 'hip', 'hsa':
@@ -237,7 +238,8 @@ def test_events_in_any_order():
               event('b', 1, 'job', cat='c', id='0x1'), event('e', 7, 'job', cat='c', id='0x1', tid=2),
               event('i', 3, 'now', args={'deep': {'list': [1, {'a': 'b'}]}}), event('C', 4, 'n', args={'v': 2.5})]
     for seed in range(5):
-        Path('t.json').write_text(json.dumps({'other': [{'ph': 'X'}], 'traceEvents': random.Random(seed).sample(events, 9)}))
+        Path('t.json').write_text(json.dumps({'other': [{'ph': 'X'}],
+                                              'traceEvents': random.Random(seed).sample(events, 9)}))
         same(sorted((row['name'], row['start_ns'], row['duration_ns']) for row in report('slices', 't.json')),
              [('job', 1000, 6000), ('odd', 8000, 4000), ('outer', 0, 9000), ('work', 1500, 500)])
         same(report('marks', 't.json'), [{'time_ns': 3000, 'text': 'now', 'arguments': 'deep.list=[1,{"a":"b"}]'}])
@@ -258,7 +260,8 @@ def test_ranks_open_as_one_trace():
         events = [event('X', 0, f'launch{rank}', cat='cuda_runtime', dur=1, pid=100 + rank, args={'correlation': 7}),
                   event('X', 5 + rank, cat='kernel', dur=2, pid=0, args={'correlation': 7, 'device': 0, 'stream': 3})]
         Path(f'ranks/{rank}.json').write_text(json.dumps({'traceEvents': events, 'host_name': f'node{rank}'}))
-    same([(op['process'], op['launched_by']) for op in report('gpu-ops', 'ranks')], [(100, 'launch0'), (101, 'launch1')])
+    same([(op['process'], op['launched_by']) for op in report('gpu-ops', 'ranks')],
+         [(100, 'launch0'), (101, 'launch1')])
     same([row['kind'] for row in ask('info', 'ranks')['diagnostics']], ['several-hosts'])
 
 

@@ -62,7 +62,8 @@ def test_clean_load():
 
 
 def test_planted_leak():
-    rows = ask('report', 'allocations', DEMO, '--by=asset,line', '--rule=leaks', '--at=mark:Change*', '--at=mark:Leave*',
+    rows = ask('report', 'allocations', DEMO, '--by=asset,line', '--rule=leaks', '--at=mark:Change*',
+               '--at=mark:Leave*',
                '--at=1000s', '--thread=GameThread')
     same([(row['depth'], row['name'], row['count'], row['bytes']) for row in rows],
          [(0, 'T_Banner', 8, 800008), (1, f'raise_banner ({find_line(TESTS / "support/demo.c", "leak")})', 8, 800008)])
@@ -175,7 +176,8 @@ def test_as_users_save_it():
         same(ask('report', 'file-ops', '-', '--strict', stdin=variant), clean)
     cut = text[:text.index(b'often.bin')]
     assert b'cut short' in run('info', '-', '--strict', stdin=cut, status=3).stderr
-    same(ask('report', 'file-ops', '-', stdin=cut), clean[:[row['path'] for row in clean].index(os.path.abspath('often.bin'))])
+    same(ask('report', 'file-ops', '-', stdin=cut),
+         clean[:[row['path'] for row in clean].index(os.path.abspath('often.bin'))])
     assert b'UTF-16' in run('info', '-', stdin=text.decode().encode('utf-16'), status=3).stderr
 
 
