@@ -55,6 +55,9 @@ tl_cursor_take (TlCursor *self, guint64 size)
       return NULL;
     }
 
+  /* Only an empty cursor can be NULL, which a static analyzer has to be told. */
+  if (size > 0 && self->at == NULL)
+    __builtin_unreachable ();
   self->at += size;
   return self->at - size;
 }
@@ -63,9 +66,16 @@ tl_cursor_take (TlCursor *self, guint64 size)
 static inline TlCursor
 tl_cursor_split (TlCursor *self, guint64 size)
 {
-  const guint8 *bytes = tl_cursor_take (self, size);
+  TlCursor part = { self->at };
 
-  return bytes != NULL ? tl_cursor (bytes, size) : *self;
+  if (G_UNLIKELY (size > tl_cursor_left (self)))
+    {
+      tl_cursor_fail (self);
+      return *self;
+    }
+
+  part.end = self->at += size;
+  return part;
 }
 
 /* A copy of @self, @offset bytes further on. */

@@ -11,7 +11,7 @@ G_BEGIN_DECLS
 static inline TlCursor
 tl_cursor_for_text (const char *text)
 {
-  return tl_cursor (text, text != NULL ? strlen (text) : 0);
+  return text != NULL ? tl_cursor (text, strlen (text)) : tl_cursor ("", 0);
 }
 
 /* The next byte, or 0 at the end. */
@@ -108,13 +108,16 @@ tl_cursor_scan_digits (TlCursor *self, guint base, guint64 *value)
   return self->at - start;
 }
 
-/* The value of text that is all decimal digits, or @fallback. */
+/* The value of text that is a whole decimal number, or @fallback. */
 static inline guint64
 tl_cursor_to_number (TlCursor self, guint64 fallback)
 {
   guint64 value;
   guint n_digits = tl_cursor_scan_digits (&self, 10, &value);
 
+  if (tl_cursor_skip (&self, "."))
+    while (tl_cursor_skip (&self, "0"))
+      continue;
   return n_digits > 0 && n_digits < 20 && !tl_cursor_more (&self) ? value : fallback;
 }
 

@@ -219,7 +219,8 @@ follow_symbol (TlTrace *self, LabelCell *cell, const TlLabel *label)
     return label;
   renamed = tl_trace_alloc_for_symbols (self, sizeof *renamed);
   *renamed = (TlLabel){ frame->function, label->category, frame->file, frame->line, label->address, symbol };
-  return *cell = renamed;
+  *cell = renamed;
+  return renamed;
 }
 
 const TlLabel *

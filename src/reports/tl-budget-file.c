@@ -62,9 +62,11 @@ read_column (TlBudget *self, const char *value, GError **error)
 static gboolean
 read_switch (const char *value, const char *no, const char *yes, gboolean *is_on, GError **error)
 {
-  if (!(*is_on = g_str_equal (value, yes)) && !g_str_equal (value, no))
-    tl_error_set_unknown (error, _ ("value"), value, (const char *[]){ no, yes, NULL });
-  return *is_on || g_str_equal (value, no);
+  *is_on = g_ascii_strcasecmp (value, yes) == 0;
+  if (*is_on || g_ascii_strcasecmp (value, no) == 0)
+    return TRUE;
+  tl_error_set_unknown (error, _ ("value"), value, (const char *[]){ no, yes, NULL });
+  return FALSE;
 }
 
 /* A weight is a time in some traces and a count or a size in others, so it takes any unit. */
@@ -144,8 +146,6 @@ read_key (TlBudget *self, const char *key, const char *value, GError **error)
 static const char *
 check_whole (TlBudget *self, GError **error)
 {
-  g_autoptr (GError) failure = NULL;
-
   if (!self->limits[TL_LIMIT_MAX].is_set && !self->limits[TL_LIMIT_MIN].is_set && !tl_budget_needs_base (self)
       && !refuse (error, _ ("It is missing, as is any other limit.")))
     return "max";

@@ -62,7 +62,7 @@ static const TlColumnSpec change_columns[] = {
   { "base", N_ ("Base"), TL_UNIT_PLAIN },
   { "new", N_ ("New"), TL_UNIT_PLAIN },
   { "change", N_ ("Change"), TL_UNIT_PLAIN },
-  { "change_percent", N_ ("Relative"), TL_UNIT_PERCENT },
+  { "change_percent", N_ ("Relative Change"), TL_UNIT_PERCENT },
   { "verdict", N_ ("Verdict"), TL_UNIT_TEXT },
   { NULL },
 };
@@ -303,8 +303,8 @@ judge (const Comparer *self, const Pair *pair, guint metric)
   if (!pair->is_in[TL_BASE] || !pair->is_in[TL_NEW])
     return pair->is_in[TL_NEW] ? TL_VERDICT_NEW : TL_VERDICT_VANISHED;
 
-  /* Where a batch lacks the row, its total there is 0. */
-  if (self->report->is_noisy && adds_up (self, metric))
+  /* Where a batch lacks the row, its total there is 0. But what happens only once or twice has no distribution. */
+if (adds_up (self, metric) && __builtin_popcount (base.known | new.known) >= TL_FEWEST_BATCHES)
     base.known = new.known = G_MAXUINT16;
   if (!tl_batches_compare (&base, &new, &sign))
     return TL_VERDICT_UNKNOWN;

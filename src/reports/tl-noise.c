@@ -2,11 +2,9 @@
 
 #include <math.h>
 
-#define FEWEST_VALUES 4
-
 /* Student's t for a two-sided probability of 0.001, by the number of pairs. */
 static const double critical_values[TL_N_BATCHES + 1] = {
-  [FEWEST_VALUES] = 12.92, 8.61, 6.87, 5.96, 5.41, 5.04, 4.78
+  [TL_FEWEST_BATCHES] = 12.92, 8.61, 6.87, 5.96, 5.41, 5.04, 4.78
 };
 
 gboolean
@@ -23,7 +21,7 @@ tl_batches_compare (const TlBatches *base, const TlBatches *new, int *sign)
         mean += deviation / ++count;
         squares += deviation * (difference - mean);
       }
-  if (count < FEWEST_VALUES)
+  if (count < TL_FEWEST_BATCHES)
     return FALSE;
   margin = critical_values[count] * sqrt (squares / (count - 1) / count);
   *sign = (mean > margin) - (mean < -margin);

@@ -11,6 +11,7 @@
 G_BEGIN_DECLS
 
 #define TL_N_BATCHES 10
+#define TL_FEWEST_BATCHES 4
 
 /* All zeros has no values. */
 typedef struct

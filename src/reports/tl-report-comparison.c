@@ -26,7 +26,7 @@ static const TlColumnSpec change_columns[] = {
   { "base", N_ ("Base"), TL_UNIT_DURATION },
   { "new", N_ ("New"), TL_UNIT_DURATION },
   { "change", N_ ("Change"), TL_UNIT_DURATION },
-  { "change_percent", N_ ("Relative"), TL_UNIT_PERCENT },
+  { "change_percent", N_ ("Relative Change"), TL_UNIT_PERCENT },
   { "verdict", N_ ("Verdict"), TL_UNIT_TEXT },
   { "group", N_ ("Group"), TL_UNIT_TEXT },
   { NULL },

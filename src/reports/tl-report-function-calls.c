@@ -102,12 +102,12 @@ add_sum (Finder *self, const TlSampleSum *sum, guint32 number)
     {
       outer.address = tl_snapshot_get_stack_node (snapshot, stack)->address;
       outer.frame = tl_functions_get_frames (self->functions, outer.address);
-      do
+      for (gboolean is_last = FALSE; !is_last; outer.frame++)
         {
+          is_last = outer.frame->is_last;
           add_call (self, inner, outer, sum, number);
           inner = outer;
         }
-      while (!outer.frame++->is_last);
     }
   add_call (self, inner, (Place){ 0 }, sum, number);
 }

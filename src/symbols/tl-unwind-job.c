@@ -140,11 +140,13 @@ static gboolean
 try_to_unwind (Unwinder *self, const TlStackCopy *copy)
 {
   TlSample *sample = tl_column_at (&self->trace->samples, copy->sample);
-  Outcome outcome = sample->is_cut ? walk (self, copy) : WALK_IS_WHOLE;
+  Outcome outcome;
   guint32 node = 0;
 
-  if (outcome == WALK_WAITS || !sample->is_cut)
-    return outcome != WALK_WAITS;
+  if (!sample->is_cut)
+    return TRUE;
+  if ((outcome = walk (self, copy)) == WALK_WAITS)
+    return FALSE;
   for (guint i = self->n_frames; i-- > (copy->is_sampled ? 1 : 0);)
     node = tl_trace_add_stack_node (self->trace, node, self->frames[i]);
   sample->unwound = add_recorded (self->trace, node, sample->recorded);

@@ -145,7 +145,8 @@ def bench_memory():
     if not trace.exists():
         subprocess.run([BUILD / 'tests/generate-memory', trace, str(blocks), str(live)], check=True)
     seconds, peak = compare({'utrace-floor': [build_floor(), trace], 'info': [CLI, 'info', trace]}, 3)['info']
-    print(f'  {(2 * blocks - live) / seconds / 1e6:.1f} million events a second, {peak * 1e6 / blocks:.1f} bytes a block')
+    print(f'  {(2 * blocks - live) / seconds / 1e6:.1f} million events a second,'
+          f' {peak * 1e6 / blocks:.1f} bytes a block')
     queries = ['allocations by=asset', 'allocations by=tag rule=all', 'allocations by=function rule=all',
                'allocations by=asset,function,size rule=leaks at=5s at=15s at=19s', 'call-tree rule=all']
     for query, milliseconds in zip(queries, ask_figures(BUILD / 'tests/bench-query', trace, *queries).values()):

@@ -19,7 +19,8 @@ ask_everything (TlSnapshot *snapshot)
   tl_query_add (query, TL_OPTION_LIMIT, ROWS_PRINTED);
   for (const TlReport *const *report = tl_report_get_all (); *report != NULL; report++)
     {
-      g_autoptr (TlTable) table = (*report)->has_data (snapshot) ? tl_report_run (*report, snapshot, query, NULL, NULL) : NULL;
+      g_autoptr (TlTable) table =
+          (*report)->has_data (snapshot) ? tl_report_run (*report, snapshot, query, NULL, NULL) : NULL;
 
       if (table != NULL)
         tl_table_print (table, TL_FORMAT_TEXT, output, NULL, NULL);
@@ -36,7 +37,8 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
   g_autoptr (TlSnapshot) snapshot = NULL;
 
   g_log_set_always_fatal (G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
-  if (write (descriptor, data, size) == (gssize) size && (snapshot = tl_load (&(TlLoad){ file }, NULL)) != NULL)
+  if (write (descriptor, data, size) == (gssize) size
+      && (snapshot = tl_load (&(TlLoad){ file }, NULL)) != NULL)
     ask_everything (snapshot);
   else if (size > 0)
     budgets = tl_budgets_parse (tl_cursor (data, size), NULL);

@@ -93,3 +93,22 @@ tl_driver_click_text (gpointer parent, const char *text)
   WAIT_UNTIL (tl_driver_find (parent, text) != NULL);
   tl_driver_click (tl_driver_find (parent, text), 12, 10);
 }
+
+TlWindow *
+tl_driver_open (GApplication *application, const char *folder, const char *name)
+{
+  g_autoptr (GFile) file = g_file_new_build_filename (folder, name, NULL);
+  TlWindow *window = tl_window_new (GTK_APPLICATION (application));
+
+  tl_window_open (window, file);
+  WAIT_UNTIL (tl_window_get_document (window) == NULL
+              || (!tl_document_is_loading (tl_window_get_document (window))
+                  && !tl_document_is_resolving (tl_window_get_document (window))));
+  return window;
+}
+
+gboolean
+tl_driver_shows (TlWindow *window, const char *part, const char *text)
+{
+  return tl_driver_find (tl_driver_find (window, part), text) != NULL;
+}

@@ -17,6 +17,12 @@ void tl_driver_settle (void);
 /* Finds a widget in view by its name or its type's, or a label or cell by part of its text. */
 gpointer tl_driver_find (gpointer widget, const char *text);
 
+/* Whether the part of the window that tl_driver_find() finds has @text. */
+gboolean tl_driver_shows (TlWindow *window, const char *part, const char *text);
+
+/* Returns once the trace and its symbols are loaded. */
+TlWindow *tl_driver_open (GApplication *application, const char *folder, const char *name);
+
 /* Runs xdotool with these arguments. */
 void tl_driver_send (const char *format, ...) G_GNUC_PRINTF (1, 2);
 

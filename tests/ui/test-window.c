@@ -10,22 +10,9 @@
 static GApplication *application;
 
 static TlWindow *
-open_trace (const char *folder, const char *name)
-{
-  g_autoptr (GFile) file = g_file_new_build_filename (folder, name, NULL);
-  TlWindow *window = tl_window_new (GTK_APPLICATION (application));
-
-  tl_window_open (window, file);
-  WAIT_UNTIL (tl_window_get_document (window) == NULL
-              || (!tl_document_is_loading (tl_window_get_document (window))
-                  && !tl_document_is_resolving (tl_window_get_document (window))));
-  return window;
-}
-
-static TlWindow *
 open_demo (void)
 {
-  return open_trace (g_getenv ("TRACELATHE_BUILD_DIR"), "tests/demo.utrace");
+  return tl_driver_open (application, g_getenv ("TRACELATHE_BUILD_DIR"), "tests/demo.utrace");
 }
 
 static char *
@@ -37,12 +24,6 @@ dup_shared_folder (void)
     return g_steal_pointer (&folder);
   g_test_skip ("../shared/traces is missing");
   return NULL;
-}
-
-static gboolean
-shows (TlWindow *window, const char *part, const char *text)
-{
-  return tl_driver_find (tl_driver_find (window, part), text) != NULL;
 }
 
 static const TlScene *
@@ -145,11 +126,11 @@ test_selection (void)
 
   point_at_slice (window, subject);
   tl_driver_send ("click 1");
-  WAIT_UNTIL (shows (window, "details", "BlockingLoad"));
+  WAIT_UNTIL (tl_driver_shows (window, "details", "BlockingLoad"));
   tl_driver_send ("key Down");
-  WAIT_UNTIL (shows (window, "details", "LoadAsset"));
+  WAIT_UNTIL (tl_driver_shows (window, "details", "LoadAsset"));
   tl_driver_send ("key Up Right");
-  WAIT_UNTIL (shows (window, "details", "WaitForVSync"));
+  WAIT_UNTIL (tl_driver_shows (window, "details", "WaitForVSync"));
 
   tl_driver_send ("key Left f");
   WAIT_UNTIL (scene->view.to - scene->view.from < 2 * (slice.end - slice.start));
@@ -171,17 +152,18 @@ test_search (void)
 
   tl_driver_send ("key ctrl+f");
   tl_driver_send ("type vsync");
-  WAIT_UNTIL (shows (window, "TlSearchBar", "60 matches"));
+  WAIT_UNTIL (tl_driver_shows (window, "TlSearchBar", "60 matches"));
   tl_driver_send ("key Return");
-  WAIT_UNTIL (shows (window, "TlSearchBar", "1 of 60") && shows (window, "details", "WaitForVSync"));
+  WAIT_UNTIL (tl_driver_shows (window, "TlSearchBar", "1 of 60")
+              && tl_driver_shows (window, "details", "WaitForVSync"));
   tl_driver_send ("key shift+Return");
-  WAIT_UNTIL (shows (window, "TlSearchBar", "60 of 60"));
+  WAIT_UNTIL (tl_driver_shows (window, "TlSearchBar", "60 of 60"));
 
   tl_driver_send ("key Escape");
   tl_driver_send ("key Home");
   point_at_slice (window, subject);
   tl_driver_send ("click --repeat 2 --delay 40 1");
-  WAIT_UNTIL (shows (window, "TlSearchBar", "1 match"));
+  WAIT_UNTIL (tl_driver_shows (window, "TlSearchBar", "1 match"));
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
@@ -257,7 +239,7 @@ test_hitch (void)
   if (folder == NULL)
     return;
 
-  window = open_trace (folder, "engine-5.8-win64-smoke.utrace");
+  window = tl_driver_open (application, folder, "engine-5.8-win64-smoke.utrace");
   tl_driver_click_text (window, "Frame 275");
   WAIT_UNTIL (tl_driver_find (window, "Frame 275 took") != NULL);
   tl_driver_click_text (window, "Copy Finding");
@@ -291,30 +273,30 @@ test_game (void)
   if (folder == NULL)
     return;
 
-  window = open_trace (folder, "writer-5.6-game.utrace");
+  window = tl_driver_open (application, folder, "writer-5.6-game.utrace");
   click_longest_read (window);
-  WAIT_UNTIL (shows (window, "details", "../../../SampleGame/Content/Paks/Main.pak"));
+  WAIT_UNTIL (tl_driver_shows (window, "details", "../../../SampleGame/Content/Paks/Main.pak"));
 
   tl_driver_click_text (window, "Symbols ");
-  WAIT_UNTIL (shows (window, "libSampleGame.so", "Not found"));
+  WAIT_UNTIL (tl_driver_shows (window, "libSampleGame.so", "Not found"));
 
   /* The plug-in under the library's name is another build of it. */
   g_assert_cmpint (symlink (plugin, impostor), ==, 0);
   gtk_widget_activate_action (tl_driver_find (window, "modules"), "modules.add-folder", "s",
                               g_get_user_cache_dir ());
-  WAIT_UNTIL (shows (window, "libSampleGame.so", "Mismatch"));
+  WAIT_UNTIL (tl_driver_shows (window, "libSampleGame.so", "Mismatch"));
   gtk_widget_activate_action (tl_driver_find (window, "modules"), "modules.add-folder", "s", symbols);
-  WAIT_UNTIL (shows (window, "libSampleGame.so", "Loaded"));
+  WAIT_UNTIL (tl_driver_shows (window, "libSampleGame.so", "Loaded"));
   gtk_widget_activate_action (tl_driver_find (window, "modules"), "modules.save-path", "s", symbols);
 
   tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Memory");
   tl_driver_click_text (tl_driver_find (tl_driver_find (window, "TlPanels"), "GtkStackSwitcher"), "Blocks");
-  WAIT_UNTIL (shows (window, "blocks", "SM_Rock"));
+  WAIT_UNTIL (tl_driver_shows (window, "blocks", "SM_Rock"));
   g_object_set (tl_driver_find (tl_driver_find (window, "TlPanels"), "GtkSearchEntry"), "text", "T_Blätter",
                 NULL);
   WAIT_UNTIL (tl_driver_find (tl_driver_find (window, "blocks"), "SM_Rock") == NULL);
   tl_driver_click_text (tl_driver_find (window, "blocks"), "T_Blätter");
-  WAIT_UNTIL (shows (window, "details", "/Game/T_Blätter"));
+  WAIT_UNTIL (tl_driver_shows (window, "details", "/Game/T_Blätter"));
   g_assert_nonnull (tl_driver_find (tl_driver_find (window, "details"), "game::Texture::load"));
   g_assert_nonnull (tl_driver_find (tl_driver_find (window, "details"), ", inlined"));
 
@@ -327,15 +309,17 @@ test_demo (void)
 {
   TlWindow *window = open_demo ();
 
-  WAIT_UNTIL (shows (window, "summary", "WaitForVSync") && shows (window, "summary", "Frame 37"));
+  WAIT_UNTIL (tl_driver_shows (window, "summary", "WaitForVSync")
+              && tl_driver_shows (window, "summary", "Frame 37"));
   tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Memory");
   tl_driver_click_text (tl_driver_find (tl_driver_find (window, "TlPanels"), "GtkStackSwitcher"), "Blocks");
   WAIT_UNTIL (tl_driver_find (window, "blocks") != NULL);
   tl_driver_click_text (tl_driver_find (window, "blocks"), "LoadingThread");
-  WAIT_UNTIL (shows (window, "details", "decode_asset"));
+  WAIT_UNTIL (tl_driver_shows (window, "details", "decode_asset"));
 
   tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Metadata");
-  WAIT_UNTIL (shows (window, "metadata-types", "Package") && shows (window, "metadata", "Class=Document"));
+  WAIT_UNTIL (tl_driver_shows (window, "metadata-types", "Package")
+              && tl_driver_shows (window, "metadata", "Class=Document"));
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
@@ -350,23 +334,25 @@ test_panels (void)
   WAIT_UNTIL ((graph = tl_driver_find (window, "TlFlameGraph")) != NULL);
   tl_driver_click (graph, 20, 5);
   tl_driver_send ("key Down");
-  WAIT_UNTIL (shows (window, "details", "Tick") && shows (window, "details", "The longest instance"));
+  WAIT_UNTIL (tl_driver_shows (window, "details", "Tick")
+              && tl_driver_shows (window, "details", "The longest instance"));
 
   tl_driver_click_text (window, "Call Tree");
   tl_driver_click_text (tl_driver_find (window, "call-tree"), "World");
-  g_assert_true (shows (window, "call-tree", "Physics"));
+  g_assert_true (tl_driver_shows (window, "call-tree", "Physics"));
   tl_driver_send ("key Left");
-  WAIT_UNTIL (!shows (window, "call-tree", "Physics"));
+  WAIT_UNTIL (!tl_driver_shows (window, "call-tree", "Physics"));
 
   tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Timers");
   tl_driver_click_text (window, "Callees");
-  WAIT_UNTIL (shows (window, "callees", "Physics"));
+  WAIT_UNTIL (tl_driver_shows (window, "callees", "Physics"));
 
   tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Log");
-  WAIT_UNTIL (shows (window, "logs", "Entering the forest"));
+  WAIT_UNTIL (tl_driver_shows (window, "logs", "Entering the forest"));
   g_object_set (gtk_widget_get_ancestor (tl_driver_find (window, "All Categories"), GTK_TYPE_DROP_DOWN),
                 "selected", 1, NULL);
-  WAIT_UNTIL (shows (window, "logs", "An asset is missing") && !shows (window, "logs", "Entering"));
+  WAIT_UNTIL (tl_driver_shows (window, "logs", "An asset is missing")
+              && !tl_driver_shows (window, "logs", "Entering"));
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
@@ -378,13 +364,14 @@ test_findings (void)
   get_scene (window);
   tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Findings");
   tl_driver_click_text (tl_driver_find (window, "findings"), "1 attempt to open it failed");
-  WAIT_UNTIL (shows (window, "details", "Missing.uasset") && shows (window, "details", "BlockingLoad"));
+  WAIT_UNTIL (tl_driver_shows (window, "details", "Missing.uasset")
+              && tl_driver_shows (window, "details", "BlockingLoad"));
 
   tl_driver_click_text (tl_driver_find (window, "findings"), "were read again");
-  WAIT_UNTIL (tl_driver_find (window, "file-map") != NULL && shows (window, "details", "Offset"));
+  WAIT_UNTIL (tl_driver_find (window, "file-map") != NULL && tl_driver_shows (window, "details", "Offset"));
   tl_driver_click (tl_driver_find (window, "file-map"), 2, 2);
   tl_driver_send ("key Right");
-  WAIT_UNTIL (shows (window, "details", "LoadingThread"));
+  WAIT_UNTIL (tl_driver_shows (window, "details", "LoadingThread"));
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
@@ -410,18 +397,18 @@ test_leak (void)
   TlSelection *selection;
 
   tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Memory");
-  WAIT_UNTIL (shows (window, "allocations", "T_Banner"));
+  WAIT_UNTIL (tl_driver_shows (window, "allocations", "T_Banner"));
   selection = tl_answer_get_selection (tl_table_view_get_answer (tl_driver_find (window, "allocations")));
   g_object_set (gtk_widget_get_ancestor (tl_driver_find (window, "Live at the End"), GTK_TYPE_DROP_DOWN),
                 "selected", 2, NULL);
   tl_selection_set_marker (selection, 1, tl_rows_get (marks, TlMark, 0)->time - 100000000);
-  WAIT_UNTIL (shows (window, "TlLifetimeBar", "not freed before C")
-              && !shows (window, "allocations", "T_Banner"));
+  WAIT_UNTIL (tl_driver_shows (window, "TlLifetimeBar", "not freed before C")
+              && !tl_driver_shows (window, "allocations", "T_Banner"));
 
   drag_marker (window, selection, 1, tl_rows_get (marks, TlMark, 1)->time);
   drag_marker (window, selection, 0, tl_rows_get (marks, TlMark, 0)->time);
-  WAIT_UNTIL (shows (window, "TlLifetimeBar", "B: Leave castle")
-              && shows (window, "allocations", "781.3 KiB"));
+  WAIT_UNTIL (tl_driver_shows (window, "TlLifetimeBar", "B: Leave castle")
+              && tl_driver_shows (window, "allocations", "781.3 KiB"));
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
@@ -470,7 +457,7 @@ test_preferences (void)
 static void
 test_unreadable (void)
 {
-  TlWindow *window = open_trace (g_getenv ("TRACELATHE_BUILD_DIR"), "<b>missing.utrace");
+  TlWindow *window = tl_driver_open (application, g_getenv ("TRACELATHE_BUILD_DIR"), "<b>missing.utrace");
 
   WAIT_UNTIL (tl_driver_find (window, "<b>missing.utrace”: it does not exist.") != NULL);
   gtk_window_destroy (GTK_WINDOW (window));

@@ -83,8 +83,8 @@ parse_scientific (TlCursor text, TlTime *time)
       || tl_cursor_more (&exponent))
     return FALSE;
   value *= powl (10, shift + sign * (int) power);
-  *time = value < MAX_MICROSECONDS * 1000 ? llroundl (value) * (tl_cursor_peek (text) == '-' ? -1 : 1) : 0;
-  return value < MAX_MICROSECONDS * 1000;
+  *time = value < 0x1p61L ? llroundl (value) * (tl_cursor_peek (text) == '-' ? -1 : 1) : 0;
+  return value < 0x1p61L;
 }
 
 gboolean

@@ -11,7 +11,8 @@
 #define MAX_COLUMNS 1024
 
 static const TlAnomaly ragged = {
-  "bad-row", TL_SEVERITY_DAMAGE, N_ ("Rows were left out, because they are cut short or have too many cells")
+  "bad-row", TL_SEVERITY_DAMAGE,
+  N_ ("Rows were left out, because they are cut short, have too many cells, or have no name")
 };
 
 typedef struct
@@ -28,7 +29,7 @@ typedef struct
 static gboolean
 is_header (TlCursor line)
 {
-  g_autofree char *text = tl_cursor_dup_text (line);
+  g_autofree char *text = g_strdelimit (tl_cursor_dup_text (line), " ", '_');
 
   return strcasestr (text, "Start_Timestamp") != NULL
          || (strstr (text, "BeginNs") != NULL && strstr (text, "KernelName") != NULL);
@@ -45,7 +46,7 @@ add_column (Table *self, TlCursor cell)
                 { "KernelName", TL_ROCM_KERNEL },
                 { "Direction", TL_ROCM_COPY },
                 { "Operation", TL_ROCM_ALLOCATION } };
-  g_autofree char *name = tl_cursor_dup_text (cell);
+  g_autofree char *name = g_strdelimit (g_strstrip (tl_cursor_dup_text (cell)), " ", '_');
   TlRocmColumn column = tl_rocm_rows_find_column (&self->rows, name);
 
   for (gsize i = 0; i < G_N_ELEMENTS (signs); i++)
@@ -80,7 +81,9 @@ on_row (int terminator, void *data)
 {
   Table *self = data;
 
-  if (self->has_header && !self->is_blank && self->n_cells != self->columns->len)
+  /* A row with no name is one that a spreadsheet added, such as a total. */
+  if (self->has_header && !self->is_blank
+      && (self->n_cells != self->columns->len || self->rows.values[TL_ROCM_NAME]->len == 0))
     tl_trace_report (self->rows.packer.trace, &ragged);
   else if (self->has_header && !self->is_blank && self->rounded == NULL)
     tl_rocm_rows_add (&self->rows, self->kind);

@@ -524,6 +524,8 @@ read_file (Reader *self, GError **error)
   self->day = 0;
   for (guint n_lines = 1; tl_feed_take_line (&feed, &text); n_lines++)
     {
+      while (tl_cursor_skip_suffix (&text, " "))
+        continue;
       if (text.failed && !tl_strace_line_is_whole (text))
         tl_trace_report (self->trace, &cut_line);
       else

@@ -4,7 +4,7 @@
 #include "ui/timeline/tl-painter-private.h"
 
 #define STROKE 2
-#define HEAD 6
+#define HEAD 5
 
 /* A slice in a lane that is not shown is met at the edge of its row. */
 static gboolean
@@ -17,11 +17,11 @@ locate (const TlScene *scene, TlInstance instance, int *x, int *y)
   if (row == NULL || row->height == 0)
     return FALSE;
   *x = tl_scene_time_to_pixel (scene, instance.start);
-  *y = tl_scene_get_lane_y (scene, row, MIN (lane, row->n_lanes - 1)) + scene->lane_height / 2;
+  *y = tl_scene_get_lane_y (scene, row, MIN (lane, row->n_lanes - 1)) + scene->lane_height - STROKE;
   return TRUE;
 }
 
-/* Each runs up or down to the lane of its target, and then along that. */
+/* Each runs up or down to the lane of its target, and then along its lower edge, clear of the labels. */
 void
 tl_paint_links (const TlPainter *self)
 {

@@ -1,0 +1,133 @@
+/* The window's jobs beyond one finished Unreal trace: GPUs, profiles, comparisons and traces that grow. */
+
+#include "tl-driver.h"
+#include "ui/tl-application.h"
+#include "ui/tl-comparison-window.h"
+
+static GApplication *application;
+
+static TlWindow *
+open_shared (const char *name)
+{
+  g_autofree char *folder = g_build_filename (g_getenv ("TRACELATHE_SHARED"), "traces", NULL);
+
+  if (g_file_test (folder, G_FILE_TEST_IS_DIR))
+    return tl_driver_open (application, folder, name);
+  g_test_skip ("../shared/traces is missing");
+  return NULL;
+}
+
+static void
+test_launch (void)
+{
+  TlWindow *window = open_shared ("rocm/rocpd-bmm.db");
+
+  if (window == NULL)
+    return;
+  WAIT_UNTIL (tl_driver_shows (window, "summary", "Idle while"));
+  tl_driver_click_text (tl_driver_find (window, "summary"), "batched_matrix");
+  WAIT_UNTIL (tl_driver_shows (window, "details", "Launched by")
+              && tl_driver_shows (window, "details", "workgroup_x"));
+  tl_driver_send ("key j");
+  WAIT_UNTIL (tl_driver_shows (window, "details", "Launches")
+              && tl_driver_shows (window, "details", "hipLaunchKernel"));
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static void
+test_threads (void)
+{
+  TlWindow *window = tl_driver_open (application, g_getenv ("TRACELATHE_BUILD_DIR"), "tests/demo.utrace");
+
+  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Timers");
+  WAIT_UNTIL (tl_driver_shows (window, "timers", "Tick"));
+  gtk_menu_button_popup (GTK_MENU_BUTTON (
+      gtk_widget_get_ancestor (tl_driver_find (window, "All Threads"), GTK_TYPE_MENU_BUTTON)));
+  WAIT_UNTIL (tl_driver_find (window, "RenderThread (") != NULL);
+  gtk_widget_activate (gtk_widget_get_parent (tl_driver_find (window, "RenderThread (")));
+  WAIT_UNTIL (tl_driver_shows (window, "timers", "Lighting") && !tl_driver_shows (window, "timers", "Tick"));
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static GtkWindow *
+find_window (const char *title)
+{
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
+
+  for (const GList *link = windows; link != NULL; link = link->next)
+    if (g_strcmp0 (gtk_window_get_title (link->data), title) == 0 && gtk_widget_get_mapped (link->data))
+      return link->data;
+  return NULL;
+}
+
+static void
+test_comparison (void)
+{
+  TlWindow *window = open_shared ("rocm/rocpd-bmm.db");
+  g_autoptr (GFile) base =
+      g_file_new_build_filename (g_getenv ("TRACELATHE_SHARED"), "traces/rocm/rocpd-ck-gemm.db", NULL);
+
+  if (window == NULL)
+    return;
+  tl_comparison_window_open (window, base);
+  WAIT_UNTIL (find_window ("Comparison") != NULL);
+  tl_driver_click_text (find_window ("Comparison"), "Vanished");
+  WAIT_UNTIL (gtk_widget_is_sensitive (tl_driver_find (find_window ("Comparison"), "Show in Base")));
+  tl_driver_click_text (find_window ("Comparison"), "Show in Base");
+  WAIT_UNTIL (
+      tl_driver_shows (TL_WINDOW (find_window ("rocpd-ck-gemm.db")), "details", "The longest instance"));
+  gtk_window_destroy (find_window ("rocpd-ck-gemm.db"));
+  g_assert_null (find_window ("Comparison"));
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static guint64
+count_slices (TlWindow *window)
+{
+  const TlSnapshot *snapshot = tl_document_get_snapshot (tl_window_get_document (window));
+
+  return snapshot != NULL ? snapshot->n_slices : 0;
+}
+
+static void
+test_growing (void)
+{
+  TlWindow *whole = tl_driver_open (application, g_getenv ("TRACELATHE_BUILD_DIR"), "tests/demo.utrace");
+  g_autoptr (GBytes) bytes =
+      g_file_load_bytes (tl_document_get_file (tl_window_get_document (whole)), NULL, NULL, NULL);
+  g_autoptr (GFileIOStream) stream = NULL;
+  g_autoptr (GFile) file = g_file_new_tmp (NULL, &stream, NULL);
+  GOutputStream *output = g_io_stream_get_output_stream (G_IO_STREAM (stream));
+  TlWindow *window = tl_window_new (GTK_APPLICATION (application));
+  gsize size, sent = g_bytes_get_size (bytes) / 2;
+  const char *data = g_bytes_get_data (bytes, &size);
+
+  g_output_stream_write_all (output, data, sent, NULL, NULL, NULL);
+  tl_window_open (window, file);
+  tl_document_set_follow (tl_window_get_document (window), TL_FOLLOW_UNTIL_TOLD);
+  WAIT_UNTIL (count_slices (window) > 0);
+  g_assert_cmpuint (count_slices (window), <, count_slices (whole));
+  g_output_stream_write_all (output, data + sent, size - sent, NULL, NULL, NULL);
+  WAIT_UNTIL (count_slices (window) == count_slices (whole));
+  tl_driver_click_text (window, "Stop Following");
+  WAIT_UNTIL (tl_document_get_snapshot (tl_window_get_document (window))->is_complete);
+  g_assert_null (tl_snapshot_find_diagnostic (tl_document_get_snapshot (tl_window_get_document (window)),
+                                              TL_SEVERITY_DAMAGE));
+  gtk_window_destroy (GTK_WINDOW (window));
+  gtk_window_destroy (GTK_WINDOW (whole));
+  g_file_delete (file, NULL, NULL);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  application = tl_application_new (G_APPLICATION_NON_UNIQUE);
+  g_assert_true (g_application_register (application, NULL, NULL));
+
+  g_test_add_func ("/runs/launch", test_launch);
+  g_test_add_func ("/runs/threads", test_threads);
+  g_test_add_func ("/runs/comparison", test_comparison);
+  g_test_add_func ("/runs/growing", test_growing);
+  return g_test_run ();
+}
