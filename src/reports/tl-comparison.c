@@ -303,8 +303,9 @@ judge (const Comparer *self, const Pair *pair, guint metric)
   if (!pair->is_in[TL_BASE] || !pair->is_in[TL_NEW])
     return pair->is_in[TL_NEW] ? TL_VERDICT_NEW : TL_VERDICT_VANISHED;
 
-  /* Where a batch lacks the row, its total there is 0. But what happens only once or twice has no distribution. */
-if (adds_up (self, metric) && __builtin_popcount (base.known | new.known) >= TL_FEWEST_BATCHES)
+  /* Where a batch lacks the row, its total there is 0. But what happens only once or twice has no
+   * distribution. */
+  if (adds_up (self, metric) && __builtin_popcount (base.known | new.known) >= TL_FEWEST_BATCHES)
     base.known = new.known = G_MAXUINT16;
   if (!tl_batches_compare (&base, &new, &sign))
     return TL_VERDICT_UNKNOWN;

@@ -111,7 +111,7 @@ tl_sample_gutter_attach (GtkSourceView *view, TlSelection *selection, const char
   gtk_text_buffer_create_tag (gtk_text_view_get_buffer (GTK_TEXT_VIEW (view)), "hot",
                               "paragraph-background-rgba", &(GdkRGBA){ 1.0F, 0.47F, 0.0F, 0.2F }, NULL);
   gtk_widget_add_css_class (GTK_WIDGET (renderer), "accent");
-gtk_source_gutter_insert (gtk_source_view_get_gutter (view, GTK_TEXT_WINDOW_LEFT), renderer, G_MININT16);
+  gtk_source_gutter_insert (gtk_source_view_get_gutter (view, GTK_TEXT_WINDOW_LEFT), renderer, G_MININT16);
   gtk_source_gutter_renderer_text_measure (GTK_SOURCE_GUTTER_RENDERER_TEXT (renderer), "0", NULL, &height);
   g_object_set (renderer, "xalign", 1.0, "xpad", 6, "width-request", height * WIDTH_IN_LINE_HEIGHTS,
                 "tooltip-text", _ ("Samples in the line itself, and in brackets with those in what it calls"),
