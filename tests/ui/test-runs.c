@@ -38,17 +38,18 @@ static void
 test_threads (void)
 {
   TlWindow *window = tl_driver_open (application, g_getenv ("TRACELATHE_BUILD_DIR"), "tests/demo.utrace");
-GtkMenuButton *button;
+  GtkMenuButton *button;
 
-tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Timers");
+  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Timers");
   WAIT_UNTIL (tl_driver_shows (window, "timers", "Tick"));
-  button = GTK_MENU_BUTTON (gtk_widget_get_ancestor (tl_driver_find (window, "All Threads"), GTK_TYPE_MENU_BUTTON));
-gtk_menu_button_popup (button);
+  button = GTK_MENU_BUTTON (
+      gtk_widget_get_ancestor (tl_driver_find (window, "All Threads"), GTK_TYPE_MENU_BUTTON));
+  gtk_menu_button_popup (button);
   WAIT_UNTIL (tl_driver_find (window, "RenderThread (") != NULL);
   gtk_widget_activate (gtk_widget_get_parent (tl_driver_find (window, "RenderThread (")));
   WAIT_UNTIL (tl_driver_shows (window, "timers", "Lighting") && !tl_driver_shows (window, "timers", "Tick"));
-gtk_menu_button_popdown (button);
-tl_driver_settle ();
+  gtk_menu_button_popdown (button);
+  tl_driver_settle ();
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
@@ -76,7 +77,7 @@ test_comparison (void)
   WAIT_UNTIL (find_window ("Comparison") != NULL);
   WAIT_UNTIL (find_window ("rocpd-ck-gemm.db") != NULL);
   tl_driver_settle ();
-  
+
   tl_driver_click_text (find_window ("Comparison"), "Vanished");
   WAIT_UNTIL (gtk_widget_is_sensitive (tl_driver_find (find_window ("Comparison"), "Show in Base")));
   tl_driver_click_text (find_window ("Comparison"), "Show in Base");
