@@ -33,7 +33,7 @@ def open_with_gio(prefix):
 
     rows = json.loads(call(prefix / 'bin/tracelathe-cli', 'report', 'allocations', '--by=function', '--format=json',
                            next(prefix.rglob('demo.utrace'))))
-    same([row['name'] for row in rows], ['decode_asset'])
+    same([row['name'] for row in rows], ['raise_banner', 'decode_asset'])
 
 
 def complete(prefix, *words):
@@ -70,7 +70,7 @@ def test_command_line_alone():
     same(os.listdir(prefix / 'bin'), ['tracelathe-cli'])
     assert 'WaitForVSync' in call(prefix / 'bin/tracelathe-cli', 'report', 'timers', DEMO)
 
-    same(complete(prefix, 're'), ['report'])
+    same(complete(prefix, 're'), ['report', 'record'])
     same(complete(prefix, 'report', 'call-'), ['call-tree'])
     same(complete(prefix, 'report', 'timers', '--format', 'j'), ['json'])
 
