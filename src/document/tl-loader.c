@@ -32,8 +32,6 @@ typedef struct
   gboolean has_waited;
 } Loader;
 
-static const TlAnomaly unreadable_part = { "unreadable-file", TL_SEVERITY_DAMAGE,
-                                           N_ ("Files of the folder could not be read") };
 static const TlAnomaly passed_over = {
   "other-formats", TL_SEVERITY_ADVICE,
   N_ ("The folder has traces in more than one format, and only those of one were read")
@@ -229,7 +227,7 @@ advance (TlReading *reading)
     {
       if (open_next (self, NULL) == self->contents.reader)
         return TRUE;
-      tl_trace_report (reading->trace, &unreadable_part);
+      tl_trace_report (reading->trace, &tl_unreadable_part);
     }
   return FALSE;
 }

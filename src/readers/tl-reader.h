@@ -59,6 +59,8 @@ const TlReader *tl_reader_open (GInputStream *source, GInputStream **stream, GCa
  * diagnostic. Returns -1 only when cancelled or out of memory. */
 gssize tl_reading_read (TlReading *self, guint8 *buffer, gsize size, GError **error);
 
+extern const TlAnomaly tl_unreadable_part;
+
 /* A `joins` that says yes. */
 gboolean tl_reader_joins_all (const char *name, const char *other);
 

@@ -1,12 +1,7 @@
 /* The frame of every reader that builds from intervals. */
 
-#include <glib/gi18n.h>
-
 #include "base/tl-pages.h"
 #include "readers/intervals/tl-intervals.h"
-
-static const TlAnomaly refused_part = { "unreadable-file", TL_SEVERITY_DAMAGE,
-                                        N_ ("Files of the folder could not be read") };
 
 /* Where nothing could be read, the damage says best why. */
 static gboolean
@@ -41,7 +36,7 @@ tl_intervals_read_files (TlReading *reading, TlIntervalsReadFunc *read_file, con
         continue;
       if (g_cancellable_set_error_if_cancelled (reading->cancellable, error) || !tl_pages_check (error))
         return FALSE;
-      tl_trace_report (reading->trace, &refused_part);
+      tl_trace_report (reading->trace, &tl_unreadable_part);
       if (refusal == NULL)
         refusal = g_steal_pointer (&failure);
     }

@@ -9,9 +9,6 @@
 #include "ui/tl-widgets.h"
 
 static const TlOptionChoice directions[] = { { N_ ("Top-Down"), NULL }, { N_ ("Bottom-Up"), "" }, { NULL } };
-static const TlOptionChoice threads[] = { { N_ ("Threads Together"), NULL },
-                                          { N_ ("Threads Apart"), "" },
-                                          { NULL } };
 
 static const TlOptionChoice weights[] = { { N_ ("Bytes"), NULL }, { N_ ("Blocks"), "" }, { NULL } };
 
@@ -25,7 +22,7 @@ add_tree_options (TlAnswer *answer, const char *source, GtkBox *controls)
     tl_controls_add (controls,
                      tl_option_menu_new (answer, TL_OPTION_BY_COUNT, _ ("Weight"),
                                          g_str_equal (source, "samples") ? sample_weights : weights));
-  tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_BY_THREAD, _ ("Threads"), threads));
+  tl_controls_add (controls, tl_by_thread_menu_new (answer));
   tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_BOTTOM_UP, _ ("Direction"), directions));
 }
 

@@ -103,3 +103,11 @@ tl_shared_option_menu_new (TlSelection *selection, TlOption option, const char *
 {
   return bind_to (tl_choice_menu_new (name, choices), selection, option);
 }
+
+GtkWidget *
+tl_by_thread_menu_new (TlAnswer *answer)
+{
+static const TlOptionChoice threads[] = { { N_ ("Threads Together"), NULL }, { N_ ("Threads Apart"), "" }, { NULL } };
+
+return tl_option_menu_new (answer, TL_OPTION_BY_THREAD, _ ("Threads"), threads);
+}

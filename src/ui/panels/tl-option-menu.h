@@ -25,6 +25,9 @@ void tl_choice_menu_follow (GtkWidget *menu, TlSelection *selection,
 /* One that sets an option of @answer. */
 GtkWidget *tl_option_menu_new (TlAnswer *answer, TlOption option, const char *name,
                                const TlOptionChoice *choices);
+/* The one for --by-thread. */
+GtkWidget *tl_by_thread_menu_new (TlAnswer *answer);
+
 /* One that sets an option for the whole window. */
 GtkWidget *tl_shared_option_menu_new (TlSelection *selection, TlOption option, const char *name,
                                       const TlOptionChoice *choices);

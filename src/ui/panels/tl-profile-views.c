@@ -16,9 +16,6 @@ static const TlOptionChoice spaces[] = {
   { N_ ("By Thread"), "thread" },   { N_ ("By Command"), "command" },
   { N_ ("By Process"), "process" }, { NULL },
 };
-static const TlOptionChoice threads[] = { { N_ ("Threads Together"), NULL },
-                                          { N_ ("Threads Apart"), "" },
-                                          { NULL } };
 static const TlOptionChoice idleness[] = { { N_ ("Without Idle Time"), NULL },
                                            { N_ ("With Idle Time"), "" },
                                            { NULL } };
@@ -54,7 +51,7 @@ tl_profile_view_new (TlSelection *selection, const char *report, GtkBox *control
   GtkWidget *table = tl_table_view_new (selection, report, controls);
   TlAnswer *answer = tl_table_view_get_answer (table);
 
-  tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_BY_THREAD, _ ("Threads"), threads));
+  tl_controls_add (controls, tl_by_thread_menu_new (answer));
   tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_BY, _ ("Grouping"), spaces));
   tl_side_pane_add_table (pane, "function-callers");
   tl_side_pane_add_table (pane, "function-callees");
