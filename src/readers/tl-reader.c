@@ -26,7 +26,8 @@ const TlReader *const tl_readers[] = { &tl_utrace_reader,
                                        &tl_chrome_reader,
                                        NULL };
 
-const TlAnomaly tl_unreadable_part = { "unreadable-file", TL_SEVERITY_DAMAGE, N_ ("Files of the folder could not be read") };
+const TlAnomaly tl_unreadable_part = { "unreadable-file", TL_SEVERITY_DAMAGE,
+                                       N_ ("Files of the folder could not be read") };
 
 static const TlAnomaly cut_compression = {
   "truncated-gzip", TL_SEVERITY_DAMAGE, N_ ("The gzip data is cut short, so the end of the trace is lost")

@@ -107,7 +107,9 @@ tl_shared_option_menu_new (TlSelection *selection, TlOption option, const char *
 GtkWidget *
 tl_by_thread_menu_new (TlAnswer *answer)
 {
-static const TlOptionChoice threads[] = { { N_ ("Threads Together"), NULL }, { N_ ("Threads Apart"), "" }, { NULL } };
+  static const TlOptionChoice threads[] = { { N_ ("Threads Together"), NULL },
+                                            { N_ ("Threads Apart"), "" },
+                                            { NULL } };
 
-return tl_option_menu_new (answer, TL_OPTION_BY_THREAD, _ ("Threads"), threads);
+  return tl_option_menu_new (answer, TL_OPTION_BY_THREAD, _ ("Threads"), threads);
 }
