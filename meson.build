@@ -48,6 +48,15 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzzing')
+  add_project_arguments(
+    '-fsanitize=fuzzer-no-link',
+    '-fno-sanitize-recover=all',
+    '-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION',
+    language: 'c',
+  )
+endif
+
 gio = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 libm = cc.find_library('m')
 libbabeltrace = dependency('babeltrace2', include_type: 'system')
@@ -100,8 +109,8 @@ symbol_worker = executable(
 )
 unwind_worker = executable(
   'tracelathe-unwind-worker',
-  unwind_worker_sources,
-  dependencies: [symbols, libdeflate, libdw, libelf, liblzma, libzstd],
+  unwind_worker_main,
+  dependencies: call_frames,
   install: true,
   install_dir: get_option('libexecdir'),
 )

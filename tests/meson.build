@@ -23,6 +23,10 @@ demo_trace = custom_target(
 
 generator = executable('tracelathe-generate', 'support/generate.c', dependencies: [writer, libm])
 
+sample = executable('tracelathe-sample', 'support/sample.c', dependencies: writer)
+
+subdir('fuzz')
+
 executable('generate-memory', 'bench/generate-memory.c', dependencies: writer, build_by_default: false)
 
 test_env = environment({
@@ -36,7 +40,7 @@ test_env = environment({
   '_NT_SYMBOL_PATH': '',
 })
 test_options = {
-  'depends': [cli, ctf_worker, demo_trace, generator, schemas, symbol_fetcher, symbol_worker, unwind_worker],
+  'depends': [cli, ctf_worker, demo_trace, generator, sample, schemas, symbol_fetcher, symbol_worker, unwind_worker],
   'env': test_env,
   'protocol': 'tap',
   'timeout': 600,
@@ -49,14 +53,6 @@ questions = declare_dependency(
 )
 
 executable('bench-query', 'bench/bench-query.c', dependencies: questions, build_by_default: false)
-
-executable(
-  'fuzz-input',
-  'fuzz/fuzz-input.c',
-  dependencies: document,
-  link_args: '-fsanitize=fuzzer',
-  build_by_default: false,
-)
 
 unit_tests = {
   'base/test-base': base,

@@ -15,7 +15,7 @@
 #define HUGE_PAGE ((gsize) 2 << 20)
 
 /* AddressSanitizer sees only into the heap. */
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 #define PREFERS_HEAP TRUE
 #else
 #define PREFERS_HEAP FALSE

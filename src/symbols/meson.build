@@ -54,12 +54,21 @@ symbol_readers_lib = static_library(
 
 symbol_readers = declare_dependency(link_with: symbol_readers_lib, dependencies: symbol_readers_deps)
 
-symbol_worker_main = files('worker/main.c')
-unwind_worker_sources = files(
+# What the unwind worker reads them with.
+call_frames_deps = [symbols, libdeflate, libdw, libelf, liblzma, libzstd]
+
+call_frames_lib = static_library(
+  'call-frames',
   'sources/tl-elf-file.c',
   'sources/tl-inflation.c',
   'tl-map-file.c',
   'tl-span-table.c',
-  'unwinder/main.c',
+  'unwinder/tl-call-frames.c',
+  dependencies: call_frames_deps,
 )
+
+call_frames = declare_dependency(link_with: call_frames_lib, dependencies: call_frames_deps)
+
+symbol_worker_main = files('worker/main.c')
+unwind_worker_main = files('unwinder/main.c')
 symbol_fetcher_main = files('fetcher/main.c')

@@ -10,6 +10,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
+from samples import perf_stream
 from harness import TRACES, ask, main, need_traces, read_json, run, same
 
 SPIN = Path(__file__).resolve().parent / 'programs/spin.c'
@@ -151,9 +152,7 @@ def test_binary_comes_from_the_cache_of_perf():
 
 
 def write_stream(records):
-    attribute = struct.pack('<IIQQQ', 1, 64, 0, 1000, 0x107).ljust(64, b'\0')
-    packed = [struct.pack('<IHH', kind, 2, 8 + len(body)) + body for kind, body in [(64, attribute), *records]]
-    Path('made.data').write_bytes(b'PERFILE2' + struct.pack('<Q', 16) + b''.join(packed))
+    Path('made.data').write_bytes(perf_stream(records))
 
 
 def test_jit_map():

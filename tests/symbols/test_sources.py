@@ -1,27 +1,11 @@
 """Each kind of symbol file, against llvm-symbolizer."""
 
 import os
-import shutil
-import struct
-import subprocess
 from pathlib import Path
 
 import oracle
+from debug_files import BREAKPAD, UNREAL_SYM, build, build_for_windows, shell
 from harness import CLI, TRACES, ask, main, need_traces, read_json, run, same
-
-PROGRAMS = Path(__file__).resolve().parent / 'programs'
-
-
-def shell(command):
-    subprocess.run(command, shell=True, check=True, capture_output=True)
-
-
-def build(compiler, flags='', output='a'):
-    for source in PROGRAMS.iterdir():
-        shutil.copy(source, '.')
-    shell(f'{compiler} -O2 -g {flags} -c main.cpp shapes.cpp')
-    shell(f'{compiler} -O2 -g {flags} -nostdlib -Wl,--build-id,-e,start main.o shapes.o -o {output}')
-    return Path(output)
 
 
 def check(binary, reference=None):
@@ -77,9 +61,7 @@ def test_symbol_table_and_mini_debug_info():
 
 
 def test_pdb_from_clang():
-    build('clang++')
-    shell('clang++ --target=x86_64-pc-windows-msvc -O2 -g -gcodeview -c main.cpp shapes.cpp')
-    shell('lld-link /debug /nodefaultlib /entry:start /subsystem:console /out:a.exe /pdb:b.pdb main.o shapes.o')
+    build_for_windows()
     addresses = list(range(0x1000, 0x1040))
     theirs = oracle.ask_llvm(Path('a.exe'), addresses, '--relative-address')
     assert max(map(len, theirs)) == 3
@@ -101,18 +83,13 @@ def test_pdb_and_breakpad_from_msvc():
 
 
 def test_breakpad_inlines():
-    Path('a.sym').write_bytes(b'\r\n'.join([
-        b'\xef\xbb\xbfMODULE Linux x86_64 ' + b'A' * 33 + b' a', b'FILE 0 a.c', b'FILE 1 a b.h',
-        b'INLINE_ORIGIN 0 inner(int, int)', b'FUNC 10 20 0 outer', b'INLINE 0 7 0 0 12 2 18 4', b'10 8 6 0',
-        b'18 8 3 1', b'PUBLIC 40 0 tail ', b'']))
+    Path('a.sym').write_bytes(BREAKPAD)
     same(oracle.ask_tracelathe(CLI, Path('a.sym'), [0x19, 0x30, 0x44]),
          [[('inner(int, int)', 'a b.h', 3), ('outer', 'a.c', 7)], [('', '', 0)], [('tail', '', 0)]])
 
 
 def test_unreal_sym():
-    records = [(0x10, 5, 0, 4), (0x18, 0, 0, 4), (0x20, 2 ** 32 - 1, 2 ** 32 - 1, 9), (0x30, 1, 0, 4)]
-    Path('a.sym').write_bytes(struct.pack('<I', 4) + b''.join(struct.pack('<QIII', *row) for row in records)
-                              + b'a.c\nTick\n?????????????\n')
+    Path('a.sym').write_bytes(UNREAL_SYM)
     same(oracle.ask_tracelathe(CLI, Path('a.sym'), [0x19, 0x21, 0x31]),
          [[('Tick', 'a.c', 5)], [('', '', 0)], [('', '', 0)]])
     Path('a.sym').write_bytes(Path('a.sym').read_bytes()[:-3])

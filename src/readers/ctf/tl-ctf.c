@@ -144,9 +144,9 @@ dispatch (Decoder *self, TlCursor body)
 }
 
 static gboolean
-decode (Decoder *self, TlReading *reading, GSubprocess *worker, GError **error)
+decode (Decoder *self, TlReading *reading, GInputStream *messages, GError **error)
 {
-  TlReading piped = { g_subprocess_get_stdout_pipe (worker), reading->cancellable, reading->trace };
+  TlReading piped = { messages, reading->cancellable, reading->trace };
   g_auto (TlFeed) feed = tl_feed_make (&piped);
   guint32 size;
 
@@ -178,20 +178,16 @@ start_worker (GFile *metadata, GError **error)
 }
 
 static gboolean
-read_folder (TlReading *reading, TlIntervals *intervals, GError **error)
+read_messages (TlReading *reading, GInputStream *messages, TlIntervals *intervals, GError **error)
 {
-  g_autoptr (GSubprocess) worker = start_worker (reading->file, error);
   g_autoptr (GArray) classes = g_array_new (FALSE, FALSE, sizeof (TlCtfClass));
   Decoder self = { reading->trace, { reading->trace }, { intervals, &self.packer }, classes };
   g_autofree char *failure = NULL;
   gboolean is_read;
 
-  if (worker == NULL)
-    return FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS (dialects); i++)
     self.states[i] = dialects[i]->begin (reading->trace, intervals);
-  is_read = decode (&self, reading, worker, error);
-  g_subprocess_force_exit (worker);
+  is_read = decode (&self, reading, messages, error);
   for (gsize i = 0; i < G_N_ELEMENTS (dialects); i++)
     dialects[i]->end (self.states[i]);
   for (guint i = 0; i < classes->len; i++)
@@ -210,6 +206,31 @@ read_folder (TlReading *reading, TlIntervals *intervals, GError **error)
                               failure != NULL ? failure : _ ("the decoder stopped"));
   tl_trace_report (reading->trace, &damaged);
   return TRUE;
+}
+
+static gboolean
+read_folder (TlReading *reading, TlIntervals *intervals, GError **error)
+{
+  g_autoptr (GSubprocess) worker = start_worker (reading->file, error);
+  gboolean is_read;
+
+  if (worker == NULL)
+    return FALSE;
+  is_read = read_messages (reading, g_subprocess_get_stdout_pipe (worker), intervals, error);
+  g_subprocess_force_exit (worker);
+  return is_read;
+}
+
+static gboolean
+read_stream (TlReading *reading, TlIntervals *intervals, GError **error)
+{
+  return read_messages (reading, reading->stream, intervals, error);
+}
+
+gboolean
+tl_ctf_read_messages (TlReading *reading, GError **error)
+{
+  return tl_intervals_read_files (reading, read_stream, _ ("it is a CTF trace with no events"), error);
 }
 
 static gboolean

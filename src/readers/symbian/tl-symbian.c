@@ -12,7 +12,11 @@
 #define SAMPLE_INTERVAL 1000000
 #define LONGEST_RECORD 600
 /* A day of samples. One record can claim billions, so there has to be a limit. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define MAX_SAMPLES 10000
+#else
 #define MAX_SAMPLES 86400000
+#endif
 #define FLAG_NO_DEBUG_SUPPORT 2
 
 static const TlAnomaly cut_record = { "truncated", TL_SEVERITY_DAMAGE,

@@ -1,0 +1,183 @@
+#include "symbols/unwinder/tl-call-frames.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include "symbols/sources/tl-elf-file.h"
+#include "symbols/tl-symbol-source.h"
+
+#define MAX_TERMS 8
+#define CONSTANT 0xff
+
+struct _TlCallFrames
+{
+  TlElfFile *file; /* or NULL */
+  Dwarf_CFI *eh_frame;
+  Dwarf *dwarf; /* for .debug_frame */
+};
+
+/* What an expression has worked out so far, in terms of a register. */
+typedef struct
+{
+  guint64 offset;
+  guint base;
+  gboolean is_saved;
+} Term;
+
+typedef struct
+{
+  Term terms[MAX_TERMS];
+  guint n_terms;
+  guint64 pc;
+  guint pc_register;
+} Evaluation;
+
+static gboolean
+push (Evaluation *self, guint64 base, guint64 offset)
+{
+  if (self->n_terms == MAX_TERMS || (base > TL_FRAME_ADDRESS && base != CONSTANT))
+    return FALSE;
+  self->terms[self->n_terms++] =
+      base == self->pc_register ? (Term){ self->pc + offset, CONSTANT } : (Term){ offset, base };
+  return TRUE;
+}
+
+/* Enough for what compilers write, and for the arithmetic on the address in a procedure linkage table. */
+static gboolean
+combine (Evaluation *self, guint8 atom)
+{
+  Term *left = self->n_terms >= 2 ? &self->terms[self->n_terms - 2] : NULL;
+  guint64 right;
+
+  if (left == NULL || left[1].base != CONSTANT || left->is_saved || left[1].is_saved
+      || (atom != DW_OP_plus && left->base != CONSTANT))
+    return FALSE;
+  right = self->terms[--self->n_terms].offset;
+  left->offset = atom == DW_OP_plus  ? left->offset + right
+                 : atom == DW_OP_and ? left->offset & right
+                 : atom == DW_OP_shl ? left->offset << (right & 63)
+                                     : left->offset >= right;
+  return TRUE;
+}
+
+static gboolean
+apply (Evaluation *self, const Dwarf_Op *op)
+{
+  Term *top = self->n_terms > 0 ? &self->terms[self->n_terms - 1] : NULL;
+
+  if (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31)
+    return push (self, CONSTANT, op->atom - DW_OP_lit0);
+  if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31)
+    return push (self, op->atom - DW_OP_breg0, op->number);
+  switch (op->atom)
+    {
+    case DW_OP_call_frame_cfa:
+      return push (self, TL_FRAME_ADDRESS, 0);
+    case DW_OP_bregx:
+    case DW_OP_regx:
+      return op->number < TL_N_REGISTERS
+             && push (self, op->number, op->atom == DW_OP_bregx ? op->number2 : 0);
+    case DW_OP_plus_uconst:
+      return push (self, CONSTANT, op->number) && combine (self, DW_OP_plus);
+    case DW_OP_plus:
+    case DW_OP_and:
+    case DW_OP_shl:
+    case DW_OP_ge:
+      return combine (self, op->atom);
+    case DW_OP_deref:
+      return top != NULL && !top->is_saved && (top->is_saved = TRUE);
+    default:
+      return op->atom == DW_OP_stack_value;
+    }
+}
+
+/* With @is_place, the expression says where the value is, unless it ends by saying otherwise. */
+static gboolean
+evaluate (Evaluation self, const Dwarf_Op *ops, gsize n_ops, gboolean is_place, TlValueRule *rule)
+{
+  const Term *result;
+
+  for (gsize i = 0; i < n_ops; i++)
+    {
+      if (!apply (&self, &ops[i]))
+        return FALSE;
+      is_place &= ops[i].atom != DW_OP_stack_value && ops[i].atom != DW_OP_regx;
+    }
+  if (self.n_terms == 0 || (is_place && !apply (&self, &(Dwarf_Op){ DW_OP_deref })))
+    return FALSE;
+  result = &self.terms[self.n_terms - 1];
+  *rule = (TlValueRule){ (gint32) result->offset, result->base, result->is_saved, rule->target };
+  return result->base != CONSTANT;
+}
+
+static TlUnwindKind
+read_rule (Dwarf_Frame *frame, Evaluation start, TlUnwindRule *rule)
+{
+  Dwarf_Op room[3], *ops;
+  bool is_signal;
+  int returns = dwarf_frame_info (frame, NULL, NULL, &is_signal);
+  gsize n_ops;
+
+  if (returns < 0 || returns >= TL_N_REGISTERS || dwarf_frame_cfa (frame, &ops, &n_ops) != 0
+      || !evaluate (start, ops, n_ops, FALSE, &rule->frame_address))
+    return TL_UNWIND_UNKNOWN;
+  rule->return_register = returns;
+  for (int number = 0; number < TL_N_REGISTERS && rule->n_values < TL_MAX_SAVED_REGISTERS; number++)
+    {
+      TlValueRule *value = &rule->values[rule->n_values];
+
+      if (dwarf_frame_register (frame, number, room, &ops, &n_ops) != 0)
+        return TL_UNWIND_UNKNOWN;
+      /* No expression means an undefined value, or with NULL an unchanged one. */
+      if (n_ops == 0 && ops != NULL && number == returns)
+        return TL_UNWIND_OUTERMOST;
+      value->target = number;
+      if (n_ops > 0 && evaluate (start, ops, n_ops, TRUE, value))
+        rule->n_values++;
+      else if (n_ops > 0 && number == returns)
+        return TL_UNWIND_UNKNOWN;
+    }
+  return is_signal ? TL_UNWIND_INTERRUPTED : TL_UNWIND_CALLED;
+}
+
+void
+tl_call_frames_find_rule (const TlCallFrames *self, guint64 offset, TlUnwindRule *rule)
+{
+  Dwarf_Frame *frame = NULL;
+  Evaluation start;
+  guint machine;
+
+  if (self->file == NULL)
+    return;
+  machine = self->file->header.e_machine;
+  start = (Evaluation){ .pc = tl_segments_convert (self->file->segments, offset, offset),
+                        .pc_register = machine == EM_X86_64 ? 16
+                                       : machine == EM_386  ? 8
+                                                            : G_MAXUINT };
+  if (dwarf_cfi_addrframe (self->eh_frame, start.pc, &frame) == 0
+      || dwarf_cfi_addrframe (dwarf_getcfi (self->dwarf), start.pc, &frame) == 0)
+    rule->kind = read_rule (frame, start, rule);
+  free (frame);
+}
+
+TlCallFrames *
+tl_call_frames_open (const char *path)
+{
+  TlCallFrames *self = g_new0 (TlCallFrames, 1);
+
+  if ((self->file = tl_elf_file_open (path, NULL)) == NULL)
+    return self;
+  self->eh_frame = dwarf_getcfi_elf (self->file->elf);
+  if (tl_elf_file_has_section (self->file, ".debug_frame"))
+    self->dwarf = dwarf_begin_elf (self->file->elf, DWARF_C_READ, NULL);
+  return self;
+}
+
+void
+tl_call_frames_free (TlCallFrames *self)
+{
+  dwarf_cfi_end (self->eh_frame);
+  dwarf_end (self->dwarf);
+  g_clear_pointer (&self->file, tl_elf_file_free);
+  g_free (self);
+}

@@ -1,0 +1,61 @@
+"""seeds.py FOLDER: writes the seeds of each parser to FOLDER/TARGET/PARSER."""
+
+import gzip
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import debug_files
+import samples
+from harness import BUILD
+
+ROOT = Path(__file__).resolve().parents[2]
+SYMBIAN = (b'From    \\epoc32\\release\\euser.dll\r\n\r\n80000010    0020    User::Wait()  a.o(.text)\r\n'
+           b'80000040    0004    Table (.data)\r\n\r\nFrom    \\epoc32\\release\\app.exe\r\n\r\n'
+           b'00000010    0020    E32Main()\r\n00000040    0020    Run()\r\n')
+OBY = b'file=\\epoc32\\release\\app.exe "\\sys\\bin\\app.exe"\r\ndata[0x1] = a\\b c\r\n'
+QUESTIONS = [b'timers\nfrom=mark:W*#1\nto=20ms\nsort=count:desc\nlimit=2\nthread=W?rk\nexact=',
+             b'allocations\nrule=leaks\nat=1ms\nat=2ms\nat=30ms\nby=tag,function,size\nskip-frames=Malloc*',
+             b'file-groups\nby=folder,metadata\nregion=Work\npath=Work', b'call-tree\nbottom-up=\nframe=1',
+             b'profile\nby=address\naddresses=10000+100\nbucket-size=16\ncutoff=2\nevent=0\ninlines=no',
+             b'activity\nperiod=1ms', b'logs\nlevel=warning\nmatch=*k']
+
+
+def record_with_perf():
+    for options in (['-g'], ['-z', '--call-graph', 'dwarf,256'], ['-e', 'task-clock:u', '-d']):
+        if subprocess.run(['perf', 'record', '-N', '-F', '500', '-e', 'cpu-clock:u', *options, '-o', 'perf.data',
+                           'sha1sum', BUILD / 'tracelathe-cli'], capture_output=True).returncode == 0:
+            yield Path('perf.data').read_bytes()
+
+
+def make_seeds():
+    name = 'Wörk "%s"'.encode()
+    seeds = {f'trace/{kind}': [make(name)] for kind, make in samples.FILES.items()}
+    seeds['trace/perf'] += record_with_perf()
+    seeds['trace/chrome'].append(gzip.compress(b'[{"ph":"X","ts":1,"dur":2,"args":{"BeginNs":1,"EndNs":2}},'))
+    seeds['ctf/messages'] = [subprocess.check_output([BUILD / 'tracelathe-ctf-worker',
+                                                      samples.write_ctf(Path('ctf'), name)])]
+    seeds['symbols/elf'] = seeds['unwind/elf'] = [path.read_bytes() for path in debug_files.build_elf_variants()]
+    debug_files.build_for_windows()
+    seeds['symbols/windows'] = [Path('a.exe').read_bytes(), Path('b.pdb').read_bytes()]
+    seeds['symbols/lists'] = [debug_files.BREAKPAD, debug_files.UNREAL_SYM, b'10 20 JS:first a.js\n30 8 second\n',
+                              subprocess.check_output(['nm', '-S', 'a']), SYMBIAN, OBY]
+    seeds['questions/text'] = QUESTIONS + re.findall(rb'```ini\n(.*?)```', (ROOT / 'docs/budgets.md').read_bytes(), re.S)
+    return seeds
+
+
+def write_seeds(folder):
+    for parser, seeds in make_seeds().items():
+        (folder / parser).mkdir(parents=True, exist_ok=True)
+        for number, seed in enumerate(seeds):
+            (folder / parser / f'seed{number}').write_bytes(seed)
+
+
+if __name__ == '__main__':
+    destination = Path(sys.argv[1]).resolve()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        write_seeds(destination)

@@ -1,0 +1,173 @@
+"""A small trace of each format. Each function takes a name, which it puts wherever the format has text."""
+
+import json
+import sqlite3
+import struct
+import subprocess
+from pathlib import Path
+
+from harness import BUILD
+
+COUNT = 4
+PID = 4_100_000
+
+
+def as_text(name):
+    return name.decode(errors='surrogateescape')
+
+
+def as_json(document):
+    return json.dumps(document, ensure_ascii=False).encode(errors='surrogateescape')
+
+
+def utrace(name, depth=2):
+    return subprocess.run([BUILD / 'tests/tracelathe-sample', name, str(depth)], check=True,
+                          stdout=subprocess.PIPE).stdout
+
+
+def strace(name):
+    path = ''.join(chr(byte) if chr(byte).isalnum() and byte < 128 else f'\\{byte:03o}' for byte in name)
+    calls = [(7, 'execve("/bin/game", ["game"], 0x7ffc /* 2 vars */) = 0 <0.000100>'),
+             (7, 'chdir("/work") = 0 <0.000010>'),
+             (7, 'clone(child_stack=NULL, flags=CLONE_VM|CLONE_FILES|CLONE_THREAD) = 8 <0.000010>')]
+    for _ in range(COUNT):
+        calls += [(7, f'openat(AT_FDCWD</work>, "{path}", O_RDONLY|O_CLOEXEC) = 3</work/{path}> <0.000020>'),
+                  (7, f'read(3</work/{path}>,  <unfinished ...>'),
+                  (8, 'openat(AT_FDCWD</work>, "no", O_RDONLY) = -1 ENOENT (No such file or directory) <0.000011>'),
+                  (7, '<... read resumed>"ab"..., 4096) = 4096 <0.000345>\n > /bin/game(main+0x10) [0x1130]'),
+                  (7, f'lseek(3</work/{path}>, 0, SEEK_SET) = 0 <0.000012>'),
+                  (8, f'dup2(3</work/{path}>, 5) = 5</work/{path}> <0.000012>'),
+                  (8, f'sendfile(1<pipe:[9]>, 5</work/{path}>, NULL, 64) = 64 <0.000012>'),
+                  (7, f'close(3</work/{path}>) = 0 <0.000013>')]
+    calls += [(7, '--- SIGCHLD {si_signo=SIGCHLD} ---'), (7, '+++ exited with 0 +++')]
+    return ''.join(f'{pid} 1700000000.{200 * i:06} {call}\n' for i, (pid, call) in enumerate(calls)).encode()
+
+
+def perf_record(kind, body):
+    body += bytes(-len(body) % 8)
+    return struct.pack('<IHH', kind, 2, 8 + len(body)) + body
+
+
+def perf_stream(records, fields=0x107):
+    """A sample has its address, process, thread, time and period, unless fields says otherwise."""
+    attribute = struct.pack('<IIQQQ', 1, 64, 0, 1000, fields).ljust(64, b'\0')
+    return b'PERFILE2' + struct.pack('<Q', 16) + b''.join(perf_record(*each) for each in [(64, attribute), *records])
+
+
+def perf(name):
+    return perf_stream([(3, struct.pack('<II', PID, PID) + name + b'\0'),
+                        (1, struct.pack('<IIQQQ', PID, PID, 0x10000, 0x10000, 0) + name + b'\0'),
+                        *((9, struct.pack('<QIIQQQQQ', 0x10010 + i, PID, PID, 10**6 * i, 1000, 2, 0x10010 + i, 0x10100))
+                          for i in range(COUNT)), (68, b'')], fields=0x127)
+
+
+def symbian_number(value):
+    return bytes([value | 0x80]) if value < 0x40 else bytes([value & 0x7f]) + symbian_number(value >> 7)
+
+
+def symbian(name):
+    number, text = symbian_number, bytes([len(name)]) + name
+    load = number(0) * 2 + number(0x8000) + number(0x1000) + text
+    first = number(0x8010 | 1) + number(1) + number(1) + text + text
+    return b'\x07profile' + number(2) + load + first + number(4) * (COUNT - 1) + number(0) * 6
+
+
+def chrome(name):
+    text = as_text(name)
+    events = [{'ph': 'M', 'name': f'{kind}_name', 'args': {'name': text}} for kind in ('process', 'thread')]
+    for i in range(COUNT):
+        events += [{'ph': 'X', 'ts': 100 * i, 'dur': 12.5, 'cat': 'cuda_runtime', 'args': {'correlation': i + 1}},
+                   {'ph': 'X', 'ts': 100 * i + 20, 'dur': 55, 'cat': 'kernel', 'pid': 0,
+                    'args': {'correlation': i + 1, 'device': 0, 'stream': 3, text: [text, {'deep': None}]}},
+                   *({'ph': phase, 'ts': 100 * i + 30 + step, 'cat': text, 'id': '0x1', 'args': {text: step}}
+                     for step, phase in enumerate('BbsiCfeE'))]
+    return as_json({'host_name': text, 'traceEvents': [{'name': text, 'pid': 1, 'tid': 1, **each} for each in events]})
+
+
+def rocprof_csv(name):
+    cell = b'"' + name.replace(b'"', b'""') + b'"'
+    return (b'"Kind","Agent_Id","Queue_Id","Kernel_Name","Correlation_Id","Start_Timestamp","End_Timestamp"\n'
+            + b''.join(b'"KERNEL_DISPATCH",1,1,%s,%d,%d,%d\n' % (cell, i + 1, 100000 * i, 100000 * i + 55000)
+                       for i in range(COUNT)))
+
+
+def rocprof_json(name):
+    def record(i, kind, start, **more):
+        return {'kind': kind, 'operation': 0, 'thread_id': 1, 'correlation_id': {'internal': i + 1},
+                'start_timestamp': 100000 * i + start, 'end_timestamp': 100000 * i + start + 15000, **more}
+
+    text, agent = as_text(name), {'handle': 9}
+    dispatch = {'agent_id': agent, 'queue_id': {'handle': 1}, 'kernel_id': 1}
+    return as_json({'rocprofiler-sdk-tool': [{
+        'metadata': {'pid': 1, 'node': {'hostname': text}},
+        'agents': [{'type': 2, 'id': agent, 'gpu_index': 0}],
+        'strings': {'buffer_records': [{'kind': kind, 'operations': ['launch']} for kind in ('HIP', 'MARKER', 'GPU')],
+                    'marker_api': [{'key': 1, 'value': text}]},
+        'kernel_symbols': [{'kernel_id': 1, 'kernel_name': text}],
+        'buffer_records': {'hip_api': [record(i, 0, 0) for i in range(COUNT)], 'marker_api': [record(0, 1, 0)],
+                           'kernel_dispatch': [record(i, 2, 20000, dispatch_info=dispatch) for i in range(COUNT)],
+                           'memory_copy': [record(COUNT, 2, 0, dst_agent_id=agent, bytes=64)]}}]})
+
+
+def rocpd(name):
+    database = sqlite3.connect(':memory:')
+    database.executescript("""
+        PRAGMA page_size = 512;
+        CREATE TABLE rocpd_region (guid, id, name, category, pid, tid, start, end, stack_id, extdata);
+        CREATE VIEW regions AS SELECT * FROM rocpd_region;
+        CREATE TABLE region_args (guid, id, name, value);
+        CREATE TABLE kernels (guid, id, name, pid, agent_type_index, queue_id, start, end, stack_id);
+        CREATE TABLE processes (hostname, command)""")
+    database.execute('INSERT INTO processes VALUES (?1, ?1)', [name])
+    for i in range(COUNT):
+        row = [name, i + 1, 100000 * i]
+        database.execute("INSERT INTO rocpd_region VALUES (1, ?2, ?1, 'HIP', 1, 1, ?3, ?3 + 12500, ?2, '{}')", row)
+        database.execute('INSERT INTO region_args VALUES (1, ?2, ?1, ?1)', row[:2])
+        database.execute('INSERT INTO kernels VALUES (1, ?2, ?1, 1, 0, 1, ?3 + 20000, ?3 + 75000, ?2)', row)
+    database.commit()
+    return database.serialize()
+
+
+def write_ctf(folder, name):
+    """It has events of each dialect. A field is text if its value is bytes, and otherwise of 64 bits."""
+    events = [('lttng_ust_statedump:bin_info', {'vpid': 1, 'baddr': 0x1000, 'memsz': 0x1000, 'path': name}),
+              ('lttng_ust_statedump:build_id', {'vpid': 1, 'baddr': 0x1000, 'build_id': b'0123abcd'}),
+              ('lttng_ust_cyg_profile:func_entry', {'vpid': 1, 'vtid': 1, 'procname': name, 'addr': 0x1010}),
+              ('lttng_ust_cyg_profile:func_exit', {'vpid': 1, 'vtid': 1}),
+              ('hip_function_name', {'correlation_id': 5, 'name': name}),
+              ('hip_api', {'cid': 5, 'tid': 1, 'pid': 1, 'end': 5500, 'args': b'{1, 2}, kernel, 7'}),
+              ('hip_activity', {'name': name, 'end': 9000, 'device_id': 0, 'queue_id': 1, 'correlation_id': 7}),
+              ('roctx', {'tid': 1, 'message': name}),
+              ('hsa_handle_type', {'handle': 9, 'type': 1}),
+              ('hip_op_begin', {'agent_id': 9, 'queue_id': 1, 'correlation_id': 8, 'kernel_name': name}),
+              ('hip_op_end', {'agent_id': 9, 'queue_id': 1, 'correlation_id': 8}),
+              ('hip:hipMalloc_entry', {'vtid': 1}), ('hip:hipMalloc_exit', {'vtid': 1}), ('other', {'text': name})]
+    metadata = """/* CTF 1.8 */
+        typealias integer { size = 64; align = 8; } := u64;
+        trace { major = 1; minor = 8; byte_order = le; };
+        clock { name = ticks; freq = 1000000000; };
+        stream { event.header := struct {
+            u64 id; integer { size = 64; align = 8; map = clock.ticks.value; } timestamp; }; };
+        """
+    stream = b''
+    for number, (event, fields) in enumerate(events):
+        members = ''.join(f"{'string' if isinstance(value, bytes) else 'u64'} {key}; " for key, value in fields.items())
+        metadata += f'event {{ name = "{event}"; id = {number}; fields := struct {{ {members} }}; }};\n'
+        stream += b''.join(value + b'\0' if isinstance(value, bytes) else struct.pack('<Q', value)
+                           for value in [number, 1000 * number, *fields.values()])
+    folder.mkdir()
+    (folder / 'metadata').write_text(metadata)
+    (folder / 'stream').write_bytes(stream)
+    return folder
+
+
+STREAMS = {'utrace': utrace, 'strace': strace, 'perf': perf, 'symbian': symbian, 'chrome': chrome,
+           'rocprof-csv': rocprof_csv, 'rocprof-json': rocprof_json}
+FILES = {**STREAMS, 'rocpd': rocpd}
+
+
+def write_all(name=b'Work', folder=Path()):
+    """Returns the traces, each named after its format."""
+    for kind, make in FILES.items():
+        (folder / kind).write_bytes(make(name))
+    return [*(folder / kind for kind in FILES), write_ctf(folder / 'ctf', name)]
