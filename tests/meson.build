@@ -39,8 +39,24 @@ test_env = environment({
   'UE_INSIGHTS_SYMBOL_PATH': '',
   '_NT_SYMBOL_PATH': '',
 })
+
+sample_files = []
+foreach format : ['chrome', 'perf', 'rocprof-csv', 'rocprof-json', 'strace', 'symbian', 'utrace']
+  sample_files += format + '.sample'
+endforeach
+
+python = find_program('python3')
+samples = custom_target(
+  'samples',
+  output: sample_files,
+  command: [python, files('support/samples.py'), '@OUTPUT@'],
+  depends: sample,
+  env: test_env,
+)
+
 test_options = {
-  'depends': [cli, ctf_worker, demo_trace, generator, sample, schemas, symbol_fetcher, symbol_worker, unwind_worker],
+  'depends': [cli, demo_trace, fuzzers, generator, samples, schemas]
+  + [ctf_worker, symbol_fetcher, symbol_worker, unwind_worker],
   'env': test_env,
   'protocol': 'tap',
   'timeout': 600,
@@ -57,7 +73,9 @@ executable('bench-query', 'bench/bench-query.c', dependencies: questions, build_
 unit_tests = {
   'base/test-base': base,
   'base/test-host': base,
+  'document/test-document': questions,
   'model/test-lane': model,
+  'readers/test-streams': questions,
   'readers/test-utrace': document,
   'readers/test-utrace-gpu': questions,
   'reports/test-memory': questions,
@@ -74,17 +92,22 @@ script_tests = [
   'cli/test_analysis',
   'cli/test_commands',
   'cli/test_comparison',
+  'cli/test_hostile_text',
+  'cli/test_limits',
   'cli/test_record',
+  'cli/test_surroundings',
+  'fuzz/test_replay',
   'readers/test_gpu',
   'readers/test_profiles',
   'readers/test_shared_traces',
   'readers/test_strace',
+  'symbols/test_mutants',
   'symbols/test_search',
   'symbols/test_sources',
 ]
 
 foreach name : script_tests
-  test(name, find_program('python3'), args: files(name + '.py'), kwargs: test_options)
+  test(name, python, args: files(name + '.py'), kwargs: test_options)
 endforeach
 
 if not has_gui

@@ -73,11 +73,12 @@ tl_text_get_width (const char *text)
   return width;
 }
 
-/* Control characters, and those that reorder or break the line around them. */
+/* Control characters, those that reorder or break the line around them, and two that XML forbids. */
 static gboolean
 is_active (gunichar c)
 {
-  return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+  return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069)
+         || c == 0xfffe || c == 0xffff;
 }
 
 /* Copies @text, with a backslash escape for each active character but those in @kept, and with @escape

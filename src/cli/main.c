@@ -44,6 +44,18 @@ run (TlInvocation *invocation, char **arguments, GError **error)
   return FALSE;
 }
 
+static int
+report_failure (const GError *error)
+{
+  tl_complain ("%s%s", error->message,
+               g_str_has_suffix (error->message, ".") || g_str_has_suffix (error->message, "?")
+                       || g_str_has_prefix (error->message, "Usage")
+                   ? ""
+                   : ".");
+  return error->domain == G_OPTION_ERROR || g_error_matches (error, TL_ERROR, TL_ERROR_USAGE) ? EXIT_USAGE
+                                                                                              : EXIT_INPUT;
+}
+
 int
 main (int argc, char **argv)
 {
@@ -52,6 +64,7 @@ main (int argc, char **argv)
 
   tl_locale_init (LC_CTYPE, "C.UTF-8");
   signal (SIGPIPE, SIG_IGN);
+  signal (SIGXFSZ, SIG_IGN);
 
   if (argc < 2 || g_str_equal (argv[1], "--help") || g_str_equal (argv[1], "-h")
       || g_str_equal (argv[1], "help"))
@@ -62,15 +75,10 @@ main (int argc, char **argv)
   if (g_str_equal (argv[1], "--version"))
     return puts ("tracelathe-cli " PACKAGE_VERSION) < 0 ? EXIT_INPUT : EXIT_SUCCESS;
 
-  /* A reader such as head(1) has had all that it wants. */
-  if (run (&invocation, argv + 1, &error) || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))
-    return invocation.has_failed ? EXIT_OVER_BUDGET : EXIT_SUCCESS;
-
-  tl_complain ("%s%s", error->message,
-               g_str_has_suffix (error->message, ".") || g_str_has_suffix (error->message, "?")
-                       || g_str_has_prefix (error->message, "Usage")
-                   ? ""
-                   : ".");
-  return error->domain == G_OPTION_ERROR || g_error_matches (error, TL_ERROR, TL_ERROR_USAGE) ? EXIT_USAGE
-                                                                                              : EXIT_INPUT;
+  if (!run (&invocation, argv + 1, &error) && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))
+    return report_failure (error);
+  /* It is no failure, since a reader such as head(1) may have had all that it wants. */
+  if (error != NULL)
+    tl_complain ("warning: The output is incomplete, because its pipe was closed.");
+  return invocation.has_failed ? EXIT_OVER_BUDGET : EXIT_SUCCESS;
 }

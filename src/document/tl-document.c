@@ -375,8 +375,12 @@ tl_document_close (TlDocument *self)
   g_cancellable_cancel (self->unwinding);
   self->needs_unwinding = FALSE;
   tl_document_prepare_for (self, NULL);
-  if (self->resolver != NULL)
-    tl_resolver_stop (self->resolver);
+  if (self->resolver == NULL)
+    return;
+  /* A task may drop the last reference on its own thread, and no signal must meet that. */
+  g_signal_handlers_disconnect_by_data (tl_settings_get (), self);
+  tl_resolver_stop (self->resolver);
+  g_signal_handlers_disconnect_by_data (self->resolver, self);
 }
 
 static void

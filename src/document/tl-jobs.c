@@ -21,6 +21,7 @@ struct _Job
   TlArrangement arrangement;
   GArray *toggled;
   TlFormat format;
+  GBytes *bytes;
   GFile *file;
   char *text;
   TlSearchMode mode;
@@ -38,6 +39,7 @@ job_free (Job *job)
   g_clear_pointer (&job->table, tl_table_unref);
   g_clear_pointer (&job->toggled, g_array_unref);
   g_clear_pointer (&job->matches, tl_matches_unref);
+  g_clear_pointer (&job->bytes, g_bytes_unref);
   g_clear_object (&job->file);
   g_free (job->text);
   g_free (job);
@@ -139,43 +141,69 @@ tl_table_arrange_finish (GAsyncResult *result, GError **error)
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 
-static gpointer
-write_table (const Job *job, GCancellable *cancellable, GError **error)
+static gboolean
+write_content (const Job *job, GOutputStream *output, GCancellable *cancellable, GError **error)
 {
+  return (job->table != NULL
+              ? tl_table_print (job->table, job->format, output, cancellable, error)
+              : g_output_stream_write_all (output, g_bytes_get_data (job->bytes, NULL),
+                                           g_bytes_get_size (job->bytes), NULL, cancellable, error))
+         && g_output_stream_close (output, cancellable, error);
+}
+
+static gpointer
+write_to_memory (const Job *job, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GOutputStream) output = g_memory_output_stream_new_resizable ();
+
+  return write_content (job, output, cancellable, error)
+             ? g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (output))
+             : NULL;
+}
+
+/* GIO keeps the old file only if closing is cancelled, which g_file_replace_contents() does not do after a
+ * failed write. Without the flag, it writes over a file that has links. A new file is written in place. */
+static gpointer
+write_to_file (const Job *job, GCancellable *cancellable, GError **error)
+{
+  gboolean is_new = !g_file_query_exists (job->file, NULL);
   g_autoptr (GCancellable) abandon = g_cancellable_new ();
-  g_autoptr (GOutputStream) output =
-      job->file != NULL
-          ? G_OUTPUT_STREAM (g_file_replace (job->file, NULL, FALSE, G_FILE_CREATE_NONE, cancellable, error))
-          : g_memory_output_stream_new_resizable ();
+  g_autoptr (GOutputStream) output = G_OUTPUT_STREAM (
+      g_file_replace (job->file, NULL, FALSE, G_FILE_CREATE_REPLACE_DESTINATION, cancellable, error));
 
   if (output == NULL)
     return NULL;
+  if (write_content (job, output, cancellable, error))
+    return g_bytes_new (NULL, 0);
 
-  /* GIO keeps the old file if closing is cancelled. */
-  if (!tl_table_print (job->table, job->format, output, cancellable, error))
-    {
-      g_cancellable_cancel (abandon);
-      g_output_stream_close (output, abandon, NULL);
-      return NULL;
-    }
-  if (!g_output_stream_close (output, cancellable, error))
-    return NULL;
-
-  return job->file != NULL ? g_bytes_new (NULL, 0)
-                           : g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (output));
+  g_cancellable_cancel (abandon);
+  g_output_stream_close (output, abandon, NULL);
+  if (is_new)
+    g_file_delete (job->file, NULL, NULL);
+  return NULL;
 }
 
 void
 tl_table_export_async (TlTable *table, TlFormat format, GFile *file, GCancellable *cancellable,
                        GAsyncReadyCallback callback, gpointer user_data)
 {
-  start (&(Job){ write_table, (GDestroyNotify) g_bytes_unref, .table = tl_table_ref (table), .format = format,
+  start (&(Job){ file != NULL ? write_to_file : write_to_memory, (GDestroyNotify) g_bytes_unref,
+                 .table = tl_table_ref (table), .format = format,
                  .file = file != NULL ? g_object_ref (file) : NULL },
          cancellable, callback, user_data);
 }
 
+void
+tl_bytes_export_async (GBytes *bytes, GFile *file, GCancellable *cancellable, GAsyncReadyCallback callback,
+                       gpointer user_data)
+{
+  start (&(Job){ write_to_file, (GDestroyNotify) g_bytes_unref, .bytes = g_bytes_ref (bytes),
+                 .file = g_object_ref (file) },
+         cancellable, callback, user_data);
+}
+
 GBytes *
-tl_table_export_finish (GAsyncResult *result, GError **error)
+tl_export_finish (GAsyncResult *result, GError **error)
 {
   return g_task_propagate_pointer (G_TASK (result), error);
 }

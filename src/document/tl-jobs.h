@@ -28,7 +28,9 @@ TlTable *tl_table_arrange_finish (GAsyncResult *result, GError **error);
 /* Replaces @file, but leaves it whole on failure. With a NULL @file, the result has the bytes. */
 void tl_table_export_async (TlTable *table, TlFormat format, GFile *file, GCancellable *cancellable,
                             GAsyncReadyCallback callback, gpointer user_data);
-GBytes *tl_table_export_finish (GAsyncResult *result, GError **error);
+void tl_bytes_export_async (GBytes *bytes, GFile *file, GCancellable *cancellable,
+                            GAsyncReadyCallback callback, gpointer user_data);
+GBytes *tl_export_finish (GAsyncResult *result, GError **error);
 
 void tl_landmarks_new_async (TlSnapshot *snapshot, GCancellable *cancellable, GAsyncReadyCallback callback,
                              gpointer user_data);

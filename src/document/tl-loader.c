@@ -26,8 +26,9 @@ typedef struct
   TlFolderContents contents; /* without files for standard input */
   guint n_opened;
   GInputStream *source;
-  char *spool;  /* the path of a copy in the cache */
-  goffset done; /* the size of the files before this one */
+  goffset source_size; /* when it was opened */
+  char *spool;         /* the path of a copy in the cache */
+  goffset done;        /* the size of the files before this one */
   gint64 next_snapshot;
   gboolean has_waited;
 } Loader;
@@ -36,6 +37,9 @@ static const TlAnomaly passed_over = {
   "other-formats", TL_SEVERITY_ADVICE,
   N_ ("The folder has traces in more than one format, and only those of one were read")
 };
+
+static const TlAnomaly shrunk = { "truncated-while-open", TL_SEVERITY_DAMAGE,
+                                  N_ ("The file was cut short or overwritten while it was being read") };
 
 char *
 tl_describe_input (GFile *file)
@@ -62,6 +66,8 @@ look_at_end (Loader *self, goffset *size)
   if (modified == NULL || following->mode == TL_FOLLOW_NEVER)
     return FALSE;
   *size = g_file_info_get_size (info);
+  if (*size < tell (self))
+    return FALSE;
   following->is_live |= *size > self->contents.size || following->mode == TL_FOLLOW_UNTIL_TOLD;
   return following->mode == TL_FOLLOW_UNTIL_TOLD
          || ABS (g_date_time_difference (now, modified)) < (following->is_live ? SILENCE_US : FRESH_US);
@@ -150,6 +156,24 @@ find_files (Loader *self, GError **error)
   return TRUE;
 }
 
+static goffset
+measure_source (Loader *self)
+{
+  g_autoptr (GFileInfo) info =
+      G_IS_FILE_INPUT_STREAM (self->source) ? g_file_input_stream_query_info (
+          G_FILE_INPUT_STREAM (self->source), G_FILE_ATTRIBUTE_STANDARD_SIZE, NULL, NULL)
+                                            : NULL;
+
+  return info != NULL ? g_file_info_get_size (info) : 0;
+}
+
+/* To a reader, a file that shrinks merely ends. */
+static gboolean
+has_shrunk (Loader *self)
+{
+  return measure_source (self) < MAX (self->source_size, tell (self));
+}
+
 static void
 close_input (Loader *self)
 {
@@ -206,6 +230,7 @@ open_next (Loader *self, GError **error)
   TlReading *reading = &self->reading;
   const TlReader *reader;
 
+  tl_diagnostics_add (&reading->trace->diagnostics, &shrunk, has_shrunk (self));
   self->done += tell (self);
   close_input (self);
   reading->file =
@@ -213,6 +238,7 @@ open_next (Loader *self, GError **error)
   self->source = reading->file != NULL
                      ? G_INPUT_STREAM (g_file_read (reading->file, reading->cancellable, error))
                      : g_unix_input_stream_new (STDIN_FILENO, FALSE);
+  self->source_size = measure_source (self);
   reader = self->source != NULL ? tl_reader_open (self->source, &reading->stream, reading->cancellable, error)
                                 : NULL;
   return reader != NULL && (!reader->needs_file || provide_file (self, error)) ? reader : NULL;
@@ -277,6 +303,7 @@ tl_load (const TlLoad *load, GError **error)
 
   if (reader != NULL && run_reader (&self, reader, &failure))
     {
+      tl_diagnostics_add (&trace->diagnostics, &shrunk, has_shrunk (&self));
       trace->is_complete = TRUE;
       return tl_snapshot_new (trace);
     }

@@ -1,9 +1,13 @@
 #include "readers/tl-gunzip.h"
+#include "readers/tl-reader.h"
 
 #include <glib/gi18n.h>
 
 /* A GObject instance must be smaller than 64 KiB. */
 #define INPUT_SIZE (32 << 10)
+
+/* Traces shrink 5 to 50 times, and a run of one byte 1,030 times. */
+#define MAX_RATIO 500
 
 G_DECLARE_FINAL_TYPE (TlGunzip, tl_gunzip, TL, GUNZIP, GFilterInputStream)
 
@@ -14,6 +18,7 @@ struct _TlGunzip
   GConverter *inflater;
   gboolean in_member;
   GError *failure; /* kept, so that every later read repeats it */
+  guint64 n_in, n_out;
   TlCursor pending;
   guint8 input[INPUT_SIZE];
 };
@@ -48,6 +53,9 @@ tl_gunzip_read (GInputStream *stream, void *buffer, gsize size, GCancellable *ca
       else if (result != G_CONVERTER_ERROR)
         {
           tl_cursor_take (&self->pending, n_used);
+          if (tl_inflation_is_excessive (self->n_in += n_used, self->n_out += n_written, MAX_RATIO))
+            g_set_error_literal (&self->failure, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
+                                 _ (tl_excessive_inflation.message));
           self->in_member = result != G_CONVERTER_FINISHED;
           if (!self->in_member)
             g_converter_reset (self->inflater);

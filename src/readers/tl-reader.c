@@ -29,6 +29,11 @@ const TlReader *const tl_readers[] = { &tl_utrace_reader,
 const TlAnomaly tl_unreadable_part = { "unreadable-file", TL_SEVERITY_DAMAGE,
                                        N_ ("Files of the folder could not be read") };
 
+const TlAnomaly tl_excessive_inflation = {
+  "inflation-limit", TL_SEVERITY_DAMAGE,
+  N_ ("The data unpacks to far more than any trace of its size, so the rest of it is not read")
+};
+
 static const TlAnomaly cut_compression = {
   "truncated-gzip", TL_SEVERITY_DAMAGE, N_ ("The gzip data is cut short, so the end of the trace is lost")
 };
@@ -135,6 +140,8 @@ tl_reading_read (TlReading *self, guint8 *buffer, gsize size, GError **error)
     tl_trace_report (self->trace, &cut_compression);
   else if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA))
     tl_trace_report (self->trace, &bad_compression);
+  else if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE))
+    tl_trace_report (self->trace, &tl_excessive_inflation);
   else if (failure != NULL)
     tl_trace_report (self->trace, &read_error);
 

@@ -60,14 +60,28 @@ const TlReader *tl_reader_open (GInputStream *source, GInputStream **stream, GCa
 gssize tl_reading_read (TlReading *self, guint8 *buffer, gsize size, GError **error);
 
 extern const TlAnomaly tl_unreadable_part;
+extern const TlAnomaly tl_excessive_inflation;
+
+/* Whether a small file is about to fill the disk or the memory. */
+static inline gboolean
+tl_inflation_is_excessive (guint64 n_in, guint64 n_out, guint max_ratio)
+{
+  return n_out > (guint64) 64 << 20 && n_out / max_ratio > n_in;
+}
 
 /* A `joins` that says yes. */
 gboolean tl_reader_joins_all (const char *name, const char *other);
 
+static inline gboolean
+tl_reading_wants_snapshot (TlReading *self)
+{
+  return self->wants_snapshot != NULL && self->wants_snapshot (self);
+}
+
 static inline void
 tl_reading_consider_snapshot (TlReading *self)
 {
-  if (self->wants_snapshot != NULL && self->wants_snapshot (self))
+  if (tl_reading_wants_snapshot (self))
     self->publish (self);
 }
 

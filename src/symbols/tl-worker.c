@@ -34,7 +34,7 @@ fail (GCancellable *cancellable, GError **error)
 {
   if (!g_cancellable_set_error_if_cancelled (cancellable, error))
     g_set_error_literal (error, TL_ERROR, TL_ERROR_UNREADABLE,
-                         _ ("it stopped the symbol reader, so it is probably damaged"));
+                         _ ("it stopped the symbol reader, so it is damaged or was changed meanwhile"));
   return NULL;
 }
 

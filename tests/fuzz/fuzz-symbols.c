@@ -5,6 +5,15 @@
 
 #define N_ADDRESSES 512
 
+const char *__lsan_default_suppressions (void);
+
+/* libdwarf loses the error of a file that it cannot open, which a short-lived worker can afford. */
+const char *
+__lsan_default_suppressions (void)
+{
+  return "leak:libdwarf";
+}
+
 /* The seeds have their code in the first pages of an image. */
 static void
 look_up (TlSymbolSource *source, guint64 start)

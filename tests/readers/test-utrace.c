@@ -9,12 +9,6 @@
 #define START ((guint64) 1 << 40)
 #define N_FRAMES 20
 
-static gboolean
-wants_snapshot (TlReading *reading)
-{
-  return FALSE;
-}
-
 static TlSnapshot *
 load (gconstpointer data, gsize size)
 {
@@ -23,9 +17,8 @@ load (gconstpointer data, gsize size)
   g_autoptr (TlTrace) trace = tl_trace_new ();
   const TlReader *reader = tl_reader_open (source, &stream, NULL, NULL);
 
-  return reader != NULL && reader->read (&(TlReading){ stream, NULL, trace, wants_snapshot }, NULL)
-             ? tl_snapshot_new (trace)
-             : NULL;
+  return reader != NULL && reader->read (&(TlReading){ stream, NULL, trace }, NULL) ? tl_snapshot_new (trace)
+                                                                                    : NULL;
 }
 
 /* Each frame of 1000 ns has a scope of 800 ns, which recurses for 300 ns. */

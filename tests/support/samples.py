@@ -4,12 +4,14 @@ import json
 import sqlite3
 import struct
 import subprocess
+import sys
 from pathlib import Path
 
 from harness import BUILD
 
 COUNT = 4
 PID = 4_100_000
+UPTIME = 10**14
 
 
 def as_text(name):
@@ -87,8 +89,8 @@ def chrome(name):
 def rocprof_csv(name):
     cell = b'"' + name.replace(b'"', b'""') + b'"'
     return (b'"Kind","Agent_Id","Queue_Id","Kernel_Name","Correlation_Id","Start_Timestamp","End_Timestamp"\n'
-            + b''.join(b'"KERNEL_DISPATCH",1,1,%s,%d,%d,%d\n' % (cell, i + 1, 100000 * i, 100000 * i + 55000)
-                       for i in range(COUNT)))
+            + b''.join(b'"KERNEL_DISPATCH",1,1,%s,%d,%d,%d\n' % (cell, i + 1, start, start + 55000)
+                       for i, start in enumerate(range(UPTIME, UPTIME + 100000 * COUNT, 100000))))
 
 
 def rocprof_json(name):
@@ -171,3 +173,8 @@ def write_all(name=b'Work', folder=Path()):
     for kind, make in FILES.items():
         (folder / kind).write_bytes(make(name))
     return [*(folder / kind for kind in FILES), write_ctf(folder / 'ctf', name)]
+
+
+if __name__ == '__main__':
+    for path in sys.argv[1:]:
+        Path(path).write_bytes(STREAMS[Path(path).stem](b'Work'))

@@ -1,6 +1,7 @@
 #include "readers/json/tl-chrome.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 #include "readers/intervals/tl-intervals.h"
 #include "readers/json/tl-chrome-event.h"
@@ -286,9 +287,10 @@ on_metadata (Chrome *self, const TlChromeEvent *event, Row *row)
   if (tl_cursor_is (event->name, "thread_name") && tl_cursor_more (&name))
     row->name = tl_trace_take_text (self->trace, g_strchomp (tl_cursor_dup_text (name)));
   else if (tl_cursor_is (event->name, "thread_sort_index"))
-    row->sort_hint = (gint32) CLAMP (
-        g_ascii_strtod ((const char *) tl_chrome_event_get_argument (event, "sort_index").at, NULL),
-        G_MININT32, G_MAXINT32);
+    row->sort_hint = (gint32) fmin (
+        fmax (g_ascii_strtod ((const char *) tl_chrome_event_get_argument (event, "sort_index").at, NULL),
+              G_MININT32),
+        G_MAXINT32);
   else if (tl_cursor_is (event->name, "process_labels"))
     get_process (self, row)->labels =
         tl_trace_intern_span (self->trace, tl_chrome_event_get_argument (event, "labels"));

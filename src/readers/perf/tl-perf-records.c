@@ -9,6 +9,9 @@
 #define INFLATED_STEP (256 << 10)
 #define EVENT_UPDATE_NAME 2
 
+/* Copies of a stack that hardly changes shrink a thousand times, and a run of one byte 30,000 times. */
+#define MAX_RATIO 5000
+
 /* Those that perf and simpleperf add to the kernel's. */
 enum
 {
@@ -219,8 +222,8 @@ read_inflated (TlPerfRecords *self)
   return header.size >= HEADER_SIZE;
 }
 
-/* All payloads of a file are one stream, which is never finished. */
-static gboolean
+/* All payloads of a file are one stream, which is never finished. Returns what ends it early, if anything. */
+static const TlAnomaly *
 inflate (TlPerfRecords *self, TlCursor payload, GCancellable *cancellable)
 {
   ZSTD_inBuffer input = { payload.at, tl_cursor_left (&payload) };
@@ -228,6 +231,7 @@ inflate (TlPerfRecords *self, TlCursor payload, GCancellable *cancellable)
 
   if (self->inflater == NULL)
     self->inflater = ZSTD_createDCtx ();
+  self->n_compressed += input.size;
   do
     {
       guint n_kept = self->inflated->len;
@@ -239,10 +243,12 @@ inflate (TlPerfRecords *self, TlCursor payload, GCancellable *cancellable)
       result = ZSTD_decompressStream (self->inflater, &output, &input);
       g_byte_array_set_size (self->inflated, n_kept + output.pos);
       if (ZSTD_isError (result) || !read_inflated (self))
-        return FALSE;
+        return &bad_compression;
+      if (tl_inflation_is_excessive (self->n_compressed, self->n_inflated += output.pos, MAX_RATIO))
+        return &tl_excessive_inflation;
     }
   while ((input.pos < input.size || output.pos == output.size) && !g_cancellable_is_cancelled (cancellable));
-  return !payload.failed;
+  return payload.failed ? &bad_compression : NULL;
 }
 
 /* Returns what ends the reading early, if anything. */
@@ -263,12 +269,9 @@ read_next (TlPerfRecords *self, TlFeed *feed)
     {
     case RECORD_COMPRESSED:
     case RECORD_COMPRESSED2:
-      return inflate (self,
-                      header.type == RECORD_COMPRESSED ? body
-                                                       : tl_cursor_split (&body, tl_cursor_u64 (&body)),
-                      feed->reading->cancellable)
-                 ? NULL
-                 : &bad_compression;
+      return inflate (
+          self, header.type == RECORD_COMPRESSED ? body : tl_cursor_split (&body, tl_cursor_u64 (&body)),
+          feed->reading->cancellable);
     /* These have more after them than their size says. */
     case RECORD_TRACING_DATA:
       return tl_feed_skip (feed, ((guint64) tl_cursor_u32 (&body) + 7) / 8 * 8) ? NULL : &cut_record;

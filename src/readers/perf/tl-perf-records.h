@@ -20,6 +20,7 @@ typedef struct
   gboolean holds_all; /* more files are to come, so rounds say nothing of the order */
 
   ZSTD_DCtx *inflater;
+  guint64 n_compressed, n_inflated;
   GByteArray *inflated; /* the start of a record that the next compressed one ends */
   GByteArray *pieces;   /* of one that simpleperf has split */
 

@@ -15,6 +15,9 @@ static const TlAnomaly ragged = {
   N_ ("Rows were left out, because they are cut short, have too many cells, or have no name")
 };
 
+static const TlAnomaly open_row = { "no-final-line-end", TL_SEVERITY_ADVICE,
+                                    N_ ("The last row has no line end, so its last cell may be cut short") };
+
 typedef struct
 {
   TlRocmRows rows;
@@ -133,6 +136,8 @@ read_file (TlReading *reading, TlIntervals *intervals, GError **error)
       csv_set_blk_size (&parser, MAX (csv_get_buffer_size (&parser), tl_cursor_left (&line) + 1));
       csv_parse (&parser, line.at, tl_cursor_left (&line), on_cell, on_row, &self);
       csv_parse (&parser, "\n", 1, on_cell, on_row, &self);
+      tl_diagnostics_add (&reading->trace->diagnostics, &open_row,
+                          line.failed && !tl_cursor_skip_suffix (&line, "\""));
       tl_reading_offer_snapshot (reading);
     }
   csv_fini (&parser, on_cell, on_row, &self);

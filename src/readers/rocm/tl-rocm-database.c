@@ -28,6 +28,7 @@ typedef struct
   TlRocmRows rows;
   gint64 n_steps_left;
   char *problem;
+  GError *failure;   /* of the memory, not of the file */
   const char *guid;  /* whose scope it is in */
   TlIdMap arguments; /* of calls */
 } Database;
@@ -230,7 +231,8 @@ should_stop (void *data)
   Database *self = data;
 
   return (self->n_steps_left -= STEPS_PER_CHECK) < 0
-         || g_cancellable_is_cancelled (self->reading->cancellable) || !tl_pages_check (NULL);
+         || g_cancellable_is_cancelled (self->reading->cancellable) || self->failure != NULL
+         || !tl_pages_check (&self->failure);
 }
 
 static int
@@ -306,6 +308,11 @@ read_file (TlReading *reading, TlIntervals *intervals, GError **error)
   sqlite3_close (self.handle);
 
   problem = self.problem;
+  if (self.failure != NULL)
+    {
+      g_propagate_error (error, self.failure);
+      return FALSE;
+    }
   if (g_cancellable_set_error_if_cancelled (reading->cancellable, error))
     return FALSE;
   if (problem != NULL && (queries == NULL || !tl_intervals_has_events (intervals)))

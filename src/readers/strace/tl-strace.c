@@ -531,7 +531,7 @@ read_file (Reader *self, GError **error)
       else
         read_line (self, text);
       if ((n_lines % 1024 == 0 || !tl_cursor_more (&feed.unread))
-          && self->reading->wants_snapshot (self->reading))
+          && tl_reading_wants_snapshot (self->reading))
         {
           update_traits (self);
           self->reading->publish (self->reading);

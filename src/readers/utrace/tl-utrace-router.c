@@ -179,7 +179,7 @@ between_reads (TlUtraceSink *sink, GError **error)
 {
   Router *self = (Router *) sink;
 
-  if (self->reading->wants_snapshot (self->reading))
+  if (tl_reading_wants_snapshot (self->reading))
     {
       flush (self, FALSE);
       self->reading->publish (self->reading);

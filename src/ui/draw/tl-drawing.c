@@ -3,6 +3,7 @@
 #include <cairo-svg.h>
 #include <glib/gi18n.h>
 
+#include "document/tl-jobs.h"
 #include "ui/tl-dialogs.h"
 #include "ui/tl-widgets.h"
 
@@ -111,13 +112,14 @@ encode (GtkWidget *widget, gboolean as_svg)
 }
 
 static void
-on_saved (GObject *file, GAsyncResult *result, gpointer data)
+on_saved (GObject *source, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (GtkWidget) widget = data;
+  g_autoptr (GTask) task = data;
   g_autoptr (GError) error = NULL;
+  g_autoptr (GBytes) written = tl_export_finish (result, &error);
 
-  g_file_replace_contents_finish (G_FILE (file), result, NULL, &error);
-  tl_widget_report_saving (widget, G_FILE (file), error);
+  tl_widget_report_saving (g_task_get_source_object (task), g_task_get_task_data (task), error);
+  g_task_return_boolean (task, written != NULL);
   g_application_release (g_application_get_default ());
 }
 
@@ -128,10 +130,11 @@ on_chosen (gpointer self, GFile *file)
   g_autofree char *lower = g_ascii_strdown (name, -1);
   g_autoptr (GBytes) bytes = encode (self, get_private (self)->saves_svg ? !g_str_has_suffix (lower, ".png")
                                                                          : g_str_has_suffix (lower, ".svg"));
+  GTask *task = g_task_new (self, NULL, NULL, NULL);
 
+  g_task_set_task_data (task, g_object_ref (file), g_object_unref);
   g_application_hold (g_application_get_default ());
-  g_file_replace_contents_bytes_async (file, bytes, NULL, FALSE, G_FILE_CREATE_NONE, NULL, on_saved,
-                                       g_object_ref (self));
+  tl_bytes_export_async (bytes, file, NULL, on_saved, task);
 }
 
 void

@@ -37,7 +37,7 @@ static void
 on_exported (GObject *source, GAsyncResult *result, gpointer job)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (GBytes) bytes = tl_table_export_finish (result, &error);
+  g_autoptr (GBytes) bytes = tl_export_finish (result, &error);
 
   end_export (job, bytes, error);
 }
