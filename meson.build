@@ -97,7 +97,7 @@ subdir('src')
 
 # The programs are defined here so that they lie together at the top of the build folder.
 if has_gui
-  executable('tracelathe', ui_main, dependencies: ui, install: true)
+  gui = executable('tracelathe', ui_main, dependencies: ui, install: true)
 endif
 cli = executable('tracelathe-cli', cli_sources, dependencies: document, install: true)
 symbol_worker = executable(

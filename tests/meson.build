@@ -131,6 +131,14 @@ foreach name : ['ui/test-opening', 'ui/test-runs', 'ui/test-window']
   )
 endforeach
 
+# Debian's own Python has the AT-SPI module.
+test(
+  'ui/test_access',
+  find_program('../build-aux/with-display'),
+  args: ['--accessible', '/usr/bin/python3', files('ui/test_access.py')],
+  kwargs: test_options + {'depends': [test_options['depends'], gui]},
+)
+
 foreach name : ['bench-scale', 'bench-window']
   executable(name, 'bench' / name + '.c', dependencies: driver, build_by_default: false)
 endforeach

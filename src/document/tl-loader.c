@@ -156,6 +156,7 @@ find_files (Loader *self, GError **error)
   return TRUE;
 }
 
+/* Negative if unknown, as for a stream that has been read to its end and closed. */
 static goffset
 measure_source (Loader *self)
 {
@@ -164,14 +165,16 @@ measure_source (Loader *self)
           G_FILE_INPUT_STREAM (self->source), G_FILE_ATTRIBUTE_STANDARD_SIZE, NULL, NULL)
                                             : NULL;
 
-  return info != NULL ? g_file_info_get_size (info) : 0;
+  return info != NULL ? g_file_info_get_size (info) : -1;
 }
 
 /* To a reader, a file that shrinks merely ends. */
 static gboolean
 has_shrunk (Loader *self)
 {
-  return measure_source (self) < MAX (self->source_size, tell (self));
+  goffset size = measure_source (self);
+
+  return self->source_size > 0 && size >= 0 && size < MAX (self->source_size, tell (self));
 }
 
 static void

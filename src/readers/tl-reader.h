@@ -66,7 +66,7 @@ extern const TlAnomaly tl_excessive_inflation;
 static inline gboolean
 tl_inflation_is_excessive (guint64 n_in, guint64 n_out, guint max_ratio)
 {
-  return n_out > (guint64) 64 << 20 && n_out / max_ratio > n_in;
+  return n_out > (guint64) 16 << 20 && n_out / max_ratio > n_in;
 }
 
 /* A `joins` that says yes. */

@@ -48,6 +48,7 @@ ui_lib = static_library(
   'tl-comparison-window.c',
   'tl-details-pane.c',
   'tl-dialogs.c',
+  'tl-inner-names.c',
   'tl-opening.c',
   'tl-path-list.c',
   'tl-preferences.c',

@@ -7,6 +7,7 @@
 #include "base/tl-units.h"
 #include "config.h"
 #include "ui/tl-dialogs.h"
+#include "ui/tl-inner-names.h"
 #include "ui/tl-opening.h"
 #include "ui/tl-welcome.h"
 #include "ui/tl-window.h"
@@ -61,6 +62,7 @@ on_startup (GtkApplication *application)
                                                  { "win.shortcuts", "<Control>question" } };
 
   gtk_window_set_default_icon_name (APP_ID);
+  tl_inner_names_install ();
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions), application);
   for (gsize i = 0; i < G_N_ELEMENTS (accelerators); i++)
     gtk_application_set_accels_for_action (application, accelerators[i][0], &accelerators[i][1]);

@@ -142,6 +142,9 @@ static void
 tl_trace_view_init (TlTraceView *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  /* Time runs to the right in every language, so the tracks' names stay on the left, and their filter too. */
+  gtk_widget_set_direction (gtk_widget_get_parent (self->track_controls), GTK_TEXT_DIR_LTR);
+  gtk_widget_set_direction (gtk_widget_get_parent (GTK_WIDGET (self->timeline_slot)), GTK_TEXT_DIR_LTR);
   gtk_menu_button_set_create_popup_func (self->track_button, on_track_menu_wanted, NULL, NULL);
 }
 

@@ -99,6 +99,6 @@ tl_frames_view_new (TlSelection *selection, const char *report, GtkBox *controls
                            G_CONNECT_SWAPPED);
   on_subject_changed (excess);
 
-  gtk_widget_set_size_request (frames, 400, -1);
+  gtk_widget_set_size_request (frames, 470, -1);
   return tl_split_new (frames, ranking, FALSE);
 }

@@ -116,7 +116,11 @@ on_setup (GtkListItemFactory *factory, GtkListItem *cell, TlTableView *self)
   gboolean is_numeric = tl_unit_is_numeric (column->unit), is_name = column->flags & TL_COLUMN_NAME;
   GtkWidget *text = gtk_inscription_new (NULL);
 
-  g_object_set (text, "xalign", is_numeric ? 1.0f : 0.0f, "text-overflow",
+  /* An inscription that is mirrored still aligns Latin text to the left. */
+  gtk_widget_set_direction (text, GTK_TEXT_DIR_LTR);
+  g_object_set (text, "xalign",
+                is_numeric != (gtk_widget_get_default_direction () == GTK_TEXT_DIR_RTL) ? 1.0f : 0.0f,
+                "text-overflow",
                 column->flags & TL_COLUMN_PROSE ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END
                                                 : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE,
                 "min-chars",

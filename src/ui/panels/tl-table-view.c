@@ -228,7 +228,12 @@ on_key (TlTableView *self, guint key, guint code, GdkModifierType modifiers)
       || position == GTK_INVALID_LIST_POSITION || self->table->folds == NULL)
     return FALSE;
 
-  if (self->table->folds[position] == (key == GDK_KEY_Left ? TL_FOLD_OPEN : TL_FOLD_CLOSED))
+  if (self->table->folds[position]
+      == (key
+                  == (gtk_widget_get_direction (GTK_WIDGET (self)) == GTK_TEXT_DIR_RTL ? GDK_KEY_Right
+                                                                                       : GDK_KEY_Left)
+              ? TL_FOLD_OPEN
+              : TL_FOLD_CLOSED))
     tl_answer_toggle_fold (self->answer, position);
   return TRUE;
 }

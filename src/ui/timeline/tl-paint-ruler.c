@@ -50,7 +50,8 @@ choose_ticks (const TlScene *scene)
   while ((double) ticks.step < scene->lane_height * 5 * tl_scene_get_ns_per_pixel (scene))
     ticks.step = get_next_step (ticks.step);
   ticks.first = round_down (from, ticks.step);
-  ticks.base = round_down (ticks.first, ticks.step < MICROSECOND ? MICROSECOND : MILLISECOND);
+  ticks.base = round_down (scene->view.to > scene->snapshot->origin ? MAX (ticks.first, 0) : ticks.first,
+                           ticks.step < MICROSECOND ? MICROSECOND : MILLISECOND);
   return ticks;
 }
 
@@ -60,9 +61,9 @@ dup_tick_label (const Ticks *ticks, gint64 time)
   int seconds = (int) (ABS (time) / SECOND);
 
   if (ticks->step < MICROSECOND)
-    return g_strdup_printf ("+%'d ns", (int) (time - ticks->base));
+    return g_strdup_printf ("%+'d ns", (int) (time - ticks->base));
   if (ticks->step < MILLISECOND)
-    return g_strdup_printf ("+%'d µs", (int) ((time - ticks->base) / MICROSECOND));
+    return g_strdup_printf ("%+'d µs", (int) ((time - ticks->base) / MICROSECOND));
   if (ticks->step < 15 * SECOND)
     return tl_format_time (time, ticks->step);
   return g_strdup_printf ("%s%d:%02d:%02d", time < 0 ? "-" : "", seconds / 3600, seconds / 60 % 60,

@@ -42,13 +42,23 @@ update_description (TlTimeline *self)
   g_autofree char *from = tl_format_time (scene->view.from - scene->snapshot->origin, step);
   g_autofree char *to = tl_format_time (scene->view.to - scene->snapshot->origin, step);
   g_autofree char *subject = tl_scene_describe_subject (scene, tl_selection_get_subject (self->selection));
-  /* Translators: the times in view, then what is selected. */
-  g_autofree char *spoken = g_strdup_printf (_ ("From %s to %s. %s"), from, to,
-                                             subject != NULL ? subject
-                                             : row != NULL   ? row->name
-                                                             : "");
+  TlRange range = tl_selection_get_range (self->selection);
+  g_autoptr (GString) spoken = g_string_new (NULL);
 
-  tl_drawing_set_description (self, spoken);
+  /* Translators: the times in view, then what is selected. */
+  g_string_printf (spoken, _ ("From %s to %s. %s"), from, to,
+                   subject != NULL ? subject
+                   : row != NULL   ? row->name
+                                   : "");
+  if (!tl_range_is_all (range))
+    {
+      g_autofree char *start = tl_format_time (range.from - scene->snapshot->origin, step);
+      g_autofree char *length = tl_format_duration (range.to - range.from);
+
+      g_string_append_printf (g_string_append_c (spoken, '\n'), _ ("The panels cover %s from %s."), length,
+                              start);
+    }
+  tl_drawing_set_description (self, spoken->str);
 }
 
 void
