@@ -72,4 +72,4 @@ readers_lib = static_library(
 
 readers = declare_dependency(link_with: readers_lib, include_directories: source_root, dependencies: readers_deps)
 
-ctf_worker_main = files('ctf/worker/main.c')
+ctf_worker_sources = files('ctf/worker/main.c', 'ctf/worker/tl-ctf-salvage.c', 'ctf/worker/tl-ctf-writer.c')

@@ -221,11 +221,21 @@ def test_lttng_functions_and_binaries():
     assert 'baddr=0x400000, memsz=4194304' in report('marks', folder)[1]['arguments']
 
 
-def test_damaged_ctf():
+def test_ctf_stream_that_is_cut_short():
+    """The packets of this trace have 512 bytes."""
     need_traces()
-    stream = Path(shutil.copytree(ROCM / 'ctf-interval', 'cut')) / '517_hip_api_0'
+    stream = Path(shutil.copytree(ROCM / 'ctf-interval', 'cut')) / 'strings_association_stream'
     stream.chmod(0o644)
-    stream.write_bytes(stream.read_bytes()[:1000])
+    whole = stream.read_bytes()
+    stream.write_bytes(whole[:8704])
+    expected_rows = report('slices', 'cut')
+    stream.write_bytes(whole[:9000])
+    same(report('slices', 'cut'), expected_rows)
+    assert b'cut short' in run('info', 'cut', '--strict', status=3).stderr
+    same((stream.read_bytes(), list(Path('cache/tracelathe').iterdir())), (whole[:9000], []))
+
+    stream.with_name('metadata').chmod(0o644)
+    stream.with_name('metadata').write_text('/* CTF 1.8 */ trace {')
     assert b'damaged or cut short' in run('info', 'cut', status=3).stderr
 
 

@@ -14,7 +14,8 @@ typedef enum
   TL_CTF_EVENT,       /* a 32-bit class, the 64-bit time, the raw clock value, and each field's value */
   TL_CTF_DISCARDED,   /* a 64-bit count */
   TL_CTF_FAILURE,     /* the cause, as text */
-  TL_CTF_DONE
+  TL_CTF_DONE,
+  TL_CTF_CUT /* a 64-bit count of streams that have lost their end */
 } TlCtfMessage;
 
 /* All but text take 64 bits. */

@@ -15,6 +15,10 @@ static const TlAnomaly discarded = { "discarded-events", TL_SEVERITY_DAMAGE,
 static const TlAnomaly damaged = { "damaged-stream", TL_SEVERITY_DAMAGE,
                                    N_ ("A stream is damaged, so the rest of the trace is lost") };
 
+static const TlAnomaly cut_stream = {
+  "truncated", TL_SEVERITY_DAMAGE, N_ ("Streams are cut short or damaged, so their last events are lost")
+};
+
 static const TlCtfDialect *const dialects[] = { &tl_ctf_rocm_dialect, &tl_ctf_lttng_dialect };
 
 typedef struct
@@ -132,6 +136,9 @@ dispatch (Decoder *self, TlCursor body)
       break;
     case TL_CTF_DISCARDED:
       tl_diagnostics_add (&self->trace->diagnostics, &discarded, tl_cursor_u64 (&body));
+      break;
+    case TL_CTF_CUT:
+      tl_diagnostics_add (&self->trace->diagnostics, &cut_stream, tl_cursor_u64 (&body));
       break;
     case TL_CTF_FAILURE:
       g_free (self->failure);

@@ -1,268 +1,27 @@
 /* Decodes the CTF trace in a folder, and writes its events in time order. See tl-ctf-wire.h. */
 
-#include <babeltrace2/babeltrace.h>
-#include <glib.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
-#include "readers/ctf/tl-ctf-wire.h"
+#include "readers/ctf/worker/tl-ctf-salvage.h"
+#include "readers/ctf/worker/tl-ctf-writer.h"
 
-#define FLUSH_SIZE (1 << 16)
-#define MAX_DEPTH 8
-#define MAX_ELEMENTS 256
-
-/* The contexts and the payload. */
-#define N_SCOPES 3
-
-typedef struct
-{
-  guint8 scope;
-  guint8 member;
-  guint8 type;
-  gboolean is_signed;
-} Field;
-
-typedef struct
-{
-  guint32 number;
-  guint n_fields;
-  Field fields[TL_CTF_MAX_FIELDS];
-} Class;
-
-typedef struct
-{
-  GString *out;
-  gsize message_start;
-  GHashTable *classes;
-  const bt_trace *described;
-} Writer;
-
-static void
-put_number (Writer *self, guint64 number, gsize size)
-{
-  number = GUINT64_TO_LE (number);
-  g_string_append_len (self->out, (const char *) &number, (gssize) size);
-}
-
-static void
-put_text (Writer *self, const char *text)
-{
-  g_string_append_c (g_string_append (self->out, text != NULL ? text : ""), '\0');
-}
-
-static void
-begin_message (Writer *self, TlCtfMessage type)
-{
-  self->message_start = self->out->len;
-  put_number (self, (guint64) type << 32, 5);
-}
-
-static void
-end_message (Writer *self, gboolean flushes)
-{
-  guint32 size = GUINT32_TO_LE (self->out->len - self->message_start - sizeof size);
-
-  memcpy (self->out->str + self->message_start, &size, sizeof size);
-  if (!flushes && self->out->len < FLUSH_SIZE)
-    return;
-  if (fwrite (self->out->str, 1, self->out->len, stdout) != self->out->len || fflush (stdout) != 0)
-    _exit (1);
-  g_string_truncate (self->out, 0);
-}
-
-static gboolean
-is_a (const bt_field *field, bt_field_class_type type)
-{
-  return bt_field_class_type_is (bt_field_get_class_type (field), type);
-}
-
-static void append_field (GString *out, const bt_field *field, guint depth);
-
-/* Bytes, such as a build id's, are spelled in hex. */
-static void
-append_array (GString *out, const bt_field *array, guint depth) /* NOLINT(misc-no-recursion) */
-{
-  const bt_field_class *element =
-      bt_field_class_array_borrow_element_field_class_const (bt_field_borrow_class_const (array));
-  gboolean has_bytes = bt_field_class_get_type (element) == BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER
-                       && bt_field_class_integer_get_field_value_range (element) == 8;
-
-  for (guint64 i = 0; i < MIN (bt_field_array_get_length (array), MAX_ELEMENTS); i++)
-    if (has_bytes)
-      g_string_append_printf (out, "%02x",
-                              (guint) bt_field_integer_unsigned_get_value (
-                                  bt_field_array_borrow_element_field_by_index_const (array, i)));
-    else
-      append_field (g_string_append (out, i > 0 ? " " : ""),
-                    bt_field_array_borrow_element_field_by_index_const (array, i), depth + 1);
-}
-
-static void
-append_field (GString *out, const bt_field *field, guint depth) /* NOLINT(misc-no-recursion) */
-{
-  char real[G_ASCII_DTOSTR_BUF_SIZE];
-
-  if (field == NULL || depth == MAX_DEPTH)
-    return;
-  if (is_a (field, BT_FIELD_CLASS_TYPE_STRING))
-    g_string_append (out, bt_field_string_get_value (field));
-  else if (is_a (field, BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER))
-    g_string_append_printf (out, "%" G_GUINT64_FORMAT, bt_field_integer_unsigned_get_value (field));
-  else if (is_a (field, BT_FIELD_CLASS_TYPE_SIGNED_INTEGER))
-    g_string_append_printf (out, "%" G_GINT64_FORMAT, bt_field_integer_signed_get_value (field));
-  else if (is_a (field, BT_FIELD_CLASS_TYPE_BOOL))
-    g_string_append (out, bt_field_bool_get_value (field) ? "true" : "false");
-  else if (is_a (field, BT_FIELD_CLASS_TYPE_REAL))
-    g_string_append (out, g_ascii_dtostr (real, sizeof real,
-                                          is_a (field, BT_FIELD_CLASS_TYPE_SINGLE_PRECISION_REAL)
-                                              ? bt_field_real_single_precision_get_value (field)
-                                              : bt_field_real_double_precision_get_value (field)));
-  else if (is_a (field, BT_FIELD_CLASS_TYPE_ARRAY))
-    append_array (out, field, depth);
-  else if (is_a (field, BT_FIELD_CLASS_TYPE_VARIANT))
-    append_field (out, bt_field_variant_borrow_selected_option_field_const (field), depth + 1);
-  else if (is_a (field, BT_FIELD_CLASS_TYPE_OPTION))
-    append_field (out, bt_field_option_borrow_field_const (field), depth + 1);
-  else if (is_a (field, BT_FIELD_CLASS_TYPE_STRUCTURE))
-    for (guint64 i = 0; i < bt_field_class_structure_get_member_count (bt_field_borrow_class_const (field));
-         i++)
-      append_field (g_string_append (out, i > 0 ? " " : ""),
-                    bt_field_structure_borrow_member_field_by_index_const (field, i), depth + 1);
-}
-
-static void
-describe_trace (Writer *self, const bt_trace *trace)
-{
-  for (guint64 i = 0; trace != self->described && i < bt_trace_get_environment_entry_count (trace); i++)
-    {
-      const bt_value *value;
-      const char *name;
-
-      bt_trace_borrow_environment_entry_by_index_const (trace, i, &name, &value);
-      begin_message (self, TL_CTF_ENVIRONMENT);
-      put_text (self, name);
-      if (bt_value_is_signed_integer (value))
-        g_string_append_printf (self->out, "%" G_GINT64_FORMAT, bt_value_integer_signed_get (value));
-      put_text (self, bt_value_is_string (value) ? bt_value_string_get (value) : "");
-      end_message (self, FALSE);
-    }
-  self->described = trace;
-}
-
-static Class *
-describe_class (Writer *self, const bt_event *event, const bt_field *const *scopes)
-{
-  const bt_event_class *original = bt_event_borrow_class_const (event);
-  Class *class = g_new0 (Class, 1);
-
-  describe_trace (self, bt_stream_borrow_trace_const (bt_event_borrow_stream_const (event)));
-  begin_message (self, TL_CTF_CLASS);
-  put_text (self, bt_event_class_get_name (original));
-  for (guint scope = 0; scope < N_SCOPES; scope++)
-    {
-      const bt_field_class *structure =
-          scopes[scope] != NULL ? bt_field_borrow_class_const (scopes[scope]) : NULL;
-
-      for (guint i = 0; structure != NULL && i < bt_field_class_structure_get_member_count (structure)
-                        && class->n_fields < TL_CTF_MAX_FIELDS;
-           i++)
-        {
-          const bt_field *field = bt_field_structure_borrow_member_field_by_index_const (scopes[scope], i);
-          TlCtfType type =
-              !is_a (field, BT_FIELD_CLASS_TYPE_INTEGER) ? TL_CTF_TEXT
-              : bt_field_class_integer_get_preferred_display_base (bt_field_borrow_class_const (field)) == 16
-                  ? TL_CTF_ADDRESS
-                  : TL_CTF_INTEGER;
-
-          class->fields[class->n_fields++] =
-              (Field){ scope, i, type, is_a (field, BT_FIELD_CLASS_TYPE_SIGNED_INTEGER) };
-          put_number (self, type, 1);
-          put_text (self, bt_field_class_structure_member_get_name (
-                              bt_field_class_structure_borrow_member_by_index_const (structure, i)));
-        }
-    }
-  end_message (self, FALSE);
-
-  class->number = g_hash_table_size (self->classes);
-  bt_event_class_get_ref (original);
-  g_hash_table_insert (self->classes, (gpointer) original, class);
-  return class;
-}
-
-static void
-write_event (Writer *self, const bt_message *message)
-{
-  const bt_event *event = bt_message_event_borrow_event_const (message);
-  const bt_field *scopes[N_SCOPES] = { bt_event_borrow_common_context_field_const (event),
-                                       bt_event_borrow_specific_context_field_const (event),
-                                       bt_event_borrow_payload_field_const (event) };
-  const bt_clock_snapshot *clock =
-      bt_message_event_borrow_stream_class_default_clock_class_const (message) != NULL
-          ? bt_message_event_borrow_default_clock_snapshot_const (message)
-          : NULL;
-  const Class *class = g_hash_table_lookup (self->classes, bt_event_borrow_class_const (event));
-  int64_t time = 0;
-
-  if (class == NULL)
-    class = describe_class (self, event, scopes);
-  if (clock != NULL
-      && bt_clock_snapshot_get_ns_from_origin (clock, &time)
-             != BT_CLOCK_SNAPSHOT_GET_NS_FROM_ORIGIN_STATUS_OK)
-    {
-      bt_current_thread_clear_error ();
-      time = G_MININT64;
-    }
-
-  begin_message (self, TL_CTF_EVENT);
-  put_number (self, class->number, 4);
-  put_number (self, time, 8);
-  put_number (self, clock != NULL ? bt_clock_snapshot_get_value (clock) : 0, 8);
-  for (const Field *spec = class->fields; spec < class->fields + class->n_fields; spec++)
-    {
-      const bt_field *field =
-          bt_field_structure_borrow_member_field_by_index_const (scopes[spec->scope], spec->member);
-
-      if (spec->type != TL_CTF_TEXT)
-        put_number (self,
-                    spec->is_signed ? (guint64) bt_field_integer_signed_get_value (field)
-                                    : bt_field_integer_unsigned_get_value (field),
-                    8);
-      else
-        {
-          append_field (self->out, field, 0);
-          put_text (self, "");
-        }
-    }
-  end_message (self, FALSE);
-}
+static const bt_plugin *ctf, *utils;
 
 static bt_graph_simple_sink_component_consume_func_status
-consume (bt_message_iterator *iterator, void *data)
+consume (bt_message_iterator *iterator, void *writer)
 {
   bt_message_array_const messages;
-  uint64_t count = 0, n_discarded;
+  uint64_t count = 0;
   bt_message_iterator_next_status status = bt_message_iterator_next (iterator, &messages, &count);
 
   for (uint64_t i = 0; status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK && i < count; i++)
     {
-      if (bt_message_get_type (messages[i]) == BT_MESSAGE_TYPE_EVENT)
-        write_event (data, messages[i]);
-      else if (bt_message_get_type (messages[i]) == BT_MESSAGE_TYPE_DISCARDED_EVENTS)
-        {
-          begin_message (data, TL_CTF_DISCARDED);
-          put_number (data,
-                      bt_message_discarded_events_get_count (messages[i], &n_discarded)
-                              == BT_PROPERTY_AVAILABILITY_AVAILABLE
-                          ? n_discarded
-                          : 1,
-                      8);
-          end_message (data, FALSE);
-        }
+      tl_ctf_writer_add (writer, messages[i]);
       bt_message_put_ref (messages[i]);
     }
-
   /* The two enumerations have the same values. */
   return (bt_graph_simple_sink_component_consume_func_status) status;
 }
@@ -276,22 +35,46 @@ find_plugin (const char *name)
   return plugin;
 }
 
-static gboolean
-run_graph (Writer *self, bt_graph *graph, const bt_plugin *ctf, const bt_plugin *utils,
-           const bt_value *parameters)
+/* Returns a graph with only its source, or NULL with the thread's error set. */
+static bt_graph *
+open_graph (const char *folder, const bt_component_source **source)
 {
-  const bt_component_source *source;
+  /* Version 1 of the library's messages, which CTF 2 needs, came with its release 2.1. */
+  bt_graph *graph = bt_graph_create (bt_get_maximal_mip_version ());
+  bt_value *parameters = bt_value_map_create (), *inputs;
+
+  bt_value_map_insert_empty_array_entry (parameters, "inputs", &inputs);
+  bt_value_array_append_string_element (inputs, folder);
+  if (bt_graph_add_source_component (graph, bt_plugin_borrow_source_component_class_by_name_const (ctf, "fs"),
+                                     "source", parameters, BT_LOGGING_LEVEL_NONE, source)
+      != 0)
+    BT_GRAPH_PUT_REF_AND_RESET (graph);
+  bt_value_put_ref (parameters);
+  return graph;
+}
+
+static gboolean
+accepts (const char *folder)
+{
+  bt_graph *graph = open_graph (folder, NULL);
+  gboolean is_open = graph != NULL;
+
+  bt_current_thread_clear_error ();
+  bt_graph_put_ref (graph);
+  return is_open;
+}
+
+static gboolean
+run_graph (bt_graph *graph, const bt_component_source *source, TlCtfWriter *writer)
+{
   const bt_component_filter *muxer;
   const bt_component_sink *sink;
 
-  if (bt_graph_add_source_component (graph, bt_plugin_borrow_source_component_class_by_name_const (ctf, "fs"),
-                                     "source", parameters, BT_LOGGING_LEVEL_NONE, &source)
+  if (bt_graph_add_filter_component (graph,
+                                     bt_plugin_borrow_filter_component_class_by_name_const (utils, "muxer"),
+                                     "muxer", NULL, BT_LOGGING_LEVEL_NONE, &muxer)
           != 0
-      || bt_graph_add_filter_component (
-             graph, bt_plugin_borrow_filter_component_class_by_name_const (utils, "muxer"), "muxer", NULL,
-             BT_LOGGING_LEVEL_NONE, &muxer)
-             != 0
-      || bt_graph_add_simple_sink_component (graph, "sink", NULL, consume, NULL, self, &sink) != 0)
+      || bt_graph_add_simple_sink_component (graph, "sink", NULL, consume, NULL, writer, &sink) != 0)
     return FALSE;
   for (uint64_t i = 0; i < bt_component_source_get_output_port_count (source); i++)
     if (bt_graph_connect_ports (graph, bt_component_source_borrow_output_port_by_index_const (source, i),
@@ -304,39 +87,54 @@ run_graph (Writer *self, bt_graph *graph, const bt_plugin *ctf, const bt_plugin 
          && bt_graph_run (graph) == BT_GRAPH_RUN_STATUS_OK;
 }
 
+static const char *
+take_failure (void)
+{
+  const bt_error *error = bt_current_thread_take_error ();
+
+  return error != NULL && bt_error_get_cause_count (error) > 0
+             ? bt_error_cause_get_message (bt_error_borrow_cause_by_index (error, 0))
+             : "the decoder failed";
+}
+
+/* Returns why it failed, or NULL. */
+static const char *
+decode (const char *folder, TlCtfWriter *writer)
+{
+  const bt_component_source *source;
+  bt_graph *graph = open_graph (folder, &source);
+  const char *failure = graph == NULL ? take_failure () : NULL;
+  char *salvaged = NULL;
+  guint n_cut = 0;
+
+  if (graph == NULL && (salvaged = tl_ctf_salvage (folder, accepts, &n_cut)) != NULL)
+    graph = open_graph (salvaged, &source);
+  if (graph != NULL)
+    {
+      tl_ctf_writer_count (writer, TL_CTF_CUT, n_cut);
+      failure = run_graph (graph, source, writer) ? NULL : take_failure ();
+    }
+  g_clear_pointer (&salvaged, tl_ctf_salvage_free);
+  return failure;
+}
+
 int
 main (int argc, char **argv)
 {
-  Writer self = { g_string_new (NULL), .classes = g_hash_table_new (NULL, NULL) };
-  const bt_plugin *ctf, *utils;
-  bt_value *parameters, *inputs;
-  const bt_error *error;
+  TlCtfWriter *writer = tl_ctf_writer_new ();
   struct rlimit files;
 
   if (argc != 2)
-    return 2;
-
-  /* Every stream's file is open at once. */
+    _exit (2);
   prctl (PR_SET_PDEATHSIG, SIGKILL);
+  setrlimit (RLIMIT_CORE, &(struct rlimit){ 0 });
+  /* Every stream's file is open at once. */
   if (getrlimit (RLIMIT_NOFILE, &files) == 0)
     setrlimit (RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
-  setrlimit (RLIMIT_CORE, &(struct rlimit){ 0 });
 
-  parameters = bt_value_map_create ();
-  bt_value_map_insert_empty_array_entry (parameters, "inputs", &inputs);
-  bt_value_array_append_string_element (inputs, argv[1]);
-
-  /* Version 1 of the library's messages, which CTF 2 needs, came with its release 2.1. */
-  if ((ctf = find_plugin ("ctf")) != NULL && (utils = find_plugin ("utils")) != NULL
-      && run_graph (&self, bt_graph_create (bt_get_maximal_mip_version ()), ctf, utils, parameters))
-    begin_message (&self, TL_CTF_DONE);
-  else
-    {
-      error = bt_current_thread_take_error ();
-      begin_message (&self, TL_CTF_FAILURE);
-      put_text (&self, error != NULL ? bt_error_cause_get_message (bt_error_borrow_cause_by_index (error, 0))
-                                     : "the plugins of babeltrace2 are missing");
-    }
-  end_message (&self, TRUE);
+  tl_ctf_writer_finish (writer, (ctf = find_plugin ("ctf")) != NULL && (utils = find_plugin ("utils")) != NULL
+                                    ? decode (argv[1], writer)
+                                    : "the plugins of babeltrace2 are missing");
+  /* Taking the graph apart would only cost time. */
   _exit (0);
 }
