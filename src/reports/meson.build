@@ -11,6 +11,7 @@ reports_lib = static_library(
   'tl-cell.c',
   'tl-code-space.c',
   'tl-comparison.c',
+  'tl-details-builder.c',
   'tl-details.c',
   'tl-distribution.c',
   'tl-file-graphs.c',
@@ -67,6 +68,7 @@ reports_lib = static_library(
   'tl-tallies.c',
   'tl-timer-index.c',
   'tl-timer-set.c',
+  'tl-trace-details.c',
   include_directories: source_root,
   dependencies: reports_deps,
 )

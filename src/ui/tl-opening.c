@@ -1,6 +1,9 @@
 #include "ui/tl-opening.h"
 
+#include <glib/gi18n.h>
+
 #include "document/tl-trace-list.h"
+#include "ui/tl-dialogs.h"
 #include "ui/tl-welcome.h"
 #include "ui/tl-window.h"
 
@@ -94,4 +97,48 @@ tl_open (GtkApplication *application, GFile *file)
   g_application_hold (G_APPLICATION (application));
   g_file_query_info_async (file, ATTRIBUTES, G_FILE_QUERY_INFO_NONE, G_PRIORITY_DEFAULT, NULL, on_identified,
                            application);
+}
+
+static void
+on_chosen (gpointer self, GFile *file)
+{
+  tl_open (gtk_window_get_application (self), file);
+}
+
+static gboolean
+on_dropped (GtkWindow *self, const GValue *value)
+{
+  g_autoptr (GSList) files = gdk_file_list_get_files (g_value_get_boxed (value));
+
+  gtk_window_present (self);
+  for (const GSList *link = files; link != NULL; link = link->next)
+    on_chosen (self, link->data);
+  return TRUE;
+}
+
+void
+tl_open_dropped_files (GtkWindow *window)
+{
+  GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+
+  g_signal_connect_swapped (drop, "drop", G_CALLBACK (on_dropped), window);
+  gtk_widget_add_controller (GTK_WIDGET (window), GTK_EVENT_CONTROLLER (drop));
+}
+
+void
+tl_ask_for_trace (GtkWindow *window, gboolean as_folder)
+{
+  static const char *const suffixes[] = { "utrace", "strace", "log", "data", "dat",
+                                          "json",   "db",     "rpd", "csv",  "gz" };
+  g_autoptr (GtkFileFilter) filter = gtk_file_filter_new ();
+
+  gtk_file_filter_set_name (filter, _ ("Traces"));
+  gtk_file_filter_add_pattern (filter, "perf.data*");
+  gtk_file_filter_add_pattern (filter, "metadata");
+  for (gsize i = 0; i < G_N_ELEMENTS (suffixes); i++)
+    gtk_file_filter_add_suffix (filter, suffixes[i]);
+  if (as_folder)
+    tl_choose_file (window, _ ("Open a Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, on_chosen);
+  else
+    tl_choose_file (window, _ ("Open a Trace"), GTK_FILE_CHOOSER_ACTION_OPEN, filter, on_chosen);
 }

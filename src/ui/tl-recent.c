@@ -1,6 +1,9 @@
 #include "ui/tl-recent.h"
 
+#include "base/tl-text.h"
+
 #define MAX_LISTED 8
+#define LONGEST_LABEL 100
 #define APPLICATION "tracelathe"
 
 void
@@ -32,4 +35,34 @@ tl_recent_list (void)
     if (gtk_recent_info_has_application (link->data, APPLICATION))
       g_ptr_array_add (ours, gtk_recent_info_ref (link->data));
   return ours;
+}
+
+static void
+list_recent (GMenu *menu)
+{
+  g_autoptr (GPtrArray) recent = tl_recent_list ();
+
+  g_menu_remove_all (menu);
+  for (guint i = 0; i < recent->len; i++)
+    {
+      g_autofree char *name =
+          tl_text_dup_excerpt (gtk_recent_info_get_display_name (recent->pdata[i]), LONGEST_LABEL);
+      g_autoptr (GString) label = g_string_new (name);
+      g_autoptr (GMenuItem) item = NULL;
+
+      /* One underscore would make a mnemonic. */
+      g_string_replace (label, "_", "__", 0);
+      item = g_menu_item_new (label->str, NULL);
+      g_menu_item_set_action_and_target (item, "app.open-uri", "s",
+                                         gtk_recent_info_get_uri (recent->pdata[i]));
+      g_menu_append_item (menu, item);
+    }
+}
+
+void
+tl_recent_fill_menu (GMenu *menu)
+{
+  list_recent (menu);
+  g_signal_connect_object (gtk_recent_manager_get_default (), "changed", G_CALLBACK (list_recent), menu,
+                           G_CONNECT_SWAPPED);
 }

@@ -11,4 +11,7 @@ void tl_recent_add (GFile *file);
 /* Returns a few GtkRecentInfos, the latest first. */
 GPtrArray *tl_recent_list (void);
 
+/* Keeps them in @menu from now on. */
+void tl_recent_fill_menu (GMenu *menu);
+
 G_END_DECLS

@@ -301,63 +301,9 @@ on_compare (GtkWidget *widget, const char *name, GVariant *parameter)
 }
 
 static void
-on_chosen (gpointer self, GFile *file)
-{
-  tl_open (gtk_window_get_application (self), file);
-}
-
-static gboolean
-on_dropped (TlWindow *self, const GValue *value)
-{
-  g_autoptr (GSList) files = gdk_file_list_get_files (g_value_get_boxed (value));
-
-  gtk_window_present (GTK_WINDOW (self));
-  for (const GSList *link = files; link != NULL; link = link->next)
-    on_chosen (self, link->data);
-  return TRUE;
-}
-
-static void
-on_open_folder (GtkWidget *widget, const char *name, GVariant *parameter)
-{
-  tl_choose_file (widget, _ ("Open a Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, on_chosen);
-}
-
-static void
-list_recent (TlWindow *self)
-{
-  g_autoptr (GPtrArray) recent = tl_recent_list ();
-
-  g_menu_remove_all (self->recent_menu);
-  for (guint i = 0; i < recent->len; i++)
-    {
-      g_autofree char *name =
-          tl_text_dup_excerpt (gtk_recent_info_get_display_name (recent->pdata[i]), LONGEST_SUBTITLE);
-      g_autoptr (GString) label = g_string_new (name);
-      g_autoptr (GMenuItem) item = NULL;
-
-      /* One underscore would make a mnemonic. */
-      g_string_replace (label, "_", "__", 0);
-      item = g_menu_item_new (label->str, NULL);
-      g_menu_item_set_action_and_target (item, "app.open-uri", "s",
-                                         gtk_recent_info_get_uri (recent->pdata[i]));
-      g_menu_append_item (self->recent_menu, item);
-    }
-}
-
-static void
 on_open (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  static const char *const suffixes[] = { "utrace", "strace", "log", "data", "dat",
-                                          "json",   "db",     "rpd", "csv",  "gz" };
-  g_autoptr (GtkFileFilter) filter = gtk_file_filter_new ();
-
-  gtk_file_filter_set_name (filter, _ ("Traces"));
-  gtk_file_filter_add_pattern (filter, "perf.data*");
-  gtk_file_filter_add_pattern (filter, "metadata");
-  for (gsize i = 0; i < G_N_ELEMENTS (suffixes); i++)
-    gtk_file_filter_add_suffix (filter, suffixes[i]);
-  tl_choose_file (widget, _ ("Open a Trace"), GTK_FILE_CHOOSER_ACTION_OPEN, filter, on_chosen);
+  tl_ask_for_trace (GTK_WINDOW (widget), g_str_equal (name, "win.open-folder"));
 }
 
 static void
@@ -448,7 +394,7 @@ tl_window_class_init (TlWindowClass *class)
   gtk_widget_class_bind_template_child (widget_class, TlWindow, navigation);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, view_buttons);
   gtk_widget_class_install_action (widget_class, "win.open", NULL, on_open);
-  gtk_widget_class_install_action (widget_class, "win.open-folder", NULL, on_open_folder);
+  gtk_widget_class_install_action (widget_class, "win.open-folder", NULL, on_open);
   gtk_widget_class_install_action (widget_class, "win.record", NULL, on_record);
   gtk_widget_class_install_action (widget_class, "win.compare", NULL, on_compare);
   gtk_widget_class_install_action (widget_class, "win.preferences", NULL, on_preferences);
@@ -463,7 +409,6 @@ tl_window_class_init (TlWindowClass *class)
 static void
 tl_window_init (TlWindow *self)
 {
-  GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
   int width, height;
 
   gtk_widget_init_template (GTK_WIDGET (self));
@@ -473,11 +418,8 @@ tl_window_init (TlWindow *self)
   if (g_settings_get_boolean (tl_settings_get (), TL_KEY_WINDOW_MAXIMIZED))
     gtk_window_maximize (GTK_WINDOW (self));
 
-  list_recent (self);
-  g_signal_connect_object (gtk_recent_manager_get_default (), "changed", G_CALLBACK (list_recent), self,
-                           G_CONNECT_SWAPPED);
-  g_signal_connect_swapped (drop, "drop", G_CALLBACK (on_dropped), self);
-  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (drop));
+  tl_recent_fill_menu (self->recent_menu);
+  tl_open_dropped_files (GTK_WINDOW (self));
   g_signal_connect (self, "unrealize", G_CALLBACK (on_unrealized), NULL);
 }
 
