@@ -116,7 +116,7 @@ unwind_worker = executable(
 )
 ctf_worker = executable(
   'tracelathe-ctf-worker',
-  ctf_worker_main,
+  ctf_worker_sources,
   include_directories: source_root,
   dependencies: [gio, libbabeltrace],
   install: true,

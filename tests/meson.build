@@ -121,7 +121,7 @@ driver = declare_dependency(
 )
 
 # GTK, fontconfig and Pango keep memory until exit, which is not ours to free.
-foreach name : ['ui/test-opening', 'ui/test-runs', 'ui/test-window']
+foreach name : ['ui/test-endurance', 'ui/test-opening', 'ui/test-runs', 'ui/test-window']
   program = executable(name.split('/')[1], name + '.c', dependencies: driver, build_by_default: false)
   test(
     name,

@@ -64,7 +64,7 @@ def test_gzip_that_unpacks_without_end():
     for kind, make in samples.FILES.items():
         head = make(b'a')
         accept(gzip.compress(head))
-        
+
         head, filler = (head[:-1], b' ') if head.startswith(b'{') else (head, b'\n' if b'\0' not in head else b'\1')
         result = open_guarded(gzip.compress(head) + gzip.compress(filler * 16 * MIB) * 1024)
         assert result.returncode in (0, 3) and ('unpacks to' in result.stderr or '16 MiB' in result.stderr

@@ -55,6 +55,21 @@ def test_reports_are_those_of_the_native_build():
             same(json.loads(run_sandboxed(*arguments)), json.loads(run(*arguments).stdout))
 
 
+def test_every_format_opens():
+    for name in ('perf/pipe-zstd2-dwarf.data', 'perf/chromeos-callgraph.data', 'symbian/nonxip.dat', 'rocm/rocpd-bmm.db',
+                 'rocm/rpd-matmul.rpd', 'rocm/v3-csv-decode', 'rocm/v3-pytorch_results.json', 'rocm/ctf-interval',
+                 'ctf/ust-memory', 'chrome-json/pytorch-mi300-bert.json.gz', None):
+        call(*(['cp', '-r', TRACES / name, 'trace'] if name else ['strace', '-fyT', '-ttt', '-o', 'trace', 'ls']))
+        trace = os.path.abspath('trace')
+        same(json.loads(run_sandboxed('info', trace, '--format=json')), ask('info', trace))
+        launch('flatpak', 'run', APP, trace)
+        wait_for_window('trace')
+        time.sleep(2)
+        take_screenshot(f'{Path(name or "strace").name}.png')
+        quit_window('trace')
+        call('rm', '-r', trace)
+
+
 def test_host_library_and_chosen_folder():
     """The demo runs from below /var, which the sandbox hides, and calls the host's libc."""
     with tempfile.TemporaryDirectory(dir='/var/tmp') as hidden:
