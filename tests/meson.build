@@ -35,6 +35,9 @@ test_env = environment({
   'PYTHONPATH': meson.current_source_dir() / 'support',
   'TRACELATHE_BUILD_DIR': meson.project_build_root(),
   'TRACELATHE_SHARED': meson.project_source_root() / '..' / 'shared',
+  # With these, what is freed no longer counts as in use.
+  'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0',
+  'G_SLICE': 'always-malloc',
   'DEBUGINFOD_URLS': '',
   'UE_INSIGHTS_SYMBOL_PATH': '',
   '_NT_SYMBOL_PATH': '',

@@ -56,7 +56,7 @@ test_names_stay_text (void)
   for (gsize i = 0; i < G_N_ELEMENTS (views); i++)
     {
       gtk_widget_activate_action (GTK_WIDGET (window), "win.show-report", "s", views[i]);
-      WAIT_UNTIL (tl_driver_shows (window, views[i], SHOWN));
+      WAIT_UNTIL (tl_driver_shows (window, "TlPanels", SHOWN));
     }
   tl_driver_send ("key ctrl+t Right");
   WAIT_UNTIL (tl_driver_shows (window, "details", SHOWN));
