@@ -85,6 +85,7 @@ tl_code_space_init (TlCodeSpace *self, const TlRun *run, GError **error)
   tl_functions_init (&self->functions, run, self->options.flags);
   self->matcher = tl_function_matcher_make (&self->functions);
   tl_pool_init (&self->buckets);
+  self->by_frame = TL_COLUMN_INIT (guint32);
   self->unknown = intern (self, (TlBucket){ TL_UNKNOWN_NAME });
   for (guint i = 0; i < run->snapshot->threads->len; i++)
     {
@@ -101,7 +102,7 @@ tl_code_space_clear (TlCodeSpace *self)
   tl_function_matcher_clear (&self->matcher);
   tl_functions_clear (&self->functions);
   tl_pool_clear (&self->buckets);
-  tl_id_map_clear (&self->by_frame);
+  tl_column_clear (&self->by_frame);
   tl_id_map_clear (&self->namesakes);
 }
 
@@ -140,11 +141,14 @@ classify_frame (TlCodeSpace *self, const TlNumberedFrame *frame)
 guint32
 tl_code_space_find_frame (TlCodeSpace *self, const TlNumberedFrame *frame)
 {
-  guint32 bucket = tl_id_map_lookup (&self->by_frame, (guintptr) frame);
+  guint32 *bucket;
 
-  if (bucket == 0)
-    tl_id_map_insert (&self->by_frame, (guintptr) frame, bucket = classify_frame (self, frame));
-  return bucket;
+  while (self->by_frame.len <= frame->index)
+    tl_column_append (&self->by_frame);
+  bucket = tl_column_at (&self->by_frame, frame->index);
+  if (*bucket == 0)
+    *bucket = classify_frame (self, frame);
+  return *bucket;
 }
 
 static guint32

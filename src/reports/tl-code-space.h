@@ -45,7 +45,7 @@ typedef struct
   TlFunctionMatcher matcher;
   TlPool buckets;
   guint32 unknown; /* takes what no other covers */
-  TlIdMap by_frame;
+  TlColumn by_frame;
   TlIdMap namesakes; /* how many threads have each name */
 } TlCodeSpace;
 

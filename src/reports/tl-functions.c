@@ -58,6 +58,7 @@ tl_functions_get_frames (TlFunctions *self, guint32 address)
       numbered[i - first] = (TlNumberedFrame){ number_frame (self, frame),
                                                tl_call_frame_is_named (frame) ? frame->source : NULL,
                                                i,
+                                               self->n_frames++,
                                                frame->is_inlined,
                                                frame->is_skipped,
                                                i + 1 == frames->len };

@@ -20,6 +20,7 @@ typedef struct
   guint32 function;            /* from 1 */
   const TlSourceFrame *source; /* NULL without symbols */
   guint32 depth;               /* among all the frames of its address */
+  guint32 index;               /* counts the frames as they are first asked for */
   guint8 is_inlined;
   guint8 is_skipped;
   guint8 is_last; /* the outermost of its address */
@@ -45,6 +46,7 @@ typedef struct
   TlFrameFilter *filter;
   TlPool functions;
   TlArena arena;
+  guint32 n_frames;
   const TlNumberedFrame **by_address;
 } TlFunctions;
 

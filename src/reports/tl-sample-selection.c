@@ -86,10 +86,11 @@ add_remarks (const TlRun *run, TlSampleKeys keys, const TlColumn *sums, guint64 
           == NULL)
         n_nameless += sum->count;
     }
-  if (n_nameless > 0)
+  /* A share that would read 0.0% is not worth a remark. */
+  if (n_nameless > n_samples / 2000)
     tl_table_add_remark (run->table, _ ("%.1f%% of the samples are in code without symbols."),
                          100.0 * (double) n_nameless / (double) n_samples);
-  if (n_cut > 0 && n_samples > 0)
+  if (n_cut > n_samples / 2000 && n_samples > 0)
     tl_table_add_remark (run->table, _ ("%.1f%% of the stacks are cut short."),
                          100.0 * (double) n_cut / (double) n_samples);
   if (snapshot->traits.n_lost_samples > 0)

@@ -94,7 +94,12 @@ tl_look_up_job_run (TlLookUpJob *self, GCancellable *cancellable)
   g_autoptr (GError) error = NULL;
 
   if (self->finding == NULL)
-    self->finding = tl_worker_locate (self->worker, self->query, cancellable, &error);
+    {
+      gint64 start = g_get_monotonic_time ();
+
+      self->finding = tl_worker_locate (self->worker, self->query, cancellable, &error);
+      self->opening_time = g_get_monotonic_time () - start;
+    }
   if (self->finding != NULL && self->finding->detail != TL_DETAIL_NONE && self->addresses->len > 0)
     look_up (self, cancellable, &error);
   if (error != NULL)

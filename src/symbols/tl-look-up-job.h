@@ -16,6 +16,7 @@ typedef struct
   TlWorker *worker;
   TlFinding *finding;
   char *gaps;
+  gint64 opening_time; /* what locating took, in microseconds */
 } TlLookUpJob;
 
 void tl_look_up_job_free (TlLookUpJob *self);

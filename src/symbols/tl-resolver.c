@@ -5,7 +5,6 @@
 
 #include "base/tl-units.h"
 #include "symbols/tl-download-job.h"
-
 #include "symbols/tl-look-up-job.h"
 #include "symbols/tl-verdict.h"
 
@@ -29,7 +28,8 @@ typedef struct
   guint n_answered;
   TlFinding *finding; /* NULL until it is searched for, and during a look-up */
   TlFinding *downloads;
-  TlWorker *worker;  /* holds the finding's files open */
+  TlWorker *worker; /* holds the finding's files open */
+  gint64 opening_time;
   GCancellable *job; /* of the one job in progress */
   TlDownloadJob *download;
   Asked asked;
@@ -184,6 +184,29 @@ run_look_up (GTask *task, gpointer self, gpointer job, GCancellable *cancellable
   g_task_return_boolean (task, TRUE);
 }
 
+/* While more addresses may come, the files that are slowest to open stay open. */
+static void
+keep_worker (TlResolver *self, Module *module, TlWorker *worker)
+{
+  Module *quickest = module;
+
+  module->worker = worker;
+  self->n_open++;
+  if (module->finding->detail != TL_DETAIL_NONE && !self->is_final)
+    {
+      if (self->n_open <= MAX_OPEN_MODULES)
+        return;
+      for (guint i = 0; i < self->modules->len; i++)
+        {
+          Module *other = g_ptr_array_index (self->modules, i);
+
+          if (other->worker != NULL && other->opening_time < quickest->opening_time)
+            quickest = other;
+        }
+    }
+  g_ptr_array_add (self->spare_workers, take_worker (self, quickest));
+}
+
 static void
 on_looked_up (GObject *object, GAsyncResult *result, gpointer data)
 {
@@ -200,15 +223,9 @@ on_looked_up (GObject *object, GAsyncResult *result, gpointer data)
       module->row->state =
           tl_verdict_new (self->snapshot->trace, module->finding, module->downloads, job->gaps);
       note_stalled (self, module->finding);
-
-      if (job->worker != NULL && module->finding->detail != TL_DETAIL_NONE && !self->is_final
-          && self->n_open < MAX_OPEN_MODULES)
-        {
-          module->worker = g_steal_pointer (&job->worker);
-          self->n_open++;
-        }
-      else if (job->worker != NULL)
-        g_ptr_array_add (self->spare_workers, g_steal_pointer (&job->worker));
+      module->opening_time = job->opening_time != 0 ? job->opening_time : module->opening_time;
+      if (job->worker != NULL)
+        keep_worker (self, module, g_steal_pointer (&job->worker));
     }
   advance (self, module);
   start_jobs (self);

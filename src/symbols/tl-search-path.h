@@ -22,9 +22,10 @@ typedef enum
 {
   TL_PATH_RECURSIVE = 1 << 0,
   TL_PATH_DISABLED = 1 << 1,
-  TL_PATH_FORCED = 1 << 2,    /* use it even if it is another build */
-  TL_PATH_STALLED = 1 << 3,   /* it has already failed to answer */
-  TL_PATH_ESSENTIAL = 1 << 4, /* this file is the module, and nothing else can stand in for it */
+  TL_PATH_FORCED = 1 << 2,     /* use it even if it is another build */
+  TL_PATH_STALLED = 1 << 3,    /* it has already failed to answer */
+  TL_PATH_ESSENTIAL = 1 << 4,  /* this file is the module, and nothing else can stand in for it */
+  TL_PATH_EXACT_CASE = 1 << 5, /* it is not listed in search of another letter case */
 } TlPathFlags;
 
 typedef struct

@@ -1,5 +1,6 @@
 #include "symbols/tl-span-table.h"
 
+#include "base/tl-pages.h"
 #include "base/tl-sort.h"
 
 TlSpanTable *
@@ -22,16 +23,17 @@ tl_span_table_add (TlSpanTable *self, guint64 start, guint64 size, gconstpointer
   g_array_append_val (self, span);
 }
 
-static int
-compare_starts (gconstpointer a, gconstpointer b)
-{
-  return TL_COMPARE (((const TlSpan *) a)->start, ((const TlSpan *) b)->start);
-}
-
 void
 tl_span_table_seal (TlSpanTable *self)
 {
-  g_array_sort (self, compare_starts);
+  tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, self->len);
+  g_autofree TlSpan *unsorted = g_memdup2 (self->data, self->len * sizeof (TlSpan));
+
+  for (guint i = 0; i < self->len; i++)
+    order[i] = (TlSortItem){ unsorted[i].start, i };
+  tl_sort (order, self->len);
+  for (guint i = 0; i < self->len; i++)
+    g_array_index (self, TlSpan, i) = unsorted[order[i].row];
 }
 
 const TlSpan *

@@ -17,6 +17,7 @@ import gzip
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -33,6 +34,16 @@ sys.path.insert(0, str(ROOT / 'tests/support'))
 import oracle  # noqa: E402
 
 
+def reap_orphans():
+    """Returns the sum of their peak KiB."""
+    kibibytes = 0
+    try:
+        while True:
+            kibibytes += os.wait3(0)[2].ru_maxrss
+    except ChildProcessError:
+        return kibibytes
+
+
 def measure_once(command, stdin):
     """Returns the wall seconds, and the sum of the peak MB of the command and of the workers that it leaves."""
     with tempfile.TemporaryFile() as source, tempfile.NamedTemporaryFile('r') as report:
@@ -42,11 +53,7 @@ def measure_once(command, stdin):
         subprocess.run(['/usr/bin/time', '-f%M', '-o', report.name, *command],
                        stdin=source, stdout=subprocess.DEVNULL, check=True)
         seconds, kibibytes = time.perf_counter() - start, int(report.read())
-    try:
-        while True:
-            kibibytes += os.wait3(0)[2].ru_maxrss
-    except ChildProcessError:
-        return seconds, kibibytes * 1024 / 1e6
+    return seconds, (kibibytes + reap_orphans()) * 1024 / 1e6
 
 
 def compare(commands, rounds, stdin=b''):
@@ -165,26 +172,32 @@ def bench_strace():
     print(f'  {log.stat().st_size / results["info"][0] / 1e6:.0f} MB/s')
 
 
-def record_profile(name, mode, seconds, script):
+def record_profile(name, mode, seconds, *scripts, rate=10000):
+    """Repeats the scripts side by side."""
     data = BUILD / f'generated-{name}.data'
     if not data.exists():
-        loop = f'timeout {seconds} sh -c \'while :; do {script} >/dev/null 2>&1; done\''
-        subprocess.run(['perf', 'record', '-q', '-e', 'cpu-clock', '-F', '10000', '--call-graph', mode, '-o', data,
-                        'sh', '-c', f'{loop} & {loop}; wait'], check=True)
+        loops = [f'timeout {seconds} sh -c {shlex.quote(f"while :; do {script} >/dev/null 2>&1; done")} &'
+                 for script in scripts]
+        subprocess.run(['perf', 'record', '-q', '-e', 'cpu-clock', '-F', str(rate), '--call-graph', mode, '-o', data,
+                        'sh', '-c', f'{" ".join(loops)} wait'], check=True)
+        reap_orphans()
     return data
 
 
 def bench_profile():
-    """Tracelathe itself has frame pointers. The interpreter has none, so its chains are mostly random words."""
+    """Tracelathe and Node.js have frame pointers. Python has none, so its chains are mostly random words."""
     own = f'{CLI} report timers {generate(10_000_000)}'
-    python = f'{sys.executable} -m tabnanny {Path(os.__file__).parent}'
-    for data in (record_profile('own', 'fp', 20, own), record_profile('python', 'fp', 20, python),
-                 record_profile('dwarf', 'dwarf', 2, python)):
+    python = f'-m tabnanny {Path(os.__file__).parent}'
+    node = 'node -e "for (;;) JSON.parse(JSON.stringify(Array.from({length: 1e4}, Math.random).map(String).sort()))"'
+    for data in (record_profile('runtimes', 'fp', 7, node, f'python3.11d {python}', rate=25000),
+                 record_profile('own', 'fp', 20, own, own),
+                 record_profile('python', 'fp', 20, *[f'{sys.executable} {python}'] * 2),
+                 record_profile('dwarf', 'dwarf', 2, *[f'{sys.executable} {python}'] * 2)):
         peer = ['perf', 'report', '-i', data, '--stdio', '--no-inline']
         print(data.name, count_of(data, 'samples'), 'samples')
         compare({'report profile': [CLI, 'report', 'profile', data],
-                 'perf, flat': [*peer, '--no-children', '-g', 'none']}, 3)
-        compare({'report call-tree': [CLI, 'report', 'call-tree', data, '--inlines=no'], 'perf, tree': peer}, 1)
+                 'perf, flat': [*peer, '--no-children', '-g', 'none']}, 7)
+        compare({'report call-tree': [CLI, 'report', 'call-tree', data, '--inlines=no'], 'perf, tree': peer}, 3)
 
 
 def count_of(trace, key):

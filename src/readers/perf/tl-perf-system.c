@@ -2,11 +2,14 @@
 
 #include <glib/gi18n.h>
 
+#include "base/tl-pages.h"
+
 #define RECORD_KSYMBOL 17
 #define MISC_SYNTHESIZED_FORK (1 << 13)
 #define KERNEL_PROCESS G_MAXUINT32
 /* What a sample takes in a recording without times. */
 #define NOMINAL_STEP 1000000
+#define CALL_CACHE_BITS 16
 
 static const TlAnomaly too_many_threads = {
   "too-many-threads", TL_SEVERITY_DAMAGE,
@@ -28,6 +31,14 @@ typedef struct
   guint32 is_return;
 } Frame;
 
+/* A stack node, by what a chain says of it. */
+struct _TlPerfCall
+{
+  Frame frame;
+  guint32 caller;
+  guint32 node;
+};
+
 typedef struct _Thread Thread;
 
 struct _Thread
@@ -42,36 +53,25 @@ struct _Thread
   TlName process;
   guint n_shown;
   guint32 first_shown;
-
-  /* Its last stack, outermost first. The next one mostly starts the same. */
-  GArray *frames;
-  GArray *nodes;
 };
 
 void
 tl_perf_system_init (TlPerfSystem *self, TlTrace *trace)
 {
   *self = (TlPerfSystem){ trace, .threads = TL_COLUMN_INIT (Thread),
-                          .frames = g_array_new (FALSE, FALSE, sizeof (Frame)) };
+                          .frames = g_array_new (FALSE, FALSE, sizeof (Frame)),
+                          .calls = tl_pages_new (TlPerfCall, 1 << CALL_CACHE_BITS) };
   tl_perf_modules_init (&self->modules, trace);
-}
-
-static void
-forget_stack (Thread *thread)
-{
-  g_clear_pointer (&thread->frames, g_array_unref);
-  g_clear_pointer (&thread->nodes, g_array_unref);
 }
 
 void
 tl_perf_system_clear (TlPerfSystem *self)
 {
-  for (guint32 i = 0; i < self->threads.len; i++)
-    forget_stack (tl_column_at (&self->threads, i));
   tl_column_clear (&self->threads);
   tl_id_map_clear (&self->threads_by_tid);
   tl_perf_modules_clear (&self->modules);
   g_array_unref (self->frames);
+  tl_pages_free (self->calls);
 }
 
 static Thread *get_thread (TlPerfSystem *self, guint32 pid, guint32 tid);
@@ -251,35 +251,31 @@ list_frames (TlPerfSystem *self, const Thread *thread, guint16 misc, const TlPer
   return has_users;
 }
 
+/* The place in the cache follows from the chain alone, so that the loads of a whole stack overlap. */
 static guint32
-intern_stack (TlPerfSystem *self, Thread *thread)
+intern_stack (TlPerfSystem *self, const Thread *thread)
 {
-  guint count = self->frames->len, depth = 0;
-  const Frame *outermost = &g_array_index (self->frames, Frame, count - 1);
-  guint32 *nodes;
-  Frame *last;
+  guint32 node = 0;
+  guint64 hash = 0;
 
-  if (thread->frames == NULL)
+  for (guint depth = self->frames->len; depth-- > 0;)
     {
-      thread->frames = g_array_new (FALSE, FALSE, sizeof (Frame));
-      thread->nodes = g_array_new (FALSE, FALSE, sizeof (guint32));
-    }
-  while (depth < MIN (count, thread->frames->len)
-         && memcmp (outermost - depth, &g_array_index (thread->frames, Frame, depth), sizeof (Frame)) == 0)
-    depth++;
+      const Frame *frame = &g_array_index (self->frames, Frame, depth);
+      TlPerfCall *call;
 
-  last = (Frame *) g_array_set_size (thread->frames, count)->data;
-  nodes = (guint32 *) g_array_set_size (thread->nodes, count)->data;
-  for (; depth < count; depth++)
-    {
-      Frame frame = last[depth] = *(outermost - depth);
-      guint32 process = frame.space == self->kernel_space ? KERNEL_PROCESS : thread->leader->tid;
+      hash = (hash + (hash >> 32) + frame->raw) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+      call = &self->calls[hash >> (64 - CALL_CACHE_BITS)];
+      if (call->node == 0 || call->caller != node || memcmp (&call->frame, frame, sizeof *frame) != 0)
+        {
+          guint32 process = frame->space == self->kernel_space ? KERNEL_PROCESS : thread->leader->tid;
+          guint32 address =
+              tl_trace_intern_address (self->trace, frame->space, process, frame->raw, frame->is_return);
 
-      nodes[depth] = tl_trace_add_stack_node (
-          self->trace, depth > 0 ? nodes[depth - 1] : 0,
-          tl_trace_intern_address (self->trace, frame.space, process, frame.raw, frame.is_return));
+          *call = (TlPerfCall){ *frame, node, tl_trace_add_stack_node (self->trace, node, address) };
+        }
+      node = call->node;
     }
-  return nodes[count - 1];
+  return node;
 }
 
 static TlTime

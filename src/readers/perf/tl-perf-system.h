@@ -8,6 +8,8 @@
 
 G_BEGIN_DECLS
 
+typedef struct _TlPerfCall TlPerfCall;
+
 typedef struct
 {
   TlTrace *trace;
@@ -18,6 +20,7 @@ typedef struct
   TlColumn threads;
   TlIdMap threads_by_tid; /* to a row plus one */
   GArray *frames;         /* of the sample at hand */
+  TlPerfCall *calls;      /* a cache */
 } TlPerfSystem;
 
 void tl_perf_system_init (TlPerfSystem *self, TlTrace *trace);

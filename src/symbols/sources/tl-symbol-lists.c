@@ -137,24 +137,26 @@ map_open (TlSymbolSource *source, GError **error)
 
 /* Of symbols that start together, the last stands. So the global ones come after the others. */
 static void
-list_symbols (List *self, gboolean globals)
+list_symbols (List *self)
 {
+  g_autoptr (TlSpanTable) globals = tl_span_table_new ();
   TlSymbolSource *source = &self->source;
   Line line;
 
   for (TlCursor text = get_text (source->bytes); tl_cursor_more (&text);)
     {
-      if (!parse_line (tl_cursor_split_at (&text, '\n'), source->format == &tl_nm_format, &line)
-          || (line.type == 'T') != globals)
+      if (!parse_line (tl_cursor_split_at (&text, '\n'), source->format == &tl_nm_format, &line))
         continue;
       if (source->anchor != NULL && tl_cursor_is (line.name, source->anchor))
         source->image_start = line.address;
       /* Where a kernel's modules lie differs from one boot to the next. */
-      if (line.type != 0 && tl_cursor_contains (line.name, "\t["))
+      if (line.type != 0 && tl_cursor_skip_suffix (&line.name, "]") && tl_cursor_contains (line.name, "\t["))
         continue;
-      tl_span_table_add (self->names, line.address, line.has_size ? line.size : G_MAXUINT64,
+      tl_span_table_add (line.type == 'T' ? globals : self->names, line.address,
+                         line.has_size ? line.size : G_MAXUINT64,
                          line.type == 0 || strchr ("TtWwi", line.type) != NULL ? line.name.at : NULL);
     }
+  g_array_append_vals (self->names, globals->data, globals->len);
 }
 
 static gboolean
@@ -164,8 +166,7 @@ list_prepare (TlSymbolSource *source, GError **error)
   TlSpan *last;
 
   self->names = tl_span_table_new ();
-  list_symbols (self, FALSE);
-  list_symbols (self, TRUE);
+  list_symbols (self);
   tl_span_table_seal (self->names);
   if (self->names->len > 0
       && (last = &g_array_index (self->names, TlSpan, self->names->len - 1))->end == G_MAXUINT64)

@@ -183,7 +183,7 @@ tl_folder_walk_start (const TlSearchPath *path, const TlWanted *wanted)
   self->paths = tl_wanted_list_paths (wanted, path->origin);
   self->names = path->flags & TL_PATH_RECURSIVE ? tl_wanted_list_names (wanted) : NULL;
   self->sightings = g_async_queue_new_full (sighting_free);
-  if (path->origin < TL_ORIGIN_RECORDED)
+  if (path->origin < TL_ORIGIN_RECORDED && !(path->flags & TL_PATH_EXACT_CASE))
     self->listings =
         g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_hash_table_unref);
 

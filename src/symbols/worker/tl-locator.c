@@ -302,7 +302,8 @@ search_paths (const TlSymbolQuery *query)
     {
       g_autofree char *beside = g_path_get_dirname (self.binary.source->path);
 
-      search (&self, &(TlSearchPath){ beside, TL_ORIGIN_THIS_TRACE });
+      search (&self, &(TlSearchPath){ beside, TL_ORIGIN_THIS_TRACE,
+                                      query->kind == TL_IMAGE_PE ? 0 : TL_PATH_EXACT_CASE });
       search_all (&self);
     }
 
