@@ -34,7 +34,8 @@ def refuse(content, cause):
 
 
 def events(items):
-    return json.dumps([{'ph': 'X', 'name': 'a', 'pid': 1, 'tid': 1, 'ts': 0, 'dur': 1, **item} for item in items]).encode()
+    plain = {'ph': 'X', 'name': 'a', 'pid': 1, 'tid': 1, 'ts': 0, 'dur': 1}
+    return json.dumps([plain | item for item in items]).encode()
 
 
 def test_nesting():
@@ -48,7 +49,8 @@ def test_nesting():
 def test_threads():
     for make in (lambda count: events({'tid': i} for i in range(count)),
                  lambda count: b''.join(b'%d 1.0 getpid() = 1 <0.1>\n' % (i + 1) for i in range(count)),
-                 lambda count: samples.perf_stream((9, struct.pack('<QIIQQ', 1, 1, i + 1, i, 1)) for i in range(count))):
+                 lambda count: samples.perf_stream((9, struct.pack('<QIIQQ', 1, 1, i + 1, i, 1))
+                                                   for i in range(count))):
         accept(make(65535))
         refuse(make(200000), '65535')
 

@@ -43,7 +43,8 @@ def make_seeds():
     seeds['symbols/windows'] = [Path('a.exe').read_bytes(), Path('b.pdb').read_bytes()]
     seeds['symbols/lists'] = [debug_files.BREAKPAD, debug_files.UNREAL_SYM, b'10 20 JS:first a.js\n30 8 second\n',
                               subprocess.check_output(['nm', '-S', 'a']), SYMBIAN, OBY]
-    seeds['questions/text'] = QUESTIONS + re.findall(rb'```ini\n(.*?)```', (ROOT / 'docs/budgets.md').read_bytes(), re.S)
+    budgets = re.findall(rb'```ini\n(.*?)```', (ROOT / 'docs/budgets.md').read_bytes(), re.S)
+    seeds['questions/text'] = QUESTIONS + budgets
     return seeds
 
 

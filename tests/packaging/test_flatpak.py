@@ -56,9 +56,9 @@ def test_reports_are_those_of_the_native_build():
 
 
 def test_every_format_opens():
-    for name in ('perf/pipe-zstd2-dwarf.data', 'perf/chromeos-callgraph.data', 'symbian/nonxip.dat', 'rocm/rocpd-bmm.db',
-                 'rocm/rpd-matmul.rpd', 'rocm/v3-csv-decode', 'rocm/v3-pytorch_results.json', 'rocm/ctf-interval',
-                 'ctf/ust-memory', 'chrome-json/pytorch-mi300-bert.json.gz', None):
+    for name in ('perf/pipe-zstd2-dwarf.data', 'perf/chromeos-callgraph.data', 'symbian/nonxip.dat',
+                 'rocm/rocpd-bmm.db', 'rocm/rpd-matmul.rpd', 'rocm/v3-csv-decode', 'rocm/v3-pytorch_results.json',
+                 'rocm/ctf-interval', 'ctf/ust-memory', 'chrome-json/pytorch-mi300-bert.json.gz', None):
         call(*(['cp', '-r', TRACES / name, 'trace'] if name else ['strace', '-fyT', '-ttt', '-o', 'trace', 'ls']))
         trace = os.path.abspath('trace')
         same(json.loads(run_sandboxed('info', trace, '--format=json')), ask('info', trace))

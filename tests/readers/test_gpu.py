@@ -7,6 +7,7 @@ import hashlib
 import io
 import json
 import random
+import re
 import shutil
 import sqlite3
 from pathlib import Path
@@ -262,6 +263,18 @@ def test_any_prefix_invents_nothing():
     for size in range(text.index('}') + 1, len(text), 7):
         rows = ask('report', 'slices', '-', stdin=text[:size].encode())
         same([row['duration_ns'] for row in rows], [1234000] * text[:size].count('}'))
+
+
+def test_an_invalid_event_costs_only_itself():
+    """PyTorch has written the first three."""
+    faults = [r'"name": "torch\cuda\__init__.py"', '"name": "Library("a")\n(1)"', '"name": "a", tid": 0',
+              '"name": "a", "args": {"mean": NaN, "shape": [1, 2]}', '"name": "a",']
+    events = ['{"ph": "X", "pid": 1, "tid": 1, "ts": %d, "dur": 1, %s}'
+              % (2 * i, faults[i // 2 % len(faults)] if i % 2 else f'"name": "good{i}"') for i in range(10001)]
+    for start, seam, end in ('[', ',', ']'), ('{"traceEvents": [\n', ',\r\n  ', '], "displayTimeUnit": "ms"}'):
+        Path('faulty.json').write_text(start + seam.join(events) + end)
+        same([row['name'] for row in ask('report', 'slices', 'faulty.json')], [f'good{i}' for i in range(0, 10001, 2)])
+        same(re.findall(r'JSON.*count: (\d+)', run('info', 'faulty.json').stderr.decode().replace(',', '')), ['5000'])
 
 
 def test_ranks_open_as_one_trace():

@@ -41,10 +41,11 @@ def record(*options, flags=('-fno-omit-frame-pointer',), output='perf.data'):
 
 
 def ask_perf(trace='perf.data'):
+    """perf stretches _init, which has no size, over the linker's stubs after it."""
     text = perf('report', '-i', trace, '--stdio', '--no-children', '-g', 'none', '--no-inline', '-F', 'sample,sym',
                 '--dsos', 'spin').stdout.decode()
     return {name: int(count) for count, name in re.findall(r'^ +(\d+) +\[\.\] (\w+) *$', text, re.M)
-            if not name.startswith('0x')}
+            if not name.startswith(('0x', '_init'))}
 
 
 def own_functions(trace='perf.data', **settings):

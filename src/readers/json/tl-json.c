@@ -6,6 +6,7 @@
 #define READ_STEP (1 << 18)
 #define MAX_DEPTH 256
 #define MAX_FIELDS 512
+#define SEAM "},{"
 
 /* Of a record with its keys spelled out, and of any one token. */
 #define MAX_SIZE (16 << 20)
@@ -14,6 +15,8 @@ static const TlAnomaly cut_short = { "truncated", TL_SEVERITY_DAMAGE,
                                      N_ ("The file ends in the middle of its JSON") };
 static const TlAnomaly invalid = { "invalid-json", TL_SEVERITY_DAMAGE,
                                    N_ ("The JSON is invalid, so the rest of the file is lost") };
+static const TlAnomaly invalid_record = { "invalid-json-event", TL_SEVERITY_DAMAGE,
+                                          N_ ("Events were left out because their JSON is invalid") };
 static const TlAnomaly too_large = { "json-limit", TL_SEVERITY_DAMAGE,
                                      N_ ("The JSON nests more than 256 deep, or has an event of more than 16 "
                                          "MiB, so the rest of the file is lost") };
@@ -22,6 +25,9 @@ typedef struct
 {
   const TlJsonHandler *handler;
   gpointer data;
+  yajl_handle handle;
+  yajl_callbacks callbacks; /* the handle's */
+  const char *awaited;      /* after an invalid record, what is still to come of the seam before the next */
   guint depth;
   guint list_depth;    /* of the inside of the array of records, or 0 */
   guint literal_depth; /* of the inside of an array that is being spelled out, or 0 */
@@ -219,9 +225,80 @@ static const yajl_callbacks callbacks = { on_null,   on_boolean, .yajl_number = 
                                           on_string, on_object,  on_key,
                                           on_close,  on_array,   on_close };
 
-/* An array of events may lack its end, or have a comma before that. */
-static const TlAnomaly *
-parse (Parser *self, yajl_handle handle, TlReading *reading, GError **error)
+/* yajl cannot go on after an error, so a new one is led to where the old one's records were. */
+static void
+start_over (Parser *self)
+{
+  g_clear_pointer (&self->handle, yajl_free);
+  self->callbacks = (yajl_callbacks){ 0 };
+  self->handle = yajl_alloc (&self->callbacks, NULL, self);
+  /* Text is made valid when it is interned, which is once for each. */
+  yajl_config (self->handle, yajl_dont_validate_strings, 1);
+  for (guint depth = 1; depth <= self->list_depth; depth++)
+    {
+      const char *opening = self->is_array[depth] ? "[" : "{\"\":";
+
+      yajl_parse (self->handle, (const guint8 *) opening, strlen (opening));
+    }
+  self->callbacks = callbacks;
+  self->depth = self->list_depth;
+  self->literal_depth = 0;
+}
+
+/* Stops before the brace that begins a record, or at the end. */
+static gboolean
+skip_to_record (Parser *self, TlCursor *bytes)
+{
+  for (; self->awaited != NULL && tl_cursor_more (bytes); tl_cursor_u8 (bytes))
+    {
+      char byte = tl_cursor_peek (*bytes);
+
+      if (byte == '{' && *self->awaited == '{')
+        {
+          self->awaited = NULL;
+          break;
+        }
+      if (byte == *self->awaited)
+        self->awaited++;
+      else if (!g_ascii_isspace (byte))
+        self->awaited = &SEAM[byte == '}' ? 1 : 0];
+    }
+  return self->awaited == NULL;
+}
+
+/* Returns FALSE to end the reading. PyTorch leaves quotes, backslashes and line breaks in names unescaped,
+ * which costs only that record. */
+static gboolean
+parse_piece (Parser *self, TlTrace *trace, TlCursor bytes)
+{
+  guint64 end = trace->diagnostics.position + tl_cursor_left (&bytes);
+
+  while (skip_to_record (self, &bytes))
+    {
+      yajl_status status = yajl_parse (self->handle, bytes.at, tl_cursor_left (&bytes));
+
+      if (status == yajl_status_ok)
+        break;
+      tl_cursor_take (&bytes, MAX (yajl_get_bytes_consumed (self->handle), 1) - 1);
+      trace->diagnostics.position = end - tl_cursor_left (&bytes);
+      if (status == yajl_status_client_canceled || !is_in_record (self))
+        {
+          /* An array of events may have a comma before its end. */
+          if (status == yajl_status_client_canceled || self->depth != self->list_depth
+              || tl_cursor_peek (bytes) != ']')
+            tl_trace_report (trace, status == yajl_status_error ? &invalid : &too_large);
+          return FALSE;
+        }
+      tl_trace_report (trace, &invalid_record);
+      start_over (self);
+      self->awaited = SEAM;
+    }
+  trace->diagnostics.position = end;
+  return TRUE;
+}
+
+static void
+parse (Parser *self, TlReading *reading, GError **error)
 {
   g_autofree guint8 *buffer = g_malloc (READ_STEP);
   gsize n_stalled = 0;
@@ -229,19 +306,20 @@ parse (Parser *self, yajl_handle handle, TlReading *reading, GError **error)
 
   while ((n_read = tl_reading_read (reading, buffer, READ_STEP, error)) > 0)
     {
-      yajl_status status = yajl_parse (handle, buffer, n_read);
-      gsize n_used = yajl_get_bytes_consumed (handle);
-
-      reading->trace->diagnostics.position += n_used;
+      if (!parse_piece (self, reading->trace, tl_cursor (buffer, n_read)))
+        return;
       n_stalled = self->has_progressed ? 0 : n_stalled + n_read;
       self->has_progressed = FALSE;
-      if (status == yajl_status_client_canceled || n_stalled > MAX_SIZE)
-        return &too_large;
-      if (status == yajl_status_error)
-        return self->depth == self->list_depth && n_used > 0 && buffer[n_used - 1] == ']' ? NULL : &invalid;
+      if (n_stalled > MAX_SIZE)
+        {
+          tl_trace_report (reading->trace, &too_large);
+          return;
+        }
       tl_reading_consider_snapshot (reading);
     }
-  return self->depth > 1 || (self->depth == 1 && !self->is_array[1]) ? &cut_short : NULL;
+  /* An array of events may lack its end. */
+  if (self->awaited == NULL && (self->depth > 1 || (self->depth == 1 && !self->is_array[1])))
+    tl_trace_report (reading->trace, &cut_short);
 }
 
 gboolean
@@ -250,16 +328,12 @@ tl_json_read (TlReading *reading, const TlJsonHandler *handler, gpointer data, G
   g_autofree guint8 *text = g_malloc (MAX_SIZE + 1);
   g_autoptr (GString) path = g_string_new (NULL);
   Parser self = { handler, data, .path = path, .text = text, .end = text };
-  yajl_handle handle = yajl_alloc (&callbacks, NULL, &self);
   GError *failure = NULL;
-  const TlAnomaly *damage;
 
-  /* Text is made valid when it is interned, which is once for each. */
-  yajl_config (handle, yajl_dont_validate_strings, 1);
+  start_over (&self);
   reading->trace->diagnostics.position = 0;
-  if ((damage = parse (&self, handle, reading, &failure)) != NULL)
-    tl_trace_report (reading->trace, damage);
-  yajl_free (handle);
+  parse (&self, reading, &failure);
+  yajl_free (self.handle);
   if (failure != NULL)
     g_propagate_error (error, failure);
   return failure == NULL;
