@@ -118,7 +118,7 @@ ctf_worker = executable(
   'tracelathe-ctf-worker',
   ctf_worker_sources,
   include_directories: source_root,
-  dependencies: [gio, libbabeltrace],
+  dependencies: [base, libbabeltrace],
   install: true,
   install_dir: get_option('libexecdir'),
 )

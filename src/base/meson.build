@@ -3,6 +3,7 @@ base_deps = [gio, libm]
 base_lib = static_library(
   'base',
   'tl-arena.c',
+  'tl-cache.c',
   'tl-column.c',
   'tl-diagnostics.c',
   'tl-error.c',

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "base/tl-cache.h"
 #include "base/tl-error.h"
 
 /* Below this a mapping costs more than it saves. */
@@ -94,7 +95,7 @@ map_anonymous (gsize size)
 static Header *
 map_cache_file (gsize size)
 {
-  g_autofree char *folder = g_build_filename (g_get_user_cache_dir (), "tracelathe", NULL);
+  g_autofree char *folder = tl_cache_dup_folder ();
   g_autofree char *path = g_build_filename (folder, "pages-XXXXXX", NULL);
   gpointer memory = MAP_FAILED;
   int fd = g_mkdir_with_parents (folder, 0700) == 0 ? g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600) : -1;

@@ -1,21 +1,11 @@
 #include "base/tl-pattern.h"
 
-static char *
-fold (const char *text)
-{
-  g_autofree char *valid = NULL;
-
-  if (g_str_is_ascii (text))
-    return g_ascii_strdown (text, -1);
-
-  valid = g_utf8_make_valid (text, -1);
-  return g_utf8_casefold (valid, -1);
-}
+#include "base/tl-text.h"
 
 GPatternSpec *
 tl_pattern_new (const char *pattern)
 {
-  g_autofree char *folded = pattern != NULL ? fold (pattern) : NULL;
+  g_autofree char *folded = pattern != NULL ? tl_text_fold (pattern) : NULL;
 
   return folded != NULL ? g_pattern_spec_new (folded) : NULL;
 }
@@ -31,7 +21,7 @@ tl_pattern_new_anywhere (const char *pattern)
 gboolean
 tl_pattern_match (GPatternSpec *pattern, const char *text)
 {
-  g_autofree char *folded = pattern != NULL ? fold (text != NULL ? text : "") : NULL;
+  g_autofree char *folded = pattern != NULL ? tl_text_fold (text != NULL ? text : "") : NULL;
 
   return pattern == NULL || g_pattern_spec_match_string (pattern, folded);
 }

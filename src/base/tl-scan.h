@@ -79,6 +79,16 @@ tl_cursor_split_last (TlCursor *self, char separator, TlCursor *tail)
   return TRUE;
 }
 
+/* Takes a line with its ending, and returns it without. */
+static inline TlCursor
+tl_cursor_split_line (TlCursor *self)
+{
+  TlCursor line = tl_cursor_split_at (self, '\n');
+
+  tl_cursor_skip_suffix (&line, "\r");
+  return line;
+}
+
 /* Takes letters, digits and underscores. */
 static inline TlCursor
 tl_cursor_split_word (TlCursor *self)

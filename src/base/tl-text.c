@@ -58,6 +58,18 @@ tl_text_get_basename (const char *path)
   return name;
 }
 
+char *
+tl_text_fold (const char *text)
+{
+  g_autofree char *valid = NULL;
+
+  if (g_str_is_ascii (text))
+    return g_ascii_strdown (text, -1);
+
+  valid = g_utf8_make_valid (text, -1);
+  return g_utf8_casefold (valid, -1);
+}
+
 gsize
 tl_text_get_width (const char *text)
 {

@@ -11,6 +11,9 @@ char *tl_text_from_bytes_as_hex (const guint8 *bytes, gsize size);
 /* What follows the last slash of either kind. */
 const char *tl_text_get_basename (const char *path);
 
+/* A copy in which letter case makes no difference. */
+char *tl_text_fold (const char *text);
+
 /* The columns that @text takes on a terminal. */
 gsize tl_text_get_width (const char *text);
 

@@ -162,14 +162,20 @@ write_to_memory (const Job *job, GCancellable *cancellable, GError **error)
 }
 
 /* GIO keeps the old file only if closing is cancelled, which g_file_replace_contents() does not do after a
- * failed write. Without the flag, it writes over a file that has links. A new file is written in place. */
+ * failed write. Without REPLACE_DESTINATION it writes over a file that has links, and with it the old mode is
+ * lost. A new file is written in place. */
 static gpointer
 write_to_file (const Job *job, GCancellable *cancellable, GError **error)
 {
+  g_autoptr (GFileInfo) old =
+      g_file_query_info (job->file, G_FILE_ATTRIBUTE_UNIX_MODE, G_FILE_QUERY_INFO_NONE, NULL, NULL);
+  gboolean is_private =
+      old != NULL && (g_file_info_get_attribute_uint32 (old, G_FILE_ATTRIBUTE_UNIX_MODE) & 0077) == 0;
   gboolean is_new = !g_file_query_exists (job->file, NULL);
   g_autoptr (GCancellable) abandon = g_cancellable_new ();
-  g_autoptr (GOutputStream) output = G_OUTPUT_STREAM (
-      g_file_replace (job->file, NULL, FALSE, G_FILE_CREATE_REPLACE_DESTINATION, cancellable, error));
+  g_autoptr (GOutputStream) output = G_OUTPUT_STREAM (g_file_replace (
+      job->file, NULL, FALSE, G_FILE_CREATE_REPLACE_DESTINATION | (is_private ? G_FILE_CREATE_PRIVATE : 0),
+      cancellable, error));
 
   if (output == NULL)
     return NULL;

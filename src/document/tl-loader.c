@@ -2,8 +2,9 @@
 
 #include <gio/gunixinputstream.h>
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
+#include <unistd.h>
 
+#include "base/tl-cache.h"
 #include "base/tl-error.h"
 #include "base/tl-host.h"
 #include "readers/tl-folder.h"
@@ -183,7 +184,7 @@ close_input (Loader *self)
   g_clear_object (&self->reading.stream);
   g_clear_object (&self->source);
   if (self->spool != NULL)
-    g_unlink (self->spool);
+    tl_cache_delete (self->spool);
   g_clear_pointer (&self->spool, g_free);
 }
 
@@ -203,19 +204,17 @@ static gboolean
 provide_file (Loader *self, GError **error)
 {
   TlReading *reading = &self->reading;
-  g_autofree char *folder = g_build_filename (g_get_user_cache_dir (), "tracelathe", NULL);
+  g_autofree char *folder = tl_cache_dup_folder ();
   g_autoptr (GFileIOStream) output = NULL;
   g_autoptr (GError) failure = NULL;
   g_autoptr (GFile) copy = NULL;
-  g_autofree char *name = NULL;
 
   reading->path = reading->file != NULL ? g_file_peek_path (reading->file) : NULL;
   if (reading->path != NULL && g_seekable_can_seek (G_SEEKABLE (reading->stream)))
     return TRUE;
 
-  g_mkdir_with_parents (folder, 0700);
-  copy = g_file_new_build_filename (folder, name = g_uuid_string_random (), NULL);
-  reading->path = self->spool = g_file_get_path (copy);
+  reading->path = self->spool = tl_cache_dup_scratch_path ();
+  copy = g_file_new_for_path (self->spool);
   output = g_file_create_readwrite (copy, G_FILE_CREATE_PRIVATE, reading->cancellable, &failure);
   if (output != NULL && copy_input (reading, g_io_stream_get_output_stream (G_IO_STREAM (output)), &failure))
     {

@@ -36,9 +36,10 @@ list_files (GFile *folder, GPtrArray *files, GCancellable *cancellable, GError *
   g_autoptr (GFileEnumerator) entries =
       g_file_enumerate_children (folder, ATTRIBUTES, G_FILE_QUERY_INFO_NONE, cancellable, error);
   GFileInfo *info;
+  gboolean is_listed = entries != NULL;
   GFile *file;
 
-  while (entries != NULL && g_file_enumerator_iterate (entries, &info, &file, cancellable, NULL)
+  while (is_listed && (is_listed = g_file_enumerator_iterate (entries, &info, &file, cancellable, error))
          && info != NULL)
     if (g_file_info_get_file_type (info) == G_FILE_TYPE_REGULAR)
       {
@@ -46,7 +47,7 @@ list_files (GFile *folder, GPtrArray *files, GCancellable *cancellable, GError *
         g_ptr_array_add (files, g_object_ref (info));
       }
 
-  return entries != NULL;
+  return is_listed;
 }
 
 static int

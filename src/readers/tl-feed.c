@@ -73,8 +73,7 @@ tl_feed_take_line (TlFeed *self, TlCursor *line)
     return FALSE;
 
   self->reading->trace->diagnostics.position = tl_feed_tell (self);
-  *line = tl_cursor_split_at (&self->unread, '\n');
-  tl_cursor_skip_suffix (line, "\r");
+  *line = tl_cursor_split_line (&self->unread);
   line->failed = !is_whole;
   return TRUE;
 }

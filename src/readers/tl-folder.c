@@ -37,9 +37,11 @@ list_folder (Search *self, GFile *folder, GError **error)
       g_file_enumerate_children (folder, "standard::name,standard::type,standard::size,standard::is-symlink",
                                  G_FILE_QUERY_INFO_NONE, self->cancellable, error);
   GFileInfo *info;
+  gboolean is_listed = entries != NULL;
   GFile *file;
 
-  while (entries != NULL && g_file_enumerator_iterate (entries, &info, &file, self->cancellable, NULL)
+  while (is_listed
+         && (is_listed = g_file_enumerator_iterate (entries, &info, &file, self->cancellable, error))
          && info != NULL && ++self->n_entries <= MAX_ENTRIES)
     {
       Candidate candidate = { file, g_file_info_get_size (info) };
@@ -55,7 +57,7 @@ list_folder (Search *self, GFile *folder, GError **error)
           g_array_append_val (self->candidates, candidate);
         }
     }
-  return entries != NULL;
+  return is_listed;
 }
 
 static void

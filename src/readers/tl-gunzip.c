@@ -33,9 +33,13 @@ tl_gunzip_read (GInputStream *stream, void *buffer, gsize size, GCancellable *ca
   while (self->failure == NULL)
     {
       gsize n_used = 0, n_written = 0;
-      GConverterResult result =
-          g_converter_convert (self->inflater, self->pending.at, tl_cursor_left (&self->pending), buffer,
-                               size, G_CONVERTER_NO_FLAGS, &n_used, &n_written, &self->failure);
+      GConverterResult result;
+
+      /* As for gzip itself, zeros after a member are padding. */
+      while (!self->in_member && tl_cursor_more (&self->pending) && *self->pending.at == 0)
+        tl_cursor_u8 (&self->pending);
+      result = g_converter_convert (self->inflater, self->pending.at, tl_cursor_left (&self->pending), buffer,
+                                    size, G_CONVERTER_NO_FLAGS, &n_used, &n_written, &self->failure);
 
       if (g_error_matches (self->failure, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT))
         {

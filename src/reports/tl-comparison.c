@@ -67,8 +67,8 @@ static const TlColumnSpec change_columns[] = {
   { NULL },
 };
 
-gboolean
-tl_report_can_compare (const TlReport *report)
+static gboolean
+can_compare (const TlReport *report)
 {
   return tl_schema_find_flag (&report->schema, TL_COLUMN_KEY) >= 0
          && tl_schema_find_flag (&report->schema, TL_COLUMN_METRIC) >= 0;
@@ -97,7 +97,7 @@ tl_comparison_check (const TlReport *report, const TlQuery *query, GError **erro
   const char *metrics[TL_MAX_COLUMNS + 1] = { NULL };
   guint n_metrics = 0, choice;
 
-  if (!tl_report_can_compare (report))
+  if (!can_compare (report))
     {
       g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
                    _ ("The rows of “%s” cannot be matched between traces. Use a grouped report, such as "

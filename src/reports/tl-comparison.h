@@ -44,8 +44,6 @@ extern const char *const tl_per_choices[];
 /* The reports that only the window shows, whose queries have a `base`. Returns NULL for any other name. */
 const TlReport *tl_comparison_find_view (const char *name);
 
-gboolean tl_report_can_compare (const TlReport *report);
-
 /* The metric that says most, whose rows come first. */
 const char *tl_report_get_lead_metric (const TlReport *report);
 

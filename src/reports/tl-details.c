@@ -281,6 +281,9 @@ describe_block (TlDetailsBuilder *self, const TlBlock *block)
   else
     tl_details_add_text (self, _ ("Freed"), _ ("Never"));
   add_thread (self, context->thread);
+  if (free_event != TL_NEVER_FREED && block->free_thread != context->thread)
+    tl_details_add_text (self, _ ("Freed On"),
+                         tl_snapshot_get_thread (self->snapshot, block->free_thread)->name);
   tl_details_add_text (self, _ ("Tag"), tl_trace_get_name (self->snapshot->trace, context->tag));
   tl_details_add_text (self, _ ("Heap"), tl_trace_get_name (self->snapshot->trace, context->heap));
   add_metadata (self, context->metadata);

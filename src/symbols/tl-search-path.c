@@ -1,5 +1,7 @@
 #include "symbols/tl-search-path.h"
 
+#include "base/tl-cache.h"
+
 static void
 clear_path (gpointer data)
 {
@@ -93,5 +95,7 @@ tl_location_to_string (const char *location)
 char *
 tl_dup_downloads_folder (void)
 {
-  return g_build_filename (g_get_user_cache_dir (), "tracelathe", "symbols", NULL);
+  g_autofree char *cache = tl_cache_dup_folder ();
+
+  return g_build_filename (cache, "symbols", NULL);
 }

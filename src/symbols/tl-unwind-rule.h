@@ -7,9 +7,6 @@
 
 G_BEGIN_DECLS
 
-/* A binary's path, and offsets into that file. */
-#define TL_UNWIND_REQUEST_TYPE "(ayat)"
-
 #define TL_MAX_SAVED_REGISTERS 24
 /* The `base` of a value that counts from the canonical frame address. */
 #define TL_FRAME_ADDRESS TL_N_REGISTERS

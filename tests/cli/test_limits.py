@@ -66,6 +66,7 @@ def test_gzip_that_unpacks_without_end():
     for kind, make in samples.FILES.items():
         head = make(b'a')
         accept(gzip.compress(head))
+        accept(gzip.compress(head) + bytes(512))
 
         head, filler = (head[:-1], b' ') if head.startswith(b'{') else (head, b'\n' if b'\0' not in head else b'\1')
         result = open_guarded(gzip.compress(head) + gzip.compress(filler * 16 * MIB) * 1024)

@@ -6,10 +6,15 @@ import gzip
 import hashlib
 import io
 import json
+import os
 import random
 import re
 import shutil
 import sqlite3
+import struct
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 from harness import TRACES, ask, main, need_traces, read_json, run, same
@@ -240,8 +245,44 @@ def test_ctf_stream_that_is_cut_short():
     assert b'damaged or cut short' in run('info', 'cut', status=3).stderr
 
 
-def event(phase, time, name='work', **more):
-    return {'ph': phase, 'ts': time, 'name': name, 'pid': 1, 'tid': 1, **more}
+def test_ctf_packets_that_were_overwritten():
+    Path('lossy').mkdir()
+    Path('lossy/metadata').write_text("""/* CTF 1.8 */
+        typealias integer { size = 64; align = 8; } := u64;
+        trace { major = 1; minor = 8; byte_order = le; };
+        clock { name = ticks; freq = 1000000000; };
+        typealias integer { size = 64; align = 8; map = clock.ticks.value; } := time;
+        stream { event.header := struct { time timestamp; }; packet.context := struct {
+            time timestamp_begin; time timestamp_end; u64 content_size; u64 packet_size; u64 packet_seq_num; }; };
+        event { name = "tick"; fields := struct { u64 x; }; };""")
+    Path('lossy/stream').write_bytes(b''.join(struct.pack('<7Q', n, n, 448, 448, n, n, 0) for n in (0, 1, 7)))
+    same([(row['kind'], row['count']) for row in ask('info', 'lossy')['diagnostics']], [('discarded-packets', 5)])
+
+
+def test_database_whose_writer_died():
+    need_traces()
+    Path('hot.db').write_bytes((ROCM / 'rocpd-bmm.db').read_bytes())
+    same(report('kernels', f'/{Path("hot.db").resolve()}'), report('kernels', ROCM / 'rocpd-bmm.db'))
+    for name, script in (('hot.db', 'PRAGMA cache_size = 1; BEGIN; CREATE TABLE t AS SELECT zeroblob (999999)'),
+                         ('new.db', 'PRAGMA journal_mode = WAL; CREATE TABLE rocpd_region (id)')):
+        subprocess.run([sys.executable, '-c', 'import os, sqlite3, sys; database = sqlite3.connect(sys.argv[1]);'
+                        'database.executescript(sys.argv[2]); os._exit(0)', name, script], check=True)
+        assert b'beside it' in run('info', name, '--strict', status=3).stderr
+
+
+def test_copies_that_a_killed_run_left_are_swept():
+    need_traces()
+    cache = Path('cache/tracelathe')
+    cache.mkdir(parents=True)
+    for name, age in ('scratch-old', 90000), ('scratch-new', 60), ('other', 90000):
+        (cache / name).touch()
+        os.utime(cache / name, (time.time() - age,) * 2)
+    run('info', '-', stdin=(ROCM / 'rocpd-bmm.db').read_bytes())
+    same(sorted(path.name for path in cache.iterdir()), ['other', 'scratch-new'])
+
+
+def event(phase, start, name='work', **more):
+    return {'ph': phase, 'ts': start, 'name': name, 'pid': 1, 'tid': 1, **more}
 
 
 def test_events_in_any_order():
@@ -296,7 +337,13 @@ def test_files_that_are_no_traces():
     with sqlite3.connect('endless.db') as database:
         database.executescript('CREATE TABLE rocpd_region (id); CREATE VIEW regions AS WITH RECURSIVE n (id) AS '
                                '(SELECT 1 UNION ALL SELECT id + 1 FROM n) SELECT id FROM n')
-    for name, cause in (('package.json', 'JSON, but has no trace events'), ('deep.json', '256 deep'),
+    for name, value in (('slow.db', "instr (printf ('%.9000000c', 'a'), printf ('%.4000000c', 'a') || 'b')"),
+                        ('long.db', 'sum (length (hex (zeroblob (8000000 + a.id)))) FROM t a, t b, t c')):
+        with sqlite3.connect(name) as database:
+            database.executescript(f'CREATE TABLE t (id); INSERT INTO t VALUES (1){", (2)" * 99};'
+                                   f'CREATE VIEW HIP AS SELECT {value}')
+    for name, cause in (('slow.db', 'instr'), ('long.db', 'compute far more'),
+                        ('package.json', 'JSON, but has no trace events'), ('deep.json', '256 deep'),
                         ('notes.db', 'not one of a ROCm profiler'), ('endless.db', 'damaged')):
         message = run('info', name, status=3).stderr.decode()
         assert name in message and cause in message and message.count('\n') == 1, message

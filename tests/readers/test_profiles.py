@@ -119,6 +119,11 @@ def test_dwarf_unwinding():
     assert re.search(r'_start;.*;main;(descend;){6}heavy \d+', folded), folded
 
 
+def test_unwinding_by_compressed_debug_frames():
+    record('--call-graph', 'dwarf', flags=['-fomit-frame-pointer', '-fno-asynchronous-unwind-tables', '-gz'])
+    check_callers()
+
+
 def test_short_stack_copies_are_reported():
     record('--call-graph', 'dwarf,64', flags=['-fomit-frame-pointer'])
     assert b'stacks are cut short' in run('report', 'profile', 'perf.data').stderr

@@ -15,7 +15,8 @@ typedef enum
   TL_CTF_DISCARDED,   /* a 64-bit count */
   TL_CTF_FAILURE,     /* the cause, as text */
   TL_CTF_DONE,
-  TL_CTF_CUT /* a 64-bit count of streams that have lost their end */
+  TL_CTF_CUT,        /* a 64-bit count of streams that have lost their end */
+  TL_CTF_OVERWRITTEN /* a 64-bit count of packets */
 } TlCtfMessage;
 
 /* All but text take 64 bits. */

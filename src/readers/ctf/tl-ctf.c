@@ -12,9 +12,12 @@
 
 static const TlAnomaly discarded = { "discarded-events", TL_SEVERITY_DAMAGE,
                                      N_ ("The tracer discarded events, because its buffers were full") };
+static const TlAnomaly overwritten = {
+  "discarded-packets", TL_SEVERITY_DAMAGE,
+  N_ ("The tracer overwrote packets of events, because its buffers were full")
+};
 static const TlAnomaly damaged = { "damaged-stream", TL_SEVERITY_DAMAGE,
                                    N_ ("A stream is damaged, so the rest of the trace is lost") };
-
 static const TlAnomaly cut_stream = {
   "truncated", TL_SEVERITY_DAMAGE, N_ ("Streams are cut short or damaged, so their last events are lost")
 };
@@ -136,6 +139,9 @@ dispatch (Decoder *self, TlCursor body)
       break;
     case TL_CTF_DISCARDED:
       tl_diagnostics_add (&self->trace->diagnostics, &discarded, tl_cursor_u64 (&body));
+      break;
+    case TL_CTF_OVERWRITTEN:
+      tl_diagnostics_add (&self->trace->diagnostics, &overwritten, tl_cursor_u64 (&body));
       break;
     case TL_CTF_CUT:
       tl_diagnostics_add (&self->trace->diagnostics, &cut_stream, tl_cursor_u64 (&body));

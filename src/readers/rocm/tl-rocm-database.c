@@ -10,15 +10,19 @@
 
 #define MAX_TEXT (16 << 20)
 
-/* A file brings its own views, which could compute for ever. Real ones take about one step for each byte. */
-#define STEPS_PER_BYTE 40
-#define STEPS_PER_CHECK 10000
+/* A file brings its own views, which could compute for ever. Real ones take a few dozen nanoseconds a byte.
+ */
+#define BASE_BUDGET_NS 1000000000
+#define NS_PER_BYTE 2000
+#define STEPS_PER_CHECK 250
+#define LONGEST_PATTERN 64
 
 static const TlAnomaly damaged = { "damaged-database", TL_SEVERITY_DAMAGE,
                                    N_ ("Tables of the database are damaged, so rows are lost") };
 static const TlAnomaly unsaved = {
   "unsaved-log", TL_SEVERITY_DAMAGE,
-  N_ ("The database has a write-ahead log beside it, whose rows are not read")
+  N_ ("The database was left with a log or a journal beside it, which is not applied. The sqlite3 program "
+      "applies it when it reads the database")
 };
 
 typedef struct
@@ -26,7 +30,8 @@ typedef struct
   TlReading *reading;
   sqlite3 *handle;
   TlRocmRows rows;
-  gint64 n_steps_left;
+  gint64 deadline; /* on the clock of get_cpu_time() */
+  gboolean is_unsaved;
   char *problem;
   GError *failure;   /* of the memory, not of the file */
   const char *guid;  /* whose scope it is in */
@@ -180,12 +185,22 @@ static const Query rocprof[] = {
   { NULL },
 };
 
+static gint64
+get_cpu_time (void)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &now);
+  return (gint64) now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
 static void
 note_problem (Database *self)
 {
   if (self->problem == NULL)
-    self->problem = g_strdup (self->n_steps_left < 0 ? _ ("its views compute far more than a trace's do")
-                                                     : sqlite3_errmsg (self->handle));
+    self->problem =
+        g_strdup (get_cpu_time () > self->deadline ? _ ("its views compute far more than a trace's do")
+                                                   : sqlite3_errmsg (self->handle));
 }
 
 static gboolean
@@ -230,17 +245,33 @@ should_stop (void *data)
 {
   Database *self = data;
 
-  return (self->n_steps_left -= STEPS_PER_CHECK) < 0
-         || g_cancellable_is_cancelled (self->reading->cancellable) || self->failure != NULL
-         || !tl_pages_check (&self->failure);
+  return get_cpu_time () > self->deadline || g_cancellable_is_cancelled (self->reading->cancellable)
+         || self->failure != NULL || !tl_pages_check (&self->failure);
 }
 
 static int
 authorize (void *data, int action, const char *first, const char *second, const char *database,
            const char *view)
 {
-  return action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_FUNCTION ? SQLITE_OK
-                                                                                       : SQLITE_DENY;
+  /* One call of these can take quadratic time, and nothing interrupts it. */
+  static const char *const slow[] = { "instr", "replace",    "trim",  "ltrim",
+                                      "rtrim", "json_patch", "unhex", NULL };
+
+  return action == SQLITE_SELECT || action == SQLITE_READ
+                 || (action == SQLITE_FUNCTION && !g_strv_contains (slow, second))
+             ? SQLITE_OK
+             : SQLITE_DENY;
+}
+
+/* A journal that is finished with is empty or starts with zeros. */
+static gboolean
+has_log (const char *path, const char *suffix)
+{
+  g_autofree char *name = g_strconcat (path, suffix, NULL);
+  g_autoptr (GMappedFile) log =
+      g_file_test (name, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new (name, FALSE, NULL) : NULL;
+
+  return log != NULL && g_mapped_file_get_length (log) > 0 && *g_mapped_file_get_contents (log) != '\0';
 }
 
 /* As an immutable file it gets no locks, journal or shared memory beside it. A schema that can be written,
@@ -249,18 +280,22 @@ static gboolean
 open_database (Database *self, const char *path)
 {
   g_autofree char *escaped = g_uri_escape_string (path, "/", FALSE);
-  g_autofree char *uri = g_strconcat ("file:", escaped, "?immutable=1", NULL);
-  g_autofree char *log = g_strconcat (path, "-wal", NULL);
+  g_autofree char *uri = g_strconcat ("file://", escaped, "?immutable=1", NULL);
   GStatBuf status;
 
-  if (g_stat (log, &status) == 0 && status.st_size > 0)
-    tl_trace_report (self->reading->trace, &unsaved);
-  self->n_steps_left = g_stat (path, &status) == 0 ? status.st_size * STEPS_PER_BYTE : 0;
+  self->is_unsaved = has_log (path, "-wal") || has_log (path, "-journal");
+  tl_diagnostics_add (&self->reading->trace->diagnostics, &unsaved, self->is_unsaved);
+  self->deadline =
+      get_cpu_time () + BASE_BUDGET_NS + (g_stat (path, &status) == 0 ? status.st_size * NS_PER_BYTE : 0);
   if (sqlite3_open_v2 (uri, &self->handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL)
       != SQLITE_OK)
-    return FALSE;
+    {
+      note_problem (self);
+      return FALSE;
+    }
   sqlite3_db_config (self->handle, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
   sqlite3_limit (self->handle, SQLITE_LIMIT_LENGTH, MAX_TEXT);
+  sqlite3_limit (self->handle, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, LONGEST_PATTERN);
 
   /* The first use of a table function declares it, which the authorizer would refuse. */
   sqlite3_exec (self->handle, "PRAGMA cell_size_check = ON; SELECT * FROM json_each (0)", NULL, NULL, NULL);
@@ -315,6 +350,9 @@ read_file (TlReading *reading, TlIntervals *intervals, GError **error)
     }
   if (g_cancellable_set_error_if_cancelled (reading->cancellable, error))
     return FALSE;
+  if (self.is_unsaved && queries == NULL)
+    return tl_reading_refuse (error, _ ("it is a database whose tables are still in the log beside it. The "
+                                        "sqlite3 program applies that when it reads the database"));
   if (problem != NULL && (queries == NULL || !tl_intervals_has_events (intervals)))
     return tl_reading_refuse (error, _ ("it is a database that is damaged or cut short: %s"), problem);
   return queries != NULL

@@ -78,12 +78,11 @@ recognise (TlCursor head)
 {
   while (tl_cursor_more (&head))
     {
-      TlCursor text = tl_cursor_split_at (&head, '\n'), result;
+      TlCursor text = tl_cursor_split_line (&head), result;
       TlStraceEnding ending;
       TlStraceLine line;
       gint64 number;
 
-      tl_cursor_skip_suffix (&text, "\r");
       line = tl_strace_parse_line (text);
       if (line.kind == TL_STRACE_EXIT
           && (tl_cursor_starts_with (line.rest, "exited with")

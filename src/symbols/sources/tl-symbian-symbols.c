@@ -42,15 +42,6 @@ typedef struct
 } Lister;
 
 static TlCursor
-take_line (TlCursor *text)
-{
-  TlCursor line = tl_cursor_split_at (text, '\n');
-
-  tl_cursor_skip_suffix (&line, "\r");
-  return line;
-}
-
-static TlCursor
 get_base_name (TlCursor path)
 {
   tl_cursor_split_last ((TlCursor[]){ path }, '\\', &path);
@@ -89,7 +80,7 @@ read_oby (TlCursor text, TlCursor device_path, TlCursor *build_path)
 
   while (tl_cursor_more (&text))
     {
-      TlCursor line = take_line (&text), keyword, built;
+      TlCursor line = tl_cursor_split_line (&text), keyword, built;
       gboolean is_entry = FALSE;
 
       tl_cursor_skip_spaces (&line);
@@ -129,7 +120,7 @@ take_symbol (TlCursor *block, guint64 *address, guint64 *size, TlCursor *name)
     {
       gboolean has_address;
 
-      *name = take_line (block);
+      *name = tl_cursor_split_line (block);
       has_address = tl_cursor_scan_digits (name, 16, address) == 8;
       tl_cursor_skip_spaces (name);
       if (has_address && tl_cursor_scan_digits (name, 16, size) >= 4 && !is_data (*name))
@@ -187,7 +178,7 @@ list_file (Symbols *self, TlCursor text, const TlCursor *wanted)
 
   for (gboolean has_more = tl_cursor_skip_through (&text, BLOCK_START); has_more;)
     {
-      TlCursor path = take_line (&text), block = text;
+      TlCursor path = tl_cursor_split_line (&text), block = text;
 
       if ((has_more = tl_cursor_skip_through (&text, "\n" BLOCK_START)))
         block.end = text.at - strlen (BLOCK_START);

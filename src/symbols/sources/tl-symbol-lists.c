@@ -44,7 +44,6 @@ static gboolean
 parse_line (TlCursor text, gboolean has_types, Line *line)
 {
   *line = (Line){ 0 };
-  tl_cursor_skip_suffix (&text, "\r");
   if (!scan_hex (&text, &line->address))
     return FALSE;
   /* nm pads a size, so a single letter is its type. */
@@ -71,7 +70,7 @@ nm_recognise (TlCursor file)
   Line line;
 
   file = get_text (file);
-  while (tl_cursor_peek (text = tl_cursor_split_at (&file, '\n')) == ' ')
+  while (tl_cursor_peek (text = tl_cursor_split_line (&file)) == ' ')
     continue;
   return parse_line (text, TRUE, &line) && tl_cursor_left (&text) > 10 && g_ascii_isxdigit (text.at[7]);
 }
@@ -82,7 +81,7 @@ map_recognise (TlCursor file)
   Line line;
 
   file = get_text (file);
-  return parse_line (tl_cursor_split_at (&file, '\n'), FALSE, &line);
+  return parse_line (tl_cursor_split_line (&file), FALSE, &line);
 }
 
 static char *
@@ -145,7 +144,7 @@ list_symbols (List *self)
 
   for (TlCursor text = get_text (source->bytes); tl_cursor_more (&text);)
     {
-      if (!parse_line (tl_cursor_split_at (&text, '\n'), source->format == &tl_nm_format, &line))
+      if (!parse_line (tl_cursor_split_line (&text), source->format == &tl_nm_format, &line))
         continue;
       if (source->anchor != NULL && tl_cursor_is (line.name, source->anchor))
         source->image_start = line.address;
@@ -190,8 +189,7 @@ list_look_up (TlSymbolSource *source, TlAnswers *answers)
       if (span == NULL || span->data == NULL)
         continue;
       rest = (TlCursor){ span->data, source->bytes.end };
-      name = tl_cursor_split_at (&rest, '\n');
-      tl_cursor_skip_suffix (&name, "\r");
+      name = tl_cursor_split_line (&rest);
       tl_answers_offer_symbol (answers, i, text = tl_cursor_dup_text (name), span->start);
     }
 }

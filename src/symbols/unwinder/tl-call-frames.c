@@ -2,7 +2,10 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <fcntl.h>
+#include <unistd.h>
 
+#include "base/tl-host.h"
 #include "symbols/sources/tl-elf-file.h"
 #include "symbols/tl-symbol-source.h"
 
@@ -13,7 +16,8 @@ struct _TlCallFrames
 {
   TlElfFile *file; /* or NULL */
   Dwarf_CFI *eh_frame;
-  Dwarf *dwarf; /* for .debug_frame */
+  int descriptor; /* of a file that has .debug_frame, or -1 */
+  Dwarf *dwarf;
 };
 
 /* What an expression has worked out so far, in terms of a register. */
@@ -140,8 +144,22 @@ read_rule (Dwarf_Frame *frame, Evaluation start, TlUnwindRule *rule)
   return is_signal ? TL_UNWIND_INTERRUPTED : TL_UNWIND_CALLED;
 }
 
+/* libdw inflates every section, so it waits until .eh_frame lacks an address. It rewrites their headers as it
+ * does, so it cannot share our read-only mapping. */
+static Dwarf_CFI *
+get_debug_frame (TlCallFrames *self)
+{
+  if (self->dwarf == NULL && self->descriptor >= 0
+      && (self->dwarf = dwarf_begin (self->descriptor, DWARF_C_READ)) == NULL)
+    {
+      close (self->descriptor);
+      self->descriptor = -1;
+    }
+  return dwarf_getcfi (self->dwarf);
+}
+
 void
-tl_call_frames_find_rule (const TlCallFrames *self, guint64 offset, TlUnwindRule *rule)
+tl_call_frames_find_rule (TlCallFrames *self, guint64 offset, TlUnwindRule *rule)
 {
   Dwarf_Frame *frame = NULL;
   Evaluation start;
@@ -155,7 +173,7 @@ tl_call_frames_find_rule (const TlCallFrames *self, guint64 offset, TlUnwindRule
                                        : machine == EM_386  ? 8
                                                             : G_MAXUINT };
   if (dwarf_cfi_addrframe (self->eh_frame, start.pc, &frame) == 0
-      || dwarf_cfi_addrframe (dwarf_getcfi (self->dwarf), start.pc, &frame) == 0)
+      || dwarf_cfi_addrframe (get_debug_frame (self), start.pc, &frame) == 0)
     rule->kind = read_rule (frame, start, rule);
   free (frame);
 }
@@ -164,12 +182,14 @@ TlCallFrames *
 tl_call_frames_open (const char *path)
 {
   TlCallFrames *self = g_new0 (TlCallFrames, 1);
+  g_autofree char *mapped = tl_host_map (path);
 
+  self->descriptor = -1;
   if ((self->file = tl_elf_file_open (path, NULL)) == NULL)
     return self;
   self->eh_frame = dwarf_getcfi_elf (self->file->elf);
   if (tl_elf_file_has_section (self->file, ".debug_frame"))
-    self->dwarf = dwarf_begin_elf (self->file->elf, DWARF_C_READ, NULL);
+    self->descriptor = open (mapped, O_RDONLY | O_CLOEXEC);
   return self;
 }
 
@@ -178,6 +198,8 @@ tl_call_frames_free (TlCallFrames *self)
 {
   dwarf_cfi_end (self->eh_frame);
   dwarf_end (self->dwarf);
+  if (self->descriptor >= 0)
+    close (self->descriptor);
   g_clear_pointer (&self->file, tl_elf_file_free);
   g_free (self);
 }

@@ -13,6 +13,6 @@ TlCallFrames *tl_call_frames_open (const char *path);
 void tl_call_frames_free (TlCallFrames *self);
 
 /* Fills in a zeroed @rule, if the file has one for the code at @offset. */
-void tl_call_frames_find_rule (const TlCallFrames *self, guint64 offset, TlUnwindRule *rule);
+void tl_call_frames_find_rule (TlCallFrames *self, guint64 offset, TlUnwindRule *rule);
 
 G_END_DECLS

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/tl-host.h"
+#include "base/tl-text.h"
 
 #define PATIENCE ((guint64) 3 * G_USEC_PER_SEC)
 
@@ -50,14 +51,6 @@ report (TlFolderWalk *self, TlSighting kind, char *path)
   g_async_queue_push (self->sightings, g_memdup2 (&(Sighting){ kind, path }, sizeof (Sighting)));
 }
 
-static char *
-fold (const char *name)
-{
-  g_autofree char *valid = g_utf8_make_valid (name, -1);
-
-  return g_utf8_casefold (valid, -1);
-}
-
 static GHashTable *
 get_listing (TlFolderWalk *self, const char *folder)
 {
@@ -73,7 +66,7 @@ get_listing (TlFolderWalk *self, const char *folder)
   mapped = tl_host_map (folder);
   dir = g_dir_open (mapped, 0, NULL);
   for (const char *name; dir != NULL && (name = g_dir_read_name (dir)) != NULL; self->n_steps++)
-    g_hash_table_insert (listing, fold (name), g_strdup (name));
+    g_hash_table_insert (listing, tl_text_fold (name), g_strdup (name));
   return listing;
 }
 
@@ -81,7 +74,7 @@ static char *
 find_child (TlFolderWalk *self, const char *folder, const char *name)
 {
   g_autofree char *exact = g_build_filename (folder, name, NULL);
-  g_autofree char *folded = fold (name);
+  g_autofree char *folded = tl_text_fold (name);
   const char *real_name;
 
   self->n_steps++;
@@ -128,7 +121,7 @@ descend (TlFolderWalk *self)
   GQueue folders = G_QUEUE_INIT;
 
   for (guint i = 0; self->names[i] != NULL; i++)
-    g_hash_table_add (wanted, fold (self->names[i]));
+    g_hash_table_add (wanted, tl_text_fold (self->names[i]));
 
   for (char *folder = g_strdup (self->root); folder != NULL;
        g_free (folder), folder = g_queue_pop_head (&folders))
@@ -138,7 +131,7 @@ descend (TlFolderWalk *self)
 
       for (const struct dirent *entry; dir != NULL && (entry = readdir (dir)) != NULL; self->n_steps++)
         {
-          g_autofree char *folded = fold (entry->d_name);
+          g_autofree char *folded = tl_text_fold (entry->d_name);
           g_autofree char *path = g_build_filename (folder, entry->d_name, NULL);
           gboolean is_folder =
               entry->d_type == DT_DIR || (entry->d_type == DT_UNKNOWN && is_real_folder (dir, entry->d_name));

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/tl-cache.h"
 #include "readers/ctf/worker/tl-ctf-salvage.h"
 #include "readers/ctf/worker/tl-ctf-writer.h"
 
@@ -104,7 +105,7 @@ decode (const char *folder, TlCtfWriter *writer)
   const bt_component_source *source;
   bt_graph *graph = open_graph (folder, &source);
   const char *failure = graph == NULL ? take_failure () : NULL;
-  char *salvaged = NULL;
+  g_autofree char *salvaged = NULL;
   guint n_cut = 0;
 
   if (graph == NULL && (salvaged = tl_ctf_salvage (folder, accepts, &n_cut)) != NULL)
@@ -114,7 +115,8 @@ decode (const char *folder, TlCtfWriter *writer)
       tl_ctf_writer_count (writer, TL_CTF_CUT, n_cut);
       failure = run_graph (graph, source, writer) ? NULL : take_failure ();
     }
-  g_clear_pointer (&salvaged, tl_ctf_salvage_free);
+  if (salvaged != NULL)
+    tl_cache_delete (salvaged);
   return failure;
 }
 

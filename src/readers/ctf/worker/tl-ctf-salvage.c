@@ -4,6 +4,8 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
+#include "base/tl-cache.h"
+
 #define PACKET_MAGIC 0xC1FC1FC1
 
 /* The magic number may also occur in a packet's events. */
@@ -103,28 +105,12 @@ fill (const char *salvaged, const char *folder, TlCtfAcceptFunc *accepts, guint 
 char *
 tl_ctf_salvage (const char *folder, TlCtfAcceptFunc *accepts, guint *n_cut)
 {
-  g_autofree char *cache = g_build_filename (g_get_user_cache_dir (), "tracelathe", NULL);
-  g_autofree char *salvaged = g_build_filename (cache, "ctf-XXXXXX", NULL);
+  g_autofree char *salvaged = tl_cache_dup_scratch_path ();
 
-  if (g_mkdir_with_parents (cache, 0700) != 0 || g_mkdtemp (salvaged) == NULL)
+  if (g_mkdir (salvaged, 0700) != 0)
     return NULL;
   if (fill (salvaged, folder, accepts, n_cut))
     return g_steal_pointer (&salvaged);
-  tl_ctf_salvage_free (g_steal_pointer (&salvaged));
+  tl_cache_delete (salvaged);
   return NULL;
-}
-
-void
-tl_ctf_salvage_free (char *salvaged)
-{
-  g_autoptr (GDir) entries = g_dir_open (salvaged, 0, NULL);
-
-  for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;)
-    {
-      g_autofree char *link = g_build_filename (salvaged, name, NULL);
-
-      g_unlink (link);
-    }
-  g_rmdir (salvaged);
-  g_free (salvaged);
 }

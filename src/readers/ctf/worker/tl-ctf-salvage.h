@@ -9,10 +9,7 @@ G_BEGIN_DECLS
 
 typedef gboolean TlCtfAcceptFunc (const char *folder);
 
-/* Returns the new folder, or NULL if it would be no better. It counts the streams that lost something. */
+/* Returns a scratch folder, or NULL if it would be no better. It counts the streams that lost something. */
 char *tl_ctf_salvage (const char *folder, TlCtfAcceptFunc *accepts, guint *n_cut);
-
-/* Deletes and frees what tl_ctf_salvage() has returned. */
-void tl_ctf_salvage_free (char *salvaged);
 
 G_END_DECLS

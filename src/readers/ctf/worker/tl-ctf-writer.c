@@ -259,6 +259,11 @@ tl_ctf_writer_add (TlCtfWriter *self, const bt_message *message)
         self, TL_CTF_DISCARDED,
         bt_message_discarded_events_get_count (message, &count) == BT_PROPERTY_AVAILABILITY_AVAILABLE ? count
                                                                                                       : 1);
+  else if (bt_message_get_type (message) == BT_MESSAGE_TYPE_DISCARDED_PACKETS)
+    tl_ctf_writer_count (
+        self, TL_CTF_OVERWRITTEN,
+        bt_message_discarded_packets_get_count (message, &count) == BT_PROPERTY_AVAILABILITY_AVAILABLE ? count
+                                                                                                       : 1);
 }
 
 void
