@@ -34,6 +34,7 @@ tl_error_set_unknown (GError **error, const char *what, const char *given, const
 {
   const char *nearest = valid[0];
   gsize least = G_MAXSIZE;
+  g_autofree char *all = g_strjoinv (", ", (GStrv) valid);
 
   for (; *valid != NULL; valid++)
     {
@@ -47,6 +48,10 @@ tl_error_set_unknown (GError **error, const char *what, const char *given, const
         }
     }
 
-  g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("Unknown %s “%s”. Did you mean “%s”?"), what, given,
-               nearest);
+  if (least > MAX (2, strlen (nearest) / 3))
+    g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("Unknown %s “%s”. The nearest is “%s”, among: %s."),
+                 what, given, nearest, all);
+  else
+    g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("Unknown %s “%s”. Did you mean “%s”?"), what, given,
+                 nearest);
 }

@@ -69,6 +69,7 @@ run (TlInvocation *invocation, GError **error)
       return FALSE;
     }
 
+  table->is_brief = isatty (STDOUT_FILENO);
   if (table->caption != NULL && invocation->format == TL_FORMAT_TEXT
       && !g_output_stream_printf (invocation->output, NULL, NULL, error, "%s.\n\n", table->caption))
     return FALSE;

@@ -331,7 +331,12 @@ emit_symbols_changed (TlDocument *self)
 void
 tl_document_start_symbols (TlDocument *self, gboolean survey)
 {
-  g_return_if_fail (self->resolver == NULL);
+  if (self->resolver != NULL)
+    {
+      if (survey)
+        tl_resolver_survey (self->resolver);
+      return;
+    }
 
   self->resolver = tl_resolver_new (0);
   g_signal_connect_object (self->resolver, "changed", G_CALLBACK (emit_symbols_changed), self,

@@ -70,6 +70,17 @@ peek (GInputStream *source, TlCursor *head, GCancellable *cancellable, GError **
   return g_steal_pointer (&stream);
 }
 
+static gboolean
+is_archive (TlCursor head)
+{
+  static const char *const magics[] = { "PK\3\4", "\3757zXZ", "\x28\xb5\x2f\xfd", "BZh", "7z\xbc\xaf" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (magics); i++)
+    if (tl_cursor_starts_with (head, magics[i]))
+      return TRUE;
+  return tl_cursor_starts_with (tl_cursor_from (head, 257), "ustar");
+}
+
 const TlReader *
 tl_reader_open (GInputStream *source, GInputStream **stream, GCancellable *cancellable, GError **error)
 {
@@ -100,6 +111,8 @@ tl_reader_open (GInputStream *source, GInputStream **stream, GCancellable *cance
       !tl_cursor_more (&head) ? _ ("it is empty")
       : tl_cursor_starts_with (head, "\xff\xfe") || tl_cursor_starts_with (head, "\xfe\xff")
           ? _ ("it is UTF-16 text, so save it as UTF-8")
+      : is_archive (head)
+          ? _ ("it is an archive, or compressed other than by gzip, so unpack it first")
           : _ ("it is not an Unreal trace, a profile, an strace log, or a ROCm, Chrome or CTF trace"));
   return NULL;
 }

@@ -194,18 +194,22 @@ read_budget (TlBudget *self, GKeyFile *file, GError **error)
 }
 
 /* GKeyFile merges groups of one name, which would lose a budget. */
-static gsize
-count_groups (TlCursor text)
+static gboolean
+check_names (TlCursor text, GError **error)
 {
-  gsize count = 0;
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
-  do
+  while (tl_cursor_more (&text))
     {
-      tl_cursor_skip_spaces (&text);
-      count += tl_cursor_peek (text) == '[';
+      g_autofree char *line = g_strstrip (tl_cursor_dup_text (tl_cursor_split_line (&text)));
+
+      if (*line == '[' && !g_hash_table_add (seen, g_strdup (line)))
+        {
+          g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("Two budgets have the same name, %s."), line);
+          return FALSE;
+        }
     }
-  while (tl_cursor_skip_through (&text, "\n"));
-  return count;
+  return g_hash_table_size (seen) > 0 || refuse (error, _ ("It has no budgets."));
 }
 
 GPtrArray *
@@ -224,9 +228,7 @@ tl_budgets_parse (TlCursor text, GError **error)
                                   G_KEY_FILE_KEEP_TRANSLATIONS, error))
     return NULL;
   groups = g_key_file_get_groups (file, &n_groups);
-  if ((n_groups == 0 || n_groups != count_groups (text))
-      && !refuse (error,
-                  n_groups == 0 ? _ ("It has no budgets.") : _ ("Two of its budgets have the same name.")))
+  if (!check_names (text, error))
     return NULL;
 
   for (gsize i = 0; i < n_groups; i++)

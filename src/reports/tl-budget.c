@@ -6,6 +6,8 @@
 #include "base/tl-error.h"
 #include "base/tl-text.h"
 #include "reports/tl-comparison.h"
+#include "reports/tl-functions.h"
+#include "reports/tl-moment.h"
 
 #define LONGEST_NAME 120
 
@@ -90,6 +92,29 @@ offer (Checker *self, TlLimitKind first, TlLimitKind last, TlCell name, double v
     }
 }
 
+/* A profile puts all that its patterns leave out in one row. */
+static gboolean
+is_left_out (const TlBudget *budget, TlCell name)
+{
+  return (tl_query_get (budget->query, TL_OPTION_FUNCTION) != NULL
+          || tl_query_get (budget->query, TL_OPTION_MODULE) != NULL
+          || tl_query_get (budget->query, TL_OPTION_ADDRESSES) != NULL)
+         && tl_cell_is_text (name) && g_str_equal (name.text, TL_UNKNOWN_NAME);
+}
+
+static gboolean
+check_range (const TlQuery *query, const TlSnapshot *snapshot, GError **error)
+{
+  TlRange range;
+
+  if (!tl_query_resolve_range (query, snapshot, &range, error))
+    return FALSE;
+  if (range.from <= snapshot->last && range.to > snapshot->first && range.from < range.to)
+    return TRUE;
+  g_set_error_literal (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("the range holds none of the trace"));
+  return FALSE;
+}
+
 /* Returns the sum, which leaves out the groups within groups. With @offers_rows, each is held to the limits.
  */
 static gboolean
@@ -103,7 +128,8 @@ scan (Checker *self, TlSnapshot *snapshot, gboolean offers_rows, double *sum, GE
   gboolean has_values = FALSE;
   double divisor;
 
-  if (table == NULL || !tl_query_get_divisor (budget->query, snapshot, &divisor, error))
+  if (table == NULL || !check_range (budget->query, snapshot, error)
+      || !tl_query_get_divisor (budget->query, snapshot, &divisor, error))
     return FALSE;
   self->unit = (table->source != NULL ? table->source : table)->schema->columns[budget->column].unit;
   divisor = table->schema->columns[budget->column].flags & TL_COLUMN_STATISTIC ? 1 : divisor;
@@ -111,7 +137,8 @@ scan (Checker *self, TlSnapshot *snapshot, gboolean offers_rows, double *sum, GE
   for (guint32 i = 0; i < tl_table_get_n_rows (table); i++)
     {
       tl_table_get_row (table, i, &row);
-      if (row.cells[budget->column].kind == TL_CELL_NULL)
+      if (row.cells[budget->column].kind == TL_CELL_NULL
+          || (name >= 0 && is_left_out (budget, row.cells[name])))
         continue;
       has_values = TRUE;
       if (depth < 0 || row.cells[depth].natural == 0 || tl_query_get (budget->query, TL_OPTION_MATCH) != NULL)
@@ -160,7 +187,8 @@ check_each (Checker *self, TlSnapshot *snapshot, TlSnapshot *base, GError **erro
     {
       const TlChange *change = tl_column_at (&changes->items, i);
 
-      if (change->values[TL_BASE].kind != TL_CELL_NULL && change->values[TL_NEW].kind != TL_CELL_NULL)
+      if (change->values[TL_BASE].kind != TL_CELL_NULL && change->values[TL_NEW].kind != TL_CELL_NULL
+          && !is_left_out (budget, change->keys[0]))
         offer (self, TL_LIMIT_INCREASE, TL_LIMIT_DECREASE, change->keys[0],
                tl_cell_to_double (change->values[TL_NEW]), tl_cell_to_double (change->values[TL_BASE]),
                budget->ignores_noise && change->verdict == TL_VERDICT_NOISE);

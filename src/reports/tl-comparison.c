@@ -318,7 +318,18 @@ judge (const Comparer *self, const Pair *pair, guint metric)
   return change > 0 ? TL_VERDICT_HIGHER : TL_VERDICT_LOWER;
 }
 
-/* Changes that are only noise come after the others. */
+/* Where there is noise, a row of a sample or two comes and goes with it. */
+static gboolean
+is_negligible (const Comparer *self, const Pair *pair, guint metric)
+{
+  TlVerdict verdict = judge (self, pair, metric);
+
+  return verdict == TL_VERDICT_NOISE
+         || (self->report->is_noisy && verdict != TL_VERDICT_HIGHER && verdict != TL_VERDICT_LOWER
+             && adds_up (self, metric) && self->units[metric] == self->units[0]
+             && fabs (get_change (self, pair, metric)) < LEAST_WEIGHT * self->lead_total);
+}
+
 static void
 add_changes (Comparer *self, guint metric)
 {
@@ -330,7 +341,7 @@ add_changes (Comparer *self, guint metric)
     };
   tl_sort (order, self->pairs.len);
   for (guint32 i = 0; i < self->pairs.len; i++)
-    order[i].key = judge (self, tl_column_at (&self->pairs, order[i].row), metric) == TL_VERDICT_NOISE;
+    order[i].key = is_negligible (self, tl_column_at (&self->pairs, order[i].row), metric);
   tl_sort (order, self->pairs.len);
 
   for (guint32 i = 0; i < self->pairs.len; i++)
@@ -397,7 +408,7 @@ tl_comparison_collect (TlTable *table, const TlReport *report, TlSnapshot *const
       add_changes (&self, m);
   if (tl_query_get (query, TL_OPTION_PER) == NULL && MAX (ratio, 1 / ratio) > LIKE_LENGTHS)
     tl_table_add_remark (table,
-                         _ ("The new run lasts %.2f times as long as the base. To allow for that, compare "
+                         _ ("The new run lasts %.3g times as long as the base. To allow for that, compare "
                             "per frame or per second."),
                          ratio);
   return tl_pages_check (error);

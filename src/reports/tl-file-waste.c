@@ -15,22 +15,6 @@
 #define FEWEST_OPENS 8
 #define SHORTEST_BLOCKING 1000000
 
-typedef enum
-{
-  REREAD,
-  TINY_READS,
-  SCATTERED_READS,
-  REPEATED_OPENS,
-  NEVER_CLOSED,
-  BLOCKED_FRAME,
-  FAILED_OPENS,
-  N_KINDS
-} Kind;
-
-static const char *const kind_names[] = { "reread",         "tiny-reads",   "scattered-reads",
-                                          "repeated-opens", "never-closed", "blocked-frame",
-                                          "failed-opens" };
-
 /* The operations that one finding rests on. */
 typedef struct
 {
@@ -47,7 +31,7 @@ typedef struct
   const char *path;
   guint64 n_reads;
 
-  Case cases[N_KINDS];
+  Case cases[TL_ADVICE_FAILED_OPENS + 1];
 } Path;
 
 typedef struct
@@ -129,7 +113,7 @@ static void
 end_tiny_run (Finder *self, Opening *opening)
 {
   if (opening->tiny_run.count >= SHORTEST_TINY_RUN)
-    merge (&get_path (self, opening->path)->cases[TINY_READS], &opening->tiny_run);
+    merge (&get_path (self, opening->path)->cases[TL_ADVICE_TINY_READS], &opening->tiny_run);
   opening->tiny_run = (Case){ 0 };
 }
 
@@ -143,10 +127,10 @@ judge_read (Finder *self, const TlFileStep *step, Opening *opening)
     return;
   path->n_reads++;
   if (step->reread_bytes > 0)
-    blame (&path->cases[REREAD], step, step->reread_bytes,
+    blame (&path->cases[TL_ADVICE_REREAD], step, step->reread_bytes,
            (gint64) ((double) step->duration * (double) step->reread_bytes / (double) size));
   else if (step->is_seek)
-    blame (&path->cases[SCATTERED_READS], step, size, step->duration);
+    blame (&path->cases[TL_ADVICE_SCATTERED_READS], step, size, step->duration);
 
   if (step->op->size >= PAGE || step->is_seek)
     end_tiny_run (self, opening);
@@ -217,10 +201,10 @@ judge (Finder *self, const TlFileStep *step)
     return;
 
   if ((blocked = find_blocked_time (self, op)) != NULL && *blocked >= SHORTEST_BLOCKING)
-    blame (&get_path (self, step->path)->cases[BLOCKED_FRAME], step, step->outcome.transferred,
+    blame (&get_path (self, step->path)->cases[TL_ADVICE_BLOCKED_FRAME], step, step->outcome.transferred,
            step->duration);
   if (op->kind == TL_FILE_OPEN && step->outcome.failed)
-    blame (&get_path (self, step->path)->cases[FAILED_OPENS], step, 0, step->duration);
+    blame (&get_path (self, step->path)->cases[TL_ADVICE_FAILED_OPENS], step, 0, step->duration);
   else if (op->flags & TL_FILE_SPECIAL)
     return;
   else if (op->kind == TL_FILE_OPEN)
@@ -230,7 +214,7 @@ judge (Finder *self, const TlFileStep *step)
 }
 
 static char *
-describe (Kind kind, const Case *found, guint n_paths)
+describe (TlAdviceKind kind, const Case *found, guint n_paths)
 {
   g_autofree char *count = tl_format_count (found->count);
   g_autofree char *bytes = tl_format_bytes (found->bytes);
@@ -238,29 +222,29 @@ describe (Kind kind, const Case *found, guint n_paths)
 
   switch (kind)
     {
-    case REREAD:
+    case TL_ADVICE_REREAD:
       return g_strdup_printf (_ ("%s were read again, though nothing had changed them. Keep them in memory."),
                               bytes);
-    case TINY_READS:
+    case TL_ADVICE_TINY_READS:
       return g_strdup_printf (ngettext ("%s read of about %s fetched %s. Read through a buffer.",
                                         "%s reads of about %s each fetched %s. Read through a buffer.",
                                         found->count),
                               count, mean, bytes);
-    case SCATTERED_READS:
+    case TL_ADVICE_SCATTERED_READS:
       return g_strdup_printf (
           ngettext ("%s read jumped to another offset. Read in order, or lay the file out as it is read.",
                     "%s reads jumped to another offset. Read in order, or lay the file out as it is read.",
                     found->count),
           count);
-    case REPEATED_OPENS:
+    case TL_ADVICE_REPEATED_OPENS:
       return g_strdup_printf (ngettext ("It was opened %s time. Keep it open.",
                                         "It was opened %s times. Keep it open.", found->count),
                               count);
-    case NEVER_CLOSED:
+    case TL_ADVICE_NEVER_CLOSED:
       return g_strdup_printf (
           ngettext ("%s open of it was never closed.", "%s opens of it were never closed.", found->count),
           count);
-    case BLOCKED_FRAME:
+    case TL_ADVICE_BLOCKED_FRAME:
       return g_strdup_printf (
           ngettext ("%s operation held up a frame’s thread. Move it to another thread.",
                     "%s operations held up a frame’s thread. Move them to another thread.", found->count),
@@ -277,18 +261,18 @@ describe (Kind kind, const Case *found, guint n_paths)
 }
 
 static void
-add_finding (Finder *self, Kind kind, const char *subject, const Case *found, guint n_paths)
+add_finding (Finder *self, TlAdviceKind kind, const char *subject, const Case *found, guint n_paths)
 {
   const TlSnapshot *snapshot = self->run->snapshot;
   TlTable *table = self->run->table;
   guint32 callstack = tl_snapshot_get_file_op (snapshot, found->costliest)->callstack;
   g_autofree char *sentence = describe (kind, found, n_paths);
-  /* Translators: %s is what the dynamic loader did, and what to do about it. */
+  /* Translators: %s is what the dynamic loader or the C library did, and what to do about it. */
   g_autofree char *loaders =
-      found->by_program ? NULL : g_strdup_printf (_ ("In the dynamic loader: %s"), sentence);
+      found->by_program ? NULL : g_strdup_printf (_ ("In the loader or libc: %s"), sentence);
 
   *tl_table_add (table, TlAdvice) = (TlAdvice){
-    kind_names[kind],
+    tl_advice_kinds[kind],
     tl_pool_intern (&table->strings, subject),
     snapshot->traits.lacks_durations ? -1 : found->cost,
     tl_pool_intern (&table->strings, loaders != NULL ? loaders : sentence),
@@ -302,14 +286,15 @@ add_finding (Finder *self, Kind kind, const char *subject, const Case *found, gu
 }
 
 static gboolean
-is_worth_telling (const Finder *self, const Path *path, Kind kind)
+is_worth_telling (const Finder *self, const Path *path, TlAdviceKind kind)
 {
   const Case *found = &path->cases[kind];
 
-  return kind == REREAD            ? found->bytes >= PAGE
-         : kind == SCATTERED_READS ? found->count >= FEWEST_SEEKS && found->count * 4 >= path->n_reads
-         : kind == NEVER_CLOSED    ? found->count > 0 && !self->run->snapshot->traits.lacks_closes
-                                   : found->count > 0;
+  return kind == TL_ADVICE_REREAD ? found->bytes >= PAGE
+         : kind == TL_ADVICE_SCATTERED_READS
+             ? found->count >= FEWEST_SEEKS && found->count * 4 >= path->n_reads
+         : kind == TL_ADVICE_NEVER_CLOSED ? found->count > 0 && !self->run->snapshot->traits.lacks_closes
+                                          : found->count > 0;
 }
 
 static void
@@ -321,7 +306,7 @@ add_searches (Finder *self)
   for (guint32 i = 0; i < self->paths.len; i++)
     {
       const Path *path = get_path (self, i);
-      const Case *failures = &path->cases[FAILED_OPENS];
+      const Case *failures = &path->cases[TL_ADVICE_FAILED_OPENS];
       Search *search;
       gsize shared = 0;
 
@@ -348,7 +333,7 @@ add_searches (Finder *self)
       g_autofree char *pattern = g_strdup_printf ("%.*s*/%s", (int) (tl_text_get_basename (shared) - shared),
                                                   shared, tl_text_get_basename (first));
 
-      add_finding (self, FAILED_OPENS, search->n_paths > 1 ? pattern : first, &search->failures,
+      add_finding (self, TL_ADVICE_FAILED_OPENS, search->n_paths > 1 ? pattern : first, &search->failures,
                    search->n_paths);
     }
 }
@@ -361,17 +346,17 @@ conclude (Finder *self)
       Opening *opening = tl_column_at (&self->openings, i);
 
       end_tiny_run (self, opening);
-      merge (&get_path (self, opening->path)->cases[NEVER_CLOSED], &opening->open);
+      merge (&get_path (self, opening->path)->cases[TL_ADVICE_NEVER_CLOSED], &opening->open);
     }
   for (guint32 i = 0; i < self->repeats.len; i++)
     {
       const Repeat *repeat = tl_column_at (&self->repeats, i);
 
       if (repeat->opens.count >= FEWEST_OPENS)
-        merge (&get_path (self, repeat->path)->cases[REPEATED_OPENS], &repeat->opens);
+        merge (&get_path (self, repeat->path)->cases[TL_ADVICE_REPEATED_OPENS], &repeat->opens);
     }
   for (guint32 i = 0; i < self->paths.len; i++)
-    for (Kind kind = 0; kind < FAILED_OPENS; kind++)
+    for (TlAdviceKind kind = 0; kind < TL_ADVICE_FAILED_OPENS; kind++)
       if (is_worth_telling (self, get_path (self, i), kind))
         add_finding (self, kind, get_path (self, i)->path, &get_path (self, i)->cases[kind], 1);
   add_searches (self);

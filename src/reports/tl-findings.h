@@ -6,6 +6,21 @@
 
 G_BEGIN_DECLS
 
+typedef enum
+{
+  TL_ADVICE_REREAD,
+  TL_ADVICE_TINY_READS,
+  TL_ADVICE_SCATTERED_READS,
+  TL_ADVICE_REPEATED_OPENS,
+  TL_ADVICE_NEVER_CLOSED,
+  TL_ADVICE_BLOCKED_FRAME,
+  TL_ADVICE_FAILED_OPENS,
+  TL_ADVICE_GPU_IDLE
+} TlAdviceKind;
+
+/* By TlAdviceKind, and then NULL. */
+extern const char *const tl_advice_kinds[];
+
 /* Text must live as long as the table. */
 typedef struct
 {

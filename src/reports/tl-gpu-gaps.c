@@ -79,14 +79,14 @@ explain (const TlSnapshot *snapshot, const Gap *gap, TlAdvice *advice)
           ? tl_snapshot_get_track_thread (snapshot, tl_snapshot_get_track (snapshot, op->launch.track))
           : TL_ANY_THREAD;
   g_autofree char *name = NULL;
+  TlInstance work;
 
   if (thread == TL_ANY_THREAD)
     return g_strdup_printf (_ ("Idle before “%s”, whose launch is not recorded"), next);
-  if (!find_work (snapshot, thread, gap->span, &advice->evidence))
-    return g_strdup_printf (_ ("Idle while %s was in no one recorded call, before “%s”"),
-                            tl_snapshot_get_thread (snapshot, thread)->name, next);
-  name = tl_text_dup_short_name (advice->function =
-                                     tl_trace_get_label (snapshot->trace, advice->evidence.item)->name);
+  if (!find_work (snapshot, thread, gap->span, &work))
+    return g_strdup_printf (_ ("Idle before “%s”. No single call of %s fills half of the gap"), next,
+                            tl_snapshot_get_thread (snapshot, thread)->name);
+  name = tl_text_dup_short_name (advice->function = tl_trace_get_label (snapshot->trace, work.item)->name);
   return g_strdup_printf (_ ("Idle while %s was in “%s”, before “%s”"),
                           tl_snapshot_get_thread (snapshot, thread)->name, name, next);
 }
@@ -113,7 +113,7 @@ tl_find_gpu_gaps (TlRun *run)
       if (gap->next == NULL)
         continue;
       advice = tl_table_add (run->table, TlAdvice);
-      *advice = (TlAdvice){ "gpu-idle",
+      *advice = (TlAdvice){ tl_advice_kinds[TL_ADVICE_GPU_IDLE],
                             tl_gpu_op_get_queue (gap->next, run->snapshot)->group,
                             get_length (gap->span),
                             .count = 1,

@@ -62,6 +62,11 @@ tl_moment_resolve (const char *text, const TlSnapshot *snapshot, TlTime after, T
 
   if (g_str_has_prefix (text, MARK_PREFIX))
     return find_mark (text + strlen (MARK_PREFIX), snapshot, after, time, error);
+  if (g_str_equal (text, "end"))
+    {
+      *time = snapshot != NULL ? snapshot->last + 1 : *time;
+      return TRUE;
+    }
   if (!tl_parse_duration (text, &offset, error))
     return FALSE;
 

@@ -51,6 +51,13 @@ dup_text (const Printer *self, const TlRow *row, guint column)
       return g_strdup_printf ("%*s%s", (int) MIN (row->cells[depth].integer, WIDEST_PADDING / 2), "", name);
     }
 
+  if (spec->flags & TL_COLUMN_NAME && self->table->is_brief && tl_cell_is_text (row->cells[column]))
+    {
+      g_autofree char *name = tl_text_dup_short_name (row->cells[column].text);
+
+      return tl_text_dup_printable (name);
+    }
+
   return row->cells[column].kind == TL_CELL_NULL ? g_strdup ("-")
                                                  : tl_cell_to_string (row->cells[column], spec->unit);
 }

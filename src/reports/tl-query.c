@@ -5,7 +5,7 @@
 #include "base/tl-error.h"
 
 const TlOptionSpec tl_option_specs[] = {
-  [TL_OPTION_FROM] = { "from", "TIME", "Start at 1.5s, 20ms or mark:PATTERN[#N]" },
+  [TL_OPTION_FROM] = { "from", "TIME", "Start at 1.5s, 20ms, end or mark:PATTERN[#N]" },
   [TL_OPTION_TO] = { "to", "TIME", "End before this time, or at the first such mark after the start" },
   [TL_OPTION_REGION] = { "region", "PATTERN", "Take the range of a region" },
   [TL_OPTION_FRAME] = { "frame", "N", "Take the range of a game frame, counted from 0" },
@@ -42,6 +42,7 @@ const TlOptionSpec tl_option_specs[] = {
                             "Only the hex addresses START-END or START+LENGTH get buckets" },
   [TL_OPTION_CUTOFF] = { "cutoff", "PERCENT", "Add up the buckets below this share in one row" },
   [TL_OPTION_PERIOD] = { "period", "TIME", "The length of a period of activity" },
+  [TL_OPTION_KIND] = { "kind", "NAME", "Only findings of this kind, such as reread" },
   [TL_OPTION_METRIC] = { "metric", "COLUMN", "Compare only this column" },
   [TL_OPTION_PER] = { "per", "UNIT", "Compare totals per run, frame or second" },
 };

@@ -6,6 +6,10 @@
 #include "reports/tl-findings.h"
 #include "reports/tl-reports.h"
 
+const char *const tl_advice_kinds[] = { "reread",         "tiny-reads",   "scattered-reads",
+                                        "repeated-opens", "never-closed", "blocked-frame",
+                                        "failed-opens",   "gpu-idle",     NULL };
+
 static const TlColumnSpec columns[] = {
   { "kind", N_ ("Kind"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_MINOR },
   { "subject", N_ ("Subject"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
@@ -39,6 +43,12 @@ get_subject (const TlTable *table, gconstpointer item)
   return tl_subject_for_instance (table->snapshot, ((const TlAdvice *) item)->evidence);
 }
 
+static TlRange
+get_span (gconstpointer item)
+{
+  return ((const TlAdvice *) item)->span;
+}
+
 /* Without durations, the number of operations is the best guess at the cost. */
 static gint64
 get_rank (const TlSnapshot *snapshot, gconstpointer item)
@@ -55,10 +65,29 @@ has_data (const TlSnapshot *snapshot)
 }
 
 static gboolean
+check (const TlQuery *query, GError **error)
+{
+  return tl_query_get_choice (query, TL_OPTION_KIND, tl_advice_kinds, &(guint){ 0 }, error);
+}
+
+static void
+keep_kind (TlColumn *items, const char *kind)
+{
+  g_auto (TlColumn) all = *items;
+
+  *items = TL_COLUMN_INIT (TlAdvice);
+  for (guint32 i = 0; i < all.len; i++)
+    if (g_ascii_strcasecmp (tl_column_row (&all, TlAdvice, i)->kind, kind) == 0)
+      *tl_column_add (items, TlAdvice) = *tl_column_row (&all, TlAdvice, i);
+}
+
+static gboolean
 collect (TlRun *run, GError **error)
 {
   tl_find_file_waste (run);
   tl_find_gpu_gaps (run);
+  if (tl_query_get (run->query, TL_OPTION_KIND) != NULL)
+    keep_kind (&run->table->items, tl_query_get (run->query, TL_OPTION_KIND));
   tl_run_sort_by_time (run, get_rank);
   tl_file_ops_omit_callers (run);
   return TRUE;
@@ -68,10 +97,11 @@ const TlReport tl_findings_report = {
   .name = "findings",
   .title = N_ ("Findings"),
   .summary = N_ ("Each thing worth fixing, the costliest first"),
-  .schema = { columns, sizeof (TlAdvice), fill, get_subject },
-  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (SKIP_FRAMES),
+  .schema = { columns, sizeof (TlAdvice), fill, get_subject, .get_span = get_span },
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (SKIP_FRAMES) | TL_TAKES (KIND),
   .needs_symbols = tl_file_ops_need_symbols,
   .hint = "files",
   .has_data = has_data,
+  .check = check,
   .run = collect,
 };

@@ -130,6 +130,12 @@ tl_table_dup_text (const TlTable *self, guint32 index, guint column)
              : tl_cell_to_string (row.cells[column], self->schema->columns[column].unit);
 }
 
+TlRange
+tl_table_get_span (const TlTable *self, guint32 index)
+{
+  return self->schema->get_span != NULL ? self->schema->get_span (get_item (self, index)) : (TlRange){ 0 };
+}
+
 TlSubject
 tl_table_get_subject (const TlTable *self, guint32 index)
 {

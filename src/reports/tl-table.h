@@ -51,6 +51,7 @@ typedef struct
   void (*fill) (const TlTable *table, gconstpointer item, TlRow *row);
   TlSubject (*get_subject) (const TlTable *table, gconstpointer item); /* may be NULL */
   gboolean is_folded; /* as text it has no heading or padding, and its numbers are raw */
+  TlRange (*get_span) (gconstpointer item); /* may be NULL */
 } TlSchema;
 
 struct _TlTable
@@ -66,6 +67,7 @@ struct _TlTable
   gboolean is_cut;     /* the report stopped early */
   const char *remark;  /* sentences on how far to trust them, or NULL */
   gboolean is_nested;  /* the rows are groups within groups, which sorting keeps so */
+  gboolean is_brief;   /* as text, long names are shortened */
   guint32 omitted;     /* a bit for each column that says nothing this time, which people are not shown */
 
   /* An arranged table shows the items of another. */
@@ -121,6 +123,8 @@ void tl_table_get_row (const TlTable *self, guint32 index, TlRow *row);
 char *tl_table_dup_text (const TlTable *self, guint32 index, guint column);
 
 TlSubject tl_table_get_subject (const TlTable *self, guint32 index);
+/* The time that a row is about. It is empty if that is the subject's own. */
+TlRange tl_table_get_span (const TlTable *self, guint32 index);
 
 /* Each returns a column's index, or -1. */
 int tl_schema_find_column (const TlSchema *schema, const char *name);

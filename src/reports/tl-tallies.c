@@ -77,9 +77,13 @@ count_instance (TlTally *tally, const TlSlice *slice, guint track, gint64 durati
 }
 
 static void
-scan_track (TlTallies *self, const TlTallyPart *part, const TlTrackView *view, guint track, GArray *crossers,
-            GCancellable *cancellable)
+scan_track (TlTallies *self, const TlTallyPart *part, const TlSnapshot *snapshot, guint track,
+            GArray *crossers, GCancellable *cancellable)
 {
+  const TlTrackView *view = tl_snapshot_get_track (snapshot, track);
+  /* The slices on the thread's own track already share out that time. */
+  gboolean overlaps_thread =
+      view->kind == TL_TRACK_BAND && tl_snapshot_get_track_thread (snapshot, view) != TL_ANY_THREAD;
   const TlRange range = part->range;
   const guint32 *by_label = self->timers->by_label;
   TlTally *by_timer = self->by_timer;
@@ -113,6 +117,8 @@ scan_track (TlTallies *self, const TlTallyPart *part, const TlTrackView *view, g
       if (G_UNLIKELY (!tl_slice_is_finished (&slice)))
         tally = &ignored;
       stack[height]->in_children += duration;
+      if (G_UNLIKELY (overlaps_thread))
+        tally->in_children += duration;
       tally->recursive += tally->n_running++ > 0 ? duration : 0;
       stack[++height] = tally;
     }
@@ -196,7 +202,7 @@ tl_tally_part_scan (TlTallyPart *self, const TlSnapshot *snapshot, const TlTimer
     {
       guint track = g_array_index (self->tracks, guint, i);
 
-      scan_track (&tallies, self, tl_snapshot_get_track (snapshot, track), track, crossers, cancellable);
+      scan_track (&tallies, self, snapshot, track, crossers, cancellable);
     }
 
   pack (&tallies, crossers, packed);

@@ -6,6 +6,9 @@
 #include "ui/tl-source-window.h"
 #include "ui/tl-widgets.h"
 
+/* A longer value gets the whole width, below its name. */
+#define LONGEST_BESIDE_NAME 40
+
 struct _TlDetailsPane
 {
   AdwBin parent_instance;
@@ -83,6 +86,11 @@ tl_details_grid_new (const TlDetails *details)
         gtk_grid_attach (grid, make_frame (line), 0, y, 2, 1);
       else if (line->name == NULL)
         gtk_grid_attach (grid, make_value (line->value, NULL), 0, y, 2, 1);
+      else if (strlen (line->value) > LONGEST_BESIDE_NAME)
+        {
+          gtk_grid_attach (grid, tl_label_new (line->name, "dim-label"), 0, y++, 2, 1);
+          gtk_grid_attach (grid, make_value (line->value, NULL), 0, y, 2, 1);
+        }
       else
         {
           GtkWidget *name = tl_label_new (line->name, "dim-label");

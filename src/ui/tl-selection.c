@@ -6,6 +6,7 @@ struct _TlSelection
 
   TlDocument *document;
   TlSubject subject;
+  TlRange row_span; /* while a row is revealed */
   GArray *links;
   TlRange range;
   TlQuery *options;
@@ -70,6 +71,25 @@ tl_selection_go_to (TlSelection *self, TlSubject subject, TlReveal how)
     return;
   tl_selection_set_subject (self, subject);
   g_signal_emit (self, signals[REVEAL], 0, how);
+}
+
+void
+tl_selection_go_to_row (TlSelection *self, const TlTable *table, guint32 index)
+{
+  self->row_span = tl_table_get_span (table, index);
+  tl_selection_go_to (self, tl_table_get_subject (table, index), TL_REVEAL_FIT);
+  self->row_span = (TlRange){ 0 };
+}
+
+TlRange
+tl_selection_get_span (TlSelection *self)
+{
+  TlRange span = tl_selection_get_range (self);
+
+  if (self->row_span.to > self->row_span.from)
+    return self->row_span;
+  tl_subject_get_span (self->subject, tl_selection_get_snapshot (self), &span);
+  return span;
 }
 
 char *

@@ -33,6 +33,10 @@ typedef enum
 
 /* Selects @subject, if there is one, and brings it into view. */
 void tl_selection_go_to (TlSelection *self, TlSubject subject, TlReveal how);
+/* Fits a row of @table. */
+void tl_selection_go_to_row (TlSelection *self, const TlTable *table, guint32 index);
+/* What "reveal" is to show: the time of a row or of the subject, or else the range. */
+TlRange tl_selection_get_span (TlSelection *self);
 
 /* A name, without a suffix, for a file that holds @part of this trace. */
 char *tl_selection_dup_file_name (TlSelection *self, const char *part);

@@ -10,12 +10,15 @@
 /* How much of the height the panels take, until the user decides. */
 #define PANEL_SHARE 0.4
 #define TALLEST_PANELS 360
+/* A profile has thin tracks and a tall flame graph. */
+#define PROFILE_PANEL_SHARE 0.62
 
 struct _TlTraceView
 {
   AdwBin parent_instance;
 
   TlTimeline *timeline;
+  TlSelection *selection; /* the timeline's */
 
   GtkPaned *rows;
   GtkPaned *columns;
@@ -90,9 +93,13 @@ static void
 restore_pane (GtkPaned *paned, GParamSpec *spec, const char *key)
 {
   int size = g_settings_get_int (tl_settings_get (), key);
+  TlTraceView *self = TL_TRACE_VIEW (gtk_widget_get_ancestor (GTK_WIDGET (paned), TL_TYPE_TRACE_VIEW));
+  const TlSnapshot *snapshot = tl_selection_get_snapshot (self->selection);
 
   g_signal_handlers_disconnect_by_func (paned, restore_pane, (gpointer) key);
-  if (size <= 0)
+  if (size <= 0 && paned == self->rows && snapshot != NULL && snapshot->sample_events->len > 0)
+    size = (int) (get_length (paned) * PROFILE_PANEL_SHARE);
+  else if (size <= 0)
     size = (int) MIN (get_length (paned) * PANEL_SHARE, TALLEST_PANELS);
   g_object_set_data (G_OBJECT (paned), "restored", GINT_TO_POINTER (size));
   gtk_paned_set_position (paned, MAX (get_length (paned) - size, 0));
@@ -153,6 +160,7 @@ tl_trace_view_new (TlSelection *selection, GtkWindow *window)
 {
   TlTraceView *self = g_object_new (TL_TYPE_TRACE_VIEW, NULL);
 
+  self->selection = selection;
   self->timeline = TL_TIMELINE (tl_timeline_new (selection, self->scroll));
   gtk_widget_insert_action_group (GTK_WIDGET (window), "timeline", tl_timeline_get_actions (self->timeline));
   adw_bin_set_child (self->timeline_slot, GTK_WIDGET (self->timeline));

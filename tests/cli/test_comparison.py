@@ -8,7 +8,7 @@ import subprocess
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
-from harness import BUILD, ask, main, run, same
+from harness import BUILD, TRACES, ask, main, need_traces, read_json, run, same
 
 MANUAL = Path(__file__).resolve().parents[2] / 'docs/budgets.md'
 
@@ -30,7 +30,7 @@ def write_trace(name, durations):
     Path(name).write_text(json.dumps(events))
 
 
-def check(text, *arguments, status):
+def check(text, *arguments, status=0):
     Path('budgets.ini').write_text(text, encoding='utf-8', newline='')
     return run('check', 'budgets.ini', *arguments, status=status)
 
@@ -88,6 +88,8 @@ def test_limits():
                                   ('column=count\nmin=201\nmatch=a', 1, 'failed'),
                                   ('column=count\nmax=9\nmatch=c', 1, 'absent'),
                                   ('column=count\nmax=20\nfrom=0ms\nto=10ms', 0, 'passed'),
+                                  ('column=count\nmax=20\nfrom=10s', 1, 'absent'),
+                                  ('column=count\nmin=400\nto=end', 0, 'passed'),
                                   ('column=count\nmax=20\nregion=none', 1, 'absent')):
         text = f'\ufeff[é]\nreport=timers\n{keys}\n'.replace('\n', '\r\n')
         same((keys, json.loads(check(text, 't.json', '--format=json', status=status).stdout)[0]['status']),
@@ -95,6 +97,20 @@ def test_limits():
     report = check('[x]\nreport=timers\ncolumn=max_ns\nmax=1ns\n[y]\nreport=files\ncolumn=opens\nmax=0', 't.json',
                    '--format=junit', status=1).stdout
     same([failure.get('type') for failure in ElementTree.fromstring(report).iter('failure')], ['exceeded', 'absent'])
+
+
+def test_limits_on_chosen_functions_and_findings():
+    need_traces()
+    trace = TRACES / 'symbian/xip.dat'
+    truth = read_json(trace.with_suffix('.expected.json'))['generator_truth']['active_by_module']
+    module = max(truth.keys() - {'<other>'}, key=truth.get)
+    budget = f'report=profile\ncolumn=samples\nby=module\nmodule={module}\nmin=1\n'
+    result = check(f'[a]\n{budget}[b]\n{budget}', trace, f'--symbol-file={trace.parent}/core.symbol', '--format=json')
+    same(([row['value'] for row in json.loads(result.stdout)], result.stderr), ([truth[module]] * 2, b''))
+
+    Path('log').write_text('1.0 open("/a", O_RDONLY) = -1 ENOENT (No such file or directory) <0.1>\n')
+    for kind, status in ('reread', 0), ('failed-opens', 1), ('rereads', 2):
+        check(f'[x]\nreport=findings\nkind={kind}\ncolumn=count\nmax=0', 'log', status=status)
 
 
 def test_mistakes_name_their_key():

@@ -124,7 +124,7 @@ static const struct
   [2] = { read_build_ids },
   [3] = { read_host, "Host" },
   [4] = { read_text, "Kernel" },
-  [5] = { read_text, "Version" },
+  [5] = { read_text, "PerfVersion" },
   [6] = { read_architecture, "Architecture" },
   [8] = { read_text, "Processor" },
   [11] = { read_command, "CommandLine" },

@@ -94,6 +94,9 @@ is_loaders (const char *path, TlCursor flags)
 {
   const char *suffix = strstr (tl_text_get_basename (path), ".so");
 
+  if (g_str_has_prefix (path, "/usr/lib/locale/") || g_str_has_prefix (path, "/usr/share/locale")
+      || strstr (path, "/gconv/gconv-modules") != NULL)
+    return TRUE;
   return (tl_cursor_is (flags, "O_RDONLY|O_CLOEXEC")
           || tl_cursor_is (flags, "O_RDONLY|O_LARGEFILE|O_CLOEXEC"))
          && (g_str_has_prefix (path, "/etc/ld.so.")

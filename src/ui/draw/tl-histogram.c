@@ -88,14 +88,26 @@ paint_axis (TlHistogram *self, TlCanvas *canvas, int line_height)
 {
   const TlPalette *palette = tl_canvas_get_palette (canvas);
   int bottom = self->plot.y + self->plot.height, free_from = 0;
+  int free_to = self->plot.x + self->plot.width + MARGIN;
 
   tl_canvas_fill (canvas, (TlBox){ self->plot.x, bottom, self->plot.width, 1 }, palette->line);
+  /* In a comparison the last bin takes all longer frames, however long. */
+  if (has_base (self))
+    {
+      g_autofree char *longest = dup_text (self, count_bins (self) - 1, TO);
+      g_autofree char *text = g_strdup_printf (_ ("up to %s"), longest);
+      int width = tl_canvas_measure_text (canvas, text, TL_TEXT_PLAIN);
+
+      tl_canvas_draw_text (canvas, text, (TlBox){ free_to - MARGIN - width, bottom + 2, width, line_height },
+                           palette->foreground, TL_TEXT_PLAIN);
+      free_to -= width + 2 * MARGIN;
+    }
   for (int bin = 0; bin < count_bins (self); bin++)
     {
       g_autofree char *text = dup_text (self, bin, FROM);
       int x = get_left (self, bin), width = tl_canvas_measure_text (canvas, text, TL_TEXT_PLAIN);
 
-      if (x < free_from || x + width + 3 > self->plot.x + self->plot.width + MARGIN)
+      if (x < free_from || x + width + 3 > free_to)
         continue;
       tl_canvas_fill (canvas, (TlBox){ x, bottom, 1, line_height / 2 }, palette->dim);
       tl_canvas_draw_text (canvas, text, (TlBox){ x + 3, bottom + 2, width, line_height }, palette->dim,

@@ -145,8 +145,8 @@ list_timers (GtkListBox *list, TlAnswer *answer)
       g_autofree char *time = dup_cell (answer, i, "self_ns");
       g_autofree char *category = dup_cell (answer, i, "category");
 
-      /* A region is a phase of the run, not work. */
-      if (!g_str_equal (category, "region"))
+      /* A region is a phase of the run, not work, and so are PyTorch's spans. */
+      if (!g_strv_contains ((const char *[]){ "region", "Trace", "gpu_user_annotation", NULL }, category))
         add_row (list, i, NULL, name, time, NULL);
     }
   return NULL;
@@ -224,8 +224,7 @@ on_row_activated (GtkWidget *list, GtkListBoxRow *row, TlAnswer *answer)
   const Card *card = g_object_get_data (G_OBJECT (answer), "card");
   guint32 index = GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (gtk_list_box_row_get_child (row)), "index"));
 
-  tl_selection_go_to (tl_answer_get_selection (answer),
-                      tl_table_get_subject (tl_answer_get_table (answer), index), TL_REVEAL_FIT);
+  tl_selection_go_to_row (tl_answer_get_selection (answer), tl_answer_get_table (answer), index);
   gtk_widget_activate_action (list, "win.show-report", "s", card->panel);
   gtk_widget_activate_action (list, "win.focus-timeline", NULL);
 }

@@ -36,6 +36,16 @@ fill_expander (TlTableView *self, GtkWidget *arrow, guint position)
                                                                                  : NULL);
 }
 
+/* A path is told by its end, and a C++ function by its start. */
+static GtkInscriptionOverflow
+choose_overflow (const char *name)
+{
+  return *name == '/' ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_START
+         : strstr (name, "::") != NULL || strstr (name, "…") != NULL
+             ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END
+             : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE;
+}
+
 static void
 fill_cell (gpointer cell, gpointer column, gpointer data)
 {
@@ -60,6 +70,8 @@ fill_cell (gpointer cell, gpointer column, gpointer data)
       text = g_strdup (_ ("(none)"));
     }
   gtk_inscription_set_text (GTK_INSCRIPTION (child), text);
+  if (spec->flags & TL_COLUMN_NAME)
+    gtk_inscription_set_text_overflow (GTK_INSCRIPTION (child), choose_overflow (text));
   if (spec->flags & (TL_COLUMN_NAME | TL_COLUMN_PROSE))
     gtk_widget_set_tooltip_text (child, strlen (text) > SHORTEST_TOOLTIP ? text : NULL);
 }

@@ -215,7 +215,7 @@ static void
 on_row_activated (TlTableView *self, guint position)
 {
   self->is_selecting = TRUE;
-  tl_selection_go_to (get_selection (self), tl_table_get_subject (self->table, position), TL_REVEAL_FIT);
+  tl_selection_go_to_row (get_selection (self), self->table, position);
   self->is_selecting = FALSE;
 }
 

@@ -257,12 +257,11 @@ tl_timeline_reveal (TlTimeline *self, TlReveal how)
 {
   TlScene *scene = &self->scene;
   TlSubject subject = tl_selection_get_subject (self->selection);
-  TlRange span = tl_selection_get_range (self->selection);
+  TlRange span = tl_selection_get_span (self->selection);
   gint64 width = scene->view.to - scene->view.from;
   const TlSceneRow *row;
   guint lane;
 
-  tl_subject_get_span (subject, scene->snapshot, &span);
   if (!tl_range_is_all (span))
     {
       gint64 duration = span.to - span.from;
