@@ -115,6 +115,22 @@ check_range (const TlQuery *query, const TlSnapshot *snapshot, GError **error)
   return FALSE;
 }
 
+/* A frame is known by its number, since all frames of a kind have one name. */
+static void
+offer_row (Checker *self, const TlRow *row, int name, int frame, double value)
+{
+  TlCell cell = name >= 0 ? row->cells[name] : TL_NULL_CELL;
+  g_autofree char *numbered = NULL;
+
+  if (frame >= 0)
+    {
+      numbered = g_strdup_printf ("frame %.0f: %s", tl_cell_to_double (row->cells[frame]),
+                                  tl_cell_is_text (cell) ? cell.text : TL_UNKNOWN_NAME);
+      cell = tl_cell_text (numbered);
+    }
+  offer (self, TL_LIMIT_MAX, TL_LIMIT_MIN, cell, value, 0, FALSE);
+}
+
 /* Returns the sum, which leaves out the groups within groups. With @offers_rows, each is held to the limits.
  */
 static gboolean
@@ -123,7 +139,8 @@ scan (Checker *self, TlSnapshot *snapshot, gboolean offers_rows, double *sum, GE
   const TlBudget *budget = self->budget;
   g_autoptr (TlTable) table = tl_report_run (budget->report, snapshot, budget->query, NULL, error);
   int name = tl_schema_find_flag (&budget->report->schema, TL_COLUMN_NAME),
-      depth = tl_schema_find_flag (&budget->report->schema, TL_COLUMN_DEPTH);
+      depth = tl_schema_find_flag (&budget->report->schema, TL_COLUMN_DEPTH),
+      frame = tl_schema_find_column (&budget->report->schema, "index");
   g_auto (TlRow) row = { 0 };
   gboolean has_values = FALSE;
   double divisor;
@@ -144,8 +161,7 @@ scan (Checker *self, TlSnapshot *snapshot, gboolean offers_rows, double *sum, GE
       if (depth < 0 || row.cells[depth].natural == 0 || tl_query_get (budget->query, TL_OPTION_MATCH) != NULL)
         *sum += tl_cell_to_double (row.cells[budget->column]) / divisor;
       if (offers_rows)
-        offer (self, TL_LIMIT_MAX, TL_LIMIT_MIN, name >= 0 ? row.cells[name] : TL_NULL_CELL,
-               tl_cell_to_double (row.cells[budget->column]) / divisor, 0, FALSE);
+        offer_row (self, &row, name, frame, tl_cell_to_double (row.cells[budget->column]) / divisor);
     }
   if (!has_values && tl_table_get_n_rows (table) > 0)
     g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("the trace does not record “%s”"),

@@ -113,6 +113,14 @@ def test_limits_on_chosen_functions_and_findings():
         check(f'[x]\nreport=findings\nkind={kind}\ncolumn=count\nmax=0', 'log', status=status)
 
 
+def test_a_long_frame_is_named_by_its_number():
+    need_traces()
+    trace = TRACES / 'utrace/writer-5.6-game.utrace'
+    lengths = [end - start for kind, start, end in read_json(trace.with_suffix('.truth.json'))['frames'] if kind == 0]
+    result = check('[x]\nreport=frames\nmatch=game\ncolumn=duration_ns\nmax=1ms', trace, '--format=json', status=1)
+    same(json.loads(result.stdout)[0]['row'], f'frame {lengths.index(max(lengths))}: game')
+
+
 def test_mistakes_name_their_key():
     good = '[x]\nreport=timers\ncolumn=max_ns\n'
     for text, cause in (('[x]\nreport=timer', '“report”'), ('[x]\nreport=timers\ncolumn=name', '“column”'),
