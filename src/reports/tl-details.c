@@ -188,13 +188,23 @@ add_links (TlDetailsBuilder *self, TlSubject subject)
 static const char *
 get_slice_kind (const TlTrackView *track, const TlSnapshot *snapshot)
 {
-  static const char *const kinds[] = { N_ ("Scope"), N_ ("Region"), N_ ("Game frame"), N_ ("File operation"),
-                                       N_ ("Records are missing here") };
-
-  if (track->kind == TL_TRACK_BAND)
-    return tl_snapshot_get_band (snapshot, track)->is_queue ? _ ("GPU operation") : _ ("Slice");
-  return track->kind == TL_TRACK_FRAMES && track->owner == TL_FRAME_RENDERING ? _ ("Rendering frame")
-                                                                              : _ (kinds[track->kind]);
+  switch (track->kind)
+    {
+    case TL_TRACK_THREAD:
+      return _ ("Scope");
+    case TL_TRACK_REGIONS:
+      return _ ("Region");
+    case TL_TRACK_FRAMES:
+      return track->owner == TL_FRAME_RENDERING ? _ ("Rendering frame") : _ ("Game frame");
+    case TL_TRACK_FILES:
+      return _ ("File operation");
+    case TL_TRACK_GAPS:
+      return _ ("Records are missing here");
+    case TL_TRACK_BAND:
+      return tl_snapshot_get_band (snapshot, track)->is_queue ? _ ("GPU operation") : _ ("Slice");
+    default:
+      return _ ("Slice");
+    }
 }
 
 static void

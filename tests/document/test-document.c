@@ -13,17 +13,28 @@
 #define N_WARM_UPS 20
 #define OLD_CONTENT "what was there"
 
+/* G_TEST_OPTION_ISOLATE_DIRS would give one too, but it leaks on purpose. */
+static char *scratch;
+
 static char *
 dup_built (const char *name)
 {
   return g_build_filename (g_getenv ("TRACELATHE_BUILD_DIR"), "tests", name, NULL);
 }
 
+static void
+remove_scratch (gpointer path)
+{
+  g_remove (path);
+  g_free (path);
+}
+
+/* The file is removed when the test ends. */
 static char *
 dup_scratch (const char *name)
 {
-  g_assert_cmpint (g_mkdir_with_parents (g_get_user_cache_dir (), 0700), ==, 0);
-  return g_build_filename (g_get_user_cache_dir (), name, NULL);
+  g_test_queue_destroy (remove_scratch, g_build_filename (scratch, name, NULL));
+  return g_build_filename (scratch, name, NULL);
 }
 
 static guint
@@ -171,7 +182,7 @@ test_failed_export (void)
           g_file_get_contents (*path, &content, NULL, NULL);
           g_assert_cmpstr (content, ==, path < paths + n_files ? OLD_CONTENT : NULL);
         }
-      g_assert_cmpuint (count_entries (g_get_user_cache_dir ()), ==, n_files);
+      g_assert_cmpuint (count_entries (scratch), ==, n_files);
     }
 }
 
@@ -210,9 +221,15 @@ test_debug_file_cut_while_open (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  int status;
+
+  g_test_init (&argc, &argv, NULL);
+  scratch = g_dir_make_tmp ("tracelathe-XXXXXX", NULL);
+  g_assert_nonnull (scratch);
   g_test_add_func ("/document/debug-file-cut-while-open", test_debug_file_cut_while_open);
   g_test_add_func ("/document/failed-export", test_failed_export);
   g_test_add_func ("/document/open-cancel-close", test_open_cancel_close);
-  return g_test_run ();
+  status = g_test_run ();
+  remove_scratch (scratch);
+  return status;
 }
