@@ -262,6 +262,12 @@ assert_new_process_has_symbols (const char *folder)
 }
 
 static void
+filter_panel (TlWindow *window, const char *text)
+{
+  g_object_set (tl_driver_find (tl_driver_find (window, "TlPanels"), "GtkSearchEntry"), "text", text, NULL);
+}
+
+static void
 test_game (void)
 {
   g_autofree char *folder = dup_shared_folder ();
@@ -292,8 +298,7 @@ test_game (void)
   tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Memory");
   tl_driver_click_text (tl_driver_find (tl_driver_find (window, "TlPanels"), "GtkStackSwitcher"), "Blocks");
   WAIT_UNTIL (tl_driver_shows (window, "blocks", "SM_Rock"));
-  g_object_set (tl_driver_find (tl_driver_find (window, "TlPanels"), "GtkSearchEntry"), "text", "T_Blätter",
-                NULL);
+  filter_panel (window, "T_Blätter");
   WAIT_UNTIL (tl_driver_find (tl_driver_find (window, "blocks"), "SM_Rock") == NULL);
   tl_driver_click_text (tl_driver_find (window, "blocks"), "T_Blätter");
   WAIT_UNTIL (tl_driver_shows (window, "details", "/Game/T_Blätter"));
@@ -363,10 +368,14 @@ test_findings (void)
 
   get_scene (window);
   tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Findings");
+
+  /* The demo's timing decides their order, and so which are in view. */
+  filter_panel (window, "failed");
   tl_driver_click_text (tl_driver_find (window, "findings"), "1 attempt to open it failed");
   WAIT_UNTIL (tl_driver_shows (window, "details", "Missing.uasset")
               && tl_driver_shows (window, "details", "BlockingLoad"));
 
+  filter_panel (window, "again");
   tl_driver_click_text (tl_driver_find (window, "findings"), "were read again");
   WAIT_UNTIL (tl_driver_find (window, "file-map") != NULL && tl_driver_shows (window, "details", "Offset"));
   tl_driver_click (tl_driver_find (window, "file-map"), 2, 2);
