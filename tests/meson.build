@@ -134,10 +134,11 @@ foreach name : ['ui/test-endurance', 'ui/test-opening', 'ui/test-runs', 'ui/test
   )
 endforeach
 
-# Debian's own Python has the AT-SPI module.
+# Debian's own Python has the AT-SPI module. The longest test starts first.
 test(
   'ui/test_access',
   find_program('../build-aux/with-display'),
+  priority: 1,
   args: ['--accessible', '/usr/bin/python3', files('ui/test_access.py')],
   kwargs: test_options + {'depends': [test_options['depends'], gui]},
 )

@@ -37,6 +37,24 @@ tl_snapshot_count_memory_events_before (const TlSnapshot *snapshot, TlTime time)
              : snapshot->n_memory_events;
 }
 
+/* Blocks are in the order of their allocation. */
+guint32
+tl_snapshot_count_blocks_before (const TlSnapshot *snapshot, guint64 event)
+{
+  guint32 low = 0;
+
+  for (guint32 high = snapshot->blocks.len; low < high;)
+    {
+      guint32 middle = low + (high - low) / 2;
+
+      if (tl_snapshot_get_block (snapshot, middle)->alloc_event < event)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  return low;
+}
+
 gint64
 tl_snapshot_get_memory_resolution (const TlSnapshot *snapshot)
 {

@@ -86,3 +86,4 @@ gint64 tl_snapshot_get_memory_resolution (const TlSnapshot *snapshot);
 
 /* The number of memory events that happened before @time. */
 guint32 tl_snapshot_count_memory_events_before (const TlSnapshot *snapshot, TlTime time);
+guint32 tl_snapshot_count_blocks_before (const TlSnapshot *snapshot, guint64 event);

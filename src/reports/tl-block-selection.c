@@ -27,6 +27,16 @@ count_events (const TlSnapshot *snapshot, TlRange times)
   return (TlEventRange){ first, MAX (end, first) - first };
 }
 
+static void
+cover_blocks (TlBlockSelection *self, TlEventRange allocated)
+{
+  guint32 first = tl_snapshot_count_blocks_before (self->run->snapshot, allocated.first);
+  guint32 end = tl_snapshot_count_blocks_before (self->run->snapshot, allocated.first + allocated.count);
+
+  self->first_block = MIN (self->first_block, first);
+  self->end_block = MAX (self->end_block, end);
+}
+
 static int
 compare_pages (gconstpointer a, gconstpointer b)
 {
@@ -96,6 +106,7 @@ tl_block_selection_init (TlBlockSelection *self, const TlRun *run, GError **erro
   *self = (TlBlockSelection){ run, tl_lifetime_rule_read (run->query, snapshot, markers, error) };
   if (self->rule == NULL)
     return FALSE;
+  self->first_block = snapshot->blocks.len;
   for (guint i = 0; i < 2 && self->rule->lifetimes[i].sign != 0; i++)
     {
       TlRange allocated = tl_bounds_resolve (self->rule->lifetimes[i].allocated, markers);
@@ -103,6 +114,7 @@ tl_block_selection_init (TlBlockSelection *self, const TlRun *run, GError **erro
       self->allocated[i] = count_events (
           snapshot, (TlRange){ MAX (allocated.from, run->range.from), MIN (allocated.to, run->range.to) });
       self->freed[i] = count_events (snapshot, tl_bounds_resolve (self->rule->lifetimes[i].freed, markers));
+      cover_blocks (self, self->allocated[i]);
     }
   if (self->rule->paging != TL_PAGING_ANY)
     self->pages =
@@ -157,7 +169,7 @@ tl_block_selection_sum (const TlBlockSelection *self, TlBlockKeys keys)
   TlColumn sums = TL_COLUMN_INIT (TlBlockSum);
   g_auto (TlIdMap) sparse = { 0 };
 
-  for (guint32 i = 0; i < snapshot->blocks.len && !tl_run_should_stop (self->run, i); i++)
+  for (guint32 i = self->first_block; i < self->end_block && !tl_run_should_stop (self->run, i); i++)
     {
       const TlBlock *block = tl_snapshot_get_block (snapshot, i);
       guint found = tl_block_selection_match (self, block);

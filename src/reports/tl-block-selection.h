@@ -26,6 +26,8 @@ typedef struct
   const TlLifetimeRule *rule;
   TlEventRange allocated[2];
   TlEventRange freed[2];
+  guint32 first_block; /* no block outside these two matches */
+  guint32 end_block;
   guint8 *contexts;
   GArray *pages; /* for a rule about paging, the TlSwap pointers by address */
 } TlBlockSelection;

@@ -59,7 +59,7 @@ collect (TlRun *run, GError **error)
   if (!tl_block_selection_init (&selection, run, error))
     return FALSE;
 
-  for (guint32 i = 0; i < snapshot->blocks.len && !tl_run_should_stop (run, i); i++)
+  for (guint32 i = selection.first_block; i < selection.end_block && !tl_run_should_stop (run, i); i++)
     {
       const TlBlock *block = tl_snapshot_get_block (snapshot, i);
 

@@ -43,23 +43,18 @@ def complete(prefix, *words):
                 prefix / 'bin/tracelathe-cli', *words).split()
 
 
-def test_clone():
-    call('git', 'clone', '--quiet', ROOT, 'clone')
-    prefix = install('clone')
-    open_with_gio(prefix)
-    assert re.fullmatch(r'tracelathe [\d.]+\n', call(prefix / 'bin/tracelathe', '--version'))
-
-
 def test_tarball():
     call('git', 'clone', '--quiet', ROOT, 'clone')
     call('meson', 'setup', 'clone/_build', 'clone')
     call('meson', 'dist', '-C', 'clone/_build', '--no-tests')
     call('tar', 'xf', next(Path('clone/_build/meson-dist').glob('*.tar.xz')))
     shutil.rmtree('clone')
-    open_with_gio(install(next(Path().glob('tracelathe-*'))))
+    prefix = install(next(Path().glob('tracelathe-*')))
+    open_with_gio(prefix)
+    assert re.fullmatch(r'tracelathe [\d.]+\n', call(prefix / 'bin/tracelathe', '--version'))
 
 
-def test_command_line_alone():
+def test_command_line_alone_from_a_clone():
     Path('pkgconfig').mkdir()
     for folder in call('pkg-config', '--variable=pc_path', 'pkg-config').strip().split(':'):
         for file in Path(folder).glob('*.pc'):

@@ -25,8 +25,9 @@ def wait_for(find):
 
 def walk(node):
     """Skips most rows of a table."""
-    yield node
-    for index in range(min(node.childCount, ROWS_VISITED) if node.getRoleName() == 'list' else node.childCount):
+    role = node.getRoleName()
+    yield node, node.name or '', role, node.getState()
+    for index in range(min(node.childCount, ROWS_VISITED) if role == 'list' else node.childCount):
         child = node.getChildAtIndex(index)
         if child is not None:
             yield from walk(child)
@@ -41,7 +42,7 @@ class Window:
         """Starts again if a widget goes away meanwhile."""
         while True:
             with contextlib.suppress(GLib.Error, AttributeError, IndexError):
-                return [(node, node.name or '', node.getRoleName(), node.getState()) for node in walk(self.application)]
+                return list(walk(self.application))
 
     def find(self, text, role=None):
         return wait_for(lambda: next((node for node, name, its_role, _ in self.nodes()
