@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -57,16 +58,17 @@ def test_reports_are_those_of_the_native_build():
 
 def test_every_format_opens():
     for name in ('perf/pipe-zstd2-dwarf.data', 'perf/chromeos-callgraph.data', 'symbian/nonxip.dat',
-                 'rocm/rocpd-bmm.db', 'rocm/rpd-matmul.rpd', 'rocm/v3-csv-decode', 'rocm/v3-pytorch_results.json',
+                 'rocm/rocpd-bmm.db', 'rocm/rpd-matmul.rpd', 'rocm/v3-csv-decode', 'rocm/v3-pytorch_results.json.gz',
                  'rocm/ctf-interval', 'ctf/ust-memory', 'chrome-json/pytorch-mi300-bert.json.gz', None):
         call(*(['cp', '-r', TRACES / name, 'trace'] if name else ['strace', '-fyT', '-ttt', '-o', 'trace', 'ls']))
         trace = os.path.abspath('trace')
         same(json.loads(run_sandboxed('info', trace, '--format=json')), ask('info', trace))
-        launch('flatpak', 'run', APP, trace)
+        process = subprocess.Popen(['flatpak', 'run', APP, trace], stdout=subprocess.DEVNULL)
         wait_for_window('trace')
         time.sleep(2)
         take_screenshot(f'{Path(name or "strace").name}.png')
         quit_window('trace')
+        same(process.wait(60), 0)
         call('rm', '-r', trace)
 
 
