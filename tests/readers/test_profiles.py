@@ -40,16 +40,20 @@ def record(*options, flags=('-fno-omit-frame-pointer',), output='perf.data'):
     return result.stdout
 
 
-def ask_perf(trace='perf.data'):
+def is_comparable(name):
     """perf stretches _init, which has no size, over the linker's stubs after it."""
+    return name.isidentifier() and name != '_init'
+
+
+def ask_perf(trace='perf.data'):
     text = perf('report', '-i', trace, '--stdio', '--no-children', '-g', 'none', '--no-inline', '-F', 'sample,sym',
                 '--dsos', 'spin').stdout.decode()
     return {name: int(count) for count, name in re.findall(r'^ +(\d+) +\[\.\] (\w+) *$', text, re.M)
-            if not name.startswith(('0x', '_init'))}
+            if is_comparable(name)}
 
 
 def own_functions(trace='perf.data', **settings):
-    return tally(row for row in profile(trace, **settings) if row['module'] == 'spin' and row['name'].isidentifier())
+    return tally(row for row in profile(trace, **settings) if row['module'] == 'spin' and is_comparable(row['name']))
 
 
 def test_shared_recordings_match_perf():
