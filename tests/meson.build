@@ -123,18 +123,19 @@ driver = declare_dependency(
   dependencies: ui,
 )
 
-# GTK, fontconfig and Pango keep memory until exit, which is not ours to free.
+# GTK, fontconfig and Pango keep memory until exit, which is not ours to free. These long tests start first.
 foreach name : ['ui/test-endurance', 'ui/test-opening', 'ui/test-runs', 'ui/test-window']
   program = executable(name.split('/')[1], name + '.c', dependencies: driver, build_by_default: false)
   test(
     name,
     find_program('../build-aux/with-display'),
     args: ['env', 'ASAN_OPTIONS=detect_leaks=0', program],
+    priority: 1,
     kwargs: test_options,
   )
 endforeach
 
-# Debian's own Python has the AT-SPI module. The longest test starts first.
+# Debian's own Python has the AT-SPI module.
 test(
   'ui/test_access',
   find_program('../build-aux/with-display'),
