@@ -3,6 +3,15 @@
 #include "symbols/unwinder/tl-call-frames.h"
 #include "tl-fuzz.h"
 
+/* This stands in for the worker's limit on memory, which a sanitized build cannot have. */
+const char *__asan_default_options (void); // NOLINT(bugprone-reserved-identifier)
+
+const char *
+__asan_default_options (void)
+{
+  return "allocator_may_return_null=1:max_allocation_size_mb=32";
+}
+
 void
 tl_fuzz (const char *path, TlCursor input)
 {

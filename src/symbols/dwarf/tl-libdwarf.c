@@ -38,6 +38,7 @@ struct _TlLibdwarf
   TlLibdwarf *alt;
   Access access;
   Dwarf_Debug debug;
+  Dwarf_Error error;
 
   const TlDwarfUnit *unit;
   guint64 next_unit; /* where libdwarf's walk over the units stands */
@@ -128,6 +129,17 @@ drop_error (Dwarf_Error error, Dwarf_Ptr object)
     dwarf_dealloc_error (self->debug, error);
 }
 
+/* Takes the result of a call that was given &self->error. NULL is documented as allowed there, but the 2021
+ * API reads through it on some damage. */
+static gboolean
+succeeded (TlLibdwarf *self, int result)
+{
+  if (result == DW_DLV_ERROR && self->error != NULL)
+    drop_error (self->error, self);
+  self->error = NULL;
+  return result == DW_DLV_OK;
+}
+
 TlLibdwarf *
 tl_libdwarf_new (const TlDwarfSections *sections, TlLibdwarf *alt, GError **error)
 {
@@ -172,12 +184,12 @@ step_unit (TlLibdwarf *self)
 {
   Dwarf_Unsigned next = 0;
   int result = dwarf_next_cu_header_d (self->debug, TRUE, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
-                                       &next, NULL, NULL);
+                                       &next, NULL, &self->error);
 
   /* Past the last unit, the walk starts again. */
   if (result != DW_DLV_ERROR)
     self->next_unit = result == DW_DLV_OK ? next : 0;
-  return result == DW_DLV_OK;
+  return succeeded (self, result);
 }
 
 /* libdwarf finds an entry's unit by searching a list from where its walk stands. */
@@ -197,7 +209,9 @@ find_entry (TlLibdwarf *self, guint64 offset)
 {
   Dwarf_Die entry = NULL;
 
-  return self != NULL && dwarf_offdie_b (self->debug, offset, TRUE, &entry, NULL) == DW_DLV_OK ? entry : NULL;
+  return self != NULL && succeeded (self, dwarf_offdie_b (self->debug, offset, TRUE, &entry, &self->error))
+             ? entry
+             : NULL;
 }
 
 /* The 2021 API misplaces a split unit's table of string offsets. */
@@ -219,27 +233,28 @@ get_string (TlLibdwarf *self, Dwarf_Die entry, Dwarf_Half name)
   Dwarf_Unsigned index;
   const char *text = NULL;
 
-  if (dwarf_attr (entry, name, &attribute, NULL) != DW_DLV_OK)
+  if (!succeeded (self, dwarf_attr (entry, name, &attribute, &self->error)))
     return NULL;
-  if (self->sections->is_split && dwarf_get_debug_str_index (attribute, &index, NULL) == DW_DLV_OK)
+  if (self->sections->is_split
+      && succeeded (self, dwarf_get_debug_str_index (attribute, &index, &self->error)))
     text = get_split_string (self, index);
-  else if (dwarf_formstring (attribute, (char **) &text, NULL) != DW_DLV_OK)
+  else if (!succeeded (self, dwarf_formstring (attribute, (char **) &text, &self->error)))
     text = NULL;
   dwarf_dealloc_attribute (attribute);
   return text;
 }
 
 static guint64
-get_reference (Dwarf_Die entry, Dwarf_Half name)
+get_reference (TlLibdwarf *self, Dwarf_Die entry, Dwarf_Half name)
 {
   Dwarf_Attribute attribute;
   Dwarf_Half form = 0;
   Dwarf_Off offset = 0;
 
-  if (dwarf_attr (entry, name, &attribute, NULL) != DW_DLV_OK)
+  if (!succeeded (self, dwarf_attr (entry, name, &attribute, &self->error)))
     return 0;
-  if (dwarf_whatform (attribute, &form, NULL) != DW_DLV_OK || form == DW_FORM_ref_sig8
-      || dwarf_global_formref (attribute, &offset, NULL) != DW_DLV_OK)
+  if (!succeeded (self, dwarf_whatform (attribute, &form, &self->error)) || form == DW_FORM_ref_sig8
+      || !succeeded (self, dwarf_global_formref (attribute, &offset, &self->error)))
     offset = 0;
   dwarf_dealloc_attribute (attribute);
   return form == DW_FORM_GNU_ref_alt || form == DW_FORM_ref_sup4 || form == DW_FORM_ref_sup8
@@ -265,8 +280,8 @@ tl_libdwarf_get_function_name (TlLibdwarf *self, guint64 entry)
           && (linkage_name = get_string (self, found, DW_AT_MIPS_linkage_name)) == NULL)
         {
           bare_name = bare_name != NULL ? bare_name : get_string (self, found, DW_AT_name);
-          if ((entry = get_reference (found, DW_AT_specification)) == 0)
-            entry = get_reference (found, DW_AT_abstract_origin);
+          if ((entry = get_reference (self, found, DW_AT_specification)) == 0)
+            entry = get_reference (self, found, DW_AT_abstract_origin);
         }
       dwarf_dealloc_die (found);
     }
@@ -305,7 +320,8 @@ tl_libdwarf_get_file (TlLibdwarf *self, guint index)
     {
       Dwarf_Die root = find_root (self);
 
-      if (root == NULL || dwarf_srcfiles (root, &self->files, &self->n_files, NULL) != DW_DLV_OK)
+      if (root == NULL
+          || !succeeded (self, dwarf_srcfiles (root, &self->files, &self->n_files, &self->error)))
         self->n_files = 0;
       g_clear_pointer (&root, dwarf_dealloc_die);
     }

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/tl-host.h"
@@ -11,6 +12,8 @@
 
 #define MAX_TERMS 8
 #define CONSTANT 0xff
+#define BASE_MEMORY (256 << 20)
+#define USUAL_INFLATION 16
 
 struct _TlCallFrames
 {
@@ -178,6 +181,22 @@ tl_call_frames_find_rule (TlCallFrames *self, guint64 offset, TlUnwindRule *rule
   free (frame);
 }
 
+/* libdw makes room for any register number that a file states, which can take gigabytes. Under a limit, it
+ * refuses that rule instead. The sanitizers' own memory would count against it. */
+static void
+limit_memory (guint64 more)
+{
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)                                          \
+    && !defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+  static guint64 allowed = BASE_MEMORY;
+  struct rlimit limit;
+
+  allowed += more;
+  if (getrlimit (RLIMIT_DATA, &limit) == 0)
+    setrlimit (RLIMIT_DATA, &(struct rlimit){ MIN (allowed, limit.rlim_max), limit.rlim_max });
+#endif
+}
+
 TlCallFrames *
 tl_call_frames_open (const char *path)
 {
@@ -190,6 +209,7 @@ tl_call_frames_open (const char *path)
   self->eh_frame = dwarf_getcfi_elf (self->file->elf);
   if (tl_elf_file_has_section (self->file, ".debug_frame"))
     self->descriptor = open (mapped, O_RDONLY | O_CLOEXEC);
+  limit_memory (self->descriptor >= 0 ? USUAL_INFLATION * g_bytes_get_size (self->file->bytes) : 0);
   return self;
 }
 

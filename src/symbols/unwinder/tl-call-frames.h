@@ -8,7 +8,7 @@ G_BEGIN_DECLS
 
 typedef struct _TlCallFrames TlCallFrames;
 
-/* A file that cannot be read has no rules. */
+/* A file that cannot be read has no rules. This limits the memory of the whole process. */
 TlCallFrames *tl_call_frames_open (const char *path);
 void tl_call_frames_free (TlCallFrames *self);
 
