@@ -119,6 +119,8 @@ ctf_worker = executable(
   ctf_worker_sources,
   include_directories: source_root,
   dependencies: [base, libbabeltrace],
+  # For tl-ctf-packet-fix.c.
+  export_dynamic: true,
   install: true,
   install_dir: get_option('libexecdir'),
 )

@@ -19,7 +19,13 @@ tl_diagnostics_clear (TlDiagnostics *self)
 void
 tl_diagnostics_add (TlDiagnostics *self, const TlAnomaly *anomaly, guint64 count)
 {
-  TlDiagnostic first = { anomaly, count, self->position };
+  tl_diagnostics_add_about (self, anomaly, count, NULL);
+}
+
+void
+tl_diagnostics_add_about (TlDiagnostics *self, const TlAnomaly *anomaly, guint64 count, const char *subject)
+{
+  TlDiagnostic first = { anomaly, count, self->position, subject };
 
   for (guint i = 0; i < self->list->len; i++)
     if (g_array_index (self->list, TlDiagnostic, i).anomaly == anomaly)
@@ -38,6 +44,9 @@ tl_diagnostic_to_string (const TlDiagnostic *self)
   g_autofree char *count = tl_format_count (self->count);
   g_autofree char *position = tl_format_count (self->first_position);
 
+  if (self->subject != NULL)
+    /* Translators: a problem with a trace, and the files that it is about. */
+    return g_strdup_printf (_ ("%s: %s"), _ (self->anomaly->message), self->subject);
   if (self->anomaly->severity == TL_SEVERITY_ADVICE)
     return g_strdup (_ (self->anomaly->message));
   if (self->first_position == 0)

@@ -24,6 +24,7 @@ typedef struct
   const TlAnomaly *anomaly;
   guint64 count;
   guint64 first_position;
+  const char *subject; /* what it is about, such as the names of files; or NULL */
 } TlDiagnostic;
 
 typedef struct
@@ -35,6 +36,10 @@ typedef struct
 void tl_diagnostics_init (TlDiagnostics *self);
 void tl_diagnostics_clear (TlDiagnostics *self);
 void tl_diagnostics_add (TlDiagnostics *self, const TlAnomaly *anomaly, guint64 count);
+
+/* The same, with a @subject that outlives the diagnostics. The first one given is kept. */
+void tl_diagnostics_add_about (TlDiagnostics *self, const TlAnomaly *anomaly, guint64 count,
+                               const char *subject);
 
 /* The translated message, with the count and the position. */
 char *tl_diagnostic_to_string (const TlDiagnostic *self);

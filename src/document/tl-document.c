@@ -376,6 +376,7 @@ tl_document_cancel_downloads (TlDocument *self)
 void
 tl_document_close (TlDocument *self)
 {
+  self->following.is_abandoned = TRUE;
   g_cancellable_cancel (self->loading);
   g_cancellable_cancel (self->unwinding);
   self->needs_unwinding = FALSE;

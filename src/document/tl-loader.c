@@ -28,16 +28,12 @@ typedef struct
   guint n_opened;
   GInputStream *source;
   goffset source_size; /* when it was opened */
+  char *name;          /* the reading's */
   char *spool;         /* the path of a copy in the cache */
   goffset done;        /* the size of the files before this one */
   gint64 next_snapshot;
   gboolean has_waited;
 } Loader;
-
-static const TlAnomaly passed_over = {
-  "other-formats", TL_SEVERITY_ADVICE,
-  N_ ("The folder has traces in more than one format, and only those of one were read")
-};
 
 static const TlAnomaly shrunk = { "truncated-while-open", TL_SEVERITY_DAMAGE,
                                   N_ ("The file was cut short or overwritten while it was being read") };
@@ -95,6 +91,9 @@ wants_snapshot (TlReading *reading)
   Loader *self = (Loader *) reading;
   goffset size;
 
+  if (g_cancellable_is_cancelled (reading->cancellable))
+    return self->load->progress != NULL
+           && (self->load->following == NULL || !self->load->following->is_abandoned);
   return self->load->progress != NULL
          && (g_get_monotonic_time () >= self->next_snapshot
              || (reading->await_more != NULL && tell (self) >= self->contents.size
@@ -150,7 +149,12 @@ find_files (Loader *self, GError **error)
   if (info == NULL)
     return FALSE;
   if (g_file_info_get_file_type (info) == G_FILE_TYPE_DIRECTORY)
-    return tl_folder_find_trace (file, &self->contents, self->load->cancellable, error);
+    {
+      if (!tl_folder_find_trace (file, &self->contents, self->load->cancellable, error))
+        return FALSE;
+      tl_folder_contents_drop_copies (&self->contents, self->load->cancellable);
+      return TRUE;
+    }
   self->contents = (TlFolderContents){ .files = g_ptr_array_new_with_free_func (g_object_unref),
                                        .size = g_file_info_get_size (info) };
   g_ptr_array_add (self->contents.files, g_steal_pointer (&file));
@@ -186,6 +190,7 @@ close_input (Loader *self)
   if (self->spool != NULL)
     tl_cache_delete (self->spool);
   g_clear_pointer (&self->spool, g_free);
+  g_clear_pointer (&self->name, g_free);
 }
 
 static gboolean
@@ -240,9 +245,16 @@ open_next (Loader *self, GError **error)
   self->source = reading->file != NULL
                      ? G_INPUT_STREAM (g_file_read (reading->file, reading->cancellable, error))
                      : g_unix_input_stream_new (STDIN_FILENO, FALSE);
+  if (reading->file != NULL)
+    self->name = tl_folder_contents_dup_name (&self->contents, reading->file);
+  reading->name = self->name;
   self->source_size = measure_source (self);
-  reader = self->source != NULL ? tl_reader_open (self->source, &reading->stream, reading->cancellable, error)
-                                : NULL;
+  if (self->source == NULL)
+    return NULL;
+  /* In a folder, each file must be taken for what it was when the folder was searched. */
+  reader = tl_reader_open (self->source,
+                           self->contents.folder != NULL ? TL_READER_HEAD_SIZE : TL_READER_LONG_HEAD_SIZE,
+                           &reading->stream, NULL, reading->cancellable, error);
   return reader != NULL && (!reader->needs_file || provide_file (self, error)) ? reader : NULL;
 }
 
@@ -251,11 +263,15 @@ advance (TlReading *reading)
 {
   Loader *self = (Loader *) reading;
 
+  if (reading->has_several && reading->was_empty)
+    tl_folder_contents_leave_out (&self->contents, reading->file, TL_LEFT_OUT_NO_EVENTS);
+  reading->was_empty = FALSE;
   while (reading->has_several && self->n_opened < self->contents.files->len)
     {
       if (open_next (self, NULL) == self->contents.reader)
         return TRUE;
-      tl_trace_report (reading->trace, &tl_unreadable_part);
+      tl_diagnostics_add_about (&reading->trace->diagnostics, &tl_unreadable_part, 1,
+                                tl_trace_intern (reading->trace, reading->name));
     }
   return FALSE;
 }
@@ -279,12 +295,6 @@ run_reader (Loader *self, const TlReader *reader, GError **error)
       && g_seekable_can_seek (G_SEEKABLE (reading->stream)))
     reading->await_more = await_more;
   reading->has_several = self->contents.files != NULL && self->contents.files->len > 1;
-  tl_diagnostics_add (&reading->trace->diagnostics, &passed_over, self->contents.n_passed_over);
-  if (self->contents.n_passed_over > 0)
-    tl_trace_set_property (
-        reading->trace,
-        (TlField){ "FirstFileRead", TL_VALUE_TEXT,
-                   .text = tl_trace_take_text (reading->trace, g_file_get_basename (reading->file)) });
   if (self->load->dump == NULL)
     return reader->read (reading, error);
   return reader->dump != NULL ? reader->dump (reading, self->load->dump, error)
@@ -306,6 +316,8 @@ tl_load (const TlLoad *load, GError **error)
   if (reader != NULL && run_reader (&self, reader, &failure))
     {
       tl_diagnostics_add (&trace->diagnostics, &shrunk, has_shrunk (&self));
+      if (self.contents.folder != NULL)
+        tl_folder_contents_describe (&self.contents, trace);
       trace->is_complete = TRUE;
       return tl_snapshot_new (trace);
     }

@@ -19,7 +19,8 @@ typedef enum
 typedef struct
 {
   _Atomic TlFollow mode;
-  _Atomic gboolean is_live; /* the loader has caught up with a file that grows */
+  _Atomic gboolean is_live;      /* the loader has caught up with a file that grows */
+  _Atomic gboolean is_abandoned; /* nobody will look at what was read before a cancellation */
 } TlFollowing;
 
 typedef struct

@@ -1,5 +1,7 @@
 #include "model/tl-arguments.h"
 
+#include <glib/gi18n.h>
+
 #include "base/tl-scan.h"
 
 #define PACKED 0x80000000U
@@ -15,6 +17,10 @@ typedef enum
   TYPE_ADDRESS
 } Type;
 
+const TlAnomaly tl_too_many_arguments = {
+  "too-many-arguments", TL_SEVERITY_DAMAGE, N_ ("Arguments were left out, because an event has more than 255")
+};
+
 guint32
 tl_packer_intern (TlPacker *self, TlCursor name)
 {
@@ -25,7 +31,10 @@ static void
 add (TlPacker *self, guint32 name, Type type, guint64 value)
 {
   if (self->n_fields + 1 == TL_MAX_FIELDS)
-    return;
+    {
+      tl_trace_report (self->trace, &tl_too_many_arguments);
+      return;
+    }
   self->shape[++self->n_fields] = name << TYPE_BITS | type;
   self->words[self->n_words++] = (guint32) value;
   if (type >= TYPE_LONG)
@@ -85,6 +94,59 @@ tl_packer_finish (TlPacker *self)
   return id;
 }
 
+static const guint32 *
+get_shape (const TlTrace *trace, guint32 id)
+{
+  return tl_pool_get (&trace->argument_texts, *tl_column_row (&trace->argument_words, guint32, id & ~PACKED));
+}
+
+static guint64
+read_value (const TlTrace *trace, Type type, guint32 *word)
+{
+  guint64 value = *tl_column_row (&trace->argument_words, guint32, (*word)++);
+
+  if (type >= TYPE_LONG)
+    value |= (guint64) *tl_column_row (&trace->argument_words, guint32, (*word)++) << 32;
+  return value;
+}
+
+/* @field is a name and a type, as in a shape. */
+static gboolean
+has_argument (const TlTrace *trace, guint32 id, guint32 field, guint64 value)
+{
+  const guint32 *shape = get_shape (trace, id);
+  guint32 word = (id & ~PACKED) + 1;
+
+  for (guint32 i = 1; i <= shape[0]; i++)
+    if (read_value (trace, shape[i] % (1 << TYPE_BITS), &word) == value && shape[i] == field)
+      return TRUE;
+  return FALSE;
+}
+
+guint32
+tl_trace_join_arguments (TlTrace *trace, guint32 first, guint32 second)
+{
+  guint32 word = (second & ~PACKED) + 1;
+  const guint32 *shape;
+  TlPacker packer;
+
+  if (first < PACKED || second < PACKED)
+    return first != 0 ? first : second;
+  packer.trace = trace;
+  tl_packer_reset (&packer);
+  tl_packer_extend (&packer, first);
+  shape = get_shape (trace, second);
+  for (guint32 i = 1; i <= shape[0]; i++)
+    {
+      Type type = shape[i] % (1 << TYPE_BITS);
+      guint64 value = read_value (trace, type, &word);
+
+      if (!has_argument (trace, first, shape[i], value))
+        add (&packer, shape[i] >> TYPE_BITS, type, value);
+    }
+  return packer.n_fields > 1 ? tl_packer_finish (&packer) : first;
+}
+
 static char *
 dup_value (const TlTrace *trace, Type type, guint64 value)
 {
@@ -99,18 +161,15 @@ dup_value (const TlTrace *trace, Type type, guint64 value)
 static guint32
 unpack (const TlTrace *trace, guint32 id, GPtrArray *list)
 {
-  guint32 word = id & ~PACKED, earlier = 0;
-  const guint32 *shape =
-      tl_pool_get (&trace->argument_texts, *tl_column_row (&trace->argument_words, guint32, word++));
+  guint32 word = (id & ~PACKED) + 1, earlier = 0;
+  const guint32 *shape = get_shape (trace, id);
   int position = 0;
 
   for (guint32 i = 1; i <= shape[0]; i++)
     {
       Type type = shape[i] % (1 << TYPE_BITS);
-      guint64 value = *tl_column_row (&trace->argument_words, guint32, word++);
+      guint64 value = read_value (trace, type, &word);
 
-      if (type >= TYPE_LONG)
-        value |= (guint64) *tl_column_row (&trace->argument_words, guint32, word++) << 32;
       if (shape[i] == 0)
         earlier = value;
       else

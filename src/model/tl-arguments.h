@@ -9,7 +9,8 @@
 
 G_BEGIN_DECLS
 
-/* Collects one set at a time. Only `trace` needs setting. Arguments past TL_MAX_FIELDS are left out. */
+/* Collects one set at a time. Only `trace` needs setting. Arguments past the limit are left out, and counted.
+ */
 typedef struct
 {
   TlTrace *trace;
@@ -33,6 +34,11 @@ void tl_packer_extend (TlPacker *self, guint32 earlier);
 
 /* Returns the set's id, or 0 if it is empty, and starts the next. */
 guint32 tl_packer_finish (TlPacker *self);
+
+/* Returns a packed set with the arguments of two, either of which may be 0. What both have is there once. */
+guint32 tl_trace_join_arguments (TlTrace *trace, guint32 first, guint32 second);
+
+extern const TlAnomaly tl_too_many_arguments;
 
 static inline void
 tl_packer_reset (TlPacker *self)

@@ -1,6 +1,11 @@
 #include "model/tl-code.h"
 
+#include <glib/gi18n.h>
+
 #include "base/tl-text.h"
+
+const TlAnomaly tl_deep_callstack = { "deep-callstack", TL_SEVERITY_DAMAGE,
+                                      N_ ("Callstacks of more than 4096 frames lost their outer frames") };
 
 guint32
 tl_trace_add_module (TlTrace *trace, const TlModule *module)

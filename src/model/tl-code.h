@@ -122,6 +122,9 @@ typedef struct
   _Atomic guint32 innermost;
 } TlCallstack;
 
+/* For a reader to report once for each callstack that it cuts at TL_MAX_FRAMES. */
+extern const TlAnomaly tl_deep_callstack;
+
 guint32 tl_trace_add_module (TlTrace *trace, const TlModule *module);
 guint32 tl_trace_add_address (TlTrace *trace, guint32 module, guint64 offset, gboolean is_return);
 guint32 tl_trace_add_stack_node (TlTrace *trace, guint32 caller, guint32 address);

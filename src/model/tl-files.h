@@ -24,6 +24,14 @@ typedef enum
   TL_FILE_FAILED = 1 << 3,    /* an open fails by having no handle instead */
 } TlFileOpFlags;
 
+/* What the end of an operation says of it. */
+typedef enum
+{
+  TL_FILE_ENDED_ON_ITS_THREAD,
+  TL_FILE_ENDED_ELSEWHERE, /* on another thread, so its own did not wait */
+  TL_FILE_ENDED_UNSEEN,    /* no end was recorded, but the file was used again or closed */
+} TlFileEnding;
+
 typedef struct
 {
   TlTime start;
@@ -39,7 +47,7 @@ typedef struct
   guint32 callstack;
   TlFileOpKind kind : 8;
   TlFileOpFlags flags : 8;
-  _Atomic guint8 ended_elsewhere; /* on another thread, so its own did not wait */
+  _Atomic guint8 ending; /* a TlFileEnding, valid once `end` is set */
 } TlFileOp;
 
 /* How an operation turned out, as far as a snapshot knows. */

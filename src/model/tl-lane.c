@@ -80,7 +80,9 @@ tl_lane_seal (TlLane *self)
 TlLaneView
 tl_lane_view (const TlLane *self, TlTime now, TlArena *arena)
 {
-  TlLaneView view = { .lane = self, .n_blocks = self->n_blocks, .n_tail = self->n_staged + self->is_open };
+  TlLaneView view = {
+    .lane = self, .n_blocks = self->n_blocks, .n_tail = self->n_staged + self->is_open, .depth = self->depth
+  };
   TlSlice *tail = tl_arena_copy (arena, self->staged, view.n_tail * sizeof *tail);
 
   if (self->is_open)

@@ -35,7 +35,9 @@ tl_slice_is_finished (const TlSlice *slice)
   return (slice->item & TL_SLICE_UNFINISHED) == 0;
 }
 
-typedef struct
+typedef struct _TlLane TlLane;
+
+struct _TlLane
 {
   guint32 n_staged;
   gboolean is_open; /* staged[n_staged] has begun */
@@ -51,7 +53,10 @@ typedef struct
   guint8 *room;
   guint32 room_left;
   guint32 room_size;
-} TlLane;
+
+  guint32 depth; /* above 0, each slice lies inside one of the lane above */
+  TlLane *below; /* from tl_track_get_lane_below() */
+};
 
 TlLane *tl_lane_new (TlArena *arena);
 void tl_lane_clear (TlLane *self);
@@ -109,6 +114,7 @@ typedef struct
   const TlSlice *tail; /* what was not sealed yet */
   TlRows arguments;
   guint32 open_arguments;
+  guint32 depth;
 } TlLaneView;
 
 /* A slice that is still open is given as unfinished, ending at @now. */

@@ -41,3 +41,13 @@ tl_trace_set_lost_samples (TlTrace *trace, guint64 count)
   tl_trace_set_property (trace, (TlField){ "LostSamples", TL_VALUE_UNSIGNED, .natural = count });
   tl_diagnostics_add (&trace->diagnostics, &lost_samples, count);
 }
+
+guint32
+tl_trace_join_stacks (TlTrace *trace, guint32 callers, guint32 inner)
+{
+  const TlStackNode *node = tl_column_at (&trace->stack_nodes, inner);
+
+  if (inner == 0)
+    return callers;
+  return tl_trace_add_stack_node (trace, tl_trace_join_stacks (trace, callers, node->caller), node->address);
+}

@@ -12,8 +12,12 @@ G_BEGIN_DECLS
 typedef struct
 {
   const char *name;
+  /* The name without its PMU, such as "cycles:P" for "cpu_atom/cycles/P"; or NULL if it has no PMU. A hybrid
+   * processor counts one event on a PMU for each kind of core. */
+  const char *family;
   gboolean weighs_time; /* its weights are nanoseconds */
   guint64 n_samples;
+  guint64 n_timeless; /* samples that sum up the whole run, and are placed at its end */
 } TlSampleEvent;
 
 /* What many samples have in common, interned. There must be no padding here. */
@@ -63,6 +67,22 @@ typedef struct
 TlSample *tl_trace_add_sample (TlTrace *trace, const TlSampleContext *context, TlTime time, guint64 weight);
 
 void tl_trace_set_lost_samples (TlTrace *trace, guint64 count);
+
+/* Adds the frames that end in the node @inner below the node @callers, and returns the innermost new node. */
+guint32 tl_trace_join_stacks (TlTrace *trace, guint32 callers, guint32 inner);
+
+static inline const TlSampleEvent *
+tl_snapshot_get_sample_event (const TlSnapshot *snapshot, guint32 event)
+{
+  return &g_array_index (snapshot->sample_events, TlSampleEvent, event);
+}
+
+/* Whether two events count the same thing on different PMUs. */
+static inline gboolean
+tl_sample_events_are_siblings (const TlSampleEvent *a, const TlSampleEvent *b)
+{
+  return a->family != NULL && a->family == b->family && a->name != b->name;
+}
 
 static inline gboolean
 tl_snapshot_has_samples (const TlSnapshot *snapshot)

@@ -207,18 +207,29 @@ tl_trace_set_label (TlTrace *self, guint32 id, const TlLabel *label)
   *tl_column_row (&self->labels, LabelCell, id) = tl_arena_copy (&self->arena, label, sizeof *label);
 }
 
-/* Whichever thread first sees a new symbol renames the label. */
+/* Whichever thread first sees that the address has a new symbol, or has lost it, renames the label. */
 static const TlLabel *
 follow_symbol (TlTrace *self, LabelCell *cell, const TlLabel *label)
 {
   const TlSymbol *symbol = tl_address_get_symbol (tl_column_at (&self->addresses, label->address - 1));
   const TlSourceFrame *frame = symbol != NULL ? &symbol->frames[symbol->n_frames - 1] : NULL;
+  const TlLabel *original = label->original != NULL ? label->original : label;
   TlLabel *renamed;
 
-  if (frame == NULL || frame->function == NULL || symbol == label->symbol)
+  if (frame == NULL || frame->function == NULL)
+    symbol = NULL;
+  if (symbol == label->symbol)
     return label;
+  if (symbol == NULL)
+    return *cell = original;
   renamed = tl_trace_alloc_for_symbols (self, sizeof *renamed);
-  *renamed = (TlLabel){ frame->function, label->category, frame->file, frame->line, label->address, symbol };
+  *renamed = (TlLabel){ .name = frame->function,
+                        .category = label->category,
+                        .file = frame->file,
+                        .line = frame->line,
+                        .address = label->address,
+                        .symbol = symbol,
+                        .original = original };
   *cell = renamed;
   return renamed;
 }

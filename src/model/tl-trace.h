@@ -34,16 +34,19 @@ typedef struct
   gboolean is_idle;    /* it stands for a processor that has nothing to do */
 } TlThread;
 
+typedef struct _TlLabel TlLabel;
+
 /* What slices of one kind are called. */
-typedef struct
+struct _TlLabel
 {
   const char *name;
   const char *category;
   const char *file;
   guint32 line;
-  guint32 address;      /* plus one, if the name is to come from its symbol */
-  gconstpointer symbol; /* the one that it did come from */
-} TlLabel;
+  guint32 address;         /* plus one, if the name is to come from its symbol */
+  gconstpointer symbol;    /* the one that the name did come from, or NULL */
+  const TlLabel *original; /* as the reader made it, for when the symbol is withdrawn; or NULL */
+};
 
 typedef enum
 {
@@ -133,6 +136,7 @@ typedef struct
 {
   const char *name;
   guint64 count;
+  gboolean is_skipped; /* the reader counts records of this kind, and takes nothing from them */
 } TlEventCount;
 
 /* How to record what a report would need. */

@@ -2,16 +2,30 @@
 
 #include <glib/gi18n.h>
 
-static const TlAnomaly too_many_lanes = { "too-many-lanes", TL_SEVERITY_DAMAGE,
-                                          N_ ("Slices were left out, because they nest or overlap more than "
-                                              "4096 deep, or 262144 deep over all tracks") };
+/* The search for a free lane tries this many from the first, and then this many more from where it last
+ * ended. */
+#define FIRST_LANES 256
+#define LATER_LANES 16
+
+static const TlAnomaly too_many_lanes = {
+  "too-many-lanes", TL_SEVERITY_DAMAGE,
+  N_ ("Slices were left out, because they nest more than 4096 deep, or "
+      "need more than a million lanes over all tracks")
+};
+
+static void
+clear_lanes (gpointer first)
+{
+  for (TlLane *lane = first; lane != NULL; lane = lane->below)
+    tl_lane_clear (lane);
+}
 
 TlTrack *
 tl_trace_add_track (TlTrace *trace, TlTrackKind kind, guint32 owner)
 {
   TlTrack *self = g_new (TlTrack, 1);
 
-  *self = (TlTrack){ trace, kind, owner, g_ptr_array_new_with_free_func ((GDestroyNotify) tl_lane_clear), 0 };
+  *self = (TlTrack){ trace, kind, owner, g_ptr_array_new_with_free_func (clear_lanes) };
   g_ptr_array_add (trace->tracks, self);
   return self;
 }
@@ -23,31 +37,71 @@ tl_track_free (TlTrack *self)
   g_free (self);
 }
 
-TlLane *
-tl_track_add_lane (TlTrack *self)
+static TlLane *
+new_lane (TlTrack *self, guint depth)
 {
-  if (self->lanes->len == TL_MAX_LANES_PER_TRACK || self->trace->n_lanes == TL_MAX_LANES)
+  TlLane *lane;
+
+  if (depth == TL_MAX_DEPTH || self->trace->n_lanes == TL_MAX_LANES)
     {
       tl_trace_report (self->trace, &too_many_lanes);
       return NULL;
     }
-
   self->trace->n_lanes++;
-  g_ptr_array_add (self->lanes, tl_lane_new (&self->trace->arena));
-  return tl_track_get_lane (self, self->lanes->len - 1);
+  lane = tl_lane_new (&self->trace->arena);
+  lane->depth = depth;
+  return lane;
+}
+
+TlLane *
+tl_track_add_lane (TlTrack *self)
+{
+  TlLane *lane = new_lane (self, self->kind == TL_TRACK_THREAD ? self->lanes->len : 0);
+
+  if (lane != NULL)
+    g_ptr_array_add (self->lanes, lane);
+  return lane;
+}
+
+TlLane *
+tl_track_get_lane_below (TlTrack *self, TlLane *lane)
+{
+  if (lane->below == NULL)
+    lane->below = new_lane (self, lane->depth + 1);
+  return lane->below;
+}
+
+static gboolean
+is_free (const TlLane *lane, TlTime time)
+{
+  return !lane->is_open && tl_lane_get_end (lane) <= time;
+}
+
+TlLane *
+tl_track_get_free_lane (TlTrack *self, TlTime time)
+{
+  guint n_first = MIN (self->lanes->len, FIRST_LANES), n_later = self->lanes->len - n_first;
+
+  g_assert (self->kind != TL_TRACK_THREAD);
+
+  for (guint i = 0; i < n_first; i++)
+    if (is_free (tl_track_get_lane (self, i), time))
+      return tl_track_get_lane (self, i);
+  for (guint i = 0; i < MIN (n_later, LATER_LANES); i++)
+    {
+      TlLane *lane = tl_track_get_lane (self, n_first + self->next_probe++ % n_later);
+
+      if (is_free (lane, time))
+        return lane;
+    }
+  return tl_track_add_lane (self);
 }
 
 TlLane *
 tl_track_open (TlTrack *self, TlTime time, guint32 item)
 {
-  TlLane *lane = NULL;
+  TlLane *lane = tl_track_get_free_lane (self, time);
 
-  for (guint i = 0; i < self->lanes->len && lane == NULL; i++)
-    if (!tl_track_get_lane (self, i)->is_open && tl_lane_get_end (tl_track_get_lane (self, i)) <= time)
-      lane = tl_track_get_lane (self, i);
-
-  if (lane == NULL)
-    lane = tl_track_add_lane (self);
   if (lane != NULL)
     tl_lane_begin (lane, time, item);
 
@@ -86,14 +140,19 @@ tl_gaps_close (TlGaps *self, TlTime time)
 TlTrackView
 tl_track_view (const TlTrack *self, TlTime now, TlArena *arena)
 {
-  TlLaneView *lanes = tl_arena_new (arena, TlLaneView, self->lanes->len);
-  TlTrackView view = { self->kind, self->owner, self->lanes->len, lanes, 0 };
+  TlTrackView view = { .kind = self->kind, .owner = self->owner };
+  TlLaneView *next;
 
-  for (guint i = 0; i < view.n_lanes; i++)
-    {
-      lanes[i] = tl_lane_view (tl_track_get_lane (self, i), now, arena);
-      view.n_slices += tl_lane_view_get_size (&lanes[i]);
-    }
+  for (guint i = 0; i < self->lanes->len; i++)
+    for (const TlLane *lane = tl_track_get_lane (self, i); lane != NULL; lane = lane->below)
+      view.n_lanes++;
+  view.lanes = next = tl_arena_new (arena, TlLaneView, view.n_lanes);
+  for (guint i = 0; i < self->lanes->len; i++)
+    for (const TlLane *lane = tl_track_get_lane (self, i); lane != NULL; lane = lane->below)
+      {
+        *next = tl_lane_view (lane, now, arena);
+        view.n_slices += tl_lane_view_get_size (next++);
+      }
 
   return view;
 }

@@ -1,11 +1,15 @@
-/* A track is the lanes of one thread, or of one set of things that overlap. */
+/* A track is the lanes of one thread, or of one set of things that overlap.
+ *
+ * Each lane has a depth. The slices of a lane of depth 0 have no parents, and those of a deeper lane lie
+ * inside the slices of the lane before it. So a thread's lanes have the depths 0, 1, 2 and so on, and a track
+ * whose slices only overlap has many lanes of depth 0. */
 
 #pragma once
 
 #include "model/tl-trace.h"
 
-#define TL_MAX_LANES_PER_TRACK 4096
-#define TL_MAX_LANES (1 << 18)
+#define TL_MAX_DEPTH 4096
+#define TL_MAX_LANES (1 << 20)
 
 typedef enum
 {
@@ -15,7 +19,7 @@ typedef enum
   TL_TRACK_FILES,   /* packed: items are file operations */
   TL_TRACK_GAPS,    /* packed: where records were lost */
   TL_TRACK_SAMPLES, /* one lane of moments: items are samples */
-  TL_TRACK_BAND,    /* packed: items are labels */
+  TL_TRACK_BAND,    /* packed trees: items are labels */
 } TlTrackKind;
 
 /* The owner of gaps that are not known to be one thread's. */
@@ -32,7 +36,9 @@ typedef struct
   const char *group; /* or NULL */
   guint32 thread;    /* or TL_ANY_THREAD */
   gboolean is_queue;
-  guint64 process; /* these are a queue's, and may be TL_UNKNOWN_ID */
+  guint32 source;          /* tells apart processes of different files or hosts that have one id */
+  const char *source_name; /* such as "rank 1", where that is needed to tell them apart; or NULL */
+  guint64 process;         /* these are a queue's, and may be TL_UNKNOWN_ID */
   guint64 device;
   guint64 queue;
 } TlBand;
@@ -55,17 +61,23 @@ struct _TlTrack
 {
   TlTrace *trace;
   TlTrackKind kind;
-  guint32 owner; /* the thread; for frames, the TlFrameKind; for a band, its row */
-  GPtrArray *lanes;
+  guint32 owner;    /* the thread; for frames, the TlFrameKind; for a band, its row */
+  GPtrArray *lanes; /* without those that hang `below` one of these */
   guint depth;
+  guint next_probe; /* where the search for a free lane goes on, in a track with very many */
 };
 
 /* The trace owns the result. */
 TlTrack *tl_trace_add_track (TlTrace *trace, TlTrackKind kind, guint32 owner);
 void tl_track_free (TlTrack *self);
 
-/* Returns NULL, and counts a diagnostic, past the limits. */
+/* These return NULL, and count a diagnostic, past the limits. */
 TlLane *tl_track_add_lane (TlTrack *self);
+/* A lane of depth 0 that is free from @time on. It is the first such, unless there are hundreds. */
+TlLane *tl_track_get_free_lane (TlTrack *self, TlTime time);
+/* The lane for the children of the slices in @lane. Adding one moves later lanes in the track's views, so it
+ * is for tracks that are built whole between two snapshots. */
+TlLane *tl_track_get_lane_below (TlTrack *self, TlLane *lane);
 
 static inline TlLane *
 tl_track_get_lane (const TlTrack *self, guint index)
@@ -133,6 +145,20 @@ static inline gboolean
 tl_track_view_has_labels (const TlTrackView *view)
 {
   return tl_track_kind_has_labels (view->kind);
+}
+
+/* Whether the slices in @lane have their children in the next lane. */
+static inline gboolean
+tl_track_view_has_lane_below (const TlTrackView *view, guint lane)
+{
+  return lane + 1 < view->n_lanes && view->lanes[lane + 1].depth > 0;
+}
+
+/* A region only names a stretch of time. It has no self time, and is in no call tree. */
+static inline gboolean
+tl_track_view_is_work (const TlTrackView *view)
+{
+  return view->kind != TL_TRACK_REGIONS;
 }
 
 gboolean tl_track_view_find (const TlTrackView *view, TlInstance instance, guint32 *lane, guint32 *ordinal);

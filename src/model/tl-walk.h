@@ -1,5 +1,5 @@
-/* Reads a track's slices depth first, each parent before its children. On a packed track every slice is
- * a root. It is inline because statistics call it a hundred million times. */
+/* Reads a track's slices depth first, each parent before its children. It is inline because statistics
+ * call it a hundred million times. */
 
 #pragma once
 
@@ -11,29 +11,39 @@ typedef struct
   TlTime parent_end;
 } TlWalkLevel;
 
+/* It goes through one lane of depth 0 and the lanes below that, and then through the next. */
 typedef struct
 {
-  TlWalkLevel *levels; /* one per lane, then an empty one */
-  guint n_lanes;
-  guint lane;
-  gboolean nested;
+  const TlTrackView *track;
   TlRange range;
+  TlWalkLevel *levels; /* one for each depth, then an empty one */
+  guint depth;
+  guint next_lane; /* the first that has no level yet */
 } TlWalk;
+
+static inline void
+tl_walk_enter_next_lanes (TlWalk *walk)
+{
+  TlWalkLevel *level = walk->levels;
+
+  for (gboolean has_lane = walk->next_lane < walk->track->n_lanes; has_lane; level++)
+    {
+      const TlLaneView *lane = &walk->track->lanes[walk->next_lane];
+
+      tl_lane_iter_init (&level->iter, lane, tl_lane_view_seek (lane, walk->range.from));
+      level->parent_end = TL_TIME_MAX;
+      has_lane = tl_track_view_has_lane_below (walk->track, walk->next_lane++);
+    }
+  level->iter.ordinal = 0;
+  level->iter.block[0] = (TlSlice){ TL_TIME_MAX, TL_TIME_MAX, 0 };
+}
 
 static inline TlWalk
 tl_walk_begin (const TlTrackView *track, TlRange range)
 {
-  TlWalk walk = { g_new0 (TlWalkLevel, track->n_lanes + 1), track->n_lanes, 0, track->kind == TL_TRACK_THREAD,
-                  range };
+  TlWalk walk = { track, range, g_new0 (TlWalkLevel, MIN (track->n_lanes, TL_MAX_DEPTH) + 1) };
 
-  for (guint i = 0; i < track->n_lanes; i++)
-    {
-      tl_lane_iter_init (&walk.levels[i].iter, &track->lanes[i],
-                         tl_lane_view_seek (&track->lanes[i], range.from));
-      walk.levels[i].parent_end = TL_TIME_MAX;
-    }
-  walk.levels[track->n_lanes].iter.block[0] = (TlSlice){ TL_TIME_MAX, TL_TIME_MAX, 0 };
-
+  tl_walk_enter_next_lanes (&walk);
   return walk;
 }
 
@@ -49,25 +59,28 @@ tl_walk_next (TlWalk *walk, TlSlice *slice, guint *depth)
 {
   for (;;)
     {
-      TlWalkLevel *level = &walk->levels[walk->lane];
+      TlWalkLevel *level = &walk->levels[walk->depth];
 
       *slice = *tl_lane_iter_get (&level->iter);
 
       if (slice->end <= level->parent_end && slice->start < walk->range.to)
         {
           tl_lane_iter_advance (&level->iter);
-          *depth = walk->nested ? walk->lane : 0;
-          if (walk->nested && tl_lane_iter_get (&level[1].iter)->end <= slice->end)
+          *depth = walk->depth;
+          if (tl_lane_iter_get (&level[1].iter)->end <= slice->end)
             {
               level[1].parent_end = slice->end;
-              walk->lane++;
+              walk->depth++;
             }
           return TRUE;
         }
 
-      if (walk->lane == (walk->nested ? 0 : walk->n_lanes))
+      if (walk->depth > 0)
+        walk->depth--;
+      else if (walk->next_lane < walk->track->n_lanes)
+        tl_walk_enter_next_lanes (walk);
+      else
         return FALSE;
-      walk->lane += walk->nested ? -1 : 1;
     }
 }
 

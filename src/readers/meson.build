@@ -8,7 +8,9 @@ readers_lib = static_library(
   'ctf/tl-ctf.c',
   'intervals/tl-intervals-files.c',
   'intervals/tl-intervals-lanes.c',
+  'intervals/tl-intervals-launches.c',
   'intervals/tl-intervals-links.c',
+  'intervals/tl-intervals-times.c',
   'intervals/tl-intervals.c',
   'json/tl-chrome-event.c',
   'json/tl-chrome.c',
@@ -19,6 +21,7 @@ readers_lib = static_library(
   'perf/tl-perf-queue.c',
   'perf/tl-perf-records.c',
   'perf/tl-perf-registers.c',
+  'perf/tl-perf-stacks.c',
   'perf/tl-perf-system.c',
   'perf/tl-perf.c',
   'perf/tl-simpleperf.c',
@@ -35,6 +38,7 @@ readers_lib = static_library(
   'strace/tl-strace-time.c',
   'strace/tl-strace.c',
   'symbian/tl-symbian.c',
+  'tl-copies.c',
   'tl-feed.c',
   'tl-folder.c',
   'tl-gunzip.c',
@@ -75,4 +79,9 @@ readers_lib = static_library(
 
 readers = declare_dependency(link_with: readers_lib, include_directories: source_root, dependencies: readers_deps)
 
-ctf_worker_sources = files('ctf/worker/main.c', 'ctf/worker/tl-ctf-salvage.c', 'ctf/worker/tl-ctf-writer.c')
+ctf_worker_sources = files(
+  'ctf/worker/main.c',
+  'ctf/worker/tl-ctf-packet-fix.c',
+  'ctf/worker/tl-ctf-salvage.c',
+  'ctf/worker/tl-ctf-writer.c',
+)

@@ -43,25 +43,32 @@ static const TlAnomaly bad_compression = {
 static const TlAnomaly read_error = { "read-error", TL_SEVERITY_DAMAGE,
                                       N_ ("The file could not be read to its end") };
 
+static TlCursor
+fill_head (GInputStream *stream, gsize wanted, GCancellable *cancellable, GError **error)
+{
+  GBufferedInputStream *buffered = G_BUFFERED_INPUT_STREAM (stream);
+  gconstpointer bytes;
+  gsize size;
+
+  g_buffered_input_stream_set_buffer_size (buffered, wanted);
+  while (g_buffered_input_stream_get_available (buffered) < wanted
+         && g_buffered_input_stream_fill (buffered, -1, cancellable, error) > 0)
+    continue;
+  bytes = g_buffered_input_stream_peek_buffer (buffered, &size);
+  return tl_cursor (bytes, size);
+}
+
 /* Wraps @source in a buffer that holds its first bytes. */
 static GInputStream *
 peek (GInputStream *source, TlCursor *head, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GInputStream) stream = g_buffered_input_stream_new_sized (source, TL_READER_HEAD_SIZE);
-  GBufferedInputStream *buffered = G_BUFFERED_INPUT_STREAM (stream);
   g_autoptr (GError) failure = NULL;
-  gconstpointer bytes;
-  gsize size;
 
-  while (g_buffered_input_stream_get_available (buffered) < TL_READER_HEAD_SIZE
-         && g_buffered_input_stream_fill (buffered, -1, cancellable, &failure) > 0)
-    continue;
-
-  bytes = g_buffered_input_stream_peek_buffer (buffered, &size);
-  *head = tl_cursor (bytes, size);
+  *head = fill_head (stream, TL_READER_HEAD_SIZE, cancellable, &failure);
 
   /* A failure after the first bytes comes up again when the reader gets that far. */
-  if (size == 0 && failure != NULL)
+  if (!tl_cursor_more (head) && failure != NULL)
     {
       g_propagate_error (error, g_steal_pointer (&failure));
       return NULL;
@@ -81,9 +88,27 @@ is_archive (TlCursor head)
   return tl_cursor_starts_with (tl_cursor_from (head, 257), "ustar");
 }
 
-const TlReader *
-tl_reader_open (GInputStream *source, GInputStream **stream, GCancellable *cancellable, GError **error)
+static gboolean
+is_sure_of (const TlReader *reader, TlCursor head)
 {
+  return reader != NULL && (reader->is_sure == NULL || reader->is_sure (head));
+}
+
+/* An archive's members may show through, so no reader is asked about one. */
+static const TlReader *
+find_reader (TlCursor head, gboolean is_long)
+{
+  for (const TlReader *const *reader = tl_readers; *reader != NULL && !is_archive (head); reader++)
+    if ((!is_long || (*reader)->may_start_late) && (*reader)->recognise (head))
+      return *reader;
+  return NULL;
+}
+
+const TlReader *
+tl_reader_open (GInputStream *source, gsize max_head_size, GInputStream **stream, gboolean *is_sure,
+                GCancellable *cancellable, GError **error)
+{
+  const TlReader *reader;
   TlCursor head;
   g_autoptr (GInputStream) content = peek (source, &head, cancellable, error);
 
@@ -99,12 +124,20 @@ tl_reader_open (GInputStream *source, GInputStream **stream, GCancellable *cance
 
   if (tl_cursor_skip (&head, TL_UTF8_BOM))
     g_input_stream_skip (content, strlen (TL_UTF8_BOM), cancellable, NULL);
-  for (const TlReader *const *reader = tl_readers; *reader != NULL; reader++)
-    if ((*reader)->recognise (head))
-      {
-        *stream = g_steal_pointer (&content);
-        return *reader;
-      }
+  reader = find_reader (head, FALSE);
+  if (!is_sure_of (reader, head) && max_head_size > TL_READER_HEAD_SIZE)
+    {
+      head = fill_head (content, max_head_size, cancellable, NULL);
+      if (!is_sure_of (reader, head) && find_reader (head, TRUE) != NULL)
+        reader = find_reader (head, TRUE);
+    }
+  if (reader != NULL)
+    {
+      if (is_sure != NULL)
+        *is_sure = is_sure_of (reader, head);
+      *stream = g_steal_pointer (&content);
+      return reader;
+    }
 
   tl_reading_refuse (
       error, "%s",

@@ -11,6 +11,8 @@ G_BEGIN_DECLS
 
 /* How much of a file's start a reader sees when it is asked to recognise it. */
 #define TL_READER_HEAD_SIZE 4096
+/* How far the search goes in a file that the user named, if no reader is sure of its start. */
+#define TL_READER_LONG_HEAD_SIZE (1 << 20)
 
 typedef struct _TlReading TlReading;
 
@@ -24,15 +26,25 @@ struct _TlReading
   void (*publish) (TlReading *self);
 
   GFile *file;      /* that of `stream`, or NULL for standard input */
+  const char *name; /* what users know the file by, or NULL */
   const char *path; /* for a reader that needs a file, where the same bytes lie on this machine */
   guint n_offers;
   gboolean has_several; /* the input is a folder of files */
+  gboolean was_empty;   /* the reader found no events in the current file */
   /* Moves `stream` and `file` on to the folder's next file, if there is one. */
   gboolean (*advance) (TlReading *self);
 
   /* At the end of the input, waits and says whether to try again. May be NULL. */
   gboolean (*await_more) (TlReading *self);
 };
+
+/* What must be equal for one file of a folder to be a copy of another. */
+typedef enum
+{
+  TL_IDENTITY_CONTENT,
+  TL_IDENTITY_NAME_AND_CONTENT, /* the name says whose events the file has */
+  TL_IDENTITY_FOLDER,           /* the file only describes those beside it */
+} TlFileIdentity;
 
 typedef struct
 {
@@ -44,16 +56,24 @@ typedef struct
   gboolean (*dump) (TlReading *reading, GOutputStream *output, GError **error);
   /* Whether two files of one folder, by their base names, are parts of one trace. NULL means never. */
   gboolean (*joins) (const char *name, const char *other);
-  gboolean needs_file; /* it seeks, so piped or compressed input is first copied to the cache */
-  gboolean can_follow; /* it shows a file that is still being written as far as that goes */
+  /* For a reader that recognises more than its own format, such as all JSON. NULL means always. */
+  gboolean (*is_sure) (TlCursor head);
+  TlFileIdentity identity;
+  /* For a file that a producer derives from another beside it, a pattern for the other's name. May be NULL.
+   */
+  const char *(*original_pattern) (const char *name);
+  gboolean may_start_late; /* after other text, such as a program's own output */
+  gboolean needs_file;     /* it seeks, so piped or compressed input is first copied to the cache */
+  gboolean can_follow;     /* it shows a file that is still being written as far as that goes */
 } TlReader;
 
 /* Ends with NULL. Where a folder has several formats, the first is read. */
 extern const TlReader *const tl_readers[];
 
-/* Returns the reader for the content of @source, and in @stream that content, decompressed. */
-const TlReader *tl_reader_open (GInputStream *source, GInputStream **stream, GCancellable *cancellable,
-                                GError **error);
+/* Returns the reader for the content of @source, and in @stream that content, decompressed. It looks at no
+ * more than @max_head_size bytes. @is_sure may be NULL. */
+const TlReader *tl_reader_open (GInputStream *source, gsize max_head_size, GInputStream **stream,
+                                gboolean *is_sure, GCancellable *cancellable, GError **error);
 
 /* Reads on. Returns 0 at the end, which a failing disk or damaged gzip data brings early and with a
  * diagnostic. Returns -1 only when cancelled or out of memory. */

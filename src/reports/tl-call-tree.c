@@ -118,6 +118,8 @@ add_track (TlCallTree *self, const TlRun *run, const TlTimerSet *timers, guint t
                         tl_slice_is_finished (&slice) };
       level->node->count += level->is_weighed;
       level->node->weight += level->is_weighed ? duration : 0;
+      if (G_UNLIKELY (view->kind == TL_TRACK_BAND) && level->is_weighed)
+        level->node->weight -= tl_snapshot_get_enclosed_time (run->snapshot, view, &slice, run->range);
       stack[depth].node->weight -= stack[depth].is_weighed ? duration : 0;
       note_example (level->node, TL_SUBJECT_SLICE, tl_instance_of (&slice, track), duration);
     }
@@ -129,7 +131,8 @@ tl_call_tree_add_slices (TlCallTree *self, const TlRun *run, gboolean by_thread)
   g_auto (TlTimerSet) timers = tl_timer_set_make (run->snapshot, TL_TIMERS_BY_NAME);
 
   for (guint i = 0; i < run->snapshot->tracks->len && !g_cancellable_is_cancelled (run->cancellable); i++)
-    if (tl_run_takes_track (run, tl_snapshot_get_track (run->snapshot, i)))
+    if (tl_run_takes_track (run, tl_snapshot_get_track (run->snapshot, i))
+        && tl_track_view_is_work (tl_snapshot_get_track (run->snapshot, i)))
       add_track (self, run, &timers, i, by_thread);
 }
 

@@ -226,7 +226,7 @@ describe_slice (TlDetailsBuilder *self, TlSubject subject)
   tl_details_take_field (self, _ ("Duration"),
                          tl_slice_is_finished (&slice) ? tl_format_duration (slice.end - slice.start)
                                                        : g_strdup (_ ("Unfinished")));
-  if (track->kind == TL_TRACK_THREAD && subject.lane + 1 < track->n_lanes && tl_slice_is_finished (&slice))
+  if (tl_track_view_has_lane_below (track, subject.lane) && tl_slice_is_finished (&slice))
     add_self_time (self, &slice, &track->lanes[subject.lane + 1]);
   if (track->kind == TL_TRACK_THREAD || track->kind == TL_TRACK_FILES)
     add_thread (self, track->owner);

@@ -1,7 +1,10 @@
 #include "reports/tl-file-scan.h"
 
+#include <glib/gi18n.h>
+
 #include "base/tl-interval-set.h"
 #include "base/tl-pages.h"
+#include "base/tl-units.h"
 
 static void
 free_set (gpointer set)
@@ -46,6 +49,22 @@ judge_read (TlFileScan *self, TlFileStep *step, TlIntervalSet **already_read)
       && get_end_offset (tl_snapshot_get_file_op (self->run->snapshot, previous - 1)) != step->op->offset;
 }
 
+static void
+remark_on_upper_bounds (TlFileScan *self)
+{
+  g_autofree char *count = tl_format_count (self->n_upper_bounds);
+
+  if (self->n_upper_bounds > 0)
+    tl_table_add_remark (
+        self->run->table,
+        ngettext (
+            "%s read ran in the background and its end was recorded late, so its duration is an upper bound.",
+            "%s reads ran in the background and their ends were recorded late, so their durations are upper "
+            "bounds.",
+            self->n_upper_bounds),
+        count);
+}
+
 gboolean
 tl_file_scan_next (TlFileScan *self, TlFileStep *step)
 {
@@ -54,6 +73,8 @@ tl_file_scan_next (TlFileScan *self, TlFileStep *step)
   const TlFileOp *op;
   guint32 row, path;
 
+  if (self->position == self->n_ops)
+    remark_on_upper_bounds (self);
   if (self->position == self->n_ops || tl_run_should_stop (self->run, self->position))
     return FALSE;
   op = tl_snapshot_get_file_op (snapshot, row = self->order[self->position++].row);
@@ -73,6 +94,8 @@ tl_file_scan_next (TlFileScan *self, TlFileStep *step)
   if (!step->outcome.finished)
     return TRUE;
   step->duration = step->outcome.end - op->start;
+  step->is_upper_bound = step->is_chosen && tl_file_op_ran_in_background (op, snapshot);
+  self->n_upper_bounds += step->is_upper_bound;
 
   already_read = (TlIntervalSet **) &g_ptr_array_index (self->already_read, step->path);
   if (op->flags & TL_FILE_REPLACED || (op->kind == TL_FILE_WRITE && !step->has_offset))
@@ -106,6 +129,39 @@ tl_file_ops_omit_callers (const TlRun *run)
     return;
   tl_table_omit_column (run->table, "function");
   tl_table_omit_column (run->table, "location");
+}
+
+gboolean
+tl_file_op_find_frame (const TlFileOp *op, const TlSnapshot *snapshot, TlFrameKind *kind, guint32 *index)
+{
+  for (*kind = 0; *kind < TL_N_FRAME_KINDS; (*kind)++)
+    {
+      guint32 count = tl_rows_count_below (snapshot->frames[*kind], offsetof (TlFrame, start), op->start + 1);
+
+      *index = count - 1;
+      if (count > 0 && tl_rows_get (snapshot->frames[*kind], TlFrame, *index)->thread == op->thread
+          && op->start < tl_snapshot_get_frame_span (snapshot, *kind, *index).to)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+gboolean
+tl_file_op_ran_in_background (const TlFileOp *op, const TlSnapshot *snapshot)
+{
+  const TlTrackView *track = tl_snapshot_get_thread_track (snapshot, op->thread);
+  TlTime end = tl_snapshot_get_end (snapshot, &op->end);
+  TlFrameKind kind;
+  guint32 frame;
+  TlSlice scope;
+
+  if (op->kind != TL_FILE_READ || end == TL_TIME_OPEN || op->ending == TL_FILE_ENDED_ELSEWHERE)
+    return FALSE;
+  return op->ending == TL_FILE_ENDED_UNSEEN
+         || (tl_file_op_find_frame (op, snapshot, &kind, &frame)
+             && end > tl_snapshot_get_frame_span (snapshot, kind, frame).to)
+         || (track != NULL && tl_track_view_find_innermost (track, op->start, &scope) && end > scope.end
+             && tl_slice_is_finished (&scope));
 }
 
 const char *

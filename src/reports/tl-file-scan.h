@@ -26,10 +26,11 @@ typedef struct
   guint32 row;
   const TlFileOp *op;
   TlFileOutcome outcome;
-  gint64 duration;     /* 0 while unfinished */
-  guint32 path;        /* paths are numbered from 0, by first use */
-  gboolean is_chosen;  /* by the range and the threads */
-  gboolean has_offset; /* one that can be trusted */
+  gint64 duration;         /* 0 while unfinished */
+  gboolean is_upper_bound; /* of `duration`; see tl_file_op_ran_in_background() */
+  guint32 path;            /* paths are numbered from 0, by first use */
+  gboolean is_chosen;      /* by the range and the threads */
+  gboolean has_offset;     /* one that can be trusted */
   guint64 reread_bytes;
   gboolean is_seek; /* it does not start where the last read of this open file ended */
 } TlFileStep;
@@ -43,6 +44,7 @@ typedef struct
   TlIdMap paths;
   GPtrArray *already_read; /* a TlIntervalSet for each path */
   TlIdMap last_reads;
+  guint64 n_upper_bounds;
 } TlFileScan;
 
 /* With --path, it covers that path alone. */
@@ -56,6 +58,14 @@ gboolean tl_file_ops_need_symbols (const TlSnapshot *snapshot, const TlQuery *qu
 
 /* Omits the columns `function` and `location`, if the trace cannot fill them. */
 void tl_file_ops_omit_callers (const TlRun *run);
+
+/* Whether a finished read was left running while its thread went on, so that its end is only when that was
+ * noticed. A Windows game logs the end of a read-ahead at the next seek or close. */
+gboolean tl_file_op_ran_in_background (const TlFileOp *op, const TlSnapshot *snapshot);
+
+/* The frame of @op's own thread in which it began. Returns FALSE if there is none. */
+gboolean tl_file_op_find_frame (const TlFileOp *op, const TlSnapshot *snapshot, TlFrameKind *kind,
+                                guint32 *index);
 
 /* The name of the innermost slice around the start of @op, or NULL. */
 const char *tl_file_op_find_scope (const TlFileOp *op, const TlSnapshot *snapshot);

@@ -86,7 +86,14 @@ merge (Case *self, const Case *other)
 static void
 blame (Case *self, const TlFileStep *step, guint64 bytes, gint64 cost)
 {
-  merge (self, &(Case){ 1, bytes, cost, step->row, cost, !(step->op->flags & TL_FILE_BY_LOADER) });
+  /* Nobody knows how long a read in the background took, and nobody waited for it. */
+  cost = step->is_upper_bound ? 0 : cost;
+  merge (self, &(Case){ .count = 1,
+                        .bytes = bytes,
+                        .cost = cost,
+                        .costliest = step->row,
+                        .highest_cost = cost,
+                        .by_program = !(step->op->flags & TL_FILE_BY_LOADER) });
 }
 
 static Path *
@@ -155,16 +162,13 @@ static gint64 *
 find_blocked_time (Finder *self, const TlFileOp *op)
 {
   const TlSnapshot *snapshot = self->run->snapshot;
+  TlFrameKind kind;
+  guint32 frame;
 
-  for (guint kind = 0; kind < TL_N_FRAME_KINDS && !op->ended_elsewhere; kind++)
-    {
-      guint32 count = tl_rows_count_below (snapshot->frames[kind], offsetof (TlFrame, start), op->start + 1);
-
-      if (count > 0 && tl_rows_get (snapshot->frames[kind], TlFrame, count - 1)->thread == op->thread
-          && op->start < tl_snapshot_get_frame_span (snapshot, kind, count - 1).to)
-        return &self->blocked[kind][count - 1];
-    }
-  return NULL;
+  if (op->ending != TL_FILE_ENDED_ON_ITS_THREAD || !tl_file_op_find_frame (op, snapshot, &kind, &frame)
+      || tl_file_op_ran_in_background (op, snapshot))
+    return NULL;
+  return &self->blocked[kind][frame];
 }
 
 static void
@@ -250,13 +254,13 @@ describe (TlAdviceKind kind, const Case *found, guint n_paths)
                     "%s operations held up a frame’s thread. Move them to another thread.", found->count),
           count);
     default:
-      return n_paths > 1 ? g_strdup_printf (
-                 ngettext ("It was looked for in vain in %u folder. Shorten the search.",
-                           "It was looked for in vain in %u folders. Shorten the search.", n_paths),
-                 n_paths)
-                         : g_strdup_printf (ngettext ("%s attempt to open it failed.",
-                                                      "%s attempts to open it failed.", found->count),
-                                            count);
+      return n_paths > 1
+                 ? g_strdup_printf (ngettext ("It was not found in %u folder. Shorten the search.",
+                                              "It was not found in %u folders. Shorten the search.", n_paths),
+                                    n_paths)
+                 : g_strdup_printf (ngettext ("%s attempt to open it failed.",
+                                              "%s attempts to open it failed.", found->count),
+                                    count);
     }
 }
 

@@ -25,8 +25,9 @@ tl_gpu_scan_next (TlGpuScan *self)
   while (!tl_run_takes_gpu_op (run, self->op));
 
   queue = tl_gpu_op_get_queue (self->op, run->snapshot);
-  self->device =
-      tl_pool_add (&self->devices, (guint64[]){ queue->process, queue->device }, 2 * sizeof (guint64)) - 1;
+  self->device = tl_pool_add (&self->devices, (guint64[]){ queue->source, queue->process, queue->device },
+                              3 * sizeof (guint64))
+                 - 1;
   if (self->device == self->ends->len)
     g_array_append_val (self->ends, (TlTime){ TL_TIME_MIN });
   end = &g_array_index (self->ends, TlTime, self->device);

@@ -5,6 +5,7 @@
 static const TlColumnSpec columns[] = {
   { "name", N_ ("Event"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
   { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
+  { "used", N_ ("Used"), TL_UNIT_BOOLEAN },
   { NULL },
 };
 
@@ -13,7 +14,8 @@ fill (const TlTable *table, gconstpointer item, TlRow *row)
 {
   const TlEventCount *events = item;
 
-  tl_row_set (row, tl_cell_text (events->name), tl_cell_uint (events->count));
+  tl_row_set (row, tl_cell_text (events->name), tl_cell_uint (events->count),
+              tl_cell_uint (!events->is_skipped));
 }
 
 static gboolean
@@ -34,7 +36,7 @@ collect (TlRun *run, GError **error)
 const TlReport tl_events_report = {
   .name = "events",
   .title = N_ ("Events"),
-  .summary = N_ ("Each kind of record in the file"),
+  .summary = N_ ("Each kind of record in the file, and whether it was used"),
   .schema = { columns, sizeof (TlEventCount), fill },
   .default_sort = "count",
   .has_data = has_data,

@@ -27,6 +27,7 @@ static const TlColumnSpec columns[] = {
   { "metadata", N_ ("Metadata"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
   { "function", N_ ("Function"), TL_UNIT_TEXT },
   { "location", N_ ("Source"), TL_UNIT_TEXT },
+  { "upper_bound", N_ ("Duration Is an Upper Bound"), TL_UNIT_BOOLEAN, TL_COLUMN_MINOR },
   { NULL },
 };
 
@@ -52,7 +53,8 @@ fill (const TlTable *table, gconstpointer data, TlRow *row)
               tl_cell_text (tl_file_op_find_scope (op, snapshot)),
               tl_row_take_text (row, tl_trace_describe_metadata (snapshot->trace, op->metadata)),
               tl_cell_text (tl_table_get_string (table, item->function)),
-              tl_cell_text (tl_table_get_string (table, item->location)));
+              tl_cell_text (tl_table_get_string (table, item->location)),
+              tl_cell_if (outcome.finished, tl_cell_uint (tl_file_op_ran_in_background (op, snapshot))));
 }
 
 static TlSubject
@@ -73,6 +75,8 @@ collect (TlRun *run, GError **error)
       *tl_table_add (run->table, Item) =
           (Item){ step.row, tl_caller_finder_find (&callers, step.op->callstack, TL_CALLER_FUNCTION),
                   tl_caller_finder_find (&callers, step.op->callstack, TL_CALLER_LOCATION) };
+  if (scan.n_upper_bounds == 0)
+    tl_table_omit_column (run->table, "upper_bound");
   tl_file_ops_omit_callers (run);
   return TRUE;
 }

@@ -63,6 +63,7 @@ static const TlColumnSpec usage_columns[] = {
   { "copy_bytes", N_ ("Copied"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
   { "copy_bytes_per_second", N_ ("Copied per Second"), TL_UNIT_BYTES,
     TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
+  { "source", N_ ("Source"), TL_UNIT_TEXT },
   { NULL },
 };
 
@@ -201,7 +202,7 @@ fill_usage (const TlTable *table, gconstpointer item, TlRow *row)
               tl_cell_int (span), tl_cell_real (100.0 * (double) usage->busy / (double) MAX (span, 1)),
               tl_cell_uint (usage->n_ops), tl_cell_uint (usage->n_unlaunched),
               tl_cell_if (usage->copy_bytes > 0, tl_cell_uint (usage->copy_bytes)),
-              rate_cell (usage->copy_bytes, usage->copy_time));
+              rate_cell (usage->copy_bytes, usage->copy_time), tl_cell_text (usage->queue->source_name));
 }
 
 static TlSubject
@@ -214,6 +215,7 @@ static gboolean
 collect_usage (TlRun *run, GError **error)
 {
   g_auto (TlGpuScan) scan = tl_gpu_scan_begin (run);
+  gboolean has_sources = FALSE;
 
   while (tl_gpu_scan_next (&scan))
     {
@@ -226,6 +228,7 @@ collect_usage (TlRun *run, GError **error)
       usage = tl_column_at (&run->table->items, scan.device);
       usage->busy += MAX (scan.span.to - MAX (scan.span.from, scan.busy_until), 0);
       usage->span.to = MAX (usage->span.to, scan.span.to);
+      has_sources |= usage->queue->source_name != NULL;
       usage->n_ops++;
       usage->n_unlaunched += op->launch.start == TL_TIME_OPEN;
       if (op->kind == TL_GPU_COPY && op->bytes != TL_UNKNOWN_ID)
@@ -234,6 +237,8 @@ collect_usage (TlRun *run, GError **error)
           usage->copy_time = MIN (usage->copy_time + op->end - op->slice.start, G_MAXINT64 / 2);
         }
     }
+  if (!has_sources)
+    tl_table_omit_column (run->table, "source");
   return TRUE;
 }
 

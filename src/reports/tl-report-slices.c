@@ -11,11 +11,9 @@
 typedef struct
 {
   guint32 ordinal;
-  guint32 track : 20;
-  guint32 lane : 12;
+  guint32 track;
+  guint32 lane;
 } Item;
-
-G_STATIC_ASSERT (TL_MAX_LANES_PER_TRACK <= 1 << 12);
 
 typedef struct
 {

@@ -7,38 +7,136 @@
 #include "base/tl-pattern.h"
 #include "base/tl-units.h"
 
-/* perf adds modifiers to a name, as in "cycles:u". */
+/* Names are compared without regard to case. With @ignores_modifiers, "cycles" also names "cycles:u". */
 static gboolean
-is_called (const TlSampleEvent *event, const char *name, gboolean exactly)
+is_called (const char *name, const char *wanted, gboolean ignores_modifiers)
 {
-  return g_ascii_strncasecmp (event->name, name, strlen (name)) == 0
-         && (event->name[strlen (name)] == '\0' || (!exactly && event->name[strlen (name)] == ':'));
+  gsize length = strlen (wanted);
+
+  return name != NULL && g_ascii_strncasecmp (name, wanted, length) == 0
+         && (name[length] == '\0' || (ignores_modifiers && name[length] == ':'));
 }
 
-static gboolean
-find_event (const TlSnapshot *snapshot, const char *wanted, guint32 *index, GError **error)
+/* Lists the events that have samples and are not @excluded, which may be NULL. */
+static char *
+dup_event_names (const TlSnapshot *snapshot, const guint8 *excluded)
 {
-  g_autoptr (GString) names = g_string_new (NULL);
+  GString *names = g_string_new (NULL);
+
+  for (guint32 i = 0; i < snapshot->sample_events->len; i++)
+    if (tl_snapshot_get_sample_event (snapshot, i)->n_samples > 0 && (excluded == NULL || !excluded[i]))
+      g_string_append_printf (names, "%s%s", names->len > 0 ? ", " : "",
+                              tl_snapshot_get_sample_event (snapshot, i)->name);
+  return g_string_free (names, FALSE);
+}
+
+/* Finds the first event with samples that @wanted means, and says whether it means its siblings too. */
+static gboolean
+find_event (const TlSnapshot *snapshot, const char *wanted, guint32 *index, gboolean *takes_siblings)
+{
   guint64 position = 0;
   gboolean is_position =
       wanted == NULL || g_ascii_string_to_unsigned (wanted, 10, 0, G_MAXUINT32, &position, NULL);
 
-  for (guint pass = 0; pass < 2; pass++)
+  for (gboolean ignores_modifiers = FALSE; ignores_modifiers <= !is_position; ignores_modifiers++)
     for (*index = 0; *index < snapshot->sample_events->len; (*index)++)
       {
-        const TlSampleEvent *event = &g_array_index (snapshot->sample_events, TlSampleEvent, *index);
+        const TlSampleEvent *event = tl_snapshot_get_sample_event (snapshot, *index);
 
         if (event->n_samples == 0)
           continue;
-        if (is_position ? pass == 0 && position-- == 0 : is_called (event, wanted, pass == 0))
+        *takes_siblings = is_position ? wanted == NULL : is_called (event->family, wanted, ignores_modifiers);
+        if (is_position ? position-- == 0
+                        : *takes_siblings || is_called (event->name, wanted, ignores_modifiers))
           return TRUE;
-        if (pass == 0)
-          g_string_append_printf (names, "%s%s", names->len > 0 ? ", " : "", event->name);
       }
-  g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA,
-               _ ("the event “%s” has no samples. Those that have are: %s"), wanted != NULL ? wanted : "0",
-               names->str);
   return FALSE;
+}
+
+/* Returns whether each event is chosen, and in @first one that is. */
+static guint8 *
+choose_events (const TlSnapshot *snapshot, const char *wanted, guint32 *first, GError **error)
+{
+  gboolean takes_siblings;
+  guint8 *chosen;
+
+  if (!find_event (snapshot, wanted, first, &takes_siblings))
+    {
+      g_autofree char *names = dup_event_names (snapshot, NULL);
+
+      g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA,
+                   _ ("the event “%s” has no samples. Those that have are: %s"),
+                   wanted != NULL ? wanted : "0", names);
+      return NULL;
+    }
+  chosen = g_new0 (guint8, snapshot->sample_events->len);
+  for (guint32 i = 0; i < snapshot->sample_events->len; i++)
+    chosen[i] = i == *first
+                || (takes_siblings
+                    && tl_sample_events_are_siblings (tl_snapshot_get_sample_event (snapshot, *first),
+                                                      tl_snapshot_get_sample_event (snapshot, i)));
+  return chosen;
+}
+
+static void
+remark_on_events (const TlRun *run, const guint8 *chosen)
+{
+  g_autofree char *others = dup_event_names (run->snapshot, chosen);
+  g_autofree char *n_left_out_text = NULL;
+  g_autofree char *n_timeless_text = NULL;
+  guint64 n_left_out = 0, n_timeless = 0;
+
+  for (guint32 i = 0; i < run->snapshot->sample_events->len; i++)
+    if (chosen[i])
+      n_timeless += tl_snapshot_get_sample_event (run->snapshot, i)->n_timeless;
+    else
+      n_left_out += tl_snapshot_get_sample_event (run->snapshot, i)->n_samples;
+  n_left_out_text = tl_format_count (n_left_out);
+  n_timeless_text = tl_format_count (n_timeless);
+  if (n_left_out > 0)
+    tl_table_add_remark (run->table,
+                         ngettext ("%s sample of another event is left out: %s.",
+                                   "%s samples of other events are left out: %s.", n_left_out),
+                         n_left_out_text, others);
+  if (n_timeless > 0)
+    tl_table_add_remark (
+        run->table,
+        ngettext ("%s sample sums up waits over the whole run, and counts at the end of the trace.",
+                  "%s samples sum up waits over the whole run, and count at the end of the trace.",
+                  n_timeless),
+        n_timeless_text);
+}
+
+static void
+remark_on_idle_samples (const TlRun *run, const guint8 *chosen)
+{
+  const TlSnapshot *snapshot = run->snapshot;
+  g_autofree char *text = NULL;
+  guint64 count = 0;
+
+  for (guint32 thread = 0; thread < snapshot->threads->len; thread++)
+    {
+      guint32 track = snapshot->thread_tracks[thread].samples;
+      const TlLaneView *lane;
+      TlLaneIter iter;
+
+      if (track == 0 || !run->threads[thread] || !tl_snapshot_get_thread (snapshot, thread)->is_idle)
+        continue;
+      lane = &tl_snapshot_get_track (snapshot, track - 1)->lanes[0];
+      for (tl_lane_iter_init (&iter, lane, tl_lane_view_seek (lane, run->range.from));
+           tl_lane_iter_get (&iter)->start < run->range.to; tl_lane_iter_advance (&iter))
+        {
+          const TlSample *sample = tl_snapshot_get_sample (snapshot, tl_lane_iter_get (&iter)->item);
+
+          count += chosen[tl_snapshot_get_sample_context (snapshot, sample->context)->event];
+        }
+    }
+  text = tl_format_count (count);
+  if (count > 0)
+    tl_table_add_remark (
+        run->table,
+        ngettext ("%s sample of idle time is left out.", "%s samples of idle time are left out.", count),
+        text);
 }
 
 gboolean
@@ -47,18 +145,23 @@ tl_sample_selection_init (TlSampleSelection *self, const TlRun *run, GError **er
   const TlSnapshot *snapshot = run->snapshot;
   gboolean takes_idle = tl_query_get (run->query, TL_OPTION_INCLUDE_IDLE) != NULL;
   guint32 event;
+  g_autofree guint8 *events =
+      choose_events (snapshot, tl_query_get (run->query, TL_OPTION_EVENT), &event, error);
 
-  if (!find_event (snapshot, tl_query_get (run->query, TL_OPTION_EVENT), &event, error))
+  if (events == NULL)
     return FALSE;
+  remark_on_events (run, events);
+  if (!takes_idle)
+    remark_on_idle_samples (run, events);
   *self = (TlSampleSelection){ run, tl_pages_new (guint8, snapshot->n_sample_contexts) };
   for (guint32 i = 1; i < snapshot->n_sample_contexts; i++)
     {
       const TlSampleContext *context = tl_snapshot_get_sample_context (snapshot, i);
 
-      self->contexts[i] = context->event == event && run->threads[context->thread]
+      self->contexts[i] = events[context->event] && run->threads[context->thread]
                           && (takes_idle || !tl_snapshot_get_thread (snapshot, context->thread)->is_idle);
     }
-  if (!g_array_index (snapshot->sample_events, TlSampleEvent, event).weighs_time)
+  if (!tl_snapshot_get_sample_event (snapshot, event)->weighs_time)
     tl_table_replace_unit (run->table, TL_UNIT_DURATION, TL_UNIT_COUNT);
   return TRUE;
 }

@@ -81,9 +81,7 @@ scan_track (TlTallies *self, const TlTallyPart *part, const TlSnapshot *snapshot
             GArray *crossers, GCancellable *cancellable)
 {
   const TlTrackView *view = tl_snapshot_get_track (snapshot, track);
-  /* The slices on the thread's own track already share out that time. */
-  gboolean overlaps_thread =
-      view->kind == TL_TRACK_BAND && tl_snapshot_get_track_thread (snapshot, view) != TL_ANY_THREAD;
+  gboolean has_self_time = tl_track_view_is_work (view);
   const TlRange range = part->range;
   const guint32 *by_label = self->timers->by_label;
   TlTally *by_timer = self->by_timer;
@@ -117,8 +115,10 @@ scan_track (TlTallies *self, const TlTallyPart *part, const TlSnapshot *snapshot
       if (G_UNLIKELY (!tl_slice_is_finished (&slice)))
         tally = &ignored;
       stack[height]->in_children += duration;
-      if (G_UNLIKELY (overlaps_thread))
+      if (G_UNLIKELY (!has_self_time))
         tally->in_children += duration;
+      else if (G_UNLIKELY (view->kind == TL_TRACK_BAND))
+        tally->in_children += tl_snapshot_get_enclosed_time (snapshot, view, &slice, range);
       tally->recursive += tally->n_running++ > 0 ? duration : 0;
       stack[++height] = tally;
     }

@@ -126,16 +126,6 @@ walk (Unwinder *self, const TlStackCopy *copy)
   return WALK_IS_CUT;
 }
 
-static guint32
-add_recorded (TlTrace *trace, guint32 callers, guint32 recorded)
-{
-  const TlStackNode *node = tl_column_at (&trace->stack_nodes, recorded);
-
-  return recorded != 0
-             ? tl_trace_add_stack_node (trace, add_recorded (trace, callers, node->caller), node->address)
-             : callers;
-}
-
 static gboolean
 try_to_unwind (Unwinder *self, const TlStackCopy *copy)
 {
@@ -149,7 +139,7 @@ try_to_unwind (Unwinder *self, const TlStackCopy *copy)
     return FALSE;
   for (guint i = self->n_frames; i-- > (copy->is_sampled ? 1 : 0);)
     node = tl_trace_add_stack_node (self->trace, node, self->frames[i]);
-  sample->unwound = add_recorded (self->trace, node, sample->recorded);
+  sample->unwound = tl_trace_join_stacks (self->trace, node, sample->recorded);
   sample->is_cut = outcome == WALK_IS_CUT;
   return TRUE;
 }

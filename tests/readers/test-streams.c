@@ -79,7 +79,7 @@ load (GBytes *bytes, int most)
   g_autoptr (GInputStream) source = trickle (g_memory_input_stream_new_from_bytes (bytes), most);
   g_autoptr (TlTrace) trace = tl_trace_new ();
   g_autoptr (GInputStream) stream = NULL;
-  const TlReader *reader = tl_reader_open (source, &stream, NULL, NULL);
+  const TlReader *reader = tl_reader_open (source, TL_READER_HEAD_SIZE, &stream, NULL, NULL, NULL);
 
   if (reader == NULL || reader->needs_file)
     return NULL;

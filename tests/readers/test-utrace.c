@@ -15,7 +15,7 @@ load (gconstpointer data, gsize size)
   g_autoptr (GInputStream) source = g_memory_input_stream_new_from_data (data, (gssize) size, NULL);
   g_autoptr (GInputStream) stream = NULL;
   g_autoptr (TlTrace) trace = tl_trace_new ();
-  const TlReader *reader = tl_reader_open (source, &stream, NULL, NULL);
+  const TlReader *reader = tl_reader_open (source, TL_READER_HEAD_SIZE, &stream, NULL, NULL, NULL);
 
   return reader != NULL && reader->read (&(TlReading){ stream, NULL, trace }, NULL) ? tl_snapshot_new (trace)
                                                                                     : NULL;

@@ -15,8 +15,9 @@ typedef enum
   TL_CTF_DISCARDED,   /* a 64-bit count */
   TL_CTF_FAILURE,     /* the cause, as text */
   TL_CTF_DONE,
-  TL_CTF_CUT,        /* a 64-bit count of streams that have lost their end */
-  TL_CTF_OVERWRITTEN /* a 64-bit count of packets */
+  TL_CTF_CUT,         /* a 64-bit count of streams that have lost their end */
+  TL_CTF_OVERWRITTEN, /* a 64-bit count of packets */
+  TL_CTF_SHORTENED,   /* a 64-bit count of fields that are past a limit */
 } TlCtfMessage;
 
 /* All but text take 64 bits. */

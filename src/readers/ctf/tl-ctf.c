@@ -18,6 +18,10 @@ static const TlAnomaly overwritten = {
 };
 static const TlAnomaly damaged = { "damaged-stream", TL_SEVERITY_DAMAGE,
                                    N_ ("A stream is damaged, so the rest of the trace is lost") };
+static const TlAnomaly shortened = {
+  "shortened-fields", TL_SEVERITY_DAMAGE,
+  N_ ("Fields were left out or shortened, past 250 in an event, 256 in an array, or 8 levels of nesting")
+};
 static const TlAnomaly cut_stream = {
   "truncated", TL_SEVERITY_DAMAGE, N_ ("Streams are cut short or damaged, so their last events are lost")
 };
@@ -146,6 +150,9 @@ dispatch (Decoder *self, TlCursor body)
     case TL_CTF_CUT:
       tl_diagnostics_add (&self->trace->diagnostics, &cut_stream, tl_cursor_u64 (&body));
       break;
+    case TL_CTF_SHORTENED:
+      tl_diagnostics_add (&self->trace->diagnostics, &shortened, tl_cursor_u64 (&body));
+      break;
     case TL_CTF_FAILURE:
       g_free (self->failure);
       self->failure =
@@ -270,4 +277,4 @@ joins (const char *name, const char *other)
   return g_str_equal (name, other);
 }
 
-const TlReader tl_ctf_reader = { "ctf", recognise, read_ctf, .joins = joins };
+const TlReader tl_ctf_reader = { "ctf", recognise, read_ctf, .joins = joins, .identity = TL_IDENTITY_FOLDER };

@@ -24,8 +24,10 @@ pair_edges (TlIntervals *self, TlStageState *stage)
 
       if (edge->label != TL_NO_LABEL)
         {
-          *tl_column_add (&stage->slices, TlInterval) =
-              (TlInterval){ edge->time, TL_TIME_OPEN, edge->label, edge->arguments };
+          slice = tl_column_append (&stage->slices);
+          *slice = (TlInterval){ edge->time, TL_TIME_OPEN, edge->label, edge->arguments };
+          if (stage->key.kind == TL_STAGE_BAND)
+            ((TlKeyedInterval *) slice)->key = edge->key;
           outer[stage->slices.len - first - 1] = tl_id_map_insert (&innermost, edge->key, stage->slices.len);
         }
       else if (edge->time == TL_TIME_OPEN)
@@ -36,7 +38,7 @@ pair_edges (TlIntervals *self, TlStageState *stage)
         {
           slice = tl_column_at (&stage->slices, open - 1);
           slice->end = edge->time;
-          slice->arguments = slice->arguments != 0 ? slice->arguments : edge->arguments;
+          slice->arguments = tl_trace_join_arguments (self->trace, slice->arguments, edge->arguments);
           if (outer[open - first - 1] != 0)
             tl_id_map_insert (&innermost, edge->key, outer[open - first - 1]);
         }
@@ -73,8 +75,16 @@ dup_device_name (guint64 device)
   return device != TL_UNKNOWN_ID ? g_strdup_printf ("GPU %" G_GUINT64_FORMAT, device) : g_strdup ("GPU");
 }
 
+/* How a stage's process is shown. */
+typedef struct
+{
+  const char *name;   /* or NULL, if it is unknown */
+  const char *source; /* the title of its scope, if another scope has a process with the same id; or NULL */
+  gboolean is_group;  /* there are several, so its name is in that of the track's group */
+} ProcessNaming;
+
 static TlBand
-describe_queue (TlIntervals *self, const TlStageState *stage, const char *process)
+describe_queue (TlIntervals *self, const TlStageState *stage, ProcessNaming process)
 {
   g_autofree char *device = dup_device_name (stage->key.id);
   char *name = stage->name != NULL ? g_strdup (stage->name)
@@ -82,80 +92,214 @@ describe_queue (TlIntervals *self, const TlStageState *stage, const char *proces
                    ? g_strdup_printf ("%s Queue %" G_GUINT64_FORMAT, device, stage->key.queue)
                    : g_strconcat (device, " Copies", NULL);
 
-  return (TlBand){ tl_trace_take_text (self->trace, name),
-                   tl_trace_take_text (self->trace, g_strjoin (", ", device, process, NULL)),
-                   TL_ANY_THREAD,
-                   TRUE,
-                   tl_intervals_get_process (self, stage),
-                   stage->key.id,
-                   stage->key.queue };
+  return (TlBand){
+    .name = tl_trace_take_text (self->trace, name),
+    .group = tl_trace_take_text (self->trace,
+                                 g_strjoin (", ", device, process.is_group ? process.name : NULL, NULL)),
+    .thread = TL_ANY_THREAD,
+    .is_queue = TRUE,
+    .source = stage->key.scope,
+    .source_name = process.source,
+    .process = tl_intervals_get_process (self, stage),
+    .device = stage->key.id,
+    .queue = stage->key.queue,
+  };
 }
+
+/* A slice that later ones may lie inside. */
+typedef struct
+{
+  TlTime end;
+  TlTrack *track;
+  TlLane *lane;
+  guint32 outer; /* the row plus one of the next such slice, or 0 */
+} OpenSlice;
+
+typedef struct
+{
+  TlIntervals *intervals;
+  TlStageState *stage;
+  ProcessNaming process;
+  TlTrack *thread_track; /* or NULL */
+  TlTrack *band;         /* or NULL, until it is needed */
+
+  /* Stacks of open slices, with the one that started last on top. A band has a stack for each key. */
+  TlColumn open;
+  guint32 spare; /* the rows that are free again, as one more stack */
+  guint32 top;
+  TlIdMap tops_by_key;
+} Builder;
 
 static TlTrack *
-add_band (TlIntervals *self, const TlStageState *stage, gboolean names_process, guint32 *index)
+get_band (Builder *self)
 {
-  const char *process = names_process ? tl_intervals_get_process_name (self, stage) : NULL;
-  TlBand *band = tl_column_append (&self->trace->bands);
+  TlTrace *trace = self->intervals->trace;
+  TlStageState *stage = self->stage;
+  TlBand *band;
 
-  *band = stage->key.kind == TL_STAGE_QUEUE  ? describe_queue (self, stage, process)
-          : stage->key.kind == TL_STAGE_BAND ? (TlBand){ stage->name, process, TL_ANY_THREAD }
-                                             : (TlBand){ .thread = stage->thread };
-  *index = self->trace->tracks->len;
-  return tl_trace_add_track (self->trace, TL_TRACK_BAND, self->trace->bands.len - 1);
+  if (self->band != NULL)
+    return self->band;
+  band = tl_column_append (&trace->bands);
+  if (stage->key.kind == TL_STAGE_QUEUE)
+    *band = describe_queue (self->intervals, stage, self->process);
+  else if (stage->key.kind == TL_STAGE_BAND)
+    *band = (TlBand){ stage->name, self->process.is_group ? self->process.name : NULL, TL_ANY_THREAD };
+  else
+    *band = (TlBand){ .thread = stage->thread };
+  *(self->thread_track != NULL ? &stage->overflow : &stage->track) = trace->tracks->len;
+  self->band = tl_trace_add_track (trace, TL_TRACK_BAND, trace->bands.len - 1);
+  return self->band;
+}
+
+static OpenSlice *
+get_open (Builder *self, guint32 number)
+{
+  return number != 0 ? tl_column_at (&self->open, number - 1) : NULL;
 }
 
 static void
-close_slice (TlLane *lane, const TlInterval *slice, TlTime drawn_to)
+push (Builder *self, guint32 *top, OpenSlice slice)
 {
-  if (lane != NULL)
-    lane->open_arguments = slice->arguments;
-  tl_track_close (lane, MIN (slice->end, drawn_to), slice->end != TL_TIME_OPEN);
+  guint32 number = self->spare;
+
+  if (number != 0)
+    self->spare = get_open (self, number)->outer;
+  else
+    {
+      tl_column_append (&self->open);
+      number = self->open.len;
+    }
+  slice.outer = *top;
+  *get_open (self, number) = slice;
+  *top = number;
 }
 
-/* Returns FALSE if the slice sticks out of the one that it starts in. A lane is a depth, and ends with its
- * latest slice. */
-static gboolean
-nest (TlTrack *track, const TlInterval *slice)
+/* Pops the slices that have ended by @time, and returns the innermost of the others, or NULL. */
+static OpenSlice *
+find_innermost (Builder *self, guint32 *top, TlTime time)
 {
-  TlTime limit;
-  TlLane *lane;
+  OpenSlice *open;
 
-  while (track->depth > 0 && tl_lane_get_end (tl_track_get_lane (track, track->depth - 1)) <= slice->start)
-    track->depth--;
-  limit =
-      track->depth > 0 ? tl_lane_get_end (tl_track_get_lane (track, track->depth - 1)) : track->trace->last;
-  if (slice->end > limit && slice->end != TL_TIME_OPEN)
-    return FALSE;
-  lane = tl_track_push (track, slice->start, slice->label);
-  close_slice (lane, slice, limit);
-  return TRUE;
+  while ((open = get_open (self, *top)) != NULL && open->end <= time)
+    {
+      guint32 popped = *top;
+
+      *top = open->outer;
+      open->outer = self->spare;
+      self->spare = popped;
+    }
+  return open;
+}
+
+/* A slice that sticks out of the one it starts in goes in the band, with no parent and no children. @top is
+ * NULL for a slice that does not nest at all. */
+static void
+place (Builder *self, const TlInterval *slice, guint32 *top)
+{
+  const OpenSlice *parent = top != NULL ? find_innermost (self, top, slice->start) : NULL;
+  TlTrack *own = self->thread_track;
+  OpenSlice placed = { 0 };
+
+  if (parent != NULL && slice->end > parent->end && slice->end != TL_TIME_OPEN)
+    {
+      parent = NULL;
+      top = NULL;
+    }
+  placed.end = MIN (slice->end, parent != NULL ? parent->end : self->intervals->trace->last);
+  if (parent != NULL)
+    {
+      placed.track = parent->track;
+      placed.lane = tl_track_get_lane_below (parent->track, parent->lane);
+    }
+  else if (own != NULL && top != NULL)
+    {
+      placed.track = own;
+      placed.lane = own->lanes->len > 0 ? tl_track_get_lane (own, 0) : tl_track_add_lane (own);
+    }
+  else
+    {
+      placed.track = get_band (self);
+      placed.lane = tl_track_get_free_lane (placed.track, slice->start);
+    }
+
+  if (placed.lane != NULL)
+    {
+      tl_lane_begin (placed.lane, slice->start, slice->label);
+      placed.lane->open_arguments = slice->arguments;
+      tl_track_close (placed.lane, placed.end, slice->end != TL_TIME_OPEN);
+      if (top != NULL)
+        push (self, top, placed);
+    }
 }
 
 static void
-build_stage (TlIntervals *self, TlStageState *stage, gboolean names_process)
+build_stage (TlIntervals *intervals, TlStageState *stage, ProcessNaming process)
 {
+  Builder self = { intervals, stage, process, .open = TL_COLUMN_INIT (OpenSlice) };
   tl_autopages TlSortItem *order = NULL;
-  TlTrack *nested = NULL, *packed = NULL;
 
-  pair_edges (self, stage);
+  pair_edges (intervals, stage);
   order = order_slices (&stage->slices);
   if (stage->key.kind == TL_STAGE_THREAD && stage->slices.len > 0)
     {
-      stage->track = self->trace->tracks->len;
-      nested = tl_trace_add_track (self->trace, TL_TRACK_THREAD, stage->thread);
+      stage->track = intervals->trace->tracks->len;
+      self.thread_track = tl_trace_add_track (intervals->trace, TL_TRACK_THREAD, stage->thread);
     }
 
   for (guint32 i = 0; i < stage->slices.len; i++)
     {
       const TlInterval *slice = tl_column_at (&stage->slices, order[i].row);
+      guint32 key = stage->key.kind == TL_STAGE_BAND ? ((const TlKeyedInterval *) slice)->key : 0;
 
-      if (nested != NULL && nest (nested, slice))
-        continue;
-      if (packed == NULL)
-        packed = add_band (self, stage, names_process, nested != NULL ? &stage->overflow : &stage->track);
-      close_slice (tl_track_open (packed, slice->start, slice->label), slice, self->trace->last);
+      if (key == 0)
+        {
+          place (&self, slice, stage->key.kind == TL_STAGE_THREAD ? &self.top : NULL);
+          continue;
+        }
+      self.top = tl_id_map_remove (&self.tops_by_key, key);
+      place (&self, slice, &self.top);
+      if (self.top != 0)
+        tl_id_map_insert (&self.tops_by_key, key, self.top);
     }
   tl_column_clear (&stage->slices);
+  tl_column_clear (&self.open);
+  tl_id_map_clear (&self.tops_by_key);
+}
+
+#define SEVERAL_SCOPES G_MAXUINT32
+
+/* Maps each process id to the one titled scope that has it, or to SEVERAL_SCOPES. */
+static TlIdMap
+map_processes_to_scopes (TlIntervals *self)
+{
+  TlIdMap scopes = { 0 };
+
+  for (TlStage i = 1; i < self->stages->len; i++)
+    {
+      const TlStageState *stage = tl_intervals_get_state (self, i);
+      guint64 process = tl_intervals_get_process (self, stage);
+      guint32 known = tl_id_map_lookup (&scopes, process);
+
+      if (tl_intervals_get_scope (self, stage->key.scope)->title != NULL)
+        tl_id_map_insert (&scopes, process,
+                          known == 0 || known == stage->key.scope ? stage->key.scope : SEVERAL_SCOPES);
+    }
+  return scopes;
+}
+
+static ProcessNaming
+name_process (TlIntervals *self, const TlStageState *stage, const TlIdMap *scopes)
+{
+  ProcessNaming process = { .name = tl_intervals_get_process_name (self, stage) };
+  const char *title = tl_intervals_get_scope (self, stage->key.scope)->title;
+
+  if (title == NULL || tl_id_map_lookup (scopes, tl_intervals_get_process (self, stage)) != SEVERAL_SCOPES)
+    return process;
+  process.source = title;
+  process.name = process.name != NULL
+                     ? tl_trace_take_text (self->trace, g_strdup_printf ("%s (%s)", process.name, title))
+                     : title;
+  return process;
 }
 
 static gboolean
@@ -179,18 +323,22 @@ has_several_processes (TlIntervals *self, gboolean among_queues)
 void
 tl_intervals_build_lanes (TlIntervals *self)
 {
-  const gboolean names_process[] = { has_several_processes (self, FALSE),
-                                     has_several_processes (self, TRUE) };
+  gboolean groups_threads = has_several_processes (self, FALSE),
+           groups_queues = has_several_processes (self, TRUE);
+  g_auto (TlIdMap) scopes = map_processes_to_scopes (self);
 
   for (TlStage i = 1; i < self->stages->len; i++)
     {
       TlStageState *stage = tl_intervals_get_state (self, i);
       TlThread *thread = tl_intervals_edit_thread (self, i);
+      ProcessNaming process = name_process (self, stage, &scopes);
 
+      process.is_group =
+          process.source != NULL || (stage->key.kind == TL_STAGE_QUEUE ? groups_queues : groups_threads);
       if (thread != NULL)
-        thread->process = tl_intervals_get_process_name (self, stage);
-      if (thread != NULL && thread->process != NULL && *thread->group == '\0' && names_process[FALSE])
-        thread->group = thread->process;
-      build_stage (self, stage, names_process[stage->key.kind == TL_STAGE_QUEUE]);
+        thread->process = process.name;
+      if (thread != NULL && process.name != NULL && *thread->group == '\0' && process.is_group)
+        thread->group = process.name;
+      build_stage (self, stage, process);
     }
 }

@@ -1,4 +1,4 @@
-/* Finds the call that launched each GPU operation, by its correlation id or by a flow. */
+/* Stages GPU operations, and links them and the points of flows to the slices that caused them. */
 
 #include <glib/gi18n.h>
 
@@ -13,6 +13,11 @@
 
 static const TlAnomaly no_launch = { "no-launch", TL_SEVERITY_NOTE,
                                      N_ ("GPU operations have no recorded launch") };
+
+static const TlAnomaly loose_flow = {
+  "unbound-flow", TL_SEVERITY_NOTE,
+  N_ ("Points of flows are not drawn, because no slice or no start goes with them")
+};
 
 static guint64
 in_scope (const TlIntervals *self, guint64 id)
@@ -29,23 +34,27 @@ tl_intervals_add_call (TlIntervals *self, TlStage stage, TlInterval interval, gu
   if (!tl_intervals_add (self, stage, interval))
     return;
   if (process != TL_UNKNOWN_ID)
-    g_array_index (self->scope_processes, guint64, self->scope) = process;
-  if (correlation == 0)
-    return;
-  *tl_column_add (&self->calls, TlStagedCall) =
-      (TlStagedCall){ interval.start, stage, interval.label, subject };
-  tl_id_map_insert (&self->calls_by_correlation, in_scope (self, correlation), self->calls.len);
+    tl_intervals_get_scope (self, self->scope)->process = process;
+  if (correlation != 0)
+    *tl_column_add (&self->calls, TlStagedCall) =
+        (TlStagedCall){ .start = interval.start,
+                        .stage = stage,
+                        .label = interval.label,
+                        .subject = subject,
+                        .scope = self->scope,
+                        .correlation = in_scope (self, correlation) };
 }
 
 void
 tl_intervals_add_gpu_op (TlIntervals *self, const TlStagedOp *op)
 {
-  TlStagedOp *added;
+  TlLinkedOp *added;
 
   if (op->queue == 0 || !tl_intervals_reach (self, op->interval.start, op->interval.end))
     return;
-  *(added = tl_column_append (&self->ops)) = *op;
-  added->correlation = in_scope (self, op->correlation);
+  added = tl_column_append (&self->ops);
+  *added = (TlLinkedOp){ .op = *op, .scope = self->scope };
+  added->op.correlation = in_scope (self, op->correlation);
   if (op->dispatch != 0)
     tl_id_map_insert (&self->ops_by_dispatch, in_scope (self, op->dispatch), self->ops.len);
 }
@@ -75,13 +84,15 @@ tl_intervals_add_flow (TlIntervals *self, TlStage stage, guint32 key, TlTime tim
 {
   if (stage != 0 && tl_trace_can_reach (self->trace, time))
     *tl_column_add (&self->flows, TlFlowPoint) =
-        (TlFlowPoint){ time, in_scope (self, key), stage, slack, phase };
+        (TlFlowPoint){ time, in_scope (self, key), stage, slack, phase, self->scope };
+  else
+    tl_trace_report (self->trace, &loose_flow);
 }
 
 static const TlStagedCall *
 find_call (const TlIntervals *self, const TlStagedOp *op)
 {
-  guint32 number = tl_id_map_lookup (&self->calls_by_correlation, op->correlation);
+  guint32 number = ((const TlLinkedOp *) op)->call;
 
   return number != 0 ? tl_column_at (&self->calls, number - 1) : NULL;
 }
@@ -109,7 +120,7 @@ tl_intervals_stage_gpu_ops (TlIntervals *self)
 
       if (op->interval.label == TL_NO_LABEL)
         name_after_call (self, op);
-      tl_intervals_add (self, op->queue, op->interval);
+      *tl_column_add (&tl_intervals_get_state (self, op->queue)->slices, TlInterval) = op->interval;
     }
 }
 
@@ -242,8 +253,10 @@ build_flows (TlIntervals *self, const TlSnapshot *snapshot)
       const TlFlowPoint *point = tl_column_at (&self->flows, order[i].row);
       guint32 previous = tl_id_map_lookup (&latest, point->key);
 
-      if (point->phase != TL_FLOW_START && previous != 0 && bound[previous - 1].track != TL_NO_TRACK
-          && bound[i].track != TL_NO_TRACK && !tl_instance_equal (bound[previous - 1], bound[i]))
+      if (bound[i].track == TL_NO_TRACK || previous == 0)
+        tl_trace_report (self->trace, &loose_flow);
+      else if (point->phase != TL_FLOW_START && bound[previous - 1].track != TL_NO_TRACK
+               && !tl_instance_equal (bound[previous - 1], bound[i]))
         follow_flow (self, bound[previous - 1], bound[i]);
       if (point->phase == TL_FLOW_START
           || (point->phase == TL_FLOW_STEP

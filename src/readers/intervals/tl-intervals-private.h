@@ -25,11 +25,39 @@ typedef struct
   TlStageKey key;
   const char *name; /* of a band */
   guint32 thread;
-  TlColumn slices;
+  TlColumn slices; /* TlInterval; in a band, TlKeyedInterval */
   TlColumn edges;
+  guint64 launcher; /* of a queue: the process that launched an operation on it, or TL_UNKNOWN_ID */
   guint32 track;
   guint32 overflow; /* the track of a thread's slices that do not nest */
 } TlStageState;
+
+typedef struct
+{
+  TlInterval interval;
+  guint32 key; /* that of its begin and its end, or 0 */
+} TlKeyedInterval;
+
+typedef struct
+{
+  guint64 process; /* a guess at whose work it holds, or TL_UNKNOWN_ID */
+  const char *title;
+  gboolean has_epoch;
+  TlTime epoch;
+} TlScopeState;
+
+typedef struct
+{
+  TlMark mark;
+  guint32 scope;
+} TlStagedMark;
+
+typedef struct
+{
+  TlStagedOp op;
+  guint32 scope;
+  guint32 call; /* a row plus one, or 0 */
+} TlLinkedOp;
 
 typedef struct
 {
@@ -44,6 +72,7 @@ typedef struct
   TlTime time;
   const char *counter;
   double value;
+  guint32 scope;
 } TlStagedValue;
 
 typedef struct
@@ -52,6 +81,8 @@ typedef struct
   TlStage stage;
   guint32 label;
   guint32 subject;
+  guint32 scope;
+  guint64 correlation;
 } TlStagedCall;
 
 typedef struct
@@ -61,6 +92,7 @@ typedef struct
   TlStage stage;
   guint16 slack;
   guint16 phase;
+  guint32 scope;
 } TlFlowPoint;
 
 struct _TlIntervals
@@ -68,7 +100,9 @@ struct _TlIntervals
   TlTrace *trace;
   gboolean sets_origin; /* the format has none of its own */
   TlPool scopes;
-  GArray *scope_processes;
+  GArray *scope_states;
+  TlRange span;    /* from the earliest staged time to the latest */
+  guint64 n_times; /* how often it was widened or confirmed */
   guint32 scope;
   GHashTable *process_names; /* by the interned key of the process */
   TlPool process_keys;
@@ -85,7 +119,6 @@ struct _TlIntervals
   TlColumn marks;
   TlColumn values;
   TlColumn calls;
-  TlIdMap calls_by_correlation;
   TlColumn ops;
   TlIdMap ops_by_dispatch;
   TlColumn flows;
@@ -97,7 +130,16 @@ tl_intervals_get_state (const TlIntervals *self, TlStage stage)
   return g_ptr_array_index (self->stages, stage);
 }
 
-/* Widens the trace, or counts an impossible time. */
+static inline TlScopeState *
+tl_intervals_get_scope (const TlIntervals *self, guint32 scope)
+{
+  return &g_array_index (self->scope_states, TlScopeState, scope);
+}
+
+/* Finds or adds the stage with this key. */
+TlStage tl_intervals_get_stage (TlIntervals *self, TlStageKey key);
+
+/* Widens the span, or counts an impossible time. */
 gboolean tl_intervals_reach (TlIntervals *self, TlTime start, TlTime end);
 
 /* The stage's process, or else that of its scope. */
@@ -108,6 +150,8 @@ const char *tl_intervals_get_process_name (TlIntervals *self, const TlStageState
 TlSortItem *tl_intervals_order_by_time (const TlColumn *rows);
 
 /* The steps of tl_intervals_finish(), in their order. */
+void tl_intervals_settle_times (TlIntervals *self);
+void tl_intervals_find_launches (TlIntervals *self);
 void tl_intervals_stage_gpu_ops (TlIntervals *self);
 void tl_intervals_build_lanes (TlIntervals *self);
 void tl_intervals_build_links (TlIntervals *self);

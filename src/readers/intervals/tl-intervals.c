@@ -13,6 +13,10 @@ static const TlAnomaly too_many_tracks = {
   "too-many-threads", TL_SEVERITY_DAMAGE,
   N_ ("Events were left out, because there are more than 65535 threads, queues or counters")
 };
+static const TlAnomaly bad_value = {
+  "bad-counter-value", TL_SEVERITY_NOTE,
+  N_ ("Values of counters were left out, because they are not finite numbers")
+};
 static const TlAnomaly several_hosts = { "several-hosts", TL_SEVERITY_ADVICE,
                                          N_ ("The files are from different hosts, whose clocks cannot be "
                                              "aligned, so compare times only within one host") };
@@ -34,15 +38,16 @@ tl_intervals_new (TlTrace *trace, gboolean sets_origin)
 
   *self = (TlIntervals){ trace,
                          sets_origin,
-                         .scope_processes = g_array_new (FALSE, TRUE, sizeof (guint64)),
+                         .scope_states = g_array_new (FALSE, TRUE, sizeof (TlScopeState)),
+                         .span = { TL_TIME_MAX, TL_TIME_MIN },
                          .process_names = g_hash_table_new (NULL, NULL),
                          .stages = g_ptr_array_new_with_free_func (free_stage),
                          .labels = g_array_new (FALSE, FALSE, sizeof (guint32)),
                          .scratch = g_string_new (NULL),
-                         .marks = TL_COLUMN_INIT (TlMark),
+                         .marks = TL_COLUMN_INIT (TlStagedMark),
                          .values = TL_COLUMN_INIT (TlStagedValue),
                          .calls = TL_COLUMN_INIT (TlStagedCall),
-                         .ops = TL_COLUMN_INIT (TlStagedOp),
+                         .ops = TL_COLUMN_INIT (TlLinkedOp),
                          .flows = TL_COLUMN_INIT (TlFlowPoint) };
   tl_pool_init (&self->scopes);
   tl_pool_init (&self->process_keys);
@@ -65,8 +70,7 @@ tl_intervals_free (TlIntervals *self)
     tl_column_clear (columns[i]);
   tl_id_map_clear (&self->counts);
   tl_id_map_clear (&self->ops_by_dispatch);
-  tl_id_map_clear (&self->calls_by_correlation);
-  g_array_unref (self->scope_processes);
+  g_array_unref (self->scope_states);
   g_hash_table_unref (self->process_names);
   g_ptr_array_unref (self->stages);
   g_array_unref (self->labels);
@@ -77,18 +81,31 @@ tl_intervals_free (TlIntervals *self)
 gboolean
 tl_intervals_has_events (const TlIntervals *self)
 {
-  return self->trace->first <= self->trace->last;
+  return self->span.from <= self->span.to;
 }
 
 void
 tl_intervals_enter_scope (TlIntervals *self, const char *name, guint64 process)
 {
   self->scope = tl_pool_add (&self->scopes, name, strlen (name));
-  if (self->scope >= self->scope_processes->len || process != TL_UNKNOWN_ID)
+  if (self->scope >= self->scope_states->len || process != TL_UNKNOWN_ID)
     {
-      g_array_set_size (self->scope_processes, MAX (self->scope + 1, self->scope_processes->len));
-      g_array_index (self->scope_processes, guint64, self->scope) = process;
+      g_array_set_size (self->scope_states, MAX (self->scope + 1, self->scope_states->len));
+      tl_intervals_get_scope (self, self->scope)->process = process;
     }
+}
+
+void
+tl_intervals_set_scope_title (TlIntervals *self, const char *title)
+{
+  tl_intervals_get_scope (self, self->scope)->title = title;
+}
+
+void
+tl_intervals_set_scope_epoch (TlIntervals *self, TlTime epoch)
+{
+  tl_intervals_get_scope (self, self->scope)->has_epoch = TRUE;
+  tl_intervals_get_scope (self, self->scope)->epoch = epoch;
 }
 
 void
@@ -103,16 +120,31 @@ tl_intervals_note_host (TlIntervals *self, TlCursor name)
     tl_trace_report (self->trace, &several_hosts);
 }
 
-void
-tl_intervals_count (TlIntervals *self, const char *kind, guint64 count)
+static TlEventCount *
+get_count (TlIntervals *self, const char *kind)
 {
   GArray *counts = self->trace->event_counts;
   guint32 number = tl_id_map_lookup (&self->counts, (guintptr) kind);
 
   if (number == 0)
-    tl_id_map_insert (&self->counts, (guintptr) kind,
-                      number = g_array_append_val (counts, ((TlEventCount){ kind }))->len);
-  g_array_index (counts, TlEventCount, number - 1).count += count;
+    {
+      number = g_array_append_val (counts, ((TlEventCount){ .name = kind }))->len;
+      tl_id_map_insert (&self->counts, (guintptr) kind, number);
+    }
+  return &g_array_index (counts, TlEventCount, number - 1);
+}
+
+void
+tl_intervals_count (TlIntervals *self, const char *kind, guint64 count)
+{
+  get_count (self, kind)->count += count;
+}
+
+void
+tl_intervals_count_skipped (TlIntervals *self, const char *kind, guint64 count)
+{
+  tl_intervals_count (self, kind, count);
+  get_count (self, kind)->is_skipped = TRUE;
 }
 
 guint32
@@ -136,13 +168,12 @@ tl_intervals_get_label (TlIntervals *self, TlCursor name, TlCursor category)
   return g_array_index (self->labels, guint32, number - 1);
 }
 
-static TlStage
-get_stage (TlIntervals *self, TlStageKey key)
+TlStage
+tl_intervals_get_stage (TlIntervals *self, TlStageKey key)
 {
   TlStageState *state;
   TlStage stage;
 
-  key.scope = self->scope;
   if (memcmp (&key, &tl_intervals_get_state (self, self->last_stage)->key, sizeof key) == 0)
     return self->last_stage;
   if ((stage = tl_pool_add (&self->stage_keys, &key, sizeof key)) > TL_MAX_THREADS
@@ -155,8 +186,13 @@ get_stage (TlIntervals *self, TlStageKey key)
   if (stage == self->stages->len)
     {
       state = g_new (TlStageState, 1);
-      *state = (TlStageState){ key, .slices = TL_COLUMN_INIT (TlInterval), .edges = TL_COLUMN_INIT (TlEdge),
-                               .track = TL_NO_TRACK, .overflow = TL_NO_TRACK };
+      *state = (TlStageState){ key,
+                               .slices = key.kind == TL_STAGE_BAND ? TL_COLUMN_INIT (TlKeyedInterval)
+                                                                   : TL_COLUMN_INIT (TlInterval),
+                               .edges = TL_COLUMN_INIT (TlEdge),
+                               .launcher = TL_UNKNOWN_ID,
+                               .track = TL_NO_TRACK,
+                               .overflow = TL_NO_TRACK };
       if (key.kind == TL_STAGE_THREAD)
         state->thread = tl_trace_add_thread (self->trace, key.id);
       g_ptr_array_add (self->stages, state);
@@ -167,14 +203,16 @@ get_stage (TlIntervals *self, TlStageKey key)
 TlStage
 tl_intervals_get_thread (TlIntervals *self, guint64 process, guint64 thread)
 {
-  return get_stage (self, (TlStageKey){ process, thread, .kind = TL_STAGE_THREAD });
+  return tl_intervals_get_stage (
+      self, (TlStageKey){ process, thread, .scope = self->scope, .kind = TL_STAGE_THREAD });
 }
 
 TlStage
 tl_intervals_get_band (TlIntervals *self, guint64 process, const char *name)
 {
   const char *interned = tl_trace_intern (self->trace, name);
-  TlStage stage = get_stage (self, (TlStageKey){ process, 0, (guintptr) interned, .kind = TL_STAGE_BAND });
+  TlStage stage = tl_intervals_get_stage (
+      self, (TlStageKey){ process, 0, (guintptr) interned, self->scope, .kind = TL_STAGE_BAND });
 
   tl_intervals_name_band (self, stage, interned);
   return stage;
@@ -183,7 +221,8 @@ tl_intervals_get_band (TlIntervals *self, guint64 process, const char *name)
 TlStage
 tl_intervals_get_queue (TlIntervals *self, guint64 process, guint64 device, guint64 queue)
 {
-  return get_stage (self, (TlStageKey){ process, device, queue, .kind = TL_STAGE_QUEUE });
+  return tl_intervals_get_stage (self,
+                                 (TlStageKey){ process, device, queue, self->scope, .kind = TL_STAGE_QUEUE });
 }
 
 void
@@ -208,9 +247,8 @@ tl_intervals_name_process (TlIntervals *self, guint64 process, const char *name)
 guint64
 tl_intervals_get_process (const TlIntervals *self, const TlStageState *stage)
 {
-  return stage->key.process != TL_UNKNOWN_ID
-             ? stage->key.process
-             : g_array_index (self->scope_processes, guint64, stage->key.scope);
+  return stage->key.process != TL_UNKNOWN_ID ? stage->key.process
+                                             : tl_intervals_get_scope (self, stage->key.scope)->process;
 }
 
 const char *
@@ -232,25 +270,6 @@ tl_intervals_edit_thread (TlIntervals *self, TlStage stage)
 
   return stage != 0 && state->key.kind == TL_STAGE_THREAD ? tl_trace_edit_thread (self->trace, state->thread)
                                                           : NULL;
-}
-
-gboolean
-tl_intervals_reach (TlIntervals *self, TlTime start, TlTime end)
-{
-  TlTrace *trace = self->trace;
-
-  end = end != TL_TIME_OPEN ? end : start;
-  if (end < start || !tl_trace_can_reach (trace, start) || !tl_trace_can_reach (trace, end)
-      || MAX (end, trace->last) - MIN (start, trace->first) > TL_TIME_REACH)
-    {
-      tl_trace_report (trace, &tl_impossible_time);
-      return FALSE;
-    }
-  tl_trace_reach (trace, start);
-  tl_trace_reach (trace, end);
-  if (self->sets_origin)
-    trace->origin = trace->first;
-  return TRUE;
 }
 
 gboolean
@@ -283,9 +302,11 @@ tl_intervals_end (TlIntervals *self, TlStage stage, guint32 key, TlTime time, gu
 
   if (last != NULL && last->key == key && last->label != TL_NO_LABEL && last->time <= time)
     {
-      tl_intervals_add (
-          self, stage,
-          (TlInterval){ last->time, time, last->label, last->arguments != 0 ? last->arguments : arguments });
+      TlInterval pair = { last->time, time, last->label,
+                          tl_trace_join_arguments (self->trace, last->arguments, arguments) };
+
+      if (tl_intervals_add (self, stage, pair))
+        tl_column_row (&state->slices, TlKeyedInterval, state->slices.len - 1)->key = key;
       *last = (TlEdge){ TL_TIME_OPEN, .label = TL_NO_LABEL };
     }
   else
@@ -296,15 +317,18 @@ void
 tl_intervals_add_mark (TlIntervals *self, TlStage stage, TlTime time, const char *text, guint32 arguments)
 {
   if (stage != 0 && tl_intervals_reach (self, time, time))
-    *tl_column_add (&self->marks, TlMark) =
-        (TlMark){ time, text, tl_intervals_get_state (self, stage)->thread, .arguments = arguments };
+    *tl_column_add (&self->marks, TlStagedMark) =
+        (TlStagedMark){ { time, text, tl_intervals_get_state (self, stage)->thread, .arguments = arguments },
+                        self->scope };
 }
 
 void
 tl_intervals_add_value (TlIntervals *self, const char *counter, TlTime time, double value)
 {
-  if (isfinite (value) && tl_intervals_reach (self, time, time))
-    *tl_column_add (&self->values, TlStagedValue) = (TlStagedValue){ time, counter, value };
+  if (!isfinite (value))
+    tl_trace_report (self->trace, &bad_value);
+  else if (tl_intervals_reach (self, time, time))
+    *tl_column_add (&self->values, TlStagedValue) = (TlStagedValue){ time, counter, value, self->scope };
 }
 
 TlSortItem *
@@ -329,7 +353,8 @@ build_marks (TlIntervals *self)
   tl_autopages TlSortItem *order = tl_intervals_order_by_time (&self->marks);
 
   for (guint32 i = 0; i < self->marks.len; i++)
-    *tl_column_add (&self->trace->marks, TlMark) = *tl_column_row (&self->marks, TlMark, order[i].row);
+    *tl_column_add (&self->trace->marks, TlMark) =
+        tl_column_row (&self->marks, TlStagedMark, order[i].row)->mark;
 }
 
 static void
@@ -372,8 +397,10 @@ build_counters (TlIntervals *self)
 void
 tl_intervals_finish (TlIntervals *self)
 {
+  tl_intervals_settle_times (self);
   build_marks (self);
   build_counters (self);
+  tl_intervals_find_launches (self);
   tl_intervals_stage_gpu_ops (self);
   tl_intervals_build_lanes (self);
   tl_intervals_build_links (self);

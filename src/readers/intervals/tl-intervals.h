@@ -45,11 +45,19 @@ gboolean tl_intervals_has_events (const TlIntervals *self);
 /* Enters the scope of this name. @process is a guess at whose work it holds, or TL_UNKNOWN_ID. */
 void tl_intervals_enter_scope (TlIntervals *self, const char *name, guint64 process);
 
+/* What users know the current scope by, such as "rank 1". @title must be interned. */
+void tl_intervals_set_scope_title (TlIntervals *self, const char *title);
+
+/* The wall-clock time that the current scope's times count from. Scopes are aligned if all have one. */
+void tl_intervals_set_scope_epoch (TlIntervals *self, TlTime epoch);
+
 /* Names the machine whose clock the times are on. */
 void tl_intervals_note_host (TlIntervals *self, TlCursor host);
 
 /* Counts a record of the file, for the events report. @kind must be interned or static. */
 void tl_intervals_count (TlIntervals *self, const char *kind, guint64 count);
+/* The same for records that the reader takes nothing from. */
+void tl_intervals_count_skipped (TlIntervals *self, const char *kind, guint64 count);
 
 guint32 tl_intervals_get_label (TlIntervals *self, TlCursor name, TlCursor category);
 
@@ -69,7 +77,7 @@ TlThread *tl_intervals_edit_thread (TlIntervals *self, TlStage stage);
 /* Returns FALSE, and counts it, if its times are impossible. */
 gboolean tl_intervals_add (TlIntervals *self, TlStage stage, TlInterval interval);
 
-/* An end closes the latest begin with the same @key. */
+/* An end closes the latest begin with the same @key. In a band, slices with the same key nest. */
 void tl_intervals_begin (TlIntervals *self, TlStage stage, guint32 key, TlTime time, guint32 label,
                          guint32 arguments);
 void tl_intervals_end (TlIntervals *self, TlStage stage, guint32 key, TlTime time, guint32 arguments);

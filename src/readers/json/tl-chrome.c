@@ -16,6 +16,14 @@ static const TlAnomaly no_time = {
   "bad-event", TL_SEVERITY_DAMAGE, N_ ("Events were left out, because their times are missing or no numbers")
 };
 
+static const TlAnomaly other_data = {
+  "unread-json-sections", TL_SEVERITY_ADVICE,
+  N_ ("Beside its events the file has a system trace or CPU samples, which are not read")
+};
+
+/* The phases that are read. */
+#define KNOWN_PHASES "MXBEbeSFiIRnstfC"
+
 /* What has one pid and one tid. */
 typedef struct
 {
@@ -56,6 +64,7 @@ typedef struct
   GHashTable *processes;
   TlColumn flows;
   gboolean has_exact_times; /* in arguments, beside whole microseconds */
+  gboolean has_other_data;
   guint64 counts[N_PHASES];
 } Chrome;
 
@@ -128,9 +137,38 @@ get_number (const TlChromeEvent *event, const char *argument, guint64 fallback)
   return tl_cursor_to_number (tl_chrome_event_get_argument (event, argument), fallback);
 }
 
+/* PyTorch on Windows does not escape the path in "app\net\fit.py(4): relu", which JSON takes for a line break
+ * and a form feed. Returns the name as it was written, or NULL if it is not such a name. */
+static char *
+dup_restored_path (TlCursor name)
+{
+  static const char controls[] = "\b\f\n\r\t", letters[] = "bfnrt";
+  GString *restored;
+
+  if (strpbrk ((const char *) name.at, controls) == NULL)
+    return NULL;
+  restored = g_string_new (NULL);
+  while (tl_cursor_more (&name))
+    {
+      char byte = (char) tl_cursor_u8 (&name);
+      const char *control = byte != '\0' ? strchr (controls, byte) : NULL;
+
+      if (control != NULL)
+        g_string_append_c (g_string_append_c (restored, '\\'), letters[control - controls]);
+      else
+        g_string_append_c (restored, byte);
+    }
+  return g_string_free (restored, FALSE);
+}
+
 static guint32
 get_label (Chrome *self, const TlChromeEvent *event)
 {
+  g_autofree char *restored =
+      tl_cursor_is (event->category, "python_function") ? dup_restored_path (event->name) : NULL;
+
+  if (restored != NULL)
+    return tl_intervals_get_label (self->intervals, tl_cursor_for_text (restored), event->category);
   return tl_intervals_get_label (self->intervals, event->name, event->category);
 }
 
@@ -270,12 +308,12 @@ on_counter (Chrome *self, const TlChromeEvent *event, const Row *row, TlTime tim
       char *end;
       double value = g_ascii_strtod ((const char *) field->value.at, &end);
 
-      if (tl_chrome_get_argument_name (field, &series) && *end == '\0' && tl_cursor_more (&field->value))
+      if (tl_chrome_get_argument_name (field, &series))
         tl_intervals_add_value (
             self->intervals,
             tl_trace_take_text (self->trace, g_strdup_printf ("%s%s: %s (%s)", event->name.at, event->id.at,
                                                               series.at, event->process.at)),
-            time, value);
+            time, *end == '\0' && tl_cursor_more (&field->value) ? value : NAN);
     }
 }
 
@@ -312,7 +350,7 @@ on_record (gpointer data, const TlJsonField *fields, guint n_fields)
 
   tl_chrome_event_init (&event, fields, n_fields);
   self->counts[g_ascii_isalpha (event.phase) ? event.phase : '?']++;
-  if (event.phase == '\0' || strchr ("MXBEbeSFiIRnstfC", event.phase) == NULL)
+  if (event.phase == '\0' || strchr (KNOWN_PHASES, event.phase) == NULL)
     return;
   row = get_row (self, &event);
   if (event.phase == 'M')
@@ -343,11 +381,31 @@ has_events (gpointer data, const char *path)
   return *path == '\0' || g_str_equal (path, "traceEvents");
 }
 
+static gboolean
+is_event (TlCursor line)
+{
+  return tl_cursor_contains (line, "\"ph\"") && !tl_cursor_contains (line, "\"traceEvents\"");
+}
+
 static void
 on_value (gpointer data, const char *path, TlCursor value)
 {
+  Chrome *self = data;
+  guint64 number = tl_cursor_to_number (value, G_MAXUINT64);
+
   if (g_str_equal (path, "host_name"))
-    tl_intervals_note_host (((Chrome *) data)->intervals, value);
+    tl_intervals_note_host (self->intervals, value);
+  else if (g_str_equal (path, "distributedInfo.rank") && number != G_MAXUINT64)
+    tl_intervals_set_scope_title (
+        self->intervals,
+        tl_trace_take_text (self->trace, g_strdup_printf ("rank %" G_GUINT64_FORMAT, number)));
+  /* PyTorch's epoch is in nanoseconds, and clang's in microseconds. */
+  else if (g_str_equal (path, "baseTimeNanoseconds") && number <= TL_TIME_MAX / 2)
+    tl_intervals_set_scope_epoch (self->intervals, (TlTime) number);
+  else if (g_str_equal (path, "beginningOfTime") && number <= TL_TIME_MAX / 2000)
+    tl_intervals_set_scope_epoch (self->intervals, (TlTime) number * 1000);
+  else if (g_str_equal (path, "systemTraceEvents") || g_str_has_prefix (path, "samples."))
+    self->has_other_data |= tl_cursor_more (&value);
 }
 
 /* Names may come last. */
@@ -389,14 +447,16 @@ finish_file (Chrome *self)
     }
   for (int phase = 0; phase < N_PHASES; phase++)
     if (self->counts[phase] > 0)
-      tl_intervals_count (self->intervals, tl_trace_intern (self->trace, (char[]){ (char) phase, '\0' }),
-                          self->counts[phase]);
+      (strchr (KNOWN_PHASES, phase) != NULL ? tl_intervals_count : tl_intervals_count_skipped) (
+          self->intervals, tl_trace_intern (self->trace, (char[]){ (char) phase, '\0' }),
+          self->counts[phase]);
+  tl_diagnostics_add (&self->trace->diagnostics, &other_data, self->has_other_data);
 }
 
 static gboolean
 read_file (TlReading *reading, TlIntervals *intervals, GError **error)
 {
-  static const TlJsonHandler handler = { has_events, on_record, on_value };
+  static const TlJsonHandler handler = { has_events, on_record, on_value, is_event };
   g_autoptr (GHashTable) processes = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, g_free);
   Chrome self = { reading->trace,         intervals,
                   { reading->trace },     .rows = TL_COLUMN_INIT (Row),
@@ -404,8 +464,8 @@ read_file (TlReading *reading, TlIntervals *intervals, GError **error)
   gboolean is_read;
 
   tl_pool_init (&self.keys);
-  if ((is_read = tl_json_read (reading, &handler, &self, error)))
-    finish_file (&self);
+  is_read = tl_json_read (reading, &handler, &self, error);
+  finish_file (&self);
   tl_pool_clear (&self.keys);
   tl_column_clear (&self.rows);
   tl_column_clear (&self.flows);
@@ -431,4 +491,25 @@ recognise (TlCursor head)
   return strchr (is_array ? "{[]\"0123456789" : "\"}", tl_cursor_peek (head)) != NULL;
 }
 
-const TlReader tl_chrome_reader = { "chrome-json", recognise, read_chrome, .joins = tl_reader_joins_all };
+static gboolean
+is_sure (TlCursor head)
+{
+  return tl_cursor_contains (head, "\"traceEvents\"") || tl_cursor_contains (head, "\"ph\"")
+         || tl_cursor_contains (head, "\"deviceProperties\"");
+}
+
+/* JAX writes its trace a second time, without the metadata that Perfetto's viewer refuses. */
+static const char *
+get_original_pattern (const char *name)
+{
+  return g_str_has_prefix (name, "perfetto_trace.json") ? "*.trace.json*" : NULL;
+}
+
+const TlReader tl_chrome_reader = {
+  .name = "chrome-json",
+  .recognise = recognise,
+  .read = read_chrome,
+  .joins = tl_reader_joins_all,
+  .is_sure = is_sure,
+  .original_pattern = get_original_pattern,
+};

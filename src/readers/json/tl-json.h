@@ -20,9 +20,13 @@ typedef struct
   gboolean (*has_records) (gpointer data, const char *path);
   void (*record) (gpointer data, const TlJsonField *fields, guint n_fields);
   void (*value) (gpointer data, const char *path, TlCursor value); /* one outside any record */
+  gboolean (*is_record) (
+      TlCursor line); /* whether a file that starts with this has a record on each line; or NULL */
 } TlJsonHandler;
 
-/* Reads as far as the file is valid, and counts the damage. Fails only when cancelled or out of memory. */
+/* Also takes what producers write that is not JSON: NaN and Infinity, unescaped backslashes and line breaks
+ * in strings, and a missing or extra comma between records. Reads as far as the file is valid, and counts the
+ * damage. Fails only when cancelled or out of memory. */
 gboolean tl_json_read (TlReading *reading, const TlJsonHandler *handler, gpointer data, GError **error);
 
 static inline void

@@ -1,8 +1,17 @@
 #include "readers/perf/tl-perf-events.h"
 
+#include <glib/gi18n.h>
+
+#include "base/tl-scan.h"
+
 #define DEFAULT_MAX_STACK 127
+#define OFF_CPU_NAME "offcpu-time"
+
+/* A hardware event's config has the type of its PMU from this bit on. */
+#define PMU_SHIFT 32
 
 /* Bits of an attr's flags. */
+#define IS_INHERITED (1 << 1)
 #define USES_FREQUENCY (1 << 10)
 #define HAS_TRAILERS (1 << 18)
 
@@ -10,6 +19,12 @@
 #define FORMAT_LOST (1 << 4)
 #define BRANCH_HW_INDEX (1 << 17)
 #define BRANCH_COUNTERS (1 << 19)
+
+#define BRANCH_SIZE 24
+
+static const TlAnomaly too_many_events = {
+  "too-many-events", TL_SEVERITY_DAMAGE, N_ ("Samples were left out, because there are more than 1024 events")
+};
 
 void
 tl_perf_events_clear (TlPerfEvents *self)
@@ -30,6 +45,13 @@ dup_default_name (guint32 type, guint64 config)
                              "dummy" },
   };
 
+  if (type == PERF_TYPE_HARDWARE && config >> PMU_SHIFT != 0)
+    {
+      g_autofree char *name = dup_default_name (type, (guint32) config);
+
+      return g_strdup_printf ("pmu%u/%s/", (guint) (config >> PMU_SHIFT), name);
+    }
+
   return type < G_N_ELEMENTS (names) && config < G_N_ELEMENTS (names[0])
              ? g_strdup (names[type][config])
              : g_strdup_printf ("%u:0x%" G_GINT64_MODIFIER "x", type, config);
@@ -49,37 +71,62 @@ tl_perf_events_add (TlPerfEvents *self, TlCursor attributes, TlCursor ids)
   TlCursor after_format = tl_cursor_from (attributes, offsetof (struct perf_event_attr, read_format) + 8);
   guint64 flags = tl_cursor_u64 (&after_format);
   guint16 max_stack = READ_FIELD (attributes, sample_max_stack);
-  TlSampleEvent event = { .weighs_time = type == PERF_TYPE_SOFTWARE && config <= PERF_COUNT_SW_TASK_CLOCK };
+  gboolean is_clock = type == PERF_TYPE_SOFTWARE && config <= PERF_COUNT_SW_TASK_CLOCK;
+  g_autofree char *name = dup_default_name (type, config);
 
   if (self->events.len == TL_PERF_MAX_EVENTS)
-    return;
+    {
+      tl_trace_report (trace, &too_many_events);
+      return;
+    }
   *tl_column_add (&self->events, TlPerfEvent) = (TlPerfEvent){
-    trace->sample_events->len,
-    period,
-    READ_FIELD (attributes, sample_type),
-    READ_FIELD (attributes, read_format),
-    READ_FIELD (attributes, branch_sample_type),
-    READ_FIELD (attributes, sample_regs_user),
-    max_stack != 0 ? max_stack : DEFAULT_MAX_STACK,
-    (flags & HAS_TRAILERS) != 0,
+    .index = trace->sample_events->len,
+    .period = period,
+    .sample_type = READ_FIELD (attributes, sample_type),
+    .read_format = READ_FIELD (attributes, read_format),
+    .branch_type = READ_FIELD (attributes, branch_sample_type),
+    .user_registers = READ_FIELD (attributes, sample_regs_user),
+    .max_stack = max_stack != 0 ? max_stack : DEFAULT_MAX_STACK,
+    .has_trailers = (flags & HAS_TRAILERS) != 0,
+    .is_inherited = (flags & IS_INHERITED) != 0,
+    .is_bpf_output = type == PERF_TYPE_SOFTWARE && config == PERF_COUNT_SW_BPF_OUTPUT,
   };
   while (tl_cursor_left (&ids) >= 8)
     tl_id_map_insert (&self->by_id, tl_cursor_u64 (&ids), self->events.len);
 
-  event.name = tl_trace_take_text (trace, dup_default_name (type, config));
-  g_array_append_val (trace->sample_events, event);
+  g_array_append_vals (trace->sample_events, &(TlSampleEvent){ .weighs_time = is_clock }, 1);
+  tl_perf_events_name (self, self->events.len - 1, name);
   if (trace->traits.sample_interval == 0 && period > 0)
     trace->traits.sample_interval = flags & USES_FREQUENCY ? (gint64) (1000000000 / period)
-                                    : event.weighs_time    ? (gint64) MIN (period, G_MAXINT32)
+                                    : is_clock             ? (gint64) MIN (period, G_MAXINT32)
                                                            : 0;
+}
+
+/* Turns "PMU/EVENT/MODIFIERS" into "EVENT:MODIFIERS". Returns NULL for a name of another form. */
+static char *
+dup_family (const char *name)
+{
+  g_auto (GStrv) parts = g_strsplit (name, "/", -1);
+
+  if (g_strv_length (parts) != 3 || *parts[1] == '\0')
+    return NULL;
+  return g_strjoin (":", parts[1], *parts[2] != '\0' ? parts[2] : NULL, NULL);
 }
 
 void
 tl_perf_events_name (TlPerfEvents *self, guint32 index, const char *name)
 {
-  if (index < self->events.len && *name != '\0')
-    g_array_index (self->trace->sample_events, TlSampleEvent, index).name =
-        tl_trace_intern (self->trace, name);
+  TlSampleEvent *shown;
+  TlPerfEvent *event;
+
+  if (index >= self->events.len || *name == '\0')
+    return;
+  event = tl_column_at (&self->events, index);
+  event->is_off_cpu = event->is_bpf_output && g_str_has_prefix (name, OFF_CPU_NAME);
+  shown = &g_array_index (self->trace->sample_events, TlSampleEvent, index);
+  shown->name = tl_trace_intern (self->trace, name);
+  shown->family = tl_trace_take_text (self->trace, dup_family (name));
+  shown->weighs_time |= event->is_off_cpu;
 }
 
 /* The records that perf makes up at the start have no id of their own. */
@@ -117,14 +164,96 @@ split_array (TlCursor *body, guint64 count, gsize size)
   return tl_cursor_split (body, MIN (count, G_MAXUINT32) * size);
 }
 
-static void
-skip_counts (TlCursor *body, guint64 format)
+static gsize
+get_times_size (guint64 format)
 {
-  guint64 n_values = format & PERF_FORMAT_GROUP ? tl_cursor_u64 (body) : 1;
+  return (gsize) 8 * count_bits (format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
+}
 
-  split_array (body, count_bits (format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)),
-               8);
-  split_array (body, n_values, (gsize) 8 * (1 + count_bits (format & (PERF_FORMAT_ID | FORMAT_LOST))));
+static gsize
+get_count_size (guint64 format)
+{
+  return (gsize) 8 * (1 + count_bits (format & (PERF_FORMAT_ID | FORMAT_LOST)));
+}
+
+static TlCursor
+split_counts (TlCursor *body, guint64 format)
+{
+  const guint8 *start = body->at;
+  guint64 n_counts = format & PERF_FORMAT_GROUP ? tl_cursor_u64 (body) : 1;
+
+  tl_cursor_take (body, get_times_size (format));
+  split_array (body, n_counts, get_count_size (format));
+  return tl_cursor (start, body->at - start);
+}
+
+guint64
+tl_perf_sample_get_n_counts (const TlPerfSample *sample)
+{
+  if (!tl_cursor_more (&sample->counts))
+    return 0;
+  return sample->event->read_format & PERF_FORMAT_GROUP ? read_word (sample->counts, 0) : 1;
+}
+
+/* A group has its size and its times before the values. A lone counter has its times after the value. */
+TlPerfCount
+tl_perf_events_get_count (const TlPerfEvents *self, const TlPerfSample *sample, guint64 index)
+{
+  guint64 format = sample->event->read_format;
+  gboolean is_group = (format & PERF_FORMAT_GROUP) != 0;
+  TlCursor bytes = tl_cursor_from (
+      sample->counts, is_group ? 8 + get_times_size (format) + index * get_count_size (format) : 0);
+  TlPerfCount count = { .value = tl_cursor_u64 (&bytes) };
+
+  tl_cursor_take (&bytes, is_group ? 0 : get_times_size (format));
+  if (format & PERF_FORMAT_ID)
+    {
+      count.id = tl_cursor_u64 (&bytes);
+      count.event = tl_perf_events_find (self, count.id);
+    }
+  else if (sample->event->index + index < self->events.len)
+    {
+      count.id = sample->event->index + index;
+      count.event = tl_column_at (&self->events, count.id);
+    }
+  return count;
+}
+
+gboolean
+tl_perf_event_has_unused_fields (const TlPerfEvent *event)
+{
+  return (event->sample_type & PERF_SAMPLE_RAW && !event->is_off_cpu)
+         || (event->sample_type & PERF_SAMPLE_BRANCH_STACK
+             && !(event->branch_type & PERF_SAMPLE_BRANCH_CALL_STACK))
+         || event->sample_type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_PHYS_ADDR);
+}
+
+/* From perf 6.16 on, a BPF program writes the waiting thread, its time and its stack as raw data. */
+static void
+read_off_cpu_data (TlCursor raw, TlPerfSample *sample)
+{
+  TlPerfSample waiter = *sample;
+
+  waiter.pid = tl_cursor_u32 (&raw);
+  waiter.tid = tl_cursor_u32 (&raw);
+  waiter.period = tl_cursor_u64 (&raw);
+  waiter.chain = split_array (&raw, tl_cursor_u64 (&raw), 8);
+  waiter.pc = read_word (waiter.chain, 1);
+  waiter.is_in_program = TRUE;
+  if (!raw.failed)
+    *sample = waiter;
+}
+
+static TlCursor
+split_calls (TlCursor *body, const TlPerfEvent *event)
+{
+  guint64 n_branches = tl_cursor_u64 (body);
+  TlCursor branches;
+
+  tl_cursor_take (body, event->branch_type & BRANCH_HW_INDEX ? 8 : 0);
+  branches = split_array (body, n_branches, BRANCH_SIZE);
+  split_array (body, event->branch_type & BRANCH_COUNTERS ? n_branches : 0, 8);
+  return event->branch_type & PERF_SAMPLE_BRANCH_CALL_STACK ? branches : tl_cursor (NULL, 0);
 }
 
 static void
@@ -132,12 +261,14 @@ read_stacks (TlCursor *body, const TlPerfEvent *event, TlPerfSample *sample)
 {
   sample->chain = split_array (body, read_if (body, event, PERF_SAMPLE_CALLCHAIN, 0), 8);
   if (event->sample_type & PERF_SAMPLE_RAW)
-    tl_cursor_take (body, tl_cursor_u32 (body));
-  if (event->sample_type & PERF_SAMPLE_BRANCH_STACK)
     {
-      split_array (body, tl_cursor_u64 (body), event->branch_type & BRANCH_COUNTERS ? 32 : 24);
-      tl_cursor_take (body, event->branch_type & BRANCH_HW_INDEX ? 8 : 0);
+      TlCursor raw = tl_cursor_split (body, tl_cursor_u32 (body));
+
+      if (event->is_off_cpu)
+        read_off_cpu_data (raw, sample);
     }
+  sample->calls =
+      event->sample_type & PERF_SAMPLE_BRANCH_STACK ? split_calls (body, event) : tl_cursor (NULL, 0);
   sample->abi = read_if (body, event, PERF_SAMPLE_REGS_USER, 0);
   sample->registers = split_array (body, sample->abi != 0 ? count_bits (event->user_registers) : 0, 8);
   sample->stack = split_array (body, read_if (body, event, PERF_SAMPLE_STACK_USER, 0), 1);
@@ -176,8 +307,9 @@ tl_perf_events_parse_sample (const TlPerfEvents *self, TlCursor body, TlPerfSamp
                            & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU)),
                8);
   sample->period = read_if (&body, event, PERF_SAMPLE_PERIOD, event->period);
-  if (event->sample_type & PERF_SAMPLE_READ)
-    skip_counts (&body, event->read_format);
+  sample->counts =
+      event->sample_type & PERF_SAMPLE_READ ? split_counts (&body, event->read_format) : tl_cursor (NULL, 0);
+  sample->is_in_program = FALSE;
   read_stacks (&body, event, sample);
   return !body.failed;
 }

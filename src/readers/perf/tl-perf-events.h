@@ -20,6 +20,9 @@ typedef struct
   guint64 user_registers;
   guint16 max_stack;
   gboolean has_trailers;
+  gboolean is_inherited; /* by child threads, each of which then counts from 0 */
+  gboolean is_bpf_output;
+  gboolean is_off_cpu; /* perf record --off-cpu writes its samples */
 } TlPerfEvent;
 
 typedef struct
@@ -38,11 +41,23 @@ typedef struct
   guint64 period;
   guint32 pid;
   guint32 tid;
-  guint64 abi; /* of the registers, or 0 without them */
+  guint64 abi;     /* of the registers, or 0 without them */
+  TlCursor counts; /* as the event's read_format lays them out */
   TlCursor chain;
+  TlCursor
+      calls; /* the processor's own call stack (LBR): from, to and flags for each call, innermost first */
   TlCursor registers;
   TlCursor stack;
+  gboolean is_in_program; /* whatever the record's header says */
 } TlPerfSample;
+
+/* One counter's value in a sample. */
+typedef struct
+{
+  const TlPerfEvent *event; /* or NULL, if the id is unknown */
+  guint64 id;
+  guint64 value;
+} TlPerfCount;
 
 void tl_perf_events_clear (TlPerfEvents *self);
 
@@ -53,6 +68,11 @@ const TlPerfEvent *tl_perf_events_find (const TlPerfEvents *self, guint64 id);
 
 /* Each takes a record without its header. */
 gboolean tl_perf_events_parse_sample (const TlPerfEvents *self, TlCursor body, TlPerfSample *sample);
+/* The number of counters that were read with @sample. */
+guint64 tl_perf_sample_get_n_counts (const TlPerfSample *sample);
+TlPerfCount tl_perf_events_get_count (const TlPerfEvents *self, const TlPerfSample *sample, guint64 index);
+/* Whether an event's samples have fields that no report shows. */
+gboolean tl_perf_event_has_unused_fields (const TlPerfEvent *event);
 /* Of any other record of the kernel's. It is 0 where there is none. */
 guint64 tl_perf_events_read_time (const TlPerfEvents *self, TlCursor body);
 

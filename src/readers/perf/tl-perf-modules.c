@@ -128,6 +128,7 @@ tl_perf_modules_read_mapping (TlPerfModules *self, guint32 type, guint16 misc, T
 {
   TlModule module = { .kind = TL_IMAGE_ELF, .offsets = TL_OFFSETS_IN_FILE };
   gboolean has_code = !(misc & PERF_RECORD_MISC_MMAP_DATA);
+  gboolean is_kernels = (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
   TlPerfSymbols *symbols;
   TlCursor path;
 
@@ -141,7 +142,8 @@ tl_perf_modules_read_mapping (TlPerfModules *self, guint32 type, guint16 misc, T
 
       if (misc & MISC_HAS_BUILD_ID)
         module.identity = read_build_id (self, tl_cursor_from (file, 4), (guint8) tl_cursor_peek (file));
-      has_code = (tl_cursor_u64 (&body) & PROT_EXEC) != 0;
+      /* perf gives no protection for the kernel's maps. */
+      has_code = (tl_cursor_u64 (&body) & PROT_EXEC) != 0 || is_kernels;
     }
   path = tl_cursor_for_text (tl_cursor_string (&body));
   if (body.failed)
@@ -150,7 +152,7 @@ tl_perf_modules_read_mapping (TlPerfModules *self, guint32 type, guint16 misc, T
   module.name = tl_trace_intern_span (self->trace, path);
   if (g_str_has_prefix (module.name, TL_KERNEL_NAME))
     describe_kernel (self, module.name + strlen (TL_KERNEL_NAME), &module, mapping);
-  else if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
+  else if (is_kernels)
     describe_kernel_module (self, &module, mapping);
   else if (is_anonymous (module.name))
     describe_generated_code (self, *pid, &module);

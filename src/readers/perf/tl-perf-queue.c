@@ -1,12 +1,7 @@
 #include "readers/perf/tl-perf-queue.h"
 
-#include <glib/gi18n.h>
-
 #include "base/tl-pages.h"
 #include "base/tl-sort.h"
-
-const TlAnomaly tl_perf_bad_record = { "damaged-record", TL_SEVERITY_DAMAGE,
-                                       N_ ("Records were left out because they are malformed") };
 
 /* Of a record that is no sample, only the time and the `chain`, its body, are used. */
 typedef struct
@@ -36,9 +31,9 @@ tl_perf_queue_clear (TlPerfQueue *self)
 static void
 keep (TlArena *arena, TlCursor *bytes)
 {
-  *bytes =
-      tl_cursor (tl_cursor_more (bytes) ? tl_arena_copy (arena, bytes->at, tl_cursor_left (bytes)) : NULL,
-                 tl_cursor_left (bytes));
+  *bytes = tl_cursor_more (bytes)
+               ? tl_cursor (tl_arena_copy (arena, bytes->at, tl_cursor_left (bytes)), tl_cursor_left (bytes))
+               : tl_cursor (NULL, 0);
 }
 
 static void
@@ -47,7 +42,9 @@ add (TlPerfQueue *self, guint32 type, guint16 misc, const TlPerfSample *sample)
   Record *record = tl_column_append (&self->records[self->current]);
 
   *record = (Record){ type, misc, FALSE, *sample };
+  keep (&self->bodies[self->current], &record->sample.counts);
   keep (&self->bodies[self->current], &record->sample.chain);
+  keep (&self->bodies[self->current], &record->sample.calls);
   keep (&self->bodies[self->current], &record->sample.registers);
   keep (&self->system->trace->arena, &record->sample.stack);
   self->latest = MAX (self->latest, sample->time);
@@ -56,9 +53,7 @@ add (TlPerfQueue *self, guint32 type, guint16 misc, const TlPerfSample *sample)
 void
 tl_perf_queue_add (TlPerfQueue *self, guint32 type, guint16 misc, guint64 time, TlCursor body)
 {
-  add (self, type, misc,
-       &(TlPerfSample){
-           .time = time, .chain = body, .registers = tl_cursor (NULL, 0), .stack = tl_cursor (NULL, 0) });
+  add (self, type, misc, &(TlPerfSample){ .time = time, .chain = body });
 }
 
 void

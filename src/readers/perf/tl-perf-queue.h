@@ -25,6 +25,4 @@ void tl_perf_queue_add_sample (TlPerfQueue *self, guint16 misc, const TlPerfSamp
 /* Applies the records that no later one can come before. Two rounds in a row leave none. */
 void tl_perf_queue_end_round (TlPerfQueue *self);
 
-extern const TlAnomaly tl_perf_bad_record;
-
 G_END_DECLS

@@ -8,6 +8,7 @@
 #define HEADER_SIZE 8
 #define INFLATED_STEP (256 << 10)
 #define EVENT_UPDATE_NAME 2
+#define MISC_FILTERED (1 << 15)
 
 /* Copies of a stack that hardly changes shrink a thousand times, and a run of one byte 30,000 times. */
 #define MAX_RATIO 5000
@@ -53,6 +54,7 @@ static const char *const names[TL_PERF_N_RECORD_TYPES] = {
   "CGROUP",
   "TEXT_POKE",
   "AUX_OUTPUT_HW_ID",
+  "CALLCHAIN_DEFERRED",
   [RECORD_ATTR] = "ATTR",
   "EVENT_TYPE",
   "TRACING_DATA",
@@ -85,6 +87,13 @@ static const TlAnomaly hardware_trace = { "hardware-trace", TL_SEVERITY_ADVICE,
                                           N_ ("The recording has a hardware trace, such as Intel PT, which "
                                               "is not supported. Only its samples are shown") };
 
+static const TlAnomaly throttled = { "throttled", TL_SEVERITY_NOTE,
+                                     N_ ("The kernel paused sampling, because the samples came too fast") };
+static const TlAnomaly unused_fields = {
+  "unused-sample-fields", TL_SEVERITY_NOTE,
+  N_ ("Samples have fields that are not shown, such as tracepoint arguments, branches or memory latencies")
+};
+
 static const TlRecordingHint hints[] = {
   { "profile", N_ ("Record for longer, or more often with perf record -F.") },
   { NULL },
@@ -97,7 +106,7 @@ tl_perf_records_init (TlPerfRecords *self, TlTrace *trace)
                            { trace, TL_COLUMN_INIT (TlPerfEvent) },
                            .inflated = g_byte_array_new (),
                            .pieces = g_byte_array_new () };
-  tl_perf_system_init (&self->system, trace);
+  tl_perf_system_init (&self->system, trace, &self->events);
   tl_perf_queue_init (&self->queue, &self->system);
   trace->traits.platform = "Linux";
   trace->traits.hints = hints;
@@ -169,7 +178,10 @@ read_plain_record (TlPerfRecords *self, Header header, TlCursor body)
     case PERF_RECORD_LOST:
     case PERF_RECORD_LOST_SAMPLES:
       tl_cursor_take (&body, header.type == PERF_RECORD_LOST ? 8 : 0);
-      self->n_lost[header.type != PERF_RECORD_LOST] += tl_cursor_u64 (&body);
+      if (header.type == PERF_RECORD_LOST_SAMPLES && header.misc & MISC_FILTERED)
+        self->n_filtered += tl_cursor_u64 (&body);
+      else
+        self->n_lost[header.type != PERF_RECORD_LOST] += tl_cursor_u64 (&body);
       return !body.failed;
     case RECORD_ATTR:
       return read_attributes (self, body);
@@ -293,11 +305,55 @@ tl_perf_records_read (TlPerfRecords *self, TlReading *reading, guint64 size, GEr
       trouble = read_next (self, &feed);
       tl_reading_offer_snapshot (reading);
     }
+  if (trouble == NULL && self->inflated->len > 0)
+    trouble = &cut_record;
   if (trouble != NULL)
     tl_trace_report (self->trace, trouble);
   g_clear_pointer (&self->inflater, ZSTD_freeDCtx);
   g_byte_array_set_size (self->inflated, 0);
   return tl_feed_finish (&feed, error);
+}
+
+static gboolean
+is_used (guint32 type)
+{
+  switch (type)
+    {
+    case PERF_RECORD_SAMPLE:
+    case PERF_RECORD_LOST:
+    case PERF_RECORD_LOST_SAMPLES:
+    case PERF_RECORD_THROTTLE:
+    case RECORD_ATTR:
+    case RECORD_BUILD_ID:
+    case RECORD_FINISHED_ROUND:
+    case RECORD_EVENT_UPDATE:
+    case RECORD_FEATURE:
+    case RECORD_COMPRESSED:
+    case RECORD_COMPRESSED2:
+      return TRUE;
+    default:
+      return tl_perf_system_follows (type);
+    }
+}
+
+static void
+account_for_records (TlPerfRecords *self)
+{
+  TlTrace *trace = self->trace;
+
+  for (guint i = 0; i < TL_PERF_N_RECORD_TYPES; i++)
+    if (self->counts[i] > 0)
+      g_array_append_vals (trace->event_counts, &(TlEventCount){ names[i], self->counts[i], !is_used (i) },
+                           1);
+  for (guint32 i = 0; i < self->events.events.len; i++)
+    if (tl_perf_event_has_unused_fields (tl_column_at (&self->events.events, i)))
+      tl_diagnostics_add (&trace->diagnostics, &unused_fields,
+                          g_array_index (trace->sample_events, TlSampleEvent, i).n_samples);
+  tl_diagnostics_add (&trace->diagnostics, &throttled, self->counts[PERF_RECORD_THROTTLE]);
+  tl_trace_set_lost_samples (trace, MAX (self->n_lost[0], self->n_lost[1]));
+  if (self->n_filtered > 0)
+    tl_trace_set_property (trace,
+                           (TlField){ "FilteredSamples", TL_VALUE_UNSIGNED, .natural = self->n_filtered });
 }
 
 gboolean
@@ -307,10 +363,7 @@ tl_perf_records_finish (TlPerfRecords *self, GError **error)
 
   tl_perf_queue_end_round (&self->queue);
   tl_perf_queue_end_round (&self->queue);
-  for (guint i = 0; i < TL_PERF_N_RECORD_TYPES; i++)
-    if (self->counts[i] > 0)
-      g_array_append_vals (self->trace->event_counts, &(TlEventCount){ names[i], self->counts[i] }, 1);
-  tl_trace_set_lost_samples (self->trace, MAX (self->n_lost[0], self->n_lost[1]));
+  account_for_records (self);
   tl_diagnostics_add (&self->trace->diagnostics, &hardware_trace, has_hardware_trace);
 
   if (self->trace->samples.len == 0 && has_hardware_trace)

@@ -25,7 +25,8 @@ typedef struct
   GByteArray *pieces;   /* of one that simpleperf has split */
 
   guint64 counts[TL_PERF_N_RECORD_TYPES];
-  guint64 n_lost[2]; /* as the kernel says it, and as perf repeats it */
+  guint64 n_lost[2];  /* as the kernel says it, and as perf repeats it */
+  guint64 n_filtered; /* on purpose, by perf record --filter */
 } TlPerfRecords;
 
 void tl_perf_records_init (TlPerfRecords *self, TlTrace *trace);

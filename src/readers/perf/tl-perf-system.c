@@ -2,14 +2,17 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-pages.h"
-
 #define RECORD_KSYMBOL 17
+#define RECORD_CALLCHAIN_DEFERRED 22
 #define MISC_SYNTHESIZED_FORK (1 << 13)
-#define KERNEL_PROCESS G_MAXUINT32
 /* What a sample takes in a recording without times. */
 #define NOMINAL_STEP 1000000
-#define CALL_CACHE_BITS 16
+/* perf record --off-cpu gives times from here on to the samples that sum up the short waits of the whole run.
+ */
+#define FIRST_TIMELESS (G_MAXUINT64 << 32)
+
+const TlAnomaly tl_perf_bad_record = { "damaged-record", TL_SEVERITY_DAMAGE,
+                                       N_ ("Records were left out because they are malformed") };
 
 static const TlAnomaly too_many_threads = {
   "too-many-threads", TL_SEVERITY_DAMAGE,
@@ -22,21 +25,6 @@ static const TlAnomaly no_times = {
 static const TlAnomaly no_unwinding = {
   "unsupported-unwinding", TL_SEVERITY_ADVICE,
   N_ ("Stack copies can be unwound only for x86 and AArch64. Record with --call-graph fp")
-};
-
-typedef struct
-{
-  guint64 raw;
-  guint32 space;
-  guint32 is_return;
-} Frame;
-
-/* A stack node, by what a chain says of it. */
-struct _TlPerfCall
-{
-  Frame frame;
-  guint32 caller;
-  guint32 node;
 };
 
 typedef struct _Thread Thread;
@@ -56,11 +44,12 @@ struct _Thread
 };
 
 void
-tl_perf_system_init (TlPerfSystem *self, TlTrace *trace)
+tl_perf_system_init (TlPerfSystem *self, TlTrace *trace, const TlPerfEvents *events)
 {
-  *self = (TlPerfSystem){ trace, .threads = TL_COLUMN_INIT (Thread),
-                          .frames = g_array_new (FALSE, FALSE, sizeof (Frame)),
-                          .calls = tl_pages_new (TlPerfCall, 1 << CALL_CACHE_BITS) };
+  *self = (TlPerfSystem){ trace, events, .threads = TL_COLUMN_INIT (Thread),
+                          .last_counts = TL_COLUMN_INIT (guint64) };
+  tl_pool_init (&self->counters);
+  tl_perf_stacks_init (&self->stacks, trace);
   tl_perf_modules_init (&self->modules, trace);
 }
 
@@ -70,8 +59,9 @@ tl_perf_system_clear (TlPerfSystem *self)
   tl_column_clear (&self->threads);
   tl_id_map_clear (&self->threads_by_tid);
   tl_perf_modules_clear (&self->modules);
-  g_array_unref (self->frames);
-  tl_pages_free (self->calls);
+  tl_perf_stacks_clear (&self->stacks);
+  tl_pool_clear (&self->counters);
+  tl_column_clear (&self->last_counts);
 }
 
 static Thread *get_thread (TlPerfSystem *self, guint32 pid, guint32 tid);
@@ -205,77 +195,23 @@ gboolean
 tl_perf_system_follows (guint32 type)
 {
   return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == RECORD_KSYMBOL
-         || type == PERF_RECORD_COMM || type == PERF_RECORD_FORK;
+         || type == PERF_RECORD_COMM || type == PERF_RECORD_FORK || type == RECORD_CALLCHAIN_DEFERRED;
 }
 
 gboolean
 tl_perf_system_apply (TlPerfSystem *self, guint32 type, guint16 misc, TlCursor body)
 {
-  return type == PERF_RECORD_COMM   ? apply_name (self, body)
-         : type == PERF_RECORD_FORK ? apply_fork (self, misc, body)
-                                    : apply_mapping (self, type, misc, body);
-}
-
-/* Lists the frames innermost first. Returns whether the chain has any of the program's own. */
-static gboolean
-list_frames (TlPerfSystem *self, const Thread *thread, guint16 misc, const TlPerfSample *sample)
-{
-  guint mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
-  guint32 own_space = mode == PERF_RECORD_MISC_KERNEL ? self->kernel_space
-                      : mode == PERF_RECORD_MISC_USER ? thread->leader->space
-                                                      : 0;
-  Frame *frames = (Frame *) g_array_set_size (self->frames, tl_cursor_left (&sample->chain) / 8 + 1)->data;
-  Frame frame = { sample->pc, own_space };
-  gboolean is_users = mode == PERF_RECORD_MISC_USER, has_users = FALSE, is_first = TRUE;
-  guint count = 0;
-
-  frames[count++] = frame;
-  for (TlCursor chain = sample->chain; tl_cursor_more (&chain) && count < TL_MAX_FRAMES;)
+  switch (type)
     {
-      if ((frame.raw = tl_cursor_u64 (&chain)) >= (guint64) PERF_CONTEXT_MAX)
-        {
-          is_users = frame.raw == (guint64) PERF_CONTEXT_USER;
-          frame = (Frame){ 0, is_users                                     ? thread->leader->space
-                              : frame.raw == (guint64) PERF_CONTEXT_KERNEL ? self->kernel_space
-                                                                           : 0 };
-          continue;
-        }
-      /* A chain starts with where the sample itself was, or just after. */
-      if (frame.raw != 0 && !(is_first && frame.space == own_space))
-        frames[count++] = frame;
-      has_users |= is_users;
-      frame.is_return = TRUE;
-      is_first = FALSE;
+    case PERF_RECORD_COMM:
+      return apply_name (self, body);
+    case PERF_RECORD_FORK:
+      return apply_fork (self, misc, body);
+    case RECORD_CALLCHAIN_DEFERRED:
+      return tl_perf_stacks_complete (&self->stacks, body);
+    default:
+      return apply_mapping (self, type, misc, body);
     }
-  g_array_set_size (self->frames, count);
-  return has_users;
-}
-
-/* The place in the cache follows from the chain alone, so that the loads of a whole stack overlap. */
-static guint32
-intern_stack (TlPerfSystem *self, const Thread *thread)
-{
-  guint32 node = 0;
-  guint64 hash = 0;
-
-  for (guint depth = self->frames->len; depth-- > 0;)
-    {
-      const Frame *frame = &g_array_index (self->frames, Frame, depth);
-      TlPerfCall *call;
-
-      hash = (hash + (hash >> 32) + frame->raw) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
-      call = &self->calls[hash >> (64 - CALL_CACHE_BITS)];
-      if (call->node == 0 || call->caller != node || memcmp (&call->frame, frame, sizeof *frame) != 0)
-        {
-          guint32 process = frame->space == self->kernel_space ? KERNEL_PROCESS : thread->leader->tid;
-          guint32 address =
-              tl_trace_intern_address (self->trace, frame->space, process, frame->raw, frame->is_return);
-
-          *call = (TlPerfCall){ *frame, node, tl_trace_add_stack_node (self->trace, node, address) };
-        }
-      node = call->node;
-    }
-  return node;
 }
 
 static TlTime
@@ -292,17 +228,25 @@ get_time (TlPerfSystem *self, const TlPerfSample *sample)
     }
   if (tl_trace_can_reach (trace, time))
     return time;
-  tl_trace_report (trace, &tl_impossible_time);
-  return trace->last;
+  if (sample->time >= FIRST_TIMELESS && sample->event->is_bpf_output)
+    {
+      TlSampleEvent *event = &g_array_index (trace->sample_events, TlSampleEvent, sample->event->index);
+
+      event->n_timeless++;
+      event->weighs_time = TRUE;
+    }
+  else
+    tl_trace_report (trace, &tl_impossible_time);
+  return trace->samples.len > 0 ? trace->last : 0;
 }
 
 static void
-keep_stack_copy (TlPerfSystem *self, const Thread *thread, guint16 misc, const TlPerfSample *sample)
+keep_stack_copy (TlPerfSystem *self, const Thread *thread, guint mode, const TlPerfSample *sample)
 {
   TlStackCopy copy = { .sample = self->trace->samples.len - 1,
                        .space = thread->leader->space,
                        .process = thread->leader->tid,
-                       .is_sampled = (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER,
+                       .is_sampled = mode == PERF_RECORD_MISC_USER,
                        .stack = sample->stack };
 
   if (tl_perf_read_registers (self->architecture, sample, &copy))
@@ -311,23 +255,62 @@ keep_stack_copy (TlPerfSystem *self, const Thread *thread, guint16 misc, const T
     tl_trace_report (self->trace, &no_unwinding);
 }
 
-void
-tl_perf_system_add_sample (TlPerfSystem *self, guint16 misc, const TlPerfSample *sample)
+/* Adds @sample to the model as one of @event, which is another than its own in a group. */
+static void
+add_sample (TlPerfSystem *self, guint mode, const TlPerfSample *sample, const TlPerfEvent *event,
+            guint64 weight)
 {
   Thread *thread = get_thread (self, sample->pid, sample->tid);
-  gboolean has_users = list_frames (self, thread, misc, sample);
-  gboolean needs_unwinding = !has_users && sample->abi != 0 && tl_cursor_more (&sample->stack);
+  TlPerfPlace place = { .kernel_space = self->kernel_space,
+                        .user_space = thread->leader->space,
+                        .process = thread->leader->tid,
+                        .mode = mode };
   TlSample *added;
 
   if (thread->index == 0)
     show_thread (self, thread);
   added = tl_trace_add_sample (self->trace,
                                &(TlSampleContext){ get_command (self, thread), thread->index - 1,
-                                                   sample->event->index, thread->leader->process },
-                               get_time (self, sample), sample->period);
+                                                   event->index, thread->leader->process },
+                               get_time (self, sample), weight);
   added->pc = sample->pc;
-  added->recorded = intern_stack (self, thread);
-  atomic_init (&added->is_cut, needs_unwinding || self->frames->len >= sample->event->max_stack);
-  if (needs_unwinding)
-    keep_stack_copy (self, thread, misc, sample);
+  if (tl_perf_stacks_fill (&self->stacks, &place, sample, self->trace->samples.len - 1)
+      == TL_PERF_STACK_IS_COPIED)
+    keep_stack_copy (self, thread, mode, sample);
+}
+
+/* How far a counter has gone since the sample before. */
+static guint64
+take_difference (TlPerfSystem *self, const TlPerfSample *sample, TlPerfCount count)
+{
+  guint64 key[] = { count.id, sample->event->is_inherited ? sample->tid : 0 };
+  guint32 counter = tl_pool_add (&self->counters, key, sizeof key);
+  guint64 *last = counter > self->last_counts.len ? tl_column_append (&self->last_counts)
+                                                  : tl_column_at (&self->last_counts, counter - 1);
+  /* A new thread that reuses an id counts from 0 again. */
+  guint64 difference = count.value >= *last ? count.value - *last : count.value;
+
+  *last = count.value;
+  return difference;
+}
+
+/* With the modifier S, one event's sample has the counts of its whole group. */
+void
+tl_perf_system_add_sample (TlPerfSystem *self, guint16 misc, const TlPerfSample *sample)
+{
+  guint mode = sample->is_in_program ? PERF_RECORD_MISC_USER : misc & PERF_RECORD_MISC_CPUMODE_MASK;
+  guint64 n_counts = tl_perf_sample_get_n_counts (sample);
+
+  if (n_counts == 0)
+    add_sample (self, mode, sample, sample->event, sample->period);
+  for (guint64 i = 0; i < n_counts; i++)
+    {
+      TlPerfCount count = tl_perf_events_get_count (self->events, sample, i);
+      guint64 weight = take_difference (self, sample, count);
+
+      if (count.event == NULL)
+        tl_trace_report (self->trace, &tl_perf_bad_record);
+      else if (weight > 0)
+        add_sample (self, mode, sample, count.event, weight);
+    }
 }

@@ -2,28 +2,28 @@
 
 #pragma once
 
-#include "readers/perf/tl-perf-events.h"
 #include "readers/perf/tl-perf-modules.h"
 #include "readers/perf/tl-perf-registers.h"
+#include "readers/perf/tl-perf-stacks.h"
 
 G_BEGIN_DECLS
-
-typedef struct _TlPerfCall TlPerfCall;
 
 typedef struct
 {
   TlTrace *trace;
+  const TlPerfEvents *events;
   TlPerfModules modules;
   const TlPerfArchitecture *architecture;
 
   guint32 kernel_space;
   TlColumn threads;
   TlIdMap threads_by_tid; /* to a row plus one */
-  GArray *frames;         /* of the sample at hand */
-  TlPerfCall *calls;      /* a cache */
+  TlPerfStacks stacks;
+  TlPool counters;      /* of an id and, where threads count apart, a thread */
+  TlColumn last_counts; /* guint64, by counter less one */
 } TlPerfSystem;
 
-void tl_perf_system_init (TlPerfSystem *self, TlTrace *trace);
+void tl_perf_system_init (TlPerfSystem *self, TlTrace *trace, const TlPerfEvents *events);
 void tl_perf_system_clear (TlPerfSystem *self);
 
 /* Whether records of @type matter here. */
@@ -32,5 +32,7 @@ gboolean tl_perf_system_follows (guint32 type);
 gboolean tl_perf_system_apply (TlPerfSystem *self, guint32 type, guint16 misc, TlCursor body);
 /* The sample's stack must live as long as the trace. */
 void tl_perf_system_add_sample (TlPerfSystem *self, guint16 misc, const TlPerfSample *sample);
+
+extern const TlAnomaly tl_perf_bad_record;
 
 G_END_DECLS

@@ -62,13 +62,12 @@ read_events (TlPerfRecords *records, TlReading *reading, Section section, guint6
   g_auto (TlFeed) id_feed = { 0 };
   TlCursor entries = load (reading, &entry_feed, section);
 
-  while (stride >= PERF_ATTR_SIZE_VER0 + SECTION_SIZE && tl_cursor_left (&entries) >= stride
-         && records->events.events.len < TL_PERF_MAX_EVENTS)
+  while (stride >= PERF_ATTR_SIZE_VER0 + SECTION_SIZE && tl_cursor_left (&entries) >= stride)
     {
       TlCursor attributes = tl_cursor_split (&entries, stride - SECTION_SIZE);
       Section ids = read_section (&entries);
 
-      ids.size = MIN (ids.size, LONGEST_ID_LIST);
+      ids.size = records->events.events.len < TL_PERF_MAX_EVENTS ? MIN (ids.size, LONGEST_ID_LIST) : 0;
       tl_perf_events_add (&records->events, attributes, load (reading, &id_feed, ids));
     }
 }

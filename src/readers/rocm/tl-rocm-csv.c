@@ -26,6 +26,8 @@ typedef struct
   TlRocmKind kind;
   guint n_cells;
   gboolean is_blank;
+  guint64 process; /* as the file's name gives it, or TL_UNKNOWN_ID */
+  const char *guid;
   char *rounded; /* the first time that has lost digits */
 } Table;
 
@@ -79,6 +81,21 @@ on_cell (void *text, size_t size, void *data)
     }
 }
 
+/* "rocpd convert" puts all processes in one set of files. Ids hold within the guid. */
+static void
+add_row (Table *self)
+{
+  TlCursor guid = tl_rocm_rows_get (&self->rows, TL_ROCM_GUID);
+
+  if (tl_cursor_more (&guid) && (self->guid == NULL || !tl_cursor_is (guid, self->guid)))
+    {
+      self->guid = tl_trace_intern_span (self->rows.packer.trace, guid);
+      tl_intervals_enter_scope (self->rows.intervals, self->guid, self->process);
+      tl_intervals_set_scope_title (self->rows.intervals, self->guid);
+    }
+  tl_rocm_rows_add (&self->rows, self->kind);
+}
+
 static void
 on_row (int terminator, void *data)
 {
@@ -89,25 +106,27 @@ on_row (int terminator, void *data)
       && (self->n_cells != self->columns->len || self->rows.values[TL_ROCM_NAME]->len == 0))
     tl_trace_report (self->rows.packer.trace, &ragged);
   else if (self->has_header && !self->is_blank && self->rounded == NULL)
-    tl_rocm_rows_add (&self->rows, self->kind);
+    add_row (self);
   tl_rocm_rows_drop (&self->rows);
   self->has_header = self->is_blank = TRUE;
   self->n_cells = 0;
 }
 
-/* The files of one process differ only in their kind, and are often named after its id. */
-static void
+/* The files of one process differ only in their kind, and are often named after its id, which this
+ * returns. */
+static guint64
 enter_scope (TlIntervals *intervals, GFile *file)
 {
-  g_autoptr (GRegex) kind = g_regex_new ("_?((hip|hsa|marker|rccl|roc[a-z]+)(_api)?_trace|kernel_trace|("
-                                         "memory_[a-z]+|scratch_memory)_trace|counter_collection)[^/]*$",
-                                         G_REGEX_CASELESS, 0, NULL);
+  g_autoptr (GRegex) kind =
+      g_regex_new ("_?((hip|hsa|marker|rccl|roc[a-z]+)(_api)?_trace|(kernel|regions)_trace|("
+                   "memory_[a-z]+|scratch_memory)_trace|counter_collection)[^/]*$",
+                   G_REGEX_CASELESS, 0, NULL);
   g_autofree char *uri = g_file_get_uri (file);
   g_autofree char *scope = g_regex_replace_literal (kind, uri, -1, 0, "", 0, NULL);
+  guint64 process = tl_cursor_to_number (tl_cursor_for_text (tl_text_get_basename (scope)), TL_UNKNOWN_ID);
 
-  tl_intervals_enter_scope (
-      intervals, scope,
-      tl_cursor_to_number (tl_cursor_for_text (tl_text_get_basename (scope)), TL_UNKNOWN_ID));
+  tl_intervals_enter_scope (intervals, scope, process);
+  return process;
 }
 
 static gboolean
@@ -120,8 +139,7 @@ read_file (TlReading *reading, TlIntervals *intervals, GError **error)
   struct csv_parser parser;
   TlCursor line;
 
-  if (reading->file != NULL)
-    enter_scope (intervals, reading->file);
+  self.process = reading->file != NULL ? enter_scope (intervals, reading->file) : TL_UNKNOWN_ID;
   tl_rocm_rows_init (&self.rows, reading->trace, intervals);
   csv_init (&parser, CSV_APPEND_NULL);
   while (self.rounded == NULL && tl_feed_take_line (&feed, &line)

@@ -79,7 +79,11 @@ enter_guid (Database *self, sqlite3_stmt *row)
   const char *guid = tl_trace_intern_span (self->reading->trace, get_text (row, 0));
 
   if (guid != self->guid)
-    tl_intervals_enter_scope (self->rows.intervals, self->guid = guid, TL_UNKNOWN_ID);
+    {
+      self->guid = guid;
+      tl_intervals_enter_scope (self->rows.intervals, guid, TL_UNKNOWN_ID);
+      tl_intervals_set_scope_title (self->rows.intervals, guid);
+    }
   return (guint64) (guintptr) guid << 24 ^ sqlite3_column_int64 (row, 1);
 }
 
@@ -106,6 +110,16 @@ add_rocpd (Database *self, const Query *query, sqlite3_stmt *row, const TlRocmCo
                     query->kind == TL_ROCM_CALL ? tl_id_map_lookup (&self->arguments, key) : 0);
   set_cells (self, row, columns, 2);
   tl_rocm_rows_add (&self->rows, query->kind);
+}
+
+/* The query gives a kind of record that is not read, and how many there are. */
+static void
+count_skipped (Database *self, const Query *query, sqlite3_stmt *row, const TlRocmColumn *columns)
+{
+  if (sqlite3_column_int64 (row, 1) > 0)
+    tl_intervals_count_skipped (self->rows.intervals,
+                                tl_trace_intern_span (self->reading->trace, get_text (row, 0)),
+                                sqlite3_column_int64 (row, 1));
 }
 
 static void
@@ -174,6 +188,7 @@ static const Query rpd[] = {
     "SELECT start, end, deviceType || ' ' || deviceId || ' ' || monitorType AS name, value AS counter_value "
     "FROM rocpd_monitor",
     add_plain, TL_ROCM_GAUGE },
+  { "rocpd_stackframe", "SELECT 'stack frame', count (*) FROM rocpd_stackframe", count_skipped },
   { NULL },
 };
 
@@ -182,6 +197,7 @@ static const Query rocprof[] = {
   { "HSA", "SELECT *, 'HSA' AS category, 0 AS correlation_id FROM HSA", add_plain, TL_ROCM_CALL },
   { "OPS", "SELECT * FROM OPS", add_plain, TL_ROCM_OPERATION },
   { "COPY", "SELECT * FROM COPY", add_plain, TL_ROCM_COPY },
+  { "rocTX", "SELECT 'rocTX', count (*) FROM rocTX", count_skipped },
   { NULL },
 };
 
@@ -232,7 +248,7 @@ run_query (Database *self, const Query *query)
       query->add (self, query, row, columns);
       tl_reading_offer_snapshot (self->reading);
     }
-  if (status != SQLITE_DONE)
+  if (status != SQLITE_DONE && !g_cancellable_is_cancelled (self->reading->cancellable))
     {
       note_problem (self);
       tl_trace_report (self->reading->trace, &damaged);

@@ -15,7 +15,8 @@ typedef enum
   LIST_KINDS,
   LIST_MARKERS,
   LIST_KERNELS,
-  LIST_RECORDS
+  LIST_RECORDS,
+  LIST_SKIPPED
 } List;
 
 /* Each table gives text by a key, and all are one process's. */
@@ -24,6 +25,7 @@ typedef struct
   TlRocmRows rows;
   List list;
   TlRocmKind kind;
+  const char *skipped_kind;
   guint32 n_kinds;
   TlPool texts;
   TlIdMap agents, kinds, operations, markers, kernels;
@@ -157,6 +159,9 @@ on_record (gpointer data, const TlJsonField *fields, guint n_fields)
     case LIST_RECORDS:
       add_record (self, record);
       break;
+    case LIST_SKIPPED:
+      tl_intervals_count_skipped (self->rows.intervals, self->skipped_kind, 1);
+      break;
     }
 }
 
@@ -167,6 +172,7 @@ has_records (gpointer data, const char *whole_path)
                                         "kernel_symbols" };
   Reader *self = data;
   TlCursor path = tl_cursor_for_text (whole_path);
+  gboolean is_buffered;
 
   if (!tl_cursor_skip (&path, ROOT "."))
     return FALSE;
@@ -176,13 +182,17 @@ has_records (gpointer data, const char *whole_path)
         self->n_kinds = 0;
         return TRUE;
       }
-  if (!tl_cursor_skip (&path, "buffer_records."))
+  is_buffered = tl_cursor_skip (&path, "buffer_records.");
+  if (!is_buffered && !tl_cursor_skip (&path, "callback_records."))
     return FALSE;
   self->kind = tl_cursor_is (path, "kernel_dispatch") ? TL_ROCM_KERNEL
                : tl_cursor_is (path, "memory_copy")   ? TL_ROCM_COPY
                : tl_cursor_contains (path, "memory")  ? TL_ROCM_ALLOCATION
                                                       : TL_ROCM_CALL;
-  return self->kind != TL_ROCM_CALL || tl_cursor_skip_suffix (&path, "_api");
+  self->skipped_kind = tl_trace_intern_span (self->rows.packer.trace, path);
+  if (!is_buffered || (self->kind == TL_ROCM_CALL && !tl_cursor_skip_suffix (&path, "_api")))
+    self->list = LIST_SKIPPED;
+  return TRUE;
 }
 
 static void

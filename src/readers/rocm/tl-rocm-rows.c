@@ -29,8 +29,9 @@ static const struct
   { TL_ROCM_DISPATCH, TRUE, " dispatch_id " },
   { TL_ROCM_COUNTER, FALSE, " counter_name " },
   { TL_ROCM_VALUE, FALSE, " counter_value " },
+  { TL_ROCM_GUID, FALSE, " guid " },
   { TL_ROCM_IGNORED, FALSE,
-    " id guid nid duration durationns event_id parent_stack_id corr_id extdata call_stack line_info "
+    " id nid duration durationns event_id parent_stack_id corr_id extdata call_stack line_info "
     "code_object_id kernel_id "
     "agent_abs_index agent_absolute_index agent_log_index agent_type queue stream queue_name stream_name "
     "environment "
@@ -89,7 +90,9 @@ get_number (const TlRocmRows *self, TlRocmRole role, guint64 fallback)
 {
   TlCursor text = tl_rocm_rows_get (self, role);
 
-  tl_cursor_skip (&text, "Agent ");
+  /* With --agent-index type-relative, the agents are "GPU 0" and "CPU 0". A CPU is no device. */
+  if (!tl_cursor_skip (&text, "Agent "))
+    tl_cursor_skip (&text, "GPU ");
   return tl_cursor_to_number (text, fallback);
 }
 

@@ -1,5 +1,8 @@
 #include "readers/strace/tl-strace-calls.h"
 
+#include <fcntl.h>
+#include <sys/prctl.h>
+
 #include "base/tl-text.h"
 #include "readers/strace/tl-strace-line.h"
 
@@ -37,6 +40,29 @@ get_number (const Step *step, guint argument, gint64 otherwise)
   tl_strace_parse_number (step->arguments[argument], &otherwise);
   return otherwise;
 }
+
+/* With -X raw, flags and constants are numbers. Those used here are the same on all common architectures. */
+static gboolean
+has_flag (TlCursor flags, const char *name, guint64 bit)
+{
+  guint64 bits;
+
+  if (!tl_cursor_skip (&flags, "0x"))
+    return tl_cursor_contains (flags, name);
+  tl_cursor_scan_digits (&flags, 16, &bits);
+  return (bits & bit) != 0;
+}
+
+static gboolean
+is_constant (TlCursor argument, const char *name, gint64 value)
+{
+  gint64 number;
+
+  return tl_strace_parse_number (argument, &number) ? number == value : tl_cursor_is (argument, name);
+}
+
+#define HAS_FLAG(flags, name) has_flag (flags, #name, name)
+#define IS_CONSTANT(argument, name) is_constant (argument, #name, name)
 
 static TlStraceOpening *
 get_opening (Step *step, guint argument)
@@ -97,7 +123,7 @@ is_loaders (const char *path, TlCursor flags)
   if (g_str_has_prefix (path, "/usr/lib/locale/") || g_str_has_prefix (path, "/usr/share/locale")
       || strstr (path, "/gconv/gconv-modules") != NULL)
     return TRUE;
-  return (tl_cursor_is (flags, "O_RDONLY|O_CLOEXEC")
+  return (is_constant (flags, "O_RDONLY|O_CLOEXEC", O_CLOEXEC)
           || tl_cursor_is (flags, "O_RDONLY|O_LARGEFILE|O_CLOEXEC"))
          && (g_str_has_prefix (path, "/etc/ld.so.")
              || (suffix != NULL && (suffix[3] == '\0' || (suffix[3] == '.' && g_ascii_isdigit (suffix[4])))));
@@ -114,15 +140,15 @@ follow_open (Step *step, const TlStraceRule *rule)
       target);
 
   if (step->result >= 0)
-    tl_strace_thread_assign (step->thread, step->result, opening, tl_cursor_contains (flags, "O_CLOEXEC"));
+    tl_strace_thread_assign (step->thread, step->result, opening, HAS_FLAG (flags, O_CLOEXEC));
   if (opening->file == NULL)
     return;
 
   opening->offset = 0;
   opening->opener = step->thread->leader->index + 1;
-  opening->appends = tl_cursor_contains (flags, "O_APPEND");
+  opening->appends = HAS_FLAG (flags, O_APPEND);
   opening->is_loader = is_loaders (given, flags);
-  if (step->result >= 0 && (tl_cursor_contains (flags, "O_TRUNC") || tl_cursor_contains (flags, "O_EXCL")))
+  if (step->result >= 0 && (HAS_FLAG (flags, O_TRUNC) || HAS_FLAG (flags, O_EXCL)))
     opening->file->size = 0;
   add_op (step, TL_FILE_OPEN, opening, TL_NO_HANDLE, get_span (step))->result =
       step->result >= 0 ? (guint64) step->result : TL_NO_HANDLE;
@@ -218,11 +244,37 @@ transfer (Step *step, TlFileOpKind kind, End end, guint64 size)
     opening->file->size = MAX (opening->file->size, after);
 }
 
+/* One thread names another by writing to "/proc/PID/task/TID/comm", as pthread_setname_np() does. */
+static void
+follow_name_file (Step *step)
+{
+  const TlStraceOpening *opening = get_opening (step, 1);
+  TlTrace *trace = step->system->trace;
+  TlCursor path, tid;
+
+  if (opening == NULL || !opening->file->is_special || step->result <= 0
+      || tl_cursor_peek (step->arguments[2]) != '"')
+    return;
+  path = tl_cursor_for_text (opening->file->path);
+  if (!tl_cursor_skip_suffix (&path, "/comm") || !tl_cursor_split_last (&path, '/', &tid)
+      || !tl_cursor_skip_suffix (&path, "/task"))
+    return;
+  for (guint32 i = trace->threads->len; i-- > 0;)
+    if (tl_trace_edit_thread (trace, i)->id == tl_cursor_to_number (tid, 0))
+      {
+        tl_trace_edit_thread (trace, i)->name =
+            tl_trace_take_text (trace, g_strchomp (tl_strace_unescape (step->arguments[2])));
+        return;
+      }
+}
+
 static void
 follow_transfer (Step *step, const TlStraceRule *rule)
 {
   guint64 size = get_size (step, rule->detail);
 
+  if (rule->to.descriptor == 1 && rule->from.descriptor == 0)
+    follow_name_file (step);
   transfer (step, TL_FILE_READ, rule->from, size);
   transfer (step, TL_FILE_WRITE, rule->to, size);
 }
@@ -235,7 +287,7 @@ follow_seek (Step *step, const TlStraceRule *rule)
   if (opening == NULL || step->result < 0)
     return;
   opening->offset = rule->detail != 0 ? get_number (step, rule->detail, -1) : step->result;
-  if (tl_cursor_contains (step->call->arguments, ", SEEK_END"))
+  if (IS_CONSTANT (step->arguments[rule->detail != 0 ? 4 : 3], SEEK_END))
     opening->file->size = opening->offset - get_number (step, 2, 0);
 }
 
@@ -246,8 +298,8 @@ follow_dup (Step *step, const TlStraceRule *rule)
 
   if (step->result >= 0 && step->result != get_number (step, 1, -1))
     tl_strace_thread_assign (step->thread, step->result, opening,
-                             tl_cursor_contains (step->arguments[2], "F_DUPFD_CLOEXEC")
-                                 || tl_cursor_contains (step->arguments[3], "O_CLOEXEC"));
+                             rule->follow == follow_dup ? HAS_FLAG (step->arguments[3], O_CLOEXEC)
+                                                        : IS_CONSTANT (step->arguments[2], F_DUPFD_CLOEXEC));
 }
 
 static void
@@ -255,15 +307,15 @@ follow_fcntl (Step *step, const TlStraceRule *rule)
 {
   TlStraceOpening *opening = get_opening (step, 1);
 
-  if (tl_cursor_starts_with (step->arguments[2], "F_DUPFD"))
+  if (IS_CONSTANT (step->arguments[2], F_DUPFD) || IS_CONSTANT (step->arguments[2], F_DUPFD_CLOEXEC))
     follow_dup (step, rule);
   else if (opening == NULL || step->result < 0)
     return;
-  else if (tl_cursor_is (step->arguments[2], "F_SETFD"))
+  else if (IS_CONSTANT (step->arguments[2], F_SETFD))
     tl_strace_thread_assign (step->thread, get_number (step, 1, -1), opening,
-                             tl_cursor_contains (step->arguments[3], "FD_CLOEXEC"));
-  else if (tl_cursor_is (step->arguments[2], "F_SETFL"))
-    opening->appends = tl_cursor_contains (step->arguments[3], "O_APPEND");
+                             HAS_FLAG (step->arguments[3], FD_CLOEXEC));
+  else if (IS_CONSTANT (step->arguments[2], F_SETFL))
+    opening->appends = HAS_FLAG (step->arguments[3], O_APPEND);
 }
 
 /* The size tells where an append lands. */
@@ -331,6 +383,18 @@ follow_spawn (Step *step, const TlStraceRule *rule)
 }
 
 static void
+follow_prctl (Step *step, const TlStraceRule *rule)
+{
+  g_autofree char *name = NULL;
+
+  if (step->result != 0 || !IS_CONSTANT (step->arguments[1], PR_SET_NAME)
+      || tl_cursor_peek (step->arguments[2]) != '"')
+    return;
+  name = tl_strace_unescape (step->arguments[2]);
+  tl_strace_thread_rename (step->thread, step->system, name);
+}
+
+static void
 follow_exit (Step *step, const TlStraceRule *rule)
 {
   tl_strace_thread_end (step->thread);
@@ -381,6 +445,7 @@ static const TlStraceRule rules[] = {
   { "fchdir", follow_chdir, { 1, 0 } },
   { "execve", follow_exec, { 0, 1 } },
   { "execveat", follow_exec, { 1, 2 } },
+  { "prctl", follow_prctl },
   { "fork", follow_spawn },
   { "vfork", follow_spawn },
   { "clone", follow_spawn },

@@ -1,5 +1,6 @@
 #include "readers/strace/tl-strace-line.h"
 
+#define ESCAPE '\033'
 #define SECOND G_GINT64_CONSTANT (1000000000)
 /* No process id is this large, and no date since 1970 this small. */
 #define SMALLEST_DATE 100000000
@@ -57,6 +58,27 @@ scan_time (TlCursor *text, TlStraceLine *line)
   tl_cursor_skip_spaces (text);
   if (tl_cursor_skip (text, "(+"))
     tl_cursor_skip_through (text, ") ");
+}
+
+TlCursor
+tl_strace_strip_colours (TlCursor text, GString *scratch)
+{
+  gboolean is_cut = text.failed;
+
+  if (G_LIKELY (memchr (text.at, ESCAPE, tl_cursor_left (&text)) == NULL))
+    return text;
+  for (g_string_truncate (scratch, 0); tl_cursor_more (&text);)
+    {
+      TlCursor plain = tl_cursor_split_at (&text, ESCAPE);
+
+      g_string_append_len (scratch, (const char *) plain.at, (gssize) tl_cursor_left (&plain));
+      if (tl_cursor_skip (&text, "["))
+        while (tl_cursor_more (&text) && !g_ascii_isalpha (tl_cursor_u8 (&text)))
+          continue;
+    }
+  text = tl_cursor (scratch->str, scratch->len);
+  text.failed = is_cut;
+  return text;
 }
 
 TlStraceLine
@@ -167,6 +189,17 @@ skip_string (TlCursor *text)
       tl_cursor_u8 (text);
 }
 
+/* -N writes "name=" before each argument. */
+static void
+skip_argument_name (TlCursor *text)
+{
+  TlCursor after = *text;
+  TlCursor name = tl_cursor_split_word (&after);
+
+  if (tl_cursor_more (&name) && tl_cursor_skip (&after, "="))
+    *text = after;
+}
+
 void
 tl_strace_split_arguments (TlCursor text, TlCursor arguments[TL_STRACE_MAX_ARGUMENTS])
 {
@@ -175,6 +208,7 @@ tl_strace_split_arguments (TlCursor text, TlCursor arguments[TL_STRACE_MAX_ARGUM
       int depth = 0;
 
       tl_cursor_skip_spaces (&text);
+      skip_argument_name (&text);
       arguments[i] = text;
       while (tl_cursor_more (&text))
         {
@@ -218,6 +252,7 @@ tl_strace_get_target (TlCursor descriptor)
 {
   TlCursor target;
 
+  tl_cursor_skip (&descriptor, "-");
   tl_cursor_split_word (&descriptor);
   if (!tl_cursor_skip (&descriptor, "<"))
     return tl_cursor (NULL, 0);

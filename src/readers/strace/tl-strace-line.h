@@ -37,6 +37,9 @@ typedef struct
   TlCursor rest;
 } TlStraceLine;
 
+/* Returns a line without its terminal escapes. The result may point into @scratch. */
+TlCursor tl_strace_strip_colours (TlCursor text, GString *scratch);
+
 TlStraceLine tl_strace_parse_line (TlCursor text);
 
 typedef enum
@@ -53,7 +56,7 @@ TlStraceEnding tl_strace_parse_ending (TlCursor *rest, TlCursor *result, gint64 
 /* Whether a line that has no line break after it ends in a way that shows it was not cut. */
 gboolean tl_strace_line_is_whole (TlCursor text);
 
-/* Missing arguments are empty. */
+/* Leaves out their names. Missing arguments are empty. */
 void tl_strace_split_arguments (TlCursor text, TlCursor arguments[TL_STRACE_MAX_ARGUMENTS]);
 
 /* Reads a decimal or hex number at the start of @text, or inside the brackets there. */

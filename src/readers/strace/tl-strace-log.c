@@ -219,15 +219,18 @@ adopt_child (TlStraceLog *self, Thread *parent, TlCursor arguments, TlCursor res
 static void
 add_slice (TlStraceLog *self, Thread *thread, guint32 item, TlTime end, TlCursor text)
 {
-  const char *valid_end;
+  const char *valid_end, *ending;
   char *summary;
+  gsize size;
 
   tl_trace_reach (self->trace, thread->busy_until = end);
   if (thread->lane == NULL)
     return;
   g_utf8_validate_len ((const char *) text.at, MIN (tl_cursor_left (&text), LONGEST_TEXT), &valid_end);
-  summary = tl_arena_alloc (&self->trace->arena, valid_end - (const char *) text.at + 1);
-  memcpy (summary, text.at, valid_end - (const char *) text.at);
+  size = valid_end - (const char *) text.at;
+  ending = size < tl_cursor_left (&text) ? "…" : "";
+  summary = tl_arena_alloc (&self->trace->arena, size + strlen (ending) + 1);
+  memcpy (mempcpy (summary, text.at, size), ending, strlen (ending) + 1);
   thread->lane->open_arguments = tl_trace_add_record (self->trace);
   tl_trace_set_record (self->trace, thread->lane->open_arguments, summary, NULL, 0);
   tl_lane_append (thread->lane, thread->start, end, item);

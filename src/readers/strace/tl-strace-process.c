@@ -1,5 +1,7 @@
 #include "readers/strace/tl-strace-process.h"
 
+#include <glib/gi18n.h>
+
 #include "base/tl-text.h"
 #include "readers/strace/tl-strace-line.h"
 
@@ -13,6 +15,11 @@ enum
 
 /* Forks copy the table, so its size is bounded to keep a log from taking quadratic time. */
 #define MAX_INHERITED 4096
+
+static const TlAnomaly many_descriptors = {
+  "too-many-descriptors", TL_SEVERITY_DAMAGE,
+  N_ ("Processes inherit more than 4096 descriptors, so the offsets and paths of the others are unknown")
+};
 
 void
 tl_strace_system_init (TlStraceSystem *self, TlTrace *trace)
@@ -91,7 +98,7 @@ tl_strace_thread_adopt (TlStraceThread *self, TlStraceThread *child, TlCursor ar
 }
 
 static GHashTable *
-copy_descriptors (GHashTable *others)
+copy_descriptors (TlStraceSystem *system, GHashTable *others)
 {
   GHashTable *descriptors = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   GHashTableIter iter;
@@ -99,6 +106,8 @@ copy_descriptors (GHashTable *others)
 
   if (others == NULL)
     return descriptors;
+  if (g_hash_table_size (others) > MAX_INHERITED)
+    tl_trace_report (system->trace, &many_descriptors);
   g_hash_table_iter_init (&iter, others);
   while (g_hash_table_iter_next (&iter, &number, &slot) && g_hash_table_size (descriptors) < MAX_INHERITED)
     g_hash_table_insert (descriptors, number, g_memdup2 (slot, sizeof (TlStraceSlot)));
@@ -136,7 +145,7 @@ tl_strace_thread_start (TlStraceThread *self, TlStraceSystem *system)
   self->leader = flags & SHARES_PROCESS ? parent->leader : self;
   self->descriptors = flags & SHARES_DESCRIPTORS
                           ? g_hash_table_ref (parent->descriptors)
-                          : copy_descriptors (parent != NULL ? parent->descriptors : NULL);
+                          : copy_descriptors (system, parent != NULL ? parent->descriptors : NULL);
   self->folder = flags & SHARES_FOLDER ? parent->folder : tl_arena_new (&system->arena, const char *, 1);
   *self->folder = parent != NULL ? *parent->folder : NULL;
   set_name (self, system->trace,
@@ -164,10 +173,16 @@ tl_strace_thread_become (TlStraceThread *self, TlStraceSystem *system, const cha
 {
   g_autoptr (GHashTable) shared = self->descriptors;
 
-  self->descriptors = copy_descriptors (shared);
+  self->descriptors = copy_descriptors (system, shared);
   self->leader = self;
+  tl_strace_thread_rename (self, system, tl_text_get_basename (program));
+}
+
+void
+tl_strace_thread_rename (TlStraceThread *self, TlStraceSystem *system, const char *name)
+{
   self->is_named = TRUE;
-  set_name (self, system->trace, tl_trace_intern (system->trace, tl_text_get_basename (program)));
+  set_name (self, system->trace, tl_trace_intern (system->trace, name));
 }
 
 void
@@ -222,7 +237,8 @@ find_folder (TlStraceThread *self, TlStraceSystem *system, const TlCursor *folde
 {
   const TlStraceOpening *opening;
 
-  if (folder != NULL && tl_cursor_starts_with (*folder, "AT_FDCWD<"))
+  if (folder != NULL
+      && (tl_cursor_starts_with (*folder, "AT_FDCWD<") || tl_cursor_starts_with (*folder, "-100<")))
     *self->folder = tl_strace_system_read_target (system, tl_strace_get_target (*folder));
   if (folder == NULL || !g_ascii_isdigit (tl_cursor_peek (*folder)))
     return *self->folder;

@@ -79,6 +79,8 @@ void tl_strace_thread_set_pid (TlStraceThread *self, TlTrace *trace, guint32 pid
 /* Names the process after @program, and gives it descriptors of its own. */
 void tl_strace_thread_become (TlStraceThread *self, TlStraceSystem *system, const char *program);
 
+void tl_strace_thread_rename (TlStraceThread *self, TlStraceSystem *system, const char *name);
+
 /* What the argument @descriptor refers to, or NULL if that is unknown. */
 TlStraceOpening *tl_strace_thread_look_up (TlStraceThread *self, TlStraceSystem *system, TlCursor descriptor);
 /* A NULL @opening frees the descriptor. */

@@ -72,7 +72,7 @@ tl_strace_stacks_add_frame (TlStraceStacks *self, TlCursor text)
   if (line >= self->by_line->len)
     g_array_index (g_array_set_size (self->by_line, line + 1), guint32, line) = parse_frame (self, text);
   address = g_array_index (self->by_line, guint32, line);
-  if (address-- != 0 && self->addresses->len < TL_MAX_FRAMES)
+  if (address-- != 0 && self->addresses->len <= TL_MAX_FRAMES)
     g_array_append_val (self->addresses, address);
 }
 
@@ -83,7 +83,9 @@ tl_strace_stacks_take (TlStraceStacks *self)
 
   if (self->addresses->len == 0)
     return 0;
-  for (guint i = self->addresses->len; i-- > 0;)
+  if (self->addresses->len > TL_MAX_FRAMES)
+    tl_trace_report (self->trace, &tl_deep_callstack);
+  for (guint i = MIN (self->addresses->len, TL_MAX_FRAMES); i-- > 0;)
     node = tl_trace_add_stack_node (self->trace, node, g_array_index (self->addresses, guint32, i));
   g_array_set_size (self->addresses, 0);
   return tl_trace_intern_callstack (self->trace, node);

@@ -37,11 +37,13 @@ read_file (TlStraceLog *log, TlReading *reading, GError **error)
 {
   g_auto (TlFeed) feed = tl_feed_make (reading);
   g_autofree char *name = reading->file != NULL ? g_file_get_basename (reading->file) : NULL;
+  g_autoptr (GString) scratch = g_string_new (NULL);
   TlCursor text;
 
   tl_strace_log_begin_file (log, reading->has_several ? split_name (name, &text) : 0);
   for (guint n_lines = 1; tl_feed_take_line (&feed, &text); n_lines++)
     {
+      text = tl_strace_strip_colours (text, scratch);
       while (tl_cursor_skip_suffix (&text, " "))
         continue;
       if (text.failed && !tl_strace_line_is_whole (text))
@@ -76,9 +78,11 @@ read_log (TlReading *reading, GError **error)
 static gboolean
 recognise (TlCursor head)
 {
+  g_autoptr (GString) scratch = g_string_new (NULL);
+
   while (tl_cursor_more (&head))
     {
-      TlCursor text = tl_cursor_split_line (&head), result;
+      TlCursor text = tl_strace_strip_colours (tl_cursor_split_line (&head), scratch), result;
       TlStraceEnding ending;
       TlStraceLine line;
       gint64 number;
@@ -91,7 +95,8 @@ recognise (TlCursor head)
       if (line.kind != TL_STRACE_CALL)
         continue;
       if (line.clock != TL_STRACE_NO_CLOCK
-          || (tl_cursor_is (line.name, "execve") && tl_cursor_peek (line.rest) == '"'))
+          || (tl_cursor_is (line.name, "execve")
+              && (tl_cursor_peek (line.rest) == '"' || tl_cursor_starts_with (line.rest, "pathname=\""))))
         return TRUE;
       ending = tl_strace_parse_ending (&line.rest, &result, &number);
       if (ending == TL_STRACE_RETURNED
@@ -113,5 +118,10 @@ joins (const char *name, const char *other)
 }
 
 const TlReader tl_strace_reader = {
-  .name = "strace", .recognise = recognise, .read = read_log, .joins = joins
+  .name = "strace",
+  .recognise = recognise,
+  .read = read_log,
+  .joins = joins,
+  .identity = TL_IDENTITY_NAME_AND_CONTENT,
+  .may_start_late = TRUE,
 };

@@ -51,8 +51,19 @@ typedef struct
   guint alignment_bits;
 } Change;
 
+/* A block that has just stopped backing a heap. Windows unmarks a reservation only to free it, so the block
+ * joins the graph of its heap only once it is clear that no free follows. */
+typedef struct
+{
+  guint32 number;
+  const TlUtraceThread *thread;
+  RootHeap *root;
+  gboolean has_seen_tick;
+} Unmarked;
+
 struct _TlUtraceBlocks
 {
+  GArray *unmarked;
   TlUtraceSession *session;
   TlName untagged;
   RootHeap roots[N_ROOT_HEAPS];
@@ -124,6 +135,47 @@ intern_context (const Change *change)
 }
 
 static void
+count_unmarked (TlUtraceBlocks *self, guint index)
+{
+  const Unmarked *unmarked = &g_array_index (self->unmarked, Unmarked, index);
+
+  tl_utrace_gauge_add (&unmarked->root->in_use, self->changed,
+                       tl_column_row (&self->session->trace->blocks, TlBlock, unmarked->number - 1)->size);
+  g_array_remove_index_fast (self->unmarked, index);
+}
+
+/* Called for each change that concerns the block @number, which may be 0. Returns whether that block had not
+ * been counted. A thread that goes on to anything else is not about to free what it unmarked. */
+static gboolean
+settle_unmarked (const Change *change, guint32 number)
+{
+  GArray *list = change->blocks->unmarked;
+  gboolean was_uncounted = FALSE;
+
+  for (guint i = list->len; i-- > 0;)
+    if (g_array_index (list, Unmarked, i).number == number)
+      {
+        g_array_remove_index_fast (list, i);
+        was_uncounted = TRUE;
+      }
+    else if (g_array_index (list, Unmarked, i).thread == change->thread)
+      count_unmarked (change->blocks, i);
+  return was_uncounted;
+}
+
+void
+tl_utrace_blocks_end_tick (TlUtraceBlocks *self, gboolean is_last)
+{
+  tl_utrace_blocks_drain (self);
+  for (guint i = self->unmarked->len; i-- > 0;)
+    if (is_last || g_array_index (self->unmarked, Unmarked, i).has_seen_tick)
+      count_unmarked (self, i);
+    else
+      g_array_index (self->unmarked, Unmarked, i).has_seen_tick = TRUE;
+  tl_utrace_gauges_end_tick (self->changed, self->session->trace);
+}
+
+static void
 back_heap (const Change *change, Heap *heap, guint32 number)
 {
   g_hash_table_insert (change->blocks->heaps_by_backing, GUINT_TO_POINTER (number), heap);
@@ -137,7 +189,8 @@ end_block (const Change *change, guint32 number)
   gpointer heap;
 
   if (G_LIKELY (!block->backs_heap))
-    tl_utrace_gauge_release (&change->root->in_use, change->blocks->changed, block->size);
+    tl_utrace_gauge_release (&change->root->in_use, change->blocks->changed,
+                             settle_unmarked (change, number) ? 0 : block->size);
   else if (g_hash_table_steal_extended (change->blocks->heaps_by_backing, GUINT_TO_POINTER (number), NULL,
                                         &heap))
     tl_utrace_gauge_release (&((Heap *) heap)->taken, change->blocks->changed, block->size);
@@ -178,6 +231,7 @@ begin_block (const Change *change, gboolean backs_heap, guint64 size, guint alig
       end_block (change, previous);
     }
 
+  settle_unmarked (change, 0);
   tl_utrace_gauge_add (&change->root->in_use, change->blocks->changed, backs_heap ? 0 : (gint64) size);
   *tl_column_add (&trace->blocks, TlBlock) = (TlBlock){
     .address = change->address,
@@ -367,8 +421,10 @@ tl_utrace_blocks_mark_heap (TlUtraceBlocks *self, const TlUtraceEvent *event)
       return;
     }
 
-  tl_utrace_gauge_add (&change.root->in_use, self->changed, -(gint64) get_block (&change, number)->size);
-  if (heap != NULL)
+  if (!settle_unmarked (&change, number))
+    tl_utrace_gauge_add (&change.root->in_use, self->changed, -(gint64) get_block (&change, number)->size);
+  /* A root heap has its graph already, of what is in use. */
+  if (heap != NULL && tl_utrace_uint (event, KEY_Heap) >= N_ROOT_HEAPS)
     back_heap (&change, heap, number);
   get_block (&change, number)->backs_heap = TRUE;
   if (change.callstack != 0)
@@ -399,10 +455,16 @@ tl_utrace_blocks_unmark_heap (TlUtraceBlocks *self, const TlUtraceEvent *event)
     return;
 
   number = release_backing (&change);
-  if (number != 0)
-    replace_block (&change, number, FALSE);
-  else
-    tl_trace_report (change.trace, &unknown_address);
+  if (number == 0)
+    {
+      tl_trace_report (change.trace, &unknown_address);
+      return;
+    }
+  replace_block (&change, number, FALSE);
+  tl_utrace_gauge_add (&change.root->in_use, self->changed, -(gint64) get_block (&change, number)->size);
+  g_array_append_val (
+      self->unmarked,
+      ((Unmarked){ .number = change.trace->blocks.len, .thread = change.thread, .root = change.root }));
 }
 
 static void
@@ -446,6 +508,7 @@ tl_utrace_blocks_new (TlUtraceSession *session, TlName untagged, TlUtraceGauges 
   self->session = session;
   self->untagged = untagged;
   self->changed = changed;
+  self->unmarked = g_array_new (FALSE, FALSE, sizeof (Unmarked));
   self->heaps = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   self->heaps_by_backing = g_hash_table_new (NULL, NULL);
   name_root (self, TL_UTRACE_ROOT_SYSTEM, "System memory");
@@ -464,5 +527,6 @@ tl_utrace_blocks_free (TlUtraceBlocks *self)
     }
   g_hash_table_unref (self->heaps_by_backing);
   g_hash_table_unref (self->heaps);
+  g_array_unref (self->unmarked);
   g_free (self);
 }

@@ -37,4 +37,7 @@ void tl_utrace_blocks_unmark_heap (TlUtraceBlocks *self, const TlUtraceEvent *ev
 /* The tag of the block at the event's field @address. */
 TlName tl_utrace_blocks_get_tag (TlUtraceBlocks *self, const TlUtraceEvent *event, TlUtraceKey address);
 
+/* Puts the totals of the tick that ends into their graphs. */
+void tl_utrace_blocks_end_tick (TlUtraceBlocks *self, gboolean is_last);
+
 G_END_DECLS

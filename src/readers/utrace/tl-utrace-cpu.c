@@ -37,7 +37,7 @@ switch_coroutine (Cpu *self, TlUtraceScopes *scopes, TlTime time, gboolean is_re
 {
   TlTrace *trace = self->session->trace;
 
-  depth = MIN (depth, TL_MAX_LANES_PER_TRACK);
+  depth = MIN (depth, TL_MAX_DEPTH);
 
   if (is_resume)
     {

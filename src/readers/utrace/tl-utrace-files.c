@@ -1,6 +1,7 @@
 /* File activity. Opens, reopens and closes pair by thread; reads and writes pair by request, on any thread.
  */
 
+#include "base/tl-text.h"
 #include "model/tl-files.h"
 #include "readers/utrace/tl-utrace-analyzer.h"
 
@@ -22,6 +23,10 @@ typedef struct
   TlIdMap files_by_handle;
   TlIdMap requests[2]; /* reads, then writes; to a row plus one */
   GHashTable *lanes;   /* of unfinished operations, by row plus one */
+
+  /* For Windows. */
+  GHashTable *spellings; /* the first of each path, by its folded form */
+  TlIdMap last_reads;    /* by file, to a row plus one */
 } Files;
 
 static guint32
@@ -29,6 +34,35 @@ add_file (Files *self, const char *path)
 {
   g_ptr_array_add (self->paths, (gpointer) path);
   return self->paths->len;
+}
+
+/* A form of a Windows path in which letter case, the kind of slash, "." and ".." make no difference. */
+static char *
+dup_folded_path (const char *path)
+{
+  g_autofree char *folded = g_strdelimit (tl_text_fold (path), "\\", '/');
+  g_auto (GStrv) parts = g_strsplit (folded, "/", -1);
+  g_autoptr (GPtrArray) kept = g_ptr_array_new ();
+
+  for (char **part = parts; *part != NULL; part++)
+    if (g_str_equal (*part, "..") && kept->len > 0 && !g_str_equal (kept->pdata[kept->len - 1], ".."))
+      g_ptr_array_set_size (kept, (int) kept->len - 1);
+    else if (!g_str_equal (*part, ".") && (**part != '\0' || part == parts))
+      g_ptr_array_add (kept, *part);
+  g_ptr_array_add (kept, NULL);
+  return g_strjoinv ("/", (char **) kept->pdata);
+}
+
+/* On Windows, a file goes by the spelling that it was first opened with. */
+static const char *
+unify_path (Files *self, const char *path)
+{
+  g_autofree char *folded = self->session->is_windows ? dup_folded_path (path) : NULL;
+  const char *first = folded != NULL ? g_hash_table_lookup (self->spellings, folded) : path;
+
+  if (first == NULL)
+    g_hash_table_insert (self->spellings, g_steal_pointer (&folded), (gpointer) path);
+  return first != NULL ? first : path;
 }
 
 static guint32
@@ -45,6 +79,19 @@ close_lane (Files *self, guint32 number, TlTime time, gboolean finished)
 
   g_hash_table_steal_extended (self->lanes, GUINT_TO_POINTER (number), NULL, &lane);
   tl_track_close (lane, time, finished);
+}
+
+/* Windows records no end for a read that meets the end of its file. */
+static void
+end_unseen_read (Files *self, guint32 number, TlTime time)
+{
+  TlFileOp *op = number != 0 ? tl_column_at (&self->session->trace->file_ops, number - 1) : NULL;
+
+  if (op == NULL || op->end != TL_TIME_OPEN)
+    return;
+  op->ending = TL_FILE_ENDED_UNSEEN;
+  op->end = MAX (time, op->start);
+  close_lane (self, number, time, TRUE);
 }
 
 static void
@@ -79,7 +126,12 @@ begin (Files *self, const TlUtraceEvent *event, TlFileOpKind kind, guint32 file,
       thread->pending_file_ops[kind] = number;
     }
 
-  if (previous != 0)
+  if (kind == TL_FILE_READ && self->session->is_windows)
+    {
+      tl_id_map_insert (&self->last_reads, file, number);
+      end_unseen_read (self, previous, op->start);
+    }
+  else if (previous != 0)
     {
       tl_trace_report (trace, &displaced);
       close_lane (self, previous, op->start, FALSE);
@@ -104,8 +156,18 @@ end (Files *self, const TlUtraceEvent *event, guint32 number, guint64 result)
     }
 
   op = tl_column_at (&self->session->trace->file_ops, number - 1);
+  /* A read that was taken to have ended by its file's close keeps that end. */
+  if (op->end != TL_TIME_OPEN)
+    {
+      tl_trace_report (self->session->trace, &stray_end);
+      return;
+    }
   op->result = result;
-  op->ended_elsewhere = op->thread + 1 != tl_utrace_session_get_thread (self->session, event)->index;
+  op->ending = op->thread + 1 == tl_utrace_session_get_thread (self->session, event)->index
+                   ? TL_FILE_ENDED_ON_ITS_THREAD
+                   : TL_FILE_ENDED_ELSEWHERE;
+  if (op->kind == TL_FILE_CLOSE)
+    end_unseen_read (self, tl_id_map_remove (&self->last_reads, op->file), op->start);
   op->end = MAX (time, op->start);
   close_lane (self, number, time, TRUE);
 
@@ -143,7 +205,8 @@ on_begin_open (gpointer state, const TlUtraceEvent *event)
   Files *self = state;
 
   begin (self, event, TL_FILE_OPEN,
-         add_file (self, tl_utrace_session_get_text (self->session, event, KEY_Path, 2)), TL_NO_HANDLE);
+         add_file (self, unify_path (self, tl_utrace_session_get_text (self->session, event, KEY_Path, 2))),
+         TL_NO_HANDLE);
 }
 
 static void
@@ -232,6 +295,7 @@ files_init (gpointer state)
 
   self->paths = g_ptr_array_new ();
   self->lanes = g_hash_table_new (NULL, NULL);
+  self->spellings = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 }
 
 static void
@@ -244,6 +308,8 @@ files_clear (gpointer state)
   tl_id_map_clear (&self->requests[0]);
   tl_id_map_clear (&self->requests[1]);
   g_hash_table_unref (self->lanes);
+  g_hash_table_unref (self->spellings);
+  tl_id_map_clear (&self->last_reads);
 }
 
 static const TlUtraceRoute routes[] = {

@@ -171,8 +171,7 @@ on_marker (gpointer state, const TlUtraceEvent *event)
 
   if (time <= tl_trace_get_memory_time (trace))
     return;
-  tl_utrace_blocks_drain (self->blocks);
-  tl_utrace_gauges_end_tick (self->changed, trace);
+  tl_utrace_blocks_end_tick (self->blocks, FALSE);
   *tl_column_add (&trace->memory_clock, TlMemoryTick) = (TlMemoryTick){ time, trace->n_memory_events };
 }
 
@@ -225,7 +224,7 @@ memory_flush (gpointer state, gboolean is_final)
   tl_utrace_blocks_drain (self->blocks);
   tl_utrace_tags_flush (self->tags);
   if (is_final)
-    tl_utrace_gauges_end_tick (self->changed, self->session->trace);
+    tl_utrace_blocks_end_tick (self->blocks, TRUE);
 }
 
 static void

@@ -2,7 +2,7 @@
 
 #include "readers/utrace/tl-utrace-analyzer.h"
 
-#define MAX_DEPTH 65535
+#define MAX_METADATA_DEPTH 65535
 #define MAX_VALUE_BYTES 65535
 
 static const TlAnomaly scope_error = {
@@ -100,7 +100,7 @@ on_enter (gpointer state, const TlUtraceEvent *event)
   if (!event->is_scope)
     return;
 
-  if (get_depth (trace, thread->metadata) == MAX_DEPTH || get_value_size (event) > MAX_VALUE_BYTES)
+  if (get_depth (trace, thread->metadata) == MAX_METADATA_DEPTH || get_value_size (event) > MAX_VALUE_BYTES)
     tl_trace_report (trace, &scope_error);
   else
     {
@@ -162,7 +162,7 @@ unpark (Metadata *self, TlUtraceThread *thread, guint32 base, const TlAnomaly *i
   values = tl_trace_list_metadata (trace, thread->metadata, &depth);
   thread->metadata = base;
   for (guint32 i = 0; i < depth; i++)
-    if (get_depth (trace, thread->metadata) < MAX_DEPTH)
+    if (get_depth (trace, thread->metadata) < MAX_METADATA_DEPTH)
       thread->metadata = tl_trace_push_metadata (trace, thread->metadata, values[i]);
     else
       tl_trace_report (trace, &push_saved_error);

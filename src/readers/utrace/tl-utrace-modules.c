@@ -315,7 +315,7 @@ add_callstack (Modules *self, const TlUtraceEvent *event, TlUtraceKey key, Frame
         g_array_append_val (unsettled->frames, address);
     }
   if (bytes.failed || tl_cursor_more (&bytes))
-    tl_trace_report (trace, &bad_callstack);
+    tl_trace_report (trace, bytes.failed ? &bad_callstack : &tl_deep_callstack);
 
   self->n_callstacks_defined++;
   g_queue_push_tail (&self->unsettled, unsettled);

@@ -44,6 +44,8 @@ describe_session (Process *self, const TlUtraceEvent *event, const char *platfor
   /* The macOS file layer reports 0 for sequential reads and for all writes. */
   traits->unreliable_offsets = g_str_equal (platform, "Mac");
 
+  self->session->is_windows = g_str_has_prefix (platform, "Win");
+
   set_text_property (self, "AppName", application);
   set_text_property (self, "Platform", platform);
   set_text_property (self, "Configuration",

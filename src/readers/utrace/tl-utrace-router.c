@@ -35,6 +35,7 @@ typedef struct
   const char *name;
   guint64 count;
   gboolean is_timed;
+  gboolean is_used;
   TlUtraceRoute route;
   gpointer state;
 } Binding;
@@ -67,6 +68,11 @@ binding_new (Router *self, const char *name)
           binding->state = self->states[i];
         }
 
+  /* The decoder itself takes the clock from these. */
+  binding->is_used =
+      binding->state != NULL
+      || g_strv_contains ((const char *[]){ "$Trace.NewTrace", "$Trace.Timing", "$Trace.ThreadTiming", NULL },
+                          name);
   return binding;
 }
 
@@ -79,6 +85,7 @@ on_declare (TlUtraceSink *sink, TlUtraceType *type)
   if (!g_hash_table_contains (self->bindings, name))
     g_hash_table_insert (self->bindings, (gpointer) name, binding_new (self, name));
   type->binding = g_hash_table_lookup (self->bindings, name);
+  ((Binding *) type->binding)->is_used |= type->is_definition;
 }
 
 /* Any time in any event shows that the trace lasted that long. */
@@ -165,7 +172,7 @@ flush (Router *self, gboolean is_final)
   g_hash_table_iter_init (&iter, self->bindings);
   while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &binding))
     if (binding->count > 0)
-      g_array_append_vals (counts, &(TlEventCount){ binding->name, binding->count }, 1);
+      g_array_append_vals (counts, &(TlEventCount){ binding->name, binding->count, !binding->is_used }, 1);
 }
 
 static void

@@ -116,7 +116,7 @@ static gboolean
 end_hidden (TlUtraceScopes *self, TlUtraceSource source, guint depth)
 {
   /* Bounded, so that a trace of nothing but crossings still loads in linear time. */
-  for (guint i = self->hidden->len; i-- > 0 && self->hidden->len - i <= TL_MAX_LANES_PER_TRACK;)
+  for (guint i = self->hidden->len; i-- > 0 && self->hidden->len - i <= TL_MAX_DEPTH;)
     {
       const Hidden *hidden = &g_array_index (self->hidden, Hidden, i);
 

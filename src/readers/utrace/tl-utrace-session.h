@@ -40,6 +40,7 @@ typedef struct
   TlTrace *trace;
   const TlUtraceSink *wire;
 
+  gboolean is_windows;
   gboolean has_clock;
   guint64 start_cycle;
   guint64 frequency;

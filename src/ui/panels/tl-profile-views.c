@@ -19,8 +19,8 @@ static const TlOptionChoice spaces[] = {
 static const TlOptionChoice idleness[] = { { N_ ("Without Idle Time"), NULL },
                                            { N_ ("With Idle Time"), "" },
                                            { NULL } };
-static const TlOptionChoice inlining[] = { { N_ ("Inlined Code Apart"), "yes" },
-                                           { N_ ("Inlined Code in Its Caller"), "no" },
+static const TlOptionChoice inlining[] = { { N_ ("Show Inlined Functions"), "yes" },
+                                           { N_ ("Hide Inlined Functions"), "no" },
                                            { NULL } };
 
 static char *
@@ -60,18 +60,35 @@ tl_profile_view_new (TlSelection *selection, const char *report, GtkBox *control
   return tl_split_new (table, GTK_WIDGET (pane), TRUE);
 }
 
+static gboolean
+has_siblings (const TlSnapshot *snapshot, const TlSampleEvent *event)
+{
+  for (guint i = 0; i < snapshot->sample_events->len; i++)
+    if (tl_sample_events_are_siblings (event, tl_snapshot_get_sample_event (snapshot, i)))
+      return TRUE;
+  return FALSE;
+}
+
+/* The first choice is the reports' default. Events go by their names, since their positions change while more
+ * of them get samples. */
 static void
 list_events (GtkWidget *menu, const TlSnapshot *snapshot)
 {
-  for (guint i = 0, position = 0; i < snapshot->sample_events->len; i++)
+  for (guint i = 0; i < snapshot->sample_events->len; i++)
     {
-      const TlSampleEvent *event = &g_array_index (snapshot->sample_events, TlSampleEvent, i);
-      g_autofree char *value = g_strdup_printf ("%u", position);
+      const TlSampleEvent *event = tl_snapshot_get_sample_event (snapshot, i);
 
       if (event->n_samples == 0)
         continue;
-      tl_choice_menu_add (menu, event->name, value);
-      position++;
+      if (has_siblings (snapshot, event))
+        {
+          /* Translators: %s is an event such as "cycles", which a hybrid processor counts for each kind of
+           * core. */
+          g_autofree char *title = g_strdup_printf (_ ("%s on all cores"), event->family);
+
+          tl_choice_menu_add (menu, title, event->family);
+        }
+      tl_choice_menu_add (menu, event->name, event->name);
     }
 }
 

@@ -32,7 +32,7 @@ find_plugin (const char *name)
 {
   const bt_plugin *plugin = NULL;
 
-  bt_plugin_find (name, BT_FALSE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin);
+  bt_plugin_find (name, BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin);
   return plugin;
 }
 
@@ -103,13 +103,19 @@ static const char *
 decode (const char *folder, TlCtfWriter *writer)
 {
   const bt_component_source *source;
-  bt_graph *graph = open_graph (folder, &source);
-  const char *failure = graph == NULL ? take_failure () : NULL;
+  gboolean has_strays = tl_ctf_folder_has_strays (folder);
+  bt_graph *graph = has_strays ? NULL : open_graph (folder, &source);
+  const char *failure = NULL;
   g_autofree char *salvaged = NULL;
   guint n_cut = 0;
 
-  if (graph == NULL && (salvaged = tl_ctf_salvage (folder, accepts, &n_cut)) != NULL)
-    graph = open_graph (salvaged, &source);
+  if (graph == NULL)
+    {
+      bt_current_thread_clear_error ();
+      salvaged = tl_ctf_salvage (folder, accepts, &n_cut);
+      graph = open_graph (salvaged != NULL ? salvaged : folder, &source);
+      failure = graph == NULL ? take_failure () : NULL;
+    }
   if (graph != NULL)
     {
       tl_ctf_writer_count (writer, TL_CTF_CUT, n_cut);

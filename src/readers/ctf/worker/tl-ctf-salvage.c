@@ -1,6 +1,7 @@
 #include "readers/ctf/worker/tl-ctf-salvage.h"
 
 #include <fcntl.h>
+#include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
 
@@ -10,6 +11,8 @@
 
 /* The magic number may also occur in a packet's events. */
 #define MAX_TRIES 8
+
+#define HEAD_SIZE 4096
 
 typedef struct
 {
@@ -69,6 +72,48 @@ salvage_stream (const Trial *trial, const char *stream, guint *n_cut)
   return readable;
 }
 
+/* A stream starts with the magic number, if its trace has one. Without that, a file is no stream if it is
+ * text, or if its name has an extension and its content a known type, as an image or an archive has. */
+static gboolean
+is_stray (const char *folder, const char *name)
+{
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+  g_autoptr (GMappedFile) mapping = g_mapped_file_new (path, FALSE, NULL);
+  gsize size = mapping != NULL ? MIN (g_mapped_file_get_length (mapping), HEAD_SIZE) : 0;
+  const char *head = size > 0 ? g_mapped_file_get_contents (mapping) : NULL;
+  g_autofree char *type = NULL;
+  guint32 magic = 0;
+
+  if (size == 0)
+    return FALSE;
+  memcpy (&magic, head, MIN (size, sizeof magic));
+  if (magic == PACKET_MAGIC || magic == GUINT32_SWAP_LE_BE (PACKET_MAGIC))
+    return FALSE;
+  if (size > sizeof magic && memchr (head, '\0', size) == NULL)
+    return TRUE;
+  type = g_content_type_guess (name, (const guchar *) head, size, NULL);
+  return strchr (name, '.') != NULL && !g_content_type_is_unknown (type);
+}
+
+static gboolean
+is_listed (const char *folder, const char *name)
+{
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+
+  return *name != '.' && !g_str_equal (name, "metadata") && g_file_test (path, G_FILE_TEST_IS_REGULAR);
+}
+
+gboolean
+tl_ctf_folder_has_strays (const char *folder)
+{
+  g_autoptr (GDir) entries = g_dir_open (folder, 0, NULL);
+
+  for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;)
+    if (is_listed (folder, name) && is_stray (folder, name))
+      return TRUE;
+  return FALSE;
+}
+
 static gboolean
 add_link (const char *folder, const char *name, const char *target)
 {
@@ -92,14 +137,14 @@ fill (const char *salvaged, const char *folder, TlCtfAcceptFunc *accepts, guint 
     {
       g_autofree char *stream = g_build_filename (folder, entry, NULL);
 
-      if (*entry != '.' && !g_str_equal (stream, metadata) && g_file_test (stream, G_FILE_TEST_IS_REGULAR))
+      if (is_listed (folder, entry) && !is_stray (folder, entry))
         g_hash_table_insert (streams, g_strdup (entry),
                              salvage_stream (&(Trial){ salvaged, accepts }, stream, n_cut));
     }
   for (g_hash_table_iter_init (&iter, streams); g_hash_table_iter_next (&iter, &name, &target);)
     if (target != NULL && !add_link (salvaged, name, target))
       return FALSE;
-  return *n_cut > 0;
+  return TRUE;
 }
 
 char *

@@ -22,6 +22,7 @@ typedef struct
 {
   guint32 number;
   guint n_fields;
+  guint n_left_out;
   Field fields[TL_CTF_MAX_FIELDS];
 } Class;
 
@@ -31,6 +32,7 @@ struct _TlCtfWriter
   gsize message_start;
   GHashTable *classes;
   const bt_trace *described;
+  guint64 n_shortened;
 };
 
 static void
@@ -72,32 +74,38 @@ is_a (const bt_field *field, bt_field_class_type type)
   return bt_field_class_type_is (bt_field_get_class_type (field), type);
 }
 
-static void append_field (GString *out, const bt_field *field, guint depth);
+static void append_field (TlCtfWriter *self, const bt_field *field, guint depth);
 
 /* Bytes, such as a build id's, are spelled in hex. */
 static void
-append_array (GString *out, const bt_field *array, guint depth)
+append_array (TlCtfWriter *self, const bt_field *array, guint depth)
 {
+  GString *out = self->out;
   const bt_field_class *element =
       bt_field_class_array_borrow_element_field_class_const (bt_field_borrow_class_const (array));
   gboolean has_bytes = bt_field_class_get_type (element) == BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER
                        && bt_field_class_integer_get_field_value_range (element) == 8;
 
+  self->n_shortened += bt_field_array_get_length (array) > MAX_ELEMENTS;
   for (guint64 i = 0; i < MIN (bt_field_array_get_length (array), MAX_ELEMENTS); i++)
     if (has_bytes)
       g_string_append_printf (out, "%02x",
                               (guint) bt_field_integer_unsigned_get_value (
                                   bt_field_array_borrow_element_field_by_index_const (array, i)));
     else
-      append_field (g_string_append (out, i > 0 ? " " : ""),
-                    bt_field_array_borrow_element_field_by_index_const (array, i), depth + 1);
+      {
+        g_string_append (out, i > 0 ? " " : "");
+        append_field (self, bt_field_array_borrow_element_field_by_index_const (array, i), depth + 1);
+      }
 }
 
 static void
-append_field (GString *out, const bt_field *field, guint depth)
+append_field (TlCtfWriter *self, const bt_field *field, guint depth)
 {
   char real[G_ASCII_DTOSTR_BUF_SIZE];
+  GString *out = self->out;
 
+  self->n_shortened += depth == MAX_DEPTH;
   if (field == NULL || depth == MAX_DEPTH)
     return;
   if (is_a (field, BT_FIELD_CLASS_TYPE_STRING))
@@ -114,16 +122,18 @@ append_field (GString *out, const bt_field *field, guint depth)
                                               ? bt_field_real_single_precision_get_value (field)
                                               : bt_field_real_double_precision_get_value (field)));
   else if (is_a (field, BT_FIELD_CLASS_TYPE_ARRAY))
-    append_array (out, field, depth);
+    append_array (self, field, depth);
   else if (is_a (field, BT_FIELD_CLASS_TYPE_VARIANT))
-    append_field (out, bt_field_variant_borrow_selected_option_field_const (field), depth + 1);
+    append_field (self, bt_field_variant_borrow_selected_option_field_const (field), depth + 1);
   else if (is_a (field, BT_FIELD_CLASS_TYPE_OPTION))
-    append_field (out, bt_field_option_borrow_field_const (field), depth + 1);
+    append_field (self, bt_field_option_borrow_field_const (field), depth + 1);
   else if (is_a (field, BT_FIELD_CLASS_TYPE_STRUCTURE))
     for (guint64 i = 0; i < bt_field_class_structure_get_member_count (bt_field_borrow_class_const (field));
          i++)
-      append_field (g_string_append (out, i > 0 ? " " : ""),
-                    bt_field_structure_borrow_member_field_by_index_const (field, i), depth + 1);
+      {
+        g_string_append (out, i > 0 ? " " : "");
+        append_field (self, bt_field_structure_borrow_member_field_by_index_const (field, i), depth + 1);
+      }
 }
 
 static void
@@ -158,10 +168,11 @@ describe_class (TlCtfWriter *self, const bt_event *event, const bt_field *const 
     {
       const bt_field_class *structure =
           scopes[scope] != NULL ? bt_field_borrow_class_const (scopes[scope]) : NULL;
+      guint64 n_members = structure != NULL ? bt_field_class_structure_get_member_count (structure) : 0;
+      guint n_taken = MIN (n_members, TL_CTF_MAX_FIELDS - class->n_fields);
 
-      for (guint i = 0; structure != NULL && i < bt_field_class_structure_get_member_count (structure)
-                        && class->n_fields < TL_CTF_MAX_FIELDS;
-           i++)
+      class->n_left_out += n_members - n_taken;
+      for (guint i = 0; i < n_taken; i++)
         {
           const bt_field *field = bt_field_structure_borrow_member_field_by_index_const (scopes[scope], i);
           TlCtfType type =
@@ -209,6 +220,7 @@ write_event (TlCtfWriter *self, const bt_message *message)
       time = G_MININT64;
     }
 
+  self->n_shortened += class->n_left_out;
   begin_message (self, TL_CTF_EVENT);
   put_number (self, class->number, 4);
   put_number (self, time, 8);
@@ -225,7 +237,7 @@ write_event (TlCtfWriter *self, const bt_message *message)
                     8);
       else
         {
-          append_field (self->out, field, 0);
+          append_field (self, field, 0);
           put_text (self, "");
         }
     }
@@ -269,6 +281,7 @@ tl_ctf_writer_add (TlCtfWriter *self, const bt_message *message)
 void
 tl_ctf_writer_finish (TlCtfWriter *self, const char *failure)
 {
+  tl_ctf_writer_count (self, TL_CTF_SHORTENED, self->n_shortened);
   begin_message (self, failure != NULL ? TL_CTF_FAILURE : TL_CTF_DONE);
   put_text (self, failure);
   end_message (self, TRUE);
