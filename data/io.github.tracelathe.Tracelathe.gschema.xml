@@ -6,6 +6,11 @@
       <summary>Symbol search paths</summary>
       <description>Folders, files and server URLs, in the order in which they are searched. After each come whether it is switched on, and whether its subfolders are searched.</description>
     </key>
+    <key name="use-environment-servers" type="b">
+      <default>true</default>
+      <summary>Ask the symbol servers that the environment names</summary>
+      <description>Whether the servers in DEBUGINFOD_URLS, _NT_SYMBOL_PATH and UE_INSIGHTS_SYMBOL_PATH are contacted. Some distributions set the first for every user.</description>
+    </key>
     <key name="source-mappings" type="a(ss)">
       <default>[]</default>
       <summary>Source path mappings</summary>

@@ -19,6 +19,7 @@ base_lib = static_library(
   'tl-pattern.c',
   'tl-pool.c',
   'tl-sort.c',
+  'tl-subprocess.c',
   'tl-text.c',
   'tl-units.c',
   include_directories: source_root,

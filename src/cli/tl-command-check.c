@@ -146,6 +146,12 @@ add_options (TlInvocation *invocation, GArray *entries)
   invocation->takes_junit = TRUE;
 }
 
-const TlCommand tl_check_command = {
-  "check", "BUDGETS TRACE", "Hold a trace to a file of limits", 2, 2, run, .add_options = add_options
-};
+const TlCommand tl_check_command = { "check",
+                                     "BUDGETS TRACE",
+                                     "Hold a trace to a file of limits",
+                                     2,
+                                     2,
+                                     run,
+                                     .add_options = add_options,
+                                     .uses =
+                                         TL_USES_FORMAT | TL_USES_TRACE | TL_USES_SYMBOLS | TL_USES_CALLERS };

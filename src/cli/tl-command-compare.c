@@ -102,4 +102,6 @@ const TlCommand tl_compare_command = { "compare",
                                        3,
                                        3,
                                        run,
-                                       TL_TAKES (METRIC) | TL_TAKES (PER) };
+                                       TL_TAKES (METRIC) | TL_TAKES (PER),
+                                       .uses = TL_USES_FORMAT | TL_USES_TRACE | TL_USES_SYMBOLS
+                                               | TL_USES_CALLERS | TL_USES_REPORT };

@@ -13,5 +13,6 @@ run (TlInvocation *invocation, GError **error)
   return snapshot != NULL && tl_invocation_check_damage (invocation, file, snapshot, error);
 }
 
-const TlCommand tl_dump_command = { "dump", "TRACE", "Print a .utrace's raw events in order, as JSON Lines",
-                                    1,      1,       run };
+const TlCommand tl_dump_command = {
+  "dump", "TRACE", "Print a .utrace's raw events in order, as JSON Lines", 1, 1, run, .uses = TL_USES_TRACE
+};

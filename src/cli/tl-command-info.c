@@ -182,4 +182,6 @@ run (TlInvocation *invocation, GError **error)
   return tl_output_drain (invocation->output, out, TRUE, NULL, error);
 }
 
-const TlCommand tl_info_command = { "info", "TRACE", "Say what a trace holds", 1, 1, run };
+const TlCommand tl_info_command = {
+  "info", "TRACE", "Say what a trace holds", 1, 1, run, .uses = TL_USES_FORMAT | TL_USES_TRACE
+};

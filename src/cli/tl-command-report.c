@@ -82,5 +82,11 @@ run (TlInvocation *invocation, GError **error)
   return TRUE;
 }
 
-const TlCommand tl_report_command = { "report", "[NAME TRACE]", "Print one table, or list the reports", 0, 2,
-                                      run };
+const TlCommand tl_report_command = { "report",
+                                      "[NAME TRACE]",
+                                      "Print one table, or list the reports",
+                                      0,
+                                      2,
+                                      run,
+                                      .uses = TL_USES_FORMAT | TL_USES_TRACE | TL_USES_SYMBOLS
+                                              | TL_USES_CALLERS | TL_USES_REPORT };

@@ -72,7 +72,10 @@ run (TlInvocation *invocation, GError **error)
   return table != NULL && tl_table_print (table, invocation->format, invocation->output, NULL, error);
 }
 
-const TlCommand tl_symbolize_command = {
-  "symbolize", "FILE [ADDRESS...]", "Name the addresses in the arguments, or on standard input",
-  1,           G_MAXUINT,           run
-};
+const TlCommand tl_symbolize_command = { "symbolize",
+                                         "FILE [ADDRESS...]",
+                                         "Name the addresses in the arguments, or on standard input",
+                                         1,
+                                         G_MAXUINT,
+                                         run,
+                                         .uses = TL_USES_FORMAT | TL_USES_SYMBOLS | TL_USES_LINKER_NAMES };

@@ -31,6 +31,18 @@ typedef struct
   int port;
 } TlInvocation;
 
+/* The groups of options that a command has a use for. It accepts the others too, but its help leaves them
+ * out. */
+typedef enum
+{
+  TL_USES_FORMAT = 1 << 0,
+  TL_USES_TRACE = 1 << 1,
+  TL_USES_SYMBOLS = 1 << 2,
+  TL_USES_LINKER_NAMES = 1 << 3,
+  TL_USES_CALLERS = 1 << 4,
+  TL_USES_REPORT = 1 << 5,
+} TlOptionGroups;
+
 typedef struct
 {
   const char *name;
@@ -41,6 +53,7 @@ typedef struct
   gboolean (*run) (TlInvocation *invocation, GError **error);
   guint64 options;                                                 /* TL_TAKES() */
   void (*add_options) (TlInvocation *invocation, GArray *entries); /* may be NULL */
+  TlOptionGroups uses;
 } TlCommand;
 
 extern const TlCommand tl_check_command;
@@ -55,7 +68,7 @@ extern const TlCommand tl_symbolize_command;
 gboolean tl_invocation_parse (TlInvocation *self, const TlCommand *command, char **arguments, GError **error);
 void tl_invocation_clear (TlInvocation *self);
 
-/* Warns of the general options that were given in vain, and refuses the others. @report may be NULL. */
+/* Warns of the general options that have no effect, and refuses the others. @report may be NULL. */
 gboolean tl_invocation_check_options (const TlInvocation *self, const TlReport *report, const char *subject,
                                       GError **error);
 

@@ -55,41 +55,80 @@ on_budget (const char *name, const char *value, gpointer data, GError **error)
   return TRUE;
 }
 
+/* After a report's name, the help has only that report's options. */
+static gboolean
+is_in_help (const TlCommand *command, char **arguments, TlOption option)
+{
+  const TlReport *report = NULL;
+
+  if (command->options & TL_OPTION_BIT (option))
+    return TRUE;
+  if (!(command->uses & TL_USES_REPORT))
+    return FALSE;
+  for (; *arguments != NULL && report == NULL; arguments++)
+    report = tl_report_find (*arguments, NULL);
+  if (report != NULL)
+    return tl_report_takes (report, option);
+  for (const TlReport *const *each = tl_report_get_all (); *each != NULL; each++)
+    if (tl_report_takes (*each, option))
+      return TRUE;
+  return FALSE;
+}
+
 /* Values are taken as file names, which GLib passes on as they are in any locale. */
 static GArray *
-list_entries (TlInvocation *self)
+list_entries (TlInvocation *self, const TlCommand *command, char **arguments)
 {
-  const GOptionEntry fixed[] = {
-    { "format", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_format,
-      "Print text, csv or json, or from check junit", "FORMAT" },
-    { "strict", 0, 0, G_OPTION_ARG_NONE, &self->is_strict, "Treat a damaged trace as an error" },
-    { "memory-budget", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_budget,
-      "Beyond this, keep the trace in the cache folder", "SIZE" },
-    { "symbol-path", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_path,
-      "Look for symbols in this folder, or on this server", "DIR" },
-    { "symbol-tree", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_path,
-      "Look for symbols in this folder and all below it", "DIR" },
-    { "symbol-file", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_path,
-      "Use this file for the module that it belongs to", "FILE" },
-    { "no-demangle", 0, 0, G_OPTION_ARG_NONE, &self->keeps_mangled, "Keep linker names in symbolize" },
-    { "all-frames", 0, 0, G_OPTION_ARG_NONE, &self->keeps_all_frames,
-      "Do not skip the allocator frames named in the settings" },
-    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->operands },
+  const struct
+  {
+    TlOptionGroups group;
+    GOptionEntry entry;
+  } fixed[] = {
+    { TL_USES_FORMAT,
+      { "format", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_format,
+        command == &tl_check_command ? "Print text, csv, json or junit" : "Print text, csv or json",
+        "FORMAT" } },
+    { TL_USES_TRACE,
+      { "strict", 0, 0, G_OPTION_ARG_NONE, &self->is_strict, "Treat a damaged trace as an error" } },
+    { TL_USES_TRACE,
+      { "memory-budget", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_budget,
+        "Beyond this much memory, keep the trace in the cache folder", "SIZE" } },
+    { TL_USES_SYMBOLS,
+      { "symbol-path", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_path,
+        "Look for symbols in this folder, or on this server", "DIR" } },
+    { TL_USES_SYMBOLS,
+      { "symbol-tree", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_path,
+        "Look for symbols in this folder and its subfolders", "DIR" } },
+    { TL_USES_SYMBOLS,
+      { "symbol-file", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_path,
+        "Use this file for the module that it belongs to", "FILE" } },
+    { TL_USES_LINKER_NAMES,
+      { "no-demangle", 0, 0, G_OPTION_ARG_NONE, &self->keeps_mangled, "Keep linker names" } },
+    { TL_USES_CALLERS,
+      { "all-frames", 0, 0, G_OPTION_ARG_NONE, &self->keeps_all_frames,
+        "Do not skip the allocator frames named in the settings" } },
+    { ~0, { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->operands } },
   };
-  GArray *entries =
-      g_array_append_vals (g_array_new (TRUE, TRUE, sizeof (GOptionEntry)), fixed, G_N_ELEMENTS (fixed));
+  GArray *entries = g_array_new (TRUE, TRUE, sizeof (GOptionEntry));
 
+  for (gsize i = 0; i < G_N_ELEMENTS (fixed); i++)
+    {
+      GOptionEntry entry = fixed[i].entry;
+
+      entry.flags |= command->uses & fixed[i].group ? 0 : G_OPTION_FLAG_HIDDEN;
+      g_array_append_val (entries, entry);
+    }
   for (guint i = 0; i < TL_N_OPTIONS; i++)
     {
       const TlOptionSpec *spec = &tl_option_specs[i];
-      GOptionEntry entry = { spec->name,
-                             0,
-                             spec->argument != NULL ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
-                             G_OPTION_ARG_CALLBACK,
-                             on_query_option,
-                             spec->help,
-                             spec->argument };
+      GOptionEntry entry = { .long_name = spec->name,
+                             .flags = spec->argument != NULL ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
+                             .arg = G_OPTION_ARG_CALLBACK,
+                             .arg_data = on_query_option,
+                             .description = spec->help,
+                             .arg_description = spec->argument };
 
+      entry.flags |= is_in_help (command, arguments, i) ? 0 : G_OPTION_FLAG_HIDDEN;
       g_array_append_val (entries, entry);
     }
   return entries;
@@ -122,7 +161,7 @@ tl_invocation_parse (TlInvocation *self, const TlCommand *command, char **argume
 {
   g_autofree char *program = g_strconcat ("tracelathe-cli ", command->name, NULL);
   g_autoptr (GOptionContext) context = g_option_context_new (command->operands);
-  g_autoptr (GArray) entries = list_entries (self);
+  g_autoptr (GArray) entries = list_entries (self, command, arguments);
   g_auto (GStrv) consumed = g_strdupv (arguments);
   GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, self, NULL);
 

@@ -343,6 +343,8 @@ tl_document_start_symbols (TlDocument *self, gboolean survey)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (tl_settings_get (), "changed::" TL_KEY_SYMBOL_PATHS,
                            G_CALLBACK (tl_document_search_again), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (tl_settings_get (), "changed::" TL_KEY_ENVIRONMENT_SERVERS,
+                           G_CALLBACK (tl_document_search_again), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (tl_settings_get (), "changed::" TL_KEY_FRAME_FILTER,
                            G_CALLBACK (emit_symbols_changed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (tl_settings_get (), "changed::" TL_KEY_SKIP_FRAMES,

@@ -3,6 +3,9 @@
 #include <glib/gi18n.h>
 
 #include "base/tl-error.h"
+#include "base/tl-scan.h"
+#include "readers/tl-folder.h"
+#include "readers/utrace/tl-utrace.h"
 
 #define BUFFER_SIZE (1 << 20)
 
@@ -91,6 +94,21 @@ tl_recorder_get_address (TlRecorder *self)
   return self->address;
 }
 
+/* Engines up to at least 5.4 take all of "127.0.0.1:1981" for a host's name, and always use their own port.
+ */
+char *
+tl_recorder_dup_trace_host (TlRecorder *self)
+{
+  TlCursor host = tl_cursor_for_text (tl_recorder_get_address (self));
+
+  if (!tl_cursor_skip_suffix (&host, ":" G_STRINGIFY (TL_DEFAULT_PORT)))
+    tl_cursor_skip_suffix (&host, ":" G_STRINGIFY (TL_UE4_PORT));
+  /* That address stands for all of this machine's, and is not one to connect to. */
+  if (tl_cursor_skip (&host, "0.0.0.0"))
+    return g_strdup_printf ("%s%.*s", g_get_host_name (), (int) tl_cursor_left (&host), host.at);
+  return tl_cursor_dup_text (host);
+}
+
 static gboolean
 emit_started (gpointer self)
 {
@@ -141,7 +159,13 @@ record_in_thread (GTask *task, gpointer object, gpointer unused, GCancellable *c
   if (self->size == 0)
     g_file_delete (self->file, NULL, NULL);
 
-  if (error == NULL || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  if (error == NULL && tl_reader_find_for_file (self->file, NULL) != &tl_utrace_reader)
+    g_task_return_new_error (
+        task, TL_ERROR, TL_ERROR_UNREADABLE,
+        _ ("What arrived is not an Unreal trace, so another program must have connected. It "
+           "is saved in “%s”."),
+        name);
+  else if (error == NULL || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     g_task_return_boolean (task, TRUE);
   else
     g_task_return_new_error (task, TL_ERROR, TL_ERROR_UNREADABLE,

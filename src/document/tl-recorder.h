@@ -9,6 +9,7 @@
 G_BEGIN_DECLS
 
 #define TL_DEFAULT_ADDRESS "127.0.0.1"
+#define TL_UE4_PORT 1980
 #define TL_DEFAULT_PORT 1981
 
 #define TL_TYPE_RECORDER (tl_recorder_get_type ())
@@ -21,6 +22,8 @@ GFile *tl_recorder_get_file (TlRecorder *self);
 
 /* "127.0.0.1:1981" */
 const char *tl_recorder_get_address (TlRecorder *self);
+/* What to give a program as -tracehost. */
+char *tl_recorder_dup_trace_host (TlRecorder *self);
 
 /* Ends when the program disconnects. Cancelling ends it too, and is no error. If nothing came, the file goes.
  */

@@ -74,7 +74,8 @@ tl_settings_dup_search_paths (void)
 {
   TlSearchPaths *paths = tl_settings_dup_saved_paths ();
 
-  tl_search_paths_add_environment (paths);
+  tl_search_paths_add_environment (paths,
+                                   g_settings_get_boolean (tl_settings_get (), TL_KEY_ENVIRONMENT_SERVERS));
   tl_search_paths_add_system (paths);
   return paths;
 }

@@ -11,6 +11,7 @@ G_BEGIN_DECLS
 
 #define TL_KEY_SYMBOL_PATHS "symbol-paths"
 #define TL_KEY_SOURCE_MAPPINGS "source-mappings"
+#define TL_KEY_ENVIRONMENT_SERVERS "use-environment-servers"
 #define TL_KEY_SKIP_FRAMES "skip-allocator-frames"
 #define TL_KEY_FRAME_FILTER "frame-filter"
 #define TL_KEY_WINDOW_SIZE "window-size"

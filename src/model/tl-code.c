@@ -150,8 +150,13 @@ tl_module_status_get_name (TlModuleStatus status)
 const char *
 tl_attempt_outcome_get_name (TlAttemptOutcome outcome)
 {
-  static const char *const names[] = { "not-found", "hidden",        "timed-out", "failed",
-                                       "mismatch",  "no-debug-info", "loaded" };
+  static const char *const names[] = {
+    [TL_ATTEMPT_ABSENT] = "not-found",    [TL_ATTEMPT_HIDDEN] = "hidden",
+    [TL_ATTEMPT_TIMED_OUT] = "timed-out", [TL_ATTEMPT_SERVER_ERROR] = "server-error",
+    [TL_ATTEMPT_UNREADABLE] = "failed",   [TL_ATTEMPT_UNUSABLE] = "failed",
+    [TL_ATTEMPT_MISMATCH] = "mismatch",   [TL_ATTEMPT_NO_DEBUG_INFO] = "no-debug-info",
+    [TL_ATTEMPT_USED] = "loaded",
+  };
 
   return names[outcome];
 }

@@ -10,6 +10,7 @@
 
 #define TL_NO_MODULE G_MAXUINT32
 #define TL_MAX_FRAMES 4096
+#define TL_VDSO_NAME "[vdso]"
 #define TL_KERNEL_NAME "[kernel.kallsyms]"
 
 typedef enum
@@ -39,7 +40,9 @@ typedef enum
   TL_ATTEMPT_ABSENT,
   TL_ATTEMPT_HIDDEN, /* by the sandbox */
   TL_ATTEMPT_TIMED_OUT,
+  TL_ATTEMPT_SERVER_ERROR,
   TL_ATTEMPT_UNREADABLE,
+  TL_ATTEMPT_UNUSABLE, /* the file may be intact, but cannot be read as it is */
   TL_ATTEMPT_MISMATCH,
   TL_ATTEMPT_NO_DEBUG_INFO,
   TL_ATTEMPT_USED,
@@ -61,6 +64,7 @@ typedef struct
   const char *message;
   const TlAttempt *attempts;
   guint n_attempts;
+  gboolean is_stripped; /* its file names only the functions that it exports */
 } TlModuleState;
 
 /* What the offsets into a module count from. Only a symbol source converts them. */
@@ -91,6 +95,13 @@ typedef struct
   const char *function;
   const char *file;
   guint32 line;
+
+  /* Where a function is declared if the linker cannot see it, so that others may have its name. Otherwise
+   * NULL. */
+  guint32 declaration_line;
+  const char *declaration_file;
+
+  const char *checksum; /* of `file` as it was compiled: an MD5, SHA-1 or SHA-256 in hex; or NULL */
 } TlSourceFrame;
 
 typedef struct

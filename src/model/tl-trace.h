@@ -154,7 +154,8 @@ typedef struct
   const char *format;
   const char *platform;
   const char *application;
-  const char *host;         /* the machine that it was recorded on */
+  const char *host; /* the machine that it was recorded on */
+  const char *kernel_release;
   const char *symbol_cache; /* where the recorder keeps binaries, below the home folder */
   const char *environment;  /* of the traced process: names and values, with the separator between */
   gint64 sample_interval;   /* between the samples of a busy thread, or 0 */

@@ -20,6 +20,13 @@ tl_arrangement_parse_sort (TlArrangement *self, const TlSchema *schema, const ch
   if (text == NULL)
     return TRUE;
 
+  /* As text, a time's heading has no "_ns". */
+  if (self->sort_column < 0)
+    {
+      g_autofree char *with_unit = g_strconcat (column, "_ns", NULL);
+
+      self->sort_column = tl_schema_find_column (schema, with_unit);
+    }
   if (self->sort_column < 0)
     {
       for (guint i = 0; schema->columns[i].name != NULL; i++)

@@ -131,7 +131,7 @@ classify_frame (TlCodeSpace *self, const TlNumberedFrame *frame)
   if (frame->source == NULL)
     return self->unknown;
   if (self->options.kind == TL_SPACE_FUNCTION)
-    return intern (self, (TlBucket){ function->name, function->module });
+    return intern (self, (TlBucket){ function->name, function->module, function->file, function->place });
   location = frame->source->line != 0 ? tl_dup_location (frame->source->file, frame->source->line) : NULL;
   return location != NULL ? intern (
              self, (TlBucket){ location, function->module, frame->source->file, frame->source->line })

@@ -21,6 +21,22 @@ tl_functions_clear (TlFunctions *self)
   tl_pages_free (self->by_address);
 }
 
+/* Only in a linked file do two symbols of one name stand for two functions. Generated code is compiled again,
+ * and a library has several stubs for one callee. */
+static guint64
+get_symbol_offset (const TlCallFrame *frame, const TlSnapshot *snapshot)
+{
+  const TlAddress *address = frame->address;
+  const TlSymbol *symbol = tl_address_get_symbol (address);
+  TlImageKind kind =
+      symbol != NULL ? tl_snapshot_get_module (snapshot, address->module)->kind : TL_IMAGE_NONE;
+
+  if (symbol == NULL || symbol->function_offset == 0 || frame->source->file != NULL
+      || (kind != TL_IMAGE_ELF && kind != TL_IMAGE_KERNEL) || strchr (frame->source->function, '@') != NULL)
+    return 0;
+  return address->offset - (address->is_return ? 1 : 0) - (symbol->function_offset - 1);
+}
+
 static guint32
 number_frame (TlFunctions *self, const TlCallFrame *frame)
 {
@@ -32,10 +48,15 @@ number_frame (TlFunctions *self, const TlCallFrame *frame)
                           : module == NULL   ? g_strdup (TL_UNKNOWN_NAME)
                           : module[0] == '[' ? g_strdup (module)
                                              : g_strdup_printf ("[%s]", module);
+  TlFunction function = { tl_pool_intern (strings, name), tl_pool_intern (strings, module) };
 
-  return tl_pool_add (&self->functions,
-                      &(TlFunction){ tl_pool_intern (strings, name), tl_pool_intern (strings, module) },
-                      sizeof (TlFunction));
+  if (tl_call_frame_is_named (frame))
+    {
+      function.file = tl_pool_intern (strings, frame->source->declaration_file);
+      function.place =
+          function.file != NULL ? frame->source->declaration_line : get_symbol_offset (frame, snapshot);
+    }
+  return tl_pool_add (&self->functions, &function, sizeof function);
 }
 
 const TlNumberedFrame *

@@ -13,6 +13,11 @@ typedef struct
 {
   const char *name;
   const char *module; /* its base name, or NULL */
+
+  /* What tells it from other functions of that name: the file and the line of its declaration, or with only a
+   * symbol table no file and its offset. Both are 0 for one that the linker keeps unique. */
+  const char *file;
+  guint64 place;
 } TlFunction;
 
 typedef struct

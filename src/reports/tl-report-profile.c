@@ -194,6 +194,25 @@ check_patterns (Profiler *self, GError **error)
   return FALSE;
 }
 
+/* Functions that share a name are told apart by their files. */
+static gboolean
+has_namesakes (const TlTable *table)
+{
+  g_auto (TlPool) names;
+
+  tl_pool_init (&names);
+  for (guint32 i = 0; i < table->items.len; i++)
+    {
+      const Item *item = tl_column_at (&table->items, i);
+      const char *key[] = { item->bucket.name, item->bucket.module, item->thread };
+      guint32 next_id = tl_pool_get_n_ids (&names);
+
+      if (item->bucket.file != NULL && next_id > tl_pool_add (&names, key, sizeof key))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static void
 omit_columns (Profiler *self)
 {
@@ -208,7 +227,7 @@ omit_columns (Profiler *self)
     { "total_weight", kind <= TL_SPACE_LINE },
     { "thread", self->by_thread },
     { "address", kind == TL_SPACE_OFFSET || kind == TL_SPACE_ADDRESS },
-    { "file", kind == TL_SPACE_LINE },
+    { "file", kind == TL_SPACE_LINE || (kind == TL_SPACE_FUNCTION && has_namesakes (self->run->table)) },
     { "line", FALSE },
   };
 

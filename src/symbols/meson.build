@@ -24,7 +24,9 @@ symbol_readers_deps = [symbols, libdeflate, libdwarf, libelf, libiberty, liblzma
 symbol_readers_lib = static_library(
   'symbol-readers',
   'dwarf/tl-dwarf-companions.c',
+  'dwarf/tl-dwarf-checksums.c',
   'dwarf/tl-dwarf-lines.c',
+  'dwarf/tl-dwarf-names.c',
   'dwarf/tl-dwarf-ranges.c',
   'dwarf/tl-dwarf-scopes.c',
   'dwarf/tl-dwarf-unit.c',
@@ -37,6 +39,8 @@ symbol_readers_lib = static_library(
   'sources/tl-breakpad.c',
   'sources/tl-elf-file.c',
   'sources/tl-elf-source.c',
+  'sources/tl-elf-stubs.c',
+  'sources/tl-go-table.c',
   'sources/tl-inflation.c',
   'sources/tl-pe-source.c',
   'sources/tl-symbian-symbols.c',
@@ -60,6 +64,7 @@ call_frames_deps = [symbols, libdeflate, libdw, libelf, liblzma, libzstd]
 call_frames_lib = static_library(
   'call-frames',
   'sources/tl-elf-file.c',
+  'sources/tl-go-table.c',
   'sources/tl-inflation.c',
   'tl-map-file.c',
   'tl-span-table.c',

@@ -49,14 +49,14 @@ tl_answers_offer_symbol (TlAnswers *self, guint index, const char *symbol, guint
     tl_answers_add (self, index, (TlAnswerFrame){ 0 });
   outermost = &g_array_index (self->frames, TlAnswerFrame, answer->first + answer->n_frames - 1);
 
-  /* GCC describes a C++ function with internal linkage by its bare name. The symbol has its scope. */
+  /* GCC describes a C++ function with internal linkage by its bare name. The symbol has its parameters. */
   if (outermost->function == 0
       || (tl_is_mangled (symbol) && !tl_is_mangled (tl_pool_get (&self->strings, outermost->function))))
     outermost->function = tl_answers_intern (self, symbol);
 }
 
 GVariant *
-tl_answers_serialize (const TlAnswers *self, gboolean demangle)
+tl_answers_serialize (const TlAnswers *self)
 {
   guint32 n_strings = tl_pool_get_n_ids (&self->strings);
   g_autofree guint8 *is_function = g_new0 (guint8, n_strings);
@@ -68,16 +68,16 @@ tl_answers_serialize (const TlAnswers *self, gboolean demangle)
   for (guint32 id = 1; id < n_strings; id++)
     {
       const char *text = tl_pool_get (&self->strings, id);
-      g_autofree char *demangled = demangle && is_function[id] ? tl_demangle (text) : NULL;
+      g_autofree char *demangled = !self->keeps_linker_names && is_function[id] ? tl_demangle (text) : NULL;
       g_autofree char *valid = g_utf8_make_valid (demangled != NULL ? demangled : text, -1);
 
       g_string_append_c (g_string_append (strings, valid), '\0');
     }
 
-  return g_variant_new ("(@a(uuuu)@a(uuu)@ay)",
+  return g_variant_new (TL_ANSWERS_FORMAT,
                         g_variant_new_fixed_array (G_VARIANT_TYPE ("(uuuu)"), self->answers,
                                                    self->n_addresses, sizeof (TlAnswer)),
-                        g_variant_new_fixed_array (G_VARIANT_TYPE ("(uuu)"), self->frames->data,
+                        g_variant_new_fixed_array (G_VARIANT_TYPE ("(uuuuuu)"), self->frames->data,
                                                    self->frames->len, sizeof (TlAnswerFrame)),
                         g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, strings->str, strings->len, 1));
 }

@@ -7,7 +7,8 @@
 
 G_BEGIN_DECLS
 
-#define TL_ANSWERS_TYPE "(a(uuuu)a(uuu)ay)"
+#define TL_ANSWERS_TYPE "(a(uuuu)a(uuuuuu)ay)"
+#define TL_ANSWERS_FORMAT "(@a(uuuu)@a(uuuuuu)@ay)"
 
 typedef struct
 {
@@ -23,6 +24,9 @@ typedef struct
   guint32 function;
   guint32 file;
   guint32 line;
+  guint32 declaration_line; /* these three are as in TlSourceFrame */
+  guint32 declaration_file;
+  guint32 checksum;
 } TlAnswerFrame;
 
 typedef struct
@@ -32,6 +36,7 @@ typedef struct
   TlAnswer *answers;
   GArray *frames;
   TlPool strings;
+  gboolean keeps_linker_names; /* so names are neither demangled nor qualified */
 } TlAnswers;
 
 void tl_answers_init (TlAnswers *self, const guint64 *addresses, guint n_addresses);
@@ -62,7 +67,7 @@ tl_answers_has_name (const TlAnswers *self, guint index)
          && g_array_index (self->frames, TlAnswerFrame, answer->first + answer->n_frames - 1).function != 0;
 }
 
-GVariant *tl_answers_serialize (const TlAnswers *self, gboolean demangle);
+GVariant *tl_answers_serialize (const TlAnswers *self);
 
 /* How many of the ascending @addresses are below @limit. */
 static inline guint

@@ -7,6 +7,8 @@
 /* libiberty refuses names over 1 KiB, which templates often pass. Its stack use grows with the length. */
 #define LONGEST_NAME 16384
 
+#define STUB_SUFFIX "@plt"
+
 /* MSVC's "?Tick@AActor@@UEAAXM@Z" becomes "AActor::Tick". Only a PDB's public symbols are spelled so, and
  * libiberty cannot read them. Templates, operators and back-references are left as they are. */
 static char *
@@ -39,7 +41,15 @@ tl_demangle (const char *name)
     return NULL;
   if (name[0] == '?')
     return demangle_microsoft (name);
-  return tl_is_mangled (name)
-             ? cplus_demangle (name, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT)
-             : NULL;
+  if (g_str_has_suffix (name, STUB_SUFFIX))
+    {
+      g_autofree char *callee = g_strndup (name, strlen (name) - strlen (STUB_SUFFIX));
+      g_autofree char *demangled = strchr (callee, '@') == NULL ? tl_demangle (callee) : NULL;
+
+      return demangled != NULL ? g_strconcat (demangled, STUB_SUFFIX, NULL) : NULL;
+    }
+  if (!tl_is_mangled (name))
+    return NULL;
+  return cplus_demangle (name, (name[1] == 'D' ? DMGL_DLANG : DMGL_AUTO) | DMGL_PARAMS | DMGL_ANSI
+                                   | DMGL_NO_RECURSE_LIMIT);
 }

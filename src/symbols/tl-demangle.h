@@ -4,11 +4,12 @@
 
 G_BEGIN_DECLS
 
-/* Whether @name is a C++ or Rust linker name of the Itanium family. */
+/* Whether @name is a linker name of Itanium C++, Rust or D. */
 static inline gboolean
 tl_is_mangled (const char *name)
 {
-  return name[0] == '_' && (name[1] == 'Z' || name[1] == 'R');
+  return name[0] == '_'
+         && (name[1] == 'Z' || name[1] == 'R' || (name[1] == 'D' && g_ascii_isdigit (name[2])));
 }
 
 /* Returns NULL when @name is not mangled in a way that is understood. */

@@ -65,7 +65,10 @@ fetch (TlDownloadJob *self, const char *url, const char *file, char **reason, GC
 
   *reason = g_cancellable_is_cancelled (cancellable) ? g_strdup (_ ("the download was cancelled"))
                                                      : g_steal_pointer (&last_line);
-  return status == TL_FETCHER_UNREACHABLE ? TL_ATTEMPT_TIMED_OUT : TL_ATTEMPT_ABSENT;
+  self->is_server_down = status == TL_FETCHER_UNREACHABLE || status == TL_FETCHER_UNAVAILABLE;
+  if (g_cancellable_is_cancelled (cancellable))
+    return TL_ATTEMPT_ABSENT;
+  return status == TL_FETCHER_UNREACHABLE ? TL_ATTEMPT_TIMED_OUT : TL_ATTEMPT_SERVER_ERROR;
 }
 
 /* Only a file that fits the module is kept, or it would shadow the right one for good. */
@@ -80,7 +83,7 @@ verify (TlDownloadJob *self, const char *file, char **reason, GCancellable *canc
 
   tl_search_paths_add (paths, &(TlSearchPath){ (char *) file, .module = query.name });
   query.paths = paths;
-  query.flags = TL_QUERY_ONLY_LOCATE;
+  query.flags = TL_QUERY_ONLY_LOCATE | (query.flags & TL_QUERY_UNWIND);
   finding = tl_worker_locate (worker, &query, cancellable, NULL);
   if (finding == NULL || finding->attempts->len == 0)
     return TL_ATTEMPT_UNREADABLE;
@@ -129,6 +132,7 @@ ask_server (TlDownloadJob *self, const TlSearchPath *server, GStrv pairs, GCance
       return;
     }
 
+  self->is_server_down = FALSE;
   for (guint i = 0; pairs[i] != NULL && !self->succeeded && !g_cancellable_is_cancelled (cancellable); i += 2)
     {
       g_autofree char *escaped = g_uri_escape_string (pairs[i], "/", FALSE);
@@ -138,7 +142,7 @@ ask_server (TlDownloadJob *self, const TlSearchPath *server, GStrv pairs, GCance
 
       tl_finding_add (self->finding, url, server->location, outcome, reason);
       self->succeeded = outcome == TL_ATTEMPT_USED;
-      if (outcome == TL_ATTEMPT_TIMED_OUT)
+      if (outcome == TL_ATTEMPT_TIMED_OUT || self->is_server_down)
         return;
     }
 }

@@ -19,6 +19,7 @@ typedef struct
 
   TlFinding *finding;
   gboolean succeeded;
+  gboolean is_server_down; /* the one being asked, so its other paths are not tried */
 } TlDownloadJob;
 
 void tl_download_job_free (TlDownloadJob *self);

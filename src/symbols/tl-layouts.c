@@ -87,6 +87,8 @@ add_names (GStrvBuilder *list, const char *folder, const Names *names, gboolean 
     add (list, "%s%s", folder, names->link);
   if (names->is_pe && !only_debug)
     add (list, "%s%s", folder, names->pdb);
+  if (names->is_pe && !names->is_elf && !only_debug)
+    add (list, "%s%s.pd_", folder, names->pdb_stem);
   if (!only_debug)
     add (list, "%s%s", folder, names->file);
   if (names->is_elf)
@@ -125,6 +127,22 @@ dup_breakpad_path (const Names *names, TlImageKind kind)
   return g_strdup_printf ("%s/%s0/%s.sym", names->file, id, names->file);
 }
 
+/* Adds each path at which a symbol store may have the PDB, @n_times times. A large store has a second tier of
+ * folders. The file may be packed, which changes its last letter, or be only a pointer to another place. */
+static void
+add_store_paths (GStrvBuilder *list, const Names *names, guint n_times)
+{
+  g_autofree char *packed = g_strdup (names->pdb);
+  g_autofree char *tier = g_strdup_printf ("%.2s/", names->pdb);
+  const char *files[] = { names->pdb, packed, "file.ptr" };
+
+  packed[strlen (packed) - 1] = '_';
+  for (gsize i = 0; i < G_N_ELEMENTS (files); i++)
+    for (guint has_tier = FALSE; has_tier <= (names->pdb[0] != '.'); has_tier++)
+      for (guint time = 0; time < n_times; time++)
+        add (list, "%s%s/%s/%s", has_tier ? tier : "", names->pdb, names->identity, files[i]);
+}
+
 static void
 add_keyed_paths (GStrvBuilder *list, const Names *names, TlImageKind kind)
 {
@@ -146,11 +164,7 @@ add_keyed_paths (GStrvBuilder *list, const Names *names, TlImageKind kind)
         add (list, "%.*s/%s", (int) (strrchr (path, '.') - path), path, cached[f]);
     }
   if (names->is_pe)
-    {
-      add (list, "%s/%s/%s", names->pdb, names->identity, names->pdb);
-      if (names->pdb[0] != '.')
-        add (list, "%.2s/%s/%s/%s", names->pdb, names->pdb, names->identity, names->pdb);
-    }
+    add_store_paths (list, names, 1);
   add (list, "%s", breakpad);
 }
 
@@ -225,11 +239,16 @@ tl_wanted_list_downloads (const TlWanted *self)
     {
       g_autofree char *path = tl_identity_dup_debug_path (ids[i]);
 
-      add (list, "buildid/%s/debuginfo", ids[i]);
+      /* Only the binary has the call frame information. */
+      if (self->query->flags & TL_QUERY_UNWIND)
+        *strrchr (path, '.') = '\0';
+      add (list, "buildid/%s/%s", ids[i], self->query->flags & TL_QUERY_UNWIND ? "executable" : "debuginfo");
       add (list, "%s", path);
     }
-  for (guint i = 0; names.is_pe && i < 2; i++)
-    add (list, "%s/%s/%s", names.pdb, names.identity, names.pdb);
+  if (self->query->flags & TL_QUERY_UNWIND)
+    return g_strv_builder_end (list);
+  if (names.is_pe)
+    add_store_paths (list, &names, 2);
 
   breakpad = dup_breakpad_path (&names, self->query->kind);
   g_strv_builder_add_many (list, breakpad, breakpad, NULL);

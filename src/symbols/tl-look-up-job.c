@@ -24,15 +24,14 @@ get_address (const TlLookUpJob *self, guint32 row)
 }
 
 static void
-blame_file (TlLookUpJob *self, const char *reason, TlDetail what_remains)
+blame_file (TlLookUpJob *self, TlAttemptOutcome outcome, const char *reason, TlDetail what_remains)
 {
   TlAttempt *used = (TlAttempt *) tl_finding_get_attempt (self->finding, TL_ATTEMPT_USED);
 
   if (used != NULL)
-    *used =
-        (TlAttempt){ used->path, used->root, tl_finding_keep (self->finding, reason), TL_ATTEMPT_UNREADABLE };
+    *used = (TlAttempt){ used->path, used->root, tl_finding_keep (self->finding, reason), outcome };
   else
-    tl_finding_add (self->finding, self->query->name, NULL, TL_ATTEMPT_UNREADABLE, reason);
+    tl_finding_add (self->finding, self->query->name, NULL, outcome, reason);
   self->finding->detail = what_remains;
 }
 
@@ -71,7 +70,7 @@ look_up (TlLookUpJob *self, GCancellable *cancellable, GError **error)
 
   if (is_damaged && !has_lines && self->finding->detail == TL_DETAIL_LINES)
     {
-      blame_file (self, _ ("its debug data is damaged"), TL_DETAIL_NAMES);
+      blame_file (self, TL_ATTEMPT_UNREADABLE, _ ("its debug data is damaged"), TL_DETAIL_NAMES);
       g_clear_pointer (&self->gaps, g_free);
     }
   return symbols != NULL;
@@ -84,7 +83,7 @@ note_failure (TlLookUpJob *self, const GError *error)
   if (self->finding == NULL)
     self->finding = tl_finding_new ();
 
-  blame_file (self, error->message, TL_DETAIL_NONE);
+  blame_file (self, tl_attempt_outcome_from_error (error), error->message, TL_DETAIL_NONE);
   self->finding->symbol_file = NULL;
 }
 

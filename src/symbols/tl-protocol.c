@@ -1,6 +1,6 @@
 #include "symbols/tl-protocol.h"
 
-#define FINDING_TYPE "(a(msmsums)utmsmsmsmsmsms)"
+#define FINDING_TYPE "(a(msmsums)ubtmsmsmsmsmsms)"
 
 GVariant *
 tl_symbol_query_serialize (const TlSymbolQuery *self)
@@ -107,8 +107,9 @@ tl_finding_serialize (const TlFinding *self)
       g_variant_builder_add (&attempts, "(msmsums)", attempt->path, attempt->root, attempt->outcome,
                              attempt->detail);
     }
-  return g_variant_new (FINDING_TYPE, &attempts, self->detail, self->image_size, self->symbol_file,
-                        self->pdb_name, self->missing_identity, self->caveat, self->identity, self->remedy);
+  return g_variant_new (FINDING_TYPE, &attempts, self->detail, self->is_stripped, self->image_size,
+                        self->symbol_file, self->pdb_name, self->missing_identity, self->caveat,
+                        self->identity, self->remedy);
 }
 
 TlFinding *
@@ -123,8 +124,8 @@ tl_finding_deserialize (GVariant *variant)
     return NULL;
 
   self = tl_finding_new ();
-  g_variant_get (variant, "(a(msmsums)utm&sm&sm&sm&sm&sm&s)", &attempts, &self->detail, &self->image_size,
-                 &texts[0], &texts[1], &texts[2], &texts[3], &texts[4], &texts[5]);
+  g_variant_get (variant, "(a(msmsums)ubtm&sm&sm&sm&sm&sm&s)", &attempts, &self->detail, &self->is_stripped,
+                 &self->image_size, &texts[0], &texts[1], &texts[2], &texts[3], &texts[4], &texts[5]);
   self->remedy = tl_finding_keep (self, texts[5]);
   self->symbol_file = tl_finding_keep (self, texts[0]);
   self->pdb_name = tl_finding_keep (self, texts[1]);

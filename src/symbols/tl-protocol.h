@@ -7,6 +7,7 @@
 
 #include <gio/gio.h>
 
+#include "base/tl-error.h"
 #include "model/tl-code.h"
 #include "symbols/tl-search-path.h"
 #include "symbols/tl-symbol-source.h"
@@ -44,6 +45,7 @@ typedef struct
   GArray *attempts; /* TlAttempt, with strings in `arena` */
   TlArena arena;
   TlDetail detail;
+  gboolean is_stripped;
   guint64 image_size;
   const char *symbol_file;
   const char *identity; /* the trace's, or else the binary's */
@@ -67,6 +69,13 @@ void tl_finding_free (TlFinding *self);
 const char *tl_finding_keep (TlFinding *self, const char *text);
 void tl_finding_add (TlFinding *self, const char *path, const char *root, TlAttemptOutcome outcome,
                      const char *detail);
+
+/* For a file that could not be opened or read. */
+static inline TlAttemptOutcome
+tl_attempt_outcome_from_error (const GError *error)
+{
+  return g_error_matches (error, TL_ERROR, TL_ERROR_UNUSABLE) ? TL_ATTEMPT_UNUSABLE : TL_ATTEMPT_UNREADABLE;
+}
 
 /* The first attempt with @outcome, or NULL. */
 const TlAttempt *tl_finding_get_attempt (const TlFinding *self, TlAttemptOutcome outcome);

@@ -44,9 +44,10 @@ tl_search_paths_add_all (TlSearchPaths *self, const TlSearchPaths *others)
     tl_search_paths_add (self, tl_search_paths_get (others, i));
 }
 
-/* An entry such as "srv*CACHE*URL" names several places after its keywords. */
+/* An entry such as "srv*CACHE*URL" names several places after its keywords. Among debuginfod's URLs, words
+ * such as "ima:enforcing" say how signatures are to be checked. */
 static void
-add_variable (TlSearchPaths *self, const char *name, const char *separators)
+add_variable (TlSearchPaths *self, const char *name, const char *separators, gboolean enables_servers)
 {
   static const char *const keywords[] = { "", "srv", "symsrv", "symsrv.dll", "cache", NULL };
   g_auto (GStrv) parts = g_strsplit_set (g_getenv (name) != NULL ? g_getenv (name) : "", separators, -1);
@@ -56,17 +57,20 @@ add_variable (TlSearchPaths *self, const char *name, const char *separators)
       char *location = g_strstrip (g_strdelimit (parts[i], "\"", ' '));
       g_autofree char *lower = g_ascii_strdown (location, -1);
 
-      if (!g_strv_contains (keywords, lower))
-        tl_search_paths_add (self, &(TlSearchPath){ location, TL_ORIGIN_ENVIRONMENT });
+      if (!g_strv_contains (keywords, lower) && !g_str_has_prefix (lower, "ima:"))
+        tl_search_paths_add (
+            self,
+            &(TlSearchPath){ location, TL_ORIGIN_ENVIRONMENT,
+                             tl_location_is_server (location) && !enables_servers ? TL_PATH_DISABLED : 0 });
     }
 }
 
 void
-tl_search_paths_add_environment (TlSearchPaths *self)
+tl_search_paths_add_environment (TlSearchPaths *self, gboolean enables_servers)
 {
-  add_variable (self, "UE_INSIGHTS_SYMBOL_PATH", ";*");
-  add_variable (self, "_NT_SYMBOL_PATH", ";*");
-  add_variable (self, "DEBUGINFOD_URLS", " ");
+  add_variable (self, "UE_INSIGHTS_SYMBOL_PATH", ";*", enables_servers);
+  add_variable (self, "_NT_SYMBOL_PATH", ";*", enables_servers);
+  add_variable (self, "DEBUGINFOD_URLS", " \t\n", enables_servers);
 }
 
 void

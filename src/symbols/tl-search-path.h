@@ -46,7 +46,7 @@ void tl_search_paths_add (TlSearchPaths *self, const TlSearchPath *path);
 void tl_search_paths_add_all (TlSearchPaths *self, const TlSearchPaths *others);
 
 /* Adds UE_INSIGHTS_SYMBOL_PATH, _NT_SYMBOL_PATH and DEBUGINFOD_URLS. */
-void tl_search_paths_add_environment (TlSearchPaths *self);
+void tl_search_paths_add_environment (TlSearchPaths *self, gboolean enables_servers);
 void tl_search_paths_add_system (TlSearchPaths *self);
 
 static inline TlSearchPath *

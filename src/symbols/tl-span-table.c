@@ -1,5 +1,6 @@
 #include "symbols/tl-span-table.h"
 
+#include "base/tl-heap.h"
 #include "base/tl-pages.h"
 #include "base/tl-sort.h"
 
@@ -34,6 +35,40 @@ tl_span_table_seal (TlSpanTable *self)
   tl_sort (order, self->len);
   for (guint i = 0; i < self->len; i++)
     g_array_index (self, TlSpan, i) = unsorted[order[i].row];
+}
+
+void
+tl_span_table_seal_in_layers (TlSpanTable *self)
+{
+  guint n_spans = self->len, next = 0;
+  g_autofree TlSpan *spans = g_array_steal (self, NULL);
+  tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, n_spans);
+  g_autoptr (GArray) open = tl_heap_new (); /* the latest on top */
+
+  for (guint i = 0; i < n_spans; i++)
+    order[i] = (TlSortItem){ spans[i].start, i };
+  tl_sort (order, n_spans);
+  for (guint64 at = 0; next < n_spans || open->len > 0;)
+    {
+      const TlSpan *top;
+      guint64 end;
+
+      at = open->len > 0 ? at : order[next].key;
+      for (; next < n_spans && order[next].key <= at; next++)
+        tl_heap_push (open, -(gint64) order[next].row, order[next].row);
+      top = &spans[tl_heap_peek (open)->run];
+      if (top->end <= at)
+        {
+          tl_heap_pop (open);
+          continue;
+        }
+      end = next < n_spans ? MIN (top->end, order[next].key) : top->end;
+      if (self->len > 0 && g_array_index (self, TlSpan, self->len - 1).data == top->data)
+        g_array_index (self, TlSpan, self->len - 1).end = end;
+      else
+        tl_span_table_add (self, at, end - at, top->data);
+      at = end;
+    }
 }
 
 const TlSpan *

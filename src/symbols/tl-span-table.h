@@ -23,6 +23,10 @@ void tl_span_table_add (TlSpanTable *self, guint64 start, guint64 size, gconstpo
  * together, the one added last stands. */
 void tl_span_table_seal (TlSpanTable *self);
 
+/* The same for spans that were added in the order of their making. Each covers what it overlaps of earlier
+ * ones, which keep the rest. */
+void tl_span_table_seal_in_layers (TlSpanTable *self);
+
 const TlSpan *tl_span_table_find (const TlSpanTable *self, guint64 address);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlSpanTable, tl_span_table_free)

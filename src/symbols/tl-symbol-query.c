@@ -1,5 +1,7 @@
 /* Which places are searched for a module. */
 
+#include <sys/utsname.h>
+
 #include "symbols/tl-layouts.h"
 #include "symbols/tl-protocol.h"
 
@@ -8,6 +10,19 @@ static gboolean
 trusts_recorded_path (const TlTraits *traits, const TlModule *module)
 {
   return module->identity != NULL || traits->host == NULL || g_str_equal (traits->host, g_get_host_name ());
+}
+
+/* perf record --buildid-mmap neither caches the vdso nor records its build id. A 32-bit program has another.
+ */
+static gboolean
+may_have_our_vdso (const TlTraits *traits, const TlModule *module)
+{
+  struct utsname system;
+
+  return g_str_equal (module->name, TL_VDSO_NAME)
+         && (module->identity != NULL
+             || (uname (&system) == 0 && g_strcmp0 (traits->kernel_release, system.release) == 0
+                 && module->base > G_MAXUINT32));
 }
 
 static TlSearchPaths *
@@ -28,6 +43,8 @@ list_places (const TlTraits *traits, const TlModule *module, const TlSearchPaths
   if (module->kind == TL_IMAGE_KERNEL && module->identity != NULL)
     tl_search_paths_add (
         all, &(TlSearchPath){ TL_RUNNING_KERNEL_SYMBOLS, TL_ORIGIN_SYSTEM, 0, (char *) module->name });
+  if (may_have_our_vdso (traits, module))
+    tl_search_paths_add (all, &(TlSearchPath){ TL_RUNNING_VDSO, TL_ORIGIN_SYSTEM, 0, (char *) module->name });
   return all;
 }
 

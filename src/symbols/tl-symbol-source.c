@@ -3,6 +3,12 @@
 #include <gio/gio.h>
 #include <glib/gi18n.h>
 
+#include "base/tl-error.h"
+#include "base/tl-scan.h"
+#include "base/tl-text.h"
+
+#define LONGEST_POINTER 300
+
 /* Unreal's .sym has no magic number, so it comes last. */
 static const TlSymbolFormat *const formats[] = {
   &tl_elf_format,
@@ -33,6 +39,33 @@ read_content (const char *path, GError **error)
   return file != NULL ? g_file_load_bytes (file, NULL, NULL, error) : tl_map_file (path, error);
 }
 
+/* A symbol store may keep a file packed, or keep only a pointer to it in "file.ptr". */
+static void
+explain_unknown_file (TlCursor bytes, GError **error)
+{
+  gboolean is_pointer = tl_cursor_skip (&bytes, "PATH:");
+
+  if (is_pointer || tl_cursor_skip (&bytes, "MSG:"))
+    {
+      g_autofree char *line = tl_text_decode (tl_cursor_split_line (&bytes), 1);
+      g_autofree char *target = tl_text_dup_excerpt (g_strstrip (line), LONGEST_POINTER);
+
+      g_set_error (
+          error, TL_ERROR, TL_ERROR_UNUSABLE,
+          is_pointer ? _ ("it only points to “%s”, so add that file’s folder as it is known on this machine")
+                     : _ ("the store has this note in place of the file: “%s”"),
+          target);
+    }
+  else if (tl_cursor_starts_with (bytes, "MSCF"))
+    tl_symbol_source_decline (error,
+                              _ ("it is packed as a Windows cabinet, so unpack it with cabextract first"));
+  else if (tl_cursor_starts_with (bytes, "\x1f\x8b"))
+    tl_symbol_source_decline (error, _ ("it is compressed with gzip, and must be unpacked first"));
+  else
+    tl_symbol_source_refuse (
+        error, _ ("it is not an ELF, PE, PDB, Breakpad or Unreal .sym file, or a list of symbols"));
+}
+
 TlSymbolSource *
 tl_symbol_source_open (const char *path, GError **error)
 {
@@ -46,10 +79,7 @@ tl_symbol_source_open (const char *path, GError **error)
     if (formats[i]->recognise (bytes))
       return tl_symbol_source_new (formats[i], path, g_steal_pointer (&content), error);
 
-  tl_symbol_source_refuse (
-      error, tl_cursor_starts_with (bytes, "\x1f\x8b")
-                 ? _ ("it is compressed with gzip, and must be unpacked first")
-                 : _ ("it is not an ELF, PE, PDB, Breakpad or Unreal .sym file, or a list of symbols"));
+  explain_unknown_file (bytes, error);
   return NULL;
 }
 

@@ -63,6 +63,7 @@ struct _TlSymbolSource
 
   TlDetail detail;
   gboolean can_unwind;
+  gboolean is_stripped;    /* it names only the functions that it exports */
   char *identity;          /* hex, or NULL */
   guint identity_digits;   /* how many of them tell builds apart */
   gboolean needs_identity; /* every build that has one keeps it in this format */

@@ -1,8 +1,9 @@
 #include "symbols/tl-unwind-rules.h"
 
+#include "symbols/tl-download-job.h"
 #include "symbols/tl-worker.h"
 
-/* An address otherwise leads to the id of its rule, after these. */
+/* The states of an address. One that has a rule is NO_BINARY plus the rule's id. */
 enum
 {
   UNSEEN,
@@ -20,7 +21,7 @@ typedef struct
 struct _TlUnwindRules
 {
   const TlSnapshot *snapshot;
-  const TlSearchPaths *paths;
+  TlSearchPaths *paths; /* a copy, in which servers that do not answer are marked */
   Binary *binaries;
   GArray *wanting; /* the modules that have wanted addresses */
   GArray *by_address;
@@ -34,9 +35,10 @@ tl_unwind_rules_new (const TlSnapshot *snapshot, const TlSearchPaths *paths)
 {
   TlUnwindRules *self = g_new (TlUnwindRules, 1);
 
-  *self = (TlUnwindRules){ snapshot, paths, g_new0 (Binary, snapshot->modules.len),
+  *self = (TlUnwindRules){ snapshot, tl_search_paths_new (), g_new0 (Binary, snapshot->modules.len),
                            g_array_new (FALSE, FALSE, sizeof (guint32)),
                            g_array_new (FALSE, TRUE, sizeof (guint32)) };
+  tl_search_paths_add_all (self->paths, paths);
   tl_pool_init (&self->rules);
   return self;
 }
@@ -50,6 +52,7 @@ tl_unwind_rules_free (TlUnwindRules *self)
       g_clear_pointer (&self->binaries[i].wanted, g_array_unref);
     }
   g_free (self->binaries);
+  tl_search_paths_free (self->paths);
   g_array_unref (self->wanting);
   g_array_unref (self->by_address);
   tl_pool_clear (&self->rules);
@@ -115,6 +118,37 @@ locate (TlUnwindRules *self, guint32 module, GCancellable *cancellable)
   return finding != NULL ? g_strdup (finding->symbol_file) : NULL;
 }
 
+static void
+mark_stalled_servers (TlUnwindRules *self, const TlFinding *finding)
+{
+  const TlAttempt *attempt = tl_finding_get_attempt (finding, TL_ATTEMPT_TIMED_OUT);
+
+  for (guint i = 0; attempt != NULL && i < self->paths->len; i++)
+    {
+      TlSearchPath *path = tl_search_paths_get (self->paths, i);
+      g_autofree char *shown = tl_location_to_string (path->location);
+
+      path->flags |= g_strcmp0 (shown, attempt->root) == 0 ? TL_PATH_STALLED : 0;
+    }
+}
+
+/* Returns whether a server had the module's binary, which a search then finds among the downloads. */
+static gboolean
+download (TlUnwindRules *self, guint32 module, GCancellable *cancellable)
+{
+  TlDownloadJob *job = g_new0 (TlDownloadJob, 1);
+  gboolean succeeded;
+
+  job->query = tl_symbol_query_new (&self->snapshot->traits, tl_snapshot_get_module (self->snapshot, module),
+                                    self->paths, TRUE);
+  job->query->flags |= TL_QUERY_UNWIND;
+  tl_download_job_run (job, cancellable);
+  mark_stalled_servers (self, job->finding);
+  succeeded = job->succeeded;
+  tl_download_job_free (job);
+  return succeeded;
+}
+
 /* A binary that stops the worker is not asked about again. */
 static GVariant *
 ask (TlUnwindRules *self, Binary *binary, const GArray *addresses, GCancellable *cancellable)
@@ -152,6 +186,8 @@ fetch_for_module (TlUnwindRules *self, guint32 module, GCancellable *cancellable
   TlCursor rules;
 
   if (!binary->was_located)
+    binary->path = locate (self, module, cancellable);
+  if (!binary->was_located && binary->path == NULL && download (self, module, cancellable))
     binary->path = locate (self, module, cancellable);
   binary->was_located = TRUE;
   reply = binary->path != NULL ? ask (self, binary, addresses, cancellable) : NULL;

@@ -44,6 +44,20 @@ explain (const TlFinding *finding, const TlFinding *downloads, GString *message)
       append_sentence (message, _ ("Replace it with an intact copy."));
       return TL_MODULE_FAILED;
     }
+  if ((attempt = find_attempt (finding, downloads, TL_ATTEMPT_UNUSABLE)) != NULL)
+    {
+      g_string_printf (message, _ ("Cannot use “%s”: %s."), attempt->path, attempt->detail);
+      return TL_MODULE_FAILED;
+    }
+  if (finding->detail == TL_DETAIL_NAMES && finding->is_stripped)
+    {
+      g_string_printf (
+          message,
+          _ ("“%s” is stripped, so only the functions that it exports have names. Add the folder of "
+             "its debug file, or of a copy that is not stripped."),
+          finding->symbol_file);
+      return TL_MODULE_LOADED;
+    }
   if (finding->detail == TL_DETAIL_NAMES)
     {
       g_string_assign (
@@ -62,11 +76,27 @@ explain (const TlFinding *finding, const TlFinding *downloads, GString *message)
     g_string_printf (message, _ ("“%s” has no symbols."), attempt->path);
   else if ((attempt = find_attempt (finding, downloads, TL_ATTEMPT_TIMED_OUT)) != NULL)
     g_string_printf (message, _ ("“%s” does not answer."), attempt->root);
+  else if (find_attempt (finding, downloads, TL_ATTEMPT_SERVER_ERROR) != NULL)
+    return TL_MODULE_NOT_FOUND;
   else
     g_string_assign (message, _ ("No search path has its files."));
   append_sentence (message, finding->remedy != NULL ? finding->remedy
                                                     : _ ("Add the folder that holds its debug file."));
   return TL_MODULE_NOT_FOUND;
+}
+
+static void
+mention_server_error (const TlFinding *downloads, GString *message)
+{
+  const TlAttempt *attempt =
+      downloads != NULL ? tl_finding_get_attempt (downloads, TL_ATTEMPT_SERVER_ERROR) : NULL;
+  g_autofree char *sentence = NULL;
+
+  if (attempt == NULL)
+    return;
+  sentence = g_strdup_printf (_ ("The download from “%s” failed: %s."), attempt->root,
+                              attempt->detail != NULL ? attempt->detail : _ ("the downloader stopped"));
+  append_sentence (message, sentence);
 }
 
 static void
@@ -96,7 +126,10 @@ tl_verdict_new (TlTrace *trace, const TlFinding *finding, const TlFinding *downl
   TlModuleStatus status = explain (finding, downloads, message);
 
   if (finding->detail != TL_DETAIL_LINES)
-    mention_hidden (finding, message);
+    {
+      mention_server_error (downloads, message);
+      mention_hidden (finding, message);
+    }
   if (finding->detail != TL_DETAIL_NONE)
     {
       append_sentence (message, finding->caveat);
@@ -111,8 +144,12 @@ tl_verdict_new (TlTrace *trace, const TlFinding *finding, const TlFinding *downl
       attempts[i] = (TlAttempt){ keep (trace, attempt->path), keep (trace, attempt->root),
                                  keep (trace, attempt->detail), attempt->outcome };
     }
-  *state = (TlModuleState){ status, keep (trace, finding->symbol_file), keep (trace, message->str), attempts,
-                            n_attempts };
+  *state = (TlModuleState){ status,
+                            keep (trace, finding->symbol_file),
+                            keep (trace, message->str),
+                            attempts,
+                            n_attempts,
+                            finding->is_stripped && finding->detail == TL_DETAIL_NAMES };
   return state;
 }
 

@@ -2,9 +2,11 @@
 
 #include <glib/gi18n.h>
 #include <locale.h>
+#include <signal.h>
 
 #include "base/tl-error.h"
 #include "base/tl-install.h"
+#include "base/tl-subprocess.h"
 #include "config.h"
 
 #define SYMBOL_WORKER "tracelathe-symbol-worker"
@@ -38,22 +40,41 @@ fail (GCancellable *cancellable, GError **error)
   return NULL;
 }
 
+/* For a worker that has closed its pipes. A crash is the file's fault, but these signals are not. */
+static gpointer
+explain_end (TlWorker *self, GCancellable *cancellable, GError **error)
+{
+  int signal = tl_subprocess_await_signal (self->process, cancellable);
+
+  if (signal != SIGPROF && !tl_signal_is_from_outside (signal))
+    return fail (cancellable, error);
+  g_set_error_literal (error, TL_ERROR, TL_ERROR_UNUSABLE,
+                       signal == SIGPROF
+                           ? _ ("the symbol reader gave up on it after two minutes of computing")
+                           : _ ("the symbol reader was killed, perhaps because memory ran out"));
+  return NULL;
+}
+
 GVariant *
 tl_worker_call (TlWorker *self, const char *name, GVariant *request, GCancellable *cancellable,
                 GError **error)
 {
   g_autoptr (GVariant) owned = g_variant_ref_sink (request);
   g_autofree char *program = self->process == NULL ? tl_install_find (name, LIBEXECDIR) : NULL;
+  g_autoptr (GError) failure = NULL;
   GVariant *reply = NULL;
 
   if (self->process == NULL)
-    self->process = g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, error,
-                                      program, setlocale (LC_MESSAGES, NULL), NULL);
-  if (self->process == NULL)
-    return NULL;
+    self->process = g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE,
+                                      &failure, program, setlocale (LC_MESSAGES, NULL), NULL);
+  if (failure != NULL)
+    {
+      g_set_error_literal (error, TL_ERROR, TL_ERROR_UNUSABLE, failure->message);
+      return NULL;
+    }
   if (tl_message_send (g_subprocess_get_stdin_pipe (self->process), owned, cancellable, NULL))
     reply = tl_message_receive (g_subprocess_get_stdout_pipe (self->process), cancellable, NULL);
-  return reply != NULL ? reply : fail (cancellable, error);
+  return reply != NULL ? reply : explain_end (self, cancellable, error);
 }
 
 TlFinding *
@@ -105,7 +126,7 @@ make_symbols (GVariant *reply, guint n_offsets, TlTrace *trace)
   gsize n_answers, n_frames;
   TlSymbol **symbols;
 
-  g_variant_get_child (reply, 0, "(@a(uuuu)@a(uuu)@ay)", &answer_list, &frame_list, &text);
+  g_variant_get_child (reply, 0, TL_ANSWERS_FORMAT, &answer_list, &frame_list, &text);
   answers = g_variant_get_fixed_array (answer_list, &n_answers, sizeof *answers);
   frames = g_variant_get_fixed_array (frame_list, &n_frames, sizeof *frames);
   if (n_answers != n_offsets)
@@ -125,8 +146,13 @@ make_symbols (GVariant *reply, guint n_offsets, TlTrace *trace)
         {
           const TlAnswerFrame *frame = &frames[answers[i].first + j];
 
-          symbols[i]->frames[j] = (TlSourceFrame){ get_string (strings, frame->function),
-                                                   get_string (strings, frame->file), frame->line };
+          symbols[i]->frames[j] =
+              (TlSourceFrame){ .function = get_string (strings, frame->function),
+                               .file = get_string (strings, frame->file),
+                               .line = frame->line,
+                               .declaration_line = frame->declaration_line,
+                               .declaration_file = get_string (strings, frame->declaration_file),
+                               .checksum = get_string (strings, frame->checksum) };
         }
     }
   return symbols;

@@ -279,6 +279,8 @@ tl_path_list_init (TlPathList *self)
 
   g_signal_connect (entry, "apply", G_CALLBACK (on_typed), NULL);
   g_signal_connect_swapped (drop, "drop", G_CALLBACK (on_dropped), self);
+  g_signal_connect_object (tl_settings_get (), "changed::" TL_KEY_ENVIRONMENT_SERVERS,
+                           G_CALLBACK (queue_rebuild), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (tl_settings_get (), "changed::" TL_KEY_SYMBOL_PATHS, G_CALLBACK (queue_rebuild),
                            self, G_CONNECT_SWAPPED);
   queue_rebuild (self);

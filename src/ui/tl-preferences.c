@@ -17,6 +17,7 @@ struct _TlPreferences
   GtkListBox *mappings;
   GtkEditable *recorded_prefix;
   GtkEditable *local_folder;
+  GtkSwitch *environment_servers;
   GtkSwitch *skip_frames;
   GtkTextBuffer *patterns;
 };
@@ -88,6 +89,7 @@ tl_preferences_class_init (TlPreferencesClass *class)
   gtk_widget_class_bind_template_child (widget_class, TlPreferences, mappings);
   gtk_widget_class_bind_template_child (widget_class, TlPreferences, recorded_prefix);
   gtk_widget_class_bind_template_child (widget_class, TlPreferences, local_folder);
+  gtk_widget_class_bind_template_child (widget_class, TlPreferences, environment_servers);
   gtk_widget_class_bind_template_child (widget_class, TlPreferences, skip_frames);
   gtk_widget_class_bind_template_child (widget_class, TlPreferences, patterns);
   gtk_widget_class_install_action (widget_class, "preferences.unmap", "s", on_unmap);
@@ -104,6 +106,8 @@ tl_preferences_init (TlPreferences *self)
   list_mappings (self);
 
   g_settings_bind (tl_settings_get (), TL_KEY_SKIP_FRAMES, self->skip_frames, "active",
+                   G_SETTINGS_BIND_DEFAULT);
+  g_settings_bind (tl_settings_get (), TL_KEY_ENVIRONMENT_SERVERS, self->environment_servers, "active",
                    G_SETTINGS_BIND_DEFAULT);
   g_signal_connect (self->patterns, "changed", G_CALLBACK (on_patterns_edited), NULL);
   g_signal_connect_swapped (self->local_folder, "apply", G_CALLBACK (on_mapping_typed), self);

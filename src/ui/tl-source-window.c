@@ -68,6 +68,21 @@ make_view (const Request *request, const char *text)
 }
 
 static void
+add_warning (AdwBin *slot, TlSourceState state)
+{
+  GtkWidget *box = gtk_widget_get_parent (GTK_WIDGET (slot));
+  GtkWidget *label = g_object_new (
+      GTK_TYPE_LABEL, "wrap", TRUE, "xalign", 0.0, "label",
+      state == TL_SOURCE_DIFFERS
+          ? _ ("This file has changed since the program was built, so lines and samples may not match.")
+          : _ ("This file is newer than the program. If it was edited, lines and samples may not match."),
+      NULL);
+
+  gtk_widget_add_css_class (label, "source-warning");
+  gtk_box_insert_child_after (GTK_BOX (box), label, gtk_widget_get_prev_sibling (GTK_WIDGET (slot)));
+}
+
+static void
 on_read (GObject *unused, GAsyncResult *result, gpointer data)
 {
   g_autofree Request *request = data;
@@ -75,9 +90,13 @@ on_read (GObject *unused, GAsyncResult *result, gpointer data)
   g_autoptr (TlSelection) selection = request->selection;
   g_autofree char *recorded = request->recorded;
   g_autoptr (GError) error = NULL;
-  g_autofree char *text = tl_source_file_read_finish (result, &error);
+  TlSourceState state;
+  g_autofree char *text = tl_source_file_read_finish (result, &state, &error);
   g_autofree char *markup = text == NULL ? g_markup_escape_text (error->message, -1) : NULL;
 
+  /* The window may have been closed meanwhile. */
+  if (state != TL_SOURCE_SEEMS_CURRENT && gtk_widget_get_parent (GTK_WIDGET (slot)) != NULL)
+    add_warning (slot, state);
   adw_bin_set_child (
       slot, text != NULL ? make_view (request, text)
                          : g_object_new (ADW_TYPE_STATUS_PAGE, "icon-name", "dialog-question-symbolic",
@@ -105,6 +124,7 @@ tl_source_window_show (GtkWindow *parent, TlSelection *selection, const char *re
       gtk_shortcut_new (gtk_shortcut_trigger_parse_string ("Escape|<Control>w"),
                         gtk_named_action_new ("window.close")));
   gtk_widget_add_controller (GTK_WIDGET (window), keys);
-  tl_source_file_read_async (recorded, on_read, g_memdup2 (&request, sizeof request));
+  tl_source_file_read_async (recorded, tl_selection_get_snapshot (selection), on_read,
+                             g_memdup2 (&request, sizeof request));
   gtk_window_present (window);
 }

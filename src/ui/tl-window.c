@@ -269,9 +269,9 @@ void
 tl_window_record (TlWindow *self, TlRecorder *recorder)
 {
   g_autofree char *name = g_file_get_parse_name (tl_recorder_get_file (recorder));
+  g_autofree char *host = tl_recorder_dup_trace_host (recorder);
   g_autofree char *markup = g_markup_printf_escaped (
-      _ ("Listening on %s. Start the program with -tracehost and that address. The trace is saved as “%s”."),
-      tl_recorder_get_address (recorder), name);
+      _ ("Start the program with -tracehost=%s\nThe trace is saved as “%s”."), host, name);
 
   self->recording = g_cancellable_new ();
   g_signal_connect_object (recorder, "started", G_CALLBACK (on_recording_started), self, G_CONNECT_SWAPPED);

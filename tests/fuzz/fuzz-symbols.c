@@ -25,7 +25,7 @@ look_up (TlSymbolSource *source, guint64 start)
     addresses[i] = MIN (start, G_MAXUINT64 / 2) + i * 9;
   tl_answers_init (&answers, addresses, N_ADDRESSES);
   tl_symbol_source_look_up (source, &answers);
-  g_variant_unref (g_variant_ref_sink (tl_answers_serialize (&answers, TRUE)));
+  g_variant_unref (g_variant_ref_sink (tl_answers_serialize (&answers)));
 }
 
 static void

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/tl-install.h"
+#include "base/tl-subprocess.h"
 #include "config.h"
 #include "readers/ctf/tl-ctf-event.h"
 #include "readers/tl-feed.h"
@@ -21,6 +22,10 @@ static const TlAnomaly damaged = { "damaged-stream", TL_SEVERITY_DAMAGE,
 static const TlAnomaly shortened = {
   "shortened-fields", TL_SEVERITY_DAMAGE,
   N_ ("Fields were left out or shortened, past 250 in an event, 256 in an array, or 8 levels of nesting")
+};
+static const TlAnomaly killed = {
+  "decoder-killed", TL_SEVERITY_DAMAGE,
+  N_ ("The decoder was killed, perhaps because memory ran out, so the rest of the trace is missing")
 };
 static const TlAnomaly cut_stream = {
   "truncated", TL_SEVERITY_DAMAGE, N_ ("Streams are cut short or damaged, so their last events are lost")
@@ -197,8 +202,10 @@ start_worker (GFile *metadata, GError **error)
   return g_subprocess_launcher_spawn (launcher, error, program, folder, NULL);
 }
 
+/* @worker is what writes @messages, or NULL. */
 static gboolean
-read_messages (TlReading *reading, GInputStream *messages, TlIntervals *intervals, GError **error)
+read_messages (TlReading *reading, GInputStream *messages, GSubprocess *worker, TlIntervals *intervals,
+               GError **error)
 {
   g_autoptr (GArray) classes = g_array_new (FALSE, FALSE, sizeof (TlCtfClass));
   Decoder self = { reading->trace, { reading->trace }, { intervals, &self.packer }, classes };
@@ -221,6 +228,12 @@ read_messages (TlReading *reading, GInputStream *messages, TlIntervals *interval
   failure = self.failure;
   if (!is_read || self.is_done)
     return is_read;
+  if (worker != NULL && tl_signal_is_from_outside (tl_subprocess_await_signal (worker, reading->cancellable)))
+    {
+      tl_trace_report (reading->trace, &killed);
+      return classes->len > 0
+             || tl_reading_refuse (error, _ ("its decoder was killed, perhaps because memory ran out"));
+    }
   if (classes->len == 0)
     return tl_reading_refuse (error, _ ("it is a CTF trace that is damaged or cut short: %s"),
                               failure != NULL ? failure : _ ("the decoder stopped"));
@@ -236,7 +249,7 @@ read_folder (TlReading *reading, TlIntervals *intervals, GError **error)
 
   if (worker == NULL)
     return FALSE;
-  is_read = read_messages (reading, g_subprocess_get_stdout_pipe (worker), intervals, error);
+  is_read = read_messages (reading, g_subprocess_get_stdout_pipe (worker), worker, intervals, error);
   g_subprocess_force_exit (worker);
   return is_read;
 }
@@ -244,7 +257,7 @@ read_folder (TlReading *reading, TlIntervals *intervals, GError **error)
 static gboolean
 read_stream (TlReading *reading, TlIntervals *intervals, GError **error)
 {
-  return read_messages (reading, reading->stream, intervals, error);
+  return read_messages (reading, reading->stream, NULL, intervals, error);
 }
 
 gboolean

@@ -39,6 +39,12 @@ read_host (Feature *self)
 }
 
 static void
+read_kernel_release (Feature *self)
+{
+  self->system->trace->traits.kernel_release = set_text (self, read_string (self));
+}
+
+static void
 read_architecture (Feature *self)
 {
   self->system->architecture = tl_perf_architecture_find (set_text (self, read_string (self)));
@@ -123,7 +129,7 @@ static const struct
 } features[] = {
   [2] = { read_build_ids },
   [3] = { read_host, "Host" },
-  [4] = { read_text, "Kernel" },
+  [4] = { read_kernel_release, "Kernel" },
   [5] = { read_text, "PerfVersion" },
   [6] = { read_architecture, "Architecture" },
   [8] = { read_text, "Processor" },

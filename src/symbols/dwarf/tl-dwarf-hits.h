@@ -41,4 +41,9 @@ typedef struct
 gboolean tl_dwarf_find_scopes (const TlDwarfUnit *unit, TlDwarfAbbrevs *abbrevs, TlDwarfHits *hits);
 gboolean tl_dwarf_find_lines (const TlDwarfUnit *unit, TlDwarfHits *hits);
 
+#define TL_DWARF_MD5_SIZE 16
+
+/* For each entry of the unit's file table, a pointer to its MD5 sum or NULL. It is empty before DWARF 5. */
+GPtrArray *tl_dwarf_list_checksums (const TlDwarfUnit *unit);
+
 G_END_DECLS

@@ -30,8 +30,10 @@ static guint32
 add_scope (const TlDwarfEntry *entry, const TlDwarfUnit *unit, guint64 offset, guint32 caller,
            TlDwarfHits *hits)
 {
-  TlDwarfScope scope = { get_origin (entry, unit, offset), caller, entry->values[TL_DWARF_CALL_FILE],
-                         entry->values[TL_DWARF_CALL_LINE] };
+  /* A function's own entry may have a linkage name that its origin lacks, as each instance of Zig's generics
+   * does. */
+  TlDwarfScope scope = { caller != 0 ? get_origin (entry, unit, offset) : offset, caller,
+                         entry->values[TL_DWARF_CALL_FILE], entry->values[TL_DWARF_CALL_LINE] };
   guint32 id = caller != 0 ? hits->scopes->len : 0;
 
   for (TlDwarfRanges ranges = tl_dwarf_entry_list_ranges (entry, unit); tl_dwarf_ranges_next (&ranges);)

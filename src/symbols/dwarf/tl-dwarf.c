@@ -3,8 +3,10 @@
 #include <glib/gi18n.h>
 
 #include "base/tl-sort.h"
+#include "base/tl-text.h"
 #include "symbols/dwarf/tl-dwarf-companions.h"
 #include "symbols/dwarf/tl-dwarf-hits.h"
+#include "symbols/dwarf/tl-dwarf-names.h"
 #include "symbols/dwarf/tl-dwarf-ranges.h"
 
 #define NO_UNIT G_MAXUINT64
@@ -23,6 +25,7 @@ struct _TlDwarf
   TlDwarfSections sections;
   TlDwarfAbbrevs abbrevs;
   TlLibdwarf *libdwarf;
+  TlDwarfNames *names;
   TlDwarfCompanion *alt;
   TlDwarfCompanion *package;
   GArray *units;  /* TlDwarfUnit */
@@ -36,8 +39,11 @@ typedef struct
   const TlDwarfHits *hits;
   TlLibdwarf *lines;
   TlLibdwarf *entries;
-  TlIdMap files;
-  TlIdMap names;
+  TlDwarfNames *names;
+  GPtrArray *checksums;
+  GArray *known; /* TlAnswerFrame, each with the parts of one file or one function */
+  TlIdMap files; /* these two lead to an index of `known` plus one */
+  TlIdMap functions;
 } Describer;
 
 /* The ranges come from the units themselves: .debug_aranges is often missing or partial. */
@@ -65,18 +71,28 @@ index_unit (TlDwarf *self, TlCursor *info)
 }
 
 TlDwarf *
-tl_dwarf_new (TlSymbolSource *source, TlElfFile *file, GError **error)
+tl_dwarf_new_for_elf (TlSymbolSource *source, TlElfFile *file, GError **error)
+{
+  TlDwarfSections sections = { 0 };
+
+  if (!tl_elf_file_load_sections (file, tl_dwarf_section_names, sections.of, TL_DWARF_N_SECTIONS, error))
+    return NULL;
+  return tl_dwarf_new (source, &sections, file->code_start != G_MAXUINT64 ? file->code_start : 1, file,
+                       error);
+}
+
+TlDwarf *
+tl_dwarf_new (TlSymbolSource *source, const TlDwarfSections *sections, guint64 code_start,
+              const TlElfFile *file, GError **error)
 {
   g_autoptr (TlDwarf) self = g_new0 (TlDwarf, 1);
   gboolean has_skeletons = FALSE;
 
   self->source = source;
-  self->code_start = file->code_start != G_MAXUINT64 ? file->code_start : 1;
+  self->code_start = code_start;
+  self->sections = *sections;
   self->units = g_array_new (FALSE, FALSE, sizeof (TlDwarfUnit));
   self->ranges = g_array_new (FALSE, FALSE, sizeof (UnitRange));
-  if (!tl_elf_file_load_sections (file, tl_dwarf_section_names, self->sections.of, TL_DWARF_N_SECTIONS,
-                                  error))
-    return NULL;
 
   for (TlCursor info = self->sections.of[TL_DWARF_INFO]; tl_cursor_more (&info);)
     source->n_damaged += !index_unit (self, &info);
@@ -89,14 +105,18 @@ tl_dwarf_new (TlSymbolSource *source, TlElfFile *file, GError **error)
   for (guint i = 0; i < self->units->len; i++)
     has_skeletons |= g_array_index (self->units, TlDwarfUnit, i).is_skeleton;
   self->package = has_skeletons ? tl_dwarf_open_package (source) : NULL;
-  self->alt = tl_dwarf_open_alt (source, file);
+  self->alt = file != NULL ? tl_dwarf_open_alt (source, file) : NULL;
   self->libdwarf = tl_libdwarf_new (&self->sections, self->alt != NULL ? self->alt->libdwarf : NULL, error);
-  return self->libdwarf != NULL ? g_steal_pointer (&self) : NULL;
+  if (self->libdwarf == NULL)
+    return NULL;
+  self->names = tl_dwarf_names_new (self->libdwarf);
+  return g_steal_pointer (&self);
 }
 
 void
 tl_dwarf_free (TlDwarf *self)
 {
+  g_clear_pointer (&self->names, tl_dwarf_names_free);
   g_clear_pointer (&self->libdwarf, tl_libdwarf_free);
   g_clear_pointer (&self->alt, tl_dwarf_companion_free);
   g_clear_pointer (&self->package, tl_dwarf_companion_free);
@@ -106,53 +126,78 @@ tl_dwarf_free (TlDwarf *self)
   g_free (self);
 }
 
-/* The maps hold each string's id plus one, since an unknown string's id is 0. */
-static guint32
-remember (Describer *self, TlIdMap *map, guint64 key, const char *text)
+static TlAnswerFrame
+read_file (Describer *self, guint64 number)
 {
-  guint32 id = tl_answers_intern (self->answers, text);
+  guint32 index = number - self->hits->first_file;
+  const guint8 *sum = index < self->checksums->len ? self->checksums->pdata[index] : NULL;
+  g_autofree char *checksum = sum != NULL ? tl_text_from_bytes_as_hex (sum, TL_DWARF_MD5_SIZE) : NULL;
 
-  tl_id_map_insert (map, key, id + 1);
-  return id;
+  return (TlAnswerFrame){ .file =
+                              tl_answers_intern (self->answers, tl_libdwarf_get_file (self->lines, index)),
+                          .checksum = tl_answers_intern (self->answers, checksum) };
 }
 
-static guint32
-describe_file (Describer *self, guint32 number)
+static TlAnswerFrame
+read_function (Describer *self, guint64 entry)
 {
-  guint32 known = tl_id_map_lookup (&self->files, number);
+  g_auto (TlDwarfFunction) function = { 0 };
 
-  return known != 0 ? known - 1
-                    : remember (self, &self->files, number,
-                                tl_libdwarf_get_file (self->lines, number - self->hits->first_file));
+  if (self->answers->keeps_linker_names)
+    {
+      const char *name = tl_libdwarf_get_linkage_name (self->entries, entry);
+
+      function.name =
+          g_strdup (name != NULL ? name : tl_libdwarf_read_declaration (self->entries, entry).name);
+    }
+  else
+    function =
+        tl_dwarf_names_describe (self->names, entry, self->lines != self->entries ? self->lines : NULL);
+  return (TlAnswerFrame){ .function = tl_answers_intern (self->answers, function.name),
+                          .declaration_line = function.line,
+                          .declaration_file = tl_answers_intern (self->answers, function.file) };
 }
 
-static guint32
-describe_function (Describer *self, guint64 entry)
+static TlAnswerFrame
+recall (Describer *self, TlIdMap *map, guint64 key, TlAnswerFrame (*read) (Describer *self, guint64 key))
 {
-  guint32 known = tl_id_map_lookup (&self->names, entry);
+  guint32 number = tl_id_map_lookup (map, key);
 
-  return known != 0
-             ? known - 1
-             : remember (self, &self->names, entry, tl_libdwarf_get_function_name (self->entries, entry));
+  if (number == 0)
+    {
+      TlAnswerFrame part = read (self, key);
+
+      number = g_array_append_val (self->known, part)->len;
+      tl_id_map_insert (map, key, number);
+    }
+  return g_array_index (self->known, TlAnswerFrame, number - 1);
+}
+
+/* @scope may be NULL, and @file too if the place is unknown. */
+static void
+add_frame (Describer *self, guint index, const TlDwarfScope *scope, const guint32 *file, guint32 line)
+{
+  TlAnswerFrame frame =
+      scope != NULL ? recall (self, &self->functions, scope->entry, read_function) : (TlAnswerFrame){ 0 };
+  TlAnswerFrame place = file != NULL ? recall (self, &self->files, *file, read_file) : (TlAnswerFrame){ 0 };
+
+  frame.file = place.file;
+  frame.checksum = place.checksum;
+  frame.line = line;
+  tl_answers_add (self->answers, index, frame);
 }
 
 static void
 describe (Describer *self, const TlDwarfHit *hit, guint index)
 {
-  TlAnswerFrame frame = { 0, hit->has_line ? describe_file (self, hit->file) : 0, hit->line };
+  const TlDwarfScope *scopes = (const TlDwarfScope *) self->hits->scopes->data;
 
-  if (hit->scope == 0 && hit->has_line)
-    tl_answers_add (self->answers, index, frame);
-
-  for (guint32 id = hit->scope; id != 0;)
-    {
-      const TlDwarfScope *scope = &g_array_index (self->hits->scopes, TlDwarfScope, id);
-
-      frame.function = describe_function (self, scope->entry);
-      tl_answers_add (self->answers, index, frame);
-      if ((id = scope->caller) != 0)
-        frame = (TlAnswerFrame){ 0, describe_file (self, scope->call_file), scope->call_line };
-    }
+  if (hit->scope != 0 || hit->has_line)
+    add_frame (self, index, hit->scope != 0 ? &scopes[hit->scope] : NULL, hit->has_line ? &hit->file : NULL,
+               hit->line);
+  for (const TlDwarfScope *callee = &scopes[hit->scope]; callee->caller != 0;
+       callee = &scopes[callee->caller])
+    add_frame (self, index, &scopes[callee->caller], &callee->call_file, callee->call_line);
 }
 
 static void
@@ -165,7 +210,10 @@ look_up_in_unit (TlDwarf *self, const TlSortItem *wanted, guint n_wanted, TlAnsw
   g_autoptr (TlDwarfCompanion) split = NULL;
   g_auto (TlDwarfAbbrevs) split_abbrevs = { 0 };
   TlDwarfHits hits = { addresses, found, n_wanted, self->code_start, scopes };
-  Describer describer = { answers, &hits, self->libdwarf, self->libdwarf };
+  g_autoptr (TlDwarfNames) split_names = NULL;
+  g_autoptr (GPtrArray) checksums = tl_dwarf_list_checksums (unit);
+  g_autoptr (GArray) known = g_array_new (FALSE, FALSE, sizeof (TlAnswerFrame));
+  Describer describer = { answers, &hits, self->libdwarf, self->libdwarf, self->names, checksums, known };
   gboolean is_intact;
 
   for (guint i = 0; i < n_wanted; i++)
@@ -176,6 +224,7 @@ look_up_in_unit (TlDwarf *self, const TlSortItem *wanted, guint n_wanted, TlAnsw
       && (split = tl_dwarf_open_split (self->source, unit, self->libdwarf, self->package)) != NULL)
     {
       tl_libdwarf_enter_unit (describer.entries = split->libdwarf, &split->unit);
+      describer.names = split_names = tl_dwarf_names_new (split->libdwarf);
       is_intact = tl_dwarf_find_scopes (&split->unit, &split_abbrevs, &hits);
     }
   else
@@ -188,7 +237,7 @@ look_up_in_unit (TlDwarf *self, const TlSortItem *wanted, guint n_wanted, TlAnsw
     describe (&describer, &found[i], wanted[i].row);
 
   tl_id_map_clear (&describer.files);
-  tl_id_map_clear (&describer.names);
+  tl_id_map_clear (&describer.functions);
 }
 
 void

@@ -10,6 +10,10 @@
 /* A definition points to an abstract instance, and that to a declaration. */
 #define MAX_HOPS 8
 
+/* Older headers lack these. */
+#define LANG_C_PLUS_PLUS_17 0x2a
+#define LANG_C_PLUS_PLUS_20 0x2b
+
 #ifdef DW_LIBDWARF_VERSION_MAJOR
 typedef Dwarf_Obj_Access_Interface_a Access;
 typedef Dwarf_Obj_Access_Methods_a AccessMethods;
@@ -41,6 +45,7 @@ struct _TlLibdwarf
   Dwarf_Error error;
 
   const TlDwarfUnit *unit;
+  guint64 language;  /* of the unit, or 0 until it is read */
   guint64 next_unit; /* where libdwarf's walk over the units stands */
   char **files;
   Dwarf_Signed n_files; /* negative until they are listed */
@@ -160,13 +165,28 @@ tl_libdwarf_new (const TlDwarfSections *sections, TlLibdwarf *alt, GError **erro
   return g_steal_pointer (&self);
 }
 
+/* Old versions join a relative compilation folder to itself. Names must not depend on the version. */
+static const char *
+skip_doubled_folder (const char *path)
+{
+  const char *second = g_str_has_prefix (path, "./") ? strstr (path, "/./") : NULL;
+
+  return second != NULL && strncmp (path, second + 1, second + 1 - path) == 0 ? second + 1 : path;
+}
+
+static void
+free_files (TlLibdwarf *self, char **files, Dwarf_Signed n_files)
+{
+  for (Dwarf_Signed i = 0; i < n_files; i++)
+    dwarf_dealloc (self->debug, files[i], DW_DLA_STRING);
+  if (n_files > 0)
+    dwarf_dealloc (self->debug, files, DW_DLA_LIST);
+}
+
 static void
 forget_files (TlLibdwarf *self)
 {
-  for (Dwarf_Signed i = 0; i < self->n_files; i++)
-    dwarf_dealloc (self->debug, self->files[i], DW_DLA_STRING);
-  if (self->n_files > 0)
-    dwarf_dealloc (self->debug, self->files, DW_DLA_LIST);
+  free_files (self, self->files, self->n_files);
   self->n_files = -1;
 }
 
@@ -198,6 +218,7 @@ tl_libdwarf_enter_unit (TlLibdwarf *self, const TlDwarfUnit *unit)
 {
   forget_files (self);
   self->unit = unit;
+  self->language = 0;
   while (self->next_unit > unit->offset && step_unit (self))
     continue;
   while (self->next_unit <= unit->offset && step_unit (self))
@@ -262,30 +283,140 @@ get_reference (TlLibdwarf *self, Dwarf_Die entry, Dwarf_Half name)
              : offset;
 }
 
-const char *
-tl_libdwarf_get_function_name (TlLibdwarf *self, guint64 entry)
+static gboolean
+get_number (TlLibdwarf *self, Dwarf_Die entry, Dwarf_Half name, guint64 *number)
 {
-  const char *linkage_name = NULL, *bare_name = NULL;
+  Dwarf_Attribute attribute;
+  Dwarf_Unsigned value = 0;
+  Dwarf_Bool flag = FALSE;
+  gboolean is_read;
 
-  for (guint hops = 0; entry != 0 && linkage_name == NULL && hops < MAX_HOPS; hops++)
+  if (!succeeded (self, dwarf_attr (entry, name, &attribute, &self->error)))
+    return FALSE;
+  is_read = name == DW_AT_external ? succeeded (self, dwarf_formflag (attribute, &flag, &self->error))
+                                   : succeeded (self, dwarf_formudata (attribute, &value, &self->error));
+  dwarf_dealloc_attribute (attribute);
+  *number = name == DW_AT_external ? flag != 0 : value;
+  return is_read;
+}
+
+/* The one that holds @entry. It is NULL if that is a shared file that was not found. */
+static TlLibdwarf *
+get_holder (TlLibdwarf *self, guint64 entry)
+{
+  return entry & TL_DWARF_IN_ALT ? self->alt : self;
+}
+
+static guint64
+get_next (TlLibdwarf *holder, Dwarf_Die found, guint64 entry)
+{
+  guint64 next = get_reference (holder, found, DW_AT_specification);
+
+  if (next == 0)
+    next = get_reference (holder, found, DW_AT_abstract_origin);
+  return next != 0 ? next | (entry & TL_DWARF_IN_ALT) : 0;
+}
+
+const char *
+tl_libdwarf_get_linkage_name (TlLibdwarf *self, guint64 entry)
+{
+  const char *name = NULL;
+
+  for (guint hops = 0; entry != 0 && name == NULL && hops < MAX_HOPS; hops++)
     {
-      Dwarf_Die found;
+      TlLibdwarf *holder = get_holder (self, entry);
+      Dwarf_Die found = find_entry (holder, entry & ~TL_DWARF_IN_ALT);
 
-      if (entry & TL_DWARF_IN_ALT)
-        self = self->alt;
-      if ((found = find_entry (self, entry & ~TL_DWARF_IN_ALT)) == NULL)
+      if (found == NULL)
         break;
-
-      if ((linkage_name = get_string (self, found, DW_AT_linkage_name)) == NULL
-          && (linkage_name = get_string (self, found, DW_AT_MIPS_linkage_name)) == NULL)
-        {
-          bare_name = bare_name != NULL ? bare_name : get_string (self, found, DW_AT_name);
-          if ((entry = get_reference (self, found, DW_AT_specification)) == 0)
-            entry = get_reference (self, found, DW_AT_abstract_origin);
-        }
+      if ((name = get_string (holder, found, DW_AT_linkage_name)) == NULL
+          && (name = get_string (holder, found, DW_AT_MIPS_linkage_name)) == NULL)
+        entry = get_next (holder, found, entry);
       dwarf_dealloc_die (found);
     }
-  return linkage_name != NULL ? linkage_name : bare_name;
+  return name;
+}
+
+TlDwarfDeclaration
+tl_libdwarf_read_declaration (TlLibdwarf *self, guint64 entry)
+{
+  TlDwarfDeclaration declaration = { .entry = entry };
+
+  for (guint hops = 0; entry != 0 && hops < MAX_HOPS; hops++)
+    {
+      TlLibdwarf *holder = get_holder (self, entry);
+      Dwarf_Die found = find_entry (holder, entry & ~TL_DWARF_IN_ALT);
+      guint64 number;
+
+      if (found == NULL)
+        break;
+      declaration.entry = entry;
+      if (declaration.name == NULL)
+        declaration.name = get_string (holder, found, DW_AT_name);
+      declaration.is_external |= get_number (holder, found, DW_AT_external, &number) && number != 0;
+      /* The last place stands, since all instances of a function refer to that entry. */
+      if (get_number (holder, found, DW_AT_decl_file, &declaration.file))
+        declaration.file_entry = entry;
+      if (get_number (holder, found, DW_AT_decl_line, &number))
+        declaration.line = number;
+      entry = get_next (holder, found, entry);
+      dwarf_dealloc_die (found);
+    }
+  return declaration;
+}
+
+const TlDwarfSections *
+tl_libdwarf_get_sections (const TlLibdwarf *self, guint64 entry)
+{
+  const TlLibdwarf *holder = get_holder ((TlLibdwarf *) self, entry);
+
+  return holder != NULL ? holder->sections : NULL;
+}
+
+gboolean
+tl_libdwarf_is_in_current_unit (const TlLibdwarf *self, guint64 entry)
+{
+  return entry >= self->unit->offset
+         && entry < tl_dwarf_unit_tell (self->unit, &self->unit->entries)
+                        + tl_cursor_left (&self->unit->entries);
+}
+
+gboolean
+tl_libdwarf_find_unit (TlLibdwarf *self, guint64 entry, guint64 *offset)
+{
+  TlLibdwarf *holder = get_holder (self, entry);
+  Dwarf_Off start = 0, length;
+  Dwarf_Die found;
+  gboolean is_found;
+
+  *offset = self->unit->offset;
+  if (tl_libdwarf_is_in_current_unit (self, entry))
+    return TRUE;
+  found = find_entry (holder, entry & ~TL_DWARF_IN_ALT);
+  is_found =
+      found != NULL && succeeded (holder, dwarf_die_CU_offset_range (found, &start, &length, &holder->error));
+  g_clear_pointer (&found, dwarf_dealloc_die);
+  *offset = start | (entry & TL_DWARF_IN_ALT);
+  return is_found;
+}
+
+GStrv
+tl_libdwarf_dup_files (TlLibdwarf *self, guint64 root)
+{
+  g_autoptr (GStrvBuilder) list = g_strv_builder_new ();
+  TlLibdwarf *holder = get_holder (self, root);
+  Dwarf_Die found = find_entry (holder, root & ~TL_DWARF_IN_ALT);
+  Dwarf_Signed n_files;
+  char **files;
+
+  if (found != NULL && succeeded (holder, dwarf_srcfiles (found, &files, &n_files, &holder->error)))
+    {
+      for (Dwarf_Signed i = 0; i < n_files; i++)
+        g_strv_builder_add (list, skip_doubled_folder (files[i]));
+      free_files (holder, files, n_files);
+    }
+  g_clear_pointer (&found, dwarf_dealloc_die);
+  return g_strv_builder_end (list);
 }
 
 static Dwarf_Die
@@ -304,13 +435,30 @@ tl_libdwarf_get_unit_string (TlLibdwarf *self, guint attribute)
   return text;
 }
 
-/* Old versions join a relative compilation folder to itself. Names must not depend on the version. */
-static const char *
-skip_doubled_folder (const char *path)
+gboolean
+tl_libdwarf_unit_has_scopes (TlLibdwarf *self)
 {
-  const char *second = g_str_has_prefix (path, "./") ? strstr (path, "/./") : NULL;
+  if (self->language == 0)
+    {
+      Dwarf_Die root = find_root (self);
 
-  return second != NULL && strncmp (path, second + 1, second + 1 - path) == 0 ? second + 1 : path;
+      if (root == NULL || !get_number (self, root, DW_AT_language, &self->language))
+        self->language = DW_LANG_C;
+      g_clear_pointer (&root, dwarf_dealloc_die);
+    }
+  switch (self->language)
+    {
+    case DW_LANG_C_plus_plus:
+    case DW_LANG_C_plus_plus_03:
+    case DW_LANG_C_plus_plus_11:
+    case DW_LANG_C_plus_plus_14:
+    case LANG_C_PLUS_PLUS_17:
+    case LANG_C_PLUS_PLUS_20:
+    case DW_LANG_Rust:
+      return TRUE;
+    default:
+      return FALSE;
+    }
 }
 
 const char *

@@ -8,11 +8,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "config.h"
 #include "symbols/fetcher/tl-fetcher-status.h"
 
-#define PATIENCE_SECONDS 15L
+#define CONNECT_SECONDS 15L
+
+/* As in elfutils, whose variables change them. A debuginfod server may unpack a whole package before it
+ * answers. */
+#define DEFAULT_PATIENCE_SECONDS 90L
+#define DEFAULT_RETRIES 2L
+
+#define LONGEST_PAUSE_SECONDS 5
 #define MAX_REDIRECTS 5L
 #define MAX_SIZE ((curl_off_t) 32 << 30)
 
@@ -32,12 +40,60 @@ fail (TlFetcherStatus status, const char *reason)
   return status;
 }
 
+static long
+read_setting (const char *variable, long fallback)
+{
+  const char *text = getenv (variable);
+
+  return text != NULL && *text != '\0' ? strtol (text, NULL, 10) : fallback;
+}
+
+static TlFetcherStatus
+classify (CURLcode result, long response)
+{
+  switch (result)
+    {
+    case CURLE_OK:
+      return TL_FETCHER_DONE;
+    case CURLE_HTTP_RETURNED_ERROR:
+      if (response == 404 || response == 400)
+        return TL_FETCHER_ABSENT;
+      return response == 408 || response == 429 || response >= 500 ? TL_FETCHER_UNAVAILABLE
+                                                                   : TL_FETCHER_FAILED;
+    case CURLE_OPERATION_TIMEDOUT:
+    case CURLE_COULDNT_CONNECT:
+    case CURLE_COULDNT_RESOLVE_HOST:
+      return TL_FETCHER_UNREACHABLE;
+    case CURLE_PARTIAL_FILE:
+    case CURLE_RECV_ERROR:
+    case CURLE_SEND_ERROR:
+    case CURLE_GOT_NOTHING:
+    case CURLE_HTTP2_STREAM:
+      return TL_FETCHER_UNAVAILABLE;
+    default:
+      return TL_FETCHER_FAILED;
+    }
+}
+
+static void
+pause_before_retry (CURL *curl)
+{
+  curl_off_t seconds = 0;
+
+  curl_easy_getinfo (curl, CURLINFO_RETRY_AFTER, &seconds);
+  if (seconds > 0)
+    sleep (seconds < LONGEST_PAUSE_SECONDS ? (unsigned) seconds : LONGEST_PAUSE_SECONDS);
+  else
+    usleep (200000);
+}
+
 static TlFetcherStatus
 fetch (const char *url, FILE *file)
 {
+  long patience = read_setting ("DEBUGINFOD_TIMEOUT", DEFAULT_PATIENCE_SECONDS);
   char reason[CURL_ERROR_SIZE] = "";
   CURL *curl = curl_easy_init ();
-  long response = 0;
+  TlFetcherStatus status;
   CURLcode result;
 
   curl_easy_setopt (curl, CURLOPT_URL, url);
@@ -47,27 +103,31 @@ fetch (const char *url, FILE *file)
   curl_easy_setopt (curl, CURLOPT_FAILONERROR, 1L);
   curl_easy_setopt (curl, CURLOPT_ACCEPT_ENCODING, "");
   curl_easy_setopt (curl, CURLOPT_USERAGENT, "Tracelathe/" PACKAGE_VERSION);
-  curl_easy_setopt (curl, CURLOPT_CONNECTTIMEOUT, PATIENCE_SECONDS);
+  curl_easy_setopt (curl, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
   curl_easy_setopt (curl, CURLOPT_LOW_SPEED_LIMIT, 100L);
-  curl_easy_setopt (curl, CURLOPT_LOW_SPEED_TIME, PATIENCE_SECONDS);
+  curl_easy_setopt (curl, CURLOPT_LOW_SPEED_TIME, patience > 0 ? patience : 0L);
   curl_easy_setopt (curl, CURLOPT_NOPROGRESS, 0L);
   curl_easy_setopt (curl, CURLOPT_XFERINFOFUNCTION, on_progress);
   curl_easy_setopt (curl, CURLOPT_ERRORBUFFER, reason);
   curl_easy_setopt (curl, CURLOPT_WRITEDATA, file);
 
-  result = curl_easy_perform (curl);
-  curl_easy_getinfo (curl, CURLINFO_RESPONSE_CODE, &response);
+  for (long n_retries = read_setting ("DEBUGINFOD_RETRY_LIMIT", DEFAULT_RETRIES);; n_retries--)
+    {
+      long response = 0;
+
+      result = curl_easy_perform (curl);
+      curl_easy_getinfo (curl, CURLINFO_RESPONSE_CODE, &response);
+      status = classify (result, response);
+      if (status != TL_FETCHER_UNAVAILABLE || n_retries <= 0 || fseek (file, 0, SEEK_SET) != 0
+          || ftruncate (fileno (file), 0) != 0)
+        break;
+      pause_before_retry (curl);
+    }
   curl_easy_cleanup (curl);
 
-  if (result == CURLE_OK)
-    return TL_FETCHER_DONE;
-  if (result == CURLE_HTTP_RETURNED_ERROR && (response == 404 || response == 400))
-    return TL_FETCHER_ABSENT;
-  return fail (result == CURLE_OPERATION_TIMEDOUT || result == CURLE_COULDNT_CONNECT
-                       || result == CURLE_COULDNT_RESOLVE_HOST
-                   ? TL_FETCHER_UNREACHABLE
-                   : TL_FETCHER_FAILED,
-               *reason != '\0' ? reason : curl_easy_strerror (result));
+  if (status == TL_FETCHER_DONE || status == TL_FETCHER_ABSENT)
+    return status;
+  return fail (status, *reason != '\0' ? reason : curl_easy_strerror (result));
 }
 
 int

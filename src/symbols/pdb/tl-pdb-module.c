@@ -1,5 +1,7 @@
 #include "symbols/pdb/tl-pdb-module.h"
 
+#include "base/tl-text.h"
+
 #include "symbols/tl-span-table.h"
 
 #define SECTION_HEADER_SIZE 40
@@ -295,10 +297,16 @@ make_frame (const TlPdbModule *self, const char *name, Location location, TlAnsw
 {
   TlCursor entry = tl_cursor_from (self->files, location.file);
   TlCursor path = tl_cursor_from (self->shared->strings, tl_cursor_u32 (&entry));
+  TlAnswerFrame frame = { .function = tl_answers_intern (answers, name),
+                          .file = entry.failed ? 0 : tl_answers_intern (answers, tl_cursor_string (&path)),
+                          .line = location.line };
+  /* The size of the checksum is followed by its kind, which the size also tells. */
+  gsize size = tl_cursor_u16 (&entry) & 0xff;
+  const guint8 *sum = tl_cursor_take (&entry, size);
+  g_autofree char *checksum = sum != NULL ? tl_text_from_bytes_as_hex (sum, size) : NULL;
 
-  return (TlAnswerFrame){ tl_answers_intern (answers, name),
-                          entry.failed ? 0 : tl_answers_intern (answers, tl_cursor_string (&path)),
-                          location.line };
+  frame.checksum = tl_answers_intern (answers, checksum);
+  return frame;
 }
 
 /* Appends a frame for each nested site that covers @offset, outermost first. */

@@ -95,7 +95,7 @@ tl_elf_file_new (GBytes *bytes, GError **error)
 
   self->bytes = g_bytes_ref (bytes);
   self->sections = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  self->inflated = g_ptr_array_new_with_free_func (g_free);
+  self->owned = g_ptr_array_new_with_free_func (g_free);
   self->segments = g_array_new (FALSE, FALSE, sizeof (TlSegment));
   self->code_start = G_MAXUINT64;
 
@@ -124,7 +124,7 @@ tl_elf_file_free (TlElfFile *self)
   elf_end (self->elf);
   g_bytes_unref (self->bytes);
   g_hash_table_unref (self->sections);
-  g_ptr_array_unref (self->inflated);
+  g_ptr_array_unref (self->owned);
   g_array_unref (self->segments);
   g_free (self->build_id);
   g_free (self);
@@ -136,8 +136,8 @@ tl_elf_file_has_section (const TlElfFile *self, const char *name)
   return g_hash_table_contains (self->sections, name);
 }
 
-static GElf_Shdr
-get_header (const TlElfFile *self, const char *name)
+GElf_Shdr
+tl_elf_file_get_header (const TlElfFile *self, const char *name)
 {
   GElf_Shdr header = { 0 };
 
@@ -148,7 +148,7 @@ get_header (const TlElfFile *self, const char *name)
 TlCursor
 tl_elf_file_get_section (const TlElfFile *self, const char *name)
 {
-  GElf_Shdr header = get_header (self, name);
+  GElf_Shdr header = tl_elf_file_get_header (self, name);
 
   return get_range (self, header.sh_offset, header.sh_size);
 }
@@ -159,7 +159,7 @@ plan_inflation (const TlElfFile *self, const char *name)
   TlInflation plan = { TL_CODEC_NONE, tl_elf_file_get_section (self, name) };
   gsize word = self->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
 
-  if (get_header (self, name).sh_flags & SHF_COMPRESSED)
+  if (tl_elf_file_get_header (self, name).sh_flags & SHF_COMPRESSED)
     {
       plan.codec =
           (guint32) tl_cursor_uint (&plan.input, word) == COMPRESSION_ZSTD ? TL_CODEC_ZSTD : TL_CODEC_ZLIB;
@@ -190,7 +190,7 @@ tl_elf_file_load_sections (TlElfFile *self, const char *const *names, TlCursor *
   for (guint i = 0; i < n_names; i++)
     {
       contents[i] = plans[i].output != NULL ? tl_cursor (plans[i].output, plans[i].size) : plans[i].input;
-      g_ptr_array_add (self->inflated, plans[i].output);
+      g_ptr_array_add (self->owned, plans[i].output);
       if (plans[i].codec != TL_CODEC_NONE && plans[i].output == NULL)
         damaged = names[i];
     }
@@ -203,7 +203,7 @@ static void
 list_table (const TlElfFile *self, const char *name, gboolean sized, TlSpanTable *table)
 {
   Elf_Data *symbols = elf_getdata (g_hash_table_lookup (self->sections, name), NULL);
-  gsize strings = get_header (self, name).sh_link;
+  gsize strings = tl_elf_file_get_header (self, name).sh_link;
   /* In a kernel module each section counts from 0, and this one is where the module starts. */
   gsize only =
       self->header.e_type == ET_REL ? elf_ndxscn (g_hash_table_lookup (self->sections, ".text")) : SHN_UNDEF;
@@ -243,7 +243,7 @@ gboolean
 tl_elf_file_find_symbol (const TlElfFile *self, const char *name, guint64 *address)
 {
   Elf_Data *symbols = elf_getdata (g_hash_table_lookup (self->sections, ".symtab"), NULL);
-  gsize strings = get_header (self, ".symtab").sh_link;
+  gsize strings = tl_elf_file_get_header (self, ".symtab").sh_link;
   GElf_Sym symbol;
 
   for (int i = 1; gelf_getsym (symbols, i, &symbol) != NULL; i++)

@@ -15,8 +15,8 @@ typedef struct
   Elf *elf;
   GElf_Ehdr header;
   GHashTable *sections; /* name to Elf_Scn, for those with content */
-  GPtrArray *inflated;
-  GArray *segments; /* TlSegment, for those that hold code */
+  GPtrArray *owned;     /* inflated sections, and names that were made up */
+  GArray *segments;     /* TlSegment, for those that hold code */
   char *build_id;
   guint64 image_start;
   guint64 image_end;
@@ -28,6 +28,9 @@ TlElfFile *tl_elf_file_open (const char *path, GError **error);
 void tl_elf_file_free (TlElfFile *self);
 
 gboolean tl_elf_file_has_section (const TlElfFile *self, const char *name);
+
+/* It is all zeros if there is no such section. */
+GElf_Shdr tl_elf_file_get_header (const TlElfFile *self, const char *name);
 
 /* A section as it lies in the file. It is empty if there is none. */
 TlCursor tl_elf_file_get_section (const TlElfFile *self, const char *name);

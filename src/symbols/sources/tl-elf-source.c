@@ -3,6 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "symbols/dwarf/tl-dwarf.h"
+#include "symbols/sources/tl-elf-stubs.h"
+#include "symbols/sources/tl-go-table.h"
 #include "symbols/sources/tl-inflation.h"
 
 /* Unreal records 20 bytes of a build id. */
@@ -53,13 +55,19 @@ elf_open (TlSymbolSource *source, GError **error)
   read_debug_link (self);
 
   source->can_unwind = tl_elf_file_has_section (self->file, ".eh_frame")
-                       || tl_elf_file_has_section (self->file, ".debug_frame");
+                       || tl_elf_file_has_section (self->file, ".debug_frame")
+                       || tl_elf_file_is_go (self->file);
   if (tl_elf_file_has_section (self->file, ".debug_info") && self->file->header.e_type != ET_REL
       && self->file->header.e_ident[EI_DATA] == ELFDATA2LSB)
     source->detail = TL_DETAIL_LINES;
-  else if (tl_elf_file_has_section (self->file, ".symtab") || tl_elf_file_has_section (self->file, ".dynsym")
-           || tl_elf_file_has_section (self->file, ".gnu_debugdata"))
+  else if (tl_elf_file_has_section (self->file, ".symtab")
+           || tl_elf_file_has_section (self->file, ".gnu_debugdata") || tl_elf_file_is_go (self->file))
     source->detail = TL_DETAIL_NAMES;
+  else if (tl_elf_file_has_section (self->file, ".dynsym"))
+    {
+      source->detail = TL_DETAIL_NAMES;
+      source->is_stripped = TRUE;
+    }
   return TRUE;
 }
 
@@ -79,6 +87,9 @@ elf_prepare (TlSymbolSource *source, GError **error)
       else
         source->n_damaged++;
     }
+  tl_elf_file_list_stubs (self->file, self->functions);
+  if (!tl_elf_file_has_section (self->file, ".symtab"))
+    tl_elf_file_list_go_functions (self->file, self->functions);
   tl_elf_file_list_functions (self->file, self->functions);
   tl_span_table_seal (self->functions);
   if (source->anchor != NULL && !tl_elf_file_find_symbol (self->file, source->anchor, &source->image_start))
@@ -88,7 +99,8 @@ elf_prepare (TlSymbolSource *source, GError **error)
                                       _ ("it lacks the symbol that the kernel’s addresses count from"));
     }
 
-  if (source->detail == TL_DETAIL_LINES && (self->dwarf = tl_dwarf_new (source, self->file, error)) == NULL)
+  if (source->detail == TL_DETAIL_LINES
+      && (self->dwarf = tl_dwarf_new_for_elf (source, self->file, error)) == NULL)
     {
       source->detail = TL_DETAIL_NAMES;
       return FALSE;

@@ -166,7 +166,11 @@ list_prepare (TlSymbolSource *source, GError **error)
 
   self->names = tl_span_table_new ();
   list_symbols (self);
-  tl_span_table_seal (self->names);
+  /* A compiler at run time reuses addresses. */
+  if (source->format == &tl_perf_map_format)
+    tl_span_table_seal_in_layers (self->names);
+  else
+    tl_span_table_seal (self->names);
   if (self->names->len > 0
       && (last = &g_array_index (self->names, TlSpan, self->names->len - 1))->end == G_MAXUINT64)
     last->end = last->start + LAST_SIZE;

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/tl-host.h"
-#include "symbols/sources/tl-elf-file.h"
+#include "symbols/sources/tl-go-table.h"
 #include "symbols/tl-symbol-source.h"
 
 #define MAX_TERMS 8
@@ -21,6 +21,7 @@ struct _TlCallFrames
   Dwarf_CFI *eh_frame;
   int descriptor; /* of a file that has .debug_frame, or -1 */
   Dwarf *dwarf;
+  TlSpanTable *go_functions;
 };
 
 /* What an expression has worked out so far, in terms of a register. */
@@ -147,6 +148,18 @@ read_rule (Dwarf_Frame *frame, Evaluation start, TlUnwindRule *rule)
   return is_signal ? TL_UNWIND_INTERRUPTED : TL_UNWIND_CALLED;
 }
 
+/* Go's call frame information does not say where a stack ends. These functions start one, or switch to
+ * another. */
+static gboolean
+starts_go_stack (const TlCallFrames *self, guint64 pc)
+{
+  static const char *const names[] = { "runtime.goexit", "runtime.mstart",    "runtime.rt0_go",
+                                       "runtime.mcall",  "runtime.morestack", NULL };
+  const TlSpan *function = tl_span_table_find (self->go_functions, pc);
+
+  return function != NULL && g_strv_contains (names, function->data);
+}
+
 /* libdw inflates every section, so it waits until .eh_frame lacks an address. It rewrites their headers as it
  * does, so it cannot share our read-only mapping. */
 static Dwarf_CFI *
@@ -175,8 +188,10 @@ tl_call_frames_find_rule (TlCallFrames *self, guint64 offset, TlUnwindRule *rule
                         .pc_register = machine == EM_X86_64 ? 16
                                        : machine == EM_386  ? 8
                                                             : G_MAXUINT };
-  if (dwarf_cfi_addrframe (self->eh_frame, start.pc, &frame) == 0
-      || dwarf_cfi_addrframe (get_debug_frame (self), start.pc, &frame) == 0)
+  if (starts_go_stack (self, start.pc))
+    rule->kind = TL_UNWIND_OUTERMOST;
+  else if (dwarf_cfi_addrframe (self->eh_frame, start.pc, &frame) == 0
+           || dwarf_cfi_addrframe (get_debug_frame (self), start.pc, &frame) == 0)
     rule->kind = read_rule (frame, start, rule);
   free (frame);
 }
@@ -204,8 +219,11 @@ tl_call_frames_open (const char *path)
   g_autofree char *mapped = tl_host_map (path);
 
   self->descriptor = -1;
+  self->go_functions = tl_span_table_new ();
   if ((self->file = tl_elf_file_open (path, NULL)) == NULL)
     return self;
+  tl_elf_file_list_go_functions (self->file, self->go_functions);
+  tl_span_table_seal (self->go_functions);
   self->eh_frame = dwarf_getcfi_elf (self->file->elf);
   if (tl_elf_file_has_section (self->file, ".debug_frame"))
     self->descriptor = open (mapped, O_RDONLY | O_CLOEXEC);
@@ -218,6 +236,7 @@ tl_call_frames_free (TlCallFrames *self)
 {
   dwarf_cfi_end (self->eh_frame);
   dwarf_end (self->dwarf);
+  tl_span_table_free (self->go_functions);
   if (self->descriptor >= 0)
     close (self->descriptor);
   g_clear_pointer (&self->file, tl_elf_file_free);

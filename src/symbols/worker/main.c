@@ -58,13 +58,13 @@ look_up (const TlLocated *located, TlQueryFlags flags, GVariant *request)
       addresses[i] = MAX (address, i > 0 ? addresses[i - 1] : 0);
     }
   tl_answers_init (&answers, addresses, n_addresses);
+  answers.keeps_linker_names = (flags & TL_QUERY_KEEP_MANGLED) != 0;
 
   if (located->debug != NULL)
     tl_symbol_source_look_up (located->debug, &answers);
   if (located->binary != NULL)
     tl_symbol_source_look_up (located->binary, &answers);
-  return g_variant_new ("(@" TL_ANSWERS_TYPE "@sb)",
-                        tl_answers_serialize (&answers, !(flags & TL_QUERY_KEEP_MANGLED)),
+  return g_variant_new ("(@" TL_ANSWERS_TYPE "@sb)", tl_answers_serialize (&answers),
                         g_variant_new_take_string (describe_gaps (used)), used->n_damaged > 0);
 }
 

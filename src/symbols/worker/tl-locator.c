@@ -89,7 +89,9 @@ is_better (const Locator *self, const TlSymbolSource *source, Fit fit)
 {
   const Choice *choice = source->detail == TL_DETAIL_LINES ? &self->debug : &self->binary;
 
-  return choice->source == NULL || choice->source->detail < source->detail || choice->fit < fit;
+  return choice->source == NULL || choice->source->detail < source->detail || choice->fit < fit
+         || (choice->source->is_stripped && !source->is_stripped && source->detail != TL_DETAIL_NONE
+             && choice->fit == fit);
 }
 
 static void
@@ -142,11 +144,13 @@ consider (Locator *self, const char *path, const TlSearchPath *root, gboolean is
     }
 
   if (error != NULL)
-    tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_UNREADABLE, error->message);
+    tl_finding_add (self->finding, path, root->location, tl_attempt_outcome_from_error (error),
+                    error->message);
   else if (source != NULL)
     tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_NO_DEBUG_INFO,
                     source->detail == TL_DETAIL_LINES
                         ? _ ("it has no identity, and a file that has one was found")
+                    : source->is_stripped ? _ ("it is stripped, and names only the functions that it exports")
                     : source->detail == TL_DETAIL_NAMES ? _ ("it has function names, but no lines")
                                                         : _ ("it has no symbols"));
   if (source != NULL)
@@ -274,6 +278,7 @@ conclude (Locator *self)
     }
 
   finding->detail = used->source->detail;
+  finding->is_stripped = used->source->is_stripped;
   finding->image_size = self->query->anchor == NULL ? used->source->image_size : 0;
   finding->symbol_file = attempt->path;
   finding->missing_identity = tl_finding_keep (finding, used->source->missing_identity);

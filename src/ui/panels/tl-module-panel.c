@@ -204,8 +204,10 @@ make_row (TlModulePanel *self, const TlModuleTally *tally)
           : g_strdup (_ ("No addresses"));
   GtkWidget *row = g_object_new (ADW_TYPE_EXPANDER_ROW, "name", tl_module_get_title (module), NULL);
   GtkWidget *suffix = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
-  GtkWidget *status = g_object_new (GTK_TYPE_LABEL, "label", _ (statuses[state->status].title), "width-chars",
-                                    10, "xalign", 0.0, NULL);
+  gboolean is_stripped = state->status == TL_MODULE_LOADED && state->is_stripped;
+  GtkWidget *status =
+      g_object_new (GTK_TYPE_LABEL, "label", is_stripped ? _ ("Stripped") : _ (statuses[state->status].title),
+                    "width-chars", 10, "xalign", 0.0, NULL);
   GtkWidget *counter = gtk_label_new (count);
   GtkWidget *locate =
       g_object_new (GTK_TYPE_BUTTON, "label", _ ("Locate…"), "valign", GTK_ALIGN_CENTER, "action-target",
@@ -213,7 +215,10 @@ make_row (TlModulePanel *self, const TlModuleTally *tally)
 
   tl_row_set_text (row, tl_module_get_title (module),
                    state->message != NULL ? state->message : state->symbol_file);
-  gtk_widget_add_css_class (status, n_addresses > 0 ? statuses[state->status].style : "dim-label");
+  if (n_addresses == 0)
+    gtk_widget_add_css_class (status, "dim-label");
+  else
+    gtk_widget_add_css_class (status, is_stripped ? "warning" : statuses[state->status].style);
   gtk_widget_add_css_class (counter, "dim-label");
   gtk_box_append (GTK_BOX (suffix), counter);
   gtk_box_append (GTK_BOX (suffix), status);
