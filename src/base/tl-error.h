@@ -9,6 +9,7 @@ typedef enum
   TL_ERROR_UNREADABLE, /* a file is missing, foreign or too damaged to use */
   TL_ERROR_UNUSABLE,   /* a file may be intact, but cannot be read as it is */
   TL_ERROR_NO_DATA,    /* the trace holds nothing that answers the question */
+  TL_ERROR_NO_MATCH,   /* the trace has such data, but a pattern takes none of it */
   TL_ERROR_USAGE,      /* the question itself is malformed */
 } TlError;
 

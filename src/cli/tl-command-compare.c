@@ -15,9 +15,15 @@ print_metric (TlInvocation *invocation, const TlTable *changes, guint32 first, g
   g_autoptr (TlTable) part = tl_comparison_table_new (invocation->report, changes->snapshot);
   g_autoptr (TlTable) arranged = NULL;
   const TlChange *change = tl_column_at (&changes->items, first);
+  gboolean has_notes = FALSE;
 
   for (guint32 i = first; i < end; i++)
-    *tl_table_add (part, TlChange) = *tl_column_row (&changes->items, TlChange, i);
+    {
+      *tl_table_add (part, TlChange) = *tl_column_row (&changes->items, TlChange, i);
+      has_notes |= tl_column_row (&changes->items, TlChange, i)->note != NULL;
+    }
+  if (!has_notes)
+    tl_table_omit_column (part, "note");
   tl_table_replace_unit (part, TL_UNIT_PLAIN, change->unit);
   for (guint key = 0; key < change->n_keys; key++)
     {

@@ -64,7 +64,8 @@ run (TlInvocation *invocation, GError **error)
     {
       g_autofree char *name = tl_describe_input (tl_document_get_file (document));
 
-      if (g_error_matches (*error, TL_ERROR, TL_ERROR_NO_DATA))
+      if (g_error_matches (*error, TL_ERROR, TL_ERROR_NO_DATA)
+          || g_error_matches (*error, TL_ERROR, TL_ERROR_NO_MATCH))
         g_prefix_error (error, "In “%s”, ", name);
       return FALSE;
     }

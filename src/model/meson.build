@@ -15,6 +15,7 @@ model_lib = static_library(
   'tl-stripes.c',
   'tl-trace.c',
   'tl-track.c',
+  'tl-when.c',
   include_directories: source_root,
   dependencies: model_deps,
 )

@@ -146,7 +146,7 @@ tl_snapshot_get_track_name (const TlSnapshot *self, const TlTrackView *track)
 
 /* Looks at the slices of @lane in @part, which is within @outer, and below those that reach out of @outer. */
 static gint64
-add_up_enclosed (const TlTrackView *track, guint lane, TlRange part, const TlSlice *outer)
+add_up_enclosed (const TlTrackView *track, guint lane, TlRange part, const TlSlice *outer, const TlWhen *when)
 {
   gint64 sum = 0;
   TlLaneIter iter;
@@ -155,22 +155,24 @@ add_up_enclosed (const TlTrackView *track, guint lane, TlRange part, const TlSli
   for (const TlSlice *slice; (slice = tl_lane_iter_get (&iter))->start < part.to;
        tl_lane_iter_advance (&iter))
     if (slice->start >= outer->start && slice->end <= outer->end)
-      sum += tl_range_clip (part, slice->start, slice->end);
+      sum += tl_when_clip (when, MAX (part.from, slice->start), MIN (part.to, slice->end));
     else if (tl_track_view_has_lane_below (track, lane))
       sum += add_up_enclosed (track, lane + 1,
-                              (TlRange){ MAX (part.from, slice->start), MIN (part.to, slice->end) }, outer);
+                              (TlRange){ MAX (part.from, slice->start), MIN (part.to, slice->end) }, outer,
+                              when);
   return sum;
 }
 
 gint64
 tl_snapshot_get_enclosed_time (const TlSnapshot *self, const TlTrackView *track, const TlSlice *slice,
-                               TlRange range)
+                               const TlWhen *when)
 {
   guint32 thread = track->kind == TL_TRACK_BAND ? tl_snapshot_get_track_thread (self, track) : TL_ANY_THREAD;
   const TlTrackView *own = thread != TL_ANY_THREAD ? tl_snapshot_get_thread_track (self, thread) : NULL;
-  TlRange part = { MAX (range.from, slice->start), MIN (range.to, slice->end) };
+  TlRange part = { MAX (when->range.from, slice->start), MIN (when->range.to, slice->end) };
 
-  return own != NULL && own->n_lanes > 0 && part.from < part.to ? add_up_enclosed (own, 0, part, slice) : 0;
+  return own != NULL && own->n_lanes > 0 && part.from < part.to ? add_up_enclosed (own, 0, part, slice, when)
+                                                                : 0;
 }
 
 int

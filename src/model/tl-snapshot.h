@@ -4,6 +4,7 @@
 #pragma once
 
 #include "model/tl-track.h"
+#include "model/tl-when.h"
 
 /* Each is a track plus one. */
 typedef struct
@@ -146,9 +147,9 @@ gboolean tl_snapshot_has_slices (const TlSnapshot *self);
 const char *tl_snapshot_get_track_name (const TlSnapshot *self, const TlTrackView *track);
 
 /* A slice that overlaps its thread's own track has no children. What stands in for them is the time, within
- * @range, of the thread's slices that lie wholly inside it. That is 0 for a slice of any other @track. */
+ * @when, of the thread's slices that lie wholly inside it. That is 0 for a slice of any other @track. */
 gint64 tl_snapshot_get_enclosed_time (const TlSnapshot *self, const TlTrackView *track, const TlSlice *slice,
-                                      TlRange range);
+                                      const TlWhen *when);
 
 /* Returns the index of a track, or -1. */
 int tl_snapshot_find_track (const TlSnapshot *self, TlTrackKind kind, guint32 owner);

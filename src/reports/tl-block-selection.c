@@ -88,7 +88,8 @@ add_remarks (const TlRun *run, gboolean has_several_heaps)
   g_autofree char *duration = tl_format_duration (resolution);
   const char *by = tl_query_get (run->query, TL_OPTION_BY);
 
-  if (resolution > 0 && (tl_query_get (run->query, TL_OPTION_AT) != NULL || !tl_range_is_all (run->range)))
+  if (resolution > 0
+      && (tl_query_get (run->query, TL_OPTION_AT) != NULL || !tl_range_is_all (run->when.range)))
     tl_table_add_remark (run->table, _ ("Allocations are timed in steps of about %s."), duration);
   if (has_several_heaps && (by == NULL || strstr (by, "heap") == NULL))
     tl_table_add_remark (run->table, _ ("This covers several root heaps. --heap takes one."));
@@ -111,8 +112,8 @@ tl_block_selection_init (TlBlockSelection *self, const TlRun *run, GError **erro
     {
       TlRange allocated = tl_bounds_resolve (self->rule->lifetimes[i].allocated, markers);
 
-      self->allocated[i] = count_events (
-          snapshot, (TlRange){ MAX (allocated.from, run->range.from), MIN (allocated.to, run->range.to) });
+      self->allocated[i] = count_events (snapshot, (TlRange){ MAX (allocated.from, run->when.range.from),
+                                                              MIN (allocated.to, run->when.range.to) });
       self->freed[i] = count_events (snapshot, tl_bounds_resolve (self->rule->lifetimes[i].freed, markers));
       cover_blocks (self, self->allocated[i]);
     }

@@ -40,6 +40,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlBlockSelection, tl_block_selection_clear)
 
 gboolean tl_block_selection_is_paged (const TlBlockSelection *self, const TlBlock *block);
 
+/* Whether an event within the run's range is also outside its gaps. */
+static inline gboolean
+tl_run_takes_memory_event (const TlRun *run, guint32 event)
+{
+  return G_LIKELY (run->when.spans == NULL)
+         || tl_when_contains (&run->when, tl_snapshot_get_memory_time (run->snapshot, event));
+}
+
 /* Returns a bit for each of the rule's lifetimes that the block has, or 0 if it is not taken. */
 static inline guint
 tl_block_selection_match (const TlBlockSelection *self, const TlBlock *block)
@@ -52,6 +60,7 @@ tl_block_selection_match (const TlBlockSelection *self, const TlBlock *block)
                       & (freed - self->freed[i].first < self->freed[i].count))
              << i;
   return found != 0 && self->contexts[block->context] && !block->backs_heap
+                 && tl_run_takes_memory_event (self->run, block->alloc_event)
                  && (self->pages == NULL || tl_block_selection_is_paged (self, block))
              ? found
              : 0;

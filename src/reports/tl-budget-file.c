@@ -10,6 +10,8 @@
 
 static const char *const limit_keys[] = { "max", "min", "max-increase", "max-decrease" };
 
+static const TlColumnSpec row_count = { "count", NULL, TL_UNIT_COUNT, TL_COLUMN_METRIC };
+
 static void
 budget_free (gpointer data)
 {
@@ -27,10 +29,10 @@ refuse (GError **error, const char *message)
   return FALSE;
 }
 
-static const TlColumnSpec *
-get_column (const TlBudget *self)
+const TlColumnSpec *
+tl_budget_get_column (const TlBudget *self)
 {
-  return &self->report->schema.columns[self->column];
+  return self->column == TL_COUNTS_ROWS ? &row_count : &self->report->schema.columns[self->column];
 }
 
 static gboolean
@@ -55,8 +57,11 @@ read_column (TlBudget *self, const char *value, GError **error)
         self->sums_rows = (columns[i].flags & (TL_COLUMN_METRIC | TL_COLUMN_STATISTIC)) == TL_COLUMN_METRIC;
         return TRUE;
       }
-  tl_error_set_unknown (error, _ ("column"), value, names);
-  return FALSE;
+  self->column = TL_COUNTS_ROWS;
+  self->sums_rows = g_str_equal (value, row_count.name);
+  if (!self->sums_rows)
+    tl_error_set_unknown (error, _ ("column"), value, names);
+  return self->sums_rows;
 }
 
 static gboolean
@@ -73,7 +78,7 @@ read_switch (const char *value, const char *no, const char *yes, gboolean *is_on
 static gboolean
 read_limit (TlBudget *self, TlLimitKind kind, const char *value, GError **error)
 {
-  const TlColumnSpec *column = get_column (self);
+  const TlColumnSpec *column = tl_budget_get_column (self);
   TlLimit *limit = &self->limits[kind];
   gboolean is_time = column->unit == TL_UNIT_DURATION || column->unit == TL_UNIT_TIME;
   gint64 time = 0;
@@ -115,16 +120,15 @@ read_option (TlBudget *self, TlOption option, const char *value, GError **error)
     return FALSE;
   for (guint i = 0; is_on && values[i] != NULL; i++)
     tl_query_add (self->query, option, g_strstrip (values[i]));
-  if (option == TL_OPTION_PER)
-    return tl_option_choose (option, value, tl_per_choices, &(guint){ 0 }, error);
-  return option > TL_OPTION_FRAME || tl_query_resolve_range (self->query, NULL, &(TlRange){ 0 }, error);
+  return tl_query_resolve_range (self->query, NULL, &(TlRange){ 0 }, error);
 }
 
 static gboolean
 read_key (TlBudget *self, const char *key, const char *value, GError **error)
 {
-  const char *known[TL_N_LIMITS + TL_N_OPTIONS + 5] = { "report", "column", "rows", "beyond-noise" };
-  guint n_known = 4;
+  const char *known[TL_N_LIMITS + TL_N_OPTIONS + 6] = { "report", "column", "rows", "beyond-noise",
+                                                        "allow-absent" };
+  guint n_known = 5;
 
   if (g_str_equal (key, "report") || g_str_equal (key, "column"))
     return TRUE;
@@ -132,6 +136,8 @@ read_key (TlBudget *self, const char *key, const char *value, GError **error)
     return read_switch (value, "each", "sum", &self->sums_rows, error);
   if (g_str_equal (key, "beyond-noise"))
     return read_switch (value, "false", "true", &self->ignores_noise, error);
+  if (g_str_equal (key, "allow-absent"))
+    return read_switch (value, "false", "true", &self->may_be_absent, error);
   for (guint kind = 0; kind < TL_N_LIMITS; kind++)
     if (g_str_equal (key, known[n_known++] = limit_keys[kind]))
       return read_limit (self, kind, value, error);
@@ -155,7 +161,7 @@ check_whole (TlBudget *self, GError **error)
     return "beyond-noise";
   if (tl_budget_needs_base (self) && !self->sums_rows)
     {
-      tl_query_set (self->query, TL_OPTION_METRIC, get_column (self)->name);
+      tl_query_set (self->query, TL_OPTION_METRIC, tl_budget_get_column (self)->name);
       return tl_comparison_check (self->report, self->query, error) ? NULL : "rows";
     }
   return tl_report_check (self->report, self->query, &(TlArrangement){ 0 }, error) ? NULL : "report";

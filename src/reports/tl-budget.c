@@ -11,6 +11,17 @@
 
 #define LONGEST_NAME 120
 
+/* Thin evidence does not excuse a change of this many times what the budget allows. */
+#define MOST_EXCUSED 3
+
+typedef enum
+{
+  EXCUSE_NONE,
+  EXCUSE_NOISE,
+  EXCUSE_UNSURE,
+  EXCUSE_SLIGHT
+} Excuse;
+
 typedef struct
 {
   const TlBudget *budget;
@@ -21,7 +32,8 @@ typedef struct
   TlOutcome worst;
   TlLimitKind kind;
   double excess;
-  gboolean is_noise;
+  Excuse excuse;
+  const char *note;
 } Checker;
 
 static const TlColumnSpec columns[] = {
@@ -60,10 +72,19 @@ to_cell (double value)
                                                          : tl_cell_real (value);
 }
 
-/* Holds a value to the limits from @first to @last. */
+static Excuse
+find_excuse (const TlChange *change, double amount, double allowed)
+{
+  return change->verdict == TL_VERDICT_NOISE                                       ? EXCUSE_NOISE
+         : change->is_slight                                                       ? EXCUSE_SLIGHT
+         : change->verdict == TL_VERDICT_UNSURE && amount < MOST_EXCUSED * allowed ? EXCUSE_UNSURE
+                                                                                   : EXCUSE_NONE;
+}
+
+/* Holds a value to the limits from @first to @last. @change is the comparison that it is from, or NULL. */
 static void
 offer (Checker *self, TlLimitKind first, TlLimitKind last, TlCell name, double value, double base,
-       gboolean is_noise)
+       const TlChange *change)
 {
   for (TlLimitKind kind = first; kind <= last; kind++)
     {
@@ -74,9 +95,11 @@ offer (Checker *self, TlLimitKind first, TlLimitKind last, TlCell name, double v
               ? limit->amount
               : base + sign * (limit->is_share ? fabs (base) * limit->amount / 100 : limit->amount);
       double excess = sign * (value - bound);
-      gboolean is_excused = is_noise && excess > 0;
+      Excuse excuse = excess > 0 && self->budget->ignores_noise && change != NULL
+                          ? find_excuse (change, sign * (value - base), sign * (bound - base))
+                          : EXCUSE_NONE;
 
-      excess = is_excused ? 0 : excess;
+      excess = excuse != EXCUSE_NONE ? 0 : excess;
       if (!limit->is_set || (self->worst.value.kind != TL_CELL_NULL && excess <= self->excess))
         continue;
       self->worst =
@@ -88,7 +111,10 @@ offer (Checker *self, TlLimitKind first, TlLimitKind last, TlCell name, double v
                        tl_cell_is_text (name) ? tl_pool_intern (&self->outcomes->strings, name.text) : NULL };
       self->kind = kind;
       self->excess = excess;
-      self->is_noise = is_excused;
+      self->excuse = excuse;
+      self->note = change != NULL && change->note != NULL
+                       ? tl_pool_intern (&self->outcomes->strings, change->note)
+                       : NULL;
     }
 }
 
@@ -128,7 +154,43 @@ offer_row (Checker *self, const TlRow *row, int name, int frame, double value)
                                   tl_cell_is_text (cell) ? cell.text : TL_UNKNOWN_NAME);
       cell = tl_cell_text (numbered);
     }
-  offer (self, TL_LIMIT_MAX, TL_LIMIT_MIN, cell, value, 0, FALSE);
+  offer (self, TL_LIMIT_MAX, TL_LIMIT_MIN, cell, value, 0, NULL);
+}
+
+/* Whether the patterns that found nothing in the budget's part of the trace do so in the whole. */
+static gboolean
+matches_elsewhere (const TlBudget *budget, TlSnapshot *snapshot)
+{
+  g_autoptr (TlQuery) query = tl_query_copy (budget->query);
+  g_autoptr (TlTable) table = NULL;
+
+  for (TlOption option = 0; option < TL_N_OPTIONS; option++)
+    if (TL_OPTION_BIT (option) & (TL_TAKES_RANGE | TL_TAKES (PER) | TL_TAKES (THREAD) | TL_TAKES (LEVEL)))
+      tl_query_set (query, option, NULL);
+  table = tl_report_run (budget->report, snapshot, query, NULL, NULL);
+  return table != NULL;
+}
+
+/* Gives no table, and no error, if the rows are only missing from the budget's part of the trace. Statistics
+ * of no frames at all would pass any limit, so they stay absent. */
+static gboolean
+find_rows (const TlBudget *budget, TlSnapshot *snapshot, TlTable **table, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  *table = tl_report_run (budget->report, snapshot, budget->query, NULL, &failure);
+  if (*table != NULL
+      || (g_error_matches (failure, TL_ERROR, TL_ERROR_NO_MATCH)
+          && budget->report->has_data != tl_snapshot_has_frames && matches_elsewhere (budget, snapshot)))
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}
+
+static TlCell
+get_value (const TlBudget *budget, const TlRow *row)
+{
+  return budget->column == TL_COUNTS_ROWS ? tl_cell_uint (1) : row->cells[budget->column];
 }
 
 /* Returns the sum, which leaves out the groups within groups. With @offers_rows, each is held to the limits.
@@ -137,7 +199,8 @@ static gboolean
 scan (Checker *self, TlSnapshot *snapshot, gboolean offers_rows, double *sum, GError **error)
 {
   const TlBudget *budget = self->budget;
-  g_autoptr (TlTable) table = tl_report_run (budget->report, snapshot, budget->query, NULL, error);
+  const TlColumnSpec *column = tl_budget_get_column (budget);
+  g_autoptr (TlTable) table = NULL;
   int name = tl_schema_find_flag (&budget->report->schema, TL_COLUMN_NAME),
       depth = tl_schema_find_flag (&budget->report->schema, TL_COLUMN_DEPTH),
       frame = tl_schema_find_column (&budget->report->schema, "index");
@@ -145,27 +208,33 @@ scan (Checker *self, TlSnapshot *snapshot, gboolean offers_rows, double *sum, GE
   gboolean has_values = FALSE;
   double divisor;
 
-  if (table == NULL || !check_range (budget->query, snapshot, error)
+  if (!find_rows (budget, snapshot, &table, error) || !check_range (budget->query, snapshot, error)
       || !tl_query_get_divisor (budget->query, snapshot, &divisor, error))
     return FALSE;
-  self->unit = (table->source != NULL ? table->source : table)->schema->columns[budget->column].unit;
-  divisor = table->schema->columns[budget->column].flags & TL_COLUMN_STATISTIC ? 1 : divisor;
   *sum = 0;
+  if (table == NULL)
+    {
+      if (offers_rows)
+        offer (self, TL_LIMIT_MAX, TL_LIMIT_MIN, TL_NULL_CELL, 0, 0, NULL);
+      return TRUE;
+    }
+  if (budget->column != TL_COUNTS_ROWS)
+    self->unit = (table->source != NULL ? table->source : table)->schema->columns[budget->column].unit;
+  divisor = column->flags & TL_COLUMN_STATISTIC ? 1 : divisor;
   for (guint32 i = 0; i < tl_table_get_n_rows (table); i++)
     {
       tl_table_get_row (table, i, &row);
-      if (row.cells[budget->column].kind == TL_CELL_NULL
+      if (get_value (budget, &row).kind == TL_CELL_NULL
           || (name >= 0 && is_left_out (budget, row.cells[name])))
         continue;
       has_values = TRUE;
       if (depth < 0 || row.cells[depth].natural == 0 || tl_query_get (budget->query, TL_OPTION_MATCH) != NULL)
-        *sum += tl_cell_to_double (row.cells[budget->column]) / divisor;
+        *sum += tl_cell_to_double (get_value (budget, &row)) / divisor;
       if (offers_rows)
-        offer_row (self, &row, name, frame, tl_cell_to_double (row.cells[budget->column]) / divisor);
+        offer_row (self, &row, name, frame, tl_cell_to_double (get_value (budget, &row)) / divisor);
     }
   if (!has_values && tl_table_get_n_rows (table) > 0)
-    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("the trace does not record “%s”"),
-                 table->schema->columns[budget->column].name);
+    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("the trace does not record “%s”"), column->name);
   return has_values || tl_table_get_n_rows (table) == 0;
 }
 
@@ -181,7 +250,7 @@ check_sum (Checker *self, TlSnapshot *snapshot, TlSnapshot *base, GError **error
     }
   if (!scan (self, snapshot, FALSE, &sums[TL_NEW], error))
     return FALSE;
-  offer (self, TL_LIMIT_MAX, TL_LIMIT_DECREASE, TL_NULL_CELL, sums[TL_NEW], sums[TL_BASE], FALSE);
+  offer (self, TL_LIMIT_MAX, TL_LIMIT_DECREASE, TL_NULL_CELL, sums[TL_NEW], sums[TL_BASE], NULL);
   return TRUE;
 }
 
@@ -207,19 +276,24 @@ check_each (Checker *self, TlSnapshot *snapshot, TlSnapshot *base, GError **erro
           && !is_left_out (budget, change->keys[0]))
         offer (self, TL_LIMIT_INCREASE, TL_LIMIT_DECREASE, change->keys[0],
                tl_cell_to_double (change->values[TL_NEW]), tl_cell_to_double (change->values[TL_BASE]),
-               budget->ignores_noise && change->verdict == TL_VERDICT_NOISE);
+               change);
     }
+  if (changes->items.len == 0 && tl_query_get (budget->query, TL_OPTION_MATCH) != NULL)
+    offer (self, TL_LIMIT_INCREASE, TL_LIMIT_DECREASE, TL_NULL_CELL, 0, 0, NULL);
   return TRUE;
 }
 
 static char *
 describe (const Checker *self)
 {
+  static const char *const excuses[] = { "", ", but the change is within the noise",
+                                         ", but the runs cannot tell this change from noise",
+                                         ", but the change is under 1% of all rows" };
   g_autofree char *row = self->worst.row != NULL ? tl_text_dup_excerpt (self->worst.row, LONGEST_NAME) : NULL;
   g_autofree char *value = tl_cell_to_string (self->worst.value, self->unit);
   g_autofree char *limit = tl_cell_to_string (self->worst.limit, self->unit);
   g_autofree char *base = tl_cell_to_string (self->worst.base, self->unit);
-  GString *text = g_string_new (self->budget->report->schema.columns[self->budget->column].name);
+  GString *text = g_string_new (tl_budget_get_column (self->budget)->name);
 
   if (row != NULL)
     g_string_append_printf (text, " of “%s”", row);
@@ -227,15 +301,17 @@ describe (const Checker *self)
                           self->kind == TL_LIMIT_MAX || self->kind == TL_LIMIT_INCREASE ? "most" : "least",
                           limit);
   if (*base != '\0')
-    g_string_append_printf (text, ", from a base of %s%s", base,
-                            self->is_noise ? ", but the change is within the noise" : "");
+    g_string_append_printf (text, ", from a base of %s%s", base, excuses[self->excuse]);
+  if (self->note != NULL)
+    g_string_append_printf (text, "; %s", self->note);
   return g_string_free (text, FALSE);
 }
 
 void
 tl_budget_check (const TlBudget *self, TlSnapshot *snapshot, TlSnapshot *base, TlTable *outcomes)
 {
-  Checker checker = { self, outcomes, .worst = { tl_pool_intern (&outcomes->strings, self->name) } };
+  Checker checker = { self, outcomes, tl_budget_get_column (self)->unit,
+                      .worst = { tl_pool_intern (&outcomes->strings, self->name) } };
   g_autoptr (GError) error = NULL;
   g_autofree char *message = NULL;
 
@@ -244,8 +320,13 @@ tl_budget_check (const TlBudget *self, TlSnapshot *snapshot, TlSnapshot *base, T
     message = describe (&checker);
   else
     {
-      message = g_strdup (error != NULL ? error->message : _ ("no row has a value to check"));
-      checker.worst = (TlOutcome){ checker.worst.budget, TL_BUDGET_ABSENT };
+      gboolean is_allowed = self->may_be_absent
+                            && (error == NULL || g_error_matches (error, TL_ERROR, TL_ERROR_NO_MATCH)
+                                || !self->report->has_data (snapshot));
+
+      message = g_strconcat (error != NULL ? error->message : _ ("no row has a value to check"),
+                             is_allowed ? ", which the budget allows" : "", NULL);
+      checker.worst = (TlOutcome){ checker.worst.budget, is_allowed ? TL_BUDGET_PASSED : TL_BUDGET_ABSENT };
     }
   checker.worst.message = tl_pool_intern (&outcomes->strings, message);
   *tl_table_add (outcomes, TlOutcome) = checker.worst;

@@ -8,6 +8,9 @@ G_BEGIN_DECLS
 
 #define TL_MAX_BUDGET_FILE_SIZE (1 << 20)
 
+/* In a report without a column "count", each row counts as one. */
+#define TL_COUNTS_ROWS G_MAXUINT
+
 typedef enum
 {
   TL_LIMIT_MAX,
@@ -29,7 +32,8 @@ typedef struct
   char *name;
   const TlReport *report;
   TlQuery *query;
-  guint column;
+  guint column; /* or TL_COUNTS_ROWS */
+  gboolean may_be_absent;
   gboolean sums_rows;
   gboolean ignores_noise;
   TlLimit limits[TL_N_LIMITS];
@@ -37,6 +41,8 @@ typedef struct
 
 /* Returns each TlBudget. An error names the group and the key. */
 GPtrArray *tl_budgets_parse (TlCursor text, GError **error);
+
+const TlColumnSpec *tl_budget_get_column (const TlBudget *self);
 
 static inline gboolean
 tl_budget_needs_base (const TlBudget *self)

@@ -93,7 +93,7 @@ add_track (TlCallTree *self, const TlRun *run, const TlTimerSet *timers, guint t
   } Level;
 
   const TlTrackView *view = tl_snapshot_get_track (run->snapshot, track);
-  g_auto (TlWalk) walk = tl_walk_begin (view, run->range);
+  g_auto (TlWalk) walk = tl_walk_begin (view, run->when.range);
   g_autofree Level *stack = g_new0 (Level, view->n_lanes + 1);
   guint depth, step = 0;
   TlSlice slice;
@@ -102,10 +102,10 @@ add_track (TlCallTree *self, const TlRun *run, const TlTimerSet *timers, guint t
   while (tl_walk_next (&walk, &slice, &depth) && !tl_run_should_stop (run, ++step))
     {
       guint32 timer = tl_timer_set_find_slice (timers, &slice);
-      gint64 duration = tl_range_clip (run->range, slice.start, slice.end);
+      gint64 duration = tl_when_clip (&run->when, slice.start, slice.end);
       Level *level = &stack[depth + 1];
 
-      if (stack[depth].node == NULL || !tl_range_overlaps (run->range, slice.start, slice.end))
+      if (stack[depth].node == NULL || !tl_when_overlaps (&run->when, slice.start, slice.end))
         {
           level->node = NULL;
           continue;
@@ -119,7 +119,7 @@ add_track (TlCallTree *self, const TlRun *run, const TlTimerSet *timers, guint t
       level->node->count += level->is_weighed;
       level->node->weight += level->is_weighed ? duration : 0;
       if (G_UNLIKELY (view->kind == TL_TRACK_BAND) && level->is_weighed)
-        level->node->weight -= tl_snapshot_get_enclosed_time (run->snapshot, view, &slice, run->range);
+        level->node->weight -= tl_snapshot_get_enclosed_time (run->snapshot, view, &slice, &run->when);
       stack[depth].node->weight -= stack[depth].is_weighed ? duration : 0;
       note_example (level->node, TL_SUBJECT_SLICE, tl_instance_of (&slice, track), duration);
     }

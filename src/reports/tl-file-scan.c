@@ -88,7 +88,7 @@ tl_file_scan_next (TlFileScan *self, TlFileStep *step)
                         tl_file_op_get_outcome (op, snapshot),
                         .path = path - 1,
                         .is_chosen =
-                            tl_range_contains (self->run->range, op->start) && self->run->threads[op->thread],
+                            tl_when_contains (&self->run->when, op->start) && self->run->threads[op->thread],
                         .has_offset = tl_file_op_transfers (op) && op->offset != TL_NO_OFFSET
                                       && !snapshot->traits.unreliable_offsets };
   if (!step->outcome.finished)

@@ -1,44 +1,54 @@
-/* Ranks the frames of one kind, and says what a frame did that a typical one does not. */
+/* Says what a frame did that the frames around it do not. */
 
 #pragma once
 
-#include "base/tl-sort.h"
+#include "reports/tl-phases.h"
 #include "reports/tl-report.h"
 #include "reports/tl-timer-set.h"
 
 typedef enum
 {
-  TL_PHASE_START_UP,
-  TL_PHASE_PLAY,
-  TL_PHASE_SHUTDOWN
-} TlFramePhase;
+  TL_CAUSE_WORK,
+  TL_CAUSE_WAIT,
+  TL_CAUSE_WAITER /* the scope that waited. Its self time includes its waits */
+} TlCauseRole;
 
 /* One timer in one frame: on the frame's own thread, or on all the others together. */
 typedef struct
 {
   const char *name;
+  const char *parent; /* the nearest scope around the longest instance that is no wait, or NULL */
   gboolean is_own;
+  TlCauseRole role;
   guint64 count;
   gint64 self;
-  gint64 usual; /* its self time in the median frame */
-  gint64 longest_duration;
+  gint64 usual; /* the median of its self time in the peers */
   TlInstance longest;
-  guint32 timer;
 } TlExcess;
+
+typedef struct
+{
+  gint64 duration;
+  gint64 neighbours;           /* their median duration, or 0 if there are none */
+  gboolean is_in_slow_stretch; /* so its peers are the trace's typical frames, and not its neighbours */
+  GArray *causes;              /* of TlExcess, the costliest first */
+  guint n_trivial;             /* the timers that are left out */
+  gint64 trivial_excess;
+} TlExplanation;
+
+void tl_explanation_clear (TlExplanation *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlExplanation, tl_explanation_clear)
 
 typedef struct
 {
   const TlRun *run;
   TlFrameKind kind;
-  TlSortItem *ranking; /* the finished frames by duration, shortest first */
-  guint32 n_ranked;
-  gint64 median;
-  guint32 first_play;
-  guint32 end_play;
+  TlPhases phases;
 
   TlTimerSet timers;
-  TlIdMap typical_rows;
-  GArray *typical;
+  guint8 *is_wait;          /* by timer */
+  GHashTable *measurements; /* by frame */
 } TlFrameStudy;
 
 TlFrameStudy tl_frame_study_make (const TlRun *run, TlFrameKind kind);
@@ -46,9 +56,5 @@ void tl_frame_study_clear (TlFrameStudy *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlFrameStudy, tl_frame_study_clear)
 
-/* The slow frames with which a trace begins and ends are its start-up and shutdown. */
-TlFramePhase tl_frame_study_get_phase (const TlFrameStudy *self, guint32 frame);
-
-/* Returns the TlExcesses of the timers that took longer than usual: the frame's own thread first, then the
- * largest first. */
-GArray *tl_frame_study_explain (const TlFrameStudy *self, guint32 frame);
+/* @frame must be finished. Its neighbours are taken from the run's range, if that has enough frames. */
+TlExplanation tl_frame_study_explain (TlFrameStudy *self, guint32 frame);

@@ -31,7 +31,8 @@ tl_gpu_scan_next (TlGpuScan *self)
   if (self->device == self->ends->len)
     g_array_append_val (self->ends, (TlTime){ TL_TIME_MIN });
   end = &g_array_index (self->ends, TlTime, self->device);
-  self->span = (TlRange){ MAX (self->op->slice.start, run->range.from), MIN (self->op->end, run->range.to) };
+  self->span =
+      (TlRange){ MAX (self->op->slice.start, run->when.range.from), MIN (self->op->end, run->when.range.to) };
   self->busy_until = *end;
   *end = MAX (*end, self->span.to);
   return TRUE;

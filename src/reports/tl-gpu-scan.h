@@ -28,7 +28,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlGpuScan, tl_gpu_scan_clear)
 static inline gboolean
 tl_run_takes_gpu_op (const TlRun *run, const TlGpuOp *op)
 {
-  return op->slice.track != TL_NO_TRACK && tl_range_overlaps (run->range, op->slice.start, op->end);
+  return op->slice.track != TL_NO_TRACK && tl_when_overlaps (&run->when, op->slice.start, op->end);
 }
 
 G_END_DECLS

@@ -8,8 +8,20 @@
 #include "base/tl-sort.h"
 #include "base/tl-units.h"
 #include "model/tl-walk.h"
+#include "reports/tl-phases.h"
 
 #define MARK_PREFIX "mark:"
+
+enum
+{
+  PER_RUN,
+  PER_FRAME,
+  PER_SECOND
+};
+
+const char *const tl_per_choices[] = { "run", "frame", "second", NULL };
+
+static const char *const phase_choices[] = { "play", NULL };
 
 static gboolean
 find_mark (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *time, GError **error)
@@ -131,6 +143,8 @@ tl_query_resolve_range (const TlQuery *query, const TlSnapshot *snapshot, TlRang
   guint32 frame = 0;
 
   if (!tl_query_get_number (query, TL_OPTION_FRAME, &frame, error)
+      || !tl_query_get_choice (query, TL_OPTION_PHASE, phase_choices, &(guint){ 0 }, error)
+      || !tl_query_get_choice (query, TL_OPTION_PER, tl_per_choices, &(guint){ 0 }, error)
       || (from != NULL && !tl_moment_resolve (from, snapshot, TL_TIME_MIN, &given.from, error))
       || (to != NULL && !tl_moment_resolve (to, snapshot, given.from, &given.to, error)))
     return FALSE;
@@ -153,4 +167,84 @@ tl_query_resolve_range (const TlQuery *query, const TlSnapshot *snapshot, TlRang
   narrow (range, of_region);
   narrow (range, of_frame);
   return TRUE;
+}
+
+static guint
+get_per (const TlQuery *query)
+{
+  guint per;
+
+  return tl_query_get_choice (query, TL_OPTION_PER, tl_per_choices, &per, NULL) ? per : PER_RUN;
+}
+
+gboolean
+tl_query_resolve_when (const TlQuery *query, const TlSnapshot *snapshot, TlWhen *when, GError **error)
+{
+  TlFrameKind kind = tl_snapshot_get_main_frame_kind (snapshot);
+  gboolean takes_play = tl_query_get (query, TL_OPTION_PHASE) != NULL;
+  g_auto (TlPhases) phases = { .end_play = snapshot->frames[kind].len };
+  TlRange range;
+
+  if (!tl_query_resolve_range (query, snapshot, &range, error))
+    return FALSE;
+  *when = (TlWhen){ range };
+  if (!takes_play && get_per (query) != PER_FRAME)
+    return TRUE;
+  if (!tl_snapshot_has_frames (snapshot))
+    {
+      g_set_error_literal (error, TL_ERROR, TL_ERROR_NO_DATA,
+                           takes_play ? _ ("there are no frames, so there is no phase of play")
+                                      : _ ("there are no frames to divide by"));
+      return FALSE;
+    }
+
+  if (takes_play)
+    phases = tl_phases_find (snapshot, kind);
+  *when = tl_when_make_empty ();
+  for (guint32 i = phases.first_play; i < phases.end_play; i++)
+    {
+      TlRange frame = tl_snapshot_get_frame_span (snapshot, kind, i);
+
+      if (frame.to != TL_TIME_OPEN)
+        tl_when_add (when, (TlRange){ MAX (frame.from, range.from), MIN (frame.to, range.to) });
+    }
+  return TRUE;
+}
+
+gboolean
+tl_query_get_divisor (const TlQuery *query, const TlSnapshot *snapshot, double *divisor, GError **error)
+{
+  guint per = get_per (query);
+  g_auto (TlWhen) when = { 0 };
+
+  if (!tl_query_resolve_when (query, snapshot, &when, error))
+    return FALSE;
+  *divisor = per == PER_RUN     ? 1
+             : per == PER_FRAME ? tl_snapshot_count_frames (snapshot, when.range, &(guint32){ 0 })
+                                : (double) tl_when_clip (&when, snapshot->first, snapshot->last) / 1e9;
+  if (*divisor <= 0)
+    g_set_error_literal (error, TL_ERROR, TL_ERROR_NO_DATA,
+                         per == PER_FRAME ? _ ("there are no frames to divide by")
+                                          : _ ("there is no time to divide by"));
+  return *divisor > 0;
+}
+
+guint32
+tl_snapshot_count_frames (const TlSnapshot *snapshot, TlRange range, guint32 *first)
+{
+  TlFrameKind kind = tl_snapshot_get_main_frame_kind (snapshot);
+  guint32 end = tl_rows_count_below (snapshot->frames[kind], offsetof (TlFrame, start), range.to);
+
+  *first = tl_rows_count_below (snapshot->frames[kind], offsetof (TlFrame, start), range.from);
+  while (end > *first && tl_snapshot_get_frame_span (snapshot, kind, end - 1).to == TL_TIME_OPEN)
+    end--;
+  return MAX (end, *first) - *first;
+}
+
+TlRange
+tl_snapshot_bound (const TlSnapshot *snapshot, TlRange range)
+{
+  TlTime from = CLAMP (range.from, snapshot->first, snapshot->last + 1);
+
+  return (TlRange){ from, CLAMP (range.to, from, snapshot->last + 1) };
 }

@@ -2,7 +2,11 @@
 
 #pragma once
 
+#include "model/tl-when.h"
 #include "reports/tl-query.h"
+
+/* The values of --per. */
+extern const char *const tl_per_choices[];
 
 /* Reads "1.5s" or "mark:PATTERN[#N]". A mark must be later than @after. */
 gboolean tl_moment_resolve (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *time,
@@ -10,3 +14,17 @@ gboolean tl_moment_resolve (const char *text, const TlSnapshot *snapshot, TlTime
 
 gboolean tl_query_resolve_range (const TlQuery *query, const TlSnapshot *snapshot, TlRange *range,
                                  GError **error);
+
+/* Also applies --phase and --per frame, which take only the time in frames. */
+gboolean tl_query_resolve_when (const TlQuery *query, const TlSnapshot *snapshot, TlWhen *when,
+                                GError **error);
+
+/* What --per divides totals by: 1, or the frames or seconds that the query takes. */
+gboolean tl_query_get_divisor (const TlQuery *query, const TlSnapshot *snapshot, double *divisor,
+                               GError **error);
+
+/* The finished frames of the main kind that start in @range, as the first one's index and their number. */
+guint32 tl_snapshot_count_frames (const TlSnapshot *snapshot, TlRange range, guint32 *first);
+
+/* @range, cut to the trace. */
+TlRange tl_snapshot_bound (const TlSnapshot *snapshot, TlRange range);

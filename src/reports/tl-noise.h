@@ -1,37 +1,57 @@
-/* Whether a change stands out from the noise, by the method of batch means.
+/* Whether a change between two runs stands out from the noise.
  *
- * Neighbouring frames are alike, so they are no independent measurements. A run is cut into a few long
- * batches instead, each of which gives one value. A paired t-test then compares batches at the same place in
- * two runs, so that what both go through, such as a loading phase, is no noise. */
+ * The margins come from the base run alone. So for one base, a greater change never gets a milder verdict,
+ * whatever part of the run it is in. docs/budgets.md gives the rules and their reasons. */
 
 #pragma once
 
-#include "model/tl-snapshot.h"
+#include <glib.h>
 
 G_BEGIN_DECLS
 
-#define TL_N_BATCHES 10
-#define TL_FEWEST_BATCHES 4
+#define TL_N_BATCHES 20
 
-/* All zeros has no values. */
+typedef enum
+{
+  TL_VERDICT_NONE, /* the value does not vary by chance */
+  TL_VERDICT_NOISE,
+  TL_VERDICT_UNSURE,
+  TL_VERDICT_HIGHER,
+  TL_VERDICT_LOWER,
+  TL_VERDICT_NEW,
+  TL_VERDICT_VANISHED
+} TlVerdict;
+
+/* Logarithms of the ratio of two values. Below the first a change is noise, and from the second it is real.
+ */
 typedef struct
 {
-  float values[TL_N_BATCHES];
-  guint16 known; /* a bit for each */
-} TlBatches;
+  double noise;
+  double sure;
+} TlMargins;
 
-/* Sets @sign to 1 if @new is higher beyond doubt, to -1 if it is lower, and otherwise to 0. Returns FALSE if
- * too few batches are known in both. */
-gboolean tl_batches_compare (const TlBatches *base, const TlBatches *new, int *sign);
+/* The natural logarithm of @new over @base, which is infinite if one of them is 0. */
+double tl_log_ratio (double base, double new);
 
-/* The frames that start in @range, as the first one's index and their number. */
-guint32 tl_snapshot_count_frames (const TlSnapshot *snapshot, TlRange range, guint32 *first);
+/* For a value with too few instances to show how it varies. No time has wider margins. */
+TlMargins tl_margins_for_thin_evidence (void);
 
-/* @range, cut to the trace. */
-TlRange tl_snapshot_bound (const TlSnapshot *snapshot, TlRange range);
+/* @values has one for each batch of the base run, such as the time per instance, or NAN where there is none.
+ */
+TlMargins tl_margins_for_batches (const double values[TL_N_BATCHES], double n_instances);
 
-/* Batches have equal numbers of frames, or without enough frames equal lengths. Returns the share of the
- * whole that this one stands for. */
-double tl_snapshot_get_batch (const TlSnapshot *snapshot, TlRange range, guint batch, TlRange *span);
+/* For a value that was measured with @n_samples in the base run. Its margins depend on the direction. */
+TlMargins tl_margins_for_samples (double n_samples, gboolean is_higher);
+
+/* Whether the margins that batches give could alter the verdict of tl_margins_for_thin_evidence(). */
+gboolean tl_change_needs_batches (double change);
+
+/* The part of their changes that most of @changes have in common, as when the whole machine is slower.
+ * It sorts them. */
+double tl_find_common_change (double *changes, guint count);
+
+/* @change and @common are logarithms. A change that @is_slight is too small a part of the run to be sure of.
+ */
+TlVerdict tl_judge (double change, TlMargins margins, double common, gboolean is_slight);
 
 G_END_DECLS

@@ -9,6 +9,7 @@ const TlOptionSpec tl_option_specs[] = {
   [TL_OPTION_TO] = { "to", "TIME", "End before this time, or at the first such mark after the start" },
   [TL_OPTION_REGION] = { "region", "PATTERN", "Take the range of a region" },
   [TL_OPTION_FRAME] = { "frame", "N", "Take the range of a game frame, counted from 0" },
+  [TL_OPTION_PHASE] = { "phase", "play", "Take only the time in frames, without start-up and shutdown" },
   [TL_OPTION_THREAD] = { "thread", "PATTERN", "Only threads with this name or id" },
   [TL_OPTION_CATEGORY] = { "category", "PATTERN", "Only these categories" },
   [TL_OPTION_MATCH] = { "match", "PATTERN", "Only rows with this name" },

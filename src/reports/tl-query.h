@@ -11,6 +11,7 @@ typedef enum
   TL_OPTION_TO,
   TL_OPTION_REGION,
   TL_OPTION_FRAME,
+  TL_OPTION_PHASE,
   TL_OPTION_THREAD,
   TL_OPTION_CATEGORY,
   TL_OPTION_MATCH,
@@ -47,7 +48,8 @@ typedef enum
 
 #define TL_OPTION_BIT(option) ((guint64) 1 << (option))
 #define TL_TAKES(option) TL_OPTION_BIT (TL_OPTION_##option)
-#define TL_TAKES_RANGE (TL_TAKES (FROM) | TL_TAKES (TO) | TL_TAKES (REGION) | TL_TAKES (FRAME))
+#define TL_TAKES_RANGE                                                                                       \
+  (TL_TAKES (FROM) | TL_TAKES (TO) | TL_TAKES (REGION) | TL_TAKES (FRAME) | TL_TAKES (PHASE))
 
 typedef struct
 {

@@ -77,7 +77,7 @@ scan_track (Finder *self, guint track)
 {
   const TlRun *run = self->run;
   const TlTrackView *view = tl_snapshot_get_track (run->snapshot, track);
-  g_auto (TlWalk) walk = tl_walk_begin (view, run->range);
+  g_auto (TlWalk) walk = tl_walk_begin (view, run->when.range);
   g_autofree guint32 *stack = g_new0 (guint32, view->n_lanes + 1);
   guint depth, step = 0;
   TlSlice slice;
@@ -87,11 +87,11 @@ scan_track (Finder *self, guint track)
     {
       guint32 inner = stack[depth + 1] = tl_timer_set_find_slice (&self->timers, &slice);
       guint32 timer = self->lists_callers ? inner : stack[depth];
-      gint64 duration = tl_range_clip (run->range, slice.start, slice.end);
+      gint64 duration = tl_when_clip (&run->when, slice.start, slice.end);
       Call *call;
 
       if (timer == NO_TIMER || (self->wanted != NO_TIMER && timer != self->wanted)
-          || !tl_slice_is_finished (&slice) || !tl_range_overlaps (run->range, slice.start, slice.end))
+          || !tl_slice_is_finished (&slice) || !tl_when_overlaps (&run->when, slice.start, slice.end))
         continue;
 
       call = find_call (self, timer, self->lists_callers ? stack[depth] : inner);

@@ -6,6 +6,7 @@
 #include "base/tl-sort.h"
 #include "reports/tl-call-tree.h"
 #include "reports/tl-comparison.h"
+#include "reports/tl-moment.h"
 #include "reports/tl-reports.h"
 
 #define N_BINS 40
@@ -28,6 +29,7 @@ static const TlColumnSpec change_columns[] = {
   { "change", N_ ("Change"), TL_UNIT_DURATION },
   { "change_percent", N_ ("Relative Change"), TL_UNIT_PERCENT },
   { "verdict", N_ ("Verdict"), TL_UNIT_TEXT },
+  { "note", N_ ("Note"), TL_UNIT_TEXT },
   { "group", N_ ("Group"), TL_UNIT_TEXT },
   { NULL },
 };
@@ -43,14 +45,15 @@ static const TlColumnSpec bin_columns[] = {
 static void
 fill_change (const TlTable *table, gconstpointer item, TlRow *row)
 {
-  static const char *const verdicts[] = { NULL,         N_ ("Within noise"), N_ ("Higher"),
-                                          N_ ("Lower"), N_ ("New"),          N_ ("Vanished") };
+  static const char *const verdicts[] = { NULL,           N_ ("Within noise"), N_ ("Cannot tell"),
+                                          N_ ("Higher"),  N_ ("Lower"),        N_ ("New"),
+                                          N_ ("Vanished") };
   const TlChange *change = item;
 
   row->cells[0] = change->keys[0];
   tl_change_fill (change, row->cells + 1);
-  row->cells[5] = tl_cell_text (change->verdict != TL_VERDICT_UNKNOWN ? _ (verdicts[change->verdict]) : NULL);
-  row->cells[6] = change->keys[1];
+  row->cells[5] = tl_cell_text (change->verdict != TL_VERDICT_NONE ? _ (verdicts[change->verdict]) : NULL);
+  row->cells[7] = change->keys[1];
 }
 
 static TlSubject
@@ -64,13 +67,19 @@ collect_changes (TlRun *run, GError **error)
 {
   const TlReport *report = tl_report_find (tl_query_get (run->query, TL_OPTION_SOURCE), error);
   TlSnapshot *sides[] = { run->query->base, run->table->snapshot };
+  gboolean has_notes = FALSE;
   const TlChange *first;
 
   if (report == NULL || !tl_comparison_check (report, run->query, error)
       || !tl_comparison_collect (run->table, report, sides, run->query, run->cancellable, error))
     return FALSE;
   for (guint32 i = 0; i < run->table->items.len; i++)
-    tl_column_row (&run->table->items, TlChange, i)->index = i;
+    {
+      tl_column_row (&run->table->items, TlChange, i)->index = i;
+      has_notes |= tl_column_row (&run->table->items, TlChange, i)->note != NULL;
+    }
+  if (!has_notes)
+    tl_table_omit_column (run->table, "note");
   first = run->table->items.len > 0 ? tl_column_at (&run->table->items, 0) : NULL;
   if (first != NULL)
     tl_table_replace_unit (run->table, TL_UNIT_DURATION, first->unit);

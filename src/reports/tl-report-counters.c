@@ -65,7 +65,7 @@ collect (TlRun *run, GError **error)
                          && item.index < get_counter (run->snapshot, &item)->values.len
                          && !tl_run_should_stop (run, item.index);
          item.index++)
-      if (tl_range_contains (run->range, get_time (run->snapshot, &item)))
+      if (tl_when_contains (&run->when, get_time (run->snapshot, &item)))
         *tl_table_add (run->table, Item) = item;
 
   tl_run_sort_by_time (run, get_time);

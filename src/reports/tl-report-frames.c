@@ -34,9 +34,9 @@ static const TlColumnSpec statistics_columns[] = {
   { "count", N_ ("Frames"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
   { "mean_ns", N_ ("Mean"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
   { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
-  { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
-  { "p99_ns", N_ ("99th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
-  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
+  { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_TAIL },
+  { "p99_ns", N_ ("99th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_TAIL },
+  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_EXTREME },
   { NULL },
 };
 
@@ -89,7 +89,7 @@ collect_frames (TlRun *run, GError **error)
 {
   for (Item item = { 0 }; item.kind < TL_N_FRAME_KINDS; item.kind++)
     for (item.index = 0; item.index < run->snapshot->frames[item.kind].len; item.index++)
-      if (tl_range_contains (run->range, get_start (run->snapshot, &item)))
+      if (tl_range_contains (run->when.range, get_start (run->snapshot, &item)))
         *tl_table_add (run->table, Item) = item;
 
   tl_run_sort_by_time (run, get_start);
@@ -111,7 +111,7 @@ collect_statistics (TlRun *run, GError **error)
           TlCell duration = get_duration (run->snapshot, &item);
 
           if (duration.kind == TL_CELL_NULL
-              || !tl_range_contains (run->range, get_start (run->snapshot, &item)))
+              || !tl_range_contains (run->when.range, get_start (run->snapshot, &item)))
             continue;
           if (duration.integer >= durations.max)
             statistics.longest = item;

@@ -20,6 +20,7 @@ typedef struct
 {
   const TlBand *queue;
   TlRange span;
+  gint64 length; /* of the span, without the gaps of the run */
   gint64 busy, copy_time;
   guint64 n_ops, n_unlaunched, copy_bytes;
   TlInstance first;
@@ -45,8 +46,9 @@ static const TlColumnSpec kernel_columns[] = {
   { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
   { "total_ns", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
   { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
-  { "p95_ns", N_ ("95th Percentile"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
-  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
+  { "p95_ns", N_ ("95th Percentile"), TL_UNIT_DURATION,
+    TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_TAIL },
+  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_EXTREME },
   { "mean_launch_latency_ns", N_ ("Mean Launch Latency"), TL_UNIT_DURATION,
     TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
   { NULL },
@@ -136,7 +138,7 @@ get_duration (const TlRun *run, guint32 row)
 {
   const TlGpuOp *op = tl_snapshot_get_gpu_op (run->snapshot, row);
 
-  return tl_range_clip (run->range, op->slice.start, op->end);
+  return tl_when_clip (&run->when, op->slice.start, op->end);
 }
 
 /* @ops has those of one name, the shortest first. */
@@ -196,10 +198,10 @@ static void
 fill_usage (const TlTable *table, gconstpointer item, TlRow *row)
 {
   const Usage *usage = item;
-  gint64 span = usage->span.to - usage->span.from;
 
   tl_row_set (row, id_cell (usage->queue->process), id_cell (usage->queue->device), tl_cell_int (usage->busy),
-              tl_cell_int (span), tl_cell_real (100.0 * (double) usage->busy / (double) MAX (span, 1)),
+              tl_cell_int (usage->length),
+              tl_cell_real (100.0 * (double) usage->busy / (double) MAX (usage->length, 1)),
               tl_cell_uint (usage->n_ops), tl_cell_uint (usage->n_unlaunched),
               tl_cell_if (usage->copy_bytes > 0, tl_cell_uint (usage->copy_bytes)),
               rate_cell (usage->copy_bytes, usage->copy_time), tl_cell_text (usage->queue->source_name));
@@ -226,8 +228,9 @@ collect_usage (TlRun *run, GError **error)
         *tl_table_add (run->table, Usage) =
             (Usage){ tl_gpu_op_get_queue (op, run->snapshot), scan.span, .first = op->slice };
       usage = tl_column_at (&run->table->items, scan.device);
-      usage->busy += MAX (scan.span.to - MAX (scan.span.from, scan.busy_until), 0);
+      usage->busy += MAX (tl_when_clip (&run->when, MAX (scan.span.from, scan.busy_until), scan.span.to), 0);
       usage->span.to = MAX (usage->span.to, scan.span.to);
+      usage->length = tl_when_clip (&run->when, usage->span.from, usage->span.to);
       has_sources |= usage->queue->source_name != NULL;
       usage->n_ops++;
       usage->n_unlaunched += op->launch.start == TL_TIME_OPEN;

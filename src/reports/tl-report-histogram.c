@@ -109,12 +109,12 @@ collect_slices (TlRun *run, GError **error)
             return TRUE;
 
           tl_lane_iter_init (&iter, &view->lanes[lane],
-                             tl_lane_view_seek (&view->lanes[lane], run->range.from));
-          for (const TlSlice *slice; (slice = tl_lane_iter_get (&iter))->start < run->range.to;
+                             tl_lane_view_seek (&view->lanes[lane], run->when.range.from));
+          for (const TlSlice *slice; (slice = tl_lane_iter_get (&iter))->start < run->when.range.to;
                tl_lane_iter_advance (&iter))
             if ((name == NULL || tl_timer_set_find_slice (&timers, slice) == wanted)
-                && tl_slice_is_finished (slice) && tl_range_overlaps (run->range, slice->start, slice->end))
-              count_slice (buckets, slice, track, tl_range_clip (run->range, slice->start, slice->end));
+                && tl_slice_is_finished (slice) && tl_when_overlaps (&run->when, slice->start, slice->end))
+              count_slice (buckets, slice, track, tl_when_clip (&run->when, slice->start, slice->end));
         }
     }
 
@@ -134,7 +134,7 @@ collect_frames (TlRun *run, GError **error)
     {
       TlRange span = tl_snapshot_get_frame_span (snapshot, kind, i);
 
-      if (span.to != TL_TIME_OPEN && tl_range_contains (run->range, span.from))
+      if (span.to != TL_TIME_OPEN && tl_range_contains (run->when.range, span.from))
         count_slice (buckets, &(TlSlice){ span.from, span.to, i }, track, span.to - span.from);
     }
 

@@ -16,6 +16,8 @@ typedef struct
   TlFramePhase phase;
   const char *cause;
   gint64 excess;
+  gint64 neighbours;
+  const char *waiter;
 } Hitch;
 
 static const TlColumnSpec hitch_columns[] = {
@@ -25,6 +27,8 @@ static const TlColumnSpec hitch_columns[] = {
   { "phase", N_ ("Phase"), TL_UNIT_TEXT },
   { "cause", N_ ("Cause"), TL_UNIT_TEXT, TL_COLUMN_NAME },
   { "excess_ns", N_ ("Excess"), TL_UNIT_DURATION },
+  { "neighbours_ns", N_ ("Neighbours"), TL_UNIT_DURATION },
+  { "waiter", N_ ("Waiting In"), TL_UNIT_TEXT },
   { NULL },
 };
 
@@ -36,6 +40,8 @@ static const TlColumnSpec excess_columns[] = {
   { "median_ns", N_ ("Usually"), TL_UNIT_DURATION },
   { "count", N_ ("Count"), TL_UNIT_COUNT },
   { "own_thread", N_ ("Own Thread"), TL_UNIT_BOOLEAN, TL_COLUMN_MINOR },
+  { "role", N_ ("Role"), TL_UNIT_TEXT },
+  { "parent", N_ ("Inside"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
   { NULL },
 };
 
@@ -48,7 +54,9 @@ fill_hitch (const TlTable *table, gconstpointer item, TlRow *row)
 
   tl_row_set (row, tl_cell_uint (hitch->index), tl_table_time (table, span.from),
               tl_cell_int (span.to - span.from), tl_cell_text (phases[hitch->phase]),
-              tl_cell_text (hitch->cause), tl_cell_if (hitch->cause != NULL, tl_cell_int (hitch->excess)));
+              tl_cell_text (hitch->cause), tl_cell_if (hitch->cause != NULL, tl_cell_int (hitch->excess)),
+              tl_cell_if (hitch->neighbours > 0, tl_cell_int (hitch->neighbours)),
+              tl_cell_text (hitch->waiter));
 }
 
 static TlSubject
@@ -62,13 +70,15 @@ get_hitch_subject (const TlTable *table, gconstpointer item)
 static void
 fill_excess (const TlTable *table, gconstpointer item, TlRow *row)
 {
+  static const char *const roles[] = { "work", "wait", "waiter" };
   const TlExcess *excess = item;
   const TlTrackView *track = tl_snapshot_get_track (table->snapshot, excess->longest.track);
 
   tl_row_set (row, tl_cell_text (excess->name),
               tl_cell_text (tl_snapshot_get_track_name (table->snapshot, track)),
               tl_cell_int (excess->self - excess->usual), tl_cell_int (excess->self),
-              tl_cell_int (excess->usual), tl_cell_uint (excess->count), tl_cell_uint (excess->is_own));
+              tl_cell_int (excess->usual), tl_cell_uint (excess->count), tl_cell_uint (excess->is_own),
+              tl_cell_text (roles[excess->role]), tl_cell_text (excess->parent));
 }
 
 static TlSubject
@@ -84,12 +94,12 @@ list_worst (const TlFrameStudy *study, guint n_wanted)
   GArray *frames = g_array_new (FALSE, FALSE, sizeof (guint32));
   guint n_in_play = 0;
 
-  for (guint32 rank = study->n_ranked; rank-- > 0 && n_in_play < n_wanted;)
+  for (guint32 rank = study->phases.n_ranked; rank-- > 0 && n_in_play < n_wanted;)
     {
-      guint32 frame = study->ranking[rank].row;
-      gboolean is_play = tl_frame_study_get_phase (study, frame) == TL_PHASE_PLAY;
+      guint32 frame = study->phases.ranking[rank].row;
+      gboolean is_play = tl_phases_get (&study->phases, frame) == TL_PHASE_PLAY;
 
-      if (tl_range_contains (study->run->range,
+      if (tl_range_contains (study->run->when.range,
                              tl_snapshot_get_frame_span (study->run->snapshot, study->kind, frame).from))
         g_array_insert_val (frames, is_play ? n_in_play++ : frames->len, frame);
     }
@@ -102,33 +112,56 @@ collect_hitches (TlRun *run, GError **error)
 {
   g_auto (TlFrameStudy) study = tl_frame_study_make (run, tl_snapshot_get_main_frame_kind (run->snapshot));
   g_autoptr (GArray) frames = list_worst (&study, N_WORST);
+  gboolean has_waiters = FALSE;
 
   for (guint i = 0; i < frames->len; i++)
     {
       guint32 frame = g_array_index (frames, guint32, i);
-      g_autoptr (GArray) excesses = tl_frame_study_explain (&study, frame);
-      TlExcess cause = excesses->len > 0 ? g_array_index (excesses, TlExcess, 0) : (TlExcess){ 0 };
+      g_auto (TlExplanation) explanation = tl_frame_study_explain (&study, frame);
+      TlExcess cause =
+          explanation.causes->len > 0 ? g_array_index (explanation.causes, TlExcess, 0) : (TlExcess){ 0 };
 
-      *tl_table_add (run->table, Hitch) =
-          (Hitch){ frame, study.kind, tl_frame_study_get_phase (&study, frame), cause.name,
-                   cause.self - cause.usual };
+      has_waiters |= cause.role == TL_CAUSE_WAIT;
+      *tl_table_add (run->table, Hitch) = (Hitch){ frame,
+                                                   study.kind,
+                                                   tl_phases_get (&study.phases, frame),
+                                                   cause.name,
+                                                   cause.self - cause.usual,
+                                                   explanation.neighbours,
+                                                   cause.role == TL_CAUSE_WAIT ? cause.parent : NULL };
     }
 
+  if (!has_waiters)
+    tl_table_omit_column (run->table, "waiter");
   return TRUE;
 }
 
 static void
-set_caption (TlTable *table, const TlFrameStudy *study, guint32 frame)
+describe (TlTable *table, const TlFrameStudy *study, guint32 frame, const TlExplanation *explanation)
 {
-  TlRange span = tl_snapshot_get_frame_span (table->snapshot, study->kind, frame);
-  g_autofree char *duration = tl_format_duration (span.to - span.from);
-  g_autofree char *median = tl_format_duration (study->median);
-  g_autofree char *caption = g_strdup_printf (
-      study->kind == TL_FRAME_GAME ? _ ("Frame %u took %s, %.1f times the median of %s")
-                                   : _ ("Rendering frame %u took %s, %.1f times the median of %s"),
-      frame, duration, (double) (span.to - span.from) / (double) MAX (study->median, 1), median);
+  gint64 usual = explanation->is_in_slow_stretch ? study->phases.median : explanation->neighbours;
+  g_autofree char *name =
+      g_strdup_printf (study->kind == TL_FRAME_GAME ? _ ("Frame %u") : _ ("Rendering frame %u"), frame);
+  g_autofree char *duration = tl_format_duration (explanation->duration);
+  g_autofree char *usual_text = tl_format_duration (usual);
+  g_autofree char *trivial = tl_format_duration (explanation->trivial_excess);
+  g_autofree char *caption =
+      usual == 0
+          ? g_strdup_printf (_ ("%s took %s, and has no neighbours"), name, duration)
+          /* Translators: "Frame 6", its duration, a factor, and the usual duration. */
+          : g_strdup_printf (explanation->is_in_slow_stretch
+                                 ? _ ("%s took %s like its neighbours, %.1f times the trace’s median of %s")
+                                 : _ ("%s took %s, %.1f times its neighbours’ %s"),
+                             name, duration, (double) explanation->duration / (double) usual, usual_text);
 
   table->caption = tl_pool_intern (&table->strings, caption);
+  if (explanation->n_trivial > 0)
+    tl_table_add_remark (
+        table,
+        ngettext ("%u timer with an excess below 1%% of the frame is left out: %s.",
+                  "%u timers with an excess below 1%% of the frame are left out: %s together.",
+                  explanation->n_trivial),
+        explanation->n_trivial, trivial);
 }
 
 static gboolean
@@ -149,7 +182,7 @@ collect_excess (TlRun *run, GError **error)
                          : tl_snapshot_get_main_frame_kind (snapshot);
   g_auto (TlFrameStudy) study = tl_frame_study_make (run, kind);
   g_autoptr (GArray) worst = list_worst (&study, 1);
-  g_autoptr (GArray) excesses = NULL;
+  g_auto (TlExplanation) explanation = { 0 };
   guint32 frame = worst->len > 0 ? g_array_index (worst, guint32, 0) : G_MAXUINT32;
 
   if (!tl_query_get_number (run->query, kind == TL_FRAME_GAME ? TL_OPTION_FRAME : TL_OPTION_RENDERING_FRAME,
@@ -167,10 +200,10 @@ collect_excess (TlRun *run, GError **error)
       return FALSE;
     }
 
-  set_caption (run->table, &study, frame);
-  excesses = tl_frame_study_explain (&study, frame);
-  for (guint i = 0; i < excesses->len; i++)
-    *tl_table_add (run->table, TlExcess) = g_array_index (excesses, TlExcess, i);
+  explanation = tl_frame_study_explain (&study, frame);
+  describe (run->table, &study, frame, &explanation);
+  for (guint i = 0; i < explanation.causes->len; i++)
+    *tl_table_add (run->table, TlExcess) = g_array_index (explanation.causes, TlExcess, i);
   return TRUE;
 }
 
@@ -188,7 +221,7 @@ const TlReport tl_worst_frames_report = {
 const TlReport tl_frame_excess_report = {
   .name = "frame-excess",
   .title = N_ ("Excess"),
-  .summary = N_ ("The timers that took longer in one frame than in the median frame"),
+  .summary = N_ ("The timers that took longer in one frame than in its neighbours"),
   .schema = { excess_columns, sizeof (TlExcess), fill_excess, get_excess_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (RENDERING_FRAME) | TL_TAKES (THREAD),
   .hint = "frames",

@@ -56,7 +56,7 @@ static gboolean
 collect (TlRun *run, GError **error)
 {
   for (guint32 i = 0; i < run->snapshot->marks.len; i++)
-    if (tl_range_contains (run->range, get_time (run->snapshot, &i))
+    if (tl_when_contains (&run->when, get_time (run->snapshot, &i))
         && run->threads[get_mark (run->snapshot, &i)->thread])
       *tl_table_add (run->table, guint32) = i;
 

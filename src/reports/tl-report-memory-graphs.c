@@ -65,8 +65,8 @@ collect (TlRun *run, GError **error)
 
       if (counter->kind != TL_COUNTER_PLAIN)
         *tl_table_add (run->table, Item) =
-            (Item){ counter, tl_counter_view_count_before (counter, run->range.from),
-                    tl_counter_view_count_before (counter, run->range.to) };
+            (Item){ counter, tl_counter_view_count_before (counter, run->when.range.from),
+                    tl_counter_view_count_before (counter, run->when.range.to) };
     }
   return TRUE;
 }

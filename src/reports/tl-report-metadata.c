@@ -6,6 +6,7 @@
 #include "model/tl-files.h"
 #include "model/tl-memory.h"
 #include "model/tl-metadata.h"
+#include "reports/tl-block-selection.h"
 #include "reports/tl-reports.h"
 
 typedef struct
@@ -83,8 +84,8 @@ count_by_stack (const TlRun *run)
 {
   const TlSnapshot *snapshot = run->snapshot;
   Work *by_stack = tl_pages_new (Work, snapshot->n_metadata_stacks);
-  guint32 first_event = tl_snapshot_count_memory_events_before (snapshot, run->range.from);
-  guint32 end_event = tl_snapshot_count_memory_events_before (snapshot, run->range.to);
+  guint32 first_event = tl_snapshot_count_memory_events_before (snapshot, run->when.range.from);
+  guint32 end_event = tl_snapshot_count_memory_events_before (snapshot, run->when.range.to);
 
   for (guint32 i = 0; i < snapshot->blocks.len && !tl_run_should_stop (run, i); i++)
     {
@@ -92,7 +93,7 @@ count_by_stack (const TlRun *run)
       const TlBlockContext *context = tl_snapshot_get_block_context (snapshot, block->context);
 
       if (block->alloc_event >= first_event && block->alloc_event < end_event && !block->backs_heap
-          && run->threads[context->thread])
+          && run->threads[context->thread] && tl_run_takes_memory_event (run, block->alloc_event))
         {
           by_stack[context->metadata].allocations++;
           by_stack[context->metadata].bytes += block->size;
@@ -103,8 +104,7 @@ count_by_stack (const TlRun *run)
     {
       const TlFileOp *op = tl_snapshot_get_file_op (snapshot, i);
 
-      by_stack[op->metadata].file_ops +=
-          tl_range_contains (run->range, op->start) && run->threads[op->thread];
+      by_stack[op->metadata].file_ops += tl_when_contains (&run->when, op->start) && run->threads[op->thread];
     }
 
   return by_stack;

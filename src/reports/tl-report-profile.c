@@ -189,7 +189,7 @@ check_patterns (Profiler *self, GError **error)
   if ((function == NULL && module == NULL)
       || tl_pool_get_n_ids (&self->space.buckets) > self->space.unknown + 1)
     return TRUE;
-  g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("no sample is in code that matches “%s”"),
+  g_set_error (error, TL_ERROR, TL_ERROR_NO_MATCH, _ ("no sample is in code that matches “%s”"),
                function != NULL ? function : module);
   return FALSE;
 }
@@ -277,6 +277,7 @@ const TlReport tl_profile_report = {
   .default_sort = "weight",
   .needs_symbols = needs_symbols,
   .is_noisy = TRUE,
+  .is_sampled = TRUE,
   .has_data = tl_snapshot_has_samples,
   .check = check,
   .run = collect,

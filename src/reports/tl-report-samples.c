@@ -131,7 +131,7 @@ collect_periods (TlRun *run, GError **error)
 {
   const TlSnapshot *snapshot = run->snapshot;
   g_autofree Period **latest = g_new0 (Period *, snapshot->threads->len);
-  TlTime first = MAX (run->range.from, snapshot->first);
+  TlTime first = MAX (run->when.range.from, snapshot->first);
   g_auto (TlSampleSelection) selection = { 0 };
   gint64 length;
 

@@ -83,11 +83,11 @@ enqueue (const TlRun *run, const guint8 *wanted, GArray *heap, const TlColumn *s
 {
   TlLaneIter *iter = &tl_column_row (sources, Source, index)->iter;
 
-  for (; tl_lane_iter_get (iter)->start < run->range.to; tl_lane_iter_advance (iter))
+  for (; tl_lane_iter_get (iter)->start < run->when.range.to; tl_lane_iter_advance (iter))
     {
       const TlSlice *slice = tl_lane_iter_get (iter);
 
-      if (wanted[tl_slice_get_item (slice)] && tl_range_overlaps (run->range, slice->start, slice->end))
+      if (wanted[tl_slice_get_item (slice)] && tl_when_overlaps (&run->when, slice->start, slice->end))
         {
           tl_heap_push (heap, slice->start, index);
           return;
@@ -112,7 +112,7 @@ collect (TlRun *run, GError **error)
 
           source->item = (Item){ .track = i, .lane = lane };
           tl_lane_iter_init (&source->iter, &track->lanes[lane],
-                             tl_lane_view_seek (&track->lanes[lane], run->range.from));
+                             tl_lane_view_seek (&track->lanes[lane], run->when.range.from));
           enqueue (run, wanted, heap, &sources, sources.len - 1);
         }
     }

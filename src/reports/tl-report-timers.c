@@ -22,10 +22,11 @@ static const TlColumnSpec columns[] = {
   { "total_ns", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_MINOR },
   { "inclusive_ns", N_ ("Inclusive"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
   { "self_ns", N_ ("Self"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "min_ns", N_ ("Shortest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_MINOR },
+  { "min_ns", N_ ("Shortest"), TL_UNIT_DURATION,
+    TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_EXTREME | TL_COLUMN_MINOR },
   { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
-  { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
-  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
+  { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_TAIL },
+  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_EXTREME },
   { NULL },
 };
 

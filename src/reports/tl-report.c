@@ -148,7 +148,8 @@ tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *qu
   g_autoptr (TlTable) table = tl_table_new (&self->schema, snapshot);
   g_autoptr (GPatternSpec) category = tl_pattern_new (tl_query_get (query, TL_OPTION_CATEGORY));
   g_autofree guint8 *threads = g_new0 (guint8, snapshot->threads->len + 1);
-  TlRun run = { snapshot, query, table, TL_RANGE_ALL, threads, category, max_rows, cancellable };
+  g_auto (TlWhen) when = { 0 };
+  TlRun run = { snapshot, query, table, when, threads, category, max_rows, cancellable };
 
   if (!self->has_data (snapshot))
     {
@@ -159,8 +160,10 @@ tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *qu
       return NULL;
     }
 
-  if (!tl_query_resolve_range (query, snapshot, &run.range, error)
-      || !choose_threads (&run, tl_query_get (query, TL_OPTION_THREAD), error) || !self->run (&run, error)
+  if (!tl_query_resolve_when (query, snapshot, &when, error))
+    return NULL;
+  run.when = when;
+  if (!choose_threads (&run, tl_query_get (query, TL_OPTION_THREAD), error) || !self->run (&run, error)
       || !tl_pages_check (error) || g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
 
@@ -189,7 +192,7 @@ tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query,
   for (gsize i = 0; table != NULL && table->n_matching == 0 && i < G_N_ELEMENTS (patterns); i++)
     if (tl_query_get (query, patterns[i]) != NULL)
       {
-        g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("no row of “%s” matches --%s “%s”"), self->name,
+        g_set_error (error, TL_ERROR, TL_ERROR_NO_MATCH, _ ("no row of “%s” matches --%s “%s”"), self->name,
                      tl_option_specs[patterns[i]].name, tl_query_get (query, patterns[i]));
         return NULL;
       }

@@ -11,7 +11,7 @@ typedef struct
   const TlSnapshot *snapshot;
   const TlQuery *query;
   TlTable *table;
-  TlRange range;
+  TlWhen when;
   guint8 *threads; /* whether each passes --thread */
   GPatternSpec *category;
   guint32 max_rows; /* a long listing may stop here, and set the table's is_cut */
@@ -28,6 +28,7 @@ typedef struct
   const char *default_sort;
   const char *lead_metric; /* of comparisons, if not that */
   gboolean is_noisy;       /* its metrics differ from run to run by chance */
+  gboolean is_sampled;     /* and that chance follows from the number of samples */
   gboolean is_listing;     /* its own order is that of time */
 
   gboolean lists_modules; /* even those that no address lies in */

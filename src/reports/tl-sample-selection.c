@@ -123,12 +123,13 @@ remark_on_idle_samples (const TlRun *run, const guint8 *chosen)
       if (track == 0 || !run->threads[thread] || !tl_snapshot_get_thread (snapshot, thread)->is_idle)
         continue;
       lane = &tl_snapshot_get_track (snapshot, track - 1)->lanes[0];
-      for (tl_lane_iter_init (&iter, lane, tl_lane_view_seek (lane, run->range.from));
-           tl_lane_iter_get (&iter)->start < run->range.to; tl_lane_iter_advance (&iter))
+      for (tl_lane_iter_init (&iter, lane, tl_lane_view_seek (lane, run->when.range.from));
+           tl_lane_iter_get (&iter)->start < run->when.range.to; tl_lane_iter_advance (&iter))
         {
           const TlSample *sample = tl_snapshot_get_sample (snapshot, tl_lane_iter_get (&iter)->item);
 
-          count += chosen[tl_snapshot_get_sample_context (snapshot, sample->context)->event];
+          count += chosen[tl_snapshot_get_sample_context (snapshot, sample->context)->event]
+                   && tl_when_contains (&run->when, sample->time);
         }
     }
   text = tl_format_count (count);

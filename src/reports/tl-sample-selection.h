@@ -23,7 +23,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlSampleSelection, tl_sample_selection_clear)
 static inline gboolean
 tl_sample_selection_takes (const TlSampleSelection *self, const TlSample *sample)
 {
-  return self->contexts[sample->context] && tl_range_contains (self->run->range, sample->time);
+  return self->contexts[sample->context] && tl_when_contains (&self->run->when, sample->time);
 }
 
 typedef struct

@@ -19,6 +19,8 @@ typedef enum
   TL_COLUMN_DEPTH = 1 << 4,     /* the rows are a tree, depth first */
   TL_COLUMN_PROSE = 1 << 5,     /* whole sentences, which need room */
   TL_COLUMN_STATISTIC = 1 << 6, /* a metric that does not add up, such as a median */
+  TL_COLUMN_TAIL = 1 << 7,      /* a statistic that few instances decide, such as a high percentile */
+  TL_COLUMN_EXTREME = 1 << 8,   /* a statistic that one instance decides */
 } TlColumnFlags;
 
 typedef enum

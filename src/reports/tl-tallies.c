@@ -82,7 +82,9 @@ scan_track (TlTallies *self, const TlTallyPart *part, const TlSnapshot *snapshot
 {
   const TlTrackView *view = tl_snapshot_get_track (snapshot, track);
   gboolean has_self_time = tl_track_view_is_work (view);
-  const TlRange range = part->range;
+  const TlWhen *when = &part->when;
+  const TlRange range = when->range;
+  const gboolean has_gaps = when->spans != NULL;
   const guint32 *by_label = self->timers->by_label;
   TlTally *by_timer = self->by_timer;
   TlArena *buckets = get_buckets (self);
@@ -103,14 +105,18 @@ scan_track (TlTallies *self, const TlTallyPart *part, const TlSnapshot *snapshot
       while (height > depth)
         stack[height--]->n_running--;
 
-      if (G_LIKELY (slice.start >= range.from && slice.end <= range.to))
-        count_instance (tally, &slice, track, duration, buckets, &backlog);
-      else
+      if (G_UNLIKELY (slice.start < range.from || slice.end > range.to))
         {
-          duration = tl_range_clip (range, slice.start, slice.end);
-          if (duration > 0 && (slice.start >= range.from || part->is_first))
+          if (tl_range_clip (range, slice.start, slice.end) > 0
+              && (slice.start >= range.from || part->is_first))
             g_array_append_vals (crossers, &(Crosser){ slice, track }, 1);
+          duration = tl_when_clip (when, MAX (slice.start, range.from), MIN (slice.end, range.to));
         }
+      else if (G_LIKELY (!has_gaps))
+        count_instance (tally, &slice, track, duration, buckets, &backlog);
+      else if ((duration = tl_when_clip (when, slice.start, slice.end)) > 0
+               || tl_when_contains (when, slice.start))
+        count_instance (tally, &slice, track, duration, buckets, &backlog);
 
       if (G_UNLIKELY (!tl_slice_is_finished (&slice)))
         tally = &ignored;
@@ -118,7 +124,7 @@ scan_track (TlTallies *self, const TlTallyPart *part, const TlSnapshot *snapshot
       if (G_UNLIKELY (!has_self_time))
         tally->in_children += duration;
       else if (G_UNLIKELY (view->kind == TL_TRACK_BAND))
-        tally->in_children += tl_snapshot_get_enclosed_time (snapshot, view, &slice, range);
+        tally->in_children += tl_snapshot_get_enclosed_time (snapshot, view, &slice, when);
       tally->recursive += tally->n_running++ > 0 ? duration : 0;
       stack[++height] = tally;
     }
@@ -174,11 +180,11 @@ pack (const TlTallies *self, const GArray *crossers, GString *out)
 }
 
 TlTallyPart *
-tl_tally_part_new (TlRange range, gboolean is_first)
+tl_tally_part_new (TlWhen when, gboolean is_first)
 {
   TlTallyPart *self = g_new (TlTallyPart, 1);
 
-  *self = (TlTallyPart){ range, is_first, g_array_new (FALSE, FALSE, sizeof (guint)) };
+  *self = (TlTallyPart){ when, is_first, g_array_new (FALSE, FALSE, sizeof (guint)) };
   return self;
 }
 
@@ -211,7 +217,7 @@ tl_tally_part_scan (TlTallyPart *self, const TlSnapshot *snapshot, const TlTimer
 }
 
 void
-tl_tallies_add_part (TlTallies *self, const TlTallyPart *part, TlRange range)
+tl_tallies_add_part (TlTallies *self, const TlTallyPart *part, const TlWhen *when)
 {
   TlCursor packed = tl_cursor (part->packed, part->size);
   g_auto (Backlog) backlog = { 0 };
@@ -221,8 +227,9 @@ tl_tallies_add_part (TlTallies *self, const TlTallyPart *part, TlRange range)
       TlInstance place = unpack_instance (&packed);
       TlSlice slice = { place.start, place.start + (gint64) tl_cursor_leb (&packed), place.item };
 
-      count_instance (&self->by_timer[tl_timer_set_find_slice (self->timers, &slice)], &slice, place.track,
-                      tl_range_clip (range, slice.start, slice.end), get_buckets (self), &backlog);
+      if (tl_when_overlaps (when, slice.start, slice.end))
+        count_instance (&self->by_timer[tl_timer_set_find_slice (self->timers, &slice)], &slice, place.track,
+                        tl_when_clip (when, slice.start, slice.end), get_buckets (self), &backlog);
     }
 
   while (tl_cursor_more (&packed))

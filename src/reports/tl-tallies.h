@@ -35,19 +35,19 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlTallies, tl_tallies_clear)
 /* Some tracks, over a stretch of time. A slice is counted by the part that it starts in. */
 typedef struct
 {
-  TlRange range;
+  TlWhen when;       /* its spans are borrowed, and may reach out of its range */
   gboolean is_first; /* it also counts the slices that started before it */
   GArray *tracks;    /* guint */
   guint8 *packed;    /* the result */
   gsize size;
 } TlTallyPart;
 
-TlTallyPart *tl_tally_part_new (TlRange range, gboolean is_first);
+TlTallyPart *tl_tally_part_new (TlWhen when, gboolean is_first);
 void tl_tally_part_free (TlTallyPart *self);
 
 /* The result is wrong once @cancellable is cancelled. */
 void tl_tally_part_scan (TlTallyPart *self, const TlSnapshot *snapshot, const TlTimerSet *timers,
                          gboolean is_exact, GCancellable *cancellable);
 
-/* @range is that of all the parts together. */
-void tl_tallies_add_part (TlTallies *self, const TlTallyPart *part, TlRange range);
+/* @when is that of all the parts together. */
+void tl_tallies_add_part (TlTallies *self, const TlTallyPart *part, const TlWhen *when);

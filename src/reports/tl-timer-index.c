@@ -209,8 +209,8 @@ plan_chunk (Plan *plan, const Index *index, Chunk *chunk, gboolean needs_all)
 {
   const TlSnapshot *snapshot = plan->snapshot;
   g_autofree guint8 *is_kept = g_new0 (guint8, snapshot->tracks->len + 1);
-  TlTallyPart *settled = tl_tally_part_new (chunk->range, FALSE);
-  TlTallyPart *growing = tl_tally_part_new (chunk->range, FALSE);
+  TlTallyPart *settled = tl_tally_part_new ((TlWhen){ chunk->range }, FALSE);
+  TlTallyPart *growing = tl_tally_part_new ((TlWhen){ chunk->range }, FALSE);
   guint64 n_settled = 0;
 
   for (guint i = 0; i < chunk->parts->len; i++)
@@ -253,7 +253,8 @@ plan_edge (Plan *plan, const TlRun *run, TlRange range)
 {
   for (guint hand = 0; hand < 2; hand++)
     {
-      TlTallyPart *part = tl_tally_part_new (range, range.from == run->range.from);
+      TlTallyPart *part =
+          tl_tally_part_new ((TlWhen){ range, run->when.spans }, range.from == run->when.range.from);
 
       for (guint i = hand; i < run->snapshot->tracks->len; i += 2)
         if (tl_run_takes_track (run, tl_snapshot_get_track (run->snapshot, i)))
@@ -278,7 +279,7 @@ do_job (guint job, guint worker, gpointer data)
 
 /* @tallies may be NULL. */
 static void
-carry_out (Plan *plan, TlTallies *tallies, TlRange range)
+carry_out (Plan *plan, TlTallies *tallies, const TlWhen *when)
 {
   tl_parallel_run (plan->jobs->len, do_job, plan);
 
@@ -287,7 +288,7 @@ carry_out (Plan *plan, TlTallies *tallies, TlRange range)
       Job job = g_array_index (plan->jobs, Job, i);
 
       if (tallies != NULL && !g_cancellable_is_cancelled (plan->cancellable))
-        tl_tallies_add_part (tallies, job.part, range);
+        tl_tallies_add_part (tallies, job.part, when);
       if (job.keeper != NULL)
         {
           g_ptr_array_add (job.keeper->parts, job.part);
@@ -305,7 +306,8 @@ tl_timer_index_query (const TlRun *run, TlTallies *tallies)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (Job));
   Plan plan = { run->snapshot, tallies->timers, tallies->is_exact, run->cancellable, jobs };
-  gboolean can_reuse = !tallies->is_exact && tl_query_takes_all_threads (run->query)
+  gboolean can_reuse = !tallies->is_exact && run->when.spans == NULL
+                       && tl_query_takes_all_threads (run->query)
                        && memchr (run->threads, FALSE, run->snapshot->threads->len) == NULL;
 
   adopt_timers (self, tallies->timers);
@@ -314,21 +316,22 @@ tl_timer_index_query (const TlRun *run, TlTallies *tallies)
   for (guint i = 0; i < self->chunks->len && !g_cancellable_is_cancelled (run->cancellable); i++)
     {
       Chunk *chunk = &g_array_index (self->chunks, Chunk, i);
-      TlRange common = { MAX (chunk->range.from, run->range.from), MIN (chunk->range.to, run->range.to) };
-      gboolean is_inside = (run->range.from < chunk->range.from || run->range.from == TL_TIME_MIN)
-                           && run->range.to >= chunk->range.to;
+      TlRange common = { MAX (chunk->range.from, run->when.range.from),
+                         MIN (chunk->range.to, run->when.range.to) };
+      gboolean is_inside = (run->when.range.from < chunk->range.from || run->when.range.from == TL_TIME_MIN)
+                           && run->when.range.to >= chunk->range.to;
 
       if (can_reuse && is_inside && chunk->serial <= run->snapshot->serial)
         {
           for (guint part = 0; part < chunk->parts->len; part++)
-            tl_tallies_add_part (tallies, g_ptr_array_index (chunk->parts, part), run->range);
+            tl_tallies_add_part (tallies, g_ptr_array_index (chunk->parts, part), &run->when);
           plan_chunk (&plan, self, chunk, TRUE);
         }
       else if (common.from < common.to)
         plan_edge (&plan, run, common);
     }
 
-  carry_out (&plan, tallies, run->range);
+  carry_out (&plan, tallies, &run->when);
 }
 
 void
@@ -349,5 +352,5 @@ tl_timer_index_update (const TlSnapshot *snapshot, GCancellable *cancellable)
   for (guint i = 0; i < self->chunks->len; i++)
     if (g_array_index (self->chunks, Chunk, i).serial <= snapshot->serial)
       plan_chunk (&plan, self, &g_array_index (self->chunks, Chunk, i), FALSE);
-  carry_out (&plan, NULL, TL_RANGE_ALL);
+  carry_out (&plan, NULL, NULL);
 }

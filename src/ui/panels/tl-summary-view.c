@@ -326,13 +326,17 @@ GtkWidget *
 tl_summary_view_new (TlSelection *selection, const char *report, GtkBox *controls)
 {
   TlSummary *self = g_object_new (TL_TYPE_SUMMARY, "name", "summary", NULL);
+  GtkWidget *histogram = tl_histogram_new (selection, "frame-histogram");
 
   self->selection = g_object_ref (selection);
   for (gsize i = 0; i < G_N_ELEMENTS (cards); i++)
     add_card (self, &cards[i]);
   insert_card (self, self->times_card, 1);
-  tl_answer_attach (self, selection, "frame-stats", G_CALLBACK (on_frame_stats));
+  /* The figures are of the frames that the list of the worst is. */
+  tl_answer_set_option (tl_answer_attach (self, selection, "frame-stats", G_CALLBACK (on_frame_stats)),
+                        TL_OPTION_PHASE, "play");
+  tl_answer_set_option (tl_histogram_get_answer (TL_HISTOGRAM (histogram)), TL_OPTION_PHASE, "play");
   tl_answer_attach (self, selection, report, G_CALLBACK (on_events));
-  adw_bin_set_child (self->histogram_slot, tl_histogram_new (selection, "frame-histogram"));
+  adw_bin_set_child (self->histogram_slot, histogram);
   return GTK_WIDGET (self);
 }
