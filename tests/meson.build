@@ -25,7 +25,11 @@ generator = executable('tracelathe-generate', 'support/generate.c', dependencies
 
 sample = executable('tracelathe-sample', 'support/sample.c', dependencies: writer)
 
+script = executable('tracelathe-script', 'support/script.c', dependencies: writer)
+
 subdir('fuzz')
+
+executable('workload', 'bench/workload.c', build_by_default: false)
 
 executable('generate-memory', 'bench/generate-memory.c', dependencies: writer, build_by_default: false)
 
@@ -58,7 +62,7 @@ samples = custom_target(
 )
 
 test_options = {
-  'depends': [cli, demo_trace, fuzzers, generator, samples, schemas]
+  'depends': [cli, demo_trace, fuzzers, generator, samples, schemas, script]
   + [ctf_worker, symbol_fetcher, symbol_worker, unwind_worker],
   'env': test_env,
   'protocol': 'tap',

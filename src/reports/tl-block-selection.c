@@ -7,6 +7,7 @@
 #include "base/tl-sort.h"
 #include "base/tl-units.h"
 
+#define N_NAMED_HEAPS 6
 #define N_SIZE_CLASSES 64
 
 gboolean
@@ -82,17 +83,53 @@ tl_block_selection_is_paged (const TlBlockSelection *self, const TlBlock *block)
 }
 
 static void
-add_remarks (const TlRun *run, gboolean has_several_heaps)
+remark_on_resolution (const TlRun *run)
 {
   gint64 resolution = tl_snapshot_get_memory_resolution (run->snapshot);
   g_autofree char *duration = tl_format_duration (resolution);
-  const char *by = tl_query_get (run->query, TL_OPTION_BY);
 
   if (resolution > 0
       && (tl_query_get (run->query, TL_OPTION_AT) != NULL || !tl_range_is_all (run->when.range)))
     tl_table_add_remark (run->table, _ ("Allocations are timed in steps of about %s."), duration);
-  if (has_several_heaps && (by == NULL || strstr (by, "heap") == NULL))
-    tl_table_add_remark (run->table, _ ("This covers several root heaps. --heap takes one."));
+}
+
+/* A sum over system and video memory misleads, and so does one heap with no word of the others. */
+static void
+remark_on_heaps (const TlBlockSelection *self, const guint64 *bytes_by_context)
+{
+  const TlRun *run = self->run;
+  const char *by = tl_query_get (run->query, TL_OPTION_BY);
+  g_autoptr (GArray) heaps = g_array_new (FALSE, FALSE, sizeof (TlSortItem));
+  g_autoptr (GString) list = g_string_new (NULL);
+  g_auto (TlIdMap) by_name = { 0 };
+  gboolean is_any_left_out = FALSE;
+
+  for (guint32 i = 1; i < run->snapshot->n_block_contexts; i++)
+    {
+      TlName heap = tl_snapshot_get_block_context (run->snapshot, i)->heap;
+      guint32 number = tl_id_map_lookup (&by_name, heap);
+
+      if (bytes_by_context[i] == 0)
+        continue;
+      if (number == 0)
+        tl_id_map_insert (&by_name, heap,
+                          number = g_array_append_vals (heaps, &(TlSortItem){ 0, heap }, 1)->len);
+      g_array_index (heaps, TlSortItem, number - 1).key += bytes_by_context[i];
+      is_any_left_out |= self->contexts[i] == TL_CONTEXT_OTHER_HEAP;
+    }
+  for (guint i = 0; i < MIN (heaps->len, N_NAMED_HEAPS); i++)
+    {
+      const char *name = tl_trace_get_name (run->snapshot->trace, g_array_index (heaps, TlSortItem, i).row);
+      g_autofree char *size = tl_format_bytes (g_array_index (heaps, TlSortItem, i).key);
+
+      g_string_append_printf (list, "%s%s %s", i > 0 ? ", " : "", name != NULL ? name : "?", size);
+    }
+  g_string_append (list, heaps->len > N_NAMED_HEAPS ? ", …" : "");
+
+  if (is_any_left_out)
+    tl_table_add_remark (run->table, _ ("Other heaps are left out. By heap: %s."), list->str);
+  else if (heaps->len > 1 && (by == NULL || strstr (by, "heap") == NULL))
+    tl_table_add_remark (run->table, _ ("This covers several root heaps: %s."), list->str);
 }
 
 gboolean
@@ -100,9 +137,7 @@ tl_block_selection_init (TlBlockSelection *self, const TlRun *run, GError **erro
 {
   const TlSnapshot *snapshot = run->snapshot;
   g_autoptr (GPatternSpec) heap = tl_pattern_new (tl_query_get (run->query, TL_OPTION_HEAP));
-  gboolean has_several_heaps = FALSE;
   TlTime markers[TL_N_MARKERS];
-  TlName last_heap = 0;
 
   *self = (TlBlockSelection){ run, tl_lifetime_rule_read (run->query, snapshot, markers, error) };
   if (self->rule == NULL)
@@ -126,12 +161,12 @@ tl_block_selection_init (TlBlockSelection *self, const TlRun *run, GError **erro
     {
       const TlBlockContext *context = tl_snapshot_get_block_context (snapshot, i);
 
-      self->contexts[i] = run->threads[context->thread]
-                          && tl_pattern_match (heap, tl_trace_get_name (snapshot->trace, context->heap));
-      has_several_heaps |= self->contexts[i] && last_heap != 0 && context->heap != last_heap;
-      last_heap = self->contexts[i] ? context->heap : last_heap;
+      self->contexts[i] = !run->threads[context->thread] ? TL_CONTEXT_LEFT_OUT
+                          : tl_pattern_match (heap, tl_trace_get_name (snapshot->trace, context->heap))
+                              ? TL_CONTEXT_TAKEN
+                              : TL_CONTEXT_OTHER_HEAP;
     }
-  add_remarks (run, has_several_heaps);
+  remark_on_resolution (run);
   return TRUE;
 }
 
@@ -167,17 +202,21 @@ tl_block_selection_sum (const TlBlockSelection *self, TlBlockKeys keys)
       (double) (n_callstacks * n_contexts) * (double) n_sizes <= (double) snapshot->blocks.len;
   tl_autopages guint32 *dense = is_dense ? tl_pages_new (guint32, n_callstacks * n_contexts * n_sizes) : NULL;
   const int signs[] = { self->rule->lifetimes[0].sign, self->rule->lifetimes[1].sign };
+  tl_autopages guint64 *bytes_by_context = tl_pages_new (guint64, snapshot->n_block_contexts);
   TlColumn sums = TL_COLUMN_INIT (TlBlockSum);
   g_auto (TlIdMap) sparse = { 0 };
 
   for (guint32 i = self->first_block; i < self->end_block && !tl_run_should_stop (self->run, i); i++)
     {
       const TlBlock *block = tl_snapshot_get_block (snapshot, i);
-      guint found = tl_block_selection_match (self, block);
+      guint found = tl_block_selection_match_any_heap (self, block);
       guint32 number;
       guint64 key;
 
       if (found == 0)
+        continue;
+      bytes_by_context[block->context] += block->size;
+      if (self->contexts[block->context] != TL_CONTEXT_TAKEN)
         continue;
       key = (MIN (block->callstack, n_callstacks - 1) * n_contexts + MIN (block->context, n_contexts - 1))
                 * n_sizes
@@ -196,5 +235,6 @@ tl_block_selection_sum (const TlBlockSelection *self, TlBlockKeys keys)
                                            * ((int) (found & 1) * signs[0] + (int) (found >> 1) * signs[1]),
                                        block->size, i });
     }
+  remark_on_heaps (self, bytes_by_context);
   return sums;
 }

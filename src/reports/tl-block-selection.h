@@ -19,6 +19,13 @@ typedef struct
   guint64 count;
 } TlEventRange;
 
+enum
+{
+  TL_CONTEXT_LEFT_OUT,
+  TL_CONTEXT_OTHER_HEAP,
+  TL_CONTEXT_TAKEN
+};
+
 /* Lifetimes are compared in event numbers, which costs no look-up per block. */
 typedef struct
 {
@@ -28,8 +35,8 @@ typedef struct
   TlEventRange freed[2];
   guint32 first_block; /* no block outside these two matches */
   guint32 end_block;
-  guint8 *contexts;
-  GArray *pages; /* for a rule about paging, the TlSwap pointers by address */
+  guint8 *contexts; /* TL_CONTEXT_ values */
+  GArray *pages;    /* for a rule about paging, the TlSwap pointers by address */
 } TlBlockSelection;
 
 gboolean tl_block_selection_check (const TlQuery *query, GError **error);
@@ -48,9 +55,9 @@ tl_run_takes_memory_event (const TlRun *run, guint32 event)
          || tl_when_contains (&run->when, tl_snapshot_get_memory_time (run->snapshot, event));
 }
 
-/* Returns a bit for each of the rule's lifetimes that the block has, or 0 if it is not taken. */
+/* Returns a bit for each of the rule's lifetimes that the block has, or 0 if more than --heap excludes it. */
 static inline guint
-tl_block_selection_match (const TlBlockSelection *self, const TlBlock *block)
+tl_block_selection_match_any_heap (const TlBlockSelection *self, const TlBlock *block)
 {
   guint32 freed = tl_block_get_free_event (block, self->run->snapshot);
   guint found = 0;
@@ -64,6 +71,13 @@ tl_block_selection_match (const TlBlockSelection *self, const TlBlock *block)
                  && (self->pages == NULL || tl_block_selection_is_paged (self, block))
              ? found
              : 0;
+}
+
+static inline guint
+tl_block_selection_match (const TlBlockSelection *self, const TlBlock *block)
+{
+  return self->contexts[block->context] == TL_CONTEXT_TAKEN ? tl_block_selection_match_any_heap (self, block)
+                                                            : 0;
 }
 
 typedef enum

@@ -9,8 +9,9 @@
 #include "reports/tl-moment.h"
 #include "reports/tl-spikes.h"
 
-/* A change that most rows share gets a remark from this size, as a logarithm. */
+/* A change that most rows share gets a remark if the machine may be its cause. These are logarithms. */
 #define LEAST_COMMON 0.1
+#define MOST_COMMON 0.6
 
 /* Runs whose lengths differ by more get a remark. */
 #define LIKE_LENGTHS 1.1
@@ -110,8 +111,8 @@ tl_comparison_collect (TlTable *table, const TlReport *report, TlSnapshot *const
   g_auto (TlVerdicts) verdicts = { 0 };
   g_auto (TlSpikes) spikes = { 0 };
   const char *wanted = tl_query_get (query, TL_OPTION_METRIC);
-  double ratio = (double) (sides[TL_NEW]->last - sides[TL_NEW]->first + 1)
-                 / (double) (sides[TL_BASE]->last - sides[TL_BASE]->first + 1);
+  double common, ratio = (double) (sides[TL_NEW]->last - sides[TL_NEW]->first + 1)
+                         / (double) (sides[TL_BASE]->last - sides[TL_BASE]->first + 1);
 
   if (!tl_pairs_collect (&pairs, error))
     return FALSE;
@@ -121,12 +122,12 @@ tl_comparison_collect (TlTable *table, const TlReport *report, TlSnapshot *const
     if (wanted == NULL || g_str_equal (wanted, tl_pairs_get_column (&pairs, m)->name))
       add_changes (table, &spikes, m);
 
-  if (fabs (verdicts.common) >= LEAST_COMMON)
+  common = tl_verdicts_get_common_change (&verdicts);
+  if (fabs (common) >= LEAST_COMMON && fabs (common) <= MOST_COMMON)
     tl_table_add_remark (
         table, "%s",
-        verdicts.common > 0
-            ? _ ("Most rows grew together, which a slower or busier machine can also cause.")
-            : _ ("Most rows shrank together, which a faster or quieter machine can also cause."));
+        common > 0 ? _ ("Most rows grew together, which a slower or busier machine can also cause.")
+                   : _ ("Most rows shrank together, which a faster or quieter machine can also cause."));
   if (tl_query_get (query, TL_OPTION_PER) == NULL && MAX (ratio, 1 / ratio) > LIKE_LENGTHS)
     tl_table_add_remark (table,
                          _ ("The new run lasts %.3g times as long as the base. To allow for that, compare "

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "reports/tl-callstack.h"
-#include "reports/tl-subject.h"
+#include "reports/tl-table.h"
 
 G_BEGIN_DECLS
 
@@ -30,6 +30,9 @@ typedef struct
 } TlDetails;
 
 TlDetails *tl_details_new (TlSubject subject, const TlSnapshot *snapshot, const TlFrameFilter *filter);
+
+/* The details of a block that stands for a group begin with the group: row @index of @table. */
+void tl_details_prepend_group (TlDetails *self, const TlTable *table, guint32 index);
 
 /* The trace as a whole: what was lost, what it holds, and how to record what it lacks. */
 TlDetails *tl_details_new_for_trace (const TlSnapshot *snapshot);

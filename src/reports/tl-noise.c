@@ -9,21 +9,27 @@
 #define LEAST_MARGIN log (1.1)
 /* No greater change is called noise, however unsteady the base is. */
 #define WIDEST_NOISE log (4.0 / 3)
-/* With WIDEST_COMMON on top, this is still below a doubling. */
-#define WIDEST_MARGIN log (1.5)
-#define WIDEST_COMMON log (1.25)
-/* For many instances that are all in one phase of the run. */
-#define PHASE_MARGIN log (1.25)
+/* A shared machine can run this much slower for a while, with no sign of that in the other run. */
+#define MACHINE_MARGIN log (1.5)
+/* With enough samples, a change of this size is real whatever the other rows do. */
+#define WIDEST_MARGIN log (1.8)
 /* A slight change is noise below this. */
 #define SLIGHT_MARGIN log (2)
 
 #define FEWEST_INSTANCES 10
-#define FEWEST_IN_PHASE 30
 #define FEWEST_STEPS 4
 
 /* In standard deviations. A profile has many rows, each of which may stray. */
 #define BATCH_DEVIATIONS 2.5
 #define SAMPLE_DEVIATIONS 3.5
+
+/* Runs differ from each other far more than the batches of one do. So without a control, only a very steady
+ * base narrows MACHINE_MARGIN. */
+#define RUN_DEVIATIONS 100
+
+/* Code differs in how much a busy machine slows it, so a row may follow the others by more or by less. */
+#define MOST_FOLLOWING 1.5
+#define LEAST_FOLLOWING 0.5
 
 /* The median distance between two normal values, in standard deviations. */
 #define MEDIAN_DISTANCE 0.954
@@ -34,28 +40,16 @@ compare_doubles (const void *a, const void *b)
   return TL_COMPARE (*(const double *) a, *(const double *) b);
 }
 
-static TlMargins
-make_margins (double sure)
-{
-  return (TlMargins){ MIN (sure, WIDEST_NOISE), sure };
-}
-
 double
 tl_log_ratio (double base, double new)
 {
   return base == new ? 0 : base > 0 && new > 0 ? log (new / base) : copysign (INFINITY, new - base);
 }
 
-TlMargins
-tl_margins_for_thin_evidence (void)
-{
-  return (TlMargins){ LEAST_MARGIN, WIDEST_MARGIN };
-}
-
 /* The steps between neighbouring batches show the drift. Their median ignores the few large steps at which
  * the program enters another phase. */
-TlMargins
-tl_margins_for_batches (const double values[TL_N_BATCHES], double n_instances)
+double
+tl_measure_drift (const double values[TL_N_BATCHES])
 {
   double steps[TL_N_BATCHES], previous = NAN;
   guint n_steps = 0;
@@ -67,52 +61,70 @@ tl_margins_for_batches (const double values[TL_N_BATCHES], double n_instances)
           steps[n_steps++] = fabs (tl_log_ratio (previous, values[i]));
         previous = values[i];
       }
-  if (n_instances < FEWEST_INSTANCES || (n_steps < FEWEST_STEPS && n_instances < FEWEST_IN_PHASE))
-    return tl_margins_for_thin_evidence ();
-  if (n_steps < FEWEST_STEPS)
-    return (TlMargins){ LEAST_MARGIN, PHASE_MARGIN };
-
   qsort (steps, n_steps, sizeof *steps, compare_doubles);
-  return make_margins (
-      MIN (hypot (LEAST_MARGIN, BATCH_DEVIATIONS * steps[n_steps / 2] / MEDIAN_DISTANCE), WIDEST_MARGIN));
-}
-
-/* The square root of a Poisson count has a standard deviation of a half, whatever the count. */
-TlMargins
-tl_margins_for_samples (double n_samples, gboolean is_higher)
-{
-  double step = SAMPLE_DEVIATIONS * G_SQRT2 / 2 / sqrt (n_samples);
-
-  return make_margins (hypot (LEAST_MARGIN, is_higher ? 2 * log1p (step) : -2 * log1p (-MIN (step, 1))));
+  return n_steps >= FEWEST_STEPS ? steps[n_steps / 2] / MEDIAN_DISTANCE : NAN;
 }
 
 gboolean
 tl_change_needs_batches (double change)
 {
-  return fabs (change) >= LEAST_MARGIN && fabs (change) < WIDEST_MARGIN + WIDEST_COMMON;
+  return fabs (change) >= LEAST_MARGIN && fabs (change) < WIDEST_MARGIN;
 }
 
 double
-tl_find_common_change (double *changes, guint count)
+tl_find_common_change (double *changes, guint count, double direction)
 {
-  double low, high;
-
-  if (count < 2)
+  if (count == 0)
     return 0;
   qsort (changes, count, sizeof *changes, compare_doubles);
-  low = changes[(count - 1) / 2];
-  high = changes[count / 2];
-  return low > 0 ? MIN (low, WIDEST_COMMON) : high < 0 ? MAX (high, -WIDEST_COMMON) : 0;
+  return changes[(count - (direction < 0)) / 2];
+}
+
+/* How far the value strays by chance within one run, or NAN if that is unknown. The square root of a Poisson
+ * count has a standard deviation of a half, whatever the count. */
+static double
+get_chance (const TlEvidence *evidence)
+{
+  double step = SAMPLE_DEVIATIONS * G_SQRT2 / 2 / sqrt (evidence->n_instances);
+
+  if (evidence->is_sampled)
+    return hypot (LEAST_MARGIN, evidence->change > 0 ? 2 * log1p (step) : -2 * log1p (-MIN (step, 1)));
+  return evidence->n_instances < FEWEST_INSTANCES || isnan (evidence->drift)
+             ? NAN
+             : MIN (hypot (LEAST_MARGIN, BATCH_DEVIATIONS * evidence->drift), MACHINE_MARGIN);
+}
+
+/* The size from which a change is real. */
+static double
+get_margin (const TlEvidence *evidence, double chance)
+{
+  double along =
+      CLAMP (evidence->change > 0 ? evidence->common : -evidence->common, -MACHINE_MARGIN, MACHINE_MARGIN);
+  double margin = MACHINE_MARGIN;
+
+  if (!evidence->follows_speed)
+    return isnan (chance) ? margin : chance;
+  if (evidence->has_control && !isnan (chance))
+    margin = chance + MOST_FOLLOWING * MAX (along, 0);
+  else
+    {
+      if (!evidence->is_sampled && !isnan (chance))
+        margin = MIN (margin, hypot (LEAST_MARGIN, RUN_DEVIATIONS * evidence->drift));
+      margin += LEAST_FOLLOWING * along;
+    }
+  return fmax (MIN (margin, WIDEST_MARGIN), chance);
 }
 
 TlVerdict
-tl_judge (double change, TlMargins margins, double common, gboolean is_slight)
+tl_judge (const TlEvidence *evidence)
 {
-  double size = fabs (change);
+  double size = fabs (evidence->change), chance = get_chance (evidence);
 
-  if (size < (is_slight ? SLIGHT_MARGIN : margins.noise))
+  if (size < (evidence->is_slight ? SLIGHT_MARGIN
+              : isnan (chance)    ? LEAST_MARGIN
+                                  : MIN (chance, WIDEST_NOISE)))
     return TL_VERDICT_NOISE;
-  if (is_slight || size < margins.sure + (change * common > 0 ? fabs (common) : 0))
+  if (evidence->is_slight || size <= get_margin (evidence, chance))
     return TL_VERDICT_UNSURE;
-  return change > 0 ? TL_VERDICT_HIGHER : TL_VERDICT_LOWER;
+  return evidence->change > 0 ? TL_VERDICT_HIGHER : TL_VERDICT_LOWER;
 }

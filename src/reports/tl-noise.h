@@ -1,7 +1,7 @@
 /* Whether a change between two runs stands out from the noise.
  *
- * The margins come from the base run alone. So for one base, a greater change never gets a milder verdict,
- * whatever part of the run it is in. docs/budgets.md gives the rules and their reasons. */
+ * A row's margins come from the base run and from the other rows. So a greater change never gets a milder
+ * verdict, whatever part of the run it is in. docs/budgets.md gives the rules and their reasons. */
 
 #pragma once
 
@@ -22,36 +22,36 @@ typedef enum
   TL_VERDICT_VANISHED
 } TlVerdict;
 
-/* Logarithms of the ratio of two values. Below the first a change is noise, and from the second it is real.
- */
+/* What is known about one value. Changes are natural logarithms of ratios. */
 typedef struct
 {
-  double noise;
-  double sure;
-} TlMargins;
+  double change;
+  gboolean is_slight;     /* too small a part of the run to be sure of */
+  gboolean follows_speed; /* of the machine, as a time does and a count of calls does not */
+
+  gboolean is_sampled;
+  double n_instances; /* or samples, in the base */
+  double drift;       /* see tl_measure_drift(); NAN if unknown */
+
+  /* How other rows changed. With @has_control they ran in the same part of the run, on the same machine
+   * state. */
+  double common;
+  gboolean has_control;
+} TlEvidence;
+
+TlVerdict tl_judge (const TlEvidence *evidence);
 
 /* The natural logarithm of @new over @base, which is infinite if one of them is 0. */
 double tl_log_ratio (double base, double new);
 
-/* For a value with too few instances to show how it varies. No time has wider margins. */
-TlMargins tl_margins_for_thin_evidence (void);
-
-/* @values has one for each batch of the base run, such as the time per instance, or NAN where there is none.
- */
-TlMargins tl_margins_for_batches (const double values[TL_N_BATCHES], double n_instances);
-
-/* For a value that was measured with @n_samples in the base run. Its margins depend on the direction. */
-TlMargins tl_margins_for_samples (double n_samples, gboolean is_higher);
-
-/* Whether the margins that batches give could alter the verdict of tl_margins_for_thin_evidence(). */
+/* Whether the drift or a control could alter the verdict on @change. */
 gboolean tl_change_needs_batches (double change);
 
-/* The part of their changes that most of @changes have in common, as when the whole machine is slower.
- * It sorts them. */
-double tl_find_common_change (double *changes, guint count);
+/* The standard deviation of the logarithm of @values, which has one for each batch of a run, or NAN where
+ * there is none. Returns NAN if there are too few. */
+double tl_measure_drift (const double values[TL_N_BATCHES]);
 
-/* @change and @common are logarithms. A change that @is_slight is too small a part of the run to be sure of.
- */
-TlVerdict tl_judge (double change, TlMargins margins, double common, gboolean is_slight);
+/* The median of @changes, which it sorts. Of two middle ones, it takes the one further in @direction. */
+double tl_find_common_change (double *changes, guint count, double direction);
 
 G_END_DECLS

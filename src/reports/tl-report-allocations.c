@@ -71,7 +71,7 @@ fill (const TlTable *table, gconstpointer data, TlRow *row)
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
 {
-  return (TlSubject){ TL_SUBJECT_BLOCK, ((const Item *) item)->sum.largest };
+  return (TlSubject){ TL_SUBJECT_BLOCK, ((const Item *) item)->sum.largest, .is_longest = TRUE };
 }
 
 static gboolean

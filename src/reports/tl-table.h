@@ -19,8 +19,7 @@ typedef enum
   TL_COLUMN_DEPTH = 1 << 4,     /* the rows are a tree, depth first */
   TL_COLUMN_PROSE = 1 << 5,     /* whole sentences, which need room */
   TL_COLUMN_STATISTIC = 1 << 6, /* a metric that does not add up, such as a median */
-  TL_COLUMN_TAIL = 1 << 7,      /* a statistic that few instances decide, such as a high percentile */
-  TL_COLUMN_EXTREME = 1 << 8,   /* a statistic that one instance decides */
+  TL_COLUMN_DEPENDENT = 1 << 7, /* a statistic that one instance or another row can move, such as a maximum */
 } TlColumnFlags;
 
 typedef enum
@@ -143,7 +142,8 @@ tl_row_get (const TlRow *row, const TlTable *table, const char *column)
 {
   int index = tl_schema_find_column (table->schema, column);
 
-  return index >= 0 ? row->cells[index] : TL_NULL_CELL;
+  g_assert (index >= 0);
+  return row->cells[index];
 }
 
 void tl_row_clear (TlRow *row);

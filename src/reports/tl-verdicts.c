@@ -5,6 +5,14 @@
 #include "base/tl-pages.h"
 #include "reports/tl-moment.h"
 
+/* Two rows ran together if this share of their time is in the same batches. */
+#define LEAST_OVERLAP 0.5
+#define FEWEST_CONTROLS 2
+#define MAX_MAJOR_ROWS 101
+
+/* From this ratio, a change in a percentile is real even if no total changes with it. */
+#define PERCENTILE_MARGIN 2.5
+
 static double
 get_log_change (const TlPairs *pairs, const TlPair *pair, guint metric)
 {
@@ -73,30 +81,106 @@ is_slight (const TlVerdicts *self, guint32 index, guint metric)
   return tl_verdicts_get_impact (self, index, metric) < TL_SLIGHT_SHARE * self->total;
 }
 
-static TlMargins
-get_margins (const TlVerdicts *self, guint32 index, guint metric, double change)
+static const double *
+get_batch_values (const TlVerdicts *self, guint32 index, guint batch)
+{
+  return self->batches[batch] + (gsize) (self->slots[index] - 1) * self->pairs->n_metrics;
+}
+
+static double
+get_drift (const TlVerdicts *self, guint32 index, guint metric)
 {
   const TlPairs *pairs = self->pairs;
-  double n_instances = count_instances (pairs, tl_pairs_get (pairs, index), metric, TL_BASE);
   double values[TL_N_BATCHES];
-
-  if (pairs->report->is_sampled)
-    return tl_margins_for_samples (n_instances, change > 0);
-  if (self->slots[index] == 0
-      || tl_pairs_get_column (pairs, metric)->flags & (TL_COLUMN_TAIL | TL_COLUMN_EXTREME))
-    return tl_margins_for_thin_evidence ();
 
   /* A time per instance stays the same when the program does more or less of the work. */
   for (guint i = 0; i < TL_N_BATCHES; i++)
     {
-      const double *batch = self->batches[i] + (gsize) (self->slots[index] - 1) * pairs->n_metrics;
+      const double *batch = get_batch_values (self, index, i);
 
       values[i] = batch[find_counter (pairs, metric)] == 0 ? NAN
                   : is_count (pairs, metric)               ? batch[metric] / self->shares[i]
                   : tl_pairs_adds_up (pairs, metric) ? batch[metric] / batch[find_counter (pairs, metric)]
                                                      : batch[metric];
     }
-  return tl_margins_for_batches (values, n_instances);
+  return tl_measure_drift (values);
+}
+
+static double
+get_batch_share (const TlVerdicts *self, guint32 index, guint metric, guint batch)
+{
+  return fmax (
+      get_batch_values (self, index, batch)[metric]
+          / tl_cell_to_double (tl_pairs_get (self->pairs, index)->values[metric * TL_N_SIDES + TL_BASE]),
+      0);
+}
+
+static gboolean
+ran_together (const TlVerdicts *self, guint32 index, guint metric, guint32 other)
+{
+  double overlap = 0;
+
+  for (guint i = 0; self->slots[index] != 0 && i < TL_N_BATCHES; i++)
+    overlap += MIN (get_batch_share (self, index, metric, i), get_batch_share (self, other, 0, i));
+  return overlap >= LEAST_OVERLAP;
+}
+
+/* The rows that ran beside this one show how fast the machine was then. Without enough of them, all rows give
+ * a hint. */
+static void
+compare_with_others (const TlVerdicts *self, guint32 index, guint metric, TlEvidence *evidence)
+{
+  const TlPairs *pairs = self->pairs;
+  gboolean adds_up = tl_pairs_adds_up (pairs, metric);
+  double all[MAX_MAJOR_ROWS], together[MAX_MAJOR_ROWS];
+  guint n_all = 0, n_together = 0;
+
+  for (guint i = 0; i < self->major->len; i++)
+    {
+      guint32 other = g_array_index (self->major, guint32, i);
+
+      if (other == index || !tl_pairs_get (pairs, other)->is_in[TL_NEW])
+        continue;
+      all[n_all++] = get_log_change (pairs, tl_pairs_get (pairs, other), adds_up ? 0 : metric);
+      if (ran_together (self, index, adds_up ? metric : 0, other))
+        together[n_together++] = all[n_all - 1];
+    }
+  evidence->has_control = n_together >= FEWEST_CONTROLS;
+  evidence->common = evidence->has_control ? tl_find_common_change (together, n_together, evidence->change)
+                                           : tl_find_common_change (all, n_all, evidence->change);
+}
+
+static TlVerdict
+judge (const TlVerdicts *self, guint32 index, guint metric)
+{
+  const TlPairs *pairs = self->pairs;
+  const TlPair *pair = tl_pairs_get (pairs, index);
+  TlEvidence evidence = { get_log_change (pairs, pair, metric),
+                          is_slight (self, index, metric),
+                          pairs->report->is_sampled || !is_count (pairs, metric),
+                          pairs->report->is_sampled,
+                          count_instances (pairs, pair, metric, TL_BASE),
+                          self->slots[index] != 0 ? get_drift (self, index, metric) : NAN };
+
+  /* A function that has no sample of its own in the base is judged as if it had one. */
+  if (evidence.is_sampled && evidence.n_instances == 0)
+    {
+      evidence.n_instances = 1;
+      evidence.change = log1p (count_instances (pairs, pair, metric, TL_NEW));
+    }
+  if (!evidence.is_slight && tl_change_needs_batches (evidence.change))
+    compare_with_others (self, index, metric, &evidence);
+  return tl_judge (&evidence);
+}
+
+static gboolean
+has_total_with (const TlVerdicts *self, guint32 index, TlVerdict verdict)
+{
+  for (guint m = 0; m < self->pairs->n_metrics; m++)
+    if ((m == 0 || (tl_pairs_adds_up (self->pairs, m) && is_like_lead (self->pairs, m)))
+        && judge (self, index, m) == verdict)
+      return TRUE;
+  return FALSE;
 }
 
 TlVerdict
@@ -105,9 +189,6 @@ tl_verdicts_get (const TlVerdicts *self, guint32 index, guint metric)
   const TlPairs *pairs = self->pairs;
   const TlPair *pair = tl_pairs_get (pairs, index);
   TlColumnFlags flags = tl_pairs_get_column (pairs, metric)->flags;
-  double change = get_log_change (pairs, pair, metric);
-  gboolean follows_speed =
-      pairs->report->is_sampled ? tl_pairs_adds_up (pairs, metric) : !is_count (pairs, metric);
   TlVerdict verdict;
 
   if (!pair->is_in[TL_BASE] || !pair->is_in[TL_NEW])
@@ -116,19 +197,28 @@ tl_verdicts_get (const TlVerdicts *self, guint32 index, guint metric)
       || pair->values[metric * TL_N_SIDES + TL_NEW].kind == TL_CELL_NULL)
     return TL_VERDICT_NONE;
 
-  /* A function that had no sample of its own is judged as if it had one. */
-  if (pairs->report->is_sampled && isinf (change) && change > 0)
-    return tl_judge (log1p (count_instances (pairs, pair, metric, TL_NEW)), tl_margins_for_samples (1, TRUE),
-                     0, is_slight (self, index, metric));
-
-  verdict = tl_judge (change, get_margins (self, index, metric, change), follows_speed ? self->common : 0,
-                      is_slight (self, index, metric));
-
-  /* One interruption makes an extreme, and a few a tail. Such a change is real only beside one in the bulk.
-   */
-  if (flags & TL_COLUMN_EXTREME && verdict > TL_VERDICT_UNSURE && verdict != tl_verdicts_get (self, index, 0))
+  verdict = judge (self, index, metric);
+  /* One interruption makes a maximum, and a median leaps when the machine is slow for half of the run. */
+  if (verdict > TL_VERDICT_UNSURE && flags & TL_COLUMN_STATISTIC
+      && (flags & TL_COLUMN_DEPENDENT
+          || fabs (get_log_change (pairs, pair, metric)) < log (PERCENTILE_MARGIN))
+      && !has_total_with (self, index, verdict))
     return TL_VERDICT_UNSURE;
   return verdict;
+}
+
+double
+tl_verdicts_get_common_change (const TlVerdicts *self)
+{
+  double changes[MAX_MAJOR_ROWS];
+  guint count = self->major->len;
+
+  for (guint i = 0; i < count; i++)
+    changes[i] =
+        get_log_change (self->pairs, tl_pairs_get (self->pairs, g_array_index (self->major, guint32, i)), 0);
+  return count <= FEWEST_CONTROLS ? 0
+                                  : MAX (tl_find_common_change (changes, count, -1), 0)
+                                        + MIN (tl_find_common_change (changes, count, 1), 0);
 }
 
 /* Batches have equal numbers of frames, or without enough frames equal lengths. Returns the share of the
@@ -168,6 +258,10 @@ measure_batches (TlVerdicts *self)
           && !is_slight (self, i, m))
         self->slots[i] = ++n_slots;
 
+  for (guint i = 0; n_slots > 0 && i < self->major->len; i++)
+    if (self->slots[g_array_index (self->major, guint32, i)] == 0)
+      self->slots[g_array_index (self->major, guint32, i)] = ++n_slots;
+
   for (guint i = 0; n_slots > 0 && i < TL_N_BATCHES; i++)
     {
       self->shares[i] = get_batch (pairs->sides[TL_BASE], range, i, &span);
@@ -178,8 +272,8 @@ measure_batches (TlVerdicts *self)
 TlVerdicts
 tl_verdicts_make (TlPairs *pairs)
 {
-  TlVerdicts self = { pairs, .slots = tl_pages_new (guint32, pairs->pairs.len) };
-  g_autoptr (GArray) changes = g_array_new (FALSE, FALSE, sizeof (double));
+  TlVerdicts self = { pairs, .major = g_array_new (FALSE, FALSE, sizeof (guint32)),
+                      tl_pages_new (guint32, pairs->pairs.len) };
 
   if (!pairs->report->is_noisy)
     return self;
@@ -191,19 +285,17 @@ tl_verdicts_make (TlPairs *pairs)
       self.total += value;
       self.matched_total += tl_pairs_get (pairs, i)->is_matched ? value : 0;
     }
-  for (guint32 i = 0; self.total > 0 && i < pairs->pairs.len; i++)
+  for (guint32 i = 0; self.total > 0 && self.major->len < MAX_MAJOR_ROWS && i < pairs->pairs.len; i++)
     if (tl_pairs_get_number (pairs, tl_pairs_get (pairs, i), 0, TL_BASE) >= TL_SLIGHT_SHARE * self.total)
-      g_array_append_vals (changes, &(double){ get_log_change (pairs, tl_pairs_get (pairs, i), 0) }, 1);
-  self.common = tl_find_common_change ((double *) (gpointer) changes->data, changes->len);
-
-  if (!pairs->report->is_sampled)
-    measure_batches (&self);
+      g_array_append_val (self.major, i);
+  measure_batches (&self);
   return self;
 }
 
 void
 tl_verdicts_clear (TlVerdicts *self)
 {
+  g_clear_pointer (&self->major, g_array_unref);
   tl_pages_free (self->slots);
   for (guint i = 0; i < TL_N_BATCHES; i++)
     g_free (self->batches[i]);

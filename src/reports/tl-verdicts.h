@@ -15,7 +15,7 @@ typedef struct
   TlPairs *pairs;
   double total; /* of the lead metric in the base; 0 if that does not add up */
   double matched_total;
-  double common; /* see tl_find_common_change() */
+  GArray *major; /* of guint32: the pairs with at least TL_SLIGHT_SHARE of that total */
 
   guint32 *slots; /* by pair, for those whose batches were measured */
   double *batches[TL_N_BATCHES];
@@ -28,6 +28,9 @@ void tl_verdicts_clear (TlVerdicts *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlVerdicts, tl_verdicts_clear)
 
 TlVerdict tl_verdicts_get (const TlVerdicts *self, guint32 pair, guint metric);
+
+/* The change of the lead metric that most major rows reach in one direction, as a logarithm, or 0. */
+double tl_verdicts_get_common_change (const TlVerdicts *self);
 
 /* How much of the run a change amounts to, in the unit of the lead metric. */
 double tl_verdicts_get_impact (const TlVerdicts *self, guint32 pair, guint metric);

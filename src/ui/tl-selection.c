@@ -6,6 +6,7 @@ struct _TlSelection
 
   TlDocument *document;
   TlSubject subject;
+  TlTable *row;
   TlRange row_span; /* while a row is revealed */
   GArray *links;
   TlRange range;
@@ -46,14 +47,37 @@ tl_selection_get_subject (TlSelection *self)
   return self->subject;
 }
 
-void
-tl_selection_set_subject (TlSelection *self, TlSubject subject)
+/* Takes @row, which may be NULL. */
+static void
+select_subject (TlSelection *self, TlSubject subject, TlTable *row)
 {
-  if (tl_subject_equal (self->subject, subject) && self->subject.is_longest == subject.is_longest)
+  g_autoptr (TlTable) previous = self->row;
+
+  self->row = row;
+  if (tl_subject_equal (self->subject, subject) && self->subject.is_longest == subject.is_longest
+      && row == previous)
     return;
   self->subject = subject;
   g_clear_pointer (&self->links, g_array_unref);
   g_signal_emit (self, signals[SUBJECT_CHANGED], 0);
+}
+
+void
+tl_selection_set_subject (TlSelection *self, TlSubject subject)
+{
+  select_subject (self, subject, NULL);
+}
+
+void
+tl_selection_set_row (TlSelection *self, TlTable *table, guint32 index)
+{
+  select_subject (self, tl_table_get_subject (table, index), tl_table_pick (table, &index, 1));
+}
+
+const TlTable *
+tl_selection_get_row (TlSelection *self)
+{
+  return self->row;
 }
 
 const GArray *
@@ -74,10 +98,13 @@ tl_selection_go_to (TlSelection *self, TlSubject subject, TlReveal how)
 }
 
 void
-tl_selection_go_to_row (TlSelection *self, const TlTable *table, guint32 index)
+tl_selection_go_to_row (TlSelection *self, TlTable *table, guint32 index)
 {
+  if (tl_table_get_subject (table, index).kind == TL_SUBJECT_NONE)
+    return;
+  tl_selection_set_row (self, table, index);
   self->row_span = tl_table_get_span (table, index);
-  tl_selection_go_to (self, tl_table_get_subject (table, index), TL_REVEAL_FIT);
+  g_signal_emit (self, signals[REVEAL], 0, TL_REVEAL_FIT);
   self->row_span = (TlRange){ 0 };
 }
 
@@ -214,6 +241,7 @@ tl_selection_finalize (GObject *object)
   g_clear_pointer (&TL_SELECTION (object)->links, g_array_unref);
   tl_query_free (TL_SELECTION (object)->options);
   g_object_unref (TL_SELECTION (object)->document);
+  g_clear_pointer (&TL_SELECTION (object)->row, tl_table_unref);
   G_OBJECT_CLASS (tl_selection_parent_class)->finalize (object);
 }
 
@@ -242,5 +270,7 @@ tl_selection_new (TlDocument *document)
   TlSelection *self = g_object_new (TL_TYPE_SELECTION, NULL);
 
   self->document = g_object_ref (document);
+  /* From the start, so that the Summary and the Profile tab list the same functions. */
+  tl_query_set (self->options, TL_OPTION_INLINES, "yes");
   return self;
 }

@@ -33,8 +33,12 @@ typedef enum
 
 /* Selects @subject, if there is one, and brings it into view. */
 void tl_selection_go_to (TlSelection *self, TlSubject subject, TlReveal how);
-/* Fits a row of @table. */
-void tl_selection_go_to_row (TlSelection *self, const TlTable *table, guint32 index);
+/* Selects the subject of a row, and remembers the row. */
+void tl_selection_set_row (TlSelection *self, TlTable *table, guint32 index);
+/* A table of the one row that the subject was chosen by, or NULL. */
+const TlTable *tl_selection_get_row (TlSelection *self);
+/* Selects a row, and fits it. */
+void tl_selection_go_to_row (TlSelection *self, TlTable *table, guint32 index);
 /* What "reveal" is to show: the time of a row or of the subject, or else the range. */
 TlRange tl_selection_get_span (TlSelection *self);
 

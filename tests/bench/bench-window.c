@@ -39,7 +39,7 @@ end_phase (const char *name)
 static void
 on_painted (GdkFrameClock *clock, TlWindow *window)
 {
-  if (tl_driver_find (window, "TlTimeline") != NULL)
+  if (tl_driver_await (window, "TlTimeline") != NULL)
     g_object_set_data (G_OBJECT (window), "painted", window);
 }
 
@@ -49,8 +49,8 @@ wait_for_table (TlWindow *window, const char *report)
   TlAnswer *answer;
 
   gtk_widget_activate_action (GTK_WIDGET (window), "win.show-report", "s", report);
-  WAIT_UNTIL (tl_driver_find (window, report) != NULL);
-  answer = tl_table_view_get_answer (tl_driver_find (window, report));
+  tl_driver_await (window, report);
+  answer = tl_table_view_get_answer (tl_driver_await (window, report));
   WAIT_UNTIL (!tl_answer_is_busy (answer));
 }
 
@@ -81,7 +81,7 @@ use (TlWindow *window)
   end_phase ("listing");
   for (guint column = 2; column < 5; column++)
     {
-      gtk_widget_activate_action (tl_driver_find (window, "slices"), "table.sort", "u", column);
+      gtk_widget_activate_action (tl_driver_await (window, "slices"), "table.sort", "u", column);
       wait_for_table (window, "slices");
     }
   end_phase ("sorting");

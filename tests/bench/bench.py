@@ -200,8 +200,12 @@ def bench_profile():
         compare({'report call-tree': [CLI, 'report', 'call-tree', data, '--inlines=no'], 'perf, tree': peer}, 3)
 
 
+def ask(*arguments):
+    return json.loads(subprocess.run([CLI, *arguments, '--format=json'], capture_output=True).stdout)
+
+
 def count_of(trace, key):
-    return json.loads(subprocess.run([CLI, 'info', trace, '--format=json'], capture_output=True).stdout)[key]
+    return ask('info', trace)[key]
 
 
 def generate_json(megabytes):
@@ -232,18 +236,36 @@ def bench_ctf():
     compare({'babeltrace2': ['babeltrace2', '-o', 'dummy', trace], 'info': [CLI, 'info', trace]}, 10)
 
 
+def record_workload(mode, folder, side, *doubled):
+    """Returns the report that suits the mode, and a trace of one run."""
+    trace, workload = Path(folder, side), BUILD / 'tests/workload'
+    if mode == 'samples':
+        subprocess.run(['perf', 'record', '-q', '-N', '-e', 'cpu-clock', '-F', '4000', '-g', '-o', trace, workload,
+                        'batch', *doubled], stdout=subprocess.DEVNULL, check=True)
+        return 'profile', trace
+    script = subprocess.run([workload, mode, *doubled], stdout=subprocess.PIPE, check=True).stdout
+    trace.write_bytes(subprocess.run([BUILD / 'tests/tracelathe-script'], input=script, stdout=subprocess.PIPE,
+                                     check=True).stdout)
+    return 'timers', trace
+
+
 def bench_alarms():
-    """Counts the pairs of unchanged runs of the demo in which any time stands out from the noise."""
-    alarms = 0
-    with tempfile.TemporaryDirectory() as folder:
-        traces = [f'{folder}/{side}.utrace' for side in ('base', 'new')]
-        for _ in range(20):
-            for trace in traces:
-                subprocess.run([BUILD / 'tests/tracelathe-demo', trace, ROOT / 'README.md'], check=True)
-            rows = [row for name in ('timers', 'frame-stats', 'files', 'allocations') for row in json.loads(
-                subprocess.run([CLI, 'compare', name, *traces, '--format=json'], capture_output=True).stdout)]
-            alarms += any(row['verdict'] not in (None, 'noise') for row in rows)
-    print(f'  {alarms} of 20 pairs raise an alarm')
+    """Compares 20 pairs of unchanged runs, and 20 in which a function that takes 5% of the run does twice its work."""
+    build('tests/workload')
+    planted = ['read_level', 'build_meshes', 'animate', 'collect_garbage']
+    for mode in 'frames', 'batch', 'samples':
+        alarms = unsure = caught = 0
+        for name in planted * 5:
+            with tempfile.TemporaryDirectory() as folder:
+                report, base = record_workload(mode, folder, 'base')
+                same, slower = record_workload(mode, folder, 'same')[1], record_workload(mode, folder, 'slow', name)[1]
+                rows = [row for each in [report] + ['frame-stats'] * (mode == 'frames')
+                        for row in ask('compare', each, base, same)]
+                alarms += any(row['verdict'] in ('higher', 'lower') for row in rows)
+                unsure += any(row['verdict'] == 'cannot tell' and row['metric'] in ('self_ns', 'weight') for row in rows)
+                caught += all(ask('compare', report, *pair, f'--match={name}')[0]['verdict'] == verdict
+                              for pair, verdict in (((base, slower), 'higher'), ((slower, base), 'lower')))
+        print(f'  {mode:8} unchanged: {alarms} of 20 raise an alarm, {unsure} cannot tell; doubled: {caught} of 20 caught')
 
 
 def bench_symbols(*binaries):

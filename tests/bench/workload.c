@@ -1,43 +1,35 @@
-/* A program with phases for bench.py: it loads, plays in frames, and saves. Each function is a timer too.
- *
- * Usage: workload TRACE frames|batch [FUNCTION]. FUNCTION does twice its work. */
+/* workload frames|batch [FUNCTION]: a program with phases, which loads, plays and saves. FUNCTION does twice
+ * its work. Each function is a timer too, printed for tracelathe-script. */
 
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 
-/* In thousandths of a run of about a second. */
+/* A share is a thousandth of a run of about a second. */
 #define STEPS_PER_SHARE 300000L
 #define N_FRAMES 200
 
-static FILE *trace;
 static const char *doubled = "";
 static volatile double value = 1;
 
-static double
-read_microseconds (void)
+static void
+print_event (char letter, const char *name)
 {
+  static long start;
   struct timespec now;
 
   clock_gettime (CLOCK_MONOTONIC, &now);
-  return (double) now.tv_sec * 1e6 + (double) now.tv_nsec / 1e3;
-}
-
-static void
-write_slice (const char *name, const char *category, double start)
-{
-  fprintf (trace,
-           "{\"ph\":\"X\",\"pid\":1,\"tid\":1,\"cat\":\"%s\",\"name\":\"%s\",\"ts\":%.3f,\"dur\":%.3f},\n",
-           category, name, start, read_microseconds () - start);
+  start = start != 0 ? start : now.tv_sec;
+  printf ("%c 0 %ld %s\n", letter, (now.tv_sec - start) * 1000000000 + now.tv_nsec, name);
 }
 
 #define DEFINE_WORK(name)                                                                                    \
   __attribute__ ((noinline)) static void name (long steps)                                                   \
   {                                                                                                          \
-    double start = read_microseconds ();                                                                     \
+    print_event ('B', #name);                                                                                \
     for (long i = strcmp (doubled, #name) == 0 ? -steps : 0; i < steps; i++)                                 \
       value = value * 1.0000001 + 1e-9;                                                                      \
-    write_slice (#name, "work", start);                                                                      \
+    print_event ('E', "");                                                                                   \
   }
 
 DEFINE_WORK (read_level)
@@ -51,31 +43,24 @@ DEFINE_WORK (save_game)
 int
 main (int argc, char **argv)
 {
-  if (argc < 3 || (trace = fopen (argv[1], "w")) == NULL)
-    return 2;
-  doubled = argc > 3 ? argv[3] : "";
-  fputs ("[\n", trace);
+  int has_frames = argc > 1 && strcmp (argv[1], "frames") == 0;
 
+  doubled = argc > 2 ? argv[2] : "";
   read_level (50 * STEPS_PER_SHARE);
   for (int i = 0; i < 50; i++)
     build_meshes (STEPS_PER_SHARE);
   for (int i = 0; i < N_FRAMES; i++)
     {
-      double start = read_microseconds ();
-      char name[32];
-
+      if (has_frames)
+        print_event ('F', "");
       simulate (300 * STEPS_PER_SHARE / N_FRAMES);
       animate (50 * STEPS_PER_SHARE / N_FRAMES);
       render (400 * STEPS_PER_SHARE / N_FRAMES);
       if (i % 40 == 20)
         collect_garbage (10 * STEPS_PER_SHARE);
-      snprintf (name, sizeof name, "ProfilerStep#%d", i);
-      if (strcmp (argv[2], "frames") == 0)
-        write_slice (name, "user_annotation", start);
+      if (has_frames)
+        print_event ('f', "");
     }
   save_game (100 * STEPS_PER_SHARE);
-
-  fputs ("{\"ph\":\"M\",\"pid\":1,\"tid\":1,\"name\":\"thread_name\",\"args\":{\"name\":\"main\"}}]\n",
-         trace);
-  return fclose (trace) != 0;
+  return 0;
 }

@@ -130,10 +130,10 @@ test_reads_of_any_size (gconstpointer format)
 static const char *const listings[][2] = {
   { "slices", "start_ns duration_ns" },
   { "marks", "time_ns text" },
-  { "logs", "time_ns message" },
+  { "logs", "time_ns text" },
   { "counters", "time_ns value" },
   { "samples", "time_ns address" },
-  { "file-ops", "start_ns op bytes" },
+  { "file-ops", "start_ns op actual_size" },
   { "gpu-ops", "start_ns kind duration_ns" },
 };
 

@@ -47,6 +47,14 @@ tl_driver_find (gpointer widget, const char *text)
   return found;
 }
 
+gpointer
+tl_driver_await (gpointer parent, const char *text)
+{
+  g_assert_nonnull (parent);
+  WAIT_UNTIL (tl_driver_find (parent, text) != NULL);
+  return tl_driver_find (parent, text);
+}
+
 void
 tl_driver_send (const char *format, ...)
 {
@@ -88,10 +96,9 @@ tl_driver_click (gpointer widget, double x, double y)
 void
 tl_driver_click_text (gpointer parent, const char *text)
 {
-  WAIT_UNTIL (tl_driver_find (parent, text) != NULL);
+  tl_driver_await (parent, text);
   tl_driver_settle ();
-  WAIT_UNTIL (tl_driver_find (parent, text) != NULL);
-  tl_driver_click (tl_driver_find (parent, text), 12, 10);
+  tl_driver_click (tl_driver_await (parent, text), 12, 10);
 }
 
 TlWindow *
@@ -104,6 +111,7 @@ tl_driver_open (GApplication *application, const char *folder, const char *name)
   WAIT_UNTIL (tl_window_get_document (window) == NULL
               || (!tl_document_is_loading (tl_window_get_document (window))
                   && !tl_document_is_resolving (tl_window_get_document (window))));
+  WAIT_UNTIL (gtk_widget_get_mapped (GTK_WIDGET (window)) && gtk_widget_get_width (GTK_WIDGET (window)) > 0);
   return window;
 }
 

@@ -17,6 +17,9 @@ void tl_driver_settle (void);
 /* Finds a widget in view by its name or its type's, or a label or cell by part of its text. */
 gpointer tl_driver_find (gpointer widget, const char *text);
 
+/* Waits until tl_driver_find() finds it. A widget is in view only once the window has been laid out. */
+gpointer tl_driver_await (gpointer parent, const char *text);
+
 /* Whether the part of the window that tl_driver_find() finds has @text. */
 gboolean tl_driver_shows (TlWindow *window, const char *part, const char *text);
 

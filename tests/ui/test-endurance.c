@@ -35,7 +35,7 @@ check_picture (TlWindow *window)
   tl_driver_send ("key ctrl+a");
   tl_driver_send ("type %s", path);
   tl_driver_send ("key Return");
-  WAIT_UNTIL (tl_driver_find (window, "Saved “picture.svg”") != NULL);
+  tl_driver_await (window, "Saved “picture.svg”");
   g_assert_true (g_file_get_contents (path, &picture, NULL, NULL));
   g_assert_true (g_markup_parse_context_parse (parser, picture, -1, NULL));
   g_assert_null (strstr (picture, "<b>"));

@@ -67,7 +67,7 @@ test_welcome (void)
   close_all ();
 
   g_application_activate (application);
-  WAIT_UNTIL (tl_driver_find (tl_driver_find (get_window (), "TlWelcome"), "demo.utrace") != NULL);
+  WAIT_UNTIL (tl_driver_find (tl_driver_await (get_window (), "TlWelcome"), "demo.utrace") != NULL);
   tl_driver_click_text (get_window (), "20260102_030405.utrace");
   wait_for_trace ("20260102_030405.utrace");
   g_assert_cmpuint (count_windows (), ==, 1);
@@ -155,7 +155,7 @@ test_geometry (void)
   gtk_window_set_default_size (get_window (), 1200, 800);
   tl_driver_settle ();
 
-  panels = tl_driver_find (get_window (), "TlPanels");
+  panels = tl_driver_await (get_window (), "TlPanels");
   tl_driver_point_at (panels, 900, -2);
   tl_driver_send ("mousedown 1");
   tl_driver_send ("mousemove_relative -- 0 -150");
@@ -167,7 +167,7 @@ test_geometry (void)
 
   g_application_open (application, &file, 1, "");
   wait_for_trace ("geometry.utrace");
-  panels = tl_driver_find (get_window (), "TlPanels");
+  panels = tl_driver_await (get_window (), "TlPanels");
   g_assert_cmpint (gtk_widget_get_width (panels), ==, width);
   g_assert_cmpint (gtk_widget_get_height (panels), ==, height);
   g_assert_null (tl_driver_find (get_window (), "details"));

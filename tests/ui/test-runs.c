@@ -25,7 +25,7 @@ test_launch (void)
   if (window == NULL)
     return;
   WAIT_UNTIL (tl_driver_shows (window, "summary", "Idle while"));
-  tl_driver_click_text (tl_driver_find (window, "summary"), "batched_matrix");
+  tl_driver_click_text (tl_driver_await (window, "summary"), "batched_matrix");
   WAIT_UNTIL (tl_driver_shows (window, "details", "Launched by")
               && tl_driver_shows (window, "details", "workgroup_x"));
   tl_driver_send ("key j");
@@ -40,13 +40,13 @@ test_threads (void)
   TlWindow *window = tl_driver_open (application, g_getenv ("TRACELATHE_BUILD_DIR"), "tests/demo.utrace");
   GtkMenuButton *button;
 
-  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Timers");
+  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Timers");
   WAIT_UNTIL (tl_driver_shows (window, "timers", "Tick"));
   button = GTK_MENU_BUTTON (
-      gtk_widget_get_ancestor (tl_driver_find (window, "All Threads"), GTK_TYPE_MENU_BUTTON));
+      gtk_widget_get_ancestor (tl_driver_await (window, "All Threads"), GTK_TYPE_MENU_BUTTON));
   gtk_menu_button_popup (button);
-  WAIT_UNTIL (tl_driver_find (window, "RenderThread (") != NULL);
-  gtk_widget_activate (gtk_widget_get_parent (tl_driver_find (window, "RenderThread (")));
+  tl_driver_await (window, "RenderThread (");
+  gtk_widget_activate (gtk_widget_get_parent (tl_driver_await (window, "RenderThread (")));
   WAIT_UNTIL (tl_driver_shows (window, "timers", "Lighting") && !tl_driver_shows (window, "timers", "Tick"));
   gtk_menu_button_popdown (button);
   tl_driver_settle ();

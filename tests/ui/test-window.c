@@ -29,9 +29,9 @@ dup_shared_folder (void)
 static const TlScene *
 get_scene (TlWindow *window)
 {
-  WAIT_UNTIL (tl_driver_find (window, "TlTimeline") != NULL);
+  tl_driver_await (window, "TlTimeline");
   tl_driver_settle ();
-  return tl_timeline_get_scene (tl_driver_find (window, "TlTimeline"));
+  return tl_timeline_get_scene (tl_driver_await (window, "TlTimeline"));
 }
 
 static void
@@ -43,7 +43,7 @@ point_at_slice (TlWindow *window, TlSubject subject)
   guint lane;
 
   row = tl_scene_find_subject (scene, subject, &lane);
-  tl_driver_point_at (tl_driver_find (window, "TlTimeline"),
+  tl_driver_point_at (tl_driver_await (window, "TlTimeline"),
                       tl_scene_time_to_x (scene, slice.start / 2 + slice.end / 2),
                       tl_scene_get_lane_y (scene, row, lane) + 5);
 }
@@ -84,7 +84,7 @@ find_blocking_load (TlWindow *window)
 static gboolean
 timer_has_count (TlWindow *window, const char *name, const char *count)
 {
-  GtkWidget *view = tl_driver_find (window, "timers");
+  GtkWidget *view = tl_driver_await (window, "timers");
   TlAnswer *answer = view != NULL ? tl_table_view_get_answer (view) : NULL;
 
   for (guint32 i = 0; answer != NULL && i < tl_answer_get_n_rows (answer); i++)
@@ -109,7 +109,7 @@ read_clipboard (TlWindow *window)
 {
   char *text = NULL;
 
-  WAIT_UNTIL (tl_driver_find (window, "Copied") != NULL);
+  tl_driver_await (window, "Copied");
   gdk_clipboard_read_text_async (gtk_widget_get_clipboard (GTK_WIDGET (window)), NULL, keep_text, &text);
   WAIT_UNTIL (text != NULL);
   return text;
@@ -172,12 +172,12 @@ test_range (void)
 {
   TlWindow *window = open_demo ();
   const TlScene *scene = get_scene (window);
-  GtkWidget *timeline = tl_driver_find (window, "TlTimeline");
+  GtkWidget *timeline = tl_driver_await (window, "TlTimeline");
   TlRange first = tl_snapshot_get_frame_span (scene->snapshot, TL_FRAME_GAME, 10);
   TlRange last = tl_snapshot_get_frame_span (scene->snapshot, TL_FRAME_GAME, 19);
   g_autofree char *copied = NULL;
 
-  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Timers");
+  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Timers");
   WAIT_UNTIL (timer_has_count (window, "Tick", "60"));
 
   tl_driver_point_at (timeline, tl_scene_time_to_x (scene, first.from / 2 + first.to / 2), 8);
@@ -189,7 +189,7 @@ test_range (void)
   point_at_slice (window, find_blocking_load (window));
   tl_driver_send ("click 1 key Return");
   WAIT_UNTIL (timer_has_count (window, "Tick", "1"));
-  tl_driver_click_text (tl_driver_find (window, "timers"), "BlockingLoad");
+  tl_driver_click_text (tl_driver_await (window, "timers"), "BlockingLoad");
   tl_driver_send ("key ctrl+c");
   copied = read_clipboard (window);
   g_assert_true (g_pattern_match_simple ("Timer\tCount\t*\nBlockingLoad\t1\t*\n", copied));
@@ -207,7 +207,7 @@ test_tracks (void)
   const TlScene *scene = get_scene (window);
   int y = tl_scene_find_thread_row (scene, 0)->y;
 
-  tl_driver_click (tl_driver_find (window, "TlTimeline"), 60,
+  tl_driver_click (tl_driver_await (window, "TlTimeline"), 60,
                    tl_scene_get_lane_y (scene, tl_scene_find_thread_row (scene, 0), 0) + 5);
   WAIT_UNTIL (tl_scene_find_thread_row (scene, 0)->n_lanes == 1);
   tl_driver_send ("key space alt+Down");
@@ -220,7 +220,7 @@ test_tracks (void)
   tl_driver_send ("key shift+h");
   WAIT_UNTIL (tl_scene_find_thread_row (scene, 0)->height > 0);
 
-  tl_driver_click (tl_driver_find (window, "track-filter"), 60, 10);
+  tl_driver_click (tl_driver_await (window, "track-filter"), 60, 10);
   tl_driver_send ("type loading");
   WAIT_UNTIL (tl_scene_find_thread_row (scene, 1)->height == 0
               || tl_scene_find_thread_row (scene, 2)->height == 0);
@@ -241,7 +241,7 @@ test_hitch (void)
 
   window = tl_driver_open (application, folder, "engine-5.8-win64-smoke.utrace");
   tl_driver_click_text (window, "Frame 275");
-  WAIT_UNTIL (tl_driver_find (window, "Frame 275 took") != NULL);
+  tl_driver_await (window, "Frame 275 took");
   tl_driver_click_text (window, "Copy Finding");
   finding = read_clipboard (window);
   g_assert_true (g_pattern_match_simple (
@@ -264,7 +264,7 @@ assert_new_process_has_symbols (const char *folder)
 static void
 filter_panel (TlWindow *window, const char *text)
 {
-  g_object_set (tl_driver_find (tl_driver_find (window, "TlPanels"), "GtkSearchEntry"), "text", text, NULL);
+  g_object_set (tl_driver_await (tl_driver_await (window, "TlPanels"), "GtkSearchEntry"), "text", text, NULL);
 }
 
 static void
@@ -288,22 +288,22 @@ test_game (void)
 
   /* The plug-in under the library's name is another build of it. */
   g_assert_cmpint (symlink (plugin, impostor), ==, 0);
-  gtk_widget_activate_action (tl_driver_find (window, "modules"), "modules.add-folder", "s",
+  gtk_widget_activate_action (tl_driver_await (window, "modules"), "modules.add-folder", "s",
                               g_get_user_cache_dir ());
   WAIT_UNTIL (tl_driver_shows (window, "libSampleGame.so", "Mismatch"));
-  gtk_widget_activate_action (tl_driver_find (window, "modules"), "modules.add-folder", "s", symbols);
+  gtk_widget_activate_action (tl_driver_await (window, "modules"), "modules.add-folder", "s", symbols);
   WAIT_UNTIL (tl_driver_shows (window, "libSampleGame.so", "Loaded"));
-  gtk_widget_activate_action (tl_driver_find (window, "modules"), "modules.save-path", "s", symbols);
+  gtk_widget_activate_action (tl_driver_await (window, "modules"), "modules.save-path", "s", symbols);
 
-  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Memory");
-  tl_driver_click_text (tl_driver_find (tl_driver_find (window, "TlPanels"), "GtkStackSwitcher"), "Blocks");
+  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Memory");
+  tl_driver_click_text (tl_driver_await (tl_driver_await (window, "TlPanels"), "GtkStackSwitcher"), "Blocks");
   WAIT_UNTIL (tl_driver_shows (window, "blocks", "SM_Rock"));
   filter_panel (window, "T_Blätter");
-  WAIT_UNTIL (tl_driver_find (tl_driver_find (window, "blocks"), "SM_Rock") == NULL);
-  tl_driver_click_text (tl_driver_find (window, "blocks"), "T_Blätter");
+  WAIT_UNTIL (tl_driver_find (tl_driver_await (window, "blocks"), "SM_Rock") == NULL);
+  tl_driver_click_text (tl_driver_await (window, "blocks"), "T_Blätter");
   WAIT_UNTIL (tl_driver_shows (window, "details", "/Game/T_Blätter"));
-  g_assert_nonnull (tl_driver_find (tl_driver_find (window, "details"), "game::Texture::load"));
-  g_assert_nonnull (tl_driver_find (tl_driver_find (window, "details"), ", inlined"));
+  g_assert_nonnull (tl_driver_await (tl_driver_await (window, "details"), "game::Texture::load"));
+  g_assert_nonnull (tl_driver_await (tl_driver_await (window, "details"), ", inlined"));
 
   assert_new_process_has_symbols (folder);
   gtk_window_destroy (GTK_WINDOW (window));
@@ -316,13 +316,13 @@ test_demo (void)
 
   WAIT_UNTIL (tl_driver_shows (window, "summary", "WaitForVSync")
               && tl_driver_shows (window, "summary", "Frame 37"));
-  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Memory");
-  tl_driver_click_text (tl_driver_find (tl_driver_find (window, "TlPanels"), "GtkStackSwitcher"), "Blocks");
-  WAIT_UNTIL (tl_driver_find (window, "blocks") != NULL);
-  tl_driver_click_text (tl_driver_find (window, "blocks"), "LoadingThread");
+  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Memory");
+  tl_driver_click_text (tl_driver_await (tl_driver_await (window, "TlPanels"), "GtkStackSwitcher"), "Blocks");
+  tl_driver_await (window, "blocks");
+  tl_driver_click_text (tl_driver_await (window, "blocks"), "LoadingThread");
   WAIT_UNTIL (tl_driver_shows (window, "details", "decode_asset"));
 
-  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Metadata");
+  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Metadata");
   WAIT_UNTIL (tl_driver_shows (window, "metadata-types", "Package")
               && tl_driver_shows (window, "metadata", "Class=Document"));
   gtk_window_destroy (GTK_WINDOW (window));
@@ -335,7 +335,7 @@ test_panels (void)
   GtkWidget *graph;
 
   get_scene (window);
-  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Calls");
+  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Calls");
   WAIT_UNTIL ((graph = tl_driver_find (window, "TlFlameGraph")) != NULL);
   tl_driver_click (graph, 20, 5);
   tl_driver_send ("key Down");
@@ -343,18 +343,18 @@ test_panels (void)
               && tl_driver_shows (window, "details", "The longest instance"));
 
   tl_driver_click_text (window, "Call Tree");
-  tl_driver_click_text (tl_driver_find (window, "call-tree"), "World");
+  tl_driver_click_text (tl_driver_await (window, "call-tree"), "World");
   g_assert_true (tl_driver_shows (window, "call-tree", "Physics"));
   tl_driver_send ("key Left");
   WAIT_UNTIL (!tl_driver_shows (window, "call-tree", "Physics"));
 
-  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Timers");
+  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Timers");
   tl_driver_click_text (window, "Callees");
   WAIT_UNTIL (tl_driver_shows (window, "callees", "Physics"));
 
-  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Log");
+  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Log");
   WAIT_UNTIL (tl_driver_shows (window, "logs", "Entering the forest"));
-  g_object_set (gtk_widget_get_ancestor (tl_driver_find (window, "All Categories"), GTK_TYPE_DROP_DOWN),
+  g_object_set (gtk_widget_get_ancestor (tl_driver_await (window, "All Categories"), GTK_TYPE_DROP_DOWN),
                 "selected", 1, NULL);
   WAIT_UNTIL (tl_driver_shows (window, "logs", "An asset is missing")
               && !tl_driver_shows (window, "logs", "Entering"));
@@ -367,18 +367,18 @@ test_findings (void)
   TlWindow *window = open_demo ();
 
   get_scene (window);
-  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Findings");
+  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Findings");
 
   /* The demo's timing decides their order, and so which are in view. */
   filter_panel (window, "failed");
-  tl_driver_click_text (tl_driver_find (window, "findings"), "1 attempt to open it failed");
+  tl_driver_click_text (tl_driver_await (window, "findings"), "1 attempt to open it failed");
   WAIT_UNTIL (tl_driver_shows (window, "details", "Missing.uasset")
               && tl_driver_shows (window, "details", "BlockingLoad"));
 
   filter_panel (window, "again");
-  tl_driver_click_text (tl_driver_find (window, "findings"), "were read again");
+  tl_driver_click_text (tl_driver_await (window, "findings"), "were read again");
   WAIT_UNTIL (tl_driver_find (window, "file-map") != NULL && tl_driver_shows (window, "details", "Offset"));
-  tl_driver_click (tl_driver_find (window, "file-map"), 2, 2);
+  tl_driver_click (tl_driver_await (window, "file-map"), 2, 2);
   tl_driver_send ("key Right");
   WAIT_UNTIL (tl_driver_shows (window, "details", "LoadingThread"));
   gtk_window_destroy (GTK_WINDOW (window));
@@ -388,7 +388,7 @@ static void
 drag_marker (TlWindow *window, TlSelection *selection, guint marker, TlTime to)
 {
   const TlScene *scene = get_scene (window);
-  GtkWidget *timeline = tl_driver_find (window, "TlTimeline");
+  GtkWidget *timeline = tl_driver_await (window, "TlTimeline");
 
   tl_driver_point_at (
       timeline, tl_scene_time_to_x (scene, tl_selection_get_markers (selection)->times[marker]) + 5, 10);
@@ -405,10 +405,10 @@ test_leak (void)
   TlRows marks = get_scene (window)->snapshot->marks;
   TlSelection *selection;
 
-  tl_driver_click_text (tl_driver_find (window, "TlPanels"), "Memory");
+  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Memory");
   WAIT_UNTIL (tl_driver_shows (window, "allocations", "T_Banner"));
-  selection = tl_answer_get_selection (tl_table_view_get_answer (tl_driver_find (window, "allocations")));
-  g_object_set (gtk_widget_get_ancestor (tl_driver_find (window, "Live at the End"), GTK_TYPE_DROP_DOWN),
+  selection = tl_answer_get_selection (tl_table_view_get_answer (tl_driver_await (window, "allocations")));
+  g_object_set (gtk_widget_get_ancestor (tl_driver_await (window, "Live at the End"), GTK_TYPE_DROP_DOWN),
                 "selected", 2, NULL);
   tl_selection_set_marker (selection, 1, tl_rows_get (marks, TlMark, 0)->time - 100000000);
   WAIT_UNTIL (tl_driver_shows (window, "TlLifetimeBar", "not freed before C")
@@ -446,13 +446,13 @@ test_preferences (void)
 
   for (const char *const *path = (const char *const[]){ "/one", "/two", NULL }; *path != NULL; path++)
     {
-      tl_driver_click (tl_driver_find (paths, "AdwEntryRow"), 200, 30);
+      tl_driver_click (tl_driver_await (paths, "AdwEntryRow"), 200, 30);
       tl_driver_send ("type %s", *path);
       tl_driver_send ("key Return");
     }
   WAIT_UNTIL (has_setting (TL_KEY_SYMBOL_PATHS, "[('/one', true, false), ('/two', true, false)]"));
-  WAIT_UNTIL (tl_driver_find (paths, "Missing") != NULL);
-  tl_driver_click (tl_driver_find (paths, "GtkSwitch"), 10, 10);
+  tl_driver_await (paths, "Missing");
+  tl_driver_click (tl_driver_await (paths, "GtkSwitch"), 10, 10);
   gtk_widget_activate_action (paths, "paths.down", "u", 0);
   WAIT_UNTIL (has_setting (TL_KEY_SYMBOL_PATHS, "[('/two', true, false), ('/one', false, false)]"));
   gtk_widget_activate_action (paths, "paths.remove", "u", 0);
@@ -468,7 +468,7 @@ test_unreadable (void)
 {
   TlWindow *window = tl_driver_open (application, g_getenv ("TRACELATHE_BUILD_DIR"), "<b>missing.utrace");
 
-  WAIT_UNTIL (tl_driver_find (window, "<b>missing.utrace”: it does not exist.") != NULL);
+  tl_driver_await (window, "<b>missing.utrace”: it does not exist.");
   gtk_window_destroy (GTK_WINDOW (window));
 }
 

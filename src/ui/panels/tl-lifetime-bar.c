@@ -40,15 +40,10 @@ update (TlLifetimeBar *self)
 {
   const TlSnapshot *snapshot = tl_selection_get_snapshot (self->selection);
   const TlMarkers *markers = tl_selection_get_markers (self->selection);
-  gint64 resolution = tl_snapshot_get_memory_resolution (snapshot);
-  g_autofree char *step = tl_format_duration (resolution);
-  const char *meaning = markers->count > 0 ? _ (tl_selection_get_rule (self->selection)->meaning) : NULL;
-  g_autofree char *coarseness =
-      resolution > 0 ? g_strdup_printf (_ ("Allocations are timed in steps of about %s."), step)
-                     : g_strdup (_ ("This trace has no times for its allocations."));
-  /* Translators: what a rule takes, then a whole sentence. */
-  g_autofree char *text =
-      meaning != NULL ? g_strdup_printf (_ ("%s. %s"), meaning, coarseness) : g_strdup (coarseness);
+  const char *text = tl_snapshot_get_memory_resolution (snapshot) == 0
+                         ? _ ("This trace has no times for its allocations.")
+                     : markers->count > 0 ? _ (tl_selection_get_rule (self->selection)->meaning)
+                                          : "";
 
   for (guint i = 0; i < TL_N_MARKERS; i++)
     {

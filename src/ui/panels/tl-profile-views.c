@@ -99,7 +99,6 @@ tl_sample_bar_new (TlSelection *selection)
   GtkWidget *events = tl_shared_option_menu_new (selection, TL_OPTION_EVENT, _ ("Event"), NULL);
 
   tl_choice_menu_follow (events, selection, list_events);
-  tl_selection_set_option (selection, TL_OPTION_INLINES, inlining[0].value);
   gtk_box_append (bar, events);
   gtk_box_append (
       bar, tl_shared_option_menu_new (selection, TL_OPTION_INCLUDE_IDLE, _ ("Idle Threads"), idleness));

@@ -19,6 +19,8 @@ struct _TlTableView
 
   GtkColumnView *view;
   GtkLabel *notice;
+  GtkLabel *remark;
+  gboolean shows_remarks;
   GtkWidget *menu;
 };
 

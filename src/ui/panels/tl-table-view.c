@@ -102,26 +102,50 @@ find_name (TlTableView *self, const char *name)
   return GTK_INVALID_LIST_POSITION;
 }
 
+/* In a table of functions, the row of the one that @subject is in. */
+static guint
+find_function (TlTableView *self, TlSubject subject)
+{
+  const TlSourceFrame *wanted = tl_subject_get_frame (subject, self->table->snapshot);
+
+  for (guint i = 0; wanted != NULL && i < MIN (tl_table_get_n_rows (self->table), LONGEST_SEARCHED); i++)
+    {
+      const TlSourceFrame *frame =
+          tl_subject_get_frame (tl_table_get_subject (self->table, i), self->table->snapshot);
+
+      if (frame != NULL && frame->declaration_line == wanted->declaration_line
+          && g_strcmp0 (frame->function, wanted->function) == 0
+          && g_strcmp0 (frame->declaration_file, wanted->declaration_file) == 0)
+        return i;
+    }
+  return GTK_INVALID_LIST_POSITION;
+}
+
 /* Marks the row of what is selected elsewhere. A listing that has none scrolls to its time. */
 static void
 follow_subject (TlTableView *self)
 {
   const TlSnapshot *snapshot = tl_selection_get_snapshot (get_selection (self));
   TlSubject subject = tl_selection_get_subject (get_selection (self));
-  guint found, n_rows;
+  guint found = GTK_INVALID_LIST_POSITION, n_rows;
   TlRange span;
-  gint64 first;
+  gint64 first = -1;
 
   if (self->is_selecting)
     return;
   self->wants_to_follow = self->table == NULL || tl_blank_model_is_growing (self->model)
                           || !gtk_widget_get_mapped (GTK_WIDGET (self));
-  if (self->wants_to_follow || (n_rows = tl_table_get_n_rows (self->table)) == 0
-      || !tl_subject_get_span (subject, snapshot, &span))
+  if (self->wants_to_follow || (n_rows = tl_table_get_n_rows (self->table)) == 0)
     return;
 
-  found = find_name (self, tl_subject_get_shared_name (subject, snapshot));
-  first = find_time (self, span.from);
+  if (tl_subject_get_span (subject, snapshot, &span))
+    {
+      found = find_name (self, tl_subject_get_shared_name (subject, snapshot));
+      first = find_time (self, span.from);
+    }
+  else if (subject.kind == TL_SUBJECT_ADDRESS && tl_answer_get_report (self->answer)->is_sampled
+           && subject.id < self->table->snapshot->addresses.len)
+    found = find_function (self, subject);
   for (gint64 i = first; i >= 0 && i < MIN (first + 64, n_rows) && found == GTK_INVALID_LIST_POSITION; i++)
     if (tl_subject_equal (tl_table_get_subject (self->table, i), subject))
       found = i;
@@ -180,6 +204,16 @@ update_notice (TlTableView *self)
 }
 
 static void
+update_remark (TlTableView *self)
+{
+  const char *text = self->table != NULL ? self->table->source->remark : NULL;
+
+  gtk_label_set_text (self->remark, text != NULL ? text : "");
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->remark), text);
+  gtk_widget_set_visible (GTK_WIDGET (self->remark), text != NULL && self->shows_remarks);
+}
+
+static void
 on_answered (TlTableView *self)
 {
   g_autoptr (TlTable) old = g_steal_pointer (&self->table);
@@ -193,6 +227,7 @@ on_answered (TlTableView *self)
   if (table != NULL && old != NULL && selected != GTK_INVALID_LIST_POSITION)
     mark_row (self, find_again (self, old, selected));
   update_notice (self);
+  update_remark (self);
 
   self->wants_to_follow |= table != NULL && old != NULL && old->snapshot == table->snapshot
                            && old->source != table->source && tl_answer_get_report (self->answer)->is_listing;
@@ -207,7 +242,7 @@ on_rows_selected (TlTableView *self)
   if (self->is_selecting || position == GTK_INVALID_LIST_POSITION)
     return;
   self->is_selecting = TRUE;
-  tl_selection_set_subject (get_selection (self), tl_table_get_subject (self->table, position));
+  tl_selection_set_row (get_selection (self), self->table, position);
   self->is_selecting = FALSE;
 }
 
@@ -276,12 +311,15 @@ tl_table_view_init (TlTableView *self)
   self->wants_to_follow = TRUE;
   self->view = g_object_new (GTK_TYPE_COLUMN_VIEW, "model", self->rows, "reorderable", FALSE, NULL);
   self->notice = g_object_new (GTK_TYPE_LABEL, "label", _ ("Working…"), "wrap", TRUE, NULL);
+  self->remark = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, "visible",
+                               FALSE, "css-classes", (const char *[]){ "location", "remark", NULL }, NULL);
 
   gtk_widget_add_css_class (GTK_WIDGET (self->view), "data-table");
   gtk_widget_add_css_class (GTK_WIDGET (self->notice), "notice");
   gtk_box_append (GTK_BOX (box),
                   g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "vexpand", TRUE, NULL));
   gtk_box_append (GTK_BOX (box), GTK_WIDGET (self->notice));
+  gtk_box_append (GTK_BOX (box), GTK_WIDGET (self->remark));
   adw_bin_set_child (ADW_BIN (self), box);
 
   g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_key), self);
@@ -300,6 +338,8 @@ tl_table_view_new (TlSelection *selection, const char *report, GtkBox *controls)
 {
   TlTableView *self = g_object_new (TL_TYPE_TABLE_VIEW, "name", report, "hexpand", TRUE, NULL);
 
+  /* A table beside the main one would only repeat them. */
+  self->shows_remarks = controls != NULL;
   self->answer = tl_answer_attach (self, selection, report, G_CALLBACK (on_answered));
   if (tl_schema_find_flag (&tl_answer_get_report (self->answer)->schema, TL_COLUMN_DEPTH) >= 0)
     tl_answer_use_outline (self->answer);
