@@ -19,6 +19,9 @@
  * longer. */
 #define N_POINTING_ROWS 4
 
+/* Two spikes within this ratio are the same hitch. */
+#define LIKE 1.25
+
 #define N_NAMED 5
 
 static void
@@ -125,6 +128,7 @@ typedef struct
   double mean;
   double usual;                     /* the mean outside the spikes */
   TlSortItem spikes[TL_MAX_SPIKES]; /* by value, the greatest first */
+  guint n_spikes;
   double values[TL_MAX_SPIKES];
 } Shape;
 
@@ -144,8 +148,30 @@ get_shape (const TlSpikes *self, guint32 index, guint metric, guint side_index)
       shape.spikes[i] = (TlSortItem){ tl_sort_key_from_double (-shape.values[i]), i };
     }
   shape.usual = rest / (side->n_frames - side->n_spikes);
-  tl_sort (shape.spikes, side->n_spikes);
+  tl_sort (shape.spikes, shape.n_spikes = side->n_spikes);
   return shape;
+}
+
+static double
+get_spike (const Shape *shape, guint rank)
+{
+  return rank < shape->n_spikes ? shape->values[shape->spikes[rank].row] : shape->usual;
+}
+
+/* A hitch that both traces have is no part of the change, in whichever frames it falls. */
+static void
+cancel_common_spikes (Shape *a, Shape *b)
+{
+  for (guint i = 0, j = 0; i < a->n_spikes && j < b->n_spikes;)
+    if (get_spike (a, i) > LIKE * get_spike (b, j))
+      i++;
+    else if (get_spike (b, j) > LIKE * get_spike (a, i))
+      j++;
+    else
+      {
+        memmove (&a->spikes[i], &a->spikes[i + 1], (--a->n_spikes - i) * sizeof (TlSortItem));
+        memmove (&b->spikes[j], &b->spikes[j + 1], (--b->n_spikes - j) * sizeof (TlSortItem));
+      }
 }
 
 static char *
@@ -183,19 +209,14 @@ tl_spikes_describe (const TlSpikes *self, guint32 index, guint metric)
   side = &self->sides[higher];
   change = (shapes[higher].mean - shapes[!higher].mean) * side->n_frames;
 
-  /* The spikes of the two traces are set against each other by rank, so that a hitch that both have cancels.
-   */
-  while (found < LEAST_SHARE * change && count < MIN (side->n_spikes, MAX (FEW, side->n_frames / FEW_IN)))
+  cancel_common_spikes (&shapes[TL_BASE], &shapes[TL_NEW]);
+  while (found < LEAST_SHARE * change
+         && count < MIN (shapes[higher].n_spikes, MAX (FEW, side->n_frames / FEW_IN))
+         && get_spike (&shapes[higher], count) > 2 * MAX (shapes[higher].usual, 0))
     {
       guint spike = shapes[higher].spikes[count].row;
-      double value = shapes[higher].values[spike], usual = shapes[higher].usual;
 
-      if (value < 2 * usual || value <= 0)
-        break;
-      found +=
-          value
-          - (count < self->sides[!higher].n_spikes ? shapes[!higher].values[shapes[!higher].spikes[count].row]
-                                                   : usual);
+      found += get_spike (&shapes[higher], count) - get_spike (&shapes[!higher], count);
       frames[count++] = (TlSortItem){ side->frames[spike], side->frames[spike] };
     }
   return change > 0 && found >= LEAST_SHARE * change ? name_frames (frames, count, higher) : NULL;

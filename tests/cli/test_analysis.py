@@ -5,9 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from harness import BUILD, CLI, DEMO, TRACES, ask, main, need_traces, run, same
-
-SMOKE = TRACES / 'utrace/engine-5.8-win64-smoke.utrace'
+from harness import BUILD, CLI, DEMO, SMOKE, ask, main, need_traces, run, same
 
 
 def generate(count):
@@ -66,17 +64,6 @@ def test_log_levels():
     same({row['name']: row['count'] for row in ask('report', 'log-categories', DEMO)},
          {'LogStreaming': 1, 'LogWorld': 2})
     assert '“Warning”' in run('report', 'logs', DEMO, '--level=Warnign', status=2).stderr.decode()
-
-
-def test_real_hitch_is_found_and_explained():
-    need_traces()
-    worst = ask('report', 'worst-frames', SMOKE)
-    same((worst[0]['index'], worst[0]['cause']), (275, 'MDSMassMovementProcessor_0'))
-    same({row['index']: row['phase'] for row in worst if row['duration_ns'] > worst[0]['duration_ns']},
-         {0: 'start-up', 301: 'shutdown'})
-    rows = ask('report', 'frame-excess', SMOKE, '--frame=275')
-    same((rows[0]['name'], rows[0]['thread']), ('MDSMassMovementProcessor_0', 'GameThread'))
-    same([row['own_thread'] for row in rows], sorted((row['own_thread'] for row in rows), reverse=True))
 
 
 def test_full_cache_is_a_clear_error():

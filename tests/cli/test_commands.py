@@ -3,10 +3,11 @@
 import csv
 import gzip
 import io
+import json
 import subprocess
 from pathlib import Path
 
-from harness import BUILD, DEMO, ask, main, run, same
+from harness import BUILD, DEMO, ask, cells, main, run, same
 
 
 def test_unreadable_input_gets_one_sentence():
@@ -45,10 +46,39 @@ def test_cut_trace_warns_or_fails():
     assert b'cut short' in run('info', 'cut', '--strict', status=3).stderr
 
 
+def is_same_cell(text, value):
+    if isinstance(value, float):
+        return float(text) == value
+    return text == ('' if value is None else json.dumps(value) if isinstance(value, (bool, int)) else value)
+
+
 def test_csv_has_the_rows_of_json():
     for name in ask('info', DEMO)['reports']:
-        rows = list(csv.DictReader(io.StringIO(run('report', name, DEMO, '--format=csv').stdout.decode())))
-        same([list(row) for row in rows], [list(row) for row in ask('report', name, DEMO)])
+        texts = list(csv.DictReader(io.StringIO(run('report', name, DEMO, '--format=csv').stdout.decode())))
+        rows = ask('report', name, DEMO)
+        same([list(row) for row in texts], [list(row) for row in rows])
+        same([(name, key, text[key], value) for text, row in zip(texts, rows) for key, value in row.items()
+              if not is_same_cell(text[key], value)], [])
+
+
+def test_sort():
+    rows = ask('report', 'timers', DEMO)
+    for option, column, descends in ('self', 'self_ns', True), ('count:asc', 'count', False), ('name', 'name', False):
+        same([row[column] for row in ask('report', 'timers', DEMO, '--sort', option)],
+             sorted((row[column] for row in rows), reverse=descends))
+
+
+def test_help_has_only_the_options_of_its_command():
+    text = run('dump', '--help').stdout.decode()
+    assert '--strict' in text and '--heap' not in text and '--symbol-path' not in text, text
+    text = run('report', 'allocations', '--help').stdout.decode()
+    assert '--heap' in text and '--period' not in text, text
+
+
+def test_skip_frames():
+    """In demo.c, load_asset calls decode_asset, which allocates."""
+    same(cells(ask('report', 'allocations', DEMO, '--by=function', '--skip-frames=decode_*', '--match=*_asset*'),
+               'name count'), [['load_asset', 10]])
 
 
 def test_demo_is_what_its_source_says():

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import samples
-from harness import CLI, main, same
+from harness import CLI, ask, main, same
 
 MIB = 1 << 20
 IS_SANITIZED = b'libasan' in CLI.read_bytes()
@@ -44,6 +44,37 @@ def test_nesting():
         accept(make(4096))
         refuse(make(100000), '4096')
     refuse(b'[{"args":' + b'[' * MIB, '256 deep')
+
+
+def test_slices_that_all_overlap():
+    accept(events({'ph': phase, 'cat': 'c', 'id': i, 'ts': i + start}
+                  for i in range(10000) for phase, start in (('b', 0), ('e', 20000))))
+    same(ask('report', 'timers', 'trace')[0]['count'], 10000)
+    samples.write_script('trace', (f'R 0 {i} r{i}' for i in range(200000)))
+    same(len(ask('report', 'slices', 'trace')), 200000)
+
+
+def test_arguments():
+    accept(events([{'args': {f'a{i}': i for i in range(255)}}]))
+    refuse(events([{'args': {f'a{i}': i for i in range(256)}}]), '255')
+
+
+def test_depth_of_callstacks():
+    def make(depth):
+        return samples.perf_stream([(9, struct.pack(f'<QIIQQQ{depth}Q', 1, 1, 1, 1, 1, depth, *range(1, depth + 1)))],
+                                   fields=0x127)
+
+    accept(make(4096))
+    refuse(make(5000), '4096')
+
+
+def test_inherited_descriptors():
+    def make(count):
+        return (b''.join(b'1 1.0 open("/f", O_RDONLY) = %d <0.1>\n' % (i + 3) for i in range(count))
+                + b'1 2.0 fork() = 2 <0.1>\n2 3.0 close(3) = 0 <0.1>\n')
+
+    accept(make(4000))
+    refuse(make(5000), '4096 descriptors')
 
 
 def test_threads():

@@ -56,6 +56,13 @@ def test_no_room():
     assert b'can be opened' in recorder.stderr.read() and ask('info', 'live.utrace')['slices'] > 0
 
 
+def test_what_is_no_trace():
+    recorder, address = start()
+    with socket.create_connection(address) as browser:
+        browser.sendall(b'GET / HTTP/1.1\r\n\r\n')
+    same(recorder.wait(60), 3)
+
+
 def test_refusals():
     recorder, (_, port) = start()
     assert b'is in use' in run('record', 'other.utrace', '--port', port, status=3).stderr

@@ -1,4 +1,4 @@
-"""ROCm, Chrome JSON and CTF, against values computed with SQLite, Python and babeltrace2."""
+"""ROCm and Chrome JSON, against values computed with SQLite and Python."""
 
 import collections
 import csv
@@ -17,36 +17,8 @@ import sys
 import time
 from pathlib import Path
 
-from harness import TRACES, ask, main, need_traces, read_json, run, same
-
-ROCM = TRACES / 'rocm'
-
-
-def expected(trace):
-    return read_json(trace.with_name(trace.name.split('.')[0] + '.expected.json'))
-
-
-def report(name, trace, *options):
-    return ask('report', name, trace, *options)
-
-
-def check(rows, truth):
-    """Compares finished rows with a count, a total and the names that take longest."""
-    calls, times = collections.Counter(), collections.Counter()
-    for row in rows:
-        if row['duration_ns'] is not None:
-            calls[row['name']] += 1
-            times[row['name']] += row['duration_ns']
-    same((sum(calls.values()), sum(times.values()), len(calls)),
-         (truth['count'], truth['total_ns'], truth['distinct_names']))
-    for top in truth['top']:
-        wanted = top.get('symbol') or top['name']
-        assert any(name.startswith(wanted[:90]) and (calls[name], times[name]) == (top['calls'], top['total_ns'])
-                   for name in calls), top
-
-
-def calls_of(trace):
-    return [row for row in report('slices', trace) if row['track_id'] is not None]
+from expectations import ROCM, calls_of, check, expected, report
+from harness import TRACES, ask, main, need_traces, run, same
 
 
 def count_by(rows, column):
@@ -194,71 +166,6 @@ def test_csv_from_a_spreadsheet():
     assert 'rounded its timestamps, as in “1.27E+14”' in run('info', 'rounded.csv', status=3).stderr.decode()
 
 
-def test_ctf():
-    need_traces()
-    for folder in ROCM / 'ctf-interval', ROCM / 'ctf-rocprofv2', *(TRACES / 'ctf').glob('*/'):
-        if folder.is_dir():
-            truth, info = expected(folder), ask('info', folder)
-            same({row['name']: row['count'] for row in report('events', folder)}, truth['events_by_name'])
-            same(info['events'], truth['events'])
-            if folder.parent != ROCM:
-                same((int(info['origin_ns']), info['duration_ns']),
-                     (truth['first_ns'], truth['last_ns'] - truth['first_ns']))
-
-    folder = ROCM / 'ctf-interval'
-    for api in 'hip', 'hsa':
-        check(report('slices', folder, '--category', api), expected(folder)[f'{api}_api'])
-    same([(op['duration_ns'], op['launched_by'], op['kind']) for op in report('gpu-ops', folder)],
-         [(op['duration_ns'], op['launched_by'], op['kind']) for op in report('gpu-ops', ROCM / 'legacy-hip')])
-    same({(row['name'], row['status']) for row in report('modules', folder)},
-         {('HIP functions', 'loaded'), ('HSA functions', 'loaded')})
-    folder = ROCM / 'ctf-rocprofv2'
-    check(calls_of(folder), expected(folder)['hip_api'])
-    check(report('gpu-ops', folder / 'metadata'), expected(folder)['hip_op'])
-    assert ask('info', folder)['duration_ns'] < 10**10
-
-
-def test_lttng_functions_and_binaries():
-    need_traces()
-    folder = TRACES / 'ctf/ust-glxgears-cyg-profile'
-    check(report('slices', folder, f'--symbol-file={folder}.nm.txt'), expected(folder)['functions_inclusive'])
-    folder = TRACES / 'ctf/ust-debuginfo-app3'
-    assert any(row['identity'] == '01c605bcf38d068d77a6e0a02cede6a50c5750b5' for row in report('modules', folder))
-    assert 'baddr=0x400000, memsz=4194304' in report('marks', folder)[1]['arguments']
-
-
-def test_ctf_stream_that_is_cut_short():
-    """The packets of this trace have 512 bytes."""
-    need_traces()
-    stream = Path(shutil.copytree(ROCM / 'ctf-interval', 'cut')) / 'strings_association_stream'
-    stream.chmod(0o644)
-    whole = stream.read_bytes()
-    stream.write_bytes(whole[:8704])
-    expected_rows = report('slices', 'cut')
-    stream.write_bytes(whole[:9000])
-    same(report('slices', 'cut'), expected_rows)
-    assert b'cut short' in run('info', 'cut', '--strict', status=3).stderr
-    same((stream.read_bytes(), list(Path('cache/tracelathe').iterdir())), (whole[:9000], []))
-
-    stream.with_name('metadata').chmod(0o644)
-    stream.with_name('metadata').write_text('/* CTF 1.8 */ trace {')
-    assert b'damaged or cut short' in run('info', 'cut', status=3).stderr
-
-
-def test_ctf_packets_that_were_overwritten():
-    Path('lossy').mkdir()
-    Path('lossy/metadata').write_text("""/* CTF 1.8 */
-        typealias integer { size = 64; align = 8; } := u64;
-        trace { major = 1; minor = 8; byte_order = le; };
-        clock { name = ticks; freq = 1000000000; };
-        typealias integer { size = 64; align = 8; map = clock.ticks.value; } := time;
-        stream { event.header := struct { time timestamp; }; packet.context := struct {
-            time timestamp_begin; time timestamp_end; u64 content_size; u64 packet_size; u64 packet_seq_num; }; };
-        event { name = "tick"; fields := struct { u64 x; }; };""")
-    Path('lossy/stream').write_bytes(b''.join(struct.pack('<7Q', n, n, 448, 448, n, n, 0) for n in (0, 1, 7)))
-    same([(row['kind'], row['count']) for row in ask('info', 'lossy')['diagnostics']], [('discarded-packets', 5)])
-
-
 def test_database_whose_writer_died():
     need_traces()
     Path('hot.db').write_bytes((ROCM / 'rocpd-bmm.db').read_bytes())
@@ -307,9 +214,8 @@ def test_any_prefix_invents_nothing():
 
 
 def test_an_invalid_event_costs_only_itself():
-    """PyTorch has written the first three."""
-    faults = [r'"name": "torch\cuda\__init__.py"', '"name": "Library("a")\n(1)"', '"name": "a", tid": 0',
-              '"name": "a", "args": {"mean": NaN, "shape": [1, 2]}', '"name": "a",']
+    """PyTorch has written the first two."""
+    faults = ['"name": "Library("a")\n(1)"', '"name": "a", tid": 0', '"name": "a", "args": {"shape": [1, 2}}']
     events = ['{"ph": "X", "pid": 1, "tid": 1, "ts": %d, "dur": 1, %s}'
               % (2 * i, faults[i // 2 % len(faults)] if i % 2 else f'"name": "good{i}"') for i in range(10001)]
     for start, seam, end in ('[', ',', ']'), ('{"traceEvents": [\n', ',\r\n  ', '], "displayTimeUnit": "ms"}'):

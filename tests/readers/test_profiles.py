@@ -10,10 +10,10 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from samples import perf_stream
 from harness import TRACES, ask, main, need_traces, read_json, run, same
+from recording import SPIN, perf, record, record_command
+from samples import perf_stream
 
-SPIN = Path(__file__).resolve().parent / 'programs/spin.c'
 SYMBIAN = TRACES / 'symbian'
 
 
@@ -26,18 +26,6 @@ def tally(rows, key=lambda row: row['name'], column='samples'):
 
 def profile(trace, *options, **settings):
     return ask('report', 'profile', trace, *options, **settings)
-
-
-def perf(*arguments):
-    return subprocess.run(['perf', *arguments], capture_output=True, env={**os.environ, 'HOME': os.getcwd()})
-
-
-def record(*options, flags=('-fno-omit-frame-pointer',), output='perf.data'):
-    subprocess.run(['cc', '-O1', '-g', '-pthread', *flags, SPIN, '-o', 'spin'], check=True)
-    result = shutil.which('perf') and perf('record', '-e', 'cpu-clock:u', *options, '-o', output, './spin', '20000000')
-    if not result or result.returncode != 0:
-        raise unittest.SkipTest('perf cannot record here')
-    return result.stdout
 
 
 def is_comparable(name):
@@ -172,6 +160,18 @@ def test_jit_map():
                                    for address in (0x10010, 0x10020, 0x10110)])
     Path(f'perf-{pid}.map').write_text('10000 100 JS:first a.js\r\n10100 100 second\r\n')
     same(tally(profile('made.data')), {'JS:first a.js': 2, 'second': 1})
+
+
+def test_go():
+    Path('a.go').write_text('package main\n//go:noinline\nfunc crunch(n int) (a int) {\nfor i := 0; i < n; i++ { a = a*31 + i }\n'
+                            'return\n}\nfunc main() { println(crunch(100000000)) }')
+    for flags in '', '-s -w':
+        subprocess.run(['go', 'build', '-ldflags', flags, '-o', 'a', 'a.go'], check=True,
+                       env={**os.environ, 'HOME': os.getcwd()})
+        record_command('-g', './a')
+        same(profile('perf.data')[0]['name'], 'main.crunch')
+        remarks = run('report', 'profile', 'perf.data').stderr.decode()
+        assert float((re.findall(r'([\d.]+)% of the stacks', remarks) or [0])[0]) < 20, remarks
 
 
 def test_hardware_trace_is_refused_by_name():

@@ -5,9 +5,11 @@ import gzip
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
-from harness import DEMO, ask, main, run, same
+import samples
+from harness import DEMO, INPUTS, ask, cells, main, run, same
 
 TESTS = Path(__file__).resolve().parents[1]
 WASTEFUL = TESTS / 'readers/programs/wasteful.c'
@@ -189,6 +191,34 @@ def test_midnight_and_replaced_files():
     same([(row['reread_bytes'], row['busy_ns']) for row in ask('report', 'files', '-', stdin=log.encode())],
          [(8192, 2100000000)])
     same(ask('info', '-', stdin=log.encode())['duration_ns'], 9100000000)
+
+
+def test_names_of_arguments():
+    same(cells(ask('report', 'files', INPUTS / 'arg-names.strace'), 'reads read_bytes reread_bytes'), [[2, 16384, 8192]])
+    assert 'never-closed' not in {row['kind'] for row in ask('report', 'findings', INPUTS / 'arg-names.strace')}
+
+
+def test_log_after_other_output_or_in_colour():
+    plain = samples.strace(b'a')
+    Path('log').write_bytes(plain)
+    rows = ask('report', 'files', 'log')
+    for text in b'make: Entering directory\n' * 100 + plain, re.sub(rb' (\w+)\(', b' \x1b[33m\\1\x1b[0m(', plain):
+        Path('log').write_bytes(text)
+        same(ask('report', 'files', 'log'), rows)
+
+
+def test_threads_that_name_themselves():
+    trace(sys.executable, '-c', 'import ctypes, threading\n'
+          'threading.Thread(target=lambda: ctypes.CDLL(None).prctl(15, b"GC Thread#0")).start()')
+    assert 'GC Thread#0' in {row['name'] for row in ask('report', 'threads', 'log')}
+
+
+def test_latencies():
+    Path('log').write_text('1.0 open("/a", O_RDONLY) = 3 <0.5>\n'
+                           + ''.join(f'{2 + i}.0 read(3, "", 9) = 9 <{each}>\n' for i, each in enumerate(['0.001'] * 3 + ['0.2'])))
+    first, last = (row for row in ask('report', 'file-latencies', 'log') if row['count'])
+    same([(row['from_ns'] <= time < row['to_ns'], row['count']) for row, time in ((first, 10**6), (last, 2 * 10**8))],
+         [(True, 3), (True, 1)])
 
 
 def test_folder_of_several_logs():

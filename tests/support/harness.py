@@ -14,7 +14,17 @@ CLI = BUILD / 'tracelathe-cli'
 DEMO = BUILD / 'tests/demo.utrace'
 TRACES = Path(os.environ['TRACELATHE_SHARED']).resolve() / 'traces'
 GAME = TRACES / 'utrace/writer-5.6-game.utrace'
+SMOKE = TRACES / 'utrace/engine-5.8-win64-smoke.utrace'
 SYMBOLS = TRACES / 'utrace/symbols'
+INPUTS = Path(__file__).resolve().parents[1] / 'readers/inputs'
+
+
+def cells(rows, columns):
+    return [[row[column] for column in columns.split()] for row in rows]
+
+
+def list_diagnostics(trace):
+    return [each['kind'] for each in ask('info', trace)['diagnostics']]
 
 
 def need_traces():

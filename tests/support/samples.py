@@ -27,6 +27,30 @@ def utrace(name, depth=2):
                           stdout=subprocess.PIPE).stdout
 
 
+def write_script(path, lines):
+    """The lines are those of script.c."""
+    Path(path).write_bytes(subprocess.run([BUILD / 'tests/tracelathe-script'], input='\n'.join(lines).encode(),
+                                          check=True, stdout=subprocess.PIPE).stdout)
+
+
+def scope(thread, start, duration, name, *inner):
+    return [f'B {thread} {start} {name}', *inner, f'E {thread} {start + duration}']
+
+
+def write_game(path, frames, before=(), gap=0):
+    """Each frame is a dictionary of the nanoseconds of the timers that run in it, one after the other. The timers
+    in `before` run before the first frame."""
+    lines, time = ['T 0 0 Game'], 0
+    for number, timers in enumerate([dict(before), *frames]):
+        lines += [f'F 0 {time}'] * (number > 0)
+        for name, duration in timers.items():
+            lines += scope(0, time, round(duration), name)
+            time += round(duration)
+        lines += [f'f 0 {time}'] * (number > 0)
+        time += gap
+    write_script(path, lines)
+
+
 def strace(name):
     path = ''.join(chr(byte) if chr(byte).isalnum() and byte < 128 else f'\\{byte:03o}' for byte in name)
     calls = [(7, 'execve("/bin/game", ["game"], 0x7ffc /* 2 vars */) = 0 <0.000100>'),

@@ -2,7 +2,8 @@
  * a thread from 0, a time in nanoseconds and, for some, a name:
  *
  *   T names the thread     B and E begin and end a scope    R and r a region
- *   F and f a game frame   G and g a rendering frame        L logs an error */
+ *   F and f a game frame   G and g a rendering frame        L logs an error
+ *   P names the platform   O opens a file */
 
 #include <stdio.h>
 
@@ -41,6 +42,13 @@ obey (TlWriter *writer, char letter, guint thread, guint64 time, const char *nam
       tl_writer_log (writer, thread, "Logging.LogMessageSpec", { time }, { 1 }, { ERROR_VERBOSITY },
                      TL_TEXT (name));
       tl_writer_log (writer, thread, "Logging.LogMessage", { time }, { time }, TL_ARRAY ("", 1));
+      break;
+    case 'P':
+      tl_writer_log (writer, thread, "Diagnostics.Session2", TL_TEXT (name), TL_TEXT ("Script"));
+      break;
+    case 'O':
+      tl_writer_log (writer, thread, "PlatformFile.BeginOpen", { time }, TL_TEXT (name));
+      tl_writer_log (writer, thread, "PlatformFile.EndOpen", { time + 1 }, { time });
       break;
     default:
       g_error ("No line starts with “%c”", letter);

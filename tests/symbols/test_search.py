@@ -1,40 +1,11 @@
 """Finding a module's symbols, and saying why not."""
 
-import contextlib
-import functools
-import http.server
 import os
-import re
-import shutil
-import socket
 import subprocess
-import threading
 from pathlib import Path
 
-from harness import GAME, SYMBOLS, ask, main, need_traces, same
-
-LIBRARY = SYMBOLS / 'libSampleGame.so'
-OTHER_BUILD = SYMBOLS / 'libSamplePlugin.so'
-BUILD_ID = '54ce85ffe77879d9639c1df49704f431af976f6d'
-
-
-def place(source, path):
-    need_traces()
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(source, path)
-
-
-def get_module(*options, name=LIBRARY.name, env=None):
-    return ask('report', 'modules', GAME, '--match', name, *options, env=env)[0]
-
-
-@contextlib.contextmanager
-def serve(folder):
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=os.path.abspath(folder))
-    with http.server.ThreadingHTTPServer(('127.0.0.1', 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f'http://127.0.0.1:{server.server_port}'
-        server.shutdown()
+from harness import BUILD, SYMBOLS, main, need_traces, same
+from modules import BUILD_ID, LIBRARY, OTHER_BUILD, get_module, place
 
 
 def test_statuses():
@@ -71,40 +42,22 @@ def test_damage_fails_one_module():
         same(get_module('--symbol-path=.', name=OTHER_BUILD.name)['status'], 'loaded')
 
 
-def test_server_and_cache():
-    served = f'server/buildid/{BUILD_ID}/debuginfo'
-    place(OTHER_BUILD, served)
-    with serve('server') as url:
-        env = {'DEBUGINFOD_URLS': url, 'no_proxy': '127.0.0.1'}
-        same(get_module(env=env)['status'], 'mismatch')
-        place(LIBRARY, served)
-        same(get_module(env=env)['status'], 'loaded')
-        os.remove(served)
-        assert get_module(env=env)['symbol_file'].startswith(os.environ['XDG_CACHE_HOME'])
+def test_stripped_binary_has_a_remedy():
+    need_traces()
+    subprocess.run(['objcopy', '--strip-all', LIBRARY, LIBRARY.name], check=True)
+    message = get_module('--symbol-path=.')['message']
+    assert 'is stripped' in message and 'debug file' in message, message
 
 
-def test_symbol_store_ignores_folders_in_a_recorded_name():
-    Path('a.c').write_text('int start (void) { return 1; }')
-    subprocess.run('clang --target=x86_64-pc-windows-msvc -g -gcodeview -c a.c && lld-link /debug /nodefaultlib'
-                   ' /entry:start /subsystem:console /pdb:hidden /pdbaltpath:../../../b.pdb a.o',
-                   shell=True, check=True)
-    summary = subprocess.run(['llvm-pdbutil', 'dump', '-summary', 'hidden'], capture_output=True, text=True).stdout
-    stored = Path('b.pdb', re.search('GUID: {(.*)}', summary)[1].replace('-', '') + '1', 'b.pdb')
-    os.renames('hidden', 'store' / stored)
-    with serve('store') as url:
-        for setting in ('srv*store', f'srv*elsewhere*{url}'):
-            env = {'_NT_SYMBOL_PATH': setting, 'no_proxy': '127.0.0.1'}
-            same(ask('symbolize', 'a.exe', '1000', env=env)[0]['function'], 'start')
-    same([path for path in Path('cache').rglob('*') if path.is_file()], ['cache/tracelathe/symbols' / stored])
-
-
-def test_silent_server_is_given_up():
-    place(OTHER_BUILD, OTHER_BUILD.name)
-    with socket.create_server(('127.0.0.1', 0)) as silent:
-        url = f'http://user:secret@127.0.0.1:{silent.getsockname()[1]}'
-        places = ask('report', 'symbol-search', GAME, '--symbol-path=.', '--symbol-path', url, env={'no_proxy': '*'})
-    outcomes = {(row['module'], row['outcome']) for row in places}
-    assert {(LIBRARY.name, 'timed-out'), (OTHER_BUILD.name, 'loaded')} <= outcomes and 'secret' not in str(places)
+def test_killed_worker_is_not_blamed_on_the_file():
+    need_traces()
+    worker = Path('build', next(BUILD.rglob('tracelathe-symbol-worker')).relative_to(BUILD))
+    worker.parent.mkdir(parents=True, exist_ok=True)
+    Path('build/data').symlink_to(BUILD / 'data')
+    worker.write_text('#!/bin/sh\nkill -KILL $$\n')
+    worker.chmod(0o755)
+    message = get_module('--symbol-path', SYMBOLS, env={'TRACELATHE_BUILD_DIR': os.path.abspath('build')})['message']
+    assert 'killed' in message and 'damaged' not in message, message
 
 
 main(globals())

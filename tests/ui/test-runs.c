@@ -88,6 +88,59 @@ test_comparison (void)
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
+/* Builds a program whose time is all in inlined code, profiles it, and then runs @afterwards in its folder.
+ */
+static TlWindow *
+open_profile (const char *flags, const char *afterwards)
+{
+  static const char source[] =
+      "static volatile double v = 1;\n"
+      "static inline void inner (long n) { while (n--) v = v * 1.0000001 + 1e-9; }\n"
+      "static inline void lesser (long n) { while (n--) v = v * 1.0000002 + 1e-9; }\n"
+      "int main (void) { inner (40000000); lesser (10000000); }\n";
+  g_autofree char *folder = g_dir_make_tmp (NULL, NULL);
+  g_autofree char *script = g_strdup_printf ("printf %%s \"$0\" >a.c && clang -O2 %s a.c -o a && "
+                                             "perf record -q -N -e cpu-clock:u -o a.data ./a && %s",
+                                             flags, afterwards);
+  int status;
+
+  if (g_spawn_sync (folder, (char *[]){ "sh", "-c", script, (char *) source, NULL }, NULL,
+                    G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, &status, NULL)
+      && status == 0)
+    return tl_driver_open (application, folder, "a.data");
+  g_test_skip ("perf cannot record here");
+  return NULL;
+}
+
+static void
+test_top_function (gconstpointer flags)
+{
+  TlWindow *window = open_profile (flags, "echo // >>a.c && touch -d tomorrow a.c");
+
+  if (window == NULL)
+    return;
+  tl_driver_click_text (tl_driver_await (window, "summary"), "lesser");
+  WAIT_UNTIL (tl_driver_shows (window, "TlSidePane", "lesser"));
+  tl_driver_click_text (window, "Show Source");
+  WAIT_UNTIL (find_window ("a.c") != NULL);
+  tl_driver_await (find_window ("a.c"), strstr (flags, "dwarf-5") != NULL ? "has changed" : "is newer");
+  gtk_window_destroy (find_window ("a.c"));
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static void
+test_stripped (void)
+{
+  TlWindow *window = open_profile ("-s", "true");
+
+  if (window == NULL)
+    return;
+  tl_driver_click_text (window, "Symbols ");
+  WAIT_UNTIL (tl_driver_shows (window, "modules", "Stripped")
+              && tl_driver_shows (window, "modules", "its debug file"));
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
 static guint64
 count_slices (TlWindow *window)
 {
@@ -135,6 +188,9 @@ main (int argc, char **argv)
   g_test_add_func ("/runs/launch", test_launch);
   g_test_add_func ("/runs/threads", test_threads);
   g_test_add_func ("/runs/comparison", test_comparison);
+  g_test_add_data_func ("/runs/top-function-and-checksum", "-gdwarf-5", test_top_function);
+  g_test_add_data_func ("/runs/top-function-and-date", "-gdwarf-4", test_top_function);
+  g_test_add_func ("/runs/stripped", test_stripped);
   g_test_add_func ("/runs/growing", test_growing);
   return g_test_run ();
 }

@@ -250,6 +250,21 @@ test_hitch (void)
 }
 
 static void
+test_summary_is_of_play (void)
+{
+  g_autofree char *folder = dup_shared_folder ();
+  TlWindow *window;
+
+  if (folder == NULL)
+    return;
+
+  window = tl_driver_open (application, folder, "engine-5.8-win64-smoke.utrace");
+  WAIT_UNTIL (tl_driver_shows (window, "summary", "3.89 ms")
+              && tl_driver_shows (window, "summary", "19.2 ms"));
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static void
 assert_new_process_has_symbols (const char *folder)
 {
   g_autofree char *cli = g_build_filename (g_getenv ("TRACELATHE_BUILD_DIR"), "tracelathe-cli", NULL);
@@ -296,6 +311,10 @@ test_game (void)
   gtk_widget_activate_action (tl_driver_await (window, "modules"), "modules.save-path", "s", symbols);
 
   tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Memory");
+  WAIT_UNTIL (tl_driver_shows (window, "allocations", "Video memory 5.0 GiB"));
+  tl_driver_click_text (tl_driver_await (window, "allocations"), "SM_Rock");
+  WAIT_UNTIL (tl_driver_shows (window, "details", "Group of allocations")
+              && tl_driver_shows (window, "details", "Its Largest Block"));
   tl_driver_click_text (tl_driver_await (tl_driver_await (window, "TlPanels"), "GtkStackSwitcher"), "Blocks");
   WAIT_UNTIL (tl_driver_shows (window, "blocks", "SM_Rock"));
   filter_panel (window, "T_Blätter");
@@ -486,6 +505,7 @@ main (int argc, char **argv)
   g_test_add_func ("/window/range", test_range);
   g_test_add_func ("/window/tracks", test_tracks);
   g_test_add_func ("/window/hitch", test_hitch);
+  g_test_add_func ("/window/summary-is-of-play", test_summary_is_of_play);
   g_test_add_func ("/window/panels", test_panels);
   g_test_add_func ("/window/findings", test_findings);
   g_test_add_func ("/window/leak", test_leak);
