@@ -252,6 +252,16 @@ def record_workload(mode, folder, side, *doubled):
 def bench_alarms():
     """Compares 20 pairs of unchanged runs, and 20 in which a function that takes 5% of the run does twice its work."""
     build('tests/workload')
+    alarms = 0
+    with tempfile.TemporaryDirectory() as folder:
+        traces = [f'{folder}/{side}.utrace' for side in ('base', 'new')]
+        for _ in range(20):
+            for trace in traces:
+                subprocess.run([BUILD / 'tests/tracelathe-demo', trace, ROOT / 'README.md'], check=True)
+            alarms += any(row['verdict'] in ('higher', 'lower')
+                          for name in ('timers', 'frame-stats') for row in ask('compare', name, *traces))
+    print(f'  demo     unchanged: {alarms} of 20 raise an alarm')
+
     planted = ['read_level', 'build_meshes', 'animate', 'collect_garbage']
     for mode in 'frames', 'batch', 'samples':
         alarms = unsure = caught = 0
@@ -262,10 +272,12 @@ def bench_alarms():
                 rows = [row for each in [report] + ['frame-stats'] * (mode == 'frames')
                         for row in ask('compare', each, base, same)]
                 alarms += any(row['verdict'] in ('higher', 'lower') for row in rows)
-                unsure += any(row['verdict'] == 'cannot tell' and row['metric'] in ('self_ns', 'weight') for row in rows)
+                unsure += any(row['verdict'] == 'cannot tell' and row['metric'] in ('self_ns', 'weight')
+                              for row in rows)
                 caught += all(ask('compare', report, *pair, f'--match={name}')[0]['verdict'] == verdict
                               for pair, verdict in (((base, slower), 'higher'), ((slower, base), 'lower')))
-        print(f'  {mode:8} unchanged: {alarms} of 20 raise an alarm, {unsure} cannot tell; doubled: {caught} of 20 caught')
+        print(f'  {mode:8} unchanged: {alarms} of 20 raise an alarm, {unsure} cannot tell; '
+              f'doubled: {caught} of 20 caught')
 
 
 def bench_symbols(*binaries):

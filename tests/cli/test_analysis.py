@@ -5,7 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from harness import BUILD, CLI, DEMO, SMOKE, ask, main, need_traces, run, same
+from harness import BUILD, CLI, DEMO, ask, main, run, same
 
 
 def generate(count):

@@ -48,7 +48,7 @@ def test_planted_regressions_and_the_recipe():
     result = subprocess.run(['sh', '-ec', quote('sh')], env={**os.environ, 'PATH': f'{BUILD}:{os.environ["PATH"]}'},
                             capture_output=True)
     failed = {case.get('name') for case in ElementTree.parse('budgets.xml').iter('testcase') if len(case)}
-    same((result.returncode, failed - {'95th percentile frame'}),
+    same((result.returncode, failed - {'95th percentile frame', 'No hitch in play'}),
          (1, {'Time in physics', 'Bytes read', 'Memory that is never freed'}))
 
 

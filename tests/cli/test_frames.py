@@ -56,7 +56,8 @@ def write_threads(hitch):
     lines = ['T 0 0 Game', 'T 1 0 Worker', 'T 2 0 Render']
     for i in range(20):
         start, length = i * 20 * MS, (10 if i == 10 else 1) * MS
-        lines += [f'F 0 {start}', *scope(0, start, length - 400000, 'Physics', *scope(0, start, length - MS, 'cond_wait')),
+        lines += [f'F 0 {start}',
+                  *scope(0, start, length - 400000, 'Physics', *scope(0, start, length - MS, 'cond_wait')),
                   f'f 0 {start + length}', *(hitch(start) if i == 10 else [])]
     write_script('t', lines)
 
@@ -64,7 +65,8 @@ def write_threads(hitch):
 def test_causes_on_other_threads():
     write_threads(lambda start: scope(1, start, 9500000, 'Cook') + scope(2, start, 10 * MS, 'WaitForTasks'))
     same(cells(ask('report', 'frame-excess', 't'), 'name thread role excess_ns'),
-         [['Cook', 'Worker', 'work', 9500000], ['cond_wait', 'Game', 'wait', 9 * MS], ['Physics', 'Game', 'waiter', 9 * MS]])
+         [['Cook', 'Worker', 'work', 9500000], ['cond_wait', 'Game', 'wait', 9 * MS],
+          ['Physics', 'Game', 'waiter', 9 * MS]])
     write_threads(lambda start: scope(2, start, 10 * MS, 'WaitForGPU'))
     same([row['name'] for row in ask('report', 'frame-excess', 't')], ['cond_wait', 'Physics', 'WaitForGPU'])
 
@@ -96,7 +98,8 @@ def test_play_is_the_time_in_its_frames():
     edges = sorted(generator.sample(range(40000), 400))
     outers = [edges[i:i + 4] for i in range(0, 400, 4)]
     write_script('t', [*(line for start, end in frames for line in (f'F 0 {start}', f'f 0 {end}')),
-                       *(line for a, b, c, d in outers for line in scope(1, a, d - a, 'Outer', *scope(1, b, c - b, 'Inner')))])
+                       *(line for a, b, c, d in outers
+                         for line in scope(1, a, d - a, 'Outer', *scope(1, b, c - b, 'Inner')))])
 
     def clip(spans):
         parts = (sum(max(min(end, to) - max(start, first), 0) for first, to in frames[1:]) for start, end in spans)

@@ -23,7 +23,8 @@ def write_run(path, generator, speed=1, load=1, animate=1):
 def write_profile(path, counts):
     """The functions run one after the other."""
     addresses = [0x10000 + 0x100 * i for i, count in enumerate(counts.values()) for _ in range(count)]
-    Path(f'perf-{PID}.map').write_text(''.join(f'{0x10000 + 0x100 * i:x} 100 {name}\n' for i, name in enumerate(counts)))
+    Path(f'perf-{PID}.map').write_text(''.join(f'{0x10000 + 0x100 * i:x} 100 {name}\n' for i,
+                                               name in enumerate(counts)))
     Path(path).write_bytes(perf_stream([(1, struct.pack('<IIQQQ', PID, PID, 0x10000, 0x10000, 0) + b'//anon\0\0'),
                                         *((9, struct.pack('<QIIQQ', address, PID, PID, i * 1000, 1000))
                                           for i, address in enumerate(addresses))]))
@@ -97,7 +98,8 @@ def test_a_change_in_a_few_frames_is_named():
 
     write('base', lambda i: MS)
     write('new', lambda i: MS + 90 * MS * (i in (20, 61)))
-    same(cells([judge('timers', 'Tick')], 'verdict note'), [['higher', 'confined to 2 frames of the new trace: 20, 61']])
+    same(cells([judge('timers', 'Tick')], 'verdict note'),
+         [['higher', 'confined to 2 frames of the new trace: 20, 61']])
     assert 'confined to 2 frames' in check('timers', 'self_ns', 'Tick', 1)
     write('new', lambda i: 3 * MS)
     same(cells([judge('timers', 'Tick')], 'verdict note'), [['higher', None]])

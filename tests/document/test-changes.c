@@ -37,6 +37,20 @@ tl_stopper_init (TlStopper *self)
 {
 }
 
+static gboolean
+wants_snapshot (TlReading *reading)
+{
+  return g_cancellable_is_cancelled (reading->cancellable);
+}
+
+static TlSnapshot *published;
+
+static void
+publish (TlReading *reading)
+{
+  published = tl_snapshot_new (reading->trace);
+}
+
 static void
 test_stop_loading (gconstpointer sample)
 {
@@ -52,10 +66,14 @@ test_stop_loading (gconstpointer sample)
   g_autoptr (TlSnapshot) snapshot = NULL;
 
   stopper->cancellable = cancellable;
-  reader->read (
-      &(TlReading){ .stream = G_INPUT_STREAM (stopper), .trace = trace, .cancellable = cancellable }, NULL);
-  snapshot = tl_snapshot_new (trace);
-  g_assert_true (g_cancellable_is_cancelled (cancellable));
+  reader->read (&(TlReading){ .stream = G_INPUT_STREAM (stopper),
+                              .trace = trace,
+                              .cancellable = cancellable,
+                              .wants_snapshot = wants_snapshot,
+                              .publish = publish },
+                NULL);
+  snapshot = g_steal_pointer (&published);
+  g_assert_nonnull (snapshot);
   g_assert_cmpuint (snapshot->n_slices, >, 0);
 }
 

@@ -11,14 +11,13 @@ import random
 import re
 import shutil
 import sqlite3
-import struct
 import subprocess
 import sys
 import time
 from pathlib import Path
 
 from expectations import ROCM, calls_of, check, expected, report
-from harness import TRACES, ask, main, need_traces, run, same
+from harness import TRACES, ask, main, need_traces, read_json, run, same
 
 
 def count_by(rows, column):

@@ -24,7 +24,8 @@ def test_async_slices_of_clang_nest():
 
 def test_reports_agree_on_overlapping_slices():
     generator = random.Random(3)
-    Path('t').write_text(json.dumps([event(generator.choice('abcde'), generator.randrange(1000), generator.randrange(1, 90))
+    Path('t').write_text(json.dumps([event(generator.choice('abcde'), generator.randrange(1000),
+                                           generator.randrange(1, 90))
                                      for _ in range(100)]))
     in_tree = collections.Counter()
     for row in ask('report', 'stacks', 't'):

@@ -17,7 +17,8 @@ def test_kernel_mapped_by_mmap2():
 
 def test_hybrid_cores_are_one_event():
     same(by_module('hybrid.data'), {'game': 9, 'libmix.so': 1})
-    assert b'9 samples of other events are left out' in run('report', 'profile', INPUTS / 'hybrid.data', '--event=0').stderr
+    assert b'9 samples of other events are left out' in run('report', 'profile', INPUTS / 'hybrid.data',
+                                                            '--event=0').stderr
 
 
 def test_leader_sampling():
@@ -59,7 +60,8 @@ def test_events_say_whether_they_were_used():
 
 def test_period():
     write_jit('', *[0x10010] * 10)
-    same(cells(ask('report', 'activity', 't', '--period=4ms'), 'start_ns samples'), [[0, 4], [4 * 10**6, 4], [8 * 10**6, 2]])
+    same(cells(ask('report', 'activity', 't', '--period=4ms'), 'start_ns samples'),
+         [[0, 4], [4 * 10**6, 4], [8 * 10**6, 2]])
 
 
 def test_function_callees():

@@ -4,10 +4,8 @@ import collections
 import gzip
 import os
 import re
-import shutil
 import struct
 import subprocess
-import unittest
 from pathlib import Path
 
 from harness import TRACES, ask, main, need_traces, read_json, run, same
@@ -163,8 +161,9 @@ def test_jit_map():
 
 
 def test_go():
-    Path('a.go').write_text('package main\n//go:noinline\nfunc crunch(n int) (a int) {\nfor i := 0; i < n; i++ { a = a*31 + i }\n'
-                            'return\n}\nfunc main() { println(crunch(100000000)) }')
+    Path('a.go').write_text('package main\n//go:noinline\nfunc crunch(n int) (a int) {\n'
+                            'for i := 0; i < n; i++ { a = a*31 + i }\nreturn\n}\n'
+                            'func main() { println(crunch(100000000)) }')
     for flags in '', '-s -w':
         subprocess.run(['go', 'build', '-ldflags', flags, '-o', 'a', 'a.go'], check=True,
                        env={**os.environ, 'HOME': os.getcwd()})

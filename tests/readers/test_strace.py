@@ -194,7 +194,8 @@ def test_midnight_and_replaced_files():
 
 
 def test_names_of_arguments():
-    same(cells(ask('report', 'files', INPUTS / 'arg-names.strace'), 'reads read_bytes reread_bytes'), [[2, 16384, 8192]])
+    same(cells(ask('report', 'files', INPUTS / 'arg-names.strace'), 'reads read_bytes reread_bytes'),
+         [[2, 16384, 8192]])
     assert 'never-closed' not in {row['kind'] for row in ask('report', 'findings', INPUTS / 'arg-names.strace')}
 
 
@@ -215,7 +216,8 @@ def test_threads_that_name_themselves():
 
 def test_latencies():
     Path('log').write_text('1.0 open("/a", O_RDONLY) = 3 <0.5>\n'
-                           + ''.join(f'{2 + i}.0 read(3, "", 9) = 9 <{each}>\n' for i, each in enumerate(['0.001'] * 3 + ['0.2'])))
+                           + ''.join(f'{2 + i}.0 read(3, "", 9) = 9 <{each}>\n' for i,
+                                     each in enumerate(['0.001'] * 3 + ['0.2'])))
     first, last = (row for row in ask('report', 'file-latencies', 'log') if row['count'])
     same([(row['from_ns'] <= time < row['to_ns'], row['count']) for row, time in ((first, 10**6), (last, 2 * 10**8))],
          [(True, 3), (True, 1)])

@@ -21,7 +21,8 @@ def test_read_at_the_end_of_a_file():
 
 
 def test_spellings_of_a_path():
-    opens = [f'O 0 {100 * i} {path}' for i, path in enumerate(['D:/Game/a.ini', r'd:\game\A.INI', 'D:/Game/Bin/../a.ini'])]
+    opens = [f'O 0 {100 * i} {path}' for i,
+             path in enumerate(['D:/Game/a.ini', r'd:\game\A.INI', 'D:/Game/Bin/../a.ini'])]
     for platform, counts in ('Win64', [3]), ('Linux', [1, 1, 1]):
         write_script('t', [f'P 0 0 {platform}', *opens])
         same([row['opens'] for row in ask('report', 'files', 't')], counts)

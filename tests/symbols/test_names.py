@@ -8,7 +8,8 @@ from debug_files import shell
 from harness import ask, main, same
 
 LAMBDAS = """
-template <class F> __attribute__ ((noinline)) double run (long n, F f) { double s = 1; while (n--) s = f (s); return s; }
+template <class F> __attribute__ ((noinline))
+double run (long n, F f) { double s = 1; while (n--) s = f (s); return s; }
 namespace {
 struct Parser { double step (double s) { return s * 1.5 + 1; } };
 struct Writer { double step (double s) { return s / 1.7 + 2; } };
@@ -19,6 +20,18 @@ int main (int n, char **) {
     + run (n, [] (double s) { return Parser ().step (s) * s; })
     + run (n, [] (double s) { return Writer ().step (s) * s; });
 }"""
+
+ZIG_UNIT = """
+!0 = distinct !DICompileUnit(language: DW_LANG_C99, file: !1, producer: "zig 0.14.0", emissionKind: FullDebug)
+!1 = !DIFile(filename: "a.zig", directory: "/")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}"""
+
+ZIG_FUNCTION = """
+define i32 @"a.Grid(TYPE).fill"() !dbg !ID { ret i32 ID, !dbg !DILocation(line: 2, scope: !ID) }
+!ID = distinct !DISubprogram(name: "fill", linkageName: "a.Grid(TYPE).fill", file: !1, line: 2, unit: !0,
+                             type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition)"""
 
 
 def disassemble(binary):
@@ -40,13 +53,8 @@ def test_lambdas_and_methods_of_one_name():
 
 def test_generic_functions_of_zig():
     """Zig gives each instance the same short name in DWARF, and a linkage name that is not mangled."""
-    Path('a.ll').write_text(''.join(
-        f'define i32 @"a.Grid({kind}).fill"() !dbg !{number} {{ ret i32 {number}, !dbg !DILocation(line: 2, scope: !{number}) }}\n'
-        f'!{number} = distinct !DISubprogram(name: "fill", linkageName: "a.Grid({kind}).fill", file: !1, line: 2, unit: !0, '
-        'type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition)\n' for number, kind in ((3, 'u32'), (4, 'u64')))
-        + '!0 = distinct !DICompileUnit(language: DW_LANG_C99, file: !1, producer: "zig 0.14.0", emissionKind: FullDebug)\n'
-        '!1 = !DIFile(filename: "a.zig", directory: "/")\n!2 = !{i32 2, !"Debug Info Version", i32 3}\n'
-        '!llvm.dbg.cu = !{!0}\n!llvm.module.flags = !{!2}\n')
+    Path('a.ll').write_text(ZIG_UNIT + ''.join(ZIG_FUNCTION.replace('TYPE', kind).replace('ID', number)
+                                               for kind, number in (('u32', '3'), ('u64', '4'))))
     shell('clang -shared -nostdlib a.ll -o a')
     same(list_names('a'), {'a.Grid(u32).fill', 'a.Grid(u64).fill'})
 

@@ -87,7 +87,8 @@ def test_silent_server_is_given_up():
 
 def test_failures_are_named_and_retried():
     place(LIBRARY, f'server/buildid/{BUILD_ID}/debuginfo')
-    for failures, cause in ([401], '401'), ([429] * 3, '429'), ([503] * 3, '503'), (['cut'] * 3, 'bytes'), ([503, 'cut'], None):
+    for failures, cause in ([401], '401'), ([429] * 3, '429'), ([503] * 3, '503'), (['cut'] * 3,
+                                                                                    'bytes'), ([503, 'cut'], None):
         with serve('server', failures) as url:
             module = get_module(env={'DEBUGINFOD_URLS': url, 'no_proxy': '127.0.0.1'})
         assert cause in module['message'] if cause else module['status'] == 'loaded', module
@@ -106,7 +107,8 @@ def test_store_of_two_tiers():
     os.renames('hidden', 'store/b.' / stored)
     Path('store/index2.txt').touch()
     with serve('store') as url:
-        same(ask('symbolize', 'a.exe', '1000', env={'_NT_SYMBOL_PATH': f'srv*{url}', 'no_proxy': '127.0.0.1'})[0]['function'],
+        same(ask('symbolize', 'a.exe', '1000',
+                 env={'_NT_SYMBOL_PATH': f'srv*{url}', 'no_proxy': '127.0.0.1'})[0]['function'],
              'start')
 
 
@@ -127,7 +129,8 @@ def test_binary_is_fetched_to_unwind():
     subprocess.run(['objcopy', '--only-keep-debug', 'spin', folder / 'debuginfo'], check=True)
     shutil.move('spin', folder / 'executable')
     with serve('server') as url:
-        stacks = ask('report', 'stacks', 'perf.data', '--inlines=no', env={'DEBUGINFOD_URLS': url, 'no_proxy': '127.0.0.1'})
+        stacks = ask('report', 'stacks', 'perf.data', '--inlines=no',
+                     env={'DEBUGINFOD_URLS': url, 'no_proxy': '127.0.0.1'})
     assert any(re.search('main;(descend;){6}heavy$', row['stack']) for row in stacks), stacks
 
 

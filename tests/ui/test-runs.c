@@ -122,9 +122,9 @@ test_top_function (gconstpointer flags)
   tl_driver_click_text (tl_driver_await (window, "summary"), "lesser");
   WAIT_UNTIL (tl_driver_shows (window, "TlSidePane", "lesser"));
   tl_driver_click_text (window, "Show Source");
-  WAIT_UNTIL (find_window ("a.c") != NULL);
-  tl_driver_await (find_window ("a.c"), strstr (flags, "dwarf-5") != NULL ? "has changed" : "is newer");
-  gtk_window_destroy (find_window ("a.c"));
+  WAIT_UNTIL (find_window ("a.c:3") != NULL);
+  tl_driver_await (find_window ("a.c:3"), strstr (flags, "dwarf-5") != NULL ? "has changed" : "is newer");
+  gtk_window_destroy (find_window ("a.c:3"));
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
