@@ -5,6 +5,7 @@ model_lib = static_library(
   'tl-arguments.c',
   'tl-code.c',
   'tl-counter.c',
+  'tl-enclosed.c',
   'tl-lane-block.c',
   'tl-lane.c',
   'tl-memory.c',

@@ -122,6 +122,26 @@ tl_snapshot_unref (TlSnapshot *self)
   g_atomic_rc_box_release_full (self, snapshot_clear);
 }
 
+guint32
+tl_snapshot_count_frames (const TlSnapshot *self, TlRange range, guint32 *first)
+{
+  TlFrameKind kind = tl_snapshot_get_main_frame_kind (self);
+  guint32 end = tl_rows_count_below (self->frames[kind], offsetof (TlFrame, start), range.to);
+
+  *first = tl_rows_count_below (self->frames[kind], offsetof (TlFrame, start), range.from);
+  while (end > *first && tl_snapshot_get_frame_span (self, kind, end - 1).to == TL_TIME_OPEN)
+    end--;
+  return MAX (end, *first) - *first;
+}
+
+TlRange
+tl_snapshot_bound (const TlSnapshot *self, TlRange range)
+{
+  TlTime from = CLAMP (range.from, self->first, self->last + 1);
+
+  return (TlRange){ from, CLAMP (range.to, from, self->last + 1) };
+}
+
 gboolean
 tl_snapshot_has_frames (const TlSnapshot *self)
 {
@@ -142,37 +162,6 @@ tl_snapshot_get_track_name (const TlSnapshot *self, const TlTrackView *track)
   return thread != TL_ANY_THREAD        ? tl_snapshot_get_thread (self, thread)->name
          : track->kind == TL_TRACK_BAND ? tl_snapshot_get_band (self, track)->name
                                         : "Regions";
-}
-
-/* Looks at the slices of @lane in @part, which is within @outer, and below those that reach out of @outer. */
-static gint64
-add_up_enclosed (const TlTrackView *track, guint lane, TlRange part, const TlSlice *outer, const TlWhen *when)
-{
-  gint64 sum = 0;
-  TlLaneIter iter;
-
-  tl_lane_iter_init (&iter, &track->lanes[lane], tl_lane_view_seek (&track->lanes[lane], part.from + 1));
-  for (const TlSlice *slice; (slice = tl_lane_iter_get (&iter))->start < part.to;
-       tl_lane_iter_advance (&iter))
-    if (slice->start >= outer->start && slice->end <= outer->end)
-      sum += tl_when_clip (when, MAX (part.from, slice->start), MIN (part.to, slice->end));
-    else if (tl_track_view_has_lane_below (track, lane))
-      sum += add_up_enclosed (track, lane + 1,
-                              (TlRange){ MAX (part.from, slice->start), MIN (part.to, slice->end) }, outer,
-                              when);
-  return sum;
-}
-
-gint64
-tl_snapshot_get_enclosed_time (const TlSnapshot *self, const TlTrackView *track, const TlSlice *slice,
-                               const TlWhen *when)
-{
-  guint32 thread = track->kind == TL_TRACK_BAND ? tl_snapshot_get_track_thread (self, track) : TL_ANY_THREAD;
-  const TlTrackView *own = thread != TL_ANY_THREAD ? tl_snapshot_get_thread_track (self, thread) : NULL;
-  TlRange part = { MAX (when->range.from, slice->start), MIN (when->range.to, slice->end) };
-
-  return own != NULL && own->n_lanes > 0 && part.from < part.to ? add_up_enclosed (own, 0, part, slice, when)
-                                                                : 0;
 }
 
 int

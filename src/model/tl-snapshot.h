@@ -140,16 +140,17 @@ tl_snapshot_get_main_frame_kind (const TlSnapshot *self)
   return self->frames[TL_FRAME_GAME].len > 0 ? TL_FRAME_GAME : TL_FRAME_RENDERING;
 }
 
+/* The finished frames of the main kind that start in @range, as the first one's index and their number. */
+guint32 tl_snapshot_count_frames (const TlSnapshot *self, TlRange range, guint32 *first);
+
+/* @range, cut to the trace. */
+TlRange tl_snapshot_bound (const TlSnapshot *self, TlRange range);
+
 gboolean tl_snapshot_has_frames (const TlSnapshot *self);
 gboolean tl_snapshot_has_slices (const TlSnapshot *self);
 
 /* What reports call a track that has labels. */
 const char *tl_snapshot_get_track_name (const TlSnapshot *self, const TlTrackView *track);
-
-/* A slice that overlaps its thread's own track has no children. What stands in for them is the time, within
- * @when, of the thread's slices that lie wholly inside it. That is 0 for a slice of any other @track. */
-gint64 tl_snapshot_get_enclosed_time (const TlSnapshot *self, const TlTrackView *track, const TlSlice *slice,
-                                      const TlWhen *when);
 
 /* Returns the index of a track, or -1. */
 int tl_snapshot_find_track (const TlSnapshot *self, TlTrackKind kind, guint32 owner);

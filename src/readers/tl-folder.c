@@ -15,7 +15,7 @@ static const TlAnomaly left_out_anomalies[] = {
                                  N_ ("The folder has traces in more than one format, and these were not "
                                      "read") },
   [TL_LEFT_OUT_OTHER_RUN] = { "other-runs", TL_SEVERITY_ADVICE,
-                              N_ ("The folder has traces of other runs further down, which were not read") },
+                              N_ ("The folder has other traces further down, which were not read") },
   [TL_LEFT_OUT_COPY] = { "copied-files", TL_SEVERITY_ADVICE,
                          N_ ("Files that repeat others in the folder were not read") },
   [TL_LEFT_OUT_NO_EVENTS] = { "files-without-events", TL_SEVERITY_NOTE,

@@ -27,6 +27,7 @@ typedef struct
   const TlBudget *budget;
   TlTable *outcomes;
   TlUnit unit;
+  gboolean is_at_base; /* the limits that need no base are checked */
 
   /* Of the worst value so far. */
   TlOutcome worst;
@@ -239,18 +240,30 @@ scan (Checker *self, TlSnapshot *snapshot, gboolean offers_rows, double *sum, GE
 }
 
 static gboolean
+allows_absence (const TlBudget *budget, const TlSnapshot *snapshot, const GError *error)
+{
+  return budget->may_be_absent
+         && (error == NULL || g_error_matches (error, TL_ERROR, TL_ERROR_NO_MATCH)
+             || !budget->report->has_data (snapshot));
+}
+
+static gboolean
 check_sum (Checker *self, TlSnapshot *snapshot, TlSnapshot *base, GError **error)
 {
   double sums[TL_N_SIDES] = { 0 };
 
-  if (tl_budget_needs_base (self->budget) && !scan (self, base, FALSE, &sums[TL_BASE], error))
+  if (!scan (self, snapshot, FALSE, &sums[TL_NEW], error))
+    return FALSE;
+  offer (self, TL_LIMIT_MAX, TL_LIMIT_MIN, TL_NULL_CELL, sums[TL_NEW], 0, NULL);
+  if (!tl_budget_needs_base (self->budget))
+    return TRUE;
+  self->is_at_base = TRUE;
+  if (!scan (self, base, FALSE, &sums[TL_BASE], error))
     {
       g_prefix_error (error, "%s", _ ("in the base trace, "));
       return FALSE;
     }
-  if (!scan (self, snapshot, FALSE, &sums[TL_NEW], error))
-    return FALSE;
-  offer (self, TL_LIMIT_MAX, TL_LIMIT_DECREASE, TL_NULL_CELL, sums[TL_NEW], sums[TL_BASE], NULL);
+  offer (self, TL_LIMIT_INCREASE, TL_LIMIT_DECREASE, TL_NULL_CELL, sums[TL_NEW], sums[TL_BASE], NULL);
   return TRUE;
 }
 
@@ -264,6 +277,7 @@ check_each (Checker *self, TlSnapshot *snapshot, TlSnapshot *base, GError **erro
     return FALSE;
   if (!tl_budget_needs_base (budget))
     return TRUE;
+  self->is_at_base = TRUE;
   changes = tl_comparison_table_new (budget->report, snapshot);
   if (!tl_comparison_collect (changes, budget->report, (TlSnapshot *[]){ base, snapshot }, budget->query,
                               NULL, error))
@@ -288,7 +302,7 @@ describe (const Checker *self)
 {
   static const char *const excuses[] = { "", ", but the change is within the noise",
                                          ", but the runs cannot tell this change from noise",
-                                         ", but the change is under 1% of all rows" };
+                                         ", but the change is too slight beside all rows" };
   g_autofree char *row = self->worst.row != NULL ? tl_text_dup_excerpt (self->worst.row, LONGEST_NAME) : NULL;
   g_autofree char *value = tl_cell_to_string (self->worst.value, self->unit);
   g_autofree char *limit = tl_cell_to_string (self->worst.limit, self->unit);
@@ -297,6 +311,9 @@ describe (const Checker *self)
 
   if (row != NULL)
     g_string_append_printf (text, " of “%s”", row);
+  if (tl_query_get (self->budget->query, TL_OPTION_PER) != NULL
+      && !(tl_budget_get_column (self->budget)->flags & TL_COLUMN_STATISTIC))
+    g_string_append_printf (text, " per %s", tl_query_get (self->budget->query, TL_OPTION_PER));
   g_string_append_printf (text, " is %s; the %s allowed is %s", value,
                           self->kind == TL_LIMIT_MAX || self->kind == TL_LIMIT_INCREASE ? "most" : "least",
                           limit);
@@ -314,16 +331,13 @@ tl_budget_check (const TlBudget *self, TlSnapshot *snapshot, TlSnapshot *base, T
                       .worst = { tl_pool_intern (&outcomes->strings, self->name) } };
   g_autoptr (GError) error = NULL;
   g_autofree char *message = NULL;
+  gboolean is_complete = (self->sums_rows ? check_sum : check_each) (&checker, snapshot, base, &error);
+  gboolean is_allowed = allows_absence (self, checker.is_at_base ? base : snapshot, error);
 
-  if ((self->sums_rows ? check_sum : check_each) (&checker, snapshot, base, &error)
-      && checker.worst.value.kind != TL_CELL_NULL)
+  if ((is_complete || is_allowed) && checker.worst.value.kind != TL_CELL_NULL)
     message = describe (&checker);
   else
     {
-      gboolean is_allowed = self->may_be_absent
-                            && (error == NULL || g_error_matches (error, TL_ERROR, TL_ERROR_NO_MATCH)
-                                || !self->report->has_data (snapshot));
-
       message = g_strconcat (error != NULL ? error->message : _ ("no row has a value to check"),
                              is_allowed ? ", which the budget allows" : "", NULL);
       checker.worst = (TlOutcome){ checker.worst.budget, is_allowed ? TL_BUDGET_PASSED : TL_BUDGET_ABSENT };

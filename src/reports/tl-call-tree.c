@@ -2,6 +2,7 @@
 
 #include "base/tl-pages.h"
 #include "base/tl-sort.h"
+#include "model/tl-enclosed.h"
 #include "model/tl-walk.h"
 #include "reports/tl-timer-set.h"
 
@@ -93,6 +94,7 @@ add_track (TlCallTree *self, const TlRun *run, const TlTimerSet *timers, guint t
   } Level;
 
   const TlTrackView *view = tl_snapshot_get_track (run->snapshot, track);
+  g_auto (TlEnclosed) enclosed = tl_enclosed_make (run->snapshot, view, &run->when);
   g_auto (TlWalk) walk = tl_walk_begin (view, run->when.range);
   g_autofree Level *stack = g_new0 (Level, view->n_lanes + 1);
   guint depth, step = 0;
@@ -118,8 +120,8 @@ add_track (TlCallTree *self, const TlRun *run, const TlTimerSet *timers, guint t
                         tl_slice_is_finished (&slice) };
       level->node->count += level->is_weighed;
       level->node->weight += level->is_weighed ? duration : 0;
-      if (G_UNLIKELY (view->kind == TL_TRACK_BAND) && level->is_weighed)
-        level->node->weight -= tl_snapshot_get_enclosed_time (run->snapshot, view, &slice, &run->when);
+      if (G_UNLIKELY (enclosed.own != NULL) && level->is_weighed)
+        level->node->weight -= tl_enclosed_get_time (&enclosed, &slice);
       stack[depth].node->weight -= stack[depth].is_weighed ? duration : 0;
       note_example (level->node, TL_SUBJECT_SLICE, tl_instance_of (&slice, track), duration);
     }

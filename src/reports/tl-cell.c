@@ -105,3 +105,11 @@ tl_cell_append_json (TlCell cell, TlUnit unit, GString *out)
       g_string_append (out, quote);
     }
 }
+
+TlCell
+tl_cell_add (TlCell a, TlCell b, int sign)
+{
+  if (a.kind == TL_CELL_REAL || b.kind == TL_CELL_REAL)
+    return tl_cell_real (tl_cell_to_double (a) + sign * tl_cell_to_double (b));
+  return tl_cell_int ((gint64) (a.natural + sign * b.natural));
+}

@@ -91,3 +91,6 @@ char *tl_cell_to_string (TlCell cell, TlUnit unit);
 /* For programs: raw, and in no locale. */
 void tl_cell_append_csv (TlCell cell, TlUnit unit, GString *out);
 void tl_cell_append_json (TlCell cell, TlUnit unit, GString *out);
+
+/* Adds @b to @a, or with a @sign of -1 subtracts it. */
+TlCell tl_cell_add (TlCell a, TlCell b, int sign);

@@ -61,7 +61,7 @@ static gboolean
 is_negligible (const TlVerdicts *verdicts, guint32 pair, guint metric)
 {
   return tl_verdicts_get (verdicts, pair, metric) == TL_VERDICT_NOISE
-         || tl_verdicts_get_impact (verdicts, pair, metric) < TL_SLIGHT_SHARE * verdicts->total;
+         || tl_verdicts_get_impact (verdicts, pair, metric) < verdicts->slight_share * verdicts->total;
 }
 
 static void
@@ -98,7 +98,7 @@ add_changes (TlTable *table, const TlSpikes *spikes, guint metric)
                             note != NULL ? tl_pool_intern (&table->strings, note) : NULL,
                             pairs->report->is_noisy
                                 && tl_verdicts_get_impact (verdicts, order[i].row, metric)
-                                       < TL_SLIGHT_SHARE * verdicts->matched_total };
+                                       < verdicts->slight_share * verdicts->matched_total };
       memcpy (change->keys, pair->keys, sizeof pair->keys);
     }
 }

@@ -228,23 +228,3 @@ tl_query_get_divisor (const TlQuery *query, const TlSnapshot *snapshot, double *
                                           : _ ("there is no time to divide by"));
   return *divisor > 0;
 }
-
-guint32
-tl_snapshot_count_frames (const TlSnapshot *snapshot, TlRange range, guint32 *first)
-{
-  TlFrameKind kind = tl_snapshot_get_main_frame_kind (snapshot);
-  guint32 end = tl_rows_count_below (snapshot->frames[kind], offsetof (TlFrame, start), range.to);
-
-  *first = tl_rows_count_below (snapshot->frames[kind], offsetof (TlFrame, start), range.from);
-  while (end > *first && tl_snapshot_get_frame_span (snapshot, kind, end - 1).to == TL_TIME_OPEN)
-    end--;
-  return MAX (end, *first) - *first;
-}
-
-TlRange
-tl_snapshot_bound (const TlSnapshot *snapshot, TlRange range)
-{
-  TlTime from = CLAMP (range.from, snapshot->first, snapshot->last + 1);
-
-  return (TlRange){ from, CLAMP (range.to, from, snapshot->last + 1) };
-}

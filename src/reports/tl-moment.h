@@ -22,9 +22,3 @@ gboolean tl_query_resolve_when (const TlQuery *query, const TlSnapshot *snapshot
 /* What --per divides totals by: 1, or the frames or seconds that the query takes. */
 gboolean tl_query_get_divisor (const TlQuery *query, const TlSnapshot *snapshot, double *divisor,
                                GError **error);
-
-/* The finished frames of the main kind that start in @range, as the first one's index and their number. */
-guint32 tl_snapshot_count_frames (const TlSnapshot *snapshot, TlRange range, guint32 *first);
-
-/* @range, cut to the trace. */
-TlRange tl_snapshot_bound (const TlSnapshot *snapshot, TlRange range);

@@ -13,6 +13,8 @@
 #define MACHINE_MARGIN log (1.5)
 /* With enough samples, a change of this size is real whatever the other rows do. */
 #define WIDEST_MARGIN log (1.8)
+/* The same for a high percentile. */
+#define TAIL_MARGIN log (2.5)
 /* A slight change is noise below this. */
 #define SLIGHT_MARGIN log (2)
 
@@ -68,7 +70,7 @@ tl_measure_drift (const double values[TL_N_BATCHES])
 gboolean
 tl_change_needs_batches (double change)
 {
-  return fabs (change) >= LEAST_MARGIN && fabs (change) < WIDEST_MARGIN;
+  return fabs (change) >= LEAST_MARGIN && fabs (change) <= TAIL_MARGIN;
 }
 
 double
@@ -100,19 +102,20 @@ get_margin (const TlEvidence *evidence, double chance)
 {
   double along =
       CLAMP (evidence->change > 0 ? evidence->common : -evidence->common, -MACHINE_MARGIN, MACHINE_MARGIN);
-  double margin = MACHINE_MARGIN;
+  double widest = evidence->is_tail ? TAIL_MARGIN : WIDEST_MARGIN;
+  double margin = evidence->is_percentile ? widest : MACHINE_MARGIN;
 
   if (!evidence->follows_speed)
     return isnan (chance) ? margin : chance;
-  if (evidence->has_control && !isnan (chance))
+  if (evidence->has_control && !isnan (chance) && !evidence->is_percentile)
     margin = chance + MOST_FOLLOWING * MAX (along, 0);
   else
     {
       if (!evidence->is_sampled && !isnan (chance))
         margin = MIN (margin, hypot (LEAST_MARGIN, RUN_DEVIATIONS * evidence->drift));
-      margin += LEAST_FOLLOWING * along;
+      margin += evidence->is_percentile ? MOST_FOLLOWING * MAX (along, 0) : LEAST_FOLLOWING * along;
     }
-  return fmax (MIN (margin, WIDEST_MARGIN), chance);
+  return fmax (MIN (margin, widest), chance);
 }
 
 TlVerdict
@@ -124,7 +127,7 @@ tl_judge (const TlEvidence *evidence)
               : isnan (chance)    ? LEAST_MARGIN
                                   : MIN (chance, WIDEST_NOISE)))
     return TL_VERDICT_NOISE;
-  if (evidence->is_slight || size <= get_margin (evidence, chance))
+  if (evidence->is_slight || evidence->is_maximum || size <= get_margin (evidence, chance))
     return TL_VERDICT_UNSURE;
   return evidence->change > 0 ? TL_VERDICT_HIGHER : TL_VERDICT_LOWER;
 }

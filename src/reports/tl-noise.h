@@ -27,8 +27,11 @@ typedef struct
 {
   double change;
   gboolean is_slight;     /* too small a part of the run to be sure of */
+  gboolean is_maximum;    /* one interruption can cause it */
   gboolean follows_speed; /* of the machine, as a time does and a count of calls does not */
 
+  gboolean is_percentile; /* it leaps when the machine is slow for a large enough part of the run */
+  gboolean is_tail;       /* a high percentile */
   gboolean is_sampled;
   double n_instances; /* or samples, in the base */
   double drift;       /* see tl_measure_drift(); NAN if unknown */

@@ -67,14 +67,6 @@ read_row (TlPairs *self, Reader *reader)
   return tl_pool_add (&self->key_texts, reader->text->str, reader->text->len);
 }
 
-TlCell
-tl_cell_add (TlCell a, TlCell b, int sign)
-{
-  if (a.kind == TL_CELL_REAL || b.kind == TL_CELL_REAL)
-    return tl_cell_real (tl_cell_to_double (a) + sign * tl_cell_to_double (b));
-  return tl_cell_int ((gint64) (a.natural + sign * b.natural));
-}
-
 static void
 add_pair (TlPairs *self, const Reader *reader, GPatternSpec *match)
 {
@@ -101,13 +93,16 @@ take_rows (TlPairs *self, const TlTable *rows, guint side)
 
       if (number > self->pairs.len)
         add_pair (self, &reader, match);
+      /* Functions that share a name are one pair, since their lines differ between builds. */
       pair = tl_column_at (&self->pairs, number - 1);
       for (guint m = 0; m < self->n_metrics; m++)
         {
           TlCell *value = &pair->values[m * TL_N_SIDES + side], cell = reader.row.cells[self->metrics[m]];
 
           if (cell.kind != TL_CELL_NULL)
-            *value = pair->is_in[side] && tl_pairs_adds_up (self, m) ? tl_cell_add (*value, cell, 1) : cell;
+            *value = pair->is_in[side] && (tl_pairs_adds_up (self, m) || self->report->is_sampled)
+                         ? tl_cell_add (*value, cell, 1)
+                         : cell;
         }
       pair->subjects[side] = tl_table_get_subject (rows, reader.next - 1);
       pair->is_in[side] = TRUE;

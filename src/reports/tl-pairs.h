@@ -89,7 +89,4 @@ TlRange tl_pairs_get_range (const TlPairs *self, guint side);
  * and 0 for the others. Returns the undivided values by slot and then by metric, with NAN for none. */
 double *tl_pairs_probe (TlPairs *self, guint side, TlRange range, const guint32 *slots, guint32 n_slots);
 
-/* Adds @b to @a, or with a @sign of -1 subtracts it. */
-TlCell tl_cell_add (TlCell a, TlCell b, int sign);
-
 G_END_DECLS

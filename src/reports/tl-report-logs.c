@@ -85,6 +85,7 @@ collect (TlRun *run, GError **error)
       const TlLog *log = get_log (run->snapshot, &i);
 
       if (tl_when_contains (&run->when, log->time) && run->threads[log->thread] && log->level <= level
+          && (log->level != TL_LOG_SILENT || level == TL_LOG_SILENT || level == TL_LOG_UNKNOWN)
           && tl_pattern_match (run->category, tl_trace_get_name (run->snapshot->trace, log->category)))
         *tl_table_add (run->table, guint32) = i;
     }

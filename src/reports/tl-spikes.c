@@ -99,7 +99,7 @@ tl_spikes_make (const TlVerdicts *verdicts)
   for (guint32 i = 0; i < pairs->pairs.len; i++)
     for (guint m = 0; tl_pairs_get (pairs, i)->is_matched && m < pairs->n_metrics && self.slots[i] == 0; m++)
       if (can_be_confined (pairs, m)
-          && tl_verdicts_get_impact (verdicts, i, m) >= TL_SLIGHT_SHARE * verdicts->total
+          && tl_verdicts_get_impact (verdicts, i, m) >= verdicts->slight_share * verdicts->total
           && tl_verdicts_get (verdicts, i, m) > TL_VERDICT_NOISE)
         self.slots[i] =
             g_array_append_vals (

@@ -19,7 +19,8 @@ typedef enum
   TL_COLUMN_DEPTH = 1 << 4,     /* the rows are a tree, depth first */
   TL_COLUMN_PROSE = 1 << 5,     /* whole sentences, which need room */
   TL_COLUMN_STATISTIC = 1 << 6, /* a metric that does not add up, such as a median */
-  TL_COLUMN_DEPENDENT = 1 << 7, /* a statistic that one instance or another row can move, such as a maximum */
+  TL_COLUMN_TAIL = 1 << 7,      /* a high percentile, which a few interruptions can change */
+  TL_COLUMN_MAXIMUM = 1 << 8,   /* one interruption can change it by any amount */
 } TlColumnFlags;
 
 typedef enum

@@ -2,6 +2,7 @@
 
 #include "base/tl-output.h"
 #include "base/tl-pages.h"
+#include "model/tl-enclosed.h"
 #include "model/tl-walk.h"
 
 /* A slice that reaches out of its part. How much of it counts depends on the whole range. */
@@ -88,6 +89,7 @@ scan_track (TlTallies *self, const TlTallyPart *part, const TlSnapshot *snapshot
   const guint32 *by_label = self->timers->by_label;
   TlTally *by_timer = self->by_timer;
   TlArena *buckets = get_buckets (self);
+  g_auto (TlEnclosed) enclosed = tl_enclosed_make (snapshot, view, when);
   g_auto (TlWalk) walk = tl_walk_begin (view, range);
   g_autofree TlTally **stack = g_new (TlTally *, view->n_lanes + 1);
   g_auto (Backlog) backlog = { 0 };
@@ -123,8 +125,8 @@ scan_track (TlTallies *self, const TlTallyPart *part, const TlSnapshot *snapshot
       stack[height]->in_children += duration;
       if (G_UNLIKELY (!has_self_time))
         tally->in_children += duration;
-      else if (G_UNLIKELY (view->kind == TL_TRACK_BAND))
-        tally->in_children += tl_snapshot_get_enclosed_time (snapshot, view, &slice, when);
+      else if (G_UNLIKELY (enclosed.own != NULL))
+        tally->in_children += tl_enclosed_get_time (&enclosed, &slice);
       tally->recursive += tally->n_running++ > 0 ? duration : 0;
       stack[++height] = tally;
     }

@@ -10,8 +10,9 @@
 #define FEWEST_CONTROLS 2
 #define MAX_MAJOR_ROWS 101
 
-/* From this ratio, a change in a percentile is real even if no total changes with it. */
-#define PERCENTILE_MARGIN 2.5
+/* When the slight changes add up to this share of the total, only far smaller ones are still slight. */
+#define BROAD_SHARE 0.1
+#define BROAD_SLIGHT_SHARE 0.0005
 
 static double
 get_log_change (const TlPairs *pairs, const TlPair *pair, guint metric)
@@ -78,7 +79,7 @@ tl_verdicts_get_impact (const TlVerdicts *self, guint32 index, guint metric)
 static gboolean
 is_slight (const TlVerdicts *self, guint32 index, guint metric)
 {
-  return tl_verdicts_get_impact (self, index, metric) < TL_SLIGHT_SHARE * self->total;
+  return tl_verdicts_get_impact (self, index, metric) < self->slight_share * self->total;
 }
 
 static const double *
@@ -155,12 +156,19 @@ judge (const TlVerdicts *self, guint32 index, guint metric)
 {
   const TlPairs *pairs = self->pairs;
   const TlPair *pair = tl_pairs_get (pairs, index);
-  TlEvidence evidence = { get_log_change (pairs, pair, metric),
-                          is_slight (self, index, metric),
-                          pairs->report->is_sampled || !is_count (pairs, metric),
-                          pairs->report->is_sampled,
-                          count_instances (pairs, pair, metric, TL_BASE),
-                          self->slots[index] != 0 ? get_drift (self, index, metric) : NAN };
+  TlEvidence evidence = { .change = get_log_change (pairs, pair, metric),
+                          .is_slight = is_slight (self, index, metric),
+                          .is_maximum = (tl_pairs_get_column (pairs, metric)->flags & TL_COLUMN_MAXIMUM) != 0,
+                          .follows_speed = pairs->report->is_sampled || !is_count (pairs, metric),
+                          .is_percentile = metric != 0 && !tl_pairs_adds_up (pairs, metric),
+                          .is_tail = (tl_pairs_get_column (pairs, metric)->flags & TL_COLUMN_TAIL) != 0,
+                          .is_sampled = pairs->report->is_sampled,
+                          .n_instances = count_instances (pairs, pair, metric, TL_BASE),
+                          .drift = self->slots[index] != 0 ? get_drift (self, index, metric) : NAN };
+
+  /* A median can be steady in a run whose mean shows that the machine was not. */
+  if (evidence.is_percentile && !isnan (evidence.drift))
+    evidence.drift = fmax (evidence.drift, get_drift (self, index, 0));
 
   /* A function that has no sample of its own in the base is judged as if it had one. */
   if (evidence.is_sampled && evidence.n_instances == 0)
@@ -173,23 +181,11 @@ judge (const TlVerdicts *self, guint32 index, guint metric)
   return tl_judge (&evidence);
 }
 
-static gboolean
-has_total_with (const TlVerdicts *self, guint32 index, TlVerdict verdict)
-{
-  for (guint m = 0; m < self->pairs->n_metrics; m++)
-    if ((m == 0 || (tl_pairs_adds_up (self->pairs, m) && is_like_lead (self->pairs, m)))
-        && judge (self, index, m) == verdict)
-      return TRUE;
-  return FALSE;
-}
-
 TlVerdict
 tl_verdicts_get (const TlVerdicts *self, guint32 index, guint metric)
 {
   const TlPairs *pairs = self->pairs;
   const TlPair *pair = tl_pairs_get (pairs, index);
-  TlColumnFlags flags = tl_pairs_get_column (pairs, metric)->flags;
-  TlVerdict verdict;
 
   if (!pair->is_in[TL_BASE] || !pair->is_in[TL_NEW])
     return pair->is_in[TL_NEW] ? TL_VERDICT_NEW : TL_VERDICT_VANISHED;
@@ -197,14 +193,7 @@ tl_verdicts_get (const TlVerdicts *self, guint32 index, guint metric)
       || pair->values[metric * TL_N_SIDES + TL_NEW].kind == TL_CELL_NULL)
     return TL_VERDICT_NONE;
 
-  verdict = judge (self, index, metric);
-  /* One interruption makes a maximum, and a median leaps when the machine is slow for half of the run. */
-  if (verdict > TL_VERDICT_UNSURE && flags & TL_COLUMN_STATISTIC
-      && (flags & TL_COLUMN_DEPENDENT
-          || fabs (get_log_change (pairs, pair, metric)) < log (PERCENTILE_MARGIN))
-      && !has_total_with (self, index, verdict))
-    return TL_VERDICT_UNSURE;
-  return verdict;
+  return judge (self, index, metric);
 }
 
 double
@@ -272,8 +261,10 @@ measure_batches (TlVerdicts *self)
 TlVerdicts
 tl_verdicts_make (TlPairs *pairs)
 {
-  TlVerdicts self = { pairs, .major = g_array_new (FALSE, FALSE, sizeof (guint32)),
+  TlVerdicts self = { pairs, .slight_share = TL_SLIGHT_SHARE,
+                      .major = g_array_new (FALSE, FALSE, sizeof (guint32)),
                       tl_pages_new (guint32, pairs->pairs.len) };
+  double slight_change = 0;
 
   if (!pairs->report->is_noisy)
     return self;
@@ -288,6 +279,10 @@ tl_verdicts_make (TlPairs *pairs)
   for (guint32 i = 0; self.total > 0 && self.major->len < MAX_MAJOR_ROWS && i < pairs->pairs.len; i++)
     if (tl_pairs_get_number (pairs, tl_pairs_get (pairs, i), 0, TL_BASE) >= TL_SLIGHT_SHARE * self.total)
       g_array_append_val (self.major, i);
+  for (guint32 i = 0; i < pairs->pairs.len; i++)
+    slight_change += is_slight (&self, i, 0) ? tl_pairs_get_change (pairs, tl_pairs_get (pairs, i), 0) : 0;
+  if (fabs (slight_change) >= BROAD_SHARE * self.total)
+    self.slight_share = BROAD_SLIGHT_SHARE;
   measure_batches (&self);
   return self;
 }

@@ -15,7 +15,8 @@ typedef struct
   TlPairs *pairs;
   double total; /* of the lead metric in the base; 0 if that does not add up */
   double matched_total;
-  GArray *major; /* of guint32: the pairs with at least TL_SLIGHT_SHARE of that total */
+  double slight_share; /* TL_SLIGHT_SHARE, or less if the slight changes add up to much */
+  GArray *major;       /* of guint32: the pairs with at least TL_SLIGHT_SHARE of that total */
 
   guint32 *slots; /* by pair, for those whose batches were measured */
   double *batches[TL_N_BATCHES];

@@ -36,6 +36,12 @@ def test_real_play():
     same(check('report=timers match=LoadModule from=11.55s to=12.7s column=count max=0', SMOKE), ['passed', 0])
 
 
+def test_real_errors():
+    """Beside its one error, the log has four commands to the console that have no level."""
+    need_traces()
+    same(check('report=logs level=error column=count max=0', SMOKE, 1), ['failed', 1])
+
+
 def test_a_frame_is_compared_with_its_neighbours():
     """The game gets slower, so an early hitch is shorter than the median frame."""
     frames = [{'Tick': (1 if i < 30 else 8) * MS, 'Tiny': 1000} for i in range(100)]

@@ -105,6 +105,28 @@ def test_a_change_in_a_few_frames_is_named():
     same(cells([judge('timers', 'Tick')], 'verdict note'), [['higher', None]])
 
 
+def test_many_slight_changes_add_up():
+    for path, factor in ('base', 1), ('new', 1.9):
+        write_game(path, [{f't{i}': 100000 * (factor if i < 60 else 1) for i in range(150)}] * 20)
+    same(judge('timers', 't0')['verdict'], 'higher')
+    check('timers', 'self_ns', '*', 1)
+
+
+def test_a_percentile_is_judged_by_its_own_change():
+    write_game('base', [{'Tick': 14 * MS}] * 200)
+    write_game('new', [{'Tick': (34 if i % 10 == 5 else 14) * MS} for i in range(200)])
+    same(ask('compare', 'frame-stats', 'base', 'new', '--metric=p95_ns')[0]['verdict'], 'higher')
+
+
+def test_absolute_limit_holds_when_the_base_lacks_the_name():
+    write_game('base', [{'Tick': MS}])
+    write_game('new', [{'Load': 9 * MS}])
+    for limit, status in ('1ms', 1), ('1s', 0):
+        Path('budgets.ini').write_text(f'[x]\nreport=timers\nmatch=Load\ncolumn=total_ns\nmax={limit}\n'
+                                       'max-increase=10%\nallow-absent=true')
+        same(ask('check', 'budgets.ini', 'new', '--base=base', status=status)[0]['value'], 9 * MS)
+
+
 def test_different_programs():
     need_traces()
     rows = ask('compare', 'timers', TRACES / 'rocm/rocpd-bmm.db', TRACES / 'rocm/rocpd-ck-gemm.db')

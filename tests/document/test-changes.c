@@ -48,6 +48,7 @@ static TlSnapshot *published;
 static void
 publish (TlReading *reading)
 {
+  g_clear_pointer (&published, tl_snapshot_unref);
   published = tl_snapshot_new (reading->trace);
 }
 

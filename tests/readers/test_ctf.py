@@ -81,6 +81,7 @@ def test_traces_at_several_depths():
 def test_other_files_among_the_streams():
     folder = write_ctf(Path('t'), b'a')
     alone = ask('info', folder)['events']
+    (folder / 'stream').rename(folder / 'stream.1')
     (folder / 'README.txt').write_text('Recorded on the build machine.\n')
     same(ask('info', folder, '--strict')['events'], alone)
 

@@ -35,6 +35,22 @@ def test_reports_agree_on_overlapping_slices():
     same(sorted(cells(ask('report', 'timers', 't'), 'name self_ns')), [['a', 10000], ['b', 10000]])
 
 
+def test_overlapping_slices_leave_out_what_they_enclose():
+    Path('t').write_text(json.dumps([event('frame', 0, 50), event('early', 5, 10), event('in', 30, 10),
+                                     event('next', 60, 10),
+                                     event('last', 80, 40), event('in', 85, 5), event('request', 10, 90)]))
+    same(get_self_time('t', 'request'), (90 - 10 - 10 - 5) * 1000)
+    same(ask('report', 'timers', 't', '--match=request', '--from=35us', '--to=87us')[0]['self_ns'],
+         (52 - 5 - 10 - 2) * 1000)
+
+
+def test_files_from_months_apart():
+    for name, days in ('a', 0), ('b', 120):
+        Path(f'{name}.json').write_text(json.dumps({'traceEvents': [event(name, 0, 1)],
+                                                    'beginningOfTime': 17 * 10**14 + days * 864 * 10**8}))
+    same((ask('info', '.')['slices'], list_diagnostics('.')), (2, ['distant-epochs']))
+
+
 def test_backslashes_of_windows():
     same([row['name'] for row in ask('report', 'slices', INPUTS / 'windows-backslash.json')],
          [r'app\model\layers.py(10): forward', r'app\net\fit.py(4): relu', 'aten::relu'])
@@ -57,6 +73,8 @@ def test_long_string_before_the_events():
 def test_one_event_a_line():
     Path('t').write_text(''.join(json.dumps(event('a', 2 * i, 1)) + '\n' for i in range(3)))
     same(ask('info', 't', '--strict')['slices'], 3)
+    Path('t').write_text('\n'.join(json.dumps(event(name, 0, 1))[:-5 if name == 'b' else None] for name in 'abcd'))
+    same(sorted(row['name'] for row in ask('report', 'slices', 't')), ['a', 'c', 'd'])
 
 
 def test_ranks_merged_into_one_file():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from debug_files import shell
 from harness import ask, main, same
+from recording import record_command
 
 LAMBDAS = """
 template <class F> __attribute__ ((noinline))
@@ -49,6 +50,19 @@ def test_lambdas_and_methods_of_one_name():
     names = list_names('a')
     same(len([name for name in names if name.endswith('::operator()')]), 4)
     assert {'(anonymous namespace)::Parser::step', '(anonymous namespace)::Writer::step'} <= names, names
+
+
+def test_static_functions_of_one_name():
+    """With several functions to describe, GCC puts their file's number in the abbreviation."""
+    spin = 'static inline void %s (long n) { while (n--) __asm__ volatile (""); }\n'
+    for name, other in ('a', 'int main (void) { first (1); second (1); b (); '), ('b', 'void b (void) { '):
+        Path(f'{name}.c').write_text('void b (void);\n' + spin % 'first' + spin % 'second' + spin % 'helper'
+                                     + other + 'helper (100000000); }')
+    shell('gcc -O2 -g a.c b.c -o a')
+    record_command('./a')
+    same(sorted(Path(row['file']).name
+                for row in ask('report', 'profile', 'perf.data', '--inlines=yes', '--match=helper')),
+         ['a.c', 'b.c'])
 
 
 def test_generic_functions_of_zig():

@@ -1,6 +1,8 @@
 /* Puts the times of all scopes on one clock, and leaves out strays that lie months from the rest. Neither can
  * be done while reading: an epoch may follow the events, and a stray may come first. */
 
+#include <glib/gi18n.h>
+
 #include "base/tl-pages.h"
 #include "readers/intervals/tl-intervals-private.h"
 
@@ -8,6 +10,11 @@
 #define N_PROBES 65536
 
 #define NO_FIELD (-1)
+
+static const TlAnomaly distant_epochs = {
+  "distant-epochs", TL_SEVERITY_ADVICE,
+  N_ ("The files were recorded months apart, so their times are not aligned")
+};
 
 /* A column of staged rows, each of which begins with a time. */
 typedef struct
@@ -87,6 +94,11 @@ find_common_epoch (const TlIntervals *self, TlTime *earliest)
         return FALSE;
       *earliest = MIN (*earliest, scope->epoch);
       latest = MAX (latest, scope->epoch);
+    }
+  if (*earliest < latest && (guint64) latest - (guint64) *earliest > TL_TIME_REACH / 2)
+    {
+      tl_trace_report (self->trace, &distant_epochs);
+      return FALSE;
     }
   return *earliest < latest;
 }

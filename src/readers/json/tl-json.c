@@ -36,6 +36,7 @@ typedef struct
   gsize n_fed;           /* how many of them yajl has had */
   gsize token_end;       /* within the piece that yajl is parsing, or 0 */
   gboolean awaits_value; /* the last token was a key */
+  gboolean has_lines;    /* each record is a line */
   yajl_handle handle;
   yajl_callbacks callbacks; /* the handle's */
   guint depth;
@@ -251,9 +252,8 @@ static const yajl_callbacks callbacks = { on_null,   on_boolean, .yajl_number = 
                                           on_string, on_object,  on_key,
                                           on_close,  on_array,   on_close };
 
-/* yajl cannot go on after an error, so a new one is led into the containers that are open: to their start, or
- * with
- * @is_after_value to just after a value. */
+/* yajl cannot go on after an error. So a new parser is led into the containers that are open, as far as their
+ * start or, with @is_after_value, as just after a value. */
 static void
 start_over (Parser *self, gboolean is_after_value)
 {
@@ -298,7 +298,8 @@ take_raw_string (Parser *self)
   gboolean is_escaped = FALSE;
   guint64 size = 0;
 
-  for (; tl_feed_need (&self->feed, 1); size++)
+  for (; tl_feed_need (&self->feed, 1) && !(self->has_lines && tl_cursor_peek (self->feed.unread) == '\n');
+       size++)
     {
       char byte = (char) tl_cursor_u8 (&self->feed.unread);
 
@@ -333,10 +334,12 @@ take_odd_value (Parser *self)
 
 /* Stops before the brace that begins a record, or at the end. The comma of the seam may be missing. */
 static void
-skip_to_record (TlFeed *feed)
+skip_to_record (TlFeed *feed, gboolean has_lines)
 {
+  if (has_lines && peek_token (feed) == '{')
+    return;
   while (tl_feed_need (feed, 1))
-    if (tl_cursor_u8 (&feed->unread) == '}')
+    if (tl_cursor_u8 (&feed->unread) == (has_lines ? '\n' : '}'))
       {
         skip_token (feed, ",");
         if (peek_token (feed) == '{')
@@ -364,7 +367,7 @@ recover (Parser *self)
   else if (is_in_record (self))
     {
       tl_trace_report (self->trace, &invalid_record);
-      skip_to_record (feed);
+      skip_to_record (feed, self->has_lines);
       self->depth = tl_cursor_more (&feed->unread) ? self->list_depth : 0;
       self->literal_depth = 0;
       start_over (self, FALSE);
@@ -419,7 +422,7 @@ consider_lines (Parser *self)
   if (self->handler->is_record (tl_cursor_split_line (&head)))
     {
       self->depth = self->list_depth = 1;
-      self->is_array[1] = TRUE;
+      self->is_array[1] = self->has_lines = TRUE;
     }
 }
 

@@ -249,8 +249,8 @@ static void
 follow_name_file (Step *step)
 {
   const TlStraceOpening *opening = get_opening (step, 1);
-  TlTrace *trace = step->system->trace;
   TlCursor path, tid;
+  TlThread *thread;
 
   if (opening == NULL || !opening->file->is_special || step->result <= 0
       || tl_cursor_peek (step->arguments[2]) != '"')
@@ -259,13 +259,9 @@ follow_name_file (Step *step)
   if (!tl_cursor_skip_suffix (&path, "/comm") || !tl_cursor_split_last (&path, '/', &tid)
       || !tl_cursor_skip_suffix (&path, "/task"))
     return;
-  for (guint32 i = trace->threads->len; i-- > 0;)
-    if (tl_trace_edit_thread (trace, i)->id == tl_cursor_to_number (tid, 0))
-      {
-        tl_trace_edit_thread (trace, i)->name =
-            tl_trace_take_text (trace, g_strchomp (tl_strace_unescape (step->arguments[2])));
-        return;
-      }
+  if ((thread = tl_strace_system_find_thread (step->system, tl_cursor_to_number (tid, 0))) != NULL)
+    thread->name =
+        tl_trace_take_text (step->system->trace, g_strchomp (tl_strace_unescape (step->arguments[2])));
 }
 
 static void
@@ -292,14 +288,18 @@ follow_seek (Step *step, const TlStraceRule *rule)
 }
 
 static void
-follow_dup (Step *step, const TlStraceRule *rule)
+duplicate (Step *step, gboolean closes_on_exec)
 {
   TlStraceOpening *opening = tl_strace_thread_look_up (step->thread, step->system, step->arguments[1]);
 
   if (step->result >= 0 && step->result != get_number (step, 1, -1))
-    tl_strace_thread_assign (step->thread, step->result, opening,
-                             rule->follow == follow_dup ? HAS_FLAG (step->arguments[3], O_CLOEXEC)
-                                                        : IS_CONSTANT (step->arguments[2], F_DUPFD_CLOEXEC));
+    tl_strace_thread_assign (step->thread, step->result, opening, closes_on_exec);
+}
+
+static void
+follow_dup (Step *step, const TlStraceRule *rule)
+{
+  duplicate (step, HAS_FLAG (step->arguments[3], O_CLOEXEC));
 }
 
 static void
@@ -308,7 +308,7 @@ follow_fcntl (Step *step, const TlStraceRule *rule)
   TlStraceOpening *opening = get_opening (step, 1);
 
   if (IS_CONSTANT (step->arguments[2], F_DUPFD) || IS_CONSTANT (step->arguments[2], F_DUPFD_CLOEXEC))
-    follow_dup (step, rule);
+    duplicate (step, IS_CONSTANT (step->arguments[2], F_DUPFD_CLOEXEC));
   else if (opening == NULL || step->result < 0)
     return;
   else if (IS_CONSTANT (step->arguments[2], F_SETFD))

@@ -30,6 +30,7 @@ tl_strace_system_init (TlStraceSystem *self, TlTrace *trace)
 void
 tl_strace_system_clear (TlStraceSystem *self)
 {
+  tl_id_map_clear (&self->threads);
   g_hash_table_unref (self->files);
   tl_arena_clear (&self->arena);
 }
@@ -39,6 +40,18 @@ is_special (const char *path)
 {
   return g_str_has_prefix (path, "/proc/") || g_str_has_prefix (path, "/sys/")
          || (g_str_has_prefix (path, "/dev/") && !g_str_has_prefix (path, "/dev/shm/"));
+}
+
+TlThread *
+tl_strace_system_find_thread (TlStraceSystem *self, guint64 id)
+{
+  guint32 number;
+
+  for (; self->n_mapped_threads < self->trace->threads->len; self->n_mapped_threads++)
+    tl_id_map_insert (&self->threads, tl_trace_edit_thread (self->trace, self->n_mapped_threads)->id,
+                      self->n_mapped_threads + 1);
+  number = tl_id_map_lookup (&self->threads, id);
+  return number != 0 ? tl_trace_edit_thread (self->trace, number - 1) : NULL;
 }
 
 TlStraceFile *

@@ -55,6 +55,8 @@ typedef struct
   TlTrace *trace;
   TlArena arena;
   GHashTable *files; /* by interned path */
+  TlIdMap threads;   /* by id, to the index in the model plus one; it is filled on demand */
+  guint32 n_mapped_threads;
   guint32 n_openings;
   guint32 n_renames;
   gboolean has_targets;
@@ -62,6 +64,9 @@ typedef struct
 
 void tl_strace_system_init (TlStraceSystem *self, TlTrace *trace);
 void tl_strace_system_clear (TlStraceSystem *self);
+
+/* The latest thread with this id, or NULL. */
+TlThread *tl_strace_system_find_thread (TlStraceSystem *self, guint64 id);
 
 /* @path may be NULL, for what is no file. */
 TlStraceFile *tl_strace_system_get_file (TlStraceSystem *self, const char *path);

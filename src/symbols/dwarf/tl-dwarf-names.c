@@ -244,7 +244,8 @@ qualify (TlDwarfNames *self, TlDwarfDeclaration declaration, TlLibdwarf *skeleto
       if (scope->tag != DW_TAG_namespace)
         set_place (self, &declaration, skeleton, function);
       inner = function->name;
-      outer = dup_scope_name (self, outline, scope, declaration.name, i == 0 ? member : "operator()");
+      outer = dup_scope_name (self, outline, scope, declaration.name, member);
+      member = declaration.name != NULL ? declaration.name : "";
       function->name = g_strconcat (outer, "::", inner, NULL);
     }
 }

@@ -288,15 +288,23 @@ get_number (TlLibdwarf *self, Dwarf_Die entry, Dwarf_Half name, guint64 *number)
 {
   Dwarf_Attribute attribute;
   Dwarf_Unsigned value = 0;
+  Dwarf_Signed constant = 0;
   Dwarf_Bool flag = FALSE;
+  Dwarf_Half form = 0;
   gboolean is_read;
 
   if (!succeeded (self, dwarf_attr (entry, name, &attribute, &self->error)))
     return FALSE;
-  is_read = name == DW_AT_external ? succeeded (self, dwarf_formflag (attribute, &flag, &self->error))
-                                   : succeeded (self, dwarf_formudata (attribute, &value, &self->error));
+  /* GCC puts a file's number in the abbreviation, which libdwarf gives only as a signed value. */
+  if (name == DW_AT_external)
+    is_read = succeeded (self, dwarf_formflag (attribute, &flag, &self->error));
+  else if (succeeded (self, dwarf_whatform (attribute, &form, &self->error))
+           && form == DW_FORM_implicit_const)
+    is_read = succeeded (self, dwarf_formsdata (attribute, &constant, &self->error));
+  else
+    is_read = succeeded (self, dwarf_formudata (attribute, &value, &self->error));
   dwarf_dealloc_attribute (attribute);
-  *number = name == DW_AT_external ? flag != 0 : value;
+  *number = flag ? 1 : constant != 0 ? (guint64) constant : value;
   return is_read;
 }
 

@@ -91,7 +91,7 @@ is_stray (const char *folder, const char *name)
     return FALSE;
   if (size > sizeof magic && memchr (head, '\0', size) == NULL)
     return TRUE;
-  type = g_content_type_guess (name, (const guchar *) head, size, NULL);
+  type = g_content_type_guess (NULL, (const guchar *) head, size, NULL);
   return strchr (name, '.') != NULL && !g_content_type_is_unknown (type);
 }
 
