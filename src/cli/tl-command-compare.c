@@ -4,6 +4,7 @@
 #include "base/tl-pages.h"
 #include "cli/tl-invocation.h"
 #include "reports/tl-comparison.h"
+#include "reports/tl-reports.h"
 
 #define TERMINAL_ROWS 15
 

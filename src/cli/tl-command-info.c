@@ -2,6 +2,7 @@
 #include "base/tl-text.h"
 #include "cli/tl-invocation.h"
 #include "model/tl-metadata.h"
+#include "reports/tl-reports.h"
 
 typedef struct
 {

@@ -3,6 +3,7 @@
 #include "base/tl-error.h"
 #include "cli/tl-invocation.h"
 #include "document/tl-loader.h"
+#include "reports/tl-reports.h"
 
 #define TERMINAL_ROWS "50"
 

@@ -6,6 +6,7 @@
 #include "base/tl-pages.h"
 #include "base/tl-units.h"
 #include "cli/tl-invocation.h"
+#include "reports/tl-reports.h"
 
 #define GENERAL_OPTIONS                                                                                      \
   (TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY) | TL_TAKES (MATCH) | TL_TAKES (SORT)             \

@@ -221,7 +221,10 @@ follow_symbol (TlTrace *self, LabelCell *cell, const TlLabel *label)
   if (symbol == label->symbol)
     return label;
   if (symbol == NULL)
-    return *cell = original;
+    {
+      *cell = original;
+      return original;
+    }
   renamed = tl_trace_alloc_for_symbols (self, sizeof *renamed);
   *renamed = (TlLabel){ .name = frame->function,
                         .category = label->category,

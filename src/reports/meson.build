@@ -62,6 +62,7 @@ reports_lib = static_library(
   'tl-report-threads.c',
   'tl-report-timers.c',
   'tl-report.c',
+  'tl-reports.c',
   'tl-sample-selection.c',
   'tl-search.c',
   'tl-spikes.c',

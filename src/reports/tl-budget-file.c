@@ -7,6 +7,7 @@
 #include "reports/tl-budget.h"
 #include "reports/tl-comparison.h"
 #include "reports/tl-moment.h"
+#include "reports/tl-reports.h"
 
 static const char *const limit_keys[] = { "max", "min", "max-increase", "max-decrease" };
 

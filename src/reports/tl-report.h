@@ -42,10 +42,6 @@ typedef struct
   void (*prepare) (const TlSnapshot *snapshot, GCancellable *cancellable);
 } TlReport;
 
-/* Ends with NULL. */
-const TlReport *const *tl_report_get_all (void);
-const TlReport *tl_report_find (const char *name, GError **error);
-
 gboolean tl_report_takes (const TlReport *self, TlOption option);
 
 gboolean tl_report_needs_symbols (const TlReport *self, const TlSnapshot *snapshot, const TlQuery *query);

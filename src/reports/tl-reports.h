@@ -1,8 +1,12 @@
-/* Every report, for the table in tl-report.c. */
+/* The registry of reports. A new one is declared here, and listed in tl-reports.c. */
 
 #pragma once
 
 #include "reports/tl-report.h"
+
+/* Ends with NULL. */
+const TlReport *const *tl_report_get_all (void);
+const TlReport *tl_report_find (const char *name, GError **error);
 
 extern const TlReport tl_activity_report;
 extern const TlReport tl_addresses_report;

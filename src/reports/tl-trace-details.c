@@ -5,6 +5,7 @@
 #include "base/tl-units.h"
 #include "reports/tl-details-builder.h"
 #include "reports/tl-report.h"
+#include "reports/tl-reports.h"
 
 static void
 add_count (TlDetailsBuilder *self, const char *name, guint64 count)

@@ -2,6 +2,7 @@
 
 #include "document/tl-jobs.h"
 #include "reports/tl-comparison.h"
+#include "reports/tl-reports.h"
 
 /* While a trace loads, answers are at least this far apart, and leave the loader most of the time. */
 #define LOADING_INTERVAL_US G_USEC_PER_SEC

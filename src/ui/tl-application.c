@@ -122,6 +122,7 @@ tl_application_new (GApplicationFlags flags)
   g_application_add_main_option (G_APPLICATION (application), "version", 0, G_OPTION_FLAG_NONE,
                                  G_OPTION_ARG_NONE, _ ("Print the version"), NULL);
   g_signal_connect (application, "handle-local-options", G_CALLBACK (on_local_options), NULL);
+  tl_protect_open_traces (tl_is_open);
   g_signal_connect (application, "startup", G_CALLBACK (on_startup), NULL);
   g_signal_connect (application, "activate", G_CALLBACK (on_activate), NULL);
   g_signal_connect (application, "open", G_CALLBACK (on_open), NULL);

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "reports/tl-comparison.h"
+#include "reports/tl-reports.h"
 #include "ui/draw/tl-histogram.h"
 #include "ui/panels/tl-option-menu.h"
 #include "ui/panels/tl-table-view.h"

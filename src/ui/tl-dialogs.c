@@ -3,8 +3,15 @@
 #include <glib/gi18n.h>
 
 #include "config.h"
-#include "ui/tl-opening.h"
 #include "ui/tl-widgets.h"
+
+static gboolean (*is_open_trace) (GFile *file);
+
+void
+tl_protect_open_traces (gboolean (*is_open) (GFile *file))
+{
+  is_open_trace = is_open;
+}
 
 static void
 on_response (GtkNativeDialog *dialog, int response, gpointer owner)
@@ -16,7 +23,7 @@ on_response (GtkNativeDialog *dialog, int response, gpointer owner)
   if (file == NULL)
     return;
   if (gtk_file_chooser_get_action (GTK_FILE_CHOOSER (dialog)) == GTK_FILE_CHOOSER_ACTION_SAVE
-      && tl_is_open (GTK_APPLICATION (g_application_get_default ()), file))
+      && is_open_trace (file))
     tl_widget_notify (owner, _ ("Nothing was saved, because that would replace the trace"), NULL, NULL);
   else
     chosen (owner, file);

@@ -35,11 +35,11 @@ find_window (GtkApplication *application, GFileInfo *info, gboolean must_be_curr
 }
 
 gboolean
-tl_is_open (GtkApplication *application, GFile *file)
+tl_is_open (GFile *file)
 {
   g_autoptr (GFileInfo) info = g_file_query_info (file, ATTRIBUTES, G_FILE_QUERY_INFO_NONE, NULL, NULL);
 
-  return find_window (application, info, FALSE) != NULL;
+  return find_window (GTK_APPLICATION (g_application_get_default ()), info, FALSE) != NULL;
 }
 
 static TlWindow *

@@ -15,6 +15,6 @@ void tl_ask_for_trace (GtkWindow *window, gboolean as_folder);
 void tl_open_dropped_files (GtkWindow *window);
 
 /* Whether a window shows @file, by any name. It waits on the file system. */
-gboolean tl_is_open (GtkApplication *application, GFile *file);
+gboolean tl_is_open (GFile *file);
 
 G_END_DECLS

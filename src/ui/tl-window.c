@@ -6,6 +6,7 @@
 #include "base/tl-units.h"
 #include "document/tl-settings.h"
 #include "reports/tl-module-tally.h"
+#include "reports/tl-reports.h"
 #include "ui/tl-comparison-window.h"
 #include "ui/tl-dialogs.h"
 #include "ui/tl-opening.h"

@@ -5,6 +5,7 @@
 #include "base/tl-sort.h"
 #include "document/tl-loader.h"
 #include "reports/tl-report.h"
+#include "reports/tl-reports.h"
 #include "ui/timeline/tl-painter.h"
 
 #define WIDTH 1920

@@ -6,6 +6,7 @@
 
 #include "document/tl-document.h"
 #include "document/tl-jobs.h"
+#include "reports/tl-reports.h"
 #include "symbols/tl-worker.h"
 #include "tl-questions.h"
 

@@ -5,6 +5,7 @@
 #include "document/tl-loader.h"
 #include "reports/tl-budget.h"
 #include "reports/tl-printer.h"
+#include "reports/tl-reports.h"
 #include "tl-fuzz.h"
 
 static const char *const samples[] = { "utrace", "perf" };

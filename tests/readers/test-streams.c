@@ -2,6 +2,7 @@
 
 #include "readers/tl-reader.h"
 #include "reports/tl-printer.h"
+#include "reports/tl-reports.h"
 #include "tl-questions.h"
 
 #define N_ROUNDS 20

@@ -3,6 +3,7 @@
 #include "model/tl-code.h"
 #include "readers/tl-reader.h"
 #include "reports/tl-report.h"
+#include "reports/tl-reports.h"
 #include "symbols/tl-resolver.h"
 #include "tl-writer.h"
 

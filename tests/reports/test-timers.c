@@ -1,6 +1,7 @@
 /* Range statistics and search, against brute force over the scopes that a trace was built from. */
 
 #include "reports/tl-report.h"
+#include "reports/tl-reports.h"
 #include "reports/tl-search.h"
 #include "reports/tl-timer-index.h"
 

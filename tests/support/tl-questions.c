@@ -1,6 +1,7 @@
 #include "tl-questions.h"
 
 #include "document/tl-loader.h"
+#include "reports/tl-reports.h"
 
 TlSnapshot *
 tl_test_load (GBytes *bytes)

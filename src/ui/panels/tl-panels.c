@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "reports/tl-reports.h"
 #include "ui/panels/tl-module-panel.h"
 #include "ui/panels/tl-range-button.h"
 #include "ui/panels/tl-table-view.h"
