@@ -87,7 +87,7 @@ unit_tests = {
   'readers/test-utrace': document,
   'readers/test-utrace-gpu': questions,
   'reports/test-memory': questions,
-  'reports/test-timers': reports,
+  'reports/test-timers': inspect,
   'reports/test-waste': questions,
 }
 

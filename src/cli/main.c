@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "base/tl-error.h"
-#include "base/tl-locale.h"
+#include "base/text/tl-error.h"
+#include "base/text/tl-locale.h"
 #include "cli/tl-invocation.h"
 #include "config.h"
 

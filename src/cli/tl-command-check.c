@@ -1,8 +1,8 @@
-#include "base/tl-error.h"
-#include "base/tl-output.h"
-#include "base/tl-text.h"
+#include "base/text/tl-error.h"
+#include "base/text/tl-output.h"
+#include "base/text/tl-text.h"
 #include "cli/tl-invocation.h"
-#include "reports/tl-budget.h"
+#include "compare/tl-budget.h"
 
 static GPtrArray *
 read_budgets (const char *path, GError **error)

@@ -1,9 +1,9 @@
 #include <unistd.h>
 
-#include "base/tl-error.h"
-#include "base/tl-pages.h"
+#include "base/system/tl-pages.h"
+#include "base/text/tl-error.h"
 #include "cli/tl-invocation.h"
-#include "reports/tl-comparison.h"
+#include "compare/tl-comparison.h"
 #include "reports/tl-reports.h"
 
 #define TERMINAL_ROWS 15

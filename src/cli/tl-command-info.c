@@ -1,5 +1,5 @@
-#include "base/tl-output.h"
-#include "base/tl-text.h"
+#include "base/text/tl-output.h"
+#include "base/text/tl-text.h"
 #include "cli/tl-invocation.h"
 #include "model/tl-metadata.h"
 #include "reports/tl-reports.h"

@@ -1,7 +1,7 @@
 #include <glib-unix.h>
 #include <signal.h>
 
-#include "base/tl-error.h"
+#include "base/text/tl-error.h"
 #include "cli/tl-invocation.h"
 #include "document/tl-recorder.h"
 

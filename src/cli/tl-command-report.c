@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "base/tl-error.h"
+#include "base/text/tl-error.h"
 #include "cli/tl-invocation.h"
 #include "document/tl-loader.h"
 #include "reports/tl-reports.h"

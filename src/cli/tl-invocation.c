@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/tl-error.h"
-#include "base/tl-text.h"
+#include "base/text/tl-error.h"
+#include "base/text/tl-text.h"
 #include "document/tl-loader.h"
 #include "document/tl-settings.h"
 #include "model/tl-code.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "document/tl-document.h"
-#include "reports/tl-printer.h"
+#include "table/tl-printer.h"
 
 G_BEGIN_DECLS
 

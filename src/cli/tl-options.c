@@ -2,9 +2,9 @@
 
 #include <gio/gunixoutputstream.h>
 
-#include "base/tl-error.h"
-#include "base/tl-pages.h"
-#include "base/tl-units.h"
+#include "base/system/tl-pages.h"
+#include "base/text/tl-error.h"
+#include "base/text/tl-units.h"
 #include "cli/tl-invocation.h"
 #include "reports/tl-reports.h"
 

@@ -1,4 +1,4 @@
-document_deps = [readers, reports, symbols]
+document_deps = [compare, inspect, readers, symbols]
 
 document_lib = static_library(
   'document',

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "document/tl-loader.h"
-#include "reports/tl-report.h"
+#include "query/tl-report.h"
 #include "symbols/tl-search-path.h"
 
 G_BEGIN_DECLS

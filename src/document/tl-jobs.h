@@ -2,11 +2,11 @@
 
 #pragma once
 
-#include "reports/tl-arrange.h"
-#include "reports/tl-landmarks.h"
-#include "reports/tl-printer.h"
-#include "reports/tl-report.h"
-#include "reports/tl-search.h"
+#include "inspect/tl-landmarks.h"
+#include "inspect/tl-search.h"
+#include "query/tl-report.h"
+#include "table/tl-arrange.h"
+#include "table/tl-printer.h"
 
 G_BEGIN_DECLS
 

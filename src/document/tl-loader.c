@@ -4,9 +4,9 @@
 #include <glib/gi18n.h>
 #include <unistd.h>
 
-#include "base/tl-cache.h"
-#include "base/tl-error.h"
-#include "base/tl-host.h"
+#include "base/system/tl-cache.h"
+#include "base/system/tl-host.h"
+#include "base/text/tl-error.h"
 #include "readers/tl-folder.h"
 
 #define FIRST_SNAPSHOT_US 40000

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-error.h"
-#include "base/tl-scan.h"
+#include "base/text/tl-error.h"
+#include "base/text/tl-scan.h"
 #include "readers/tl-folder.h"
 #include "readers/utrace/tl-utrace.h"
 

@@ -1,6 +1,6 @@
 #include "document/tl-settings.h"
 
-#include "base/tl-install.h"
+#include "base/system/tl-install.h"
 #include "config.h"
 
 GSettings *

@@ -4,7 +4,7 @@
 
 #include <gio/gio.h>
 
-#include "reports/tl-query.h"
+#include "query/tl-query.h"
 #include "symbols/tl-search-path.h"
 
 G_BEGIN_DECLS

@@ -3,8 +3,8 @@
 #include <glib/gi18n.h>
 #include <sys/stat.h>
 
-#include "base/tl-error.h"
-#include "base/tl-host.h"
+#include "base/system/tl-host.h"
+#include "base/text/tl-error.h"
 #include "document/tl-settings.h"
 #include "model/tl-code.h"
 

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-error.h"
+#include "base/text/tl-error.h"
 #include "document/tl-settings.h"
 #include "symbols/tl-resolver.h"
 

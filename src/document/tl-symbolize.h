@@ -1,7 +1,7 @@
 #pragma once
 
-#include "reports/tl-table.h"
 #include "symbols/tl-search-path.h"
+#include "table/tl-table.h"
 
 G_BEGIN_DECLS
 

@@ -1,6 +1,6 @@
 #include "document/tl-trace-list.h"
 
-#include "base/tl-sort.h"
+#include "base/containers/tl-sort.h"
 #include "readers/tl-folder.h"
 
 #define ATTRIBUTES "standard::name,standard::display-name,standard::type,standard::size,time::modified"

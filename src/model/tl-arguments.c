@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-scan.h"
+#include "base/text/tl-scan.h"
 
 #define PACKED 0x80000000U
 #define TYPE_BITS 2

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-text.h"
+#include "base/text/tl-text.h"
 
 const TlAnomaly tl_deep_callstack = { "deep-callstack", TL_SEVERITY_DAMAGE,
                                       N_ ("Callstacks of more than 4096 frames lost their outer frames") };

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "base/tl-cursor.h"
+#include "base/text/tl-cursor.h"
 #include "model/tl-snapshot.h"
 
 #define TL_NO_MODULE G_MAXUINT32

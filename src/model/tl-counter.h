@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "base/tl-column.h"
+#include "base/containers/tl-column.h"
 #include "model/tl-time.h"
 
 #define TL_COUNTER_LEVELS 7

@@ -1,6 +1,6 @@
 #include "model/tl-enclosed.h"
 
-#include "base/tl-pages.h"
+#include "base/system/tl-pages.h"
 
 /* Many overlapping slices can enclose the same many others, so the sums are worked out once. */
 typedef struct TlLaneSums

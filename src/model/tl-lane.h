@@ -5,8 +5,8 @@
 
 #pragma once
 
-#include "base/tl-arena.h"
-#include "base/tl-column.h"
+#include "base/containers/tl-arena.h"
+#include "base/containers/tl-column.h"
 #include "model/tl-time.h"
 
 #define TL_BLOCK_BITS 4

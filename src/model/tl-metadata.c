@@ -1,6 +1,6 @@
 #include "model/tl-metadata.h"
 
-#include "base/tl-text.h"
+#include "base/text/tl-text.h"
 
 guint32
 tl_trace_add_record (TlTrace *trace)

@@ -1,6 +1,6 @@
 #include "model/tl-space.h"
 
-#include "base/tl-pages.h"
+#include "base/system/tl-pages.h"
 
 #define CACHE_BITS 16
 #define CHUNK_BITS 14

@@ -8,9 +8,9 @@
 
 #include <stdatomic.h>
 
-#include "base/tl-cursor.h"
-#include "base/tl-diagnostics.h"
-#include "base/tl-pool.h"
+#include "base/containers/tl-pool.h"
+#include "base/text/tl-cursor.h"
+#include "base/text/tl-diagnostics.h"
 #include "model/tl-counter.h"
 #include "model/tl-lane.h"
 

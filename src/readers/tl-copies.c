@@ -1,6 +1,6 @@
 #include "readers/tl-copies.h"
 
-#include "base/tl-scan.h"
+#include "base/text/tl-scan.h"
 
 #define READ_STEP (1 << 16)
 

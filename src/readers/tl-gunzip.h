@@ -2,7 +2,7 @@
 
 #include <gio/gio.h>
 
-#include "base/tl-cursor.h"
+#include "base/text/tl-cursor.h"
 
 gboolean tl_gunzip_recognise (TlCursor head);
 

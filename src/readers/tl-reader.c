@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-error.h"
-#include "base/tl-pages.h"
-#include "base/tl-scan.h"
+#include "base/system/tl-pages.h"
+#include "base/text/tl-error.h"
+#include "base/text/tl-scan.h"
 #include "readers/ctf/tl-ctf.h"
 #include "readers/json/tl-chrome.h"
 #include "readers/perf/tl-perf.h"

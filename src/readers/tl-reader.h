@@ -4,7 +4,7 @@
 
 #include <gio/gio.h>
 
-#include "base/tl-cursor.h"
+#include "base/text/tl-cursor.h"
 #include "model/tl-trace.h"
 
 G_BEGIN_DECLS

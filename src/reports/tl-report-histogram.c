@@ -2,10 +2,10 @@
 
 #include <glib/gi18n.h>
 
-#include "reports/tl-distribution.h"
-#include "reports/tl-file-scan.h"
+#include "query/tl-distribution.h"
+#include "query/tl-timer-set.h"
+#include "reports/files/tl-file-scan.h"
 #include "reports/tl-reports.h"
-#include "reports/tl-timer-set.h"
 
 #define MAX_BINS 48
 

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-error.h"
+#include "base/text/tl-error.h"
 
 static const TlReport *const reports[] = {
   &tl_events_report,

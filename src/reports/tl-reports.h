@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "reports/tl-report.h"
+#include "query/tl-report.h"
 
 /* Ends with NULL. */
 const TlReport *const *tl_report_get_all (void);

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "base/tl-pool.h"
+#include "base/containers/tl-pool.h"
 
 G_BEGIN_DECLS
 

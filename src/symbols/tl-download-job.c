@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
-#include "base/tl-install.h"
+#include "base/system/tl-install.h"
 #include "config.h"
 #include "symbols/fetcher/tl-fetcher-status.h"
 #include "symbols/tl-layouts.h"

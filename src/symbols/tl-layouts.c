@@ -1,6 +1,6 @@
 #include "symbols/tl-layouts.h"
 
-#include "base/tl-text.h"
+#include "base/text/tl-text.h"
 #include "symbols/tl-identity.h"
 
 #define MAX_FOLDERS 32

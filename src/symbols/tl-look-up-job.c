@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-pages.h"
-#include "base/tl-sort.h"
+#include "base/containers/tl-sort.h"
+#include "base/system/tl-pages.h"
 
 void
 tl_look_up_job_free (TlLookUpJob *self)

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/tl-error.h"
-#include "base/tl-host.h"
+#include "base/system/tl-host.h"
+#include "base/text/tl-error.h"
 
 gboolean
 tl_symbol_source_refuse (GError **error, const char *clause)

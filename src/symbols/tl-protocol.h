@@ -7,7 +7,7 @@
 
 #include <gio/gio.h>
 
-#include "base/tl-error.h"
+#include "base/text/tl-error.h"
 #include "model/tl-code.h"
 #include "symbols/tl-search-path.h"
 #include "symbols/tl-symbol-source.h"

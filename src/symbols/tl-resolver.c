@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 #include <signal.h>
 
-#include "base/tl-units.h"
+#include "base/text/tl-units.h"
 #include "symbols/tl-download-job.h"
 #include "symbols/tl-look-up-job.h"
 #include "symbols/tl-verdict.h"

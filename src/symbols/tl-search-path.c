@@ -1,6 +1,6 @@
 #include "symbols/tl-search-path.h"
 
-#include "base/tl-cache.h"
+#include "base/system/tl-cache.h"
 
 static void
 clear_path (gpointer data)

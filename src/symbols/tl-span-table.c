@@ -1,8 +1,8 @@
 #include "symbols/tl-span-table.h"
 
-#include "base/tl-heap.h"
-#include "base/tl-pages.h"
-#include "base/tl-sort.h"
+#include "base/containers/tl-heap.h"
+#include "base/containers/tl-sort.h"
+#include "base/system/tl-pages.h"
 
 TlSpanTable *
 tl_span_table_new (void)

@@ -3,9 +3,9 @@
 #include <gio/gio.h>
 #include <glib/gi18n.h>
 
-#include "base/tl-error.h"
-#include "base/tl-scan.h"
-#include "base/tl-text.h"
+#include "base/text/tl-error.h"
+#include "base/text/tl-scan.h"
+#include "base/text/tl-text.h"
 
 #define LONGEST_POINTER 300
 

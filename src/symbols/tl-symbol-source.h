@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "base/tl-cursor.h"
+#include "base/text/tl-cursor.h"
 #include "symbols/tl-answers.h"
 #include "symbols/tl-map-file.h"
 

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-host.h"
+#include "base/system/tl-host.h"
 
 static const char *
 keep (TlTrace *trace, const char *text)

@@ -4,9 +4,9 @@
 #include <locale.h>
 #include <signal.h>
 
-#include "base/tl-error.h"
-#include "base/tl-install.h"
-#include "base/tl-subprocess.h"
+#include "base/system/tl-install.h"
+#include "base/system/tl-subprocess.h"
+#include "base/text/tl-error.h"
 #include "config.h"
 
 #define SYMBOL_WORKER "tracelathe-symbol-worker"

@@ -1,7 +1,7 @@
 #include <glib/gi18n.h>
 
-#include "base/tl-locale.h"
-#include "ui/tl-application.h"
+#include "base/text/tl-locale.h"
+#include "ui/app/tl-application.h"
 
 int
 main (int argc, char **argv)

@@ -1,7 +1,7 @@
-#include "base/tl-id-map.h"
-#include "base/tl-interval-set.h"
-#include "base/tl-pattern.h"
-#include "base/tl-text.h"
+#include "base/containers/tl-id-map.h"
+#include "base/containers/tl-interval-set.h"
+#include "base/text/tl-pattern.h"
+#include "base/text/tl-text.h"
 
 static void
 test_id_map_agrees_with_hash_table (void)

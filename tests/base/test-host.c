@@ -3,7 +3,7 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#include "base/tl-host.h"
+#include "base/system/tl-host.h"
 
 static void
 make_link (const char *root, const char *path, const char *target)

@@ -2,9 +2,9 @@
 
 #include <time.h>
 
-#include "base/tl-sort.h"
+#include "base/containers/tl-sort.h"
 #include "document/tl-loader.h"
-#include "reports/tl-report.h"
+#include "query/tl-report.h"
 #include "reports/tl-reports.h"
 #include "ui/timeline/tl-painter.h"
 

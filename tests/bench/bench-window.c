@@ -4,8 +4,8 @@
 #include <sys/resource.h>
 
 #include "tl-driver.h"
-#include "ui/panels/tl-table-view.h"
-#include "ui/tl-application.h"
+#include "ui/app/tl-application.h"
+#include "ui/table/tl-table-view.h"
 
 static gint64 last_poll;
 static gint64 longest_stall;

@@ -1,11 +1,11 @@
 /* What users write: a budget file, or a report's name with an option on each further line. Both are put to
  * sample traces. */
 
-#include "base/tl-scan.h"
+#include "base/text/tl-scan.h"
+#include "compare/tl-budget.h"
 #include "document/tl-loader.h"
-#include "reports/tl-budget.h"
-#include "reports/tl-printer.h"
 #include "reports/tl-reports.h"
+#include "table/tl-printer.h"
 #include "tl-fuzz.h"
 
 static const char *const samples[] = { "utrace", "perf" };

@@ -1,5 +1,5 @@
-#include "reports/tl-printer.h"
 #include "reports/tl-reports.h"
+#include "table/tl-printer.h"
 #include "tl-fuzz.h"
 
 #define ROWS_PRINTED "20"

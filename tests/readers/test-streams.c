@@ -1,8 +1,8 @@
 /* Properties of every format that streams, on the files of samples.py. */
 
 #include "readers/tl-reader.h"
-#include "reports/tl-printer.h"
 #include "reports/tl-reports.h"
+#include "table/tl-printer.h"
 #include "tl-questions.h"
 
 #define N_ROUNDS 20

@@ -1,8 +1,8 @@
 /* Reads traces from our own writer, whole, cut short and damaged. */
 
 #include "model/tl-code.h"
+#include "query/tl-report.h"
 #include "readers/tl-reader.h"
-#include "reports/tl-report.h"
 #include "reports/tl-reports.h"
 #include "symbols/tl-resolver.h"
 #include "tl-writer.h"

@@ -1,6 +1,6 @@
 /* Lifetime rules against their definitions, and the other memory reports against planted values. */
 
-#include "reports/tl-lifetime.h"
+#include "reports/memory/tl-lifetime.h"
 #include "tl-questions.h"
 #include "tl-writer.h"
 

@@ -1,9 +1,9 @@
 /* Range statistics and search, against brute force over the scopes that a trace was built from. */
 
-#include "reports/tl-report.h"
+#include "inspect/tl-search.h"
+#include "query/tl-report.h"
+#include "reports/slices/tl-timer-index.h"
 #include "reports/tl-reports.h"
-#include "reports/tl-search.h"
-#include "reports/tl-timer-index.h"
 
 #define N_THREADS 4
 #define N_TIMERS 5

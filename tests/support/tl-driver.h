@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "ui/tl-window.h"
+#include "ui/app/tl-window.h"
 
 #define WAIT_UNTIL(condition)                                                                                \
   for (gint64 deadline = g_get_monotonic_time () + (gint64) 60 * G_USEC_PER_SEC; !(condition);               \

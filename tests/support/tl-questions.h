@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "reports/tl-report.h"
+#include "query/tl-report.h"
 
 G_BEGIN_DECLS
 

@@ -2,7 +2,7 @@
 
 #include "document/tl-settings.h"
 #include "tl-driver.h"
-#include "ui/tl-application.h"
+#include "ui/app/tl-application.h"
 
 #define NAME "=1 <b>&amp;]]> _x %n%s \"'\033[31m\n\xff"
 #define SHOWN "=1 <b>&amp;]]> _x %n%s \"'\\u001b[31m\\n"

@@ -1,7 +1,7 @@
 /* The ways to a trace: the welcome page, folders, dropping, and opening one twice. */
 
 #include "tl-driver.h"
-#include "ui/tl-application.h"
+#include "ui/app/tl-application.h"
 
 static GApplication *application;
 

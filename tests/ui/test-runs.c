@@ -1,8 +1,8 @@
 /* The window's jobs beyond one finished Unreal trace: GPUs, profiles, comparisons and traces that grow. */
 
 #include "tl-driver.h"
-#include "ui/tl-application.h"
-#include "ui/tl-comparison-window.h"
+#include "ui/app/tl-application.h"
+#include "ui/app/tl-comparison-window.h"
 
 static GApplication *application;
 

@@ -3,9 +3,9 @@
 #include "document/tl-settings.h"
 #include "model/tl-files.h"
 #include "tl-driver.h"
-#include "ui/panels/tl-table-view.h"
+#include "ui/app/tl-application.h"
+#include "ui/table/tl-table-view.h"
 #include "ui/timeline/tl-timeline.h"
-#include "ui/tl-application.h"
 
 static GApplication *application;
 

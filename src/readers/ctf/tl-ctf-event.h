@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "base/tl-scan.h"
+#include "base/text/tl-scan.h"
 #include "readers/ctf/tl-ctf-wire.h"
 #include "readers/intervals/tl-intervals.h"
 

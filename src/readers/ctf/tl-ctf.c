@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-install.h"
-#include "base/tl-subprocess.h"
+#include "base/system/tl-install.h"
+#include "base/system/tl-subprocess.h"
 #include "config.h"
 #include "readers/ctf/tl-ctf-event.h"
 #include "readers/tl-feed.h"

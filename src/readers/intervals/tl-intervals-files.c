@@ -1,6 +1,6 @@
 /* The frame of every reader that builds from intervals. */
 
-#include "base/tl-pages.h"
+#include "base/system/tl-pages.h"
 #include "readers/intervals/tl-intervals-private.h"
 
 /* Where nothing could be read, the damage says best why. */

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-pages.h"
+#include "base/system/tl-pages.h"
 #include "readers/intervals/tl-intervals-private.h"
 
 static const TlAnomaly lone_end = { "unmatched-end", TL_SEVERITY_NOTE,

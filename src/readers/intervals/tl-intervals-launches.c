@@ -4,7 +4,7 @@
  * file lists the ranks in one order, whether it is sorted by rank or by time. So the nth call with an id goes
  * with the nth GPU that has it, or else with the nth operation. */
 
-#include "base/tl-pages.h"
+#include "base/system/tl-pages.h"
 #include "readers/intervals/tl-intervals-private.h"
 
 /* The calls and the operations that have one correlation id, in the order of the file. */

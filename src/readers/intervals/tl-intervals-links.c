@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-pages.h"
-#include "base/tl-scan.h"
+#include "base/system/tl-pages.h"
+#include "base/text/tl-scan.h"
 #include "readers/intervals/tl-intervals-private.h"
 
 #define SCOPE_SHIFT 44

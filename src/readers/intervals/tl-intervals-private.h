@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/tl-sort.h"
+#include "base/containers/tl-sort.h"
 #include "readers/intervals/tl-intervals.h"
 
 G_BEGIN_DECLS

@@ -3,7 +3,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-pages.h"
+#include "base/system/tl-pages.h"
 #include "readers/intervals/tl-intervals-private.h"
 
 /* The median of about this many times says where the trace is. */

@@ -3,8 +3,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "base/tl-pages.h"
-#include "base/tl-scan.h"
+#include "base/system/tl-pages.h"
+#include "base/text/tl-scan.h"
 #include "readers/intervals/tl-intervals-private.h"
 
 #define MAX_COUNTERS 65535

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-scan.h"
+#include "base/text/tl-scan.h"
 
 #define DEFAULT_MAX_STACK 127
 #define OFF_CPU_NAME "offcpu-time"

@@ -1,6 +1,6 @@
 #include "readers/perf/tl-perf-features.h"
 
-#include "base/tl-scan.h"
+#include "base/text/tl-scan.h"
 #include "readers/perf/tl-simpleperf.h"
 
 typedef struct

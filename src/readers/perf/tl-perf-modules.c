@@ -3,8 +3,8 @@
 #include <linux/perf_event.h>
 #include <sys/mman.h>
 
-#include "base/tl-scan.h"
-#include "base/tl-text.h"
+#include "base/text/tl-scan.h"
+#include "base/text/tl-text.h"
 
 #define MISC_HAS_BUILD_ID (1 << 14)
 #define MISC_HAS_ID_SIZE (1 << 15)

@@ -1,7 +1,7 @@
 #include "readers/perf/tl-perf-queue.h"
 
-#include "base/tl-pages.h"
-#include "base/tl-sort.h"
+#include "base/containers/tl-sort.h"
+#include "base/system/tl-pages.h"
 
 /* Of a record that is no sample, only the time and the `chain`, its body, are used. */
 typedef struct

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-pages.h"
+#include "base/system/tl-pages.h"
 #include "readers/perf/tl-perf-features.h"
 
 #define HEADER_SIZE 8

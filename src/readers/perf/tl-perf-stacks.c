@@ -1,6 +1,6 @@
 #include "readers/perf/tl-perf-stacks.h"
 
-#include "base/tl-pages.h"
+#include "base/system/tl-pages.h"
 #include "model/tl-space.h"
 
 #define KERNEL_PROCESS G_MAXUINT32

@@ -3,7 +3,7 @@
 #include <csv.h>
 #include <glib/gi18n.h>
 
-#include "base/tl-text.h"
+#include "base/text/tl-text.h"
 #include "readers/rocm/tl-rocm-rows.h"
 #include "readers/rocm/tl-rocm.h"
 #include "readers/tl-feed.h"

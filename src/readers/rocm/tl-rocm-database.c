@@ -4,7 +4,7 @@
 #include <glib/gstdio.h>
 #include <sqlite3.h>
 
-#include "base/tl-pages.h"
+#include "base/system/tl-pages.h"
 #include "readers/rocm/tl-rocm-rows.h"
 #include "readers/rocm/tl-rocm.h"
 

@@ -1,7 +1,7 @@
 #include "readers/strace/tl-strace-backlog.h"
 
-#include "base/tl-pages.h"
-#include "base/tl-sort.h"
+#include "base/containers/tl-sort.h"
+#include "base/system/tl-pages.h"
 
 static void
 keep (TlStraceBacklog *self, TlCursor *text)

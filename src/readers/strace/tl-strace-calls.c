@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 
-#include "base/tl-text.h"
+#include "base/text/tl-text.h"
 #include "readers/strace/tl-strace-line.h"
 
 /* In a rule, arguments are numbered from 1, and 0 is none. This marks one that lists buffers. */

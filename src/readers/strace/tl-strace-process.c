@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-text.h"
+#include "base/text/tl-text.h"
 #include "readers/strace/tl-strace-line.h"
 
 /* From the kernel's ABI. */

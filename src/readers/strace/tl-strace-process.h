@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "base/tl-scan.h"
+#include "base/text/tl-scan.h"
 #include "model/tl-files.h"
 
 G_BEGIN_DECLS

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-pages.h"
+#include "base/system/tl-pages.h"
 #include "readers/strace/tl-strace-line.h"
 #include "readers/strace/tl-strace-log.h"
 #include "readers/tl-feed.h"

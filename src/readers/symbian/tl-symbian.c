@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-pages.h"
+#include "base/system/tl-pages.h"
 #include "model/tl-samples.h"
 #include "model/tl-space.h"
 #include "readers/tl-feed.h"

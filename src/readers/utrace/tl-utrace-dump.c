@@ -1,9 +1,9 @@
 /* Writes each event as a line of JSON. */
 
-#include "base/tl-output.h"
-#include "base/tl-text.h"
-#include "readers/utrace/tl-utrace-decoder.h"
+#include "base/text/tl-output.h"
+#include "base/text/tl-text.h"
 #include "readers/utrace/tl-utrace.h"
+#include "readers/utrace/wire/tl-utrace-decoder.h"
 
 typedef struct
 {

@@ -1,9 +1,9 @@
 /* Binds each event type to the analyzer that wants it, and counts the events. */
 
 #include "model/tl-track.h"
-#include "readers/utrace/tl-utrace-analyzer.h"
-#include "readers/utrace/tl-utrace-decoder.h"
+#include "readers/utrace/analyze/tl-utrace-analyzer.h"
 #include "readers/utrace/tl-utrace.h"
+#include "readers/utrace/wire/tl-utrace-decoder.h"
 
 static const TlUtraceAnalyzer *const analyzers[] = {
   &tl_utrace_process_analyzer, &tl_utrace_cpu_analyzer,      &tl_utrace_frames_analyzer,

@@ -1,6 +1,6 @@
 #include "readers/utrace/tl-utrace.h"
 
-#include "readers/utrace/tl-utrace-packets.h"
+#include "readers/utrace/wire/tl-utrace-packets.h"
 
 const TlReader tl_utrace_reader = {
   .name = "utrace",

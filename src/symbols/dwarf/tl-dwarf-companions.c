@@ -2,8 +2,8 @@
 
 #include <dwarf.h>
 
-#include "base/tl-host.h"
-#include "base/tl-text.h"
+#include "base/system/tl-host.h"
+#include "base/text/tl-text.h"
 #include "symbols/tl-identity.h"
 
 /* The columns of a package's index. */

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-sort.h"
-#include "base/tl-text.h"
+#include "base/containers/tl-sort.h"
+#include "base/text/tl-text.h"
 #include "symbols/dwarf/tl-dwarf-companions.h"
 #include "symbols/dwarf/tl-dwarf-hits.h"
 #include "symbols/dwarf/tl-dwarf-names.h"

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "base/tl-cursor.h"
+#include "base/text/tl-cursor.h"
 
 G_BEGIN_DECLS
 

@@ -1,6 +1,6 @@
 #include "symbols/pdb/tl-pdb-module.h"
 
-#include "base/tl-text.h"
+#include "base/text/tl-text.h"
 
 #include "symbols/tl-span-table.h"
 

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-sort.h"
+#include "base/containers/tl-sort.h"
 #include "model/tl-code.h"
 #include "symbols/pdb/tl-pdb-module.h"
 #include "symbols/tl-span-table.h"

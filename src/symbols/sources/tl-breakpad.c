@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-id-map.h"
+#include "base/containers/tl-id-map.h"
 #include "model/tl-code.h"
 #include "symbols/tl-identity.h"
 #include "symbols/tl-span-table.h"

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-error.h"
-#include "base/tl-text.h"
+#include "base/text/tl-error.h"
+#include "base/text/tl-text.h"
 #include "symbols/sources/tl-inflation.h"
 #include "symbols/tl-symbol-source.h"
 

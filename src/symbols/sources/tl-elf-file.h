@@ -4,7 +4,7 @@
 
 #include <gelf.h>
 
-#include "base/tl-cursor.h"
+#include "base/text/tl-cursor.h"
 #include "symbols/tl-span-table.h"
 
 G_BEGIN_DECLS

@@ -1,6 +1,6 @@
 #include "symbols/sources/tl-elf-stubs.h"
 
-#include "base/tl-id-map.h"
+#include "base/containers/tl-id-map.h"
 
 #define STUB_SIZE 16
 

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-scan.h"
-#include "base/tl-text.h"
+#include "base/text/tl-scan.h"
+#include "base/text/tl-text.h"
 #include "model/tl-code.h"
 #include "symbols/dwarf/tl-dwarf.h"
 

@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-host.h"
-#include "base/tl-scan.h"
-#include "base/tl-text.h"
+#include "base/system/tl-host.h"
+#include "base/text/tl-scan.h"
+#include "base/text/tl-text.h"
 #include "symbols/tl-span-table.h"
 
 #define BLOCK_START "From    "

@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/tl-host.h"
+#include "base/system/tl-host.h"
 #include "symbols/sources/tl-go-table.h"
 #include "symbols/tl-symbol-source.h"
 

@@ -9,7 +9,7 @@
 #include <sys/resource.h>
 #include <sys/time.h>
 
-#include "base/tl-locale.h"
+#include "base/text/tl-locale.h"
 #include "symbols/worker/tl-locator.h"
 
 /* A request that computes for this long has met a loop in a damaged file. The largest real ones take seconds.

@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "base/tl-host.h"
-#include "base/tl-text.h"
+#include "base/system/tl-host.h"
+#include "base/text/tl-text.h"
 
 #define PATIENCE ((guint64) 3 * G_USEC_PER_SEC)
 

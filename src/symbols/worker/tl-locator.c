@@ -3,8 +3,8 @@
 #include <glib/gi18n.h>
 #include <libdeflate.h>
 
-#include "base/tl-host.h"
-#include "base/tl-text.h"
+#include "base/system/tl-host.h"
+#include "base/text/tl-text.h"
 #include "symbols/sources/tl-symbian-symbols.h"
 #include "symbols/tl-identity.h"
 #include "symbols/worker/tl-folder-walk.h"

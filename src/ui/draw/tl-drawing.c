@@ -4,8 +4,8 @@
 #include <glib/gi18n.h>
 
 #include "document/tl-jobs.h"
-#include "ui/tl-dialogs.h"
-#include "ui/tl-widgets.h"
+#include "ui/widgets/tl-dialogs.h"
+#include "ui/widgets/tl-widgets.h"
 
 typedef struct
 {

@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-pattern.h"
-#include "base/tl-text.h"
-#include "ui/tl-widgets.h"
+#include "base/text/tl-pattern.h"
+#include "base/text/tl-text.h"
+#include "ui/widgets/tl-widgets.h"
 
 #define NARROWEST_LABELLED 24
 #define LONGEST_NAME 400

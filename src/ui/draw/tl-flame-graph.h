@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "reports/tl-call-tree.h"
+#include "reports/calls/tl-call-tree.h"
 #include "ui/draw/tl-drawing.h"
 
 G_BEGIN_DECLS

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "ui/tl-widgets.h"
+#include "ui/widgets/tl-widgets.h"
 
 #define MARGIN 8
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ui/draw/tl-drawing.h"
-#include "ui/tl-answer.h"
+#include "ui/state/tl-answer.h"
 
 G_BEGIN_DECLS
 

@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-units.h"
-#include "reports/tl-file-scan.h"
-#include "ui/tl-widgets.h"
+#include "base/text/tl-units.h"
+#include "reports/files/tl-file-scan.h"
+#include "ui/widgets/tl-widgets.h"
 
 #define MARGIN 8
 #define SMALLEST_DOT 3

@@ -1,6 +1,6 @@
 #include "ui/draw/tl-text-cache.h"
 
-#include "base/tl-text.h"
+#include "base/text/tl-text.h"
 
 #define LONGEST_TEXT 200
 #define LARGEST_SIDE 8192

@@ -4,9 +4,9 @@
 
 #include "ui/draw/tl-flame-graph.h"
 #include "ui/panels/tl-option-menu.h"
-#include "ui/panels/tl-table-view.h"
 #include "ui/panels/tl-views.h"
-#include "ui/tl-widgets.h"
+#include "ui/table/tl-table-view.h"
+#include "ui/widgets/tl-widgets.h"
 
 static const TlOptionChoice directions[] = { { N_ ("Top-Down"), NULL }, { N_ ("Bottom-Up"), "" }, { NULL } };
 

@@ -5,9 +5,9 @@
 #include "ui/draw/tl-offset-plot.h"
 #include "ui/panels/tl-option-menu.h"
 #include "ui/panels/tl-side-pane.h"
-#include "ui/panels/tl-table-view.h"
 #include "ui/panels/tl-views.h"
-#include "ui/tl-widgets.h"
+#include "ui/table/tl-table-view.h"
+#include "ui/widgets/tl-widgets.h"
 
 static const TlOptionChoice groupings[] = {
   { N_ ("By File"), "file" },

@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#include "ui/panels/tl-table-view.h"
 #include "ui/panels/tl-views.h"
-#include "ui/tl-widgets.h"
+#include "ui/table/tl-table-view.h"
+#include "ui/widgets/tl-widgets.h"
 
 #define ROWS_IN_FINDING 5
 

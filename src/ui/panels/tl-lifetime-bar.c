@@ -2,12 +2,12 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-text.h"
-#include "base/tl-units.h"
+#include "base/text/tl-text.h"
+#include "base/text/tl-units.h"
 #include "model/tl-memory.h"
 #include "ui/panels/tl-option-menu.h"
 #include "ui/panels/tl-views.h"
-#include "ui/tl-widgets.h"
+#include "ui/widgets/tl-widgets.h"
 
 #define MAX_OFFERED_MARKS 100
 #define LONGEST_MARK 32

@@ -3,9 +3,9 @@
 #include <glib/gi18n.h>
 
 #include "ui/panels/tl-option-menu.h"
-#include "ui/panels/tl-table-view.h"
 #include "ui/panels/tl-views.h"
-#include "ui/tl-widgets.h"
+#include "ui/table/tl-table-view.h"
+#include "ui/widgets/tl-widgets.h"
 
 static const TlOptionChoice levels[] = {
   { N_ ("All Levels"), NULL },

@@ -2,9 +2,9 @@
 
 #include "model/tl-metadata.h"
 #include "ui/panels/tl-option-menu.h"
-#include "ui/panels/tl-table-view.h"
 #include "ui/panels/tl-views.h"
-#include "ui/tl-widgets.h"
+#include "ui/table/tl-table-view.h"
+#include "ui/widgets/tl-widgets.h"
 
 #define N_LEVELS 3
 

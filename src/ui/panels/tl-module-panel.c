@@ -3,9 +3,9 @@
 #include <glib/gi18n.h>
 
 #include "document/tl-settings.h"
-#include "reports/tl-module-tally.h"
-#include "ui/tl-dialogs.h"
-#include "ui/tl-widgets.h"
+#include "reports/modules/tl-module-tally.h"
+#include "ui/widgets/tl-dialogs.h"
+#include "ui/widgets/tl-widgets.h"
 
 /* An editor loads over a thousand modules, and a list box makes a widget for each. */
 #define ROWS_PER_PAGE 50

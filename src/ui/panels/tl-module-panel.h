@@ -4,7 +4,7 @@
 
 #include <adwaita.h>
 
-#include "ui/tl-selection.h"
+#include "ui/state/tl-selection.h"
 
 G_BEGIN_DECLS
 

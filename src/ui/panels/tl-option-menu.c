@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-text.h"
-#include "ui/tl-widgets.h"
+#include "base/text/tl-text.h"
+#include "ui/widgets/tl-widgets.h"
 
 #define LONGEST_TITLE 48
 #define MAX_CHOICES 200

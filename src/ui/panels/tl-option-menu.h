@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "ui/tl-answer.h"
+#include "ui/state/tl-answer.h"
 
 G_BEGIN_DECLS
 

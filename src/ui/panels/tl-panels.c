@@ -5,10 +5,10 @@
 #include "reports/tl-reports.h"
 #include "ui/panels/tl-module-panel.h"
 #include "ui/panels/tl-range-button.h"
-#include "ui/panels/tl-table-view.h"
 #include "ui/panels/tl-thread-button.h"
 #include "ui/panels/tl-views.h"
-#include "ui/tl-widgets.h"
+#include "ui/table/tl-table-view.h"
+#include "ui/widgets/tl-widgets.h"
 
 #define MAX_VIEWS 5
 

@@ -3,12 +3,12 @@
 #include <glib/gi18n.h>
 
 #include "model/tl-samples.h"
+#include "ui/details/tl-source-window.h"
 #include "ui/panels/tl-option-menu.h"
 #include "ui/panels/tl-side-pane.h"
-#include "ui/panels/tl-table-view.h"
 #include "ui/panels/tl-views.h"
-#include "ui/tl-source-window.h"
-#include "ui/tl-widgets.h"
+#include "ui/table/tl-table-view.h"
+#include "ui/widgets/tl-widgets.h"
 
 static const TlOptionChoice spaces[] = {
   { N_ ("By Function"), NULL },     { N_ ("By Module"), "module" },

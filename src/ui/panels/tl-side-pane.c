@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-text.h"
+#include "base/text/tl-text.h"
 #include "ui/draw/tl-histogram.h"
-#include "ui/panels/tl-table-view.h"
+#include "ui/table/tl-table-view.h"
 
 #define LONGEST_TITLE 200
 

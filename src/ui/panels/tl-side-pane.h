@@ -4,7 +4,7 @@
 
 #include <adwaita.h>
 
-#include "ui/tl-answer.h"
+#include "ui/state/tl-answer.h"
 
 G_BEGIN_DECLS
 

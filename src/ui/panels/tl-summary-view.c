@@ -2,11 +2,11 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-text.h"
+#include "base/text/tl-text.h"
+#include "ui/details/tl-details-pane.h"
 #include "ui/draw/tl-histogram.h"
 #include "ui/panels/tl-views.h"
-#include "ui/tl-details-pane.h"
-#include "ui/tl-widgets.h"
+#include "ui/widgets/tl-widgets.h"
 
 #define N_LISTED 6
 #define N_FINDINGS 4

@@ -3,9 +3,9 @@
 #include <glib/gi18n.h>
 
 #include "ui/panels/tl-side-pane.h"
-#include "ui/panels/tl-table-view.h"
 #include "ui/panels/tl-views.h"
-#include "ui/tl-widgets.h"
+#include "ui/table/tl-table-view.h"
+#include "ui/widgets/tl-widgets.h"
 
 static char *
 dup_timer (TlSubject subject, const TlSnapshot *snapshot)

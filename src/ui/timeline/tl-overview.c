@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-units.h"
+#include "base/text/tl-units.h"
 #include "ui/timeline/tl-picking.h"
-#include "ui/tl-widgets.h"
+#include "ui/widgets/tl-widgets.h"
 
 #define WIDEST_BAR 24
 #define PICK_SLACK 3

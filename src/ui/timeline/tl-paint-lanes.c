@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-units.h"
+#include "base/text/tl-units.h"
+#include "inspect/tl-details.h"
 #include "model/tl-files.h"
-#include "reports/tl-details.h"
 #include "ui/timeline/tl-painter-private.h"
 
 #define NARROWEST_LABELLED 26

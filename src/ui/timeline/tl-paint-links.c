@@ -1,6 +1,6 @@
 /* Arrows between the selected slice and those that it is linked to. */
 
-#include "reports/tl-links.h"
+#include "model/tl-links.h"
 #include "ui/timeline/tl-painter-private.h"
 
 #define STROKE 2

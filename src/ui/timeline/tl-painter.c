@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-units.h"
+#include "base/text/tl-units.h"
 #include "ui/timeline/tl-painter-private.h"
 
 guint

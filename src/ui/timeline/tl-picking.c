@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-text.h"
-#include "base/tl-units.h"
-#include "reports/tl-details.h"
+#include "base/text/tl-text.h"
+#include "base/text/tl-units.h"
+#include "inspect/tl-details.h"
 
 #define PICK_SLACK 3
 #define LONGEST_LINE 300

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "base/tl-sort.h"
-#include "base/tl-text.h"
+#include "base/containers/tl-sort.h"
+#include "base/text/tl-text.h"
 
 /* How many lanes show at first. */
 #define MAIN_THREAD_LANES 24

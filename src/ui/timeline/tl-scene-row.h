@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "reports/tl-cell.h"
-#include "reports/tl-landmarks.h"
+#include "inspect/tl-landmarks.h"
+#include "table/tl-cell.h"
 
 G_BEGIN_DECLS
 

@@ -1,7 +1,7 @@
 #include "ui/timeline/tl-scene.h"
 
-#include "base/tl-pattern.h"
-#include "base/tl-sort.h"
+#include "base/containers/tl-sort.h"
+#include "base/text/tl-pattern.h"
 #include "model/tl-files.h"
 #include "model/tl-memory.h"
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "reports/tl-subject.h"
+#include "model/tl-subject.h"
 #include "ui/timeline/tl-scene-row.h"
 
 G_BEGIN_DECLS

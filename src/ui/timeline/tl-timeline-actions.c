@@ -2,10 +2,10 @@
 
 #include <glib/gi18n.h>
 
-#include "reports/tl-details.h"
+#include "inspect/tl-details.h"
 #include "ui/timeline/tl-picking.h"
 #include "ui/timeline/tl-timeline-private.h"
-#include "ui/tl-widgets.h"
+#include "ui/widgets/tl-widgets.h"
 
 typedef enum
 {

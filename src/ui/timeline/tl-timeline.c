@@ -3,13 +3,13 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "base/tl-pattern.h"
-#include "base/tl-units.h"
+#include "base/text/tl-pattern.h"
+#include "base/text/tl-units.h"
 #include "document/tl-jobs.h"
 #include "ui/timeline/tl-painter.h"
 #include "ui/timeline/tl-picking.h"
 #include "ui/timeline/tl-timeline-private.h"
-#include "ui/tl-widgets.h"
+#include "ui/widgets/tl-widgets.h"
 
 /* What a search finds is enlarged if it is narrower than this, in pixels. */
 #define NARROWEST_FOUND 6

@@ -2,10 +2,10 @@
 
 #pragma once
 
-#include "reports/tl-search.h"
+#include "inspect/tl-search.h"
 #include "ui/draw/tl-drawing.h"
+#include "ui/state/tl-selection.h"
 #include "ui/timeline/tl-scene.h"
-#include "ui/tl-selection.h"
 
 G_BEGIN_DECLS
 

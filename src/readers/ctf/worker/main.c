@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/tl-cache.h"
+#include "base/system/tl-cache.h"
 #include "readers/ctf/worker/tl-ctf-salvage.h"
 #include "readers/ctf/worker/tl-ctf-writer.h"
 

@@ -5,7 +5,7 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#include "base/tl-cache.h"
+#include "base/system/tl-cache.h"
 
 #define PACKET_MAGIC 0xC1FC1FC1
 

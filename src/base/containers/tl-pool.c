@@ -1,0 +1,83 @@
+#include "base/containers/tl-pool.h"
+
+typedef struct
+{
+  gconstpointer data;
+  gsize size;
+} Entry;
+
+void
+tl_pool_init (TlPool *self)
+{
+  *self = (TlPool){ .entries = TL_COLUMN_INIT (Entry) };
+  tl_column_append (&self->entries);
+}
+
+void
+tl_pool_clear (TlPool *self)
+{
+  tl_arena_clear (&self->arena);
+  tl_column_clear (&self->entries);
+  tl_id_map_clear (&self->by_hash);
+}
+
+static guint64
+hash_bytes (const guint8 *bytes, gsize size)
+{
+  /* An address that differs between runs is seed enough to keep collisions from being planned. */
+  guint64 hash = (guintptr) hash_bytes ^ size;
+
+  for (gsize at = 0; at < size; at += 8)
+    {
+      guint64 word = 0;
+
+      if (size - at >= 8)
+        memcpy (&word, bytes + at, 8);
+      else
+        memcpy (&word, bytes + at, size - at);
+      hash = (hash ^ word) * G_GUINT64_CONSTANT (0xff51afd7ed558ccd);
+      hash = (hash ^ (hash >> 29)) * G_GUINT64_CONSTANT (0xc4ceb9fe1a85ec53);
+    }
+
+  return hash;
+}
+
+guint32
+tl_pool_add (TlPool *self, gconstpointer data, gsize size)
+{
+  guint64 hash = hash_bytes (data, size);
+  guint32 id;
+
+  for (; (id = tl_id_map_lookup (&self->by_hash, hash)) != 0; hash++)
+    {
+      const Entry *entry = tl_column_at (&self->entries, id);
+
+      if (entry->size == size && memcmp (entry->data, data, size) == 0)
+        return id;
+    }
+
+  id = self->entries.len;
+  *tl_column_add (&self->entries, Entry) =
+      (Entry){ memcpy (tl_arena_alloc (&self->arena, size + 1), data, size), size };
+  tl_id_map_insert (&self->by_hash, hash, id);
+  return id;
+}
+
+gconstpointer
+tl_pool_get (const TlPool *self, guint32 id)
+{
+  return tl_column_row (&self->entries, Entry, id)->data;
+}
+
+const char *
+tl_pool_intern (TlPool *self, const char *text)
+{
+  g_autofree char *repaired = NULL;
+
+  if (text == NULL)
+    return NULL;
+  if (!g_utf8_validate (text, -1, NULL))
+    text = repaired = g_utf8_make_valid (text, -1);
+
+  return tl_pool_get (self, tl_pool_add (self, text, strlen (text)));
+}

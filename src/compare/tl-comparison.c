@@ -1,0 +1,189 @@
+#include "compare/tl-comparison.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "base/containers/tl-sort.h"
+#include "base/system/tl-pages.h"
+#include "base/text/tl-error.h"
+#include "compare/tl-spikes.h"
+#include "query/tl-moment.h"
+
+/* A change that most rows share gets a remark if the machine may be its cause. These are logarithms. */
+#define LEAST_COMMON 0.1
+#define MOST_COMMON 0.6
+
+/* Runs whose lengths differ by more get a remark. */
+#define LIKE_LENGTHS 1.1
+
+static const TlColumnSpec change_columns[] = {
+  { "metric", N_ ("Metric"), TL_UNIT_TEXT },
+  { "base", N_ ("Base"), TL_UNIT_PLAIN },
+  { "new", N_ ("New"), TL_UNIT_PLAIN },
+  { "change", N_ ("Change"), TL_UNIT_PLAIN },
+  { "change_percent", N_ ("Relative Change"), TL_UNIT_PERCENT },
+  { "verdict", N_ ("Verdict"), TL_UNIT_TEXT },
+  { "note", N_ ("Note"), TL_UNIT_TEXT },
+  { NULL },
+};
+
+static gboolean
+can_compare (const TlReport *report)
+{
+  return tl_schema_find_flag (&report->schema, TL_COLUMN_KEY) >= 0
+         && tl_schema_find_flag (&report->schema, TL_COLUMN_METRIC) >= 0;
+}
+
+gboolean
+tl_comparison_check (const TlReport *report, const TlQuery *query, GError **error)
+{
+  const char *metrics[TL_MAX_COLUMNS + 1] = { NULL };
+  guint n_metrics = 0, choice;
+
+  if (!can_compare (report))
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
+                   _ ("The rows of “%s” cannot be matched between traces. Use a grouped report, such as "
+                      "timers or files."),
+                   report->name);
+      return FALSE;
+    }
+  for (const TlColumnSpec *column = report->schema.columns; column->name != NULL; column++)
+    if (column->flags & TL_COLUMN_METRIC)
+      metrics[n_metrics++] = column->name;
+  return tl_query_get_choice (query, TL_OPTION_METRIC, metrics, &choice, error)
+         && tl_query_resolve_range (query, NULL, &(TlRange){ 0 }, error)
+         && (report->check == NULL || report->check (query, error));
+}
+
+/* Where there is noise, a row of a sample or two comes and goes with it. */
+static gboolean
+is_negligible (const TlVerdicts *verdicts, guint32 pair, guint metric)
+{
+  return tl_verdicts_get (verdicts, pair, metric) == TL_VERDICT_NOISE
+         || tl_verdicts_get_impact (verdicts, pair, metric) < verdicts->slight_share * verdicts->total;
+}
+
+static void
+add_changes (TlTable *table, const TlSpikes *spikes, guint metric)
+{
+  const TlVerdicts *verdicts = spikes->verdicts;
+  const TlPairs *pairs = verdicts->pairs;
+  tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, pairs->pairs.len);
+  guint32 count = 0;
+
+  for (guint32 i = 0; i < pairs->pairs.len; i++)
+    if (tl_pairs_get (pairs, i)->is_matched)
+      order[count++] = (TlSortItem){
+        tl_sort_key_from_double (-fabs (tl_pairs_get_change (pairs, tl_pairs_get (pairs, i), metric))), i
+      };
+  tl_sort (order, count);
+  for (guint32 i = 0; i < count; i++)
+    order[i].key = pairs->report->is_noisy && is_negligible (verdicts, order[i].row, metric);
+  tl_sort (order, count);
+
+  for (guint32 i = 0; i < count; i++)
+    {
+      const TlPair *pair = tl_pairs_get (pairs, order[i].row);
+      g_autofree char *note = tl_spikes_describe (spikes, order[i].row, metric);
+      TlChange *change = tl_table_add (table, TlChange);
+
+      *change = (TlChange){ .n_keys = pairs->n_keys,
+                            tl_pairs_get_column (pairs, metric)->name,
+                            pairs->units[metric],
+                            { tl_pairs_get_value (pairs, pair, metric, TL_BASE),
+                              tl_pairs_get_value (pairs, pair, metric, TL_NEW) },
+                            tl_verdicts_get (verdicts, order[i].row, metric),
+                            { pair->subjects[TL_BASE], pair->subjects[TL_NEW] },
+                            note != NULL ? tl_pool_intern (&table->strings, note) : NULL,
+                            pairs->report->is_noisy
+                                && tl_verdicts_get_impact (verdicts, order[i].row, metric)
+                                       < verdicts->slight_share * verdicts->matched_total };
+      memcpy (change->keys, pair->keys, sizeof pair->keys);
+    }
+}
+
+gboolean
+tl_comparison_collect (TlTable *table, const TlReport *report, TlSnapshot *const *sides, const TlQuery *query,
+                       GCancellable *cancellable, GError **error)
+{
+  g_auto (TlPairs) pairs = { report, sides, query, cancellable, &table->strings };
+  g_auto (TlVerdicts) verdicts = { 0 };
+  g_auto (TlSpikes) spikes = { 0 };
+  const char *wanted = tl_query_get (query, TL_OPTION_METRIC);
+  double common, ratio = (double) (sides[TL_NEW]->last - sides[TL_NEW]->first + 1)
+                         / (double) (sides[TL_BASE]->last - sides[TL_BASE]->first + 1);
+
+  if (!tl_pairs_collect (&pairs, error))
+    return FALSE;
+  verdicts = tl_verdicts_make (&pairs);
+  spikes = tl_spikes_make (&verdicts);
+  for (guint m = 0; m < pairs.n_metrics; m++)
+    if (wanted == NULL || g_str_equal (wanted, tl_pairs_get_column (&pairs, m)->name))
+      add_changes (table, &spikes, m);
+
+  common = tl_verdicts_get_common_change (&verdicts);
+  if (fabs (common) >= LEAST_COMMON && fabs (common) <= MOST_COMMON)
+    tl_table_add_remark (
+        table, "%s",
+        common > 0 ? _ ("Most rows grew together, which a slower or busier machine can also cause.")
+                   : _ ("Most rows shrank together, which a faster or quieter machine can also cause."));
+  if (tl_query_get (query, TL_OPTION_PER) == NULL && MAX (ratio, 1 / ratio) > LIKE_LENGTHS)
+    tl_table_add_remark (table,
+                         _ ("The new run lasts %.3g times as long as the base. To allow for that, compare "
+                            "per frame or per second."),
+                         ratio);
+  return tl_pages_check (error) && !g_cancellable_set_error_if_cancelled (cancellable, error);
+}
+
+void
+tl_change_fill (const TlChange *self, TlCell *cells)
+{
+  static const char *const verdicts[] = {
+    NULL, "noise", "cannot tell", "higher", "lower", "new", "vanished"
+  };
+  TlCell base = self->values[TL_BASE], new = self->values[TL_NEW];
+  TlCell change =
+      tl_cell_if (base.kind != TL_CELL_NULL && new.kind != TL_CELL_NULL, tl_cell_add (new, base, -1));
+
+  *cells++ = base;
+  *cells++ = new;
+  *cells++ = change;
+  *cells++ = change.kind == TL_CELL_NULL || (tl_cell_to_double (base) == 0 && tl_cell_to_double (change) != 0)
+                 ? TL_NULL_CELL
+                 : tl_cell_real (tl_cell_to_double (change) == 0
+                                     ? 0
+                                     : 100 * tl_cell_to_double (change) / fabs (tl_cell_to_double (base)));
+  *cells++ = tl_cell_text (verdicts[self->verdict]);
+  *cells = tl_cell_text (self->note);
+}
+
+static void
+fill (const TlTable *table, gconstpointer item, TlRow *row)
+{
+  const TlChange *change = item;
+
+  memcpy (row->cells, change->keys, change->n_keys * sizeof (TlCell));
+  row->cells[change->n_keys] = tl_cell_text (change->metric);
+  tl_change_fill (change, row->cells + change->n_keys + 1);
+}
+
+TlTable *
+tl_comparison_table_new (const TlReport *report, TlSnapshot *snapshot)
+{
+  TlColumnSpec columns[TL_MAX_KEYS + G_N_ELEMENTS (change_columns)];
+  TlSchema schema = { columns, sizeof (TlChange), fill };
+  guint n_keys = 0;
+  TlTable *table;
+
+  for (const TlColumnSpec *column = report->schema.columns; column->name != NULL && n_keys < TL_MAX_KEYS;
+       column++)
+    if (column->flags & TL_COLUMN_KEY)
+      columns[n_keys++] = *column;
+  memcpy (columns + n_keys, change_columns, sizeof change_columns);
+
+  /* Replacing a unit gives the table its own copy of the schema. */
+  table = tl_table_new (&schema, snapshot);
+  tl_table_replace_unit (table, TL_UNIT_PLAIN, TL_UNIT_PLAIN);
+  return table;
+}

@@ -1,0 +1,15 @@
+inspect_deps = [reports]
+
+inspect_lib = static_library(
+  'inspect',
+  'tl-details-builder.c',
+  'tl-details.c',
+  'tl-file-graphs.c',
+  'tl-landmarks.c',
+  'tl-search.c',
+  'tl-trace-details.c',
+  include_directories: source_root,
+  dependencies: inspect_deps,
+)
+
+inspect = declare_dependency(link_with: inspect_lib, include_directories: source_root, dependencies: inspect_deps)

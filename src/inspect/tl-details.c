@@ -1,0 +1,444 @@
+#include "inspect/tl-details.h"
+
+#include <glib/gi18n.h>
+
+#include "base/text/tl-text.h"
+#include "base/text/tl-units.h"
+#include "inspect/tl-details-builder.h"
+#include "model/tl-arguments.h"
+#include "model/tl-files.h"
+#include "model/tl-links.h"
+#include "model/tl-memory.h"
+#include "model/tl-samples.h"
+#include "reports/files/tl-file-scan.h"
+
+/* A callstack or a metadata stack deeper than this is cut short. */
+#define MAX_LINES 512
+#define MAX_LISTED_LINKS 8
+
+/* Details are made on the main thread, so a scope with more children goes without its self time. */
+#define MAX_CHILDREN 20000
+
+static void
+add_time (TlDetailsBuilder *self, const char *name, TlTime time)
+{
+  tl_details_take_field (self, name, tl_format_time (time - self->snapshot->origin, 1000));
+}
+
+static void
+add_address (TlDetailsBuilder *self, const char *name, guint64 address)
+{
+  tl_details_take_field (self, name, tl_cell_to_string (tl_cell_uint (address), TL_UNIT_ADDRESS));
+}
+
+static void
+add_thread (TlDetailsBuilder *self, guint32 thread)
+{
+  tl_details_add_text (self, _ ("Thread"), tl_snapshot_get_thread (self->snapshot, thread)->name);
+}
+
+static void
+set_title (TlDetailsBuilder *self, const char *title, const char *subtitle)
+{
+  self->details->title = g_strdup (title);
+  self->details->subtitle = subtitle;
+}
+
+static void
+add_metadata_value (TlDetailsBuilder *self, guint32 value)
+{
+  const TlRecord *record = tl_trace_get_metadata_value (self->snapshot->trace, value);
+
+  tl_details_add_fields (self, tl_trace_get_metadata_type (self->snapshot->trace, record->type)->name,
+                         record->fields, record->n_fields);
+}
+
+static void
+add_metadata (TlDetailsBuilder *self, guint32 stack)
+{
+  for (; stack != 0 && self->details->lines->len < MAX_LINES;
+       stack = tl_trace_get_metadata_stack (self->snapshot->trace, stack)->parent)
+    add_metadata_value (self, tl_trace_get_metadata_stack (self->snapshot->trace, stack)->value);
+}
+
+static void
+take_frames (TlDetailsBuilder *self, const char *heading, GArray *frames)
+{
+  if (frames->len > 0)
+    tl_details_add_heading (self, heading);
+  for (guint i = 0; i < MIN (frames->len, MAX_LINES); i++)
+    {
+      TlCallFrame frame = g_array_index (frames, TlCallFrame, i);
+      char *location = frame.source != NULL ? tl_dup_location (frame.source->file, frame.source->line) : NULL;
+
+      tl_details_take_line (
+          self,
+          (TlDetailLine){ TL_LINE_FRAME, tl_call_frame_dup_name (&frame, self->snapshot), location, frame });
+    }
+  g_array_unref (frames);
+}
+
+static void
+add_callstack (TlDetailsBuilder *self, const char *heading, guint32 callstack)
+{
+  take_frames (self, heading,
+               tl_stack_list_frames (self->snapshot, tl_snapshot_get_innermost (self->snapshot, callstack),
+                                     self->filter));
+}
+
+static const char *
+get_op_title (const TlFileOp *op)
+{
+  static const char *const titles[] = { N_ ("Open"), N_ ("Reopen"), N_ ("Close"), N_ ("Read"), N_ ("Write") };
+
+  return _ (titles[op->kind]);
+}
+
+char *
+tl_slice_dup_name (guint32 item, TlTrackKind kind, const TlSnapshot *snapshot)
+{
+  const TlFileOp *op;
+
+  if (tl_track_kind_has_labels (kind))
+    return tl_text_dup_short_name (tl_trace_get_label (snapshot->trace, item)->name);
+  if (kind == TL_TRACK_FRAMES)
+    return g_strdup_printf (_ ("Frame %u"), item);
+
+  if (kind == TL_TRACK_SAMPLES)
+    return g_strdup (_ ("Sample"));
+  if (kind == TL_TRACK_GAPS)
+    return g_strdup (_ ("Lost data"));
+
+  op = tl_snapshot_get_file_op (snapshot, item);
+  return g_strjoin (" ", get_op_title (op), op->path != NULL ? tl_text_get_basename (op->path) : NULL, NULL);
+}
+
+static void
+describe_file_op (TlDetailsBuilder *self, const TlFileOp *op)
+{
+  TlFileOutcome outcome = tl_file_op_get_outcome (op, self->snapshot);
+
+  tl_details_add_text (self, _ ("Path"),
+                       op->path != NULL ? op->path : _ ("Unknown: it was opened before the recording"));
+  tl_details_add_text (self, _ ("Result"), outcome.failed ? _ ("Failed") : NULL);
+  if (tl_file_op_transfers (op))
+    {
+      tl_details_take_field (self, _ ("Offset"),
+                             op->offset != TL_NO_OFFSET ? tl_format_count (op->offset) : NULL);
+      tl_details_take_field (self, _ ("Requested"), tl_format_bytes (op->size));
+      tl_details_take_field (self, _ ("Transferred"),
+                             outcome.finished ? tl_format_bytes (outcome.transferred) : NULL);
+    }
+  if (outcome.handle != TL_NO_HANDLE)
+    add_address (self, _ ("Handle"), outcome.handle);
+  tl_details_add_text (self, _ ("Scope"), tl_file_op_find_scope (op, self->snapshot));
+  add_metadata (self, op->metadata);
+  add_callstack (self, _ ("Callstack"), op->callstack);
+}
+
+static void
+add_self_time (TlDetailsBuilder *self, const TlSlice *slice, const TlLaneView *children)
+{
+  guint32 first = tl_lane_view_seek (children, slice->start + 1);
+  gint64 time = slice->end - slice->start;
+  TlLaneIter iter;
+
+  if (tl_lane_view_seek (children, slice->end) - first + 1 > MAX_CHILDREN)
+    return;
+
+  for (tl_lane_iter_init (&iter, children, first); tl_lane_iter_get (&iter)->end <= slice->end;
+       tl_lane_iter_advance (&iter))
+    time -= tl_lane_iter_get (&iter)->end - tl_lane_iter_get (&iter)->start;
+  if (time < slice->end - slice->start)
+    tl_details_take_field (self, _ ("Self"), tl_format_duration (time));
+}
+
+static void
+add_arguments (TlDetailsBuilder *self, guint32 id)
+{
+  g_autoptr (GPtrArray) list = tl_trace_list_arguments (self->snapshot->trace, id);
+
+  tl_details_add_text (self, _ ("Text"), tl_trace_get_argument_summary (self->snapshot->trace, id));
+  if (list->len > 0)
+    tl_details_add_heading (self, _ ("Arguments"));
+  for (guint i = 0; i < list->len; i += 2)
+    tl_details_add_text (self, list->pdata[i], list->pdata[i + 1]);
+}
+
+static void
+add_links (TlDetailsBuilder *self, TlSubject subject)
+{
+  g_autoptr (GArray) links = tl_subject_list_links (subject, self->snapshot);
+
+  for (guint i = 0; i < MIN (links->len, MAX_LISTED_LINKS); i++)
+    {
+      const TlLink *link = &g_array_index (links, TlLink, i);
+      gboolean is_cause = tl_instance_equal (link->to, tl_subject_get_instance (subject, self->snapshot));
+      g_autofree char *name =
+          tl_slice_dup_name (is_cause ? link->from.item : link->to.item, TL_TRACK_BAND, self->snapshot);
+      g_autofree char *delay = tl_format_duration (link->to.start - link->from.start);
+
+      /* Translators: a slice's name, and how long before or after another it starts. */
+      tl_details_take_field (
+          self, is_cause ? _ ("Launched by") : _ ("Launches"),
+          g_strdup_printf (is_cause ? _ ("%s, %s earlier") : _ ("%s, %s later"), name, delay));
+    }
+}
+
+static const char *
+get_slice_kind (const TlTrackView *track, const TlSnapshot *snapshot)
+{
+  switch (track->kind)
+    {
+    case TL_TRACK_THREAD:
+      return _ ("Scope");
+    case TL_TRACK_REGIONS:
+      return _ ("Region");
+    case TL_TRACK_FRAMES:
+      return track->owner == TL_FRAME_RENDERING ? _ ("Rendering frame") : _ ("Game frame");
+    case TL_TRACK_FILES:
+      return _ ("File operation");
+    case TL_TRACK_GAPS:
+      return _ ("Records are missing here");
+    case TL_TRACK_BAND:
+      return tl_snapshot_get_band (snapshot, track)->is_queue ? _ ("GPU operation") : _ ("Slice");
+    default:
+      return _ ("Slice");
+    }
+}
+
+static void
+describe_slice (TlDetailsBuilder *self, TlSubject subject)
+{
+  const TlTrackView *track = tl_snapshot_get_track (self->snapshot, subject.track);
+  TlSlice slice = tl_subject_get_slice (subject, self->snapshot);
+  guint32 arguments = tl_lane_view_get_arguments (&track->lanes[subject.lane], subject.id);
+  const TlLabel *label =
+      tl_track_view_has_labels (track) ? tl_snapshot_get_label (self->snapshot, &slice) : NULL;
+
+  self->details->title = tl_slice_dup_name (tl_slice_get_item (&slice), track->kind, self->snapshot);
+  self->details->subtitle = get_slice_kind (track, self->snapshot);
+  if (subject.is_longest && tl_track_view_has_labels (track))
+    self->details->subtitle = _ ("The longest instance");
+  tl_details_take_field (
+      self, _ ("Start"),
+      tl_format_time (slice.start - self->snapshot->origin, slice.end - slice.start < 10000 ? 1 : 1000));
+  tl_details_take_field (self, _ ("Duration"),
+                         tl_slice_is_finished (&slice) ? tl_format_duration (slice.end - slice.start)
+                                                       : g_strdup (_ ("Unfinished")));
+  if (tl_track_view_has_lane_below (track, subject.lane) && tl_slice_is_finished (&slice))
+    add_self_time (self, &slice, &track->lanes[subject.lane + 1]);
+  if (track->kind == TL_TRACK_THREAD || track->kind == TL_TRACK_FILES)
+    add_thread (self, track->owner);
+  else if (track->kind == TL_TRACK_BAND)
+    tl_details_add_text (self, _ ("Track"), tl_snapshot_get_track_name (self->snapshot, track));
+  add_links (self, subject);
+
+  if (track->kind == TL_TRACK_FILES)
+    describe_file_op (self, tl_snapshot_get_file_op (self->snapshot, tl_slice_get_item (&slice)));
+  else if (label != NULL)
+    tl_details_take_field (self, _ ("Source"), tl_dup_location (label->file, label->line));
+  add_arguments (self, arguments);
+  if (label == NULL || g_str_equal (label->name, self->details->title))
+    return;
+  tl_details_add_heading (self, _ ("Whole Name"));
+  tl_details_add_text (self, NULL, label->name);
+}
+
+static void
+name_address (TlDetailsBuilder *self, const TlAddress *address, const TlSourceFrame *frame)
+{
+  self->details->title = frame != NULL && frame->function != NULL
+                             ? g_strdup (frame->function)
+                             : tl_address_to_string (address, self->snapshot);
+}
+
+static void
+describe_sample (TlDetailsBuilder *self, TlSubject subject)
+{
+  const TlSnapshot *snapshot = self->snapshot;
+  const TlSample *sample = tl_snapshot_get_sample (snapshot, tl_subject_get_item (subject, snapshot));
+  const TlSampleContext *context = tl_snapshot_get_sample_context (snapshot, sample->context);
+  const TlSampleEvent *event = &g_array_index (snapshot->sample_events, TlSampleEvent, context->event);
+  const TlAddress *address = tl_snapshot_get_address (snapshot, tl_sample_get_address (sample, snapshot));
+
+  name_address (self, address, tl_subject_get_frame (subject, snapshot));
+  self->details->subtitle = _ ("Sample");
+  add_time (self, _ ("Time"), sample->time);
+  add_thread (self, context->thread);
+  tl_details_add_text (self, _ ("Module"), tl_address_get_module_name (address, snapshot));
+  tl_details_add_text (self, _ ("Event"), event->name);
+  tl_details_take_field (self, _ ("Weight"),
+                         tl_cell_to_string (tl_cell_uint (sample->weight),
+                                            event->weighs_time ? TL_UNIT_DURATION : TL_UNIT_COUNT));
+  add_address (self, _ ("Address"), sample->pc);
+  take_frames (self, sample->is_cut ? _ ("Callstack, Cut Short") : _ ("Callstack"),
+               tl_stack_list_frames (snapshot, tl_sample_get_stack (sample, snapshot), NULL));
+}
+
+static void
+describe_block (TlDetailsBuilder *self, const TlBlock *block)
+{
+  const TlBlockContext *context = tl_snapshot_get_block_context (self->snapshot, block->context);
+  guint32 free_event = tl_block_get_free_event (block, self->snapshot);
+
+  self->details->title = tl_format_bytes (block->size);
+  self->details->subtitle = _ ("Allocation");
+  add_address (self, _ ("Address"), block->address);
+  add_time (self, _ ("Allocated"), tl_snapshot_get_memory_time (self->snapshot, block->alloc_event));
+  if (free_event != TL_NEVER_FREED)
+    add_time (self, _ ("Freed"), tl_snapshot_get_memory_time (self->snapshot, free_event));
+  else
+    tl_details_add_text (self, _ ("Freed"), _ ("Never"));
+  add_thread (self, context->thread);
+  if (free_event != TL_NEVER_FREED && block->free_thread != context->thread)
+    tl_details_add_text (self, _ ("Freed On"),
+                         tl_snapshot_get_thread (self->snapshot, block->free_thread)->name);
+  tl_details_add_text (self, _ ("Tag"), tl_trace_get_name (self->snapshot->trace, context->tag));
+  tl_details_add_text (self, _ ("Heap"), tl_trace_get_name (self->snapshot->trace, context->heap));
+  add_metadata (self, context->metadata);
+  add_callstack (self, _ ("Callstack"), block->callstack);
+  if (free_event != TL_NEVER_FREED)
+    add_callstack (self, _ ("Freed By"), block->free_callstack);
+}
+
+static void
+describe_mark (TlDetailsBuilder *self, const TlMark *mark)
+{
+  set_title (self, mark->text, _ ("Bookmark"));
+  add_time (self, _ ("Time"), mark->time);
+  add_arguments (self, mark->arguments);
+  add_callstack (self, _ ("Callstack"), mark->callstack);
+}
+
+static void
+describe_log (TlDetailsBuilder *self, const TlLog *log)
+{
+  set_title (self, tl_trace_get_name (self->snapshot->trace, log->category), _ ("Log message"));
+  tl_details_add_text (self, _ ("Text"), log->text);
+  tl_details_add_text (self, _ ("Level"), tl_log_level_names[log->level]);
+  add_time (self, _ ("Time"), log->time);
+  add_thread (self, log->thread);
+  if (log->source != NULL)
+    tl_details_take_field (self, _ ("Source"), tl_dup_location (log->source->file, log->source->line));
+}
+
+static void
+describe_counter (TlDetailsBuilder *self, const TlCounterView *counter, guint32 row)
+{
+  const TlCounterValue *value = tl_rows_get (counter->values, TlCounterValue, row);
+
+  set_title (self, tl_trace_get_name (self->snapshot->trace, counter->name),
+             counter->kind == TL_COUNTER_PLAIN ? _ ("Counter") : _ ("Memory"));
+  add_time (self, _ ("Time"), value->time);
+  tl_details_take_field (
+      self, _ ("Value"),
+      tl_cell_to_string (counter->is_real ? tl_cell_real (value->real) : tl_cell_int (value->integer),
+                         counter->kind == TL_COUNTER_PLAIN ? TL_UNIT_PLAIN : TL_UNIT_BYTES));
+}
+
+static void
+describe_thread (TlDetailsBuilder *self, const TlThread *thread)
+{
+  set_title (self, thread->name, _ ("Thread"));
+  tl_details_take_field (self, _ ("Id"), tl_cell_to_string (tl_cell_uint (thread->id), TL_UNIT_PLAIN));
+  tl_details_take_field (
+      self, _ ("System id"),
+      thread->system_id != 0 ? tl_cell_to_string (tl_cell_uint (thread->system_id), TL_UNIT_PLAIN) : NULL);
+  tl_details_add_text (self, _ ("Group"), thread->group);
+}
+
+static void
+describe_module (TlDetailsBuilder *self, const TlModule *module)
+{
+  const TlModuleState *state = module->state;
+
+  set_title (self, tl_module_get_title (module), _ ("Module"));
+  add_address (self, _ ("Base"), module->base);
+  tl_details_add_text (self, _ ("Identity"), module->identity);
+  tl_details_add_text (self, _ ("Symbols"), state->symbol_file);
+  tl_details_add_text (self, _ ("Status"), state->message);
+}
+
+static void
+describe_address (TlDetailsBuilder *self, TlSubject subject)
+{
+  const TlAddress *address = tl_snapshot_get_address (self->snapshot, subject.id);
+  GArray *frames = g_array_new (FALSE, FALSE, sizeof (TlCallFrame));
+
+  name_address (self, address, tl_subject_get_frame (subject, self->snapshot));
+  self->details->subtitle = _ ("Code");
+  tl_details_take_field (self, _ ("Address"), tl_address_to_string (address, self->snapshot));
+  tl_address_append_frames (address, NULL, frames);
+  take_frames (self, _ ("Frames"), frames);
+}
+
+TlDetails *
+tl_details_new (TlSubject subject, const TlSnapshot *snapshot, const TlFrameFilter *filter)
+{
+  TlDetailsBuilder self = tl_details_begin (snapshot, filter);
+
+  switch (subject.kind)
+    {
+    case TL_SUBJECT_SLICE:
+      (tl_subject_is_on (subject, snapshot, TL_TRACK_SAMPLES) ? describe_sample : describe_slice) (&self,
+                                                                                                   subject);
+      break;
+    case TL_SUBJECT_THREAD:
+      describe_thread (&self, tl_snapshot_get_thread (snapshot, subject.id));
+      break;
+    case TL_SUBJECT_MARK:
+      describe_mark (&self, tl_rows_get (snapshot->marks, TlMark, subject.id));
+      break;
+    case TL_SUBJECT_LOG:
+      describe_log (&self, tl_rows_get (snapshot->logs, TlLog, subject.id));
+      break;
+    case TL_SUBJECT_COUNTER_VALUE:
+      describe_counter (&self, tl_subject_get_counter (subject, snapshot), subject.id);
+      break;
+    case TL_SUBJECT_BLOCK:
+      describe_block (&self, tl_snapshot_get_block (snapshot, subject.id));
+      break;
+    case TL_SUBJECT_MODULE:
+      describe_module (&self, tl_snapshot_get_module (snapshot, subject.id));
+      break;
+    case TL_SUBJECT_ADDRESS:
+      describe_address (&self, subject);
+      break;
+    case TL_SUBJECT_METADATA:
+      set_title (&self, _ ("Metadata"), NULL);
+      add_metadata_value (&self, subject.id);
+      break;
+    case TL_SUBJECT_CHANGE:
+    case TL_SUBJECT_NONE:
+      break;
+    }
+  return self.details;
+}
+
+void
+tl_details_prepend_group (TlDetails *self, const TlTable *table, guint32 index)
+{
+  g_autoptr (GArray) lines = g_array_new (FALSE, FALSE, sizeof (TlDetailLine));
+  g_autofree char *name =
+      tl_table_dup_text (table, index, tl_schema_find_flag (table->schema, TL_COLUMN_NAME));
+
+  for (guint i = 0; i < table->n_columns; i++)
+    {
+      const TlColumnSpec *column = &table->schema->columns[i];
+
+      if (tl_unit_is_numeric (column->unit) && !(column->flags & TL_COLUMN_MINOR)
+          && !tl_table_omits_column (table, i))
+        g_array_append_vals (lines,
+                             &(TlDetailLine){ TL_LINE_FIELD, g_strdup (_ (column->title)),
+                                              tl_table_dup_text (table, index, i) },
+                             1);
+    }
+  g_array_append_vals (lines,
+                       (TlDetailLine[]){ { TL_LINE_HEADING, g_strdup (_ ("Its Largest Block")) },
+                                         { TL_LINE_FIELD, g_strdup (_ ("Size")), self->title } },
+                       2);
+  g_array_prepend_vals (self->lines, lines->data, lines->len);
+  self->title = g_strdup (*name != '\0' ? name : _ ("No Name"));
+  self->subtitle = _ ("Group of allocations");
+}

@@ -1,0 +1,274 @@
+#include "inspect/tl-search.h"
+
+#include "base/containers/tl-sort.h"
+#include "base/system/tl-pages.h"
+#include "base/system/tl-parallel.h"
+#include "base/text/tl-pattern.h"
+#include "model/tl-files.h"
+
+#define MAX_KEPT 4000000
+
+typedef struct
+{
+  guint64 count;
+  TlLane *kept;
+  TlLaneView view;
+} LaneMatches;
+
+struct _TlMatches
+{
+  TlSnapshot *snapshot;
+  guint8 *labels;
+  guint8 *file_ops;
+  guint8 *marks;
+  gint64 frame; /* or -1 */
+  LaneMatches **tracks;
+  TlArena arenas[TL_MAX_WORKERS];
+  _Atomic guint64 count;
+  GCancellable *cancellable; /* while it is made */
+};
+
+/* Places order matches by time, and then in a way that is merely consistent. */
+typedef struct
+{
+  TlTime time;
+  TlSubject subject;
+} Place;
+
+/* How the matches lie around a place. */
+typedef struct
+{
+  guint64 n_before;
+  guint64 n_after;
+  Place first, previous, next, last;
+} Census;
+
+typedef struct
+{
+  const TlMatches *matches;
+  Place from;
+  GCancellable *cancellable;
+  Census by_worker[TL_MAX_WORKERS];
+} Step;
+
+gboolean
+tl_matches_take_item (const TlMatches *self, TlTrackKind kind, guint32 item)
+{
+  item &= ~TL_SLICE_UNFINISHED;
+  if (kind == TL_TRACK_FRAMES)
+    return item == self->frame;
+  if (kind == TL_TRACK_FILES)
+    return item < self->snapshot->file_ops.len && self->file_ops[item];
+
+  return tl_track_kind_has_labels (kind) && item < self->snapshot->n_labels && self->labels[item];
+}
+
+static void
+search_track (guint track, guint worker, gpointer data)
+{
+  TlMatches *self = data;
+  const TlTrackView *view = tl_snapshot_get_track (self->snapshot, track);
+  TlArena *arena = &self->arenas[worker];
+
+  self->tracks[track] = tl_arena_new (arena, LaneMatches, view->n_lanes);
+  for (guint i = 0; i < view->n_lanes && !g_cancellable_is_cancelled (self->cancellable); i++)
+    {
+      LaneMatches *lane = &self->tracks[track][i];
+      guint64 room = MAX_KEPT - MIN (self->count, MAX_KEPT);
+      TlLaneIter iter;
+
+      tl_lane_iter_init (&iter, &view->lanes[i], 0);
+      for (const TlSlice *slice; (slice = tl_lane_iter_get (&iter))->start != TL_TIME_MAX;
+           tl_lane_iter_advance (&iter))
+        if (tl_matches_take_item (self, view->kind, slice->item) && lane->count++ < room)
+          {
+            lane->kept = lane->kept != NULL ? lane->kept : tl_lane_new (arena);
+            tl_lane_append (lane->kept, slice->start, slice->end, slice->item);
+          }
+
+      self->count += lane->count;
+      if (lane->kept != NULL)
+        lane->view = tl_lane_view (lane->kept, 0, arena);
+    }
+}
+
+static gboolean
+takes_text (GPatternSpec *pattern, const char *exact, const char *text)
+{
+  return text != NULL && (pattern != NULL ? tl_pattern_match (pattern, text) : g_str_equal (exact, text));
+}
+
+TlMatches *
+tl_matches_new (TlSnapshot *snapshot, const char *text, TlSearchMode mode, GCancellable *cancellable)
+{
+  g_autoptr (GPatternSpec) pattern = mode == TL_SEARCH_PART ? tl_pattern_new_anywhere (text) : NULL;
+  TlMatches *self = g_atomic_rc_box_new0 (TlMatches);
+  guint64 number;
+
+  self->snapshot = tl_snapshot_ref (snapshot);
+  self->frame =
+      mode == TL_SEARCH_PART
+              && g_ascii_string_to_unsigned (text + (*text == '#'), 10, 0, G_MAXUINT32, &number, NULL)
+          ? (gint64) number
+          : -1;
+  self->labels = tl_pages_new (guint8, snapshot->n_labels);
+  self->file_ops = tl_pages_new (guint8, snapshot->file_ops.len);
+  self->marks = tl_pages_new (guint8, snapshot->marks.len);
+  self->tracks = tl_pages_new (LaneMatches *, snapshot->tracks->len);
+
+  for (guint32 i = 0; i < snapshot->n_labels; i++)
+    self->labels[i] = takes_text (pattern, text, tl_trace_get_label (snapshot->trace, i)->name);
+  for (guint32 i = 0; i < snapshot->file_ops.len; i++)
+    {
+      const char *path = tl_snapshot_get_file_op (snapshot, i)->path;
+
+      self->file_ops[i] = i > 0 && path == tl_snapshot_get_file_op (snapshot, i - 1)->path
+                              ? self->file_ops[i - 1]
+                              : takes_text (pattern, text, path);
+    }
+  for (guint32 i = 0; i < snapshot->marks.len; i++)
+    self->count += self->marks[i] =
+        takes_text (pattern, text, tl_rows_get (snapshot->marks, TlMark, i)->text);
+
+  self->cancellable = cancellable;
+  tl_parallel_run (snapshot->tracks->len, search_track, self);
+  self->cancellable = NULL;
+  return self;
+}
+
+static void
+matches_clear (gpointer data)
+{
+  TlMatches *self = data;
+
+  for (guint track = 0; track < self->snapshot->tracks->len; track++)
+    for (guint i = 0; i < tl_snapshot_get_track (self->snapshot, track)->n_lanes; i++)
+      g_clear_pointer (&self->tracks[track][i].kept, tl_lane_clear);
+  for (guint i = 0; i < TL_MAX_WORKERS; i++)
+    tl_arena_clear (&self->arenas[i]);
+
+  tl_pages_free (self->labels);
+  tl_pages_free (self->file_ops);
+  tl_pages_free (self->marks);
+  tl_pages_free (self->tracks);
+  tl_snapshot_unref (self->snapshot);
+}
+
+TlMatches *
+tl_matches_ref (TlMatches *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+void
+tl_matches_unref (TlMatches *self)
+{
+  g_atomic_rc_box_release_full (self, matches_clear);
+}
+
+guint64
+tl_matches_get_count (const TlMatches *self)
+{
+  return self->count;
+}
+
+const TlLaneView *
+tl_matches_get_lane (const TlMatches *self, guint track, guint lane)
+{
+  if (self->count > MAX_KEPT || track >= self->snapshot->tracks->len
+      || lane >= tl_snapshot_get_track (self->snapshot, track)->n_lanes)
+    return NULL;
+
+  return self->tracks[track][lane].count > 0 ? &self->tracks[track][lane].view : NULL;
+}
+
+static inline int
+compare_places (const Place *a, const Place *b)
+{
+  if (G_LIKELY (a->time != b->time))
+    return TL_COMPARE (a->time, b->time);
+
+  return a->subject.kind != b->subject.kind     ? TL_COMPARE (a->subject.kind, b->subject.kind)
+         : a->subject.track != b->subject.track ? TL_COMPARE (a->subject.track, b->subject.track)
+         : a->subject.lane != b->subject.lane   ? TL_COMPARE (a->subject.lane, b->subject.lane)
+                                                : TL_COMPARE (a->subject.id, b->subject.id);
+}
+
+/* Keeps the earlier of the two for a @direction of -1, and the later for 1. */
+static inline void
+keep_outer (Place *kept, const Place *place, int direction)
+{
+  if (place->subject.kind != TL_SUBJECT_NONE
+      && (kept->subject.kind == TL_SUBJECT_NONE || compare_places (place, kept) == direction))
+    *kept = *place;
+}
+
+static inline void
+count_place (Census *census, const Place *from, Place place)
+{
+  int order = compare_places (&place, from);
+
+  census->n_before += order < 0;
+  census->n_after += order > 0;
+  keep_outer (&census->first, &place, -1);
+  keep_outer (&census->last, &place, 1);
+  if (order != 0)
+    keep_outer (order < 0 ? &census->previous : &census->next, &place, -order);
+}
+
+static void
+count_track (guint track, guint worker, gpointer data)
+{
+  Step *step = data;
+  const TlTrackView *view = tl_snapshot_get_track (step->matches->snapshot, track);
+  Census census = step->by_worker[worker];
+
+  for (guint lane = 0; lane < view->n_lanes && !g_cancellable_is_cancelled (step->cancellable); lane++)
+    {
+      TlLaneIter iter;
+
+      tl_lane_iter_init (&iter, &view->lanes[lane], 0);
+      for (guint64 n_left = step->matches->tracks[track][lane].count; n_left > 0;
+           tl_lane_iter_advance (&iter))
+        if (tl_matches_take_item (step->matches, view->kind, tl_lane_iter_get (&iter)->item))
+          {
+            count_place (
+                &census, &step->from,
+                (Place){ tl_lane_iter_get (&iter)->start, { TL_SUBJECT_SLICE, iter.ordinal, track, lane } });
+            n_left--;
+          }
+    }
+
+  step->by_worker[worker] = census;
+}
+
+TlMatch
+tl_matches_step (const TlMatches *self, TlSubject from, TlTime time, gboolean backwards,
+                 GCancellable *cancellable)
+{
+  gboolean has_place = from.kind == TL_SUBJECT_SLICE || from.kind == TL_SUBJECT_MARK;
+  Step step = { self, { time, has_place ? from : TL_NO_SUBJECT }, cancellable };
+  Census all = { 0 };
+
+  tl_parallel_run (self->snapshot->tracks->len, count_track, &step);
+  for (guint32 i = 0; i < self->snapshot->marks.len; i++)
+    if (self->marks[i])
+      count_place (&all, &step.from,
+                   (Place){ tl_rows_get (self->snapshot->marks, TlMark, i)->time, { TL_SUBJECT_MARK, i } });
+
+  for (const Census *part = step.by_worker; part < step.by_worker + TL_MAX_WORKERS; part++)
+    {
+      all.n_before += part->n_before;
+      all.n_after += part->n_after;
+      keep_outer (&all.first, &part->first, -1);
+      keep_outer (&all.previous, &part->previous, 1);
+      keep_outer (&all.next, &part->next, -1);
+      keep_outer (&all.last, &part->last, 1);
+    }
+
+  if (backwards)
+    return all.n_before > 0 ? (TlMatch){ all.previous.subject, all.n_before }
+                            : (TlMatch){ all.last.subject, self->count };
+  return all.n_after > 0 ? (TlMatch){ all.next.subject, self->count - all.n_after + 1 }
+                         : (TlMatch){ all.first.subject, MIN (self->count, 1) };
+}

@@ -1,0 +1,64 @@
+/* The details of a trace as a whole. */
+
+#include <glib/gi18n.h>
+
+#include "base/text/tl-units.h"
+#include "inspect/tl-details-builder.h"
+#include "query/tl-report.h"
+#include "reports/tl-reports.h"
+
+static void
+add_count (TlDetailsBuilder *self, const char *name, guint64 count)
+{
+  tl_details_take_field (self, name, count > 0 ? tl_format_count (count) : NULL);
+}
+
+static void
+add_diagnostics (TlDetailsBuilder *self, const char *heading, TlSeverity severity)
+{
+  for (guint i = 0; i < self->snapshot->diagnostics->len; i++)
+    {
+      const TlDiagnostic *diagnostic = &g_array_index (self->snapshot->diagnostics, TlDiagnostic, i);
+
+      if (diagnostic->anomaly->severity != severity)
+        continue;
+      if (heading != NULL)
+        tl_details_add_heading (self, g_steal_pointer (&heading));
+      tl_details_take_field (self, NULL, tl_diagnostic_to_string (diagnostic));
+    }
+}
+
+TlDetails *
+tl_details_new_for_trace (const TlSnapshot *snapshot)
+{
+  TlDetailsBuilder self = tl_details_begin (snapshot, NULL);
+  const char *heading = _ ("Not Recorded");
+
+  add_diagnostics (&self, _ ("Lost Data"), TL_SEVERITY_DAMAGE);
+
+  add_diagnostics (&self, _ ("Limits of the Recording"), TL_SEVERITY_ADVICE);
+  tl_details_add_heading (&self, _ ("Contents"));
+  tl_details_take_field (&self, _ ("Duration"), tl_format_duration (snapshot->last - snapshot->first));
+  add_count (&self, _ ("Threads"), snapshot->threads->len);
+  add_count (&self, _ ("Frames"), snapshot->frames[TL_FRAME_GAME].len);
+  add_count (&self, _ ("Scopes"), snapshot->n_slices);
+  add_count (&self, _ ("GPU operations"), snapshot->gpu_ops.len);
+  add_count (&self, _ ("Samples"), snapshot->samples.len);
+  add_count (&self, _ ("File operations"), snapshot->file_ops.len);
+  add_count (&self, _ ("Allocations"), snapshot->blocks.len);
+
+  for (const TlReport *const *report = tl_report_get_all (); *report != NULL; report++)
+    if ((*report)->hint == NULL && !(*report)->has_data (snapshot)
+        && tl_report_get_hint (*report, snapshot) != NULL)
+      {
+        if (heading != NULL)
+          tl_details_add_heading (&self, g_steal_pointer (&heading));
+        tl_details_add_text (&self, NULL, tl_report_get_hint (*report, snapshot));
+      }
+
+  if (snapshot->properties->len > 0)
+    tl_details_add_fields (&self, _ ("Session"), (const TlField *) snapshot->properties->data,
+                           snapshot->properties->len);
+  add_diagnostics (&self, _ ("Notes"), TL_SEVERITY_NOTE);
+  return self.details;
+}

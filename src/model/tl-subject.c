@@ -1,0 +1,151 @@
+#include "model/tl-subject.h"
+
+#include "model/tl-files.h"
+#include "model/tl-memory.h"
+#include "model/tl-samples.h"
+
+TlSubject
+tl_subject_for_instance (const TlSnapshot *snapshot, TlInstance instance)
+{
+  TlSubject subject = { TL_SUBJECT_SLICE, .track = instance.track };
+
+  return instance.track < snapshot->tracks->len
+                 && tl_track_view_find (tl_snapshot_get_track (snapshot, instance.track), instance,
+                                        &subject.lane, &subject.id)
+             ? subject
+             : TL_NO_SUBJECT;
+}
+
+TlSubject
+tl_subject_for_longest (const TlSnapshot *snapshot, TlInstance instance)
+{
+  TlSubject subject = tl_subject_for_instance (snapshot, instance);
+
+  subject.is_longest = TRUE;
+  return subject;
+}
+
+TlSubject
+tl_subject_for_frame (const TlSnapshot *snapshot, TlFrameKind kind, guint32 index)
+{
+  return tl_subject_for_instance (
+      snapshot, (TlInstance){ tl_snapshot_get_frame_span (snapshot, kind, index).from, index,
+                              tl_snapshot_find_track (snapshot, TL_TRACK_FRAMES, kind) });
+}
+
+TlInstance
+tl_instance_for_file_op (const TlSnapshot *snapshot, guint32 row)
+{
+  const TlFileOp *op = tl_snapshot_get_file_op (snapshot, row);
+
+  return (TlInstance){ op->start, row, snapshot->thread_tracks[op->thread].files - 1 };
+}
+
+TlSubject
+tl_subject_for_file_op (const TlSnapshot *snapshot, guint32 row)
+{
+  return tl_subject_for_instance (snapshot, tl_instance_for_file_op (snapshot, row));
+}
+
+TlSubject
+tl_subject_for_sample (const TlSnapshot *snapshot, guint32 row)
+{
+  const TlSample *sample = tl_snapshot_get_sample (snapshot, row);
+
+  return tl_subject_for_instance (
+      snapshot,
+      (TlInstance){
+          sample->time, row,
+          snapshot->thread_tracks[tl_snapshot_get_sample_context (snapshot, sample->context)->thread].samples
+              - 1 });
+}
+
+TlSlice
+tl_subject_get_slice (TlSubject subject, const TlSnapshot *snapshot)
+{
+  return tl_lane_view_get (&tl_snapshot_get_track (snapshot, subject.track)->lanes[subject.lane], subject.id);
+}
+
+guint32
+tl_subject_get_item (TlSubject subject, const TlSnapshot *snapshot)
+{
+  TlSlice slice = tl_subject_get_slice (subject, snapshot);
+
+  return tl_slice_get_item (&slice);
+}
+
+const TlCounterView *
+tl_subject_get_counter (TlSubject subject, const TlSnapshot *snapshot)
+{
+  const TlCounterView *counter = &g_array_index (snapshot->counters, TlCounterView, 0);
+
+  while (counter->name != subject.track)
+    counter++;
+  return counter;
+}
+
+const char *
+tl_subject_get_shared_name (TlSubject subject, const TlSnapshot *snapshot)
+{
+  TlSlice slice;
+
+  if (subject.kind != TL_SUBJECT_SLICE)
+    return NULL;
+
+  slice = tl_subject_get_slice (subject, snapshot);
+  if (tl_subject_is_on (subject, snapshot, TL_TRACK_FILES))
+    return tl_snapshot_get_file_op (snapshot, tl_slice_get_item (&slice))->path;
+  return tl_track_view_has_labels (tl_snapshot_get_track (snapshot, subject.track))
+             ? tl_snapshot_get_label (snapshot, &slice)->name
+             : NULL;
+}
+
+const TlSourceFrame *
+tl_subject_get_frame (TlSubject subject, const TlSnapshot *snapshot)
+{
+  const TlSymbol *symbol;
+
+  if (tl_subject_is_on (subject, snapshot, TL_TRACK_SAMPLES))
+    subject = (TlSubject){ TL_SUBJECT_ADDRESS,
+                           tl_sample_get_address (
+                               tl_snapshot_get_sample (snapshot, tl_subject_get_item (subject, snapshot)),
+                               snapshot),
+                           G_MAXUINT32 };
+  symbol = subject.kind == TL_SUBJECT_ADDRESS
+               ? tl_address_get_symbol (tl_snapshot_get_address (snapshot, subject.id))
+               : NULL;
+  return symbol != NULL ? &symbol->frames[MIN (subject.track, symbol->n_frames - 1)] : NULL;
+}
+
+gboolean
+tl_subject_get_span (TlSubject subject, const TlSnapshot *snapshot, TlRange *span)
+{
+  TlSlice slice;
+
+  switch (subject.kind)
+    {
+    case TL_SUBJECT_SLICE:
+      slice = tl_subject_get_slice (subject, snapshot);
+      *span = (TlRange){ slice.start, slice.end };
+      return TRUE;
+    case TL_SUBJECT_MARK:
+      span->from = tl_rows_get (snapshot->marks, TlMark, subject.id)->time;
+      break;
+    case TL_SUBJECT_LOG:
+      span->from = tl_rows_get (snapshot->logs, TlLog, subject.id)->time;
+      break;
+    case TL_SUBJECT_COUNTER_VALUE:
+      span->from =
+          tl_rows_get (tl_subject_get_counter (subject, snapshot)->values, TlCounterValue, subject.id)->time;
+      break;
+    case TL_SUBJECT_BLOCK:
+      span->from =
+          tl_snapshot_get_memory_time (snapshot, tl_snapshot_get_block (snapshot, subject.id)->alloc_event);
+      break;
+    default:
+      return FALSE;
+    }
+
+  span->to = span->from;
+  return TRUE;
+}

@@ -1,0 +1,16 @@
+query_deps = [table]
+
+query_lib = static_library(
+  'query',
+  'tl-distribution.c',
+  'tl-groups.c',
+  'tl-moment.c',
+  'tl-phases.c',
+  'tl-query.c',
+  'tl-report.c',
+  'tl-timer-set.c',
+  include_directories: source_root,
+  dependencies: query_deps,
+)
+
+query = declare_dependency(link_with: query_lib, include_directories: source_root, dependencies: query_deps)

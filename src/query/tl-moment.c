@@ -1,0 +1,230 @@
+#include "query/tl-moment.h"
+
+#include <glib/gi18n.h>
+
+#include "base/containers/tl-sort.h"
+#include "base/system/tl-pages.h"
+#include "base/text/tl-error.h"
+#include "base/text/tl-pattern.h"
+#include "base/text/tl-units.h"
+#include "model/tl-walk.h"
+#include "query/tl-phases.h"
+
+#define MARK_PREFIX "mark:"
+
+enum
+{
+  PER_RUN,
+  PER_FRAME,
+  PER_SECOND
+};
+
+const char *const tl_per_choices[] = { "run", "frame", "second", NULL };
+
+static const char *const phase_choices[] = { "play", NULL };
+
+static gboolean
+find_mark (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *time, GError **error)
+{
+  const char *hash = strrchr (text, '#');
+  guint64 nth = 1;
+  gboolean is_numbered =
+      hash != NULL && g_ascii_string_to_unsigned (hash + 1, 10, 0, G_MAXUINT32, &nth, NULL);
+  g_autofree char *name = is_numbered ? g_strndup (text, hash - text) : g_strdup (text);
+  g_autoptr (GPatternSpec) pattern = tl_pattern_new (name);
+  tl_autopages TlSortItem *found = NULL;
+  guint32 n_found = 0;
+
+  if (nth == 0)
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("Marks are counted from 1, so “%s” names none."),
+                   text);
+      return FALSE;
+    }
+  if (snapshot == NULL)
+    return TRUE;
+
+  found = tl_pages_new (TlSortItem, snapshot->marks.len);
+  for (guint32 i = 0; i < snapshot->marks.len; i++)
+    {
+      const TlMark *mark = tl_rows_get (snapshot->marks, TlMark, i);
+
+      if (mark->time > after && tl_pattern_match (pattern, mark->text))
+        found[n_found++] = (TlSortItem){ tl_sort_key_from_int (mark->time), i };
+    }
+
+  if (n_found < nth)
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA,
+                   after == TL_TIME_MIN ? _ ("no mark matches “%s”")
+                                        : _ ("no mark after the start of the range matches “%s”"),
+                   text);
+      return FALSE;
+    }
+
+  tl_sort (found, n_found);
+  *time = tl_rows_get (snapshot->marks, TlMark, found[nth - 1].row)->time;
+  return TRUE;
+}
+
+gboolean
+tl_moment_resolve (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *time, GError **error)
+{
+  gint64 offset;
+
+  if (g_str_has_prefix (text, MARK_PREFIX))
+    return find_mark (text + strlen (MARK_PREFIX), snapshot, after, time, error);
+  if (g_str_equal (text, "end"))
+    {
+      *time = snapshot != NULL ? snapshot->last + 1 : *time;
+      return TRUE;
+    }
+  if (!tl_parse_duration (text, &offset, error))
+    return FALSE;
+
+  *time = offset + (snapshot != NULL ? snapshot->origin : 0);
+  return TRUE;
+}
+
+static gboolean
+find_region (const char *name, const TlSnapshot *snapshot, TlRange *range, GError **error)
+{
+  g_autoptr (GPatternSpec) pattern = tl_pattern_new (name);
+
+  range->from = TL_TIME_MAX;
+  for (guint i = 0; i < snapshot->tracks->len; i++)
+    if (tl_snapshot_get_track (snapshot, i)->kind == TL_TRACK_REGIONS)
+      {
+        g_auto (TlWalk) walk = tl_walk_begin (tl_snapshot_get_track (snapshot, i), TL_RANGE_ALL);
+        TlSlice slice;
+        guint depth;
+
+        while (tl_walk_next (&walk, &slice, &depth))
+          if (slice.start < range->from
+              && tl_pattern_match (pattern, tl_snapshot_get_label (snapshot, &slice)->name))
+            *range = (TlRange){ slice.start, tl_slice_is_finished (&slice) ? slice.end : TL_TIME_MAX };
+      }
+
+  if (range->from == TL_TIME_MAX)
+    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("no region matches “%s”"), name);
+  return range->from != TL_TIME_MAX;
+}
+
+static gboolean
+find_frame (guint32 index, const TlSnapshot *snapshot, TlRange *range, GError **error)
+{
+  TlRows frames = snapshot->frames[TL_FRAME_GAME];
+
+  if (index >= frames.len)
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA,
+                   _ ("there is no game frame %u; the trace has %u, counted from 0"), index, frames.len);
+      return FALSE;
+    }
+
+  *range = tl_snapshot_get_frame_span (snapshot, TL_FRAME_GAME, index);
+  return TRUE;
+}
+
+static void
+narrow (TlRange *range, TlRange other)
+{
+  range->from = MAX (range->from, other.from);
+  range->to = MAX (range->from, MIN (range->to, other.to));
+}
+
+gboolean
+tl_query_resolve_range (const TlQuery *query, const TlSnapshot *snapshot, TlRange *range, GError **error)
+{
+  const char *from = tl_query_get (query, TL_OPTION_FROM);
+  const char *to = tl_query_get (query, TL_OPTION_TO);
+  const char *region = tl_query_get (query, TL_OPTION_REGION);
+  TlRange given = TL_RANGE_ALL, of_region = TL_RANGE_ALL, of_frame = TL_RANGE_ALL;
+  guint32 frame = 0;
+
+  if (!tl_query_get_number (query, TL_OPTION_FRAME, &frame, error)
+      || !tl_query_get_choice (query, TL_OPTION_PHASE, phase_choices, &(guint){ 0 }, error)
+      || !tl_query_get_choice (query, TL_OPTION_PER, tl_per_choices, &(guint){ 0 }, error)
+      || (from != NULL && !tl_moment_resolve (from, snapshot, TL_TIME_MIN, &given.from, error))
+      || (to != NULL && !tl_moment_resolve (to, snapshot, given.from, &given.to, error)))
+    return FALSE;
+
+  if (given.to < given.from)
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("The range ends (%s) before it starts (%s)."), to,
+                   from);
+      return FALSE;
+    }
+
+  if (snapshot != NULL
+      && ((region != NULL && !find_region (region, snapshot, &of_region, error))
+          || (tl_query_get (query, TL_OPTION_FRAME) != NULL
+              && !find_frame (frame, snapshot, &of_frame, error))))
+    return FALSE;
+
+  *range = query->range;
+  narrow (range, given);
+  narrow (range, of_region);
+  narrow (range, of_frame);
+  return TRUE;
+}
+
+static guint
+get_per (const TlQuery *query)
+{
+  guint per;
+
+  return tl_query_get_choice (query, TL_OPTION_PER, tl_per_choices, &per, NULL) ? per : PER_RUN;
+}
+
+gboolean
+tl_query_resolve_when (const TlQuery *query, const TlSnapshot *snapshot, TlWhen *when, GError **error)
+{
+  TlFrameKind kind = tl_snapshot_get_main_frame_kind (snapshot);
+  gboolean takes_play = tl_query_get (query, TL_OPTION_PHASE) != NULL;
+  g_auto (TlPhases) phases = { .end_play = snapshot->frames[kind].len };
+  TlRange range;
+
+  if (!tl_query_resolve_range (query, snapshot, &range, error))
+    return FALSE;
+  *when = (TlWhen){ range };
+  if (!takes_play && get_per (query) != PER_FRAME)
+    return TRUE;
+  if (!tl_snapshot_has_frames (snapshot))
+    {
+      g_set_error_literal (error, TL_ERROR, TL_ERROR_NO_DATA,
+                           takes_play ? _ ("there are no frames, so there is no phase of play")
+                                      : _ ("there are no frames to divide by"));
+      return FALSE;
+    }
+
+  if (takes_play)
+    phases = tl_phases_find (snapshot, kind);
+  *when = tl_when_make_empty ();
+  for (guint32 i = phases.first_play; i < phases.end_play; i++)
+    {
+      TlRange frame = tl_snapshot_get_frame_span (snapshot, kind, i);
+
+      if (frame.to != TL_TIME_OPEN)
+        tl_when_add (when, (TlRange){ MAX (frame.from, range.from), MIN (frame.to, range.to) });
+    }
+  return TRUE;
+}
+
+gboolean
+tl_query_get_divisor (const TlQuery *query, const TlSnapshot *snapshot, double *divisor, GError **error)
+{
+  guint per = get_per (query);
+  g_auto (TlWhen) when = { 0 };
+
+  if (!tl_query_resolve_when (query, snapshot, &when, error))
+    return FALSE;
+  *divisor = per == PER_RUN     ? 1
+             : per == PER_FRAME ? tl_snapshot_count_frames (snapshot, when.range, &(guint32){ 0 })
+                                : (double) tl_when_clip (&when, snapshot->first, snapshot->last) / 1e9;
+  if (*divisor <= 0)
+    g_set_error_literal (error, TL_ERROR, TL_ERROR_NO_DATA,
+                         per == PER_FRAME ? _ ("there are no frames to divide by")
+                                          : _ ("there is no time to divide by"));
+  return *divisor > 0;
+}

@@ -1,0 +1,152 @@
+#include "query/tl-query.h"
+
+#include <glib/gi18n.h>
+
+#include "base/text/tl-error.h"
+
+const TlOptionSpec tl_option_specs[] = {
+  [TL_OPTION_FROM] = { "from", "TIME", "Start at 1.5s, 20ms, end or mark:PATTERN[#N]" },
+  [TL_OPTION_TO] = { "to", "TIME", "End before this time, or at the first such mark after the start" },
+  [TL_OPTION_REGION] = { "region", "PATTERN", "Take the range of a region" },
+  [TL_OPTION_FRAME] = { "frame", "N", "Take the range of a game frame, counted from 0" },
+  [TL_OPTION_PHASE] = { "phase", "play", "Take only the time in frames, without start-up and shutdown" },
+  [TL_OPTION_THREAD] = { "thread", "PATTERN", "Only threads with this name or id" },
+  [TL_OPTION_CATEGORY] = { "category", "PATTERN", "Only these categories" },
+  [TL_OPTION_MATCH] = { "match", "PATTERN", "Only rows with this name" },
+  [TL_OPTION_SORT] = { "sort", "COLUMN", "Sort by a column; add :asc or :desc to choose the direction" },
+  [TL_OPTION_LIMIT] = { "limit", "N", "Print at most N rows" },
+  [TL_OPTION_EXACT] = { "exact", NULL, "Give exact percentiles for timers" },
+  [TL_OPTION_BY] = { "by", "KEYS", "What to group by. Keys that commas part give nested groups" },
+  [TL_OPTION_HEAP] = { "heap", "PATTERN", "Only blocks of these heaps" },
+  [TL_OPTION_RULE] = { "rule", "NAME",
+                       "Choose blocks by their lifetime, such as live, all, growth or leaks" },
+  [TL_OPTION_AT] = { "at", "TIME", "Set the rule’s next marker: A, B, C, then D" },
+  [TL_OPTION_SKIP_FRAMES] = { "skip-frames", "PATTERN",
+                              "Skip these functions or source files too when naming a caller" },
+  [TL_OPTION_TIMER] = { "timer", "NAME", "Only the timer with exactly this name" },
+  [TL_OPTION_BOTTOM_UP] = { "bottom-up", NULL, "Start call paths where the time was spent" },
+  [TL_OPTION_BY_THREAD] = { "by-thread", NULL,
+                            "Start call paths with their thread, or give a profile a row for each" },
+  [TL_OPTION_RENDERING_FRAME] = { "rendering-frame", "N",
+                                  "Explain a rendering frame instead of a game frame" },
+  [TL_OPTION_LEVEL] = { "level", "LEVEL", "Only messages at least this grave, such as warning" },
+  [TL_OPTION_PATH] = { "path", "PATH", "Only the file with exactly this path" },
+  [TL_OPTION_SOURCE] = { "source", "NAME", "Make call paths of slices, samples or allocations" },
+  [TL_OPTION_BY_COUNT] = { "by-count", NULL, "Weigh call paths by their number of blocks or samples" },
+  [TL_OPTION_EVENT] = { "event", "NAME", "Take the samples of this event, by name or by position from 0" },
+  [TL_OPTION_INCLUDE_IDLE] = { "include-idle", NULL, "Count the samples of idle threads too" },
+  [TL_OPTION_MODULE] = { "module", "PATTERN", "Only these modules get buckets" },
+  [TL_OPTION_FUNCTION] = { "function", "PATTERN", "Only these functions get buckets" },
+  [TL_OPTION_INLINES] = { "inlines", "yes|no", "Whether inlined calls count as functions" },
+  [TL_OPTION_BUCKET_SIZE] = { "bucket-size", "SIZE", "The bytes in a bucket of addresses or offsets" },
+  [TL_OPTION_ADDRESSES] = { "addresses", "RANGE",
+                            "Only the hex addresses START-END or START+LENGTH get buckets" },
+  [TL_OPTION_CUTOFF] = { "cutoff", "PERCENT", "Add up the buckets below this share in one row" },
+  [TL_OPTION_PERIOD] = { "period", "TIME", "The length of a period of activity" },
+  [TL_OPTION_KIND] = { "kind", "NAME", "Only findings of this kind, such as reread" },
+  [TL_OPTION_METRIC] = { "metric", "COLUMN", "Compare only this column" },
+  [TL_OPTION_PER] = { "per", "UNIT", "Compare totals per run, frame or second" },
+};
+
+TlQuery *
+tl_query_new (void)
+{
+  TlQuery *self = g_new0 (TlQuery, 1);
+
+  self->range = TL_RANGE_ALL;
+  return self;
+}
+
+TlQuery *
+tl_query_copy (const TlQuery *self)
+{
+  TlQuery *copy = tl_query_new ();
+
+  copy->range = self->range;
+  copy->base = self->base != NULL ? tl_snapshot_ref (self->base) : NULL;
+  copy->threads = self->threads != NULL ? g_array_ref (self->threads) : NULL;
+  for (guint i = 0; i < TL_N_OPTIONS; i++)
+    copy->values[i] = g_strdupv (self->values[i]);
+  return copy;
+}
+
+void
+tl_query_free (TlQuery *self)
+{
+  for (guint i = 0; i < TL_N_OPTIONS; i++)
+    g_strfreev (self->values[i]);
+  g_clear_pointer (&self->threads, g_array_unref);
+  g_clear_pointer (&self->base, tl_snapshot_unref);
+  g_free (self);
+}
+
+static guint
+count_values (const TlQuery *self, TlOption option)
+{
+  return self->values[option] != NULL ? g_strv_length (self->values[option]) : 0;
+}
+
+void
+tl_query_add (TlQuery *self, TlOption option, const char *value)
+{
+  guint n_values = count_values (self, option);
+
+  self->values[option] = g_renew (char *, self->values[option], n_values + 2);
+  self->values[option][n_values] = g_utf8_make_valid (value, -1);
+  self->values[option][n_values + 1] = NULL;
+}
+
+void
+tl_query_set (TlQuery *self, TlOption option, const char *value)
+{
+  g_clear_pointer (&self->values[option], g_strfreev);
+  if (value != NULL)
+    tl_query_add (self, option, value);
+}
+
+const char *
+tl_query_get (const TlQuery *self, TlOption option)
+{
+  guint n_values = count_values (self, option);
+
+  return n_values > 0 ? self->values[option][n_values - 1] : NULL;
+}
+
+gboolean
+tl_query_get_number (const TlQuery *self, TlOption option, guint32 *number, GError **error)
+{
+  const char *text = tl_query_get (self, option);
+  guint64 value = *number;
+
+  if (text != NULL && !g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT64, &value, NULL))
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("--%s takes a whole number from 0, not “%s”."),
+                   tl_option_specs[option].name, text);
+      return FALSE;
+    }
+
+  *number = MIN (value, G_MAXUINT32);
+  return TRUE;
+}
+
+gboolean
+tl_option_choose (TlOption option, const char *text, const char *const *choices, guint *choice,
+                  GError **error)
+{
+  g_autofree char *what = NULL;
+
+  for (*choice = 0; choices[*choice] != NULL; (*choice)++)
+    if (text == NULL || g_ascii_strcasecmp (choices[*choice], text) == 0)
+      return TRUE;
+
+  what = g_strdup_printf (_ ("value for --%s"), tl_option_specs[option].name);
+  tl_error_set_unknown (error, what, text, choices);
+  return FALSE;
+}
+
+gboolean
+tl_query_get_choice (const TlQuery *self, TlOption option, const char *const *choices, guint *choice,
+                     GError **error)
+{
+  return tl_option_choose (option, tl_query_get (self, option), choices, choice, error);
+}

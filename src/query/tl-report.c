@@ -1,0 +1,166 @@
+#include "query/tl-report.h"
+
+#include <glib/gi18n.h>
+
+#include "base/containers/tl-sort.h"
+#include "base/system/tl-pages.h"
+#include "base/text/tl-error.h"
+#include "base/text/tl-pattern.h"
+#include "query/tl-moment.h"
+
+gboolean
+tl_report_takes (const TlReport *self, TlOption option)
+{
+  return ((self->options | TL_TAKES (MATCH) | TL_TAKES (SORT) | TL_TAKES (LIMIT)) & TL_OPTION_BIT (option))
+         != 0;
+}
+
+gboolean
+tl_report_always (const TlSnapshot *snapshot, const TlQuery *query)
+{
+  return TRUE;
+}
+
+const char *
+tl_report_get_hint (const TlReport *self, const TlSnapshot *snapshot)
+{
+  for (const TlRecordingHint *hint = snapshot->traits.hints; hint != NULL && hint->report != NULL; hint++)
+    if (g_str_equal (hint->report, self->hint != NULL ? self->hint : self->name))
+      return _ (hint->advice);
+
+  return NULL;
+}
+
+gboolean
+tl_report_check (const TlReport *self, const TlQuery *query, TlArrangement *arrangement, GError **error)
+{
+  const char *sort = tl_query_get (query, TL_OPTION_SORT);
+  TlRange range;
+
+  *arrangement = (TlArrangement){ .match = tl_query_get (query, TL_OPTION_MATCH), .limit = TL_NO_LIMIT };
+
+  return tl_arrangement_parse_sort (arrangement, &self->schema, sort != NULL ? sort : self->default_sort,
+                                    error)
+         && tl_query_get_number (query, TL_OPTION_LIMIT, &arrangement->limit, error)
+         && tl_query_resolve_range (query, NULL, &range, error)
+         && (self->check == NULL || self->check (query, error));
+}
+
+static gboolean
+choose_threads (TlRun *run, const char *wanted, GError **error)
+{
+  g_autoptr (GPatternSpec) pattern = tl_pattern_new (wanted);
+  guint64 id = 0;
+  gboolean is_id = wanted != NULL && g_ascii_string_to_unsigned (wanted, 10, 0, G_MAXUINT64, &id, NULL);
+  const GArray *chosen = run->query->threads;
+  gboolean found = wanted == NULL;
+
+  for (guint i = 0; chosen != NULL && i < chosen->len; i++)
+    run->threads[g_array_index (chosen, guint32, i)] = TRUE;
+  for (guint32 i = 0; i < run->snapshot->threads->len; i++)
+    {
+      const TlThread *thread = tl_snapshot_get_thread (run->snapshot, i);
+
+      run->threads[i] = (chosen == NULL || run->threads[i])
+                        && ((is_id && thread->id == id) || tl_pattern_match (pattern, thread->name));
+      found |= run->threads[i];
+      run->threads[i] &= !thread->is_summary || wanted != NULL || chosen != NULL || run->category != NULL;
+    }
+
+  if (!found)
+    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("no thread matches “%s”"), wanted);
+  return found;
+}
+
+TlTable *
+tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query, guint32 max_rows,
+                   GCancellable *cancellable, GError **error)
+{
+  g_autoptr (TlTable) table = tl_table_new (&self->schema, snapshot);
+  g_autoptr (GPatternSpec) category = tl_pattern_new (tl_query_get (query, TL_OPTION_CATEGORY));
+  g_autofree guint8 *threads = g_new0 (guint8, snapshot->threads->len + 1);
+  g_auto (TlWhen) when = { 0 };
+  TlRun run = { snapshot, query, table, when, threads, category, max_rows, cancellable };
+
+  if (!self->has_data (snapshot))
+    {
+      const char *hint = tl_report_get_hint (self, snapshot);
+
+      g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("there is no data for the report “%s”%s%s"),
+                   self->name, hint != NULL ? ". " : "", hint != NULL ? hint : "");
+      return NULL;
+    }
+
+  if (!tl_query_resolve_when (query, snapshot, &when, error))
+    return NULL;
+  run.when = when;
+  if (!choose_threads (&run, tl_query_get (query, TL_OPTION_THREAD), error) || !self->run (&run, error)
+      || !tl_pages_check (error) || g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
+
+  return g_steal_pointer (&table);
+}
+
+TlTable *
+tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query, GCancellable *cancellable,
+               GError **error)
+{
+  static const TlOption patterns[] = { TL_OPTION_MATCH, TL_OPTION_CATEGORY, TL_OPTION_HEAP, TL_OPTION_PATH,
+                                       TL_OPTION_FUNCTION };
+  g_autoptr (TlTable) rows = NULL;
+  g_autoptr (TlTable) table = NULL;
+  TlArrangement arrangement;
+
+  if (!tl_report_check (self, query, &arrangement, error))
+    return NULL;
+
+  rows = tl_report_collect (self, snapshot, query,
+                            arrangement.sort_column < 0 ? MAX (arrangement.limit, 1) : TL_NO_LIMIT,
+                            cancellable, error);
+  arrangement.as_outline = arrangement.unfolds_all = rows != NULL && rows->is_nested;
+  table = rows != NULL ? tl_table_arrange (rows, &arrangement, cancellable, error) : NULL;
+
+  for (gsize i = 0; table != NULL && table->n_matching == 0 && i < G_N_ELEMENTS (patterns); i++)
+    if (tl_query_get (query, patterns[i]) != NULL)
+      {
+        g_set_error (error, TL_ERROR, TL_ERROR_NO_MATCH, _ ("no row of “%s” matches --%s “%s”"), self->name,
+                     tl_option_specs[patterns[i]].name, tl_query_get (query, patterns[i]));
+        return NULL;
+      }
+
+  return g_steal_pointer (&table);
+}
+
+gboolean
+tl_report_needs_symbols (const TlReport *self, const TlSnapshot *snapshot, const TlQuery *query)
+{
+  return (snapshot->traits.has_symbolic_labels && tl_report_takes (self, TL_OPTION_FROM))
+         || (self->needs_symbols != NULL && self->needs_symbols (snapshot, query));
+}
+
+gboolean
+tl_run_takes_track (const TlRun *run, const TlTrackView *track)
+{
+  guint32 thread = tl_snapshot_get_track_thread (run->snapshot, track);
+
+  if (thread != TL_ANY_THREAD)
+    return run->threads[thread];
+
+  return tl_track_view_has_labels (track) && tl_query_takes_all_threads (run->query);
+}
+
+void
+tl_run_sort_by_time (TlRun *run, TlTime (*get_time) (const TlSnapshot *snapshot, gconstpointer item))
+{
+  g_auto (TlColumn) unsorted = run->table->items;
+  tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, unsorted.len);
+
+  for (guint32 i = 0; i < unsorted.len; i++)
+    order[i] =
+        (TlSortItem){ tl_sort_key_from_int (get_time (run->snapshot, tl_column_at (&unsorted, i))), i };
+  tl_sort (order, unsorted.len);
+
+  run->table->items = (TlColumn){ .row_size = unsorted.row_size };
+  for (guint32 i = 0; i < unsorted.len; i++)
+    memcpy (tl_column_append (&run->table->items), tl_column_at (&unsorted, order[i].row), unsorted.row_size);
+}

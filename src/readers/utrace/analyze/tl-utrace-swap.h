@@ -1,0 +1,28 @@
+/* Pages of system memory that go out to swap, and come back. */
+
+#pragma once
+
+#include "readers/utrace/analyze/tl-utrace-gauges.h"
+#include "readers/utrace/wire/tl-utrace-event.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  TlTrace *trace;
+  TlUtraceGauges *changed;
+  TlName heap;
+  guint64 page_size;
+  TlIdMap pages; /* those that are out, to a row plus one */
+  TlUtraceGauge total;
+  TlUtraceGauge compressed;
+} TlUtraceSwap;
+
+TlUtraceSwap tl_utrace_swap_make (TlTrace *trace, TlUtraceGauges *changed, TlName heap);
+void tl_utrace_swap_clear (TlUtraceSwap *self);
+
+/* Take Memory.Init and Memory.MemorySwapOp. */
+void tl_utrace_swap_configure (TlUtraceSwap *self, const TlUtraceEvent *event);
+void tl_utrace_swap_apply (TlUtraceSwap *self, const TlUtraceEvent *event);
+
+G_END_DECLS

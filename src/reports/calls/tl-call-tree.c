@@ -1,0 +1,250 @@
+#include "reports/calls/tl-call-tree.h"
+
+#include "base/containers/tl-sort.h"
+#include "base/system/tl-pages.h"
+#include "model/tl-enclosed.h"
+#include "model/tl-walk.h"
+#include "query/tl-timer-set.h"
+
+#define OTHER_KEY G_MAXUINT32
+
+TlCallTree
+tl_call_tree_make (TlColumn *storage)
+{
+  *storage = TL_COLUMN_INIT (TlCallNode);
+  tl_column_add (storage, TlCallNode)->depth = -1;
+  return (TlCallTree){ storage };
+}
+
+void
+tl_call_tree_clear (TlCallTree *self)
+{
+  tl_id_map_clear (&self->children);
+}
+
+static TlCallNode *
+find_child (const TlCallTree *self, const TlCallNode *parent, guint32 key)
+{
+  guint32 index = tl_id_map_lookup (&self->children, (guint64) parent->index << 32 | key);
+
+  return index != 0 ? tl_column_at (self->nodes, index) : NULL;
+}
+
+TlCallNode *
+tl_call_tree_enter_function (TlCallTree *self, TlCallNode *parent, guint32 key, const char *name,
+                             const char *module, gboolean is_inlined)
+{
+  TlCallNode *node = parent->key == OTHER_KEY ? parent : find_child (self, parent, key);
+
+  if (node == NULL && self->nodes->len > TL_MAX_CALL_NODES)
+    {
+      name = "[other]";
+      module = NULL;
+      is_inlined = FALSE;
+      node = find_child (self, parent, key = OTHER_KEY);
+    }
+  if (node != NULL)
+    return node;
+
+  node = tl_column_append (self->nodes);
+  *node = (TlCallNode){ .name = name,
+                        .module = module,
+                        .is_inlined = is_inlined,
+                        .parent = parent,
+                        .index = self->nodes->len - 1,
+                        .key = key,
+                        .depth = parent->depth + 1,
+                        .example_weight = -1 };
+  tl_id_map_insert (&self->children, (guint64) parent->index << 32 | key, node->index);
+  return node;
+}
+
+TlCallNode *
+tl_call_tree_enter (TlCallTree *self, TlCallNode *parent, guint32 key, const char *name)
+{
+  return tl_call_tree_enter_function (self, parent, key, name, NULL, FALSE);
+}
+
+static void
+note_example (TlCallNode *node, TlSubjectKind kind, TlInstance example, gint64 weight)
+{
+  if (weight > node->example_weight)
+    {
+      node->example_kind = kind;
+      node->example_weight = weight;
+      node->example = example;
+    }
+}
+
+void
+tl_call_node_add (TlCallNode *node, guint64 count, guint64 weight, TlSubject example, gint64 example_weight)
+{
+  node->own_count += count;
+  node->weight += weight;
+  note_example (node, example.kind, (TlInstance){ 0, example.id, example.track }, example_weight);
+}
+
+static void
+add_track (TlCallTree *self, const TlRun *run, const TlTimerSet *timers, guint track, gboolean by_thread)
+{
+  typedef struct
+  {
+    TlCallNode *node;
+    gboolean is_weighed;
+  } Level;
+
+  const TlTrackView *view = tl_snapshot_get_track (run->snapshot, track);
+  g_auto (TlEnclosed) enclosed = tl_enclosed_make (run->snapshot, view, &run->when);
+  g_auto (TlWalk) walk = tl_walk_begin (view, run->when.range);
+  g_autofree Level *stack = g_new0 (Level, view->n_lanes + 1);
+  guint depth, step = 0;
+  TlSlice slice;
+
+  stack[0].node = tl_call_tree_get_root (self);
+  while (tl_walk_next (&walk, &slice, &depth) && !tl_run_should_stop (run, ++step))
+    {
+      guint32 timer = tl_timer_set_find_slice (timers, &slice);
+      gint64 duration = tl_when_clip (&run->when, slice.start, slice.end);
+      Level *level = &stack[depth + 1];
+
+      if (stack[depth].node == NULL || !tl_when_overlaps (&run->when, slice.start, slice.end))
+        {
+          level->node = NULL;
+          continue;
+        }
+      if (by_thread && stack[0].node->depth < 0)
+        stack[0].node = tl_call_tree_enter (self, stack[0].node, timers->n_timers + track,
+                                            tl_snapshot_get_track_name (run->snapshot, view));
+
+      *level = (Level){ tl_call_tree_enter (self, stack[depth].node, timer, timers->labels[timer]->name),
+                        tl_slice_is_finished (&slice) };
+      level->node->count += level->is_weighed;
+      level->node->weight += level->is_weighed ? duration : 0;
+      if (G_UNLIKELY (enclosed.own != NULL) && level->is_weighed)
+        level->node->weight -= tl_enclosed_get_time (&enclosed, &slice);
+      stack[depth].node->weight -= stack[depth].is_weighed ? duration : 0;
+      note_example (level->node, TL_SUBJECT_SLICE, tl_instance_of (&slice, track), duration);
+    }
+}
+
+void
+tl_call_tree_add_slices (TlCallTree *self, const TlRun *run, gboolean by_thread)
+{
+  g_auto (TlTimerSet) timers = tl_timer_set_make (run->snapshot, TL_TIMERS_BY_NAME);
+
+  for (guint i = 0; i < run->snapshot->tracks->len && !g_cancellable_is_cancelled (run->cancellable); i++)
+    if (tl_run_takes_track (run, tl_snapshot_get_track (run->snapshot, i))
+        && tl_track_view_is_work (tl_snapshot_get_track (run->snapshot, i)))
+      add_track (self, run, &timers, i, by_thread);
+}
+
+static TlCallNode *
+enter_like (TlCallTree *self, TlCallNode *parent, const TlCallNode *other)
+{
+  TlCallNode *node =
+      tl_call_tree_enter_function (self, parent, other->key, other->name, other->module, other->is_inlined);
+
+  if (other->example_weight == TL_OWN_EXAMPLE)
+    note_example (node, other->example_kind, other->example, TL_OWN_EXAMPLE);
+  return node;
+}
+
+void
+tl_call_tree_add_inverted (TlCallTree *self, const TlCallTree *other, const TlRun *run)
+{
+  tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, other->nodes->len);
+
+  /* The heaviest go first, so that it is the light ones that meet the limit. */
+  for (guint32 i = 0; i < other->nodes->len; i++)
+    order[i] = (TlSortItem){ ~tl_column_row (other->nodes, TlCallNode, i)->weight, i };
+  tl_sort (order, other->nodes->len);
+
+  /* Every root gets its node before any path can use up the limit. */
+  for (guint pass = 0; pass < 2; pass++)
+    for (guint32 i = 0; i < other->nodes->len && !tl_run_should_stop (run, i); i++)
+      {
+        const TlCallNode *leaf = tl_column_at (other->nodes, order[i].row);
+        TlCallNode *node = tl_call_tree_get_root (self);
+
+        if (leaf->count + leaf->own_count == 0)
+          continue;
+        if (pass == 0)
+          {
+            enter_like (self, node, leaf);
+            continue;
+          }
+
+        for (const TlCallNode *step = leaf; step->depth >= 0; step = step->parent)
+          {
+            TlCallNode *next = enter_like (self, node, step);
+
+            if (next == node)
+              break;
+            node = next;
+            node->count += leaf->count + leaf->own_count;
+            note_example (node, leaf->example_kind, leaf->example, leaf->example_weight);
+          }
+        node->weight += leaf->weight;
+      }
+}
+
+void
+tl_call_tree_finish (TlCallTree *self)
+{
+  guint32 n_nodes = self->nodes->len;
+  tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, n_nodes);
+
+  /* A child is always newer than its parent. */
+  for (guint32 i = n_nodes - 1; i > 0; i--)
+    {
+      TlCallNode *node = tl_column_at (self->nodes, i);
+
+      node->total += node->weight;
+      node->parent->total += node->total;
+      node->count += node->own_count;
+      if (node->own_count > 0)
+        {
+          node->parent->own_count += node->own_count;
+          note_example (node->parent, node->example_kind, node->example, node->example_weight);
+        }
+      order[n_nodes - 1 - i] = (TlSortItem){ node->total, i };
+    }
+
+  tl_sort (order, n_nodes - 1);
+  for (guint32 i = 0; i + 1 < n_nodes; i++)
+    {
+      TlCallNode *node = tl_column_at (self->nodes, order[i].row);
+
+      node->next = node->parent->first_child;
+      node->parent->first_child = node;
+    }
+}
+
+TlSubject
+tl_call_node_get_subject (const TlCallNode *node, const TlSnapshot *snapshot)
+{
+  if (node->depth < 0)
+    return TL_NO_SUBJECT;
+  return node->example_kind == TL_SUBJECT_SLICE
+             ? tl_subject_for_longest (snapshot, node->example)
+             : (TlSubject){ node->example_kind, node->example.item, node->example.track };
+}
+
+const TlCallNode *
+tl_call_node_get_successor (const TlCallNode *node)
+{
+  if (node->first_child != NULL)
+    return node->first_child;
+
+  while (node != NULL && node->next == NULL)
+    node = node->parent;
+  return node != NULL ? node->next : NULL;
+}
+
+const TlCallNode *
+tl_call_table_get_root (const TlTable *table)
+{
+  const TlColumn *nodes = table->source != NULL ? &table->source->storage : &table->storage;
+
+  return nodes->len > 1 ? tl_column_at (nodes, 0) : NULL;
+}

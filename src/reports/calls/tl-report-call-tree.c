@@ -1,0 +1,264 @@
+/* The call tree, as nodes and as folded stacks. */
+
+#include <glib/gi18n.h>
+
+#include "base/text/tl-error.h"
+#include "reports/calls/tl-stack-tree.h"
+#include "reports/memory/tl-block-selection.h"
+#include "reports/samples/tl-sample-selection.h"
+#include "reports/tl-reports.h"
+
+#define TREE_OPTIONS                                                                                         \
+  (TL_TAKES_BLOCKS | TL_TAKES_SAMPLES | TL_TAKES (INLINES) | TL_TAKES (BOTTOM_UP) | TL_TAKES (BY_THREAD)     \
+   | TL_TAKES (SOURCE) | TL_TAKES (BY_COUNT))
+
+typedef enum
+{
+  SOURCE_SAMPLES,
+  SOURCE_SLICES,
+  SOURCE_ALLOCATIONS,
+  N_SOURCES
+} Source;
+
+static const char *const sources[] = { "samples", "slices", "allocations", NULL };
+static gboolean (*const has_source[]) (const TlSnapshot *) = { tl_snapshot_has_samples,
+                                                               tl_snapshot_has_slices,
+                                                               tl_snapshot_has_blocks };
+
+typedef struct
+{
+  const TlCallNode *node;
+  guint64 self;
+} Item;
+
+const TlColumnSpec tl_call_tree_columns[] = {
+  { "depth", N_ ("Depth"), TL_UNIT_PLAIN, TL_COLUMN_DEPTH | TL_COLUMN_MINOR },
+  { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_NAME },
+  { "module", N_ ("Module"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
+  { "self", N_ ("Self"), TL_UNIT_DURATION },
+  { "total", N_ ("Total"), TL_UNIT_DURATION },
+  { "count", N_ ("Count"), TL_UNIT_COUNT },
+  { "inlined", N_ ("Inlined"), TL_UNIT_BOOLEAN },
+  { NULL },
+};
+
+static const TlColumnSpec stack_columns[] = {
+  { "stack", N_ ("Stack"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
+  { "weight", N_ ("Weight"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { NULL },
+};
+
+static void
+fill_node (const TlTable *table, gconstpointer data, TlRow *row)
+{
+  const Item *item = data;
+
+  tl_row_set (row, tl_cell_int (item->node->depth), tl_cell_text (item->node->name),
+              tl_cell_text (item->node->module), tl_cell_uint (item->self), tl_cell_uint (item->node->total),
+              tl_cell_uint (item->node->count), tl_cell_uint (item->node->is_inlined));
+}
+
+/* Semicolons part the frames, so those in a name become colons. */
+static char *
+dup_stack (const TlCallNode *leaf)
+{
+  gsize size = strlen (leaf->name) + 1;
+  char *stack;
+
+  for (const TlCallNode *node = leaf->parent; node->depth >= 0; node = node->parent)
+    size += strlen (node->name) + 1;
+
+  stack = g_malloc (size);
+  for (const TlCallNode *node = leaf; node->depth >= 0; node = node->parent)
+    {
+      stack[--size] = node == leaf ? '\0' : ';';
+      for (gsize i = strlen (node->name); i-- > 0;)
+        stack[--size] = node->name[i] == ';' ? ':' : node->name[i];
+    }
+
+  return stack;
+}
+
+static void
+fill_stack (const TlTable *table, gconstpointer data, TlRow *row)
+{
+  const Item *item = data;
+
+  tl_row_set (row, tl_row_take_text (row, dup_stack (item->node)), tl_cell_uint (item->node->weight));
+}
+
+static TlSubject
+get_subject (const TlTable *table, gconstpointer data)
+{
+  return tl_call_node_get_subject (((const Item *) data)->node, table->snapshot);
+}
+
+static gboolean
+has_data (const TlSnapshot *snapshot)
+{
+  return tl_snapshot_has_samples (snapshot) || tl_snapshot_has_slices (snapshot)
+         || tl_snapshot_has_blocks (snapshot);
+}
+
+static gboolean
+check (const TlQuery *query, GError **error)
+{
+  guint source;
+
+  return tl_query_get_choice (query, TL_OPTION_SOURCE, sources, &source, error)
+         && tl_block_selection_check (query, error)
+         && tl_query_get_function_flags (query, TRUE, &(TlFunctionFlags){ 0 }, error);
+}
+
+static Source
+choose_source (const TlSnapshot *snapshot, const TlQuery *query)
+{
+  guint source;
+
+  if (tl_query_get (query, TL_OPTION_SOURCE) != NULL
+      && tl_query_get_choice (query, TL_OPTION_SOURCE, sources, &source, NULL))
+    return source;
+  if (tl_query_get (query, TL_OPTION_RULE) != NULL || tl_query_get (query, TL_OPTION_AT) != NULL
+      || tl_query_get (query, TL_OPTION_HEAP) != NULL)
+    return SOURCE_ALLOCATIONS;
+  for (source = 0; source < N_SOURCES; source++)
+    if (has_source[source](snapshot))
+      return source;
+  return SOURCE_SLICES;
+}
+
+static gboolean
+needs_symbols (const TlSnapshot *snapshot, const TlQuery *query)
+{
+  return choose_source (snapshot, query) != SOURCE_SLICES;
+}
+
+static gboolean
+add_blocks (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
+{
+  gboolean by_count = tl_query_get (run->query, TL_OPTION_BY_COUNT) != NULL;
+  g_auto (TlBlockSelection) selection = { 0 };
+  g_auto (TlStackTree) stacks = { 0 };
+  g_auto (TlColumn) sums = { 0 };
+
+  if (!tl_block_selection_init (&selection, run, error))
+    return FALSE;
+  sums = tl_block_selection_sum (&selection, TL_BLOCKS_BY_CALLSTACK | (by_thread ? TL_BLOCKS_BY_CONTEXT : 0));
+  tl_stack_tree_init (&stacks, tree, run, TL_FUNCTIONS_FILTERED);
+  for (guint32 i = 0; i < sums.len && !tl_run_should_stop (run, i); i++)
+    {
+      const TlBlockSum *sum = tl_column_at (&sums, i);
+      const TlBlock *block = tl_snapshot_get_block (run->snapshot, sum->largest);
+
+      tl_call_node_add (tl_stack_tree_enter (
+                            &stacks,
+                            by_thread ? tl_snapshot_get_block_context (run->snapshot, block->context)->thread
+                                      : TL_ANY_THREAD,
+                            tl_snapshot_get_innermost (run->snapshot, block->callstack)),
+                        sum->count, by_count ? sum->count : sum->bytes,
+                        (TlSubject){ TL_SUBJECT_BLOCK, sum->largest }, (gint64) sum->largest_size);
+    }
+  tl_table_replace_unit (run->table, TL_UNIT_DURATION, by_count ? TL_UNIT_COUNT : TL_UNIT_BYTES);
+  return TRUE;
+}
+
+static gboolean
+add_samples (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
+{
+  gboolean by_count = tl_query_get (run->query, TL_OPTION_BY_COUNT) != NULL;
+  g_auto (TlSampleSelection) selection = { 0 };
+  g_auto (TlStackTree) stacks = { 0 };
+  g_auto (TlColumn) sums = { 0 };
+  TlFunctionFlags flags;
+
+  if (!tl_query_get_function_flags (run->query, TRUE, &flags, error)
+      || !tl_sample_selection_init (&selection, run, error))
+    return FALSE;
+  sums = tl_sample_selection_sum (&selection, TL_SAMPLES_BY_STACK | (by_thread ? TL_SAMPLES_BY_CONTEXT : 0));
+  tl_stack_tree_init (&stacks, tree, run, flags);
+  stacks.stands_for_functions = TRUE;
+  for (guint32 i = 0; i < sums.len && !tl_run_should_stop (run, i); i++)
+    {
+      const TlSampleSum *sum = tl_column_at (&sums, i);
+      guint32 context = tl_snapshot_get_sample (run->snapshot, sum->first)->context;
+
+      tl_call_node_add (
+          tl_stack_tree_enter (&stacks,
+                               by_thread ? tl_snapshot_get_sample_context (run->snapshot, context)->thread
+                                         : TL_ANY_THREAD,
+                               sum->stack),
+          sum->count, by_count ? sum->count : sum->weight, TL_NO_SUBJECT, -1);
+    }
+  if (by_count)
+    tl_table_replace_unit (run->table, TL_UNIT_DURATION, TL_UNIT_COUNT);
+  return TRUE;
+}
+
+static gboolean
+add_paths (TlCallTree *tree, TlRun *run, GError **error)
+{
+  gboolean by_thread = tl_query_get (run->query, TL_OPTION_BY_THREAD) != NULL;
+  Source source = choose_source (run->snapshot, run->query);
+
+  if (!has_source[source](run->snapshot))
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("there is no data for --source %s"),
+                   sources[source]);
+      return FALSE;
+    }
+  if (source != SOURCE_SLICES)
+    return (source == SOURCE_SAMPLES ? add_samples : add_blocks) (tree, run, by_thread, error);
+  tl_call_tree_add_slices (tree, run, by_thread);
+  tl_table_omit_column (run->table, "inlined");
+  return TRUE;
+}
+
+static gboolean
+collect (TlRun *run, GError **error)
+{
+  gboolean bottom_up = tl_query_get (run->query, TL_OPTION_BOTTOM_UP) != NULL;
+  g_auto (TlColumn) top_down_nodes = { 0 };
+  g_auto (TlCallTree) top_down = tl_call_tree_make (&top_down_nodes);
+  g_auto (TlCallTree) tree = tl_call_tree_make (&run->table->storage);
+  const TlCallNode *node = tl_call_tree_get_root (&tree);
+
+  if (!add_paths (bottom_up ? &top_down : &tree, run, error))
+    return FALSE;
+  tl_call_tree_add_inverted (&tree, &top_down, run);
+  tl_call_tree_finish (&tree);
+
+  while ((node = tl_call_node_get_successor (node)) != NULL)
+    if (node->weight > 0 || !run->table->schema->is_folded)
+      *tl_table_add (run->table, Item) = (Item){ node, !bottom_up         ? node->weight
+                                                       : node->depth == 0 ? node->total
+                                                                          : 0 };
+
+  return TRUE;
+}
+
+const TlReport tl_call_tree_report = {
+  .name = "call-tree",
+  .title = N_ ("Call Tree"),
+  .summary = N_ ("Each call path, below its caller"),
+  .schema = { tl_call_tree_columns, sizeof (Item), fill_node, get_subject },
+  .options = TREE_OPTIONS,
+  .hint = "timers",
+  .needs_symbols = needs_symbols,
+  .has_data = has_data,
+  .check = check,
+  .run = collect,
+};
+
+const TlReport tl_stacks_report = {
+  .name = "stacks",
+  .title = N_ ("Stacks"),
+  .summary = N_ ("Each distinct stack, as flame graph tools take them"),
+  .schema = { stack_columns, sizeof (Item), fill_stack, get_subject, .is_folded = TRUE },
+  .options = TREE_OPTIONS,
+  .default_sort = "weight",
+  .hint = "timers",
+  .needs_symbols = needs_symbols,
+  .has_data = has_data,
+  .check = check,
+  .run = collect,
+};

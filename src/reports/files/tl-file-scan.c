@@ -1,0 +1,176 @@
+#include "reports/files/tl-file-scan.h"
+
+#include <glib/gi18n.h>
+
+#include "base/containers/tl-interval-set.h"
+#include "base/system/tl-pages.h"
+#include "base/text/tl-units.h"
+
+static void
+free_set (gpointer set)
+{
+  g_clear_pointer (&set, tl_interval_set_free);
+}
+
+TlFileScan
+tl_file_scan_begin (const TlRun *run)
+{
+  const char *path = tl_query_get (run->query, TL_OPTION_PATH);
+  TlFileScan self = { run, tl_pages_new (TlSortItem, run->snapshot->file_ops.len),
+                      .already_read = g_ptr_array_new_with_free_func (free_set) };
+
+  for (guint32 i = 0; i < run->snapshot->file_ops.len; i++)
+    {
+      const TlFileOp *op = tl_snapshot_get_file_op (run->snapshot, i);
+
+      if (path == NULL || g_strcmp0 (op->path, path) == 0)
+        self.order[self.n_ops++] = (TlSortItem){ tl_sort_key_from_int (op->start), i };
+    }
+  tl_sort (self.order, self.n_ops);
+  return self;
+}
+
+static guint64
+get_end_offset (const TlFileOp *op)
+{
+  return op->offset + MIN (op->result, G_MAXUINT64 - op->offset);
+}
+
+static void
+judge_read (TlFileScan *self, TlFileStep *step, TlIntervalSet **already_read)
+{
+  guint32 previous = tl_id_map_insert (&self->last_reads, step->op->file, step->row + 1);
+
+  if (*already_read == NULL)
+    *already_read = tl_interval_set_new ();
+  step->reread_bytes = tl_interval_set_add (*already_read, step->op->offset, get_end_offset (step->op));
+  step->is_seek =
+      previous != 0
+      && get_end_offset (tl_snapshot_get_file_op (self->run->snapshot, previous - 1)) != step->op->offset;
+}
+
+static void
+remark_on_upper_bounds (TlFileScan *self)
+{
+  g_autofree char *count = tl_format_count (self->n_upper_bounds);
+
+  if (self->n_upper_bounds > 0)
+    tl_table_add_remark (
+        self->run->table,
+        ngettext (
+            "%s read ran in the background and its end was recorded late, so its duration is an upper bound.",
+            "%s reads ran in the background and their ends were recorded late, so their durations are upper "
+            "bounds.",
+            self->n_upper_bounds),
+        count);
+}
+
+gboolean
+tl_file_scan_next (TlFileScan *self, TlFileStep *step)
+{
+  const TlSnapshot *snapshot = self->run->snapshot;
+  TlIntervalSet **already_read;
+  const TlFileOp *op;
+  guint32 row, path;
+
+  if (self->position == self->n_ops)
+    remark_on_upper_bounds (self);
+  if (self->position == self->n_ops || tl_run_should_stop (self->run, self->position))
+    return FALSE;
+  op = tl_snapshot_get_file_op (snapshot, row = self->order[self->position++].row);
+  if ((path = tl_id_map_lookup (&self->paths, (guintptr) op->path)) == 0)
+    {
+      g_ptr_array_add (self->already_read, NULL);
+      tl_id_map_insert (&self->paths, (guintptr) op->path, path = self->already_read->len);
+    }
+  *step = (TlFileStep){ row,
+                        op,
+                        tl_file_op_get_outcome (op, snapshot),
+                        .path = path - 1,
+                        .is_chosen =
+                            tl_when_contains (&self->run->when, op->start) && self->run->threads[op->thread],
+                        .has_offset = tl_file_op_transfers (op) && op->offset != TL_NO_OFFSET
+                                      && !snapshot->traits.unreliable_offsets };
+  if (!step->outcome.finished)
+    return TRUE;
+  step->duration = step->outcome.end - op->start;
+  step->is_upper_bound = step->is_chosen && tl_file_op_ran_in_background (op, snapshot);
+  self->n_upper_bounds += step->is_upper_bound;
+
+  already_read = (TlIntervalSet **) &g_ptr_array_index (self->already_read, step->path);
+  if (op->flags & TL_FILE_REPLACED || (op->kind == TL_FILE_WRITE && !step->has_offset))
+    g_clear_pointer (already_read, tl_interval_set_free);
+  if (op->kind == TL_FILE_WRITE && *already_read != NULL)
+    tl_interval_set_remove (*already_read, op->offset, get_end_offset (op));
+  else if (op->kind == TL_FILE_READ && step->has_offset)
+    judge_read (self, step, already_read);
+  return TRUE;
+}
+
+void
+tl_file_scan_clear (TlFileScan *self)
+{
+  tl_pages_free (self->order);
+  tl_id_map_clear (&self->paths);
+  tl_id_map_clear (&self->last_reads);
+  g_ptr_array_unref (self->already_read);
+}
+
+gboolean
+tl_file_ops_need_symbols (const TlSnapshot *snapshot, const TlQuery *query)
+{
+  return snapshot->traits.has_file_callstacks;
+}
+
+void
+tl_file_ops_omit_callers (const TlRun *run)
+{
+  if (run->snapshot->traits.has_file_callstacks)
+    return;
+  tl_table_omit_column (run->table, "function");
+  tl_table_omit_column (run->table, "location");
+}
+
+gboolean
+tl_file_op_find_frame (const TlFileOp *op, const TlSnapshot *snapshot, TlFrameKind *kind, guint32 *index)
+{
+  for (*kind = 0; *kind < TL_N_FRAME_KINDS; (*kind)++)
+    {
+      guint32 count = tl_rows_count_below (snapshot->frames[*kind], offsetof (TlFrame, start), op->start + 1);
+
+      *index = count - 1;
+      if (count > 0 && tl_rows_get (snapshot->frames[*kind], TlFrame, *index)->thread == op->thread
+          && op->start < tl_snapshot_get_frame_span (snapshot, *kind, *index).to)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+gboolean
+tl_file_op_ran_in_background (const TlFileOp *op, const TlSnapshot *snapshot)
+{
+  const TlTrackView *track = tl_snapshot_get_thread_track (snapshot, op->thread);
+  TlTime end = tl_snapshot_get_end (snapshot, &op->end);
+  TlFrameKind kind;
+  guint32 frame;
+  TlSlice scope;
+
+  if (op->kind != TL_FILE_READ || end == TL_TIME_OPEN || op->ending == TL_FILE_ENDED_ELSEWHERE)
+    return FALSE;
+  return op->ending == TL_FILE_ENDED_UNSEEN
+         || (tl_file_op_find_frame (op, snapshot, &kind, &frame)
+             && end > tl_snapshot_get_frame_span (snapshot, kind, frame).to)
+         || (track != NULL && tl_track_view_find_innermost (track, op->start, &scope) && end > scope.end
+             && tl_slice_is_finished (&scope));
+}
+
+const char *
+tl_file_op_find_scope (const TlFileOp *op, const TlSnapshot *snapshot)
+{
+  const TlTrackView *track = tl_snapshot_get_thread_track (snapshot, op->thread);
+  TlSlice scope;
+
+  return track != NULL && tl_track_view_find_innermost (track, op->start, &scope)
+             ? tl_snapshot_get_label (snapshot, &scope)->name
+             : NULL;
+}

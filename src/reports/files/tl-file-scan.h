@@ -1,0 +1,73 @@
+/* Goes through the file operations in time order, and says what each read owes to those before it. It looks
+ * back past the range and across threads, since what makes a read wasteful may have happened anywhere. */
+
+#pragma once
+
+#include "base/containers/tl-sort.h"
+#include "model/tl-files.h"
+#include "query/tl-report.h"
+
+G_BEGIN_DECLS
+
+/* What a row of `file-map` shows. */
+typedef enum
+{
+  TL_ACCESS_READ,
+  TL_ACCESS_SEEK,
+  TL_ACCESS_REREAD,
+  TL_ACCESS_WRITE,
+  TL_N_ACCESS_KINDS
+} TlAccessKind;
+
+extern const char *const tl_access_kind_names[TL_N_ACCESS_KINDS];
+
+typedef struct
+{
+  guint32 row;
+  const TlFileOp *op;
+  TlFileOutcome outcome;
+  gint64 duration;         /* 0 while unfinished */
+  gboolean is_upper_bound; /* of `duration`; see tl_file_op_ran_in_background() */
+  guint32 path;            /* paths are numbered from 0, by first use */
+  gboolean is_chosen;      /* by the range and the threads */
+  gboolean has_offset;     /* one that can be trusted */
+  guint64 reread_bytes;
+  gboolean is_seek; /* it does not start where the last read of this open file ended */
+} TlFileStep;
+
+typedef struct
+{
+  const TlRun *run;
+  TlSortItem *order;
+  guint32 n_ops;
+  guint32 position;
+  TlIdMap paths;
+  GPtrArray *already_read; /* a TlIntervalSet for each path */
+  TlIdMap last_reads;
+  guint64 n_upper_bounds;
+} TlFileScan;
+
+/* With --path, it covers that path alone. */
+TlFileScan tl_file_scan_begin (const TlRun *run);
+gboolean tl_file_scan_next (TlFileScan *self, TlFileStep *step);
+void tl_file_scan_clear (TlFileScan *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlFileScan, tl_file_scan_clear)
+
+/* The `needs_symbols` of a report that names the callers of file operations. */
+gboolean tl_file_ops_need_symbols (const TlSnapshot *snapshot, const TlQuery *query);
+
+/* Omits the columns `function` and `location`, if the trace cannot fill them. */
+void tl_file_ops_omit_callers (const TlRun *run);
+
+/* Whether a finished read was left running while its thread went on, so that its end is only when that was
+ * noticed. A Windows game logs the end of a read-ahead at the next seek or close. */
+gboolean tl_file_op_ran_in_background (const TlFileOp *op, const TlSnapshot *snapshot);
+
+/* The frame of @op's own thread in which it began. Returns FALSE if there is none. */
+gboolean tl_file_op_find_frame (const TlFileOp *op, const TlSnapshot *snapshot, TlFrameKind *kind,
+                                guint32 *index);
+
+/* The name of the innermost slice around the start of @op, or NULL. */
+const char *tl_file_op_find_scope (const TlFileOp *op, const TlSnapshot *snapshot);
+
+G_END_DECLS

@@ -1,0 +1,43 @@
+/* Things worth fixing. Each source of them adds TlAdvice items to the run's table. */
+
+#pragma once
+
+#include "query/tl-report.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  TL_ADVICE_REREAD,
+  TL_ADVICE_TINY_READS,
+  TL_ADVICE_SCATTERED_READS,
+  TL_ADVICE_REPEATED_OPENS,
+  TL_ADVICE_NEVER_CLOSED,
+  TL_ADVICE_BLOCKED_FRAME,
+  TL_ADVICE_FAILED_OPENS,
+  TL_ADVICE_GPU_IDLE
+} TlAdviceKind;
+
+/* By TlAdviceKind, and then NULL. */
+extern const char *const tl_advice_kinds[];
+
+/* Text must live as long as the table. */
+typedef struct
+{
+  const char *kind;
+  const char *subject;
+  gint64 cost; /* or -1 if the trace has no durations */
+  const char *detail;
+  guint64 count;
+  guint64 bytes;
+  const char *function;
+  const char *location;
+  gboolean is_loaders; /* the dynamic loader's doing, which ranks below the program's */
+  TlInstance evidence;
+  TlRange span; /* empty if it is that of the evidence */
+} TlAdvice;
+
+void tl_find_file_waste (TlRun *run);
+void tl_find_gpu_gaps (TlRun *run);
+
+G_END_DECLS

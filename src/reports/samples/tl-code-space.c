@@ -1,0 +1,221 @@
+#include "reports/samples/tl-code-space.h"
+
+#include <glib/gi18n.h>
+
+#include "base/text/tl-error.h"
+#include "base/text/tl-scan.h"
+#include "base/text/tl-units.h"
+
+#define DEFAULT_N_BUCKETS 100
+
+static const char *const kinds[] = { "function", "module",  "line",    "offset", "address",
+                                     "thread",   "command", "process", NULL };
+
+static gboolean
+scan_address (TlCursor *text, guint64 *address)
+{
+  guint n_digits;
+
+  tl_cursor_skip (text, "0x");
+  n_digits = tl_cursor_scan_digits (text, 16, address);
+  return n_digits > 0 && n_digits <= 16;
+}
+
+static gboolean
+read_addresses (TlSpaceOptions *self, const char *given, GError **error)
+{
+  TlCursor text = tl_cursor_for_text (given);
+  gboolean has_start = scan_address (&text, &self->first_address), has_length = tl_cursor_skip (&text, "+");
+  guint64 end;
+
+  if (!has_start || !(has_length || tl_cursor_skip (&text, "-")) || !scan_address (&text, &end)
+      || tl_cursor_more (&text) || (end += has_length ? self->first_address : 0) <= self->first_address)
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
+                   _ ("--addresses takes START-END or START+LENGTH in hex, not “%s”."), given);
+      return FALSE;
+    }
+  self->last_address = end - 1;
+  self->bucket_size =
+      (guint64) 1 << (g_bit_storage (MAX ((end - self->first_address) / DEFAULT_N_BUCKETS, 1)) - 1);
+  return TRUE;
+}
+
+gboolean
+tl_space_options_read (TlSpaceOptions *self, const TlQuery *query, GError **error)
+{
+  const char *addresses = tl_query_get (query, TL_OPTION_ADDRESSES),
+             *size = tl_query_get (query, TL_OPTION_BUCKET_SIZE);
+
+  *self = (TlSpaceOptions){ .bucket_size = 1, .last_address = G_MAXUINT64 };
+  if (!tl_query_get_choice (query, TL_OPTION_BY, kinds, &self->kind, error)
+      || (addresses != NULL && !read_addresses (self, addresses, error))
+      || (size != NULL && !tl_parse_bytes (size, &self->bucket_size, error)))
+    return FALSE;
+  if (tl_query_get (query, TL_OPTION_BY) == NULL && (addresses != NULL || size != NULL))
+    self->kind = tl_query_get (query, TL_OPTION_FUNCTION) != NULL && addresses == NULL ? TL_SPACE_OFFSET
+                                                                                       : TL_SPACE_ADDRESS;
+
+  if (self->bucket_size == 0 || (addresses != NULL && self->kind != TL_SPACE_ADDRESS)
+      || (size != NULL && self->kind != TL_SPACE_ADDRESS && self->kind != TL_SPACE_OFFSET))
+    {
+      g_set_error_literal (
+          error, TL_ERROR, TL_ERROR_USAGE,
+          _ ("--addresses goes with --by address, and a --bucket-size above 0 with --by address or offset."));
+      return FALSE;
+    }
+  return tl_query_get_function_flags (query, self->kind == TL_SPACE_LINE, &self->flags, error);
+}
+
+static guint32
+intern (TlCodeSpace *self, TlBucket bucket)
+{
+  TlPool *strings = &self->functions.run->table->strings;
+
+  bucket.name = tl_pool_intern (strings, bucket.name);
+  bucket.file = tl_pool_intern (strings, bucket.file);
+  return tl_pool_add (&self->buckets, &bucket, sizeof bucket);
+}
+
+gboolean
+tl_code_space_init (TlCodeSpace *self, const TlRun *run, GError **error)
+{
+  if (!tl_space_options_read (&self->options, run->query, error))
+    return FALSE;
+  tl_functions_init (&self->functions, run, self->options.flags);
+  self->matcher = tl_function_matcher_make (&self->functions);
+  tl_pool_init (&self->buckets);
+  self->by_frame = TL_COLUMN_INIT (guint32);
+  self->unknown = intern (self, (TlBucket){ TL_UNKNOWN_NAME });
+  for (guint i = 0; i < run->snapshot->threads->len; i++)
+    {
+      guint64 name = (guintptr) tl_snapshot_get_thread (run->snapshot, i)->name;
+
+      tl_id_map_insert (&self->namesakes, name, tl_id_map_lookup (&self->namesakes, name) + 1);
+    }
+  return TRUE;
+}
+
+void
+tl_code_space_clear (TlCodeSpace *self)
+{
+  tl_function_matcher_clear (&self->matcher);
+  tl_functions_clear (&self->functions);
+  tl_pool_clear (&self->buckets);
+  tl_column_clear (&self->by_frame);
+  tl_id_map_clear (&self->namesakes);
+}
+
+TlSampleKeys
+tl_code_space_get_keys (const TlCodeSpace *self)
+{
+  gboolean has_patterns = self->matcher.function != NULL || self->matcher.module != NULL;
+
+  return self->options.kind <= TL_SPACE_OFFSET ? TL_SAMPLES_BY_STACK
+         : self->options.kind == TL_SPACE_ADDRESS
+             ? TL_SAMPLES_BY_PC
+             : TL_SAMPLES_BY_CONTEXT | (has_patterns ? TL_SAMPLES_BY_STACK : 0);
+}
+
+static guint32
+classify_frame (TlCodeSpace *self, const TlNumberedFrame *frame)
+{
+  const TlFunction *function = tl_functions_get (&self->functions, frame->function);
+  g_autofree char *location = NULL;
+
+  if (!tl_function_matcher_takes (&self->matcher, frame->function))
+    return self->unknown;
+  if (self->options.kind == TL_SPACE_MODULE)
+    return function->module != NULL ? intern (self, (TlBucket){ function->module, function->module })
+                                    : self->unknown;
+  if (frame->source == NULL)
+    return self->unknown;
+  if (self->options.kind == TL_SPACE_FUNCTION)
+    return intern (self, (TlBucket){ function->name, function->module, function->file, function->place });
+  location = frame->source->line != 0 ? tl_dup_location (frame->source->file, frame->source->line) : NULL;
+  return location != NULL ? intern (
+             self, (TlBucket){ location, function->module, frame->source->file, frame->source->line })
+                          : self->unknown;
+}
+
+guint32
+tl_code_space_find_frame (TlCodeSpace *self, const TlNumberedFrame *frame)
+{
+  guint32 *bucket;
+
+  while (self->by_frame.len <= frame->index)
+    tl_column_append (&self->by_frame);
+  bucket = tl_column_at (&self->by_frame, frame->index);
+  if (*bucket == 0)
+    *bucket = classify_frame (self, frame);
+  return *bucket;
+}
+
+static guint32
+classify_offset (TlCodeSpace *self, const TlSymbol *symbol, const TlNumberedFrame *frame)
+{
+  const TlFunction *function;
+  g_autofree char *name = NULL;
+  guint64 offset;
+
+  while (!frame->is_last)
+    frame++;
+  if (symbol == NULL || symbol->function_offset == 0 || frame->source == NULL)
+    return self->unknown;
+  function = tl_functions_get (&self->functions, frame->function);
+  offset = (symbol->function_offset - 1) / self->options.bucket_size * self->options.bucket_size;
+  name = g_strdup_printf ("%s+0x%" G_GINT64_MODIFIER "x", function->name, offset);
+  return intern (self, (TlBucket){ name, function->module, .number = offset });
+}
+
+static guint32
+classify_address (TlCodeSpace *self, guint64 address)
+{
+  const TlSpaceOptions *options = &self->options;
+  g_autofree char *name = NULL;
+
+  if (address < options->first_address || address > options->last_address)
+    return self->unknown;
+  address -= (address - options->first_address) % options->bucket_size;
+  name = g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", address);
+  return intern (self, (TlBucket){ name, .number = address });
+}
+
+const char *
+tl_code_space_name_thread (TlCodeSpace *self, guint32 index)
+{
+  const TlThread *thread = tl_snapshot_get_thread (self->functions.run->snapshot, index);
+  g_autofree char *name = NULL;
+
+  if (tl_id_map_lookup (&self->namesakes, (guintptr) thread->name) == 1)
+    return thread->name;
+  name = g_strdup_printf ("%s (%" G_GUINT64_FORMAT ")", thread->name, thread->id);
+  return tl_pool_intern (&self->functions.run->table->strings, name);
+}
+
+guint32
+tl_code_space_find_sample (TlCodeSpace *self, const TlSample *sample)
+{
+  const TlSnapshot *snapshot = self->functions.run->snapshot;
+  const TlSampleContext *context = tl_snapshot_get_sample_context (snapshot, sample->context);
+  guint32 address = tl_sample_get_address (sample, snapshot);
+  const TlNumberedFrame *frame = tl_functions_get_frames (&self->functions, address);
+
+  if (!tl_function_matcher_takes (&self->matcher, frame->function))
+    return self->unknown;
+  switch (self->options.kind)
+    {
+    case TL_SPACE_OFFSET:
+      return classify_offset (self, tl_snapshot_get_address (snapshot, address)->symbol, frame);
+    case TL_SPACE_ADDRESS:
+      return classify_address (self, sample->pc);
+    case TL_SPACE_THREAD:
+      return intern (self, (TlBucket){ tl_code_space_name_thread (self, context->thread) });
+    case TL_SPACE_COMMAND:
+      return intern (self, (TlBucket){ context->command });
+    case TL_SPACE_PROCESS:
+      return intern (self, (TlBucket){ tl_trace_get_name (snapshot->trace, context->process) });
+    default:
+      return tl_code_space_find_frame (self, frame);
+    }
+}

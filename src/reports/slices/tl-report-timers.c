@@ -1,0 +1,106 @@
+#include <glib/gi18n.h>
+
+#include "base/text/tl-pattern.h"
+#include "reports/slices/tl-timer-index.h"
+#include "reports/tl-reports.h"
+
+typedef struct
+{
+  const char *name;
+  const char *category;
+  guint64 count;
+  guint64 unfinished;
+  gint64 total, inclusive, self, min, median, p95, max;
+  TlInstance longest;
+} Timer;
+
+static const TlColumnSpec columns[] = {
+  { "name", N_ ("Timer"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
+  { "category", N_ ("Category"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_MINOR },
+  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
+  { "unfinished", N_ ("Unfinished"), TL_UNIT_COUNT, TL_COLUMN_MINOR },
+  { "total_ns", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_MINOR },
+  { "inclusive_ns", N_ ("Inclusive"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "self_ns", N_ ("Self"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "min_ns", N_ ("Shortest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_MINOR },
+  { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
+  { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_TAIL },
+  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_MAXIMUM },
+  { NULL },
+};
+
+static void
+fill (const TlTable *table, gconstpointer item, TlRow *row)
+{
+  const Timer *timer = item;
+  gboolean known = timer->count > 0;
+
+  tl_row_set (row, tl_cell_text (timer->name), tl_cell_text (timer->category), tl_cell_uint (timer->count),
+              tl_cell_uint (timer->unfinished), tl_cell_int (timer->total), tl_cell_int (timer->inclusive),
+              tl_cell_int (timer->self), tl_cell_if (known, tl_cell_int (timer->min)),
+              tl_cell_if (known, tl_cell_int (timer->median)), tl_cell_if (known, tl_cell_int (timer->p95)),
+              tl_cell_if (known, tl_cell_int (timer->max)));
+}
+
+static TlSubject
+get_subject (const TlTable *table, gconstpointer item)
+{
+  return tl_subject_for_longest (table->snapshot, ((const Timer *) item)->longest);
+}
+
+static Timer
+finish_tally (const TlTally *tally, const TlLabel *label)
+{
+  static const guint percents[] = { 50, 95 };
+  const TlDistribution *durations = &tally->durations;
+  gint64 percentiles[G_N_ELEMENTS (percents)] = { 0 };
+
+  if (durations->count > 0)
+    tl_distribution_get_percentiles (durations, percents, percentiles, G_N_ELEMENTS (percents));
+
+  return (Timer){ .name = label->name,
+                  .category = label->category,
+                  .count = durations->count,
+                  .unfinished = tally->n_unfinished,
+                  .total = durations->sum,
+                  .inclusive = (gint64) (durations->sum - tally->recursive),
+                  .self = (gint64) (durations->sum - tally->in_children),
+                  .min = durations->min,
+                  .median = percentiles[0],
+                  .p95 = percentiles[1],
+                  .max = durations->max,
+                  .longest = tally->longest };
+}
+
+static gboolean
+collect (TlRun *run, GError **error)
+{
+  g_auto (TlTimerSet) timers = tl_timer_set_make (run->snapshot, TL_TIMERS_BY_NAME_AND_CATEGORY);
+  g_auto (TlTallies) tallies = tl_tallies_make (&timers, tl_query_get (run->query, TL_OPTION_EXACT) != NULL);
+
+  tl_timer_index_query (run, &tallies);
+  for (guint32 i = 0; i < timers.n_timers; i++)
+    {
+      const TlTally *tally = &tallies.by_timer[i];
+
+      if (tally->durations.count + tally->n_unfinished > 0
+          && tl_pattern_match (run->category, timers.labels[i]->category))
+        *tl_table_add (run->table, Timer) = finish_tally (tally, timers.labels[i]);
+    }
+
+  return TRUE;
+}
+
+const TlReport tl_timers_report = {
+  .name = "timers",
+  .title = N_ ("Timers"),
+  .summary = N_ ("The time spent in slices of each name"),
+  .schema = { columns, sizeof (Timer), fill, get_subject },
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY) | TL_TAKES (EXACT),
+  .default_sort = "inclusive_ns",
+  .lead_metric = "self_ns",
+  .is_noisy = TRUE,
+  .has_data = tl_snapshot_has_slices,
+  .prepare = tl_timer_index_update,
+  .run = collect,
+};

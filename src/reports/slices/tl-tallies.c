@@ -1,0 +1,254 @@
+#include "reports/slices/tl-tallies.h"
+
+#include "base/system/tl-pages.h"
+#include "base/text/tl-output.h"
+#include "model/tl-enclosed.h"
+#include "model/tl-walk.h"
+
+/* A slice that reaches out of its part. How much of it counts depends on the whole range. */
+typedef struct
+{
+  TlSlice slice;
+  guint track;
+} Crosser;
+
+/* A bucket is nearly always a cache miss, so it is fetched first and incremented a few slices later. */
+#define BACKLOG 16
+
+typedef struct
+{
+  guint32 *buckets[BACKLOG];
+  guint next;
+} Backlog;
+
+static inline void
+increment_later (Backlog *self, guint32 *bucket)
+{
+  guint32 **slot = &self->buckets[self->next++ % BACKLOG];
+
+  __builtin_prefetch (bucket, 1);
+  if (*slot != NULL)
+    (**slot)++;
+  *slot = bucket;
+}
+
+static void
+backlog_clear (Backlog *self)
+{
+  for (guint i = 0; i < BACKLOG; i++)
+    increment_later (self, NULL);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Backlog, backlog_clear)
+
+TlTallies
+tl_tallies_make (const TlTimerSet *timers, gboolean is_exact)
+{
+  return (TlTallies){ timers, is_exact, tl_pages_new (TlTally, timers->n_timers) };
+}
+
+void
+tl_tallies_clear (TlTallies *self)
+{
+  for (guint32 i = 0; i < self->timers->n_timers; i++)
+    tl_distribution_clear (&self->by_timer[i].durations);
+  tl_pages_free (self->by_timer);
+  tl_arena_clear (&self->buckets);
+}
+
+static inline TlArena *
+get_buckets (TlTallies *self)
+{
+  return self->is_exact ? NULL : &self->buckets;
+}
+
+static inline void
+count_instance (TlTally *tally, const TlSlice *slice, guint track, gint64 duration, TlArena *buckets,
+                Backlog *backlog)
+{
+  gboolean is_finished = tl_slice_is_finished (slice);
+
+  if (G_UNLIKELY (tally->durations.count == 0 || (duration > tally->durations.max && is_finished)))
+    tally->longest = tl_instance_of (slice, track);
+
+  if (G_LIKELY (is_finished))
+    increment_later (backlog, tl_distribution_begin_add (&tally->durations, duration, buckets));
+  else
+    tally->n_unfinished++;
+}
+
+static void
+scan_track (TlTallies *self, const TlTallyPart *part, const TlSnapshot *snapshot, guint track,
+            GArray *crossers, GCancellable *cancellable)
+{
+  const TlTrackView *view = tl_snapshot_get_track (snapshot, track);
+  gboolean has_self_time = tl_track_view_is_work (view);
+  const TlWhen *when = &part->when;
+  const TlRange range = when->range;
+  const gboolean has_gaps = when->spans != NULL;
+  const guint32 *by_label = self->timers->by_label;
+  TlTally *by_timer = self->by_timer;
+  TlArena *buckets = get_buckets (self);
+  g_auto (TlEnclosed) enclosed = tl_enclosed_make (snapshot, view, when);
+  g_auto (TlWalk) walk = tl_walk_begin (view, range);
+  g_autofree TlTally **stack = g_new (TlTally *, view->n_lanes + 1);
+  g_auto (Backlog) backlog = { 0 };
+  TlTally ignored = { 0 };
+  guint height = 0, depth, step = 0;
+  TlSlice slice;
+
+  stack[0] = &ignored;
+  while (tl_walk_next (&walk, &slice, &depth)
+         && (++step % 65536 != 0 || !g_cancellable_is_cancelled (cancellable)))
+    {
+      TlTally *tally = &by_timer[by_label[tl_slice_get_item (&slice)]];
+      gint64 duration = slice.end - slice.start;
+
+      while (height > depth)
+        stack[height--]->n_running--;
+
+      if (G_UNLIKELY (slice.start < range.from || slice.end > range.to))
+        {
+          if (tl_range_clip (range, slice.start, slice.end) > 0
+              && (slice.start >= range.from || part->is_first))
+            g_array_append_vals (crossers, &(Crosser){ slice, track }, 1);
+          duration = tl_when_clip (when, MAX (slice.start, range.from), MIN (slice.end, range.to));
+        }
+      else if (G_LIKELY (!has_gaps))
+        count_instance (tally, &slice, track, duration, buckets, &backlog);
+      else if ((duration = tl_when_clip (when, slice.start, slice.end)) > 0
+               || tl_when_contains (when, slice.start))
+        count_instance (tally, &slice, track, duration, buckets, &backlog);
+
+      if (G_UNLIKELY (!tl_slice_is_finished (&slice)))
+        tally = &ignored;
+      stack[height]->in_children += duration;
+      if (G_UNLIKELY (!has_self_time))
+        tally->in_children += duration;
+      else if (G_UNLIKELY (enclosed.own != NULL))
+        tally->in_children += tl_enclosed_get_time (&enclosed, &slice);
+      tally->recursive += tally->n_running++ > 0 ? duration : 0;
+      stack[++height] = tally;
+    }
+
+  while (height > 0)
+    stack[height--]->n_running--;
+}
+
+static void
+pack_instance (TlInstance instance, GString *out)
+{
+  tl_output_append_leb (out, instance.start);
+  tl_output_append_leb (out, instance.item);
+  tl_output_append_leb (out, instance.track);
+}
+
+static TlInstance
+unpack_instance (TlCursor *packed)
+{
+  TlInstance instance = { (TlTime) tl_cursor_leb (packed) };
+
+  instance.item = tl_cursor_leb (packed);
+  instance.track = tl_cursor_leb (packed);
+  return instance;
+}
+
+/* The crossers come first, then each timer that has anything to add. */
+static void
+pack (const TlTallies *self, const GArray *crossers, GString *out)
+{
+  tl_output_append_leb (out, crossers->len);
+  for (guint i = 0; i < crossers->len; i++)
+    {
+      const Crosser *crosser = &g_array_index (crossers, Crosser, i);
+
+      pack_instance ((TlInstance){ crosser->slice.start, crosser->slice.item, crosser->track }, out);
+      tl_output_append_leb (out, crosser->slice.end - crosser->slice.start);
+    }
+
+  for (guint32 i = 0; i < self->timers->n_timers; i++)
+    {
+      const TlTally *tally = &self->by_timer[i];
+
+      if ((tally->durations.count | tally->n_unfinished | tally->in_children | tally->recursive) == 0)
+        continue;
+      tl_output_append_leb (out, i);
+      tl_output_append_leb (out, tally->in_children);
+      tl_output_append_leb (out, tally->recursive);
+      tl_output_append_leb (out, tally->n_unfinished);
+      pack_instance (tally->longest, out);
+      tl_distribution_pack (&tally->durations, out);
+    }
+}
+
+TlTallyPart *
+tl_tally_part_new (TlWhen when, gboolean is_first)
+{
+  TlTallyPart *self = g_new (TlTallyPart, 1);
+
+  *self = (TlTallyPart){ when, is_first, g_array_new (FALSE, FALSE, sizeof (guint)) };
+  return self;
+}
+
+void
+tl_tally_part_free (TlTallyPart *self)
+{
+  g_array_unref (self->tracks);
+  tl_pages_free (self->packed);
+  g_free (self);
+}
+
+void
+tl_tally_part_scan (TlTallyPart *self, const TlSnapshot *snapshot, const TlTimerSet *timers,
+                    gboolean is_exact, GCancellable *cancellable)
+{
+  g_auto (TlTallies) tallies = tl_tallies_make (timers, is_exact);
+  g_autoptr (GArray) crossers = g_array_new (FALSE, FALSE, sizeof (Crosser));
+  g_autoptr (GString) packed = g_string_new (NULL);
+
+  for (guint i = 0; i < self->tracks->len && !g_cancellable_is_cancelled (cancellable); i++)
+    {
+      guint track = g_array_index (self->tracks, guint, i);
+
+      scan_track (&tallies, self, snapshot, track, crossers, cancellable);
+    }
+
+  pack (&tallies, crossers, packed);
+  self->size = packed->len;
+  self->packed = memcpy (tl_pages_alloc (packed->len), packed->str, packed->len);
+}
+
+void
+tl_tallies_add_part (TlTallies *self, const TlTallyPart *part, const TlWhen *when)
+{
+  TlCursor packed = tl_cursor (part->packed, part->size);
+  g_auto (Backlog) backlog = { 0 };
+
+  for (guint64 n_crossers = tl_cursor_leb (&packed); n_crossers > 0; n_crossers--)
+    {
+      TlInstance place = unpack_instance (&packed);
+      TlSlice slice = { place.start, place.start + (gint64) tl_cursor_leb (&packed), place.item };
+
+      if (tl_when_overlaps (when, slice.start, slice.end))
+        count_instance (&self->by_timer[tl_timer_set_find_slice (self->timers, &slice)], &slice, place.track,
+                        tl_when_clip (when, slice.start, slice.end), get_buckets (self), &backlog);
+    }
+
+  while (tl_cursor_more (&packed))
+    {
+      TlTally *tally = &self->by_timer[tl_cursor_leb (&packed)];
+      TlTally before = *tally;
+      TlInstance longest;
+
+      tally->in_children += tl_cursor_leb (&packed);
+      tally->recursive += tl_cursor_leb (&packed);
+      tally->n_unfinished += tl_cursor_leb (&packed);
+      longest = unpack_instance (&packed);
+      tl_distribution_add_packed (&tally->durations, &packed, get_buckets (self));
+
+      if (before.durations.count > 0
+              ? tally->durations.max > before.durations.max
+              : tally->durations.count > 0 || tally->n_unfinished > before.n_unfinished)
+        tally->longest = longest;
+    }
+}

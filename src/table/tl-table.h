@@ -1,0 +1,163 @@
+/* The answer to a question. A table keeps one small item per row, often just an id, and makes the cells
+ * from the snapshot when asked. Once built it is immutable, and any thread may read it. */
+
+#pragma once
+
+#include "model/tl-subject.h"
+#include "table/tl-cell.h"
+
+#define TL_MAX_COLUMNS 16
+
+typedef struct _TlTable TlTable;
+
+typedef enum
+{
+  TL_COLUMN_KEY = 1 << 0,  /* with the other keys, identifies a row across traces */
+  TL_COLUMN_NAME = 1 << 1, /* what --match matches, and what breaks ties */
+  TL_COLUMN_METRIC = 1 << 2,
+  TL_COLUMN_MINOR = 1 << 3,     /* left out where room is short */
+  TL_COLUMN_DEPTH = 1 << 4,     /* the rows are a tree, depth first */
+  TL_COLUMN_PROSE = 1 << 5,     /* whole sentences, which need room */
+  TL_COLUMN_STATISTIC = 1 << 6, /* a metric that does not add up, such as a median */
+  TL_COLUMN_TAIL = 1 << 7,      /* a high percentile, which a few interruptions can change */
+  TL_COLUMN_MAXIMUM = 1 << 8,   /* one interruption can change it by any amount */
+} TlColumnFlags;
+
+typedef enum
+{
+  TL_FOLD_NONE,
+  TL_FOLD_OPEN,
+  TL_FOLD_CLOSED
+} TlFold;
+
+typedef struct
+{
+  const char *name;
+  const char *title; /* marked with N_() */
+  TlUnit unit;
+  TlColumnFlags flags;
+} TlColumnSpec;
+
+/* All zeros is an empty row. */
+typedef struct
+{
+  TlCell cells[TL_MAX_COLUMNS];
+  char *scratch[TL_MAX_COLUMNS];
+  guint n_scratch;
+} TlRow;
+
+typedef struct
+{
+  const TlColumnSpec *columns; /* ends with an empty one */
+  guint32 item_size;
+  void (*fill) (const TlTable *table, gconstpointer item, TlRow *row);
+  TlSubject (*get_subject) (const TlTable *table, gconstpointer item); /* may be NULL */
+  gboolean is_folded; /* as text it has no heading or padding, and its numbers are raw */
+  TlRange (*get_span) (gconstpointer item); /* may be NULL */
+} TlSchema;
+
+struct _TlTable
+{
+  const TlSchema *schema;
+  guint n_columns;
+  TlSnapshot *snapshot;
+  TlColumn items;
+  TlArena arena;
+  TlPool strings;      /* for text that the snapshot does not have */
+  TlColumn storage;    /* for what items point to */
+  const char *caption; /* a sentence on what the rows are of, or NULL */
+  gboolean is_cut;     /* the report stopped early */
+  const char *remark;  /* sentences on how far to trust them, or NULL */
+  gboolean is_nested;  /* the rows are groups within groups, which sorting keeps so */
+  gboolean is_brief;   /* as text, long names are shortened */
+  guint32 omitted;     /* a bit for each column that says nothing this time, which people are not shown */
+
+  /* An arranged table shows the items of another. */
+  TlTable *source;
+  guint32 *order;
+  guint8 *folds; /* each row's TlFold, in an outline */
+  guint32 n_shown;
+  guint32 n_matching;
+};
+
+TlTable *tl_table_new (const TlSchema *schema, TlSnapshot *snapshot);
+TlTable *tl_table_ref (TlTable *self);
+void tl_table_unref (TlTable *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlTable, tl_table_unref)
+
+#define tl_table_add(self, Type) tl_column_add (&(self)->items, Type)
+
+/* Ids among the table's strings. 0 is NULL. */
+guint32 tl_table_add_string (TlTable *self, const char *text);
+const char *tl_table_get_string (const TlTable *self, guint32 id);
+
+void tl_table_add_remark (TlTable *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* For a report whose weights may measure several things. */
+void tl_table_replace_unit (TlTable *self, TlUnit unit, TlUnit replacement);
+void tl_table_omit_column (TlTable *self, const char *name);
+
+static inline gboolean
+tl_table_omits_column (const TlTable *self, guint column)
+{
+  return ((self->source != NULL ? self->source : self)->omitted >> column & 1) != 0;
+}
+
+static inline guint32
+tl_table_get_n_rows (const TlTable *self)
+{
+  return self->source != NULL ? self->n_shown : self->items.len;
+}
+
+/* Returns a table of some of @self's rows. */
+TlTable *tl_table_pick (TlTable *self, const guint32 *rows, guint32 n_rows);
+
+/* Where a row is in the table's source. */
+static inline guint32
+tl_table_get_source_row (const TlTable *self, guint32 index)
+{
+  return self->order != NULL ? self->order[index] : index;
+}
+
+void tl_table_get_row (const TlTable *self, guint32 index, TlRow *row);
+
+/* One cell for people, cut short if it is very long. */
+char *tl_table_dup_text (const TlTable *self, guint32 index, guint column);
+
+TlSubject tl_table_get_subject (const TlTable *self, guint32 index);
+/* The time that a row is about. It is empty if that is the subject's own. */
+TlRange tl_table_get_span (const TlTable *self, guint32 index);
+
+/* Each returns a column's index, or -1. */
+int tl_schema_find_column (const TlSchema *schema, const char *name);
+int tl_schema_find_flag (const TlSchema *schema, TlColumnFlags flag);
+
+static inline TlCell
+tl_table_time (const TlTable *self, TlTime time)
+{
+  return tl_cell_int (time - self->snapshot->origin);
+}
+
+static inline TlCell
+tl_row_get (const TlRow *row, const TlTable *table, const char *column)
+{
+  int index = tl_schema_find_column (table->schema, column);
+
+  g_assert (index >= 0);
+  return row->cells[index];
+}
+
+void tl_row_clear (TlRow *row);
+
+/* Makes a cell of @text, which the row frees. */
+TlCell tl_row_take_text (TlRow *row, char *text);
+
+#define tl_row_set(row, ...)                                                                                 \
+  G_STMT_START                                                                                               \
+  {                                                                                                          \
+    const TlCell cells_[] = { __VA_ARGS__ };                                                                 \
+    memcpy ((row)->cells, cells_, sizeof cells_);                                                            \
+  }                                                                                                          \
+  G_STMT_END
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlRow, tl_row_clear)

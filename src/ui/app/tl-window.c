@@ -1,0 +1,431 @@
+#include "ui/app/tl-window.h"
+
+#include <glib/gi18n.h>
+
+#include "base/text/tl-text.h"
+#include "base/text/tl-units.h"
+#include "document/tl-settings.h"
+#include "reports/modules/tl-module-tally.h"
+#include "reports/tl-reports.h"
+#include "ui/app/tl-comparison-window.h"
+#include "ui/app/tl-opening.h"
+#include "ui/app/tl-recent.h"
+#include "ui/app/tl-recording.h"
+#include "ui/app/tl-trace-view.h"
+#include "ui/app/tl-welcome.h"
+#include "ui/preferences/tl-preferences.h"
+#include "ui/widgets/tl-dialogs.h"
+#include "ui/widgets/tl-widgets.h"
+
+#define LONGEST_SUBTITLE 100
+
+struct _TlWindow
+{
+  AdwApplicationWindow parent_instance;
+
+  TlDocument *document;
+  TlSelection *selection; /* NULL until there is something to show */
+  GCancellable *loading;
+  gboolean was_stopped;
+  GCancellable *recording; /* while a recorder runs */
+
+  AdwWindowTitle *window_title;
+  GMenu *recent_menu;
+  GtkStack *stack;
+  AdwBin *welcome_slot;
+  AdwStatusPage *error_page;
+  AdwStatusPage *waiting_page;
+  GtkProgressBar *progress;
+  GtkWidget *stop_button;
+  GtkButton *symbols_button;
+  GtkLabel *warning;
+  GtkWidget *navigation;
+  GtkWidget *view_buttons;
+  TlTraceView *view;
+};
+
+G_DEFINE_FINAL_TYPE (TlWindow, tl_window, ADW_TYPE_APPLICATION_WINDOW)
+
+TlDocument *
+tl_window_get_document (TlWindow *self)
+{
+  return self->document;
+}
+
+static void
+update_subtitle (TlWindow *self)
+{
+  const TlSnapshot *snapshot = tl_document_get_snapshot (self->document);
+  const char *const parts[] = { snapshot->traits.application, snapshot->traits.platform };
+  TlRange range = tl_selection_get_range (self->selection);
+  g_autofree char *duration = tl_format_duration (snapshot->last - snapshot->first);
+  g_autofree char *selected = tl_range_is_all (range) ? NULL : tl_format_duration (range.to - range.from);
+  g_autoptr (GString) subtitle = g_string_new (NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
+    {
+      g_autofree char *part = tl_text_dup_excerpt (parts[i], LONGEST_SUBTITLE);
+
+      if (*part != '\0')
+        g_string_append_printf (subtitle, "%s · ", part);
+    }
+  if (selected != NULL)
+    g_string_append_printf (subtitle, _ ("%s of %s selected"), selected, duration);
+  else
+    g_string_append (subtitle, duration);
+  adw_window_title_set_subtitle (self->window_title, subtitle->str);
+}
+
+static void
+update_warning (TlWindow *self)
+{
+  const TlSnapshot *snapshot = tl_document_get_snapshot (self->document);
+  const TlDiagnostic *damage = tl_snapshot_find_diagnostic (snapshot, TL_SEVERITY_DAMAGE);
+  const TlDiagnostic *advice = tl_snapshot_find_diagnostic (snapshot, TL_SEVERITY_ADVICE);
+  g_autofree char *text =
+      self->was_stopped ? g_strdup (_ ("Loading was stopped, so this is only the start of the trace."))
+      : damage != NULL
+          ? g_strdup_printf (_ ("%s. All that could be read is shown."), _ (damage->anomaly->message))
+      : advice != NULL ? g_strdup_printf (_ ("%s."), _ (advice->anomaly->message))
+                       : NULL;
+
+  gtk_label_set_text (self->warning, text != NULL ? text : "");
+  gtk_widget_set_visible (GTK_WIDGET (self->warning), text != NULL);
+}
+
+static void
+on_symbols_changed (TlWindow *self)
+{
+  g_autoptr (GArray) tallies = tl_tally_modules (tl_document_get_snapshot (self->document));
+  g_autofree char *label = NULL;
+  guint n_used = 0, n_loaded = 0;
+
+  for (guint i = 0; i < tallies->len; i++)
+    {
+      const TlModuleTally *tally = &g_array_index (tallies, TlModuleTally, i);
+
+      n_used += tally->resolved + tally->unresolved > 0;
+      n_loaded += tally->resolved > 0;
+    }
+  /* Translators: how many modules have symbols, of those that need them. */
+  label = g_strdup_printf (_ ("Symbols %u/%u"), n_loaded, n_used);
+  gtk_button_set_label (self->symbols_button, label);
+  gtk_widget_set_visible (GTK_WIDGET (self->symbols_button), n_used > 0);
+}
+
+static void
+show_trace (TlWindow *self)
+{
+  self->selection = tl_selection_new (self->document);
+  self->view = TL_TRACE_VIEW (tl_trace_view_new (self->selection, GTK_WINDOW (self)));
+  gtk_stack_add_child (self->stack, GTK_WIDGET (self->view));
+  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->view));
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.compare", TRUE);
+  gtk_widget_set_visible (self->navigation, TRUE);
+  gtk_widget_set_visible (self->view_buttons, TRUE);
+  tl_trace_view_focus_timeline (self->view);
+
+  g_signal_connect_object (self->selection, "range-changed", G_CALLBACK (update_subtitle), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->document, "symbols-changed", G_CALLBACK (on_symbols_changed), self,
+                           G_CONNECT_SWAPPED);
+  tl_recent_add (tl_document_get_file (self->document));
+  tl_document_start_symbols (self->document, TRUE);
+  tl_document_prepare_for (self->document, tl_report_find ("timers", NULL));
+}
+
+static void
+on_changed (TlWindow *self)
+{
+  gtk_button_set_label (GTK_BUTTON (self->stop_button), self->recording != NULL ? _ ("S_top Recording")
+                                                        : tl_document_is_live (self->document)
+                                                            ? _ ("S_top Following")
+                                                            : _ ("S_top Loading"));
+  gtk_widget_set_visible (GTK_WIDGET (self->progress),
+                          tl_document_is_loading (self->document) && !tl_document_is_live (self->document));
+  gtk_widget_set_visible (self->stop_button, tl_document_is_loading (self->document));
+  if (tl_document_get_progress (self->document) < 0)
+    gtk_progress_bar_pulse (self->progress);
+  else
+    gtk_progress_bar_set_fraction (self->progress, tl_document_get_progress (self->document));
+
+  if (tl_document_get_snapshot (self->document) == NULL)
+    return;
+  if (self->selection == NULL)
+    show_trace (self);
+  update_subtitle (self);
+  update_warning (self);
+}
+
+static void
+close_document (TlWindow *self)
+{
+  if (self->document != NULL)
+    {
+      g_signal_handlers_disconnect_by_data (self->document, self);
+      tl_document_close (self->document);
+    }
+  g_clear_object (&self->document);
+  g_clear_object (&self->loading);
+}
+
+void
+tl_window_show_welcome (TlWindow *self, GtkWidget *welcome)
+{
+  adw_bin_set_child (self->welcome_slot, welcome);
+  gtk_stack_set_visible_child_name (self->stack, "welcome");
+  gtk_window_present (GTK_WINDOW (self));
+}
+
+static void
+on_loaded (GObject *document, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (TlWindow) self = data;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *markup = NULL;
+
+  if (tl_document_load_finish (TL_DOCUMENT (document), result, &error) || self->document == NULL)
+    return;
+  if (self->selection != NULL && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+  if (self->selection != NULL)
+    {
+      gtk_label_set_text (self->warning, error->message);
+      gtk_widget_set_visible (GTK_WIDGET (self->warning), TRUE);
+      return;
+    }
+
+  markup = g_markup_escape_text (error->message, -1);
+  adw_status_page_set_description (self->error_page, markup);
+  gtk_stack_set_visible_child_name (self->stack, "error");
+  if (self->was_stopped)
+    tl_window_show_welcome (self, tl_welcome_new ());
+  gtk_window_set_title (GTK_WINDOW (self), _ ("Tracelathe"));
+  close_document (self);
+}
+
+void
+tl_window_open (TlWindow *self, GFile *file)
+{
+  g_autofree char *title = NULL;
+
+  g_return_if_fail (self->document == NULL);
+
+  self->document = tl_document_new (file);
+  self->loading = g_cancellable_new ();
+  self->was_stopped = FALSE;
+  tl_document_set_follow (self->document,
+                          self->recording != NULL ? TL_FOLLOW_UNTIL_TOLD : TL_FOLLOW_IF_GROWING);
+  g_signal_connect_object (self->document, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
+  tl_document_load_async (self->document, self->loading, on_loaded, g_object_ref (self));
+
+  title = tl_document_dup_name (self->document);
+  gtk_window_set_title (GTK_WINDOW (self), title);
+  gtk_stack_set_visible_child_name (self->stack, "loading");
+  on_changed (self);
+  gtk_window_present (GTK_WINDOW (self));
+}
+
+gboolean
+tl_window_is_empty (TlWindow *self)
+{
+  return self->document == NULL && self->recording == NULL;
+}
+
+void
+tl_window_reveal (TlWindow *self, TlSubject subject)
+{
+  if (self->selection == NULL || subject.kind == TL_SUBJECT_NONE)
+    return;
+  tl_selection_go_to (self->selection, subject, TL_REVEAL_FIT);
+  gtk_window_present (GTK_WINDOW (self));
+}
+
+static void
+on_recording_started (TlWindow *self, TlRecorder *recorder)
+{
+  if (self->document == NULL && gtk_widget_get_realized (GTK_WIDGET (self)))
+    tl_window_open (self, tl_recorder_get_file (recorder));
+}
+
+static void
+on_recorded (GObject *recorder, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (TlWindow) self = data;
+  g_autoptr (GError) error = NULL;
+
+  tl_recorder_run_finish (TL_RECORDER (recorder), result, &error);
+  g_clear_object (&self->recording);
+  if (!gtk_widget_get_realized (GTK_WIDGET (self)))
+    return;
+  if (self->document != NULL)
+    tl_document_set_follow (self->document, TL_FOLLOW_NEVER);
+  else
+    tl_window_show_welcome (self, tl_welcome_new ());
+  if (error != NULL)
+    tl_widget_notify (self->stack, error->message, NULL, NULL);
+}
+
+void
+tl_window_record (TlWindow *self, TlRecorder *recorder)
+{
+  g_autofree char *name = g_file_get_parse_name (tl_recorder_get_file (recorder));
+  g_autofree char *host = tl_recorder_dup_trace_host (recorder);
+  g_autofree char *markup = g_markup_printf_escaped (
+      _ ("Start the program with -tracehost=%s\nThe trace is saved as “%s”."), host, name);
+
+  self->recording = g_cancellable_new ();
+  g_signal_connect_object (recorder, "started", G_CALLBACK (on_recording_started), self, G_CONNECT_SWAPPED);
+  tl_recorder_run_async (recorder, self->recording, on_recorded, g_object_ref (self));
+  adw_status_page_set_description (self->waiting_page, markup);
+  gtk_stack_set_visible_child_name (self->stack, "waiting");
+  gtk_window_present (GTK_WINDOW (self));
+}
+
+static void
+on_record (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  tl_recording_ask (TL_WINDOW (widget));
+}
+
+static void
+on_base_chosen (gpointer self, GFile *file)
+{
+  tl_comparison_window_open (self, file);
+}
+
+static void
+on_compare (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  tl_choose_file (widget, _ ("Choose the Base to Compare With"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL,
+                  on_base_chosen);
+}
+
+static void
+on_open (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  tl_ask_for_trace (GTK_WINDOW (widget), g_str_equal (name, "win.open-folder"));
+}
+
+static void
+on_preferences (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  tl_preferences_show (GTK_WINDOW (widget), TL_WINDOW (widget)->document);
+}
+
+static void
+on_stop (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  TlWindow *self = TL_WINDOW (widget);
+
+  if (self->recording != NULL)
+    g_cancellable_cancel (self->recording);
+  else if (self->document != NULL && tl_document_is_live (self->document))
+    tl_document_set_follow (self->document, TL_FOLLOW_NEVER);
+  else
+    {
+      self->was_stopped = self->document != NULL && tl_document_is_loading (self->document);
+      g_cancellable_cancel (self->loading);
+    }
+}
+
+static void
+on_view_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  TlTraceView *view = TL_WINDOW (widget)->view;
+
+  if (view == NULL)
+    return;
+
+  if (g_str_equal (name, "win.show-report"))
+    tl_trace_view_show_report (view, g_variant_get_string (parameter, NULL));
+  else if (g_str_equal (name, "win.find"))
+    tl_trace_view_find (view);
+  else if (g_str_equal (name, "win.focus-timeline"))
+    tl_trace_view_focus_timeline (view);
+  else
+    tl_trace_view_toggle_details (view);
+}
+
+static void
+on_shortcuts (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  tl_show_shortcuts (GTK_WINDOW (widget));
+}
+
+/* Work in progress holds the window, so it is cancelled when the window goes from the screen. */
+static void
+on_unrealized (TlWindow *self)
+{
+  int width, height;
+
+  gtk_window_get_default_size (GTK_WINDOW (self), &width, &height);
+  g_settings_set (tl_settings_get (), TL_KEY_WINDOW_SIZE, "(ii)", width, height);
+  g_settings_set_boolean (tl_settings_get (), TL_KEY_WINDOW_MAXIMIZED,
+                          gtk_window_is_maximized (GTK_WINDOW (self)));
+  g_cancellable_cancel (self->recording);
+  close_document (self);
+}
+
+static void
+tl_window_finalize (GObject *object)
+{
+  close_document (TL_WINDOW (object));
+  g_clear_object (&TL_WINDOW (object)->selection);
+  G_OBJECT_CLASS (tl_window_parent_class)->finalize (object);
+}
+
+static void
+tl_window_class_init (TlWindowClass *class)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
+
+  G_OBJECT_CLASS (class)->finalize = tl_window_finalize;
+  gtk_widget_class_set_template_from_resource (widget_class, "/io/github/tracelathe/Tracelathe/tl-window.ui");
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, window_title);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, recent_menu);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, stack);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, welcome_slot);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, error_page);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, waiting_page);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, progress);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, stop_button);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, symbols_button);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, warning);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, navigation);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, view_buttons);
+  gtk_widget_class_install_action (widget_class, "win.open", NULL, on_open);
+  gtk_widget_class_install_action (widget_class, "win.open-folder", NULL, on_open);
+  gtk_widget_class_install_action (widget_class, "win.record", NULL, on_record);
+  gtk_widget_class_install_action (widget_class, "win.compare", NULL, on_compare);
+  gtk_widget_class_install_action (widget_class, "win.preferences", NULL, on_preferences);
+  gtk_widget_class_install_action (widget_class, "win.stop", NULL, on_stop);
+  gtk_widget_class_install_action (widget_class, "win.show-report", "s", on_view_action);
+  gtk_widget_class_install_action (widget_class, "win.find", NULL, on_view_action);
+  gtk_widget_class_install_action (widget_class, "win.focus-timeline", NULL, on_view_action);
+  gtk_widget_class_install_action (widget_class, "win.toggle-details", NULL, on_view_action);
+  gtk_widget_class_install_action (widget_class, "win.shortcuts", NULL, on_shortcuts);
+}
+
+static void
+tl_window_init (TlWindow *self)
+{
+  int width, height;
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.compare", FALSE);
+  g_settings_get (tl_settings_get (), TL_KEY_WINDOW_SIZE, "(ii)", &width, &height);
+  gtk_window_set_default_size (GTK_WINDOW (self), MAX (width, 1), MAX (height, 1));
+  if (g_settings_get_boolean (tl_settings_get (), TL_KEY_WINDOW_MAXIMIZED))
+    gtk_window_maximize (GTK_WINDOW (self));
+
+  tl_recent_fill_menu (self->recent_menu);
+  tl_open_dropped_files (GTK_WINDOW (self));
+  g_signal_connect (self, "unrealize", G_CALLBACK (on_unrealized), NULL);
+}
+
+TlWindow *
+tl_window_new (GtkApplication *application)
+{
+  return g_object_new (TL_TYPE_WINDOW, "application", application, NULL);
+}

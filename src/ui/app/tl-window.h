@@ -1,0 +1,33 @@
+/* One window per trace. */
+
+#pragma once
+
+#include <adwaita.h>
+
+#include "document/tl-recorder.h"
+#include "ui/state/tl-selection.h"
+
+G_BEGIN_DECLS
+
+#define TL_TYPE_WINDOW (tl_window_get_type ())
+G_DECLARE_FINAL_TYPE (TlWindow, tl_window, TL, WINDOW, AdwApplicationWindow)
+
+TlWindow *tl_window_new (GtkApplication *application);
+
+/* Each presents the window, which must have no trace. */
+void tl_window_open (TlWindow *self, GFile *file);
+void tl_window_show_welcome (TlWindow *self, GtkWidget *welcome);
+
+/* NULL while the window has no trace. */
+TlDocument *tl_window_get_document (TlWindow *self);
+
+/* Whether it has no trace, and waits for none. */
+gboolean tl_window_is_empty (TlWindow *self);
+
+/* Runs @recorder, and shows its file as that grows. The window must be empty. */
+void tl_window_record (TlWindow *self, TlRecorder *recorder);
+
+/* Raises the window, with @subject in view. */
+void tl_window_reveal (TlWindow *self, TlSubject subject);
+
+G_END_DECLS

@@ -1,0 +1,200 @@
+#include "ui/details/tl-details-pane.h"
+
+#include <glib/gi18n.h>
+
+#include "document/tl-settings.h"
+#include "ui/details/tl-source-window.h"
+#include "ui/widgets/tl-widgets.h"
+
+/* A longer value gets the whole width, below its name. */
+#define LONGEST_BESIDE_NAME 40
+
+struct _TlDetailsPane
+{
+  AdwBin parent_instance;
+
+  TlSelection *selection;
+  char *fingerprint; /* of what is shown */
+  GtkScrolledWindow *scroller;
+};
+
+G_DEFINE_FINAL_TYPE (TlDetailsPane, tl_details_pane, ADW_TYPE_BIN)
+
+static GtkWidget *
+make_value (const char *text, const char *style)
+{
+  GtkWidget *label = tl_label_new (text, style);
+
+  g_object_set (label, "selectable", TRUE, "max-width-chars", 30, "hexpand", TRUE, NULL);
+  return label;
+}
+
+static void
+on_frame_clicked (GtkWidget *button, const TlSourceFrame *frame)
+{
+  TlDetailsPane *self = TL_DETAILS_PANE (gtk_widget_get_ancestor (button, TL_TYPE_DETAILS_PANE));
+
+  tl_source_window_show (GTK_WINDOW (gtk_widget_get_root (button)), self->selection, frame->file,
+                         frame->line);
+}
+
+static GtkWidget *
+make_frame (const TlDetailLine *line)
+{
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+  GtkWidget *button;
+  g_autofree char *inlined =
+      line->frame.is_inlined ? g_strdup_printf (_ ("%s, inlined"), line->value != NULL ? line->value : "?")
+                             : NULL;
+
+  gtk_box_append (
+      GTK_BOX (box),
+      tl_label_new (line->name, line->frame.is_skipped || line->frame.source == NULL ? "dim-label" : NULL));
+  if (inlined != NULL || line->value != NULL)
+    gtk_box_append (GTK_BOX (box), tl_label_new (inlined != NULL ? inlined : line->value, "location"));
+  if (line->value == NULL)
+    return box;
+
+  button = g_object_new (GTK_TYPE_BUTTON, "child", box, "has-frame", FALSE, "tooltip-text", _ ("Show Source"),
+                         NULL);
+  tl_widget_set_accessible_name (button, line->name);
+  g_signal_connect (button, "clicked", G_CALLBACK (on_frame_clicked), (gpointer) line->frame.source);
+  return button;
+}
+
+GtkWidget *
+tl_details_grid_new (const TlDetails *details)
+{
+  GtkGrid *grid =
+      g_object_new (GTK_TYPE_GRID, "column-spacing", 12, "row-spacing", 4, "valign", GTK_ALIGN_START, NULL);
+  int y = details->title != NULL ? 2 : 0;
+
+  gtk_widget_add_css_class (GTK_WIDGET (grid), "details");
+  if (details->title != NULL)
+    {
+      gtk_grid_attach (grid, make_value (details->title, "title-4"), 0, 0, 2, 1);
+      gtk_grid_attach (grid, tl_label_new (details->subtitle, "subtitle"), 0, 1, 2, 1);
+    }
+
+  for (guint i = 0; i < details->lines->len; i++, y++)
+    {
+      const TlDetailLine *line = &g_array_index (details->lines, TlDetailLine, i);
+
+      if (line->kind == TL_LINE_HEADING)
+        gtk_grid_attach (grid, tl_label_new (line->name, "heading"), 0, y, 2, 1);
+      else if (line->kind == TL_LINE_FRAME)
+        gtk_grid_attach (grid, make_frame (line), 0, y, 2, 1);
+      else if (line->name == NULL)
+        gtk_grid_attach (grid, make_value (line->value, NULL), 0, y, 2, 1);
+      else if (strlen (line->value) > LONGEST_BESIDE_NAME)
+        {
+          gtk_grid_attach (grid, tl_label_new (line->name, "dim-label"), 0, y++, 2, 1);
+          gtk_grid_attach (grid, make_value (line->value, NULL), 0, y, 2, 1);
+        }
+      else
+        {
+          GtkWidget *name = tl_label_new (line->name, "dim-label");
+
+          g_object_set (name, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars",
+                        (int) MIN (g_utf8_strlen (line->name, -1), 13), "max-width-chars", 13, NULL);
+          gtk_grid_attach (grid, name, 0, y, 1, 1);
+          gtk_grid_attach (grid, make_value (line->value, NULL), 1, y, 1, 1);
+        }
+    }
+  return GTK_WIDGET (grid);
+}
+
+static GtkWidget *
+make_hint (void)
+{
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "wrap", TRUE, "justify", GTK_JUSTIFY_CENTER,
+                                   "max-width-chars", 1, "label",
+                                   _ ("Select anything to see its details.\n\nScroll to zoom, and drag to "
+                                      "pan. Drag on the ruler to narrow the panels to a range."),
+                                   NULL);
+
+  gtk_widget_add_css_class (label, "notice");
+  return label;
+}
+
+static char *
+dup_fingerprint (const TlDetails *details)
+{
+  GString *text =
+      g_string_append (g_string_new (details->title), details->subtitle != NULL ? details->subtitle : "");
+
+  for (guint i = 0; i < details->lines->len; i++)
+    {
+      const TlDetailLine *line = &g_array_index (details->lines, TlDetailLine, i);
+
+      g_string_append_printf (text, "\n%s\n%s\n%d", line->name, line->value != NULL ? line->value : "",
+                              line->frame.is_skipped);
+    }
+  return g_string_free (text, FALSE);
+}
+
+/* Building the widgets again would lose the focus and any selected text, so it waits for a real change. */
+static void
+rebuild (TlDetailsPane *self)
+{
+  TlSubject subject = tl_selection_get_subject (self->selection);
+  g_auto (GStrv) patterns = tl_settings_dup_frame_filter ();
+  g_autoptr (TlFrameFilter) filter = tl_frame_filter_new ((const char *const *) patterns);
+  g_autoptr (TlDetails) details =
+      tl_details_new (subject, tl_selection_get_snapshot (self->selection), filter);
+  g_autofree char *previous = g_steal_pointer (&self->fingerprint);
+  const TlTable *row = tl_selection_get_row (self->selection);
+
+  if (subject.kind == TL_SUBJECT_BLOCK && subject.is_longest && row != NULL)
+    tl_details_prepend_group (details, row, 0);
+  self->fingerprint = dup_fingerprint (details);
+  if (g_strcmp0 (previous, self->fingerprint) != 0)
+    gtk_scrolled_window_set_child (
+        self->scroller, subject.kind != TL_SUBJECT_NONE ? tl_details_grid_new (details) : make_hint ());
+}
+
+static void
+on_subject_changed (TlDetailsPane *self)
+{
+  rebuild (self);
+  gtk_adjustment_set_value (gtk_scrolled_window_get_vadjustment (self->scroller), 0);
+}
+
+static void
+tl_details_pane_finalize (GObject *object)
+{
+  g_object_unref (TL_DETAILS_PANE (object)->selection);
+  g_free (TL_DETAILS_PANE (object)->fingerprint);
+  G_OBJECT_CLASS (tl_details_pane_parent_class)->finalize (object);
+}
+
+static void
+tl_details_pane_class_init (TlDetailsPaneClass *class)
+{
+  G_OBJECT_CLASS (class)->finalize = tl_details_pane_finalize;
+}
+
+static void
+tl_details_pane_init (TlDetailsPane *self)
+{
+  self->scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
+                                 "width-request", 280, NULL);
+  tl_widget_set_accessible_name (self->scroller, _ ("Details"));
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->scroller));
+}
+
+GtkWidget *
+tl_details_pane_new (TlSelection *selection)
+{
+  TlDetailsPane *self = g_object_new (TL_TYPE_DETAILS_PANE, "name", "details", NULL);
+
+  self->selection = g_object_ref (selection);
+  g_signal_connect_object (selection, "subject-changed", G_CALLBACK (on_subject_changed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (tl_selection_get_document (selection), "changed", G_CALLBACK (rebuild), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (tl_selection_get_document (selection), "symbols-changed", G_CALLBACK (rebuild),
+                           self, G_CONNECT_SWAPPED);
+  rebuild (self);
+  return GTK_WIDGET (self);
+}

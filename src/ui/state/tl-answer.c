@@ -1,0 +1,367 @@
+#include "ui/state/tl-answer.h"
+
+#include "compare/tl-comparison.h"
+#include "document/tl-jobs.h"
+#include "reports/tl-reports.h"
+
+/* While a trace loads, answers are at least this far apart, and leave the loader most of the time. */
+#define LOADING_INTERVAL_US G_USEC_PER_SEC
+#define LOADING_REST_FACTOR 4
+
+struct _TlAnswer
+{
+  GObject parent_instance;
+
+  TlSelection *selection;
+  const TlReport *report;
+  TlQuery *query;
+  TlArrangement arrangement;
+  char *filter;
+  GArray *toggled;
+
+  TlTable *rows; /* before arranging */
+  TlTable *table;
+  GError *error;
+
+  gboolean is_wanted;
+  gboolean needs_rows;
+  gboolean needs_arranging;
+  gboolean is_collecting;
+  GCancellable *running;
+  gint64 started;
+  gint64 rested;
+};
+
+G_DEFINE_FINAL_TYPE (TlAnswer, tl_answer, G_TYPE_OBJECT)
+
+static guint changed_signal;
+static GParamSpec *busy_property;
+
+static void update (TlAnswer *self);
+
+static void
+finish_step (TlAnswer *self, GError *error)
+{
+  g_clear_object (&self->running);
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    {
+      self->needs_rows |= self->is_collecting;
+      self->needs_arranging = TRUE;
+      g_error_free (error);
+    }
+  else if (error != NULL || !self->is_collecting)
+    {
+      if (error != NULL)
+        g_clear_pointer (&self->table, tl_table_unref);
+      g_clear_error (&self->error);
+      self->error = error;
+      g_signal_emit (self, changed_signal, 0);
+    }
+  update (self);
+}
+
+static void
+on_collected (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (TlAnswer) self = data;
+  gint64 now = g_get_monotonic_time ();
+  GError *error = NULL;
+
+  g_clear_pointer (&self->rows, tl_table_unref);
+  self->rows = tl_report_collect_finish (result, &error);
+  self->needs_arranging = TRUE;
+  self->rested = now + MAX (LOADING_INTERVAL_US, (now - self->started) * LOADING_REST_FACTOR);
+  g_array_set_size (self->toggled, 0);
+  finish_step (self, error);
+}
+
+static void
+on_arranged (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (TlAnswer) self = data;
+  g_autoptr (TlTable) previous = NULL;
+  GError *error = NULL;
+  TlTable *table = tl_table_arrange_finish (result, &error);
+
+  if (table != NULL)
+    {
+      previous = self->table;
+      self->table = table;
+    }
+  finish_step (self, error);
+}
+
+static void
+update (TlAnswer *self)
+{
+  gboolean can_arrange = self->needs_arranging && self->rows != NULL;
+
+  if (self->is_wanted && self->running == NULL && (can_arrange || self->needs_rows))
+    {
+      self->running = g_cancellable_new ();
+      self->is_collecting = !can_arrange;
+      if (can_arrange)
+        {
+          self->needs_arranging = FALSE;
+          tl_table_arrange_async (self->rows, &self->arrangement, self->running, on_arranged,
+                                  g_object_ref (self));
+        }
+      else
+        {
+          self->needs_rows = FALSE;
+          self->started = g_get_monotonic_time ();
+          self->query->range = tl_selection_get_range (self->selection);
+          tl_report_collect_async (self->report, tl_selection_get_snapshot (self->selection), self->query,
+                                   self->running, on_collected, g_object_ref (self));
+        }
+    }
+  g_object_notify_by_pspec (G_OBJECT (self), busy_property);
+}
+
+/* While the trace loads, an answer that is under way is still worth showing, and a tree that the user has
+ * unfolded is left alone. */
+static void
+on_data_changed (TlAnswer *self)
+{
+  if (tl_document_is_loading (tl_selection_get_document (self->selection))
+      && (self->running != NULL || self->toggled->len > 0 || g_get_monotonic_time () < self->rested))
+    return;
+
+  self->needs_rows = TRUE;
+  update (self);
+}
+
+static void
+on_question_changed (TlAnswer *self)
+{
+  g_cancellable_cancel (self->running);
+  g_clear_pointer (&self->rows, tl_table_unref);
+  self->needs_rows = TRUE;
+  update (self);
+}
+
+static gboolean
+have_same_values (const TlQuery *a, const TlQuery *b, TlOption option)
+{
+  return a->values[option] == NULL || b->values[option] == NULL
+             ? a->values[option] == b->values[option]
+             : g_strv_equal ((const char *const *) a->values[option],
+                             (const char *const *) b->values[option]);
+}
+
+static void
+on_options_changed (TlAnswer *self)
+{
+  const TlQuery *options = tl_selection_get_options (self->selection);
+  gboolean has_changed = FALSE;
+
+  for (guint i = 0; i < TL_N_OPTIONS; i++)
+    if (TL_SHARED_OPTIONS & self->report->options & TL_OPTION_BIT (i)
+        && !have_same_values (self->query, options, i))
+      {
+        g_strfreev (self->query->values[i]);
+        self->query->values[i] = g_strdupv (options->values[i]);
+        has_changed = TRUE;
+      }
+  if (tl_report_takes (self->report, TL_OPTION_THREAD) && self->query->threads != options->threads)
+    {
+      g_clear_pointer (&self->query->threads, g_array_unref);
+      self->query->threads = options->threads != NULL ? g_array_ref (options->threads) : NULL;
+      has_changed = TRUE;
+    }
+  if (options->base != NULL)
+    {
+      g_clear_pointer (&self->query->base, tl_snapshot_unref);
+      self->query->base = tl_snapshot_ref (options->base);
+      has_changed = TRUE;
+    }
+  if (has_changed)
+    on_question_changed (self);
+}
+
+static void
+on_symbols_changed (TlAnswer *self)
+{
+  if (tl_report_needs_symbols (self->report, tl_selection_get_snapshot (self->selection), self->query))
+    on_data_changed (self);
+}
+
+static void
+rearrange (TlAnswer *self)
+{
+  if (!self->is_collecting)
+    g_cancellable_cancel (self->running);
+  self->needs_arranging = TRUE;
+  update (self);
+}
+
+static void
+on_mapping_changed (TlAnswer *self, GtkWidget *widget)
+{
+  self->is_wanted = gtk_widget_get_mapped (widget);
+  if (!self->is_wanted)
+    g_cancellable_cancel (self->running);
+  update (self);
+}
+
+TlSelection *
+tl_answer_get_selection (TlAnswer *self)
+{
+  return self->selection;
+}
+
+const TlReport *
+tl_answer_get_report (TlAnswer *self)
+{
+  return self->report;
+}
+
+const TlArrangement *
+tl_answer_get_arrangement (TlAnswer *self)
+{
+  return &self->arrangement;
+}
+
+TlTable *
+tl_answer_get_table (TlAnswer *self)
+{
+  return self->table;
+}
+
+const GError *
+tl_answer_get_error (TlAnswer *self)
+{
+  return self->error;
+}
+
+guint32
+tl_answer_get_n_rows (TlAnswer *self)
+{
+  return self->table != NULL ? tl_table_get_n_rows (self->table) : 0;
+}
+
+gboolean
+tl_answer_is_busy (TlAnswer *self)
+{
+  return self->running != NULL;
+}
+
+void
+tl_answer_set_option (TlAnswer *self, TlOption option, const char *value)
+{
+  if (g_strcmp0 (tl_query_get (self->query, option), value) == 0)
+    return;
+  tl_query_set (self->query, option, value);
+  on_question_changed (self);
+}
+
+void
+tl_answer_forget (TlAnswer *self)
+{
+  g_clear_pointer (&self->table, tl_table_unref);
+  g_clear_error (&self->error);
+  g_signal_emit (self, changed_signal, 0);
+}
+
+void
+tl_answer_set_filter (TlAnswer *self, const char *text)
+{
+  g_free (self->filter);
+  self->arrangement.filter = self->filter = *text != '\0' ? g_strdup (text) : NULL;
+  g_array_set_size (self->toggled, 0);
+  rearrange (self);
+}
+
+void
+tl_answer_set_sort (TlAnswer *self, int column, gboolean descending)
+{
+  self->arrangement.sort_column = column;
+  self->arrangement.descending = descending;
+  rearrange (self);
+}
+
+void
+tl_answer_use_outline (TlAnswer *self)
+{
+  self->arrangement.as_outline = TRUE;
+  self->arrangement.toggled = self->toggled;
+  rearrange (self);
+}
+
+void
+tl_answer_toggle_fold (TlAnswer *self, guint32 row)
+{
+  guint32 source_row = tl_table_get_source_row (self->table, row);
+
+  if (self->table->source != self->rows)
+    return;
+  g_array_append_val (self->toggled, source_row);
+  rearrange (self);
+}
+
+static void
+tl_answer_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  g_value_set_boolean (value, tl_answer_is_busy (TL_ANSWER (object)));
+}
+
+static void
+tl_answer_finalize (GObject *object)
+{
+  TlAnswer *self = TL_ANSWER (object);
+
+  g_object_unref (self->selection);
+  tl_query_free (self->query);
+  g_free (self->filter);
+  g_array_unref (self->toggled);
+  g_clear_pointer (&self->rows, tl_table_unref);
+  g_clear_pointer (&self->table, tl_table_unref);
+  g_clear_error (&self->error);
+  G_OBJECT_CLASS (tl_answer_parent_class)->finalize (object);
+}
+
+static void
+tl_answer_class_init (TlAnswerClass *class)
+{
+  G_OBJECT_CLASS (class)->finalize = tl_answer_finalize;
+  G_OBJECT_CLASS (class)->get_property = tl_answer_get_property;
+  busy_property = g_param_spec_boolean ("busy", NULL, NULL, FALSE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_property (G_OBJECT_CLASS (class), 1, busy_property);
+  changed_signal =
+      g_signal_new ("changed", TL_TYPE_ANSWER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void
+tl_answer_init (TlAnswer *self)
+{
+  self->query = tl_query_new ();
+  self->toggled = g_array_new (FALSE, FALSE, sizeof (guint32));
+  self->needs_rows = TRUE;
+}
+
+TlAnswer *
+tl_answer_attach (gpointer widget, TlSelection *selection, const char *report, GCallback changed)
+{
+  TlAnswer *self = g_object_new (TL_TYPE_ANSWER, NULL);
+  TlDocument *document = tl_selection_get_document (selection);
+
+  self->selection = g_object_ref (selection);
+  self->report = tl_comparison_find_view (report) != NULL ? tl_comparison_find_view (report)
+                                                          : tl_report_find (report, NULL);
+  tl_report_check (self->report, self->query, &self->arrangement, NULL);
+
+  g_object_set_data_full (widget, report, self, g_object_unref);
+  g_signal_connect_object (self, "changed", changed, widget, G_CONNECT_SWAPPED);
+  g_signal_connect_object (widget, "map", G_CALLBACK (on_mapping_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (widget, "unmap", G_CALLBACK (on_mapping_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (document, "changed", G_CALLBACK (on_data_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (selection, "options-changed", G_CALLBACK (on_options_changed), self,
+                           G_CONNECT_SWAPPED);
+  on_options_changed (self);
+  g_signal_connect_object (document, "symbols-changed", G_CALLBACK (on_symbols_changed), self,
+                           G_CONNECT_SWAPPED);
+  if (tl_report_takes (self->report, TL_OPTION_FROM))
+    g_signal_connect_object (selection, "range-changed", G_CALLBACK (on_question_changed), self,
+                             G_CONNECT_SWAPPED);
+  return self;
+}

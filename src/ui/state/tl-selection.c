@@ -1,0 +1,276 @@
+#include "ui/state/tl-selection.h"
+
+struct _TlSelection
+{
+  GObject parent_instance;
+
+  TlDocument *document;
+  TlSubject subject;
+  TlTable *row;
+  TlRange row_span; /* while a row is revealed */
+  GArray *links;
+  TlRange range;
+  TlQuery *options;
+  const TlLifetimeRule *rule;
+  TlMarkers markers;
+  gboolean has_placed_markers;
+};
+
+G_DEFINE_FINAL_TYPE (TlSelection, tl_selection, G_TYPE_OBJECT)
+
+enum
+{
+  SUBJECT_CHANGED,
+  RANGE_CHANGED,
+  OPTIONS_CHANGED,
+  REVEAL,
+  N_SIGNALS
+};
+
+static guint signals[N_SIGNALS];
+
+TlDocument *
+tl_selection_get_document (TlSelection *self)
+{
+  return self->document;
+}
+
+TlSnapshot *
+tl_selection_get_snapshot (TlSelection *self)
+{
+  return tl_document_get_snapshot (self->document);
+}
+
+TlSubject
+tl_selection_get_subject (TlSelection *self)
+{
+  return self->subject;
+}
+
+/* Takes @row, which may be NULL. */
+static void
+select_subject (TlSelection *self, TlSubject subject, TlTable *row)
+{
+  g_autoptr (TlTable) previous = self->row;
+
+  self->row = row;
+  if (tl_subject_equal (self->subject, subject) && self->subject.is_longest == subject.is_longest
+      && row == previous)
+    return;
+  self->subject = subject;
+  g_clear_pointer (&self->links, g_array_unref);
+  g_signal_emit (self, signals[SUBJECT_CHANGED], 0);
+}
+
+void
+tl_selection_set_subject (TlSelection *self, TlSubject subject)
+{
+  select_subject (self, subject, NULL);
+}
+
+void
+tl_selection_set_row (TlSelection *self, TlTable *table, guint32 index)
+{
+  select_subject (self, tl_table_get_subject (table, index), tl_table_pick (table, &index, 1));
+}
+
+const TlTable *
+tl_selection_get_row (TlSelection *self)
+{
+  return self->row;
+}
+
+const GArray *
+tl_selection_get_links (TlSelection *self)
+{
+  if (self->links == NULL)
+    self->links = tl_subject_list_links (self->subject, tl_selection_get_snapshot (self));
+  return self->links;
+}
+
+void
+tl_selection_go_to (TlSelection *self, TlSubject subject, TlReveal how)
+{
+  if (subject.kind == TL_SUBJECT_NONE)
+    return;
+  tl_selection_set_subject (self, subject);
+  g_signal_emit (self, signals[REVEAL], 0, how);
+}
+
+void
+tl_selection_go_to_row (TlSelection *self, TlTable *table, guint32 index)
+{
+  if (tl_table_get_subject (table, index).kind == TL_SUBJECT_NONE)
+    return;
+  tl_selection_set_row (self, table, index);
+  self->row_span = tl_table_get_span (table, index);
+  g_signal_emit (self, signals[REVEAL], 0, TL_REVEAL_FIT);
+  self->row_span = (TlRange){ 0 };
+}
+
+TlRange
+tl_selection_get_span (TlSelection *self)
+{
+  TlRange span = tl_selection_get_range (self);
+
+  if (self->row_span.to > self->row_span.from)
+    return self->row_span;
+  tl_subject_get_span (self->subject, tl_selection_get_snapshot (self), &span);
+  return span;
+}
+
+char *
+tl_selection_dup_file_name (TlSelection *self, const char *part)
+{
+  g_autofree char *name = tl_document_dup_name (self->document);
+  const char *suffix = strrchr (name, '.');
+
+  return g_strdup_printf ("%.*s-%s", (int) (suffix != NULL ? (gsize) (suffix - name) : strlen (name)), name,
+                          part);
+}
+
+TlRange
+tl_selection_get_range (TlSelection *self)
+{
+  return self->range;
+}
+
+void
+tl_selection_set_range (TlSelection *self, TlRange range)
+{
+  const TlSnapshot *snapshot = tl_selection_get_snapshot (self);
+
+  if (!tl_range_is_all (range))
+    range = (TlRange){ MAX (range.from, snapshot->first), MIN (range.to, snapshot->last + 1) };
+  if (range.from >= range.to)
+    range = TL_RANGE_ALL;
+  if (range.from == self->range.from && range.to == self->range.to)
+    return;
+  self->range = range;
+  g_signal_emit (self, signals[RANGE_CHANGED], 0);
+}
+
+const TlQuery *
+tl_selection_get_options (TlSelection *self)
+{
+  return self->options;
+}
+
+void
+tl_selection_set_option (TlSelection *self, TlOption option, const char *value)
+{
+  tl_query_set (self->options, option, value);
+  g_signal_emit (self, signals[OPTIONS_CHANGED], 0);
+}
+
+void
+tl_selection_set_threads (TlSelection *self, GArray *threads)
+{
+  g_clear_pointer (&self->options->threads, g_array_unref);
+  self->options->threads = threads != NULL ? g_array_ref (threads) : NULL;
+  g_signal_emit (self, signals[OPTIONS_CHANGED], 0);
+}
+
+void
+tl_selection_set_base (TlSelection *self, TlSnapshot *base)
+{
+  tl_snapshot_ref (base);
+  g_clear_pointer (&self->options->base, tl_snapshot_unref);
+  self->options->base = base;
+  g_signal_emit (self, signals[OPTIONS_CHANGED], 0);
+}
+
+const TlLifetimeRule *
+tl_selection_get_rule (TlSelection *self)
+{
+  return self->rule;
+}
+
+const TlMarkers *
+tl_selection_get_markers (TlSelection *self)
+{
+  return &self->markers;
+}
+
+static void
+publish_rule (TlSelection *self)
+{
+  tl_query_set (self->options, TL_OPTION_AT, NULL);
+  for (guint i = 0; i < self->markers.count; i++)
+    {
+      g_autofree char *time = g_strdup_printf (
+          "%" G_GINT64_FORMAT "ns", self->markers.times[i] - tl_selection_get_snapshot (self)->origin);
+
+      tl_query_add (self->options, TL_OPTION_AT, time);
+    }
+  tl_selection_set_option (self, TL_OPTION_RULE, self->rule->name);
+}
+
+/* A and B start around the middle of the trace, and the others at its end. */
+void
+tl_selection_set_rule (TlSelection *self, const TlLifetimeRule *rule)
+{
+  const TlSnapshot *snapshot = tl_selection_get_snapshot (self);
+  TlTime first = MAX (snapshot->first, snapshot->origin);
+  gint64 third = MAX (snapshot->last - first, 0) / 3;
+
+  if (!self->has_placed_markers)
+    self->markers =
+        (TlMarkers){ 0, { first + third, first + 2 * third, first + 3 * third, first + 3 * third } };
+  self->rule = rule;
+  self->markers.count = rule != tl_lifetime_rules ? rule->n_markers : 0;
+  publish_rule (self);
+}
+
+void
+tl_selection_set_marker (TlSelection *self, guint marker, TlTime time)
+{
+  const TlSnapshot *snapshot = tl_selection_get_snapshot (self);
+  TlTime *times = self->markers.times;
+
+  time = MAX (MIN (time, snapshot->last), snapshot->origin);
+  for (guint i = 0; i < TL_N_MARKERS; i++)
+    times[i] = i < marker ? MIN (times[i], time) : i > marker ? MAX (times[i], time) : time;
+  self->has_placed_markers = TRUE;
+  publish_rule (self);
+}
+
+static void
+tl_selection_finalize (GObject *object)
+{
+  g_clear_pointer (&TL_SELECTION (object)->links, g_array_unref);
+  tl_query_free (TL_SELECTION (object)->options);
+  g_object_unref (TL_SELECTION (object)->document);
+  g_clear_pointer (&TL_SELECTION (object)->row, tl_table_unref);
+  G_OBJECT_CLASS (tl_selection_parent_class)->finalize (object);
+}
+
+static void
+tl_selection_class_init (TlSelectionClass *class)
+{
+  static const char *const names[] = { "subject-changed", "range-changed", "options-changed", "reveal" };
+
+  G_OBJECT_CLASS (class)->finalize = tl_selection_finalize;
+  for (guint i = 0; i < N_SIGNALS; i++)
+    signals[i] = g_signal_new (names[i], TL_TYPE_SELECTION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                               G_TYPE_NONE, i == REVEAL, G_TYPE_UINT);
+}
+
+static void
+tl_selection_init (TlSelection *self)
+{
+  self->range = TL_RANGE_ALL;
+  self->options = tl_query_new ();
+  self->rule = tl_lifetime_rules;
+}
+
+TlSelection *
+tl_selection_new (TlDocument *document)
+{
+  TlSelection *self = g_object_new (TL_TYPE_SELECTION, NULL);
+
+  self->document = g_object_ref (document);
+  /* From the start, so that the Summary and the Profile tab list the same functions. */
+  tl_query_set (self->options, TL_OPTION_INLINES, "yes");
+  return self;
+}

@@ -1,0 +1,20 @@
+/* Shows any report for the selected range, with sorting, filtering, copying and export. Choosing a row
+ * selects its subject, and activating it shows that on the timeline. */
+
+#pragma once
+
+#include <adwaita.h>
+
+#include "ui/state/tl-answer.h"
+
+G_BEGIN_DECLS
+
+#define TL_TYPE_TABLE_VIEW (tl_table_view_get_type ())
+G_DECLARE_FINAL_TYPE (TlTableView, tl_table_view, TL, TABLE_VIEW, AdwBin)
+
+/* The widget is named after @report. Its filter and its menu go in @controls, unless that is NULL. */
+GtkWidget *tl_table_view_new (TlSelection *selection, const char *report, GtkBox *controls);
+
+TlAnswer *tl_table_view_get_answer (gpointer self);
+
+G_END_DECLS

@@ -1,0 +1,191 @@
+#include "ui/widgets/tl-widgets.h"
+
+#include <glib/gi18n.h>
+
+#include "base/text/tl-text.h"
+
+/* Pango takes seconds over a paragraph of megabytes. */
+#define LONGEST_TEXT 4096
+
+GtkWidget *
+tl_label_new (const char *text, const char *style)
+{
+  g_autofree char *shown = tl_text_dup_excerpt (text, LONGEST_TEXT);
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", shown, "xalign", 0.0, "yalign", 0.0, "wrap", TRUE,
+                                   "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+
+  /* A hyphen in a broken path or name would read as part of it. */
+  pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
+  gtk_label_set_attributes (GTK_LABEL (label), attributes);
+  if (style != NULL)
+    gtk_widget_add_css_class (label, style);
+  return label;
+}
+
+void
+tl_widget_set_accessible_name (gpointer widget, const char *name)
+{
+  gtk_accessible_update_property (widget, GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+void
+tl_row_set_text (gpointer row, const char *title, const char *subtitle)
+{
+  const char *const properties[] = { "title", "subtitle" };
+  const char *const texts[] = { title, subtitle };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
+    {
+      g_autofree char *shown = tl_text_dup_excerpt (texts[i], LONGEST_TEXT);
+      g_autofree char *markup = g_markup_escape_text (shown, -1);
+
+      g_object_set (row, properties[i], markup, NULL);
+    }
+}
+
+char *
+tl_sentence_from_error (const GError *error)
+{
+  g_autofree char *first = g_utf8_strup (error->message, g_utf8_next_char (error->message) - error->message);
+
+  return g_strconcat (first, g_utf8_next_char (error->message), NULL);
+}
+
+static void
+on_dismissed (GObject *toast)
+{
+  g_object_set_data (toast, "dismissed", toast);
+}
+
+void
+tl_widget_notify (gpointer widget, const char *text, const char *button, const char *action)
+{
+  GtkWidget *overlay = gtk_widget_get_ancestor (widget, ADW_TYPE_TOAST_OVERLAY);
+  g_autofree char *markup = g_markup_escape_text (text, -1);
+  g_autoptr (AdwToast) previous =
+      overlay != NULL ? g_object_steal_data (G_OBJECT (overlay), "tl-toast") : NULL;
+  AdwToast *toast;
+
+  if (overlay == NULL)
+    return;
+  if (previous != NULL && g_object_get_data (G_OBJECT (previous), "dismissed") == NULL)
+    adw_toast_dismiss (previous);
+
+  toast = g_object_new (ADW_TYPE_TOAST, "title", markup, "button-label", button, "action-name", action, NULL);
+  g_signal_connect (toast, "dismissed", G_CALLBACK (on_dismissed), NULL);
+  g_object_set_data_full (G_OBJECT (overlay), "tl-toast", g_object_ref (toast), g_object_unref);
+  adw_toast_overlay_add_toast (ADW_TOAST_OVERLAY (overlay), toast);
+}
+
+void
+tl_widget_report_saving (gpointer widget, GFile *file, const GError *error)
+{
+  g_autofree char *name = g_file_get_basename (file);
+  g_autofree char *shown = g_filename_display_name (name);
+  g_autofree char *text = error != NULL ? g_strdup_printf (_ ("Cannot save “%s”: %s"), shown, error->message)
+                                        : g_strdup_printf (_ ("Saved “%s”"), shown);
+
+  tl_widget_notify (widget, text, NULL, NULL);
+}
+
+void
+tl_widget_copy_text (gpointer widget, const char *text)
+{
+  gdk_clipboard_set_text (gtk_widget_get_clipboard (widget), text);
+  tl_widget_notify (widget, _ ("Copied to the clipboard"), NULL, NULL);
+}
+
+void
+tl_shortcuts_add (GtkEventController *controller, const char *keys, const char *action)
+{
+  gtk_shortcut_controller_add_shortcut (
+      GTK_SHORTCUT_CONTROLLER (controller),
+      gtk_shortcut_new (gtk_shortcut_trigger_parse_string (keys), gtk_named_action_new (action)));
+}
+
+GMenuModel *
+tl_menu_load (const char *id)
+{
+  g_autoptr (GtkBuilder) builder =
+      gtk_builder_new_from_resource ("/io/github/tracelathe/Tracelathe/menus.ui");
+
+  return G_MENU_MODEL (g_object_ref (gtk_builder_get_object (builder, id)));
+}
+
+GtkWidget *
+tl_context_menu_new (gpointer parent, GMenuModel *model)
+{
+  GtkWidget *menu = gtk_popover_menu_new_from_model (model);
+
+  g_object_set (menu, "has-arrow", FALSE, "halign", GTK_ALIGN_START, NULL);
+  gtk_widget_set_parent (menu, parent);
+  return menu;
+}
+
+void
+tl_context_menu_show (GtkWidget *menu, double x, double y)
+{
+  gtk_popover_set_pointing_to (GTK_POPOVER (menu), &(GdkRectangle){ (int) x, (int) y, 1, 1 });
+  gtk_popover_popup (GTK_POPOVER (menu));
+}
+
+GtkWidget *
+tl_filter_entry_new (const char *name)
+{
+  GtkWidget *entry = g_object_new (GTK_TYPE_SEARCH_ENTRY, "placeholder-text", name, "width-chars", 6,
+                                   "max-width-chars", 16, NULL);
+
+  tl_widget_set_accessible_name (entry, name);
+  return entry;
+}
+
+GtkWidget *
+tl_busy_spinner_new (gpointer source)
+{
+  GtkWidget *spinner = gtk_spinner_new ();
+
+  tl_widget_set_accessible_name (spinner, _ ("Working"));
+  g_object_bind_property (source, "busy", spinner, "spinning", G_BINDING_SYNC_CREATE);
+  return spinner;
+}
+
+void
+tl_controls_add (GtkBox *controls, GtkWidget *control)
+{
+  gtk_box_insert_child_after (controls, control, gtk_widget_get_first_child (GTK_WIDGET (controls)));
+}
+
+GtkWidget *
+tl_split_new (GtkWidget *start, GtkWidget *end, gboolean start_grows)
+{
+  return g_object_new (GTK_TYPE_PANED, "start-child", start, "end-child", end, "resize-start-child",
+                       start_grows, "resize-end-child", !start_grows, "shrink-start-child", FALSE,
+                       "shrink-end-child", FALSE, "wide-handle", TRUE, NULL);
+}
+
+GtkWidget *
+tl_icon_button_new (const char *icon, const char *name)
+{
+  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "icon-name", icon, "tooltip-text", name, "has-frame",
+                                    FALSE, "valign", GTK_ALIGN_CENTER, NULL);
+
+  tl_widget_set_accessible_name (button, name);
+  return button;
+}
+
+GtkWidget *
+tl_remove_button_new (const char *action, GVariant *target)
+{
+  GtkWidget *button = tl_icon_button_new ("list-remove-symbolic", _ ("Remove"));
+
+  g_object_set (button, "action-target", target, "action-name", action, NULL);
+  return button;
+}
+
+void
+tl_list_box_trim (GtkListBox *list, int n_kept)
+{
+  while (gtk_list_box_get_row_at_index (list, n_kept) != NULL)
+    gtk_list_box_remove (list, GTK_WIDGET (gtk_list_box_get_row_at_index (list, 0)));
+}
