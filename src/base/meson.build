@@ -3,12 +3,12 @@ base_deps = [gio, libm]
 base_lib = static_library(
   'base',
   'containers/tl-arena.c',
-  'containers/tl-column.c',
   'containers/tl-heap.c',
   'containers/tl-id-map.c',
   'containers/tl-interval-set.c',
   'containers/tl-pool.c',
   'containers/tl-sort.c',
+  'containers/tl-vector.c',
   'system/tl-cache.c',
   'system/tl-host.c',
   'system/tl-install.c',

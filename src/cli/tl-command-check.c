@@ -32,7 +32,7 @@ count_failures (const TlTable *outcomes)
   guint count = 0;
 
   for (guint32 i = 0; i < outcomes->items.len; i++)
-    count += tl_column_row (&outcomes->items, TlOutcome, i)->status != TL_BUDGET_PASSED;
+    count += tl_vector_row (&outcomes->items, TlOutcome, i)->status != TL_BUDGET_PASSED;
   return count;
 }
 
@@ -43,7 +43,7 @@ append_text (GString *out, const TlTable *outcomes)
 
   for (guint32 i = 0; i < outcomes->items.len; i++)
     {
-      const TlOutcome *outcome = tl_column_at (&outcomes->items, i);
+      const TlOutcome *outcome = tl_vector_at (&outcomes->items, i);
 
       tl_text_append_printable (g_string_append (out, statuses[outcome->status]), outcome->budget);
       tl_text_append_printable (g_string_append (out, ": "), outcome->message);
@@ -71,7 +71,7 @@ append_junit (GString *out, const TlTable *outcomes, const char *trace)
                           count_failures (outcomes));
   for (guint32 i = 0; i < outcomes->items.len; i++)
     {
-      const TlOutcome *outcome = tl_column_at (&outcomes->items, i);
+      const TlOutcome *outcome = tl_vector_at (&outcomes->items, i);
 
       append_attribute (g_string_append (out, "    <testcase classname=\"budgets\""), "name",
                         outcome->budget);

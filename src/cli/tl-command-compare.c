@@ -15,13 +15,13 @@ print_metric (TlInvocation *invocation, const TlTable *changes, guint32 first, g
 {
   g_autoptr (TlTable) part = tl_comparison_table_new (invocation->report, changes->snapshot);
   g_autoptr (TlTable) arranged = NULL;
-  const TlChange *change = tl_column_at (&changes->items, first);
+  const TlChange *change = tl_vector_at (&changes->items, first);
   gboolean has_notes = FALSE;
 
   for (guint32 i = first; i < end; i++)
     {
-      *tl_table_add (part, TlChange) = *tl_column_row (&changes->items, TlChange, i);
-      has_notes |= tl_column_row (&changes->items, TlChange, i)->note != NULL;
+      *tl_table_add (part, TlChange) = *tl_vector_row (&changes->items, TlChange, i);
+      has_notes |= tl_vector_row (&changes->items, TlChange, i)->note != NULL;
     }
   if (!has_notes)
     tl_table_omit_column (part, "note");
@@ -31,7 +31,7 @@ print_metric (TlInvocation *invocation, const TlTable *changes, guint32 first, g
       gboolean is_used = FALSE;
 
       for (guint32 i = first; i < end && !is_used; i++)
-        is_used = tl_column_row (&changes->items, TlChange, i)->keys[key].kind != TL_CELL_NULL;
+        is_used = tl_vector_row (&changes->items, TlChange, i)->keys[key].kind != TL_CELL_NULL;
       if (!is_used)
         tl_table_omit_column (part, part->schema->columns[key].name);
     }
@@ -54,8 +54,8 @@ print (TlInvocation *invocation, TlTable *changes, TlArrangement *arrangement, G
   for (guint32 first = 0, end = 0; first < changes->items.len; first = end)
     {
       while (end < changes->items.len
-             && tl_column_row (&changes->items, TlChange, end)->metric
-                    == tl_column_row (&changes->items, TlChange, first)->metric)
+             && tl_vector_row (&changes->items, TlChange, end)->metric
+                    == tl_vector_row (&changes->items, TlChange, first)->metric)
         end++;
       if (!print_metric (invocation, changes, first, end, arrangement, error))
         return FALSE;

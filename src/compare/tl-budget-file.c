@@ -6,7 +6,7 @@
 #include "base/text/tl-units.h"
 #include "compare/tl-budget.h"
 #include "compare/tl-comparison.h"
-#include "query/tl-moment.h"
+#include "query/tl-query-time.h"
 #include "reports/tl-reports.h"
 
 static const char *const limit_keys[] = { "max", "min", "max-increase", "max-decrease" };

@@ -6,7 +6,7 @@
 #include "base/text/tl-error.h"
 #include "base/text/tl-text.h"
 #include "compare/tl-comparison.h"
-#include "query/tl-moment.h"
+#include "query/tl-query-time.h"
 #include "reports/calls/tl-functions.h"
 
 #define LONGEST_NAME 120
@@ -284,7 +284,7 @@ check_each (Checker *self, TlSnapshot *snapshot, TlSnapshot *base, GError **erro
     return FALSE;
   for (guint32 i = 0; i < changes->items.len; i++)
     {
-      const TlChange *change = tl_column_at (&changes->items, i);
+      const TlChange *change = tl_vector_at (&changes->items, i);
 
       if (change->values[TL_BASE].kind != TL_CELL_NULL && change->values[TL_NEW].kind != TL_CELL_NULL
           && !is_left_out (budget, change->keys[0]))

@@ -5,7 +5,7 @@
 #include "base/containers/tl-sort.h"
 #include "base/system/tl-pages.h"
 #include "compare/tl-comparison.h"
-#include "query/tl-moment.h"
+#include "query/tl-query-time.h"
 #include "reports/calls/tl-call-tree.h"
 #include "reports/tl-reports.h"
 
@@ -75,12 +75,12 @@ collect_changes (TlRun *run, GError **error)
     return FALSE;
   for (guint32 i = 0; i < run->table->items.len; i++)
     {
-      tl_column_row (&run->table->items, TlChange, i)->index = i;
-      has_notes |= tl_column_row (&run->table->items, TlChange, i)->note != NULL;
+      tl_vector_row (&run->table->items, TlChange, i)->index = i;
+      has_notes |= tl_vector_row (&run->table->items, TlChange, i)->note != NULL;
     }
   if (!has_notes)
     tl_table_omit_column (run->table, "note");
-  first = run->table->items.len > 0 ? tl_column_at (&run->table->items, 0) : NULL;
+  first = run->table->items.len > 0 ? tl_vector_at (&run->table->items, 0) : NULL;
   if (first != NULL)
     tl_table_replace_unit (run->table, TL_UNIT_DURATION, first->unit);
   if (first == NULL || first->n_keys < 2)
@@ -150,7 +150,7 @@ collect_bins (TlRun *run, GError **error)
     for (guint32 i = 0; i < counts[side]; i++)
       {
         gint64 duration = (gint64) frames[side][i].key;
-        Bin *bin = tl_column_at (&run->table->items, CLAMP ((duration - low) / width, 0, N_BINS - 1));
+        Bin *bin = tl_vector_at (&run->table->items, CLAMP ((duration - low) / width, 0, N_BINS - 1));
 
         bin->span = (TlRange){ MIN (bin->span.from, duration), MAX (bin->span.to, duration) };
         bin->counts[side]++;
@@ -176,7 +176,7 @@ weigh_by_base (TlTable *table, const TlTable *base, double scale)
   tl_pool_init (&names);
   for (guint32 i = 0; i < table->storage.len; i++)
     {
-      TlCallNode *node = tl_column_at (&table->storage, i);
+      TlCallNode *node = tl_vector_at (&table->storage, i);
 
       node->is_compared = TRUE;
       if (node->parent != NULL)
@@ -186,17 +186,17 @@ weigh_by_base (TlTable *table, const TlTable *base, double scale)
   /* A node comes after its parent. */
   for (guint32 i = 0; i < base->storage.len; i++)
     {
-      const TlCallNode *node = tl_column_at (&base->storage, i);
+      const TlCallNode *node = tl_vector_at (&base->storage, i);
 
       if (node->parent == NULL)
         counterparts[i] = 1;
       else if (counterparts[node->parent->index] != 0)
         counterparts[i] = tl_id_map_lookup (
             &nodes,
-            get_path_key (&names, tl_column_at (&table->storage, counterparts[node->parent->index] - 1),
+            get_path_key (&names, tl_vector_at (&table->storage, counterparts[node->parent->index] - 1),
                           node->name));
       if (counterparts[i] != 0)
-        tl_column_row (&table->storage, TlCallNode, counterparts[i] - 1)->base_total +=
+        tl_vector_row (&table->storage, TlCallNode, counterparts[i] - 1)->base_total +=
             (double) node->total * scale;
     }
 }

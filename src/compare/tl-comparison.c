@@ -7,7 +7,7 @@
 #include "base/system/tl-pages.h"
 #include "base/text/tl-error.h"
 #include "compare/tl-spikes.h"
-#include "query/tl-moment.h"
+#include "query/tl-query-time.h"
 
 /* A change that most rows share gets a remark if the machine may be its cause. These are logarithms. */
 #define LEAST_COMMON 0.1

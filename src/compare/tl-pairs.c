@@ -5,7 +5,7 @@
 
 #include "base/text/tl-error.h"
 #include "base/text/tl-pattern.h"
-#include "query/tl-moment.h"
+#include "query/tl-query-time.h"
 
 /* Goes through a table's rows. In groups within groups, the names of the outer ones are part of a key. */
 typedef struct
@@ -71,7 +71,7 @@ static void
 add_pair (TlPairs *self, const Reader *reader, GPatternSpec *match)
 {
   int name = tl_schema_find_flag (&self->report->schema, TL_COLUMN_NAME);
-  TlPair *pair = tl_column_append (&self->pairs);
+  TlPair *pair = tl_vector_append (&self->pairs);
 
   pair->is_matched = name < 0 || !tl_cell_is_text (reader->row.cells[name])
                      || tl_pattern_match (match, reader->row.cells[name].text);
@@ -94,7 +94,7 @@ take_rows (TlPairs *self, const TlTable *rows, guint side)
       if (number > self->pairs.len)
         add_pair (self, &reader, match);
       /* Functions that share a name are one pair, since their lines differ between builds. */
-      pair = tl_column_at (&self->pairs, number - 1);
+      pair = tl_vector_at (&self->pairs, number - 1);
       for (guint m = 0; m < self->n_metrics; m++)
         {
           TlCell *value = &pair->values[m * TL_N_SIDES + side], cell = reader.row.cells[self->metrics[m]];
@@ -167,7 +167,7 @@ void
 tl_pairs_clear (TlPairs *self)
 {
   tl_pool_clear (&self->key_texts);
-  tl_column_clear (&self->pairs);
+  tl_vector_clear (&self->pairs);
 }
 
 TlCell

@@ -36,7 +36,7 @@ typedef struct
   guint metrics[TL_MAX_COLUMNS], n_metrics; /* columns; the lead metric first */
   TlUnit units[TL_MAX_COLUMNS];
   double divisors[TL_N_SIDES];
-  TlColumn pairs;
+  TlVector pairs;
   TlPool key_texts;
 } TlPairs;
 
@@ -52,7 +52,7 @@ const char *tl_report_get_lead_metric (const TlReport *report);
 static inline const TlPair *
 tl_pairs_get (const TlPairs *self, guint32 index)
 {
-  return tl_column_at (&self->pairs, index);
+  return tl_vector_at (&self->pairs, index);
 }
 
 static inline const TlColumnSpec *

@@ -5,7 +5,7 @@
 
 #include "base/containers/tl-sort.h"
 #include "base/system/tl-pages.h"
-#include "query/tl-moment.h"
+#include "query/tl-query-time.h"
 
 #define FEWEST_FRAMES 12
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/system/tl-pages.h"
-#include "query/tl-moment.h"
+#include "query/tl-query-time.h"
 
 /* Two rows ran together if this share of their time is in the same batches. */
 #define LEAST_OVERLAP 0.5

@@ -215,21 +215,22 @@ tl_export_finish (GAsyncResult *result, GError **error)
 }
 
 static gpointer
-find_landmarks (const Job *job, GCancellable *cancellable, GError **error)
+find_derived_tracks (const Job *job, GCancellable *cancellable, GError **error)
 {
-  return tl_landmarks_new (job->snapshot, cancellable);
+  return tl_derived_tracks_new (job->snapshot, cancellable);
 }
 
 void
-tl_landmarks_new_async (TlSnapshot *snapshot, GCancellable *cancellable, GAsyncReadyCallback callback,
-                        gpointer user_data)
+tl_derived_tracks_new_async (TlSnapshot *snapshot, GCancellable *cancellable, GAsyncReadyCallback callback,
+                             gpointer user_data)
 {
-  start (&(Job){ find_landmarks, (GDestroyNotify) tl_landmarks_free, .snapshot = tl_snapshot_ref (snapshot) },
+  start (&(Job){ find_derived_tracks, (GDestroyNotify) tl_derived_tracks_free,
+                 .snapshot = tl_snapshot_ref (snapshot) },
          cancellable, callback, user_data);
 }
 
-TlLandmarks *
-tl_landmarks_new_finish (GAsyncResult *result, GError **error)
+TlDerivedTracks *
+tl_derived_tracks_new_finish (GAsyncResult *result, GError **error)
 {
   return g_task_propagate_pointer (G_TASK (result), error);
 }

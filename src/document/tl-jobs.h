@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "inspect/tl-landmarks.h"
+#include "inspect/tl-derived-tracks.h"
 #include "inspect/tl-search.h"
 #include "query/tl-report.h"
 #include "table/tl-arrange.h"
@@ -32,9 +32,9 @@ void tl_bytes_export_async (GBytes *bytes, GFile *file, GCancellable *cancellabl
                             GAsyncReadyCallback callback, gpointer user_data);
 GBytes *tl_export_finish (GAsyncResult *result, GError **error);
 
-void tl_landmarks_new_async (TlSnapshot *snapshot, GCancellable *cancellable, GAsyncReadyCallback callback,
-                             gpointer user_data);
-TlLandmarks *tl_landmarks_new_finish (GAsyncResult *result, GError **error);
+void tl_derived_tracks_new_async (TlSnapshot *snapshot, GCancellable *cancellable,
+                                  GAsyncReadyCallback callback, gpointer user_data);
+TlDerivedTracks *tl_derived_tracks_new_finish (GAsyncResult *result, GError **error);
 
 void tl_matches_new_async (TlSnapshot *snapshot, const char *text, TlSearchMode mode,
                            GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);

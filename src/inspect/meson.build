@@ -2,10 +2,10 @@ inspect_deps = [reports]
 
 inspect_lib = static_library(
   'inspect',
+  'tl-derived-tracks.c',
   'tl-details-builder.c',
   'tl-details.c',
   'tl-file-graphs.c',
-  'tl-landmarks.c',
   'tl-search.c',
   'tl-trace-details.c',
   include_directories: source_root,

@@ -175,7 +175,7 @@ add_links (TlDetailsBuilder *self, TlSubject subject)
       const TlLink *link = &g_array_index (links, TlLink, i);
       gboolean is_cause = tl_instance_equal (link->to, tl_subject_get_instance (subject, self->snapshot));
       g_autofree char *name =
-          tl_slice_dup_name (is_cause ? link->from.item : link->to.item, TL_TRACK_BAND, self->snapshot);
+          tl_slice_dup_name (is_cause ? link->from.item : link->to.item, TL_TRACK_CUSTOM, self->snapshot);
       g_autofree char *delay = tl_format_duration (link->to.start - link->from.start);
 
       /* Translators: a slice's name, and how long before or after another it starts. */
@@ -200,8 +200,8 @@ get_slice_kind (const TlTrackView *track, const TlSnapshot *snapshot)
       return _ ("File operation");
     case TL_TRACK_GAPS:
       return _ ("Records are missing here");
-    case TL_TRACK_BAND:
-      return tl_snapshot_get_band (snapshot, track)->is_queue ? _ ("GPU operation") : _ ("Slice");
+    case TL_TRACK_CUSTOM:
+      return tl_snapshot_get_custom_track (snapshot, track)->is_queue ? _ ("GPU operation") : _ ("Slice");
     default:
       return _ ("Slice");
     }
@@ -230,7 +230,7 @@ describe_slice (TlDetailsBuilder *self, TlSubject subject)
     add_self_time (self, &slice, &track->lanes[subject.lane + 1]);
   if (track->kind == TL_TRACK_THREAD || track->kind == TL_TRACK_FILES)
     add_thread (self, track->owner);
-  else if (track->kind == TL_TRACK_BAND)
+  else if (track->kind == TL_TRACK_CUSTOM)
     tl_details_add_text (self, _ ("Track"), tl_snapshot_get_track_name (self->snapshot, track));
   add_links (self, subject);
 

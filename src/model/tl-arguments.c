@@ -79,16 +79,16 @@ tl_packer_extend (TlPacker *self, guint32 earlier)
 guint32
 tl_packer_finish (TlPacker *self)
 {
-  TlColumn *words = &self->trace->argument_words;
+  TlVector *words = &self->trace->argument_words;
   guint32 id = self->n_fields > 0 && words->len < PACKED ? words->len | PACKED : 0;
 
   if (id != 0)
     {
       self->shape[0] = self->n_fields;
-      *tl_column_add (words, guint32) =
+      *tl_vector_add (words, guint32) =
           tl_pool_add (&self->trace->argument_texts, self->shape, (self->n_fields + 1) * sizeof (guint32));
       for (guint i = 0; i < self->n_words; i++)
-        *tl_column_add (words, guint32) = self->words[i];
+        *tl_vector_add (words, guint32) = self->words[i];
     }
   tl_packer_reset (self);
   return id;
@@ -97,16 +97,16 @@ tl_packer_finish (TlPacker *self)
 static const guint32 *
 get_shape (const TlTrace *trace, guint32 id)
 {
-  return tl_pool_get (&trace->argument_texts, *tl_column_row (&trace->argument_words, guint32, id & ~PACKED));
+  return tl_pool_get (&trace->argument_texts, *tl_vector_row (&trace->argument_words, guint32, id & ~PACKED));
 }
 
 static guint64
 read_value (const TlTrace *trace, Type type, guint32 *word)
 {
-  guint64 value = *tl_column_row (&trace->argument_words, guint32, (*word)++);
+  guint64 value = *tl_vector_row (&trace->argument_words, guint32, (*word)++);
 
   if (type >= TYPE_LONG)
-    value |= (guint64) *tl_column_row (&trace->argument_words, guint32, (*word)++) << 32;
+    value |= (guint64) *tl_vector_row (&trace->argument_words, guint32, (*word)++) << 32;
   return value;
 }
 

@@ -11,7 +11,7 @@ guint32
 tl_trace_add_module (TlTrace *trace, const TlModule *module)
 {
   static const TlModuleState discovered = { TL_MODULE_DISCOVERED };
-  TlModule *row = tl_column_append (&trace->modules);
+  TlModule *row = tl_vector_append (&trace->modules);
 
   *row = *module;
   row->state = &discovered;
@@ -21,7 +21,7 @@ tl_trace_add_module (TlTrace *trace, const TlModule *module)
 guint32
 tl_trace_add_address (TlTrace *trace, guint32 module, guint64 offset, gboolean is_return)
 {
-  *tl_column_add (&trace->addresses, TlAddress) =
+  *tl_vector_add (&trace->addresses, TlAddress) =
       (TlAddress){ .offset = offset, .module = module, .is_return = is_return };
   return trace->addresses.len - 1;
 }
@@ -35,7 +35,7 @@ tl_trace_add_stack_node (TlTrace *trace, guint32 caller, guint32 address)
   if (node == 0)
     {
       node = trace->stack_nodes.len;
-      *tl_column_add (&trace->stack_nodes, TlStackNode) = (TlStackNode){ caller, address };
+      *tl_vector_add (&trace->stack_nodes, TlStackNode) = (TlStackNode){ caller, address };
       tl_id_map_insert (&trace->stack_nodes_by_key, key, node);
     }
 
@@ -45,7 +45,7 @@ tl_trace_add_stack_node (TlTrace *trace, guint32 caller, guint32 address)
 guint32
 tl_trace_add_callstack (TlTrace *trace)
 {
-  tl_column_append (&trace->callstacks);
+  tl_vector_append (&trace->callstacks);
   return trace->callstacks.len - 1;
 }
 
@@ -57,7 +57,7 @@ tl_trace_intern_callstack (TlTrace *trace, guint32 node)
   if (callstack == 0 && node != 0)
     {
       tl_id_map_insert (&trace->callstacks_by_node, node, callstack = tl_trace_add_callstack (trace));
-      tl_column_row (&trace->callstacks, TlCallstack, callstack)->innermost = node;
+      tl_vector_row (&trace->callstacks, TlCallstack, callstack)->innermost = node;
     }
   return callstack;
 }

@@ -10,7 +10,7 @@ tl_counter_new (guint32 name, gboolean is_real)
 {
   TlCounter *self = g_new (TlCounter, 1);
 
-  *self = (TlCounter){ name, is_real, TL_COLUMN_INIT (TlCounterValue) };
+  *self = (TlCounter){ name, is_real, TL_VECTOR_INIT (TlCounterValue) };
   return self;
 }
 
@@ -19,17 +19,17 @@ tl_counter_free (TlCounter *self)
 {
   for (guint i = 0; i < TL_COUNTER_LEVELS && self->levels[i] != NULL; i++)
     {
-      tl_column_clear (self->levels[i]);
+      tl_vector_clear (self->levels[i]);
       g_free (self->levels[i]);
     }
-  tl_column_clear (&self->values);
+  tl_vector_clear (&self->values);
   g_free (self);
 }
 
 TlCounterView
 tl_counter_view (const TlCounter *self)
 {
-  return (TlCounterView){ self->name, self->is_real, tl_column_get_rows (&self->values), self->levels,
+  return (TlCounterView){ self->name, self->is_real, tl_vector_get_rows (&self->values), self->levels,
                           self->kind };
 }
 
@@ -40,7 +40,7 @@ include (TlExtremes *extremes, const TlCounterView *view, guint height, guint32 
   TlExtremes other;
 
   if (height > 0)
-    other = *tl_column_row (view->levels[height - 1], TlExtremes, row);
+    other = *tl_vector_row (view->levels[height - 1], TlExtremes, row);
   else
     other.low = other.high = tl_counter_view_get (view, row);
   if (!isfinite (other.low))
@@ -53,7 +53,7 @@ include (TlExtremes *extremes, const TlCounterView *view, guint height, guint32 
 void
 tl_counter_append (TlCounter *self, TlCounterValue value)
 {
-  *tl_column_add (&self->values, TlCounterValue) = value;
+  *tl_vector_add (&self->values, TlCounterValue) = value;
 
   for (guint32 height = 0, count = self->values.len; count % FAN == 0; height++, count /= FAN)
     {
@@ -63,8 +63,8 @@ tl_counter_append (TlCounter *self, TlCounterValue value)
       for (guint32 row = count - FAN; row < count; row++)
         include (&extremes, &view, height, row);
       if (self->levels[height] == NULL)
-        self->levels[height] = g_memdup2 (&TL_COLUMN_INIT (TlExtremes), sizeof (TlColumn));
-      *tl_column_add (self->levels[height], TlExtremes) = extremes;
+        self->levels[height] = g_memdup2 (&TL_VECTOR_INIT (TlExtremes), sizeof (TlVector));
+      *tl_vector_add (self->levels[height], TlExtremes) = extremes;
     }
 }
 
@@ -72,7 +72,7 @@ void
 tl_counter_set (TlCounter *self, TlCounterValue value)
 {
   const TlCounterValue *last =
-      self->values.len > 0 ? tl_column_at (&self->values, self->values.len - 1) : NULL;
+      self->values.len > 0 ? tl_vector_at (&self->values, self->values.len - 1) : NULL;
 
   value.time = last != NULL ? MAX (value.time, last->time) : value.time;
   if (last == NULL || last->integer != value.integer)

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "base/containers/tl-column.h"
+#include "base/containers/tl-vector.h"
 #include "model/tl-time.h"
 
 #define TL_COUNTER_LEVELS 7
@@ -39,8 +39,8 @@ typedef struct
 {
   guint32 name; /* a TlName */
   gboolean is_real;
-  TlColumn values;
-  TlColumn *levels[TL_COUNTER_LEVELS];
+  TlVector values;
+  TlVector *levels[TL_COUNTER_LEVELS];
   TlCounterKind kind;
 } TlCounter;
 
@@ -56,7 +56,7 @@ typedef struct
   guint32 name;
   gboolean is_real;
   TlRows values;
-  TlColumn *const *levels;
+  TlVector *const *levels;
   TlCounterKind kind;
 } TlCounterView;
 

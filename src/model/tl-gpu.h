@@ -13,7 +13,7 @@ typedef enum
   TL_GPU_FILL
 } TlGpuOpKind;
 
-/* Operations ascend by their starts. Each is also a slice in the band of its queue. */
+/* Operations ascend by their starts. Each is also a slice in the custom track of its queue. */
 typedef struct
 {
   TlInstance slice;
@@ -47,10 +47,10 @@ tl_snapshot_get_gpu_op (const TlSnapshot *snapshot, guint32 row)
   return tl_rows_get (snapshot->gpu_ops, TlGpuOp, row);
 }
 
-static inline const TlBand *
+static inline const TlCustomTrack *
 tl_gpu_op_get_queue (const TlGpuOp *op, const TlSnapshot *snapshot)
 {
-  return tl_snapshot_get_band (snapshot, tl_snapshot_get_track (snapshot, op->slice.track));
+  return tl_snapshot_get_custom_track (snapshot, tl_snapshot_get_track (snapshot, op->slice.track));
 }
 
 G_END_DECLS

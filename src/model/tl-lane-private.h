@@ -5,7 +5,7 @@
 /* The upper half of a float: within 2% of a duration, and never less. */
 typedef guint16 TlRoughDuration;
 
-/* At level 0 this stands for a block of slices, and above that for 16 of the level below. */
+/* At level 0 this stands for a leaf of slices, and above that for 16 of the level below. */
 typedef struct
 {
   TlTime end;

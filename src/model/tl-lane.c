@@ -20,20 +20,20 @@ void
 tl_lane_clear (TlLane *self)
 {
   for (guint i = 0; i < TL_LANE_LEVELS; i++)
-    g_clear_pointer (&self->levels[i], tl_column_clear);
-  g_clear_pointer (&self->arguments, tl_column_clear);
+    g_clear_pointer (&self->levels[i], tl_vector_clear);
+  g_clear_pointer (&self->arguments, tl_vector_clear);
 }
 
 static gpointer
-append_row (TlLane *self, TlColumn **column, gsize row_size)
+append_row (TlLane *self, TlVector **column, gsize row_size)
 {
   if (G_UNLIKELY (*column == NULL))
     {
-      *column = tl_arena_new (self->arena, TlColumn, 1);
+      *column = tl_arena_new (self->arena, TlVector, 1);
       (*column)->row_size = row_size;
     }
 
-  return tl_column_append (*column);
+  return tl_vector_append (*column);
 }
 
 void
@@ -41,7 +41,7 @@ tl_lane_store_arguments (TlLane *self)
 {
   Arguments *row = append_row (self, &self->arguments, sizeof *row);
 
-  *row = (Arguments){ self->n_blocks * TL_BLOCK_SIZE + self->n_staged, self->open_arguments };
+  *row = (Arguments){ self->n_leaves * TL_LEAF_SIZE + self->n_staged, self->open_arguments };
   self->open_arguments = 0;
 }
 
@@ -53,18 +53,18 @@ add_summary (TlLane *self, TlLaneSummary summary)
       TlLaneSummary *last = append_row (self, &self->levels[level], sizeof *last);
 
       *last = summary;
-      if (self->levels[level]->len % TL_BLOCK_SIZE != 0)
+      if (self->levels[level]->len % TL_LEAF_SIZE != 0)
         return;
 
       /* Segments are multiples of 16 rows, so siblings are adjacent. */
-      for (const TlLaneSummary *sibling = last - (TL_BLOCK_SIZE - 1); sibling < last; sibling++)
+      for (const TlLaneSummary *sibling = last - (TL_LEAF_SIZE - 1); sibling < last; sibling++)
         if (sibling->longest > summary.longest)
           {
             summary.longest = sibling->longest;
             summary.longest_item = sibling->longest_item;
           }
       summary.span =
-          tl_rough_duration_from (summary.end - tl_lane_summary_get_start (&last[1 - TL_BLOCK_SIZE]));
+          tl_rough_duration_from (summary.end - tl_lane_summary_get_start (&last[1 - TL_LEAF_SIZE]));
     }
 }
 
@@ -73,7 +73,7 @@ tl_lane_seal (TlLane *self)
 {
   add_summary (self, tl_lane_pack_staged (self));
   self->sealed_end = tl_lane_get_end (self);
-  self->n_blocks++;
+  self->n_leaves++;
   self->n_staged = 0;
 }
 
@@ -81,7 +81,7 @@ TlLaneView
 tl_lane_view (const TlLane *self, TlTime now, TlArena *arena)
 {
   TlLaneView view = {
-    .lane = self, .n_blocks = self->n_blocks, .n_tail = self->n_staged + self->is_open, .depth = self->depth
+    .lane = self, .n_leaves = self->n_leaves, .n_tail = self->n_staged + self->is_open, .depth = self->depth
   };
   TlSlice *tail = tl_arena_copy (arena, self->staged, view.n_tail * sizeof *tail);
 
@@ -92,7 +92,7 @@ tl_lane_view (const TlLane *self, TlTime now, TlArena *arena)
       view.open_arguments = self->open_arguments;
     }
   if (self->arguments != NULL)
-    view.arguments = tl_column_get_rows (self->arguments);
+    view.arguments = tl_vector_get_rows (self->arguments);
 
   view.tail = tail;
   return view;
@@ -101,17 +101,17 @@ tl_lane_view (const TlLane *self, TlTime now, TlArena *arena)
 void
 tl_lane_iter_init (TlLaneIter *iter, const TlLaneView *view, guint32 ordinal)
 {
-  guint32 block = ordinal / TL_BLOCK_SIZE;
+  guint32 leaf = ordinal / TL_LEAF_SIZE;
 
   iter->view = view;
   iter->ordinal = ordinal;
 
-  if (block < view->n_blocks)
-    tl_lane_summary_unpack (tl_column_at (view->lane->levels[0], block), iter->block);
+  if (leaf < view->n_leaves)
+    tl_lane_summary_unpack (tl_vector_at (view->lane->levels[0], leaf), iter->leaf);
   else
-    for (guint i = 0; i < TL_BLOCK_SIZE; i++)
-      iter->block[i] = block == view->n_blocks && i < view->n_tail ? view->tail[i]
-                                                                   : (TlSlice){ TL_TIME_MAX, TL_TIME_MAX, 0 };
+    for (guint i = 0; i < TL_LEAF_SIZE; i++)
+      iter->leaf[i] = leaf == view->n_leaves && i < view->n_tail ? view->tail[i]
+                                                                 : (TlSlice){ TL_TIME_MAX, TL_TIME_MAX, 0 };
 }
 
 TlSlice
@@ -137,11 +137,11 @@ tl_lane_view_get_arguments (const TlLaneView *view, guint32 ordinal)
 guint32
 tl_lane_view_seek (const TlLaneView *view, TlTime time)
 {
-  TlRows blocks = { view->n_blocks > 0 ? view->lane->levels[0] : NULL, view->n_blocks };
+  TlRows leaves = { view->n_leaves > 0 ? view->lane->levels[0] : NULL, view->n_leaves };
   TlLaneIter iter;
 
   tl_lane_iter_init (&iter, view,
-                     tl_rows_count_below (blocks, offsetof (TlLaneSummary, end), time) * TL_BLOCK_SIZE);
+                     tl_rows_count_below (leaves, offsetof (TlLaneSummary, end), time) * TL_LEAF_SIZE);
   while (tl_lane_iter_get (&iter)->end < time)
     tl_lane_iter_advance (&iter);
 

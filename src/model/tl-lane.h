@@ -1,16 +1,16 @@
 /* A time-ordered run of slices that do not overlap.
  *
- * Slices are sealed in bit-packed blocks of 16. Each block has a summary, and every 16 summaries have one
+ * Slices are sealed in bit-packed leaves of 16. Each leaf has a summary, and every 16 summaries have one
  * above them, so finding a moment is logarithmic and drawing costs pixels instead of slices. */
 
 #pragma once
 
 #include "base/containers/tl-arena.h"
-#include "base/containers/tl-column.h"
+#include "base/containers/tl-vector.h"
 #include "model/tl-time.h"
 
-#define TL_BLOCK_BITS 4
-#define TL_BLOCK_SIZE (1 << TL_BLOCK_BITS)
+#define TL_LEAF_BITS 4
+#define TL_LEAF_SIZE (1 << TL_LEAF_BITS)
 #define TL_LANE_LEVELS 7
 
 /* Set in a slice's `item` when its real end is unknown. Its `end` is then how far it is drawn. */
@@ -43,12 +43,12 @@ struct _TlLane
   gboolean is_open; /* staged[n_staged] has begun */
   guint32 open_arguments;
   guint32 open_tag; /* the reader's own note on the open slice */
-  TlSlice staged[TL_BLOCK_SIZE];
+  TlSlice staged[TL_LEAF_SIZE];
 
   TlTime sealed_end;
-  guint32 n_blocks;
-  TlColumn *levels[TL_LANE_LEVELS];
-  TlColumn *arguments; /* sparse */
+  guint32 n_leaves;
+  TlVector *levels[TL_LANE_LEVELS];
+  TlVector *arguments; /* sparse */
   TlArena *arena;
   guint8 *room;
   guint32 room_left;
@@ -92,7 +92,7 @@ tl_lane_end (TlLane *self, TlTime time)
 
   if (G_UNLIKELY (self->open_arguments != 0))
     tl_lane_store_arguments (self);
-  if (G_UNLIKELY (++self->n_staged == TL_BLOCK_SIZE))
+  if (G_UNLIKELY (++self->n_staged == TL_LEAF_SIZE))
     tl_lane_seal (self);
 }
 
@@ -109,7 +109,7 @@ tl_lane_append (TlLane *self, TlTime start, TlTime end, guint32 item)
 typedef struct
 {
   const TlLane *lane;
-  guint32 n_blocks;
+  guint32 n_leaves;
   guint32 n_tail;
   const TlSlice *tail; /* what was not sealed yet */
   TlRows arguments;
@@ -123,7 +123,7 @@ TlLaneView tl_lane_view (const TlLane *self, TlTime now, TlArena *arena);
 static inline guint32
 tl_lane_view_get_size (const TlLaneView *view)
 {
-  return view->n_blocks * TL_BLOCK_SIZE + view->n_tail;
+  return view->n_leaves * TL_LEAF_SIZE + view->n_tail;
 }
 
 TlSlice tl_lane_view_get (const TlLaneView *view, guint32 ordinal);
@@ -139,7 +139,7 @@ typedef struct
 {
   const TlLaneView *view;
   guint32 ordinal;
-  TlSlice block[TL_BLOCK_SIZE];
+  TlSlice leaf[TL_LEAF_SIZE];
 } TlLaneIter;
 
 void tl_lane_iter_init (TlLaneIter *iter, const TlLaneView *view, guint32 ordinal);
@@ -147,12 +147,12 @@ void tl_lane_iter_init (TlLaneIter *iter, const TlLaneView *view, guint32 ordina
 static inline const TlSlice *
 tl_lane_iter_get (const TlLaneIter *iter)
 {
-  return &iter->block[iter->ordinal % TL_BLOCK_SIZE];
+  return &iter->leaf[iter->ordinal % TL_LEAF_SIZE];
 }
 
 static inline void
 tl_lane_iter_advance (TlLaneIter *iter)
 {
-  if (G_UNLIKELY (++iter->ordinal % TL_BLOCK_SIZE == 0))
+  if (G_UNLIKELY (++iter->ordinal % TL_LEAF_SIZE == 0))
     tl_lane_iter_init (iter, iter->view, iter->ordinal);
 }

@@ -5,9 +5,9 @@ G_STATIC_ASSERT (sizeof (TlBlock) == 40);
 TlTime
 tl_trace_get_memory_time (const TlTrace *trace)
 {
-  const TlColumn *clock = &trace->memory_clock;
+  const TlVector *clock = &trace->memory_clock;
 
-  return clock->len > 0 ? tl_column_row (clock, TlMemoryTick, clock->len - 1)->time : trace->origin;
+  return clock->len > 0 ? tl_vector_row (clock, TlMemoryTick, clock->len - 1)->time : trace->origin;
 }
 
 TlTime

@@ -5,7 +5,7 @@
 guint32
 tl_trace_add_record (TlTrace *trace)
 {
-  tl_column_append (&trace->records);
+  tl_vector_append (&trace->records);
   return trace->records.len - 1;
 }
 
@@ -30,19 +30,19 @@ tl_trace_set_record (TlTrace *trace, guint32 id, const char *summary, const TlFi
 
   record->summary = summary;
   fill_record (record, fields, n_fields);
-  *tl_column_row (&trace->records, TlRecordCell, id) = record;
+  *tl_vector_row (&trace->records, TlRecordCell, id) = record;
 }
 
 const TlRecord *
 tl_trace_get_record (const TlTrace *trace, guint32 id)
 {
-  return *tl_column_row (&trace->records, TlRecordCell, id);
+  return *tl_vector_row (&trace->records, TlRecordCell, id);
 }
 
 guint32
 tl_trace_add_metadata_type (TlTrace *trace, const char *name, const TlFieldSpec *fields, guint n_fields)
 {
-  *tl_column_add (&trace->metadata_types, TlMetadataType) =
+  *tl_vector_add (&trace->metadata_types, TlMetadataType) =
       (TlMetadataType){ name, n_fields, tl_arena_copy (&trace->arena, fields, n_fields * sizeof *fields) };
   return trace->metadata_types.len - 1;
 }

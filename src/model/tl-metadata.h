@@ -65,7 +65,7 @@ tl_trace_get_metadata_value (const TlTrace *trace, guint32 value)
 static inline const TlMetadataType *
 tl_trace_get_metadata_type (const TlTrace *trace, guint32 type)
 {
-  return tl_column_at (&trace->metadata_types, type);
+  return tl_vector_at (&trace->metadata_types, type);
 }
 
 /* The values on a stack, outermost first. Free with g_free(). */

@@ -22,7 +22,7 @@ TlSample *
 tl_trace_add_sample (TlTrace *trace, const TlSampleContext *context, TlTime time, guint64 weight)
 {
   TlLane *lane = get_lane (trace, context->thread);
-  TlSample *sample = tl_column_append (&trace->samples);
+  TlSample *sample = tl_vector_append (&trace->samples);
 
   *sample = (TlSample){ lane != NULL ? MAX (time, tl_lane_get_end (lane)) : time, weight,
                         .context = tl_pool_add (&trace->sample_contexts, context, sizeof *context) };
@@ -45,7 +45,7 @@ tl_trace_set_lost_samples (TlTrace *trace, guint64 count)
 guint32
 tl_trace_join_stacks (TlTrace *trace, guint32 callers, guint32 inner)
 {
-  const TlStackNode *node = tl_column_at (&trace->stack_nodes, inner);
+  const TlStackNode *node = tl_vector_at (&trace->stack_nodes, inner);
 
   if (inner == 0)
     return callers;

@@ -13,7 +13,7 @@ view_tracks (TlSnapshot *self)
       g_array_append_val (self->tracks, view);
       if (view.kind == TL_TRACK_THREAD)
         self->thread_tracks[view.owner].scopes = i + 1;
-      else if (view.kind == TL_TRACK_BAND && tl_snapshot_get_track_thread (self, &view) != TL_ANY_THREAD)
+      else if (view.kind == TL_TRACK_CUSTOM && tl_snapshot_get_track_thread (self, &view) != TL_ANY_THREAD)
         self->thread_tracks[tl_snapshot_get_track_thread (self, &view)].overlapping = i + 1;
       else if (view.kind == TL_TRACK_SAMPLES)
         self->thread_tracks[view.owner].samples = i + 1;
@@ -65,22 +65,22 @@ tl_snapshot_new (TlTrace *trace)
   view_counters (self);
 
   for (guint kind = 0; kind < TL_N_FRAME_KINDS; kind++)
-    self->frames[kind] = tl_column_get_rows (&trace->frames[kind]);
-  self->marks = tl_column_get_rows (&trace->marks);
-  self->logs = tl_column_get_rows (&trace->logs);
-  self->metadata_types = tl_column_get_rows (&trace->metadata_types);
-  self->file_ops = tl_column_get_rows (&trace->file_ops);
-  self->gpu_ops = tl_column_get_rows (&trace->gpu_ops);
-  self->links = tl_column_get_rows (&trace->links);
-  self->blocks = tl_column_get_rows (&trace->blocks);
-  self->memory_clock = tl_column_get_rows (&trace->memory_clock);
-  self->swaps = tl_column_get_rows (&trace->swaps);
-  self->samples = tl_column_get_rows (&trace->samples);
-  self->stack_copies = tl_column_get_rows (&trace->stack_copies);
-  self->modules = tl_column_get_rows (&trace->modules);
-  self->addresses = tl_column_get_rows (&trace->addresses);
-  self->stack_nodes = tl_column_get_rows (&trace->stack_nodes);
-  self->callstacks = tl_column_get_rows (&trace->callstacks);
+    self->frames[kind] = tl_vector_get_rows (&trace->frames[kind]);
+  self->marks = tl_vector_get_rows (&trace->marks);
+  self->logs = tl_vector_get_rows (&trace->logs);
+  self->metadata_types = tl_vector_get_rows (&trace->metadata_types);
+  self->file_ops = tl_vector_get_rows (&trace->file_ops);
+  self->gpu_ops = tl_vector_get_rows (&trace->gpu_ops);
+  self->links = tl_vector_get_rows (&trace->links);
+  self->blocks = tl_vector_get_rows (&trace->blocks);
+  self->memory_clock = tl_vector_get_rows (&trace->memory_clock);
+  self->swaps = tl_vector_get_rows (&trace->swaps);
+  self->samples = tl_vector_get_rows (&trace->samples);
+  self->stack_copies = tl_vector_get_rows (&trace->stack_copies);
+  self->modules = tl_vector_get_rows (&trace->modules);
+  self->addresses = tl_vector_get_rows (&trace->addresses);
+  self->stack_nodes = tl_vector_get_rows (&trace->stack_nodes);
+  self->callstacks = tl_vector_get_rows (&trace->callstacks);
 
   for (guint i = 0; i < self->event_counts->len; i++)
     self->n_events += g_array_index (self->event_counts, TlEventCount, i).count;
@@ -159,9 +159,9 @@ tl_snapshot_get_track_name (const TlSnapshot *self, const TlTrackView *track)
 {
   guint32 thread = tl_snapshot_get_track_thread (self, track);
 
-  return thread != TL_ANY_THREAD        ? tl_snapshot_get_thread (self, thread)->name
-         : track->kind == TL_TRACK_BAND ? tl_snapshot_get_band (self, track)->name
-                                        : "Regions";
+  return thread != TL_ANY_THREAD          ? tl_snapshot_get_thread (self, thread)->name
+         : track->kind == TL_TRACK_CUSTOM ? tl_snapshot_get_custom_track (self, track)->name
+                                          : "Regions";
 }
 
 int

@@ -13,7 +13,7 @@ typedef struct
   guint32 files;
   guint32 gaps;
   guint32 samples;
-  guint32 overlapping; /* the band of scopes that do not nest */
+  guint32 overlapping; /* the custom track of scopes that do not nest */
 } TlThreadTracks;
 
 typedef struct
@@ -84,20 +84,20 @@ tl_snapshot_get_track (const TlSnapshot *self, guint track)
   return &g_array_index (self->tracks, TlTrackView, track);
 }
 
-/* For a TL_TRACK_BAND. */
-static inline const TlBand *
-tl_snapshot_get_band (const TlSnapshot *self, const TlTrackView *track)
+/* For a TL_TRACK_CUSTOM. */
+static inline const TlCustomTrack *
+tl_snapshot_get_custom_track (const TlSnapshot *self, const TlTrackView *track)
 {
-  return tl_column_at (&self->trace->bands, track->owner);
+  return tl_vector_at (&self->trace->custom_tracks, track->owner);
 }
 
 /* The thread whose slices a track with labels has, or TL_ANY_THREAD. */
 static inline guint32
 tl_snapshot_get_track_thread (const TlSnapshot *self, const TlTrackView *track)
 {
-  return track->kind == TL_TRACK_THREAD ? track->owner
-         : track->kind == TL_TRACK_BAND ? tl_snapshot_get_band (self, track)->thread
-                                        : TL_ANY_THREAD;
+  return track->kind == TL_TRACK_THREAD   ? track->owner
+         : track->kind == TL_TRACK_CUSTOM ? tl_snapshot_get_custom_track (self, track)->thread
+                                          : TL_ANY_THREAD;
 }
 
 /* The track of a thread's scopes, or NULL. */

@@ -62,12 +62,12 @@ static void
 add_summaries (Sampler *self, guint level, guint32 first, guint n_summaries)
 {
   /* Segments are multiples of 16 rows, so siblings are adjacent. */
-  const TlLaneSummary *summary = tl_column_at (self->lane->levels[level], first);
+  const TlLaneSummary *summary = tl_vector_at (self->lane->levels[level], first);
 
   for (guint i = 0; i < n_summaries; i++, summary++)
     {
       TlTime start = tl_lane_summary_get_start (summary);
-      TlSlice slices[TL_BLOCK_SIZE];
+      TlSlice slices[TL_LEAF_SIZE];
 
       if (start >= self->range.to)
         break;
@@ -78,11 +78,11 @@ add_summaries (Sampler *self, guint level, guint32 first, guint n_summaries)
         add_stripe (self, start, summary->end, summary->longest_item,
                     tl_rough_duration_get (summary->longest), TRUE);
       else if (level > 0)
-        add_summaries (self, level - 1, (first + i) * TL_BLOCK_SIZE, TL_BLOCK_SIZE);
+        add_summaries (self, level - 1, (first + i) * TL_LEAF_SIZE, TL_LEAF_SIZE);
       else
         {
           tl_lane_summary_unpack (summary, slices);
-          add_slices (self, slices, TL_BLOCK_SIZE);
+          add_slices (self, slices, TL_LEAF_SIZE);
         }
     }
 }
@@ -97,10 +97,10 @@ tl_lane_view_get_stripes (const TlLaneView *view, TlRange range, int n_pixels, T
   /* At each level, the last few summaries have no parent yet. */
   for (int level = TL_LANE_LEVELS - 1; level >= 0; level--)
     {
-      guint32 count = view->n_blocks >> (level * TL_BLOCK_BITS);
+      guint32 count = view->n_leaves >> (level * TL_LEAF_BITS);
 
-      if (count % TL_BLOCK_SIZE > 0)
-        add_summaries (&self, level, count - count % TL_BLOCK_SIZE, count % TL_BLOCK_SIZE);
+      if (count % TL_LEAF_SIZE > 0)
+        add_summaries (&self, level, count - count % TL_LEAF_SIZE, count % TL_LEAF_SIZE);
     }
 
   add_slices (&self, view->tail, view->n_tail);

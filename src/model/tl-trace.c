@@ -2,12 +2,12 @@
 
 #include <glib/gi18n.h>
 
+#include "model/tl-address-space.h"
 #include "model/tl-files.h"
 #include "model/tl-gpu.h"
 #include "model/tl-memory.h"
 #include "model/tl-metadata.h"
 #include "model/tl-samples.h"
-#include "model/tl-space.h"
 
 typedef const char *_Atomic NameCell;
 typedef const TlLabel *_Atomic LabelCell;
@@ -42,36 +42,36 @@ tl_trace_new (void)
   self->tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_track_free);
   self->counters = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_counter_free);
 
-  self->names = TL_COLUMN_INIT (NameCell);
-  self->labels = TL_COLUMN_INIT (LabelCell);
+  self->names = TL_VECTOR_INIT (NameCell);
+  self->labels = TL_VECTOR_INIT (LabelCell);
   for (guint kind = 0; kind < TL_N_FRAME_KINDS; kind++)
-    self->frames[kind] = TL_COLUMN_INIT (TlFrame);
-  self->marks = TL_COLUMN_INIT (TlMark);
-  self->logs = TL_COLUMN_INIT (TlLog);
-  self->bands = TL_COLUMN_INIT (TlBand);
-  self->argument_words = TL_COLUMN_INIT (guint32);
-  self->gpu_ops = TL_COLUMN_INIT (TlGpuOp);
-  self->links = TL_COLUMN_INIT (TlLink);
-  self->records = TL_COLUMN_INIT (TlRecordCell);
-  self->metadata_types = TL_COLUMN_INIT (TlMetadataType);
-  self->file_ops = TL_COLUMN_INIT (TlFileOp);
-  self->blocks = TL_COLUMN_INIT (TlBlock);
-  self->memory_clock = TL_COLUMN_INIT (TlMemoryTick);
-  self->swaps = TL_COLUMN_INIT (TlSwap);
-  self->samples = TL_COLUMN_INIT (TlSample);
-  self->stack_copies = TL_COLUMN_INIT (TlStackCopy);
-  self->mappings = TL_COLUMN_INIT (TlMapping);
-  self->modules = TL_COLUMN_INIT (TlModule);
-  self->addresses = TL_COLUMN_INIT (TlAddress);
-  self->stack_nodes = TL_COLUMN_INIT (TlStackNode);
-  self->callstacks = TL_COLUMN_INIT (TlCallstack);
+    self->frames[kind] = TL_VECTOR_INIT (TlFrame);
+  self->marks = TL_VECTOR_INIT (TlMark);
+  self->logs = TL_VECTOR_INIT (TlLog);
+  self->custom_tracks = TL_VECTOR_INIT (TlCustomTrack);
+  self->argument_words = TL_VECTOR_INIT (guint32);
+  self->gpu_ops = TL_VECTOR_INIT (TlGpuOp);
+  self->links = TL_VECTOR_INIT (TlLink);
+  self->records = TL_VECTOR_INIT (TlRecordCell);
+  self->metadata_types = TL_VECTOR_INIT (TlMetadataType);
+  self->file_ops = TL_VECTOR_INIT (TlFileOp);
+  self->blocks = TL_VECTOR_INIT (TlBlock);
+  self->memory_clock = TL_VECTOR_INIT (TlMemoryTick);
+  self->swaps = TL_VECTOR_INIT (TlSwap);
+  self->samples = TL_VECTOR_INIT (TlSample);
+  self->stack_copies = TL_VECTOR_INIT (TlStackCopy);
+  self->mappings = TL_VECTOR_INIT (TlMapping);
+  self->modules = TL_VECTOR_INIT (TlModule);
+  self->addresses = TL_VECTOR_INIT (TlAddress);
+  self->stack_nodes = TL_VECTOR_INIT (TlStackNode);
+  self->callstacks = TL_VECTOR_INIT (TlCallstack);
 
   /* In these, id 0 means none. */
-  tl_column_append (&self->names);
-  tl_column_append (&self->records);
-  tl_column_append (&self->mappings);
-  tl_column_append (&self->stack_nodes);
-  tl_column_append (&self->callstacks);
+  tl_vector_append (&self->names);
+  tl_vector_append (&self->records);
+  tl_vector_append (&self->mappings);
+  tl_vector_append (&self->stack_nodes);
+  tl_vector_append (&self->callstacks);
 
   return self;
 }
@@ -80,14 +80,14 @@ static void
 trace_clear (gpointer data)
 {
   TlTrace *self = data;
-  TlColumn *columns[] = { &self->names,
+  TlVector *columns[] = { &self->names,
                           &self->labels,
                           &self->frames[TL_FRAME_GAME],
                           &self->frames[TL_FRAME_RENDERING],
                           &self->marks,
                           &self->logs,
                           &self->records,
-                          &self->bands,
+                          &self->custom_tracks,
                           &self->argument_words,
                           &self->gpu_ops,
                           &self->links,
@@ -105,7 +105,7 @@ trace_clear (gpointer data)
                           &self->callstacks };
 
   for (gsize i = 0; i < G_N_ELEMENTS (columns); i++)
-    tl_column_clear (columns[i]);
+    tl_vector_clear (columns[i]);
 
   g_datalist_clear (&self->caches);
 
@@ -123,7 +123,7 @@ trace_clear (gpointer data)
   tl_pool_clear (&self->sample_contexts);
   g_array_unref (self->sample_events);
   g_ptr_array_unref (self->sample_lanes);
-  g_clear_pointer (&self->space_index, tl_space_index_free);
+  g_clear_pointer (&self->space_index, tl_address_space_index_free);
   tl_id_map_clear (&self->stack_nodes_by_key);
   tl_id_map_clear (&self->callstacks_by_node);
   g_mutex_clear (&self->symbols_lock);
@@ -177,26 +177,26 @@ tl_trace_set_property (TlTrace *self, TlField property)
 TlName
 tl_trace_add_name (TlTrace *self, const char *text)
 {
-  atomic_init (tl_column_add (&self->names, NameCell), text);
+  atomic_init (tl_vector_add (&self->names, NameCell), text);
   return self->names.len - 1;
 }
 
 void
 tl_trace_set_name (TlTrace *self, TlName name, const char *text)
 {
-  *tl_column_row (&self->names, NameCell, name) = text;
+  *tl_vector_row (&self->names, NameCell, name) = text;
 }
 
 const char *
 tl_trace_get_name (const TlTrace *self, TlName name)
 {
-  return *tl_column_row (&self->names, NameCell, name);
+  return *tl_vector_row (&self->names, NameCell, name);
 }
 
 guint32
 tl_trace_add_label (TlTrace *self, const TlLabel *label)
 {
-  tl_column_append (&self->labels);
+  tl_vector_append (&self->labels);
   tl_trace_set_label (self, self->labels.len - 1, label);
   return self->labels.len - 1;
 }
@@ -204,14 +204,14 @@ tl_trace_add_label (TlTrace *self, const TlLabel *label)
 void
 tl_trace_set_label (TlTrace *self, guint32 id, const TlLabel *label)
 {
-  *tl_column_row (&self->labels, LabelCell, id) = tl_arena_copy (&self->arena, label, sizeof *label);
+  *tl_vector_row (&self->labels, LabelCell, id) = tl_arena_copy (&self->arena, label, sizeof *label);
 }
 
 /* Whichever thread first sees that the address has a new symbol, or has lost it, renames the label. */
 static const TlLabel *
 follow_symbol (TlTrace *self, LabelCell *cell, const TlLabel *label)
 {
-  const TlSymbol *symbol = tl_address_get_symbol (tl_column_at (&self->addresses, label->address - 1));
+  const TlSymbol *symbol = tl_address_get_symbol (tl_vector_at (&self->addresses, label->address - 1));
   const TlSourceFrame *frame = symbol != NULL ? &symbol->frames[symbol->n_frames - 1] : NULL;
   const TlLabel *original = label->original != NULL ? label->original : label;
   TlLabel *renamed;
@@ -240,7 +240,7 @@ follow_symbol (TlTrace *self, LabelCell *cell, const TlLabel *label)
 const TlLabel *
 tl_trace_get_label (const TlTrace *self, guint32 id)
 {
-  LabelCell *cell = tl_column_at (&self->labels, id);
+  LabelCell *cell = tl_vector_at (&self->labels, id);
   const TlLabel *label = *cell;
 
   return G_LIKELY (label->address == 0) ? label : follow_symbol ((TlTrace *) self, cell, label);

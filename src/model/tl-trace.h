@@ -15,7 +15,7 @@
 #include "model/tl-lane.h"
 
 typedef struct _TlTrack TlTrack;
-typedef struct _TlSpaceIndex TlSpaceIndex;
+typedef struct _TlAddressSpaceIndex TlAddressSpaceIndex;
 
 #define TL_MAX_THREADS 65535
 
@@ -181,59 +181,59 @@ typedef struct
 
   TlArena arena;
   TlPool strings;
-  TlColumn names;
-  TlColumn labels;
+  TlVector names;
+  TlVector labels;
   GArray *properties;
   GArray *event_counts;
   GArray *threads;
   GPtrArray *tracks;
-  TlColumn bands;
+  TlVector custom_tracks;
   guint n_lanes;
   GPtrArray *counters;
-  TlColumn frames[TL_N_FRAME_KINDS];
-  TlColumn marks;
-  TlColumn logs;
+  TlVector frames[TL_N_FRAME_KINDS];
+  TlVector marks;
+  TlVector logs;
 
   /* tl-metadata.h */
-  TlColumn records;
-  TlColumn metadata_types;
+  TlVector records;
+  TlVector metadata_types;
   TlPool metadata_values;
   TlPool metadata_stacks;
 
   /* tl-arguments.h */
-  TlColumn argument_words;
+  TlVector argument_words;
   TlPool argument_texts;
 
   /* tl-gpu.h */
-  TlColumn gpu_ops;
-  TlColumn links;
+  TlVector gpu_ops;
+  TlVector links;
 
   /* tl-files.h */
-  TlColumn file_ops;
+  TlVector file_ops;
 
   /* tl-memory.h */
-  TlColumn blocks;
-  TlColumn memory_clock;
+  TlVector blocks;
+  TlVector memory_clock;
   TlPool block_contexts;
   guint32 n_memory_events;
-  TlColumn swaps;
+  TlVector swaps;
 
   /* tl-samples.h */
-  TlColumn samples;
-  TlColumn stack_copies;
+  TlVector samples;
+  TlVector stack_copies;
   TlPool sample_contexts;
   GArray *sample_events;
   GPtrArray *sample_lanes; /* by thread */
 
-  /* tl-space.h */
-  TlColumn mappings;
-  TlSpaceIndex *space_index;
+  /* tl-address-space.h */
+  TlVector mappings;
+  TlAddressSpaceIndex *space_index;
 
   /* tl-code.h */
-  TlColumn modules;
-  TlColumn addresses;
-  TlColumn stack_nodes;
-  TlColumn callstacks;
+  TlVector modules;
+  TlVector addresses;
+  TlVector stack_nodes;
+  TlVector callstacks;
   TlIdMap stack_nodes_by_key;
   TlIdMap callstacks_by_node;
   GMutex symbols_lock;

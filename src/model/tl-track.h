@@ -19,7 +19,7 @@ typedef enum
   TL_TRACK_FILES,   /* packed: items are file operations */
   TL_TRACK_GAPS,    /* packed: where records were lost */
   TL_TRACK_SAMPLES, /* one lane of moments: items are samples */
-  TL_TRACK_BAND,    /* packed trees: items are labels */
+  TL_TRACK_CUSTOM,  /* packed trees: items are labels */
 } TlTrackKind;
 
 /* The owner of gaps that are not known to be one thread's. */
@@ -28,7 +28,7 @@ typedef enum
 #define TL_NO_TRACK G_MAXUINT32
 #define TL_UNKNOWN_ID G_MAXUINT64
 
-/* The owner of a TL_TRACK_BAND: a GPU's queue, work that is no one thread's, or what does not nest in a
+/* The owner of a TL_TRACK_CUSTOM: a GPU's queue, work that is no one thread's, or what does not nest in a
  * thread. */
 typedef struct
 {
@@ -41,7 +41,7 @@ typedef struct
   guint64 process;         /* these are a queue's, and may be TL_UNKNOWN_ID */
   guint64 device;
   guint64 queue;
-} TlBand;
+} TlCustomTrack;
 
 /* A slice as a scan meets it, without its place in a lane. */
 typedef struct
@@ -61,7 +61,7 @@ struct _TlTrack
 {
   TlTrace *trace;
   TlTrackKind kind;
-  guint32 owner;    /* the thread; for frames, the TlFrameKind; for a band, its row */
+  guint32 owner;    /* the thread; for frames, the TlFrameKind; for a custom track, its row */
   GPtrArray *lanes; /* without those that hang `below` one of these */
   guint depth;
   guint next_probe; /* where the search for a free lane goes on, in a track with very many */
@@ -138,7 +138,7 @@ TlTrackView tl_track_view (const TlTrack *self, TlTime now, TlArena *arena);
 static inline gboolean
 tl_track_kind_has_labels (TlTrackKind kind)
 {
-  return kind == TL_TRACK_THREAD || kind == TL_TRACK_REGIONS || kind == TL_TRACK_BAND;
+  return kind == TL_TRACK_THREAD || kind == TL_TRACK_REGIONS || kind == TL_TRACK_CUSTOM;
 }
 
 static inline gboolean

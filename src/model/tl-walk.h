@@ -35,7 +35,7 @@ tl_walk_enter_next_lanes (TlWalk *walk)
       has_lane = tl_track_view_has_lane_below (walk->track, walk->next_lane++);
     }
   level->iter.ordinal = 0;
-  level->iter.block[0] = (TlSlice){ TL_TIME_MAX, TL_TIME_MAX, 0 };
+  level->iter.leaf[0] = (TlSlice){ TL_TIME_MAX, TL_TIME_MAX, 0 };
 }
 
 static inline TlWalk

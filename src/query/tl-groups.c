@@ -13,7 +13,7 @@ tl_groups_init (TlGroups *self, TlTable *table)
 void
 tl_groups_clear (TlGroups *self)
 {
-  tl_column_clear (&self->items);
+  tl_vector_clear (&self->items);
   tl_id_map_clear (&self->children);
 }
 
@@ -26,8 +26,8 @@ tl_groups_enter (TlGroups *self, gpointer parent, guint32 name)
   TlGroup *group;
 
   if (number != 0)
-    return tl_column_at (&self->items, number - 1);
-  group = tl_column_append (&self->items);
+    return tl_vector_at (&self->items, number - 1);
+  group = tl_vector_append (&self->items);
   *group = (TlGroup){ tl_table_get_string (self->table, name),
                       parent != NULL ? above->depth + 1 : 0,
                       self->items.len,
@@ -44,7 +44,7 @@ tl_groups_finish (TlGroups *self)
 {
   for (const TlGroup *group = self->root.first_child; group != NULL;)
     {
-      memcpy (tl_column_append (&self->table->items), group, self->items.row_size);
+      memcpy (tl_vector_append (&self->table->items), group, self->items.row_size);
       self->table->is_nested |= group->depth > 0;
       if (group->first_child != NULL)
         {

@@ -24,7 +24,7 @@ struct _TlGroup
 typedef struct
 {
   TlTable *table;
-  TlColumn items;
+  TlVector items;
   TlIdMap children;
   TlGroup root;
 } TlGroups;

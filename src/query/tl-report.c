@@ -6,7 +6,7 @@
 #include "base/system/tl-pages.h"
 #include "base/text/tl-error.h"
 #include "base/text/tl-pattern.h"
-#include "query/tl-moment.h"
+#include "query/tl-query-time.h"
 
 gboolean
 tl_report_takes (const TlReport *self, TlOption option)
@@ -152,15 +152,15 @@ tl_run_takes_track (const TlRun *run, const TlTrackView *track)
 void
 tl_run_sort_by_time (TlRun *run, TlTime (*get_time) (const TlSnapshot *snapshot, gconstpointer item))
 {
-  g_auto (TlColumn) unsorted = run->table->items;
+  g_auto (TlVector) unsorted = run->table->items;
   tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, unsorted.len);
 
   for (guint32 i = 0; i < unsorted.len; i++)
     order[i] =
-        (TlSortItem){ tl_sort_key_from_int (get_time (run->snapshot, tl_column_at (&unsorted, i))), i };
+        (TlSortItem){ tl_sort_key_from_int (get_time (run->snapshot, tl_vector_at (&unsorted, i))), i };
   tl_sort (order, unsorted.len);
 
-  run->table->items = (TlColumn){ .row_size = unsorted.row_size };
+  run->table->items = (TlVector){ .row_size = unsorted.row_size };
   for (guint32 i = 0; i < unsorted.len; i++)
-    memcpy (tl_column_append (&run->table->items), tl_column_at (&unsorted, order[i].row), unsorted.row_size);
+    memcpy (tl_vector_append (&run->table->items), tl_vector_at (&unsorted, order[i].row), unsorted.row_size);
 }

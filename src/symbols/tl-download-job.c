@@ -14,9 +14,9 @@
 void
 tl_download_job_free (TlDownloadJob *self)
 {
-  tl_symbol_query_free (self->query);
+  tl_symbol_request_free (self->query);
   g_free (self->pdb_name);
-  g_clear_pointer (&self->finding, tl_finding_free);
+  g_clear_pointer (&self->searched, tl_search_result_free);
   g_free (self);
 }
 
@@ -77,18 +77,18 @@ verify (TlDownloadJob *self, const char *file, char **reason, GCancellable *canc
 {
   g_autoptr (TlWorker) worker = tl_worker_new ();
   g_autoptr (TlSearchPaths) paths = tl_search_paths_new ();
-  g_autoptr (TlFinding) finding = NULL;
-  TlSymbolQuery query = *self->query;
+  g_autoptr (TlSearchResult) searched = NULL;
+  TlSymbolRequest query = *self->query;
   const TlAttempt *attempt;
 
   tl_search_paths_add (paths, &(TlSearchPath){ (char *) file, .module = query.name });
   query.paths = paths;
   query.flags = TL_QUERY_ONLY_LOCATE | (query.flags & TL_QUERY_UNWIND);
-  finding = tl_worker_locate (worker, &query, cancellable, NULL);
-  if (finding == NULL || finding->attempts->len == 0)
+  searched = tl_worker_locate (worker, &query, cancellable, NULL);
+  if (searched == NULL || searched->attempts->len == 0)
     return TL_ATTEMPT_UNREADABLE;
 
-  attempt = &g_array_index (finding->attempts, TlAttempt, 0);
+  attempt = &g_array_index (searched->attempts, TlAttempt, 0);
   *reason = g_strdup (attempt->detail);
   return attempt->outcome;
 }
@@ -127,8 +127,8 @@ ask_server (TlDownloadJob *self, const TlSearchPath *server, GStrv pairs, GCance
 {
   if (server->flags & TL_PATH_STALLED)
     {
-      tl_finding_add (self->finding, server->location, server->location, TL_ATTEMPT_TIMED_OUT,
-                      _ ("it does not answer"));
+      tl_search_result_add (self->searched, server->location, server->location, TL_ATTEMPT_TIMED_OUT,
+                            _ ("it does not answer"));
       return;
     }
 
@@ -140,7 +140,7 @@ ask_server (TlDownloadJob *self, const TlSearchPath *server, GStrv pairs, GCance
       g_autofree char *reason = NULL;
       TlAttemptOutcome outcome = download (self, url, pairs[i + 1], &reason, cancellable);
 
-      tl_finding_add (self->finding, url, server->location, outcome, reason);
+      tl_search_result_add (self->searched, url, server->location, outcome, reason);
       self->succeeded = outcome == TL_ATTEMPT_USED;
       if (outcome == TL_ATTEMPT_TIMED_OUT || self->is_server_down)
         return;
@@ -153,7 +153,7 @@ tl_download_job_run (TlDownloadJob *self, GCancellable *cancellable)
   g_auto (GStrv) pairs =
       tl_wanted_list_downloads (&(TlWanted){ self->query, self->query->identity, self->pdb_name });
 
-  self->finding = tl_finding_new ();
+  self->searched = tl_search_result_new ();
   for (guint i = 0; i < self->query->paths->len && !self->succeeded; i++)
     ask_server (self, tl_search_paths_get (self->query->paths, i), pairs, cancellable);
 }

@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  TlSymbolQuery *query; /* its paths are the servers */
+  TlSymbolRequest *query; /* its paths are the servers */
   char *pdb_name;
   gboolean is_companion; /* the file is not a symbol source by itself */
 
@@ -17,7 +17,7 @@ typedef struct
   _Atomic guint64 received;
   _Atomic guint64 total;
 
-  TlFinding *finding;
+  TlSearchResult *searched;
   gboolean succeeded;
   gboolean is_server_down; /* the one being asked, so its other paths are not tried */
 } TlDownloadJob;

@@ -188,7 +188,7 @@ add_recorded_paths (GStrvBuilder *list, const Names *names, const char *recorded
 }
 
 static void
-add_unreal_paths (GStrvBuilder *list, const Names *names, const TlSymbolQuery *query)
+add_unreal_paths (GStrvBuilder *list, const Names *names, const TlSymbolRequest *query)
 {
   const char *projects[] = { is_component (query->application) ? query->application : "Engine", "Engine",
                              "" };

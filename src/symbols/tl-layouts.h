@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 /* A module, with what has been learned from its binary. Any member but `query` may be NULL. */
 typedef struct
 {
-  const TlSymbolQuery *query;
+  const TlSymbolRequest *query;
   const char *identity;
   const char *link;
 } TlWanted;

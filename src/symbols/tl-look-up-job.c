@@ -9,10 +9,10 @@ void
 tl_look_up_job_free (TlLookUpJob *self)
 {
   tl_snapshot_unref (self->snapshot);
-  tl_symbol_query_free (self->query);
+  tl_symbol_request_free (self->query);
   g_array_unref (self->addresses);
   g_clear_pointer (&self->worker, tl_worker_free);
-  g_clear_pointer (&self->finding, tl_finding_free);
+  g_clear_pointer (&self->searched, tl_search_result_free);
   g_free (self->gaps);
   g_free (self);
 }
@@ -20,19 +20,19 @@ tl_look_up_job_free (TlLookUpJob *self)
 static TlAddress *
 get_address (const TlLookUpJob *self, guint32 row)
 {
-  return tl_column_at (self->snapshot->addresses.column, row);
+  return tl_vector_at (self->snapshot->addresses.column, row);
 }
 
 static void
 blame_file (TlLookUpJob *self, TlAttemptOutcome outcome, const char *reason, TlDetail what_remains)
 {
-  TlAttempt *used = (TlAttempt *) tl_finding_get_attempt (self->finding, TL_ATTEMPT_USED);
+  TlAttempt *used = (TlAttempt *) tl_search_result_get_attempt (self->searched, TL_ATTEMPT_USED);
 
   if (used != NULL)
-    *used = (TlAttempt){ used->path, used->root, tl_finding_keep (self->finding, reason), outcome };
+    *used = (TlAttempt){ used->path, used->root, tl_search_result_keep (self->searched, reason), outcome };
   else
-    tl_finding_add (self->finding, self->query->name, NULL, outcome, reason);
-  self->finding->detail = what_remains;
+    tl_search_result_add (self->searched, self->query->name, NULL, outcome, reason);
+  self->searched->detail = what_remains;
 }
 
 static gboolean
@@ -45,7 +45,7 @@ look_up (TlLookUpJob *self, GCancellable *cancellable, GError **error)
   gboolean is_damaged = FALSE, has_lines = FALSE;
   guint64 image_size = self->query->flags & (TL_QUERY_VIRTUAL | TL_QUERY_FILE_OFFSETS | TL_QUERY_ABSOLUTE)
                            ? 0
-                           : self->finding->image_size;
+                           : self->searched->image_size;
 
   for (guint i = 0; i < n_addresses; i++)
     {
@@ -68,7 +68,7 @@ look_up (TlLookUpJob *self, GCancellable *cancellable, GError **error)
       get_address (self, order[i].row)->symbol = symbols[i];
     }
 
-  if (is_damaged && !has_lines && self->finding->detail == TL_DETAIL_LINES)
+  if (is_damaged && !has_lines && self->searched->detail == TL_DETAIL_LINES)
     {
       blame_file (self, TL_ATTEMPT_UNREADABLE, _ ("its debug data is damaged"), TL_DETAIL_NAMES);
       g_clear_pointer (&self->gaps, g_free);
@@ -80,11 +80,11 @@ static void
 note_failure (TlLookUpJob *self, const GError *error)
 {
   g_clear_pointer (&self->worker, tl_worker_free);
-  if (self->finding == NULL)
-    self->finding = tl_finding_new ();
+  if (self->searched == NULL)
+    self->searched = tl_search_result_new ();
 
   blame_file (self, tl_attempt_outcome_from_error (error), error->message, TL_DETAIL_NONE);
-  self->finding->symbol_file = NULL;
+  self->searched->symbol_file = NULL;
 }
 
 void
@@ -92,22 +92,22 @@ tl_look_up_job_run (TlLookUpJob *self, GCancellable *cancellable)
 {
   g_autoptr (GError) error = NULL;
 
-  if (self->finding == NULL)
+  if (self->searched == NULL)
     {
       gint64 start = g_get_monotonic_time ();
 
-      self->finding = tl_worker_locate (self->worker, self->query, cancellable, &error);
+      self->searched = tl_worker_locate (self->worker, self->query, cancellable, &error);
       self->opening_time = g_get_monotonic_time () - start;
     }
-  if (self->finding != NULL && self->finding->detail != TL_DETAIL_NONE && self->addresses->len > 0)
+  if (self->searched != NULL && self->searched->detail != TL_DETAIL_NONE && self->addresses->len > 0)
     look_up (self, cancellable, &error);
   if (error != NULL)
     note_failure (self, error);
 
-  g_assert (self->finding != NULL);
+  g_assert (self->searched != NULL);
 
   /* The names that an earlier search gave no longer stand. */
-  for (guint i = 0; self->finding->detail == TL_DETAIL_NONE && !g_cancellable_is_cancelled (cancellable)
+  for (guint i = 0; self->searched->detail == TL_DETAIL_NONE && !g_cancellable_is_cancelled (cancellable)
                     && i < self->addresses->len;
        i++)
     get_address (self, g_array_index (self->addresses, guint32, i))->symbol = NULL;

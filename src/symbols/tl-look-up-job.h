@@ -9,12 +9,12 @@ G_BEGIN_DECLS
 typedef struct
 {
   TlSnapshot *snapshot;
-  TlSymbolQuery *query;
+  TlSymbolRequest *query;
   GArray *addresses; /* guint32 rows */
 
   /* In and out. Without a finding, the job locates. A worker that fails is freed. */
   TlWorker *worker;
-  TlFinding *finding;
+  TlSearchResult *searched;
   char *gaps;
   gint64 opening_time; /* what locating took, in microseconds */
 } TlLookUpJob;

@@ -3,7 +3,7 @@
 #define FINDING_TYPE "(a(msmsums)ubtmsmsmsmsmsms)"
 
 GVariant *
-tl_symbol_query_serialize (const TlSymbolQuery *self)
+tl_symbol_request_serialize (const TlSymbolRequest *self)
 {
   g_auto (GVariantBuilder) paths = G_VARIANT_BUILDER_INIT ((const GVariantType *) "a(ayuub)");
 
@@ -19,10 +19,10 @@ tl_symbol_query_serialize (const TlSymbolQuery *self)
                         self->symbols != NULL ? self->symbols : "");
 }
 
-TlSymbolQuery *
-tl_symbol_query_deserialize (GVariant *variant)
+TlSymbolRequest *
+tl_symbol_request_deserialize (GVariant *variant)
 {
-  TlSymbolQuery *self = g_new0 (TlSymbolQuery, 1);
+  TlSymbolRequest *self = g_new0 (TlSymbolRequest, 1);
   g_autoptr (GVariantIter) paths = NULL;
   gboolean is_pinned;
   TlSearchPath path;
@@ -39,7 +39,7 @@ tl_symbol_query_deserialize (GVariant *variant)
 }
 
 void
-tl_symbol_query_free (TlSymbolQuery *self)
+tl_symbol_request_free (TlSymbolRequest *self)
 {
   g_free (self->name);
   g_free (self->identity);
@@ -51,17 +51,17 @@ tl_symbol_query_free (TlSymbolQuery *self)
   g_free (self);
 }
 
-TlFinding *
-tl_finding_new (void)
+TlSearchResult *
+tl_search_result_new (void)
 {
-  TlFinding *self = g_new0 (TlFinding, 1);
+  TlSearchResult *self = g_new0 (TlSearchResult, 1);
 
   self->attempts = g_array_new (FALSE, FALSE, sizeof (TlAttempt));
   return self;
 }
 
 void
-tl_finding_free (TlFinding *self)
+tl_search_result_free (TlSearchResult *self)
 {
   g_array_unref (self->attempts);
   tl_arena_clear (&self->arena);
@@ -69,7 +69,7 @@ tl_finding_free (TlFinding *self)
 }
 
 const char *
-tl_finding_keep (TlFinding *self, const char *text)
+tl_search_result_keep (TlSearchResult *self, const char *text)
 {
   g_autofree char *valid = text != NULL && *text != '\0' ? tl_location_to_string (text) : NULL;
 
@@ -77,17 +77,17 @@ tl_finding_keep (TlFinding *self, const char *text)
 }
 
 void
-tl_finding_add (TlFinding *self, const char *path, const char *root, TlAttemptOutcome outcome,
-                const char *detail)
+tl_search_result_add (TlSearchResult *self, const char *path, const char *root, TlAttemptOutcome outcome,
+                      const char *detail)
 {
-  TlAttempt attempt = { tl_finding_keep (self, path), tl_finding_keep (self, root),
-                        tl_finding_keep (self, detail), outcome };
+  TlAttempt attempt = { tl_search_result_keep (self, path), tl_search_result_keep (self, root),
+                        tl_search_result_keep (self, detail), outcome };
 
   g_array_append_val (self->attempts, attempt);
 }
 
 const TlAttempt *
-tl_finding_get_attempt (const TlFinding *self, TlAttemptOutcome outcome)
+tl_search_result_get_attempt (const TlSearchResult *self, TlAttemptOutcome outcome)
 {
   for (guint i = 0; i < self->attempts->len; i++)
     if (g_array_index (self->attempts, TlAttempt, i).outcome == outcome)
@@ -96,7 +96,7 @@ tl_finding_get_attempt (const TlFinding *self, TlAttemptOutcome outcome)
 }
 
 GVariant *
-tl_finding_serialize (const TlFinding *self)
+tl_search_result_serialize (const TlSearchResult *self)
 {
   g_auto (GVariantBuilder) attempts = G_VARIANT_BUILDER_INIT ((const GVariantType *) "a(msmsums)");
 
@@ -112,29 +112,30 @@ tl_finding_serialize (const TlFinding *self)
                         self->identity, self->remedy);
 }
 
-TlFinding *
-tl_finding_deserialize (GVariant *variant)
+TlSearchResult *
+tl_search_result_deserialize (GVariant *variant)
 {
   g_autoptr (GVariantIter) attempts = NULL;
   const char *texts[6];
   TlAttempt attempt;
-  TlFinding *self;
+  TlSearchResult *self;
 
   if (!g_variant_is_of_type (variant, G_VARIANT_TYPE (FINDING_TYPE)))
     return NULL;
 
-  self = tl_finding_new ();
+  self = tl_search_result_new ();
   g_variant_get (variant, "(a(msmsums)ubtm&sm&sm&sm&sm&sm&s)", &attempts, &self->detail, &self->is_stripped,
                  &self->image_size, &texts[0], &texts[1], &texts[2], &texts[3], &texts[4], &texts[5]);
-  self->remedy = tl_finding_keep (self, texts[5]);
-  self->symbol_file = tl_finding_keep (self, texts[0]);
-  self->pdb_name = tl_finding_keep (self, texts[1]);
-  self->missing_identity = tl_finding_keep (self, texts[2]);
-  self->caveat = tl_finding_keep (self, texts[3]);
-  self->identity = tl_finding_keep (self, texts[4]);
+  self->remedy = tl_search_result_keep (self, texts[5]);
+  self->symbol_file = tl_search_result_keep (self, texts[0]);
+  self->pdb_name = tl_search_result_keep (self, texts[1]);
+  self->missing_identity = tl_search_result_keep (self, texts[2]);
+  self->caveat = tl_search_result_keep (self, texts[3]);
+  self->identity = tl_search_result_keep (self, texts[4]);
   while (g_variant_iter_next (attempts, "(m&sm&sum&s)", &attempt.path, &attempt.root, &attempt.outcome,
                               &attempt.detail))
-    tl_finding_add (self, attempt.path, attempt.root, MIN (attempt.outcome, TL_ATTEMPT_USED), attempt.detail);
+    tl_search_result_add (self, attempt.path, attempt.root, MIN (attempt.outcome, TL_ATTEMPT_USED),
+                          attempt.detail);
   return self;
 }
 

@@ -15,7 +15,7 @@
 G_BEGIN_DECLS
 
 /* The answers, what is now known to be missing from them, and whether damage is a cause. */
-#define TL_LOOK_UP_TYPE "(" TL_ANSWERS_TYPE "sb)"
+#define TL_LOOK_UP_TYPE "(" TL_LOOK_UPS_TYPE "sb)"
 
 typedef enum
 {
@@ -38,7 +38,7 @@ typedef struct
   TlSearchPaths *paths;
   char *anchor; /* these two are as in TlModule */
   char *symbols;
-} TlSymbolQuery;
+} TlSymbolRequest;
 
 typedef struct
 {
@@ -53,22 +53,22 @@ typedef struct
   const char *missing_identity; /* of a file that would complete this one */
   const char *caveat;
   const char *remedy; /* for a module that was not found, if not the usual */
-} TlFinding;
+} TlSearchResult;
 
 /* It has the servers among @paths, or else the other places. */
-TlSymbolQuery *tl_symbol_query_new (const TlTraits *traits, const TlModule *module,
-                                    const TlSearchPaths *paths, gboolean for_servers);
-GVariant *tl_symbol_query_serialize (const TlSymbolQuery *self);
-TlSymbolQuery *tl_symbol_query_deserialize (GVariant *variant);
-void tl_symbol_query_free (TlSymbolQuery *self);
+TlSymbolRequest *tl_symbol_request_new (const TlTraits *traits, const TlModule *module,
+                                        const TlSearchPaths *paths, gboolean for_servers);
+GVariant *tl_symbol_request_serialize (const TlSymbolRequest *self);
+TlSymbolRequest *tl_symbol_request_deserialize (GVariant *variant);
+void tl_symbol_request_free (TlSymbolRequest *self);
 
-TlFinding *tl_finding_new (void);
-void tl_finding_free (TlFinding *self);
+TlSearchResult *tl_search_result_new (void);
+void tl_search_result_free (TlSearchResult *self);
 
 /* Returns a copy of @text as valid UTF-8, or NULL for NULL and "". */
-const char *tl_finding_keep (TlFinding *self, const char *text);
-void tl_finding_add (TlFinding *self, const char *path, const char *root, TlAttemptOutcome outcome,
-                     const char *detail);
+const char *tl_search_result_keep (TlSearchResult *self, const char *text);
+void tl_search_result_add (TlSearchResult *self, const char *path, const char *root, TlAttemptOutcome outcome,
+                           const char *detail);
 
 /* For a file that could not be opened or read. */
 static inline TlAttemptOutcome
@@ -78,19 +78,19 @@ tl_attempt_outcome_from_error (const GError *error)
 }
 
 /* The first attempt with @outcome, or NULL. */
-const TlAttempt *tl_finding_get_attempt (const TlFinding *self, TlAttemptOutcome outcome);
+const TlAttempt *tl_search_result_get_attempt (const TlSearchResult *self, TlAttemptOutcome outcome);
 
-GVariant *tl_finding_serialize (const TlFinding *self);
+GVariant *tl_search_result_serialize (const TlSearchResult *self);
 
 /* Returns NULL if @variant is not a finding. */
-TlFinding *tl_finding_deserialize (GVariant *variant);
+TlSearchResult *tl_search_result_deserialize (GVariant *variant);
 
 /* Takes a floating @message. */
 gboolean tl_message_send (GOutputStream *stream, GVariant *message, GCancellable *cancellable,
                           GError **error);
 GVariant *tl_message_receive (GInputStream *stream, GCancellable *cancellable, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlSymbolQuery, tl_symbol_query_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlFinding, tl_finding_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlSymbolRequest, tl_symbol_request_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlSearchResult, tl_search_result_free)
 
 G_END_DECLS

@@ -6,7 +6,7 @@
 #include "base/text/tl-units.h"
 #include "symbols/tl-download-job.h"
 #include "symbols/tl-look-up-job.h"
-#include "symbols/tl-verdict.h"
+#include "symbols/tl-module-state.h"
 
 #define MAX_LOOK_UPS 4
 #define MAX_DOWNLOADS 4
@@ -26,8 +26,8 @@ typedef struct
   TlModule *row;
   GArray *addresses; /* guint32 rows */
   guint n_answered;
-  TlFinding *finding; /* NULL until it is searched for, and during a look-up */
-  TlFinding *downloads;
+  TlSearchResult *searched; /* NULL until it is searched for, and during a look-up */
+  TlSearchResult *downloads;
   TlWorker *worker; /* holds the finding's files open */
   gint64 opening_time;
   GCancellable *job; /* of the one job in progress */
@@ -74,8 +74,8 @@ module_free (gpointer data)
   Module *module = data;
 
   g_array_unref (module->addresses);
-  g_clear_pointer (&module->finding, tl_finding_free);
-  g_clear_pointer (&module->downloads, tl_finding_free);
+  g_clear_pointer (&module->searched, tl_search_result_free);
+  g_clear_pointer (&module->downloads, tl_search_result_free);
   g_clear_pointer (&module->worker, tl_worker_free);
   g_free (module);
 }
@@ -90,13 +90,14 @@ take_worker (TlResolver *self, Module *module)
 static void
 set_pending (TlResolver *self, Module *module, const char *message)
 {
-  module->row->state = tl_verdict_new_pending (self->snapshot->trace, module->row->state, message);
+  module->row->state = tl_module_state_new_pending (self->snapshot->trace, module->row->state, message);
 }
 
-static TlSymbolQuery *
+static TlSymbolRequest *
 make_query (TlResolver *self, const Module *module, gboolean for_servers)
 {
-  TlSymbolQuery *query = tl_symbol_query_new (&self->snapshot->traits, module->row, self->paths, for_servers);
+  TlSymbolRequest *query =
+      tl_symbol_request_new (&self->snapshot->traits, module->row, self->paths, for_servers);
 
   for (guint i = 0; i < query->paths->len; i++)
     {
@@ -110,11 +111,11 @@ make_query (TlResolver *self, const Module *module, gboolean for_servers)
 }
 
 static void
-note_stalled (TlResolver *self, const TlFinding *finding)
+note_stalled (TlResolver *self, const TlSearchResult *searched)
 {
-  for (guint i = 0; i < finding->attempts->len; i++)
+  for (guint i = 0; i < searched->attempts->len; i++)
     {
-      const TlAttempt *attempt = &g_array_index (finding->attempts, TlAttempt, i);
+      const TlAttempt *attempt = &g_array_index (searched->attempts, TlAttempt, i);
 
       if (attempt->outcome == TL_ATTEMPT_TIMED_OUT && attempt->root != NULL)
         g_hash_table_add (self->stalled, g_strdup (attempt->root));
@@ -124,9 +125,9 @@ note_stalled (TlResolver *self, const TlFinding *finding)
 static gboolean
 wants_download (TlResolver *self, const Module *module)
 {
-  gboolean lacks_symbols = module->asked == ASKED_NOTHING && module->finding->detail != TL_DETAIL_LINES
-                           && module->finding->identity != NULL;
-  gboolean lacks_companion = module->asked != ASKED_COMPANION && module->finding->missing_identity != NULL;
+  gboolean lacks_symbols = module->asked == ASKED_NOTHING && module->searched->detail != TL_DETAIL_LINES
+                           && module->searched->identity != NULL;
+  gboolean lacks_companion = module->asked != ASKED_COMPANION && module->searched->missing_identity != NULL;
 
   for (guint i = 0; self->may_download && module->addresses->len > 0 && i < self->paths->len; i++)
     if (tl_search_path_applies (tl_search_paths_get (self->paths, i), module->row->name)
@@ -148,15 +149,15 @@ advance (TlResolver *self, Module *module)
     {
       g_autoptr (TlWorker) outdated = take_worker (self, module);
 
-      g_clear_pointer (&module->finding, tl_finding_free);
+      g_clear_pointer (&module->searched, tl_search_result_free);
       module->n_answered = 0;
       module->is_stale = FALSE;
     }
 
-  if (module->finding == NULL
-      || (module->n_answered < module->addresses->len && module->finding->detail != TL_DETAIL_NONE))
+  if (module->searched == NULL
+      || (module->n_answered < module->addresses->len && module->searched->detail != TL_DETAIL_NONE))
     {
-      if (module->finding == NULL)
+      if (module->searched == NULL)
         set_pending (self, module, NULL);
       g_queue_push_nth (&self->to_look_up, module, is_used ? 0 : -1);
       module->is_queued = TRUE;
@@ -192,7 +193,7 @@ keep_worker (TlResolver *self, Module *module, TlWorker *worker)
 
   module->worker = worker;
   self->n_open++;
-  if (module->finding->detail != TL_DETAIL_NONE && !self->is_final)
+  if (module->searched->detail != TL_DETAIL_NONE && !self->is_final)
     {
       if (self->n_open <= MAX_OPEN_MODULES)
         return;
@@ -219,10 +220,10 @@ on_looked_up (GObject *object, GAsyncResult *result, gpointer data)
 
   if (g_task_propagate_boolean (G_TASK (result), NULL))
     {
-      module->finding = g_steal_pointer (&job->finding);
+      module->searched = g_steal_pointer (&job->searched);
       module->row->state =
-          tl_verdict_new (self->snapshot->trace, module->finding, module->downloads, job->gaps);
-      note_stalled (self, module->finding);
+          tl_module_state_new (self->snapshot->trace, module->searched, module->downloads, job->gaps);
+      note_stalled (self, module->searched);
       module->opening_time = job->opening_time != 0 ? job->opening_time : module->opening_time;
       if (job->worker != NULL)
         keep_worker (self, module, g_steal_pointer (&job->worker));
@@ -254,12 +255,12 @@ start_look_up (TlResolver *self, Module *module)
                          module->addresses->len - module->n_answered);
 
   if ((job->worker = take_worker (self, module)) != NULL)
-    job->finding = g_steal_pointer (&module->finding);
+    job->searched = g_steal_pointer (&module->searched);
   else
     job->worker =
         self->spare_workers->len > 0 ? g_ptr_array_steal_index (self->spare_workers, 0) : tl_worker_new ();
 
-  g_clear_pointer (&module->finding, tl_finding_free);
+  g_clear_pointer (&module->searched, tl_search_result_free);
   module->n_answered = module->addresses->len;
   module->was_surveyed = module->addresses->len == 0;
   self->n_looking_up++;
@@ -285,12 +286,12 @@ on_downloaded (GObject *object, GAsyncResult *result, gpointer data)
 
   if (!module->is_stale && !job->is_companion)
     {
-      g_clear_pointer (&module->downloads, tl_finding_free);
-      module->downloads = g_steal_pointer (&job->finding);
+      g_clear_pointer (&module->downloads, tl_search_result_free);
+      module->downloads = g_steal_pointer (&job->searched);
       note_stalled (self, module->downloads);
     }
   module->is_stale |= job->succeeded;
-  module->row->state = tl_verdict_new (self->snapshot->trace, module->finding, module->downloads, NULL);
+  module->row->state = tl_module_state_new (self->snapshot->trace, module->searched, module->downloads, NULL);
   advance (self, module);
   start_jobs (self);
 }
@@ -322,11 +323,11 @@ start_download (TlResolver *self, Module *module)
   TlDownloadJob *job = module->download = g_new0 (TlDownloadJob, 1);
 
   job->query = make_query (self, module, TRUE);
-  job->pdb_name = g_strdup (module->finding->pdb_name);
-  job->is_companion = module->finding->missing_identity != NULL;
+  job->pdb_name = g_strdup (module->searched->pdb_name);
+  job->is_companion = module->searched->missing_identity != NULL;
   g_free (job->query->identity);
   job->query->identity =
-      g_strdup (job->is_companion ? module->finding->missing_identity : module->finding->identity);
+      g_strdup (job->is_companion ? module->searched->missing_identity : module->searched->identity);
 
   module->asked = job->is_companion ? ASKED_COMPANION : ASKED_SYMBOLS;
   g_queue_push_tail (&self->downloading, module);
@@ -377,7 +378,7 @@ tl_resolver_update (TlResolver *self, TlSnapshot *snapshot, gboolean is_final)
 
   while (self->modules->len < snapshot->modules.len)
     {
-      Module module = { tl_column_at (snapshot->modules.column, self->modules->len),
+      Module module = { tl_vector_at (snapshot->modules.column, self->modules->len),
                         g_array_new (FALSE, FALSE, sizeof (guint32)) };
 
       g_ptr_array_add (self->modules, g_memdup2 (&module, sizeof module));
@@ -411,7 +412,7 @@ is_settled (const Module *module, const TlSearchPaths *old_paths, const TlSearch
 {
   const TlModuleState *state = module->row->state;
   const TlAttempt *used =
-      module->finding != NULL ? tl_finding_get_attempt (module->finding, TL_ATTEMPT_USED) : NULL;
+      module->searched != NULL ? tl_search_result_get_attempt (module->searched, TL_ATTEMPT_USED) : NULL;
 
   return used != NULL && state->status == TL_MODULE_LOADED && state->message == NULL
          && (has_root (paths, used->root) || !has_root (old_paths, used->root));
@@ -443,7 +444,7 @@ tl_resolver_set_paths (TlResolver *self, TlSearchPaths *paths)
         continue;
       module->is_stale = TRUE;
       module->asked = ASKED_NOTHING;
-      g_clear_pointer (&module->downloads, tl_finding_free);
+      g_clear_pointer (&module->downloads, tl_search_result_free);
       g_cancellable_cancel (module->job);
     }
   advance_all (self);
@@ -478,7 +479,8 @@ tl_resolver_cancel_downloads (TlResolver *self)
     {
       Module *module = pop (&self->to_download);
 
-      module->row->state = tl_verdict_new (self->snapshot->trace, module->finding, module->downloads, NULL);
+      module->row->state =
+          tl_module_state_new (self->snapshot->trace, module->searched, module->downloads, NULL);
     }
   advance_all (self);
 }

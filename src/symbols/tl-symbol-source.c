@@ -93,10 +93,10 @@ tl_symbol_source_prepare (TlSymbolSource *self, const char *const *folders, GErr
 }
 
 void
-tl_symbol_source_look_up (TlSymbolSource *self, TlAnswers *answers)
+tl_symbol_source_look_up (TlSymbolSource *self, TlLookUps *look_ups)
 {
   if (self->detail != TL_DETAIL_NONE)
-    self->format->look_up (self, answers);
+    self->format->look_up (self, look_ups);
 }
 
 void

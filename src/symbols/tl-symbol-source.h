@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/text/tl-cursor.h"
-#include "symbols/tl-answers.h"
+#include "symbols/tl-look-ups.h"
 #include "symbols/tl-map-file.h"
 
 G_BEGIN_DECLS
@@ -48,7 +48,7 @@ typedef struct
   gboolean (*prepare) (TlSymbolSource *source, GError **error);
 
   /* Answers the addresses that have no answer yet. May be NULL. */
-  void (*look_up) (TlSymbolSource *source, TlAnswers *answers);
+  void (*look_up) (TlSymbolSource *source, TlLookUps *look_ups);
   void (*clear) (TlSymbolSource *source);
 } TlSymbolFormat;
 
@@ -86,7 +86,7 @@ TlSymbolSource *tl_symbol_source_open (const char *path, GError **error);
 TlSymbolSource *tl_symbol_source_new (const TlSymbolFormat *format, const char *path, GBytes *content,
                                       GError **error);
 gboolean tl_symbol_source_prepare (TlSymbolSource *self, const char *const *folders, GError **error);
-void tl_symbol_source_look_up (TlSymbolSource *self, TlAnswers *answers);
+void tl_symbol_source_look_up (TlSymbolSource *self, TlLookUps *look_ups);
 void tl_symbol_source_free (TlSymbolSource *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlSymbolSource, tl_symbol_source_free)

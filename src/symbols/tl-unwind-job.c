@@ -2,7 +2,7 @@
 
 #include "symbols/tl-unwind-job.h"
 
-#include "model/tl-space.h"
+#include "model/tl-address-space.h"
 #include "symbols/tl-unwind-rules.h"
 
 /* A walk starts again once the rule that it lacked has come. Batches begin small, while that is common. */
@@ -129,7 +129,7 @@ walk (Unwinder *self, const TlStackCopy *copy)
 static gboolean
 try_to_unwind (Unwinder *self, const TlStackCopy *copy)
 {
-  TlSample *sample = tl_column_at (&self->trace->samples, copy->sample);
+  TlSample *sample = tl_vector_at (&self->trace->samples, copy->sample);
   Outcome outcome;
   guint32 node = 0;
 

@@ -65,7 +65,7 @@ tl_unwind_rules_free (TlUnwindRules *self)
 static const TlAddress *
 get_address (TlUnwindRules *self, guint32 address)
 {
-  return tl_column_at (self->snapshot->addresses.column, address);
+  return tl_vector_at (self->snapshot->addresses.column, address);
 }
 
 static guint32
@@ -106,22 +106,22 @@ tl_unwind_rules_get (TlUnwindRules *self, guint32 address, const TlUnwindRule **
 static char *
 locate (TlUnwindRules *self, guint32 module, GCancellable *cancellable)
 {
-  g_autoptr (TlSymbolQuery) query = tl_symbol_query_new (
+  g_autoptr (TlSymbolRequest) query = tl_symbol_request_new (
       &self->snapshot->traits, tl_snapshot_get_module (self->snapshot, module), self->paths, FALSE);
-  g_autoptr (TlFinding) finding = NULL;
+  g_autoptr (TlSearchResult) searched = NULL;
 
   if (self->locator == NULL)
     self->locator = tl_worker_new ();
   query->flags |= TL_QUERY_ONLY_LOCATE | TL_QUERY_UNWIND;
-  if ((finding = tl_worker_locate (self->locator, query, cancellable, NULL)) == NULL)
+  if ((searched = tl_worker_locate (self->locator, query, cancellable, NULL)) == NULL)
     g_clear_pointer (&self->locator, tl_worker_free);
-  return finding != NULL ? g_strdup (finding->symbol_file) : NULL;
+  return searched != NULL ? g_strdup (searched->symbol_file) : NULL;
 }
 
 static void
-mark_stalled_servers (TlUnwindRules *self, const TlFinding *finding)
+mark_stalled_servers (TlUnwindRules *self, const TlSearchResult *searched)
 {
-  const TlAttempt *attempt = tl_finding_get_attempt (finding, TL_ATTEMPT_TIMED_OUT);
+  const TlAttempt *attempt = tl_search_result_get_attempt (searched, TL_ATTEMPT_TIMED_OUT);
 
   for (guint i = 0; attempt != NULL && i < self->paths->len; i++)
     {
@@ -139,11 +139,11 @@ download (TlUnwindRules *self, guint32 module, GCancellable *cancellable)
   TlDownloadJob *job = g_new0 (TlDownloadJob, 1);
   gboolean succeeded;
 
-  job->query = tl_symbol_query_new (&self->snapshot->traits, tl_snapshot_get_module (self->snapshot, module),
-                                    self->paths, TRUE);
+  job->query = tl_symbol_request_new (&self->snapshot->traits,
+                                      tl_snapshot_get_module (self->snapshot, module), self->paths, TRUE);
   job->query->flags |= TL_QUERY_UNWIND;
   tl_download_job_run (job, cancellable);
-  mark_stalled_servers (self, job->finding);
+  mark_stalled_servers (self, job->searched);
   succeeded = job->succeeded;
   tl_download_job_free (job);
   return succeeded;

@@ -77,14 +77,14 @@ tl_worker_call (TlWorker *self, const char *name, GVariant *request, GCancellabl
   return reply != NULL ? reply : explain_end (self, cancellable, error);
 }
 
-TlFinding *
-tl_worker_locate (TlWorker *self, const TlSymbolQuery *query, GCancellable *cancellable, GError **error)
+TlSearchResult *
+tl_worker_locate (TlWorker *self, const TlSymbolRequest *query, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GVariant) reply =
-      tl_worker_call (self, SYMBOL_WORKER, tl_symbol_query_serialize (query), cancellable, error);
-  TlFinding *finding = reply != NULL ? tl_finding_deserialize (reply) : NULL;
+      tl_worker_call (self, SYMBOL_WORKER, tl_symbol_request_serialize (query), cancellable, error);
+  TlSearchResult *searched = reply != NULL ? tl_search_result_deserialize (reply) : NULL;
 
-  return finding != NULL || reply == NULL ? finding : fail (cancellable, error);
+  return searched != NULL || reply == NULL ? searched : fail (cancellable, error);
 }
 
 /* Copies the strings into the trace, and lists them by number. */
@@ -121,13 +121,13 @@ make_symbols (GVariant *reply, guint n_offsets, TlTrace *trace)
   g_autoptr (GVariant) frame_list = NULL;
   g_autoptr (GVariant) text = NULL;
   g_autoptr (GPtrArray) strings = NULL;
-  const TlAnswerFrame *frames;
-  const TlAnswer *answers;
+  const TlLookUpFrame *frames;
+  const TlLookUp *look_ups;
   gsize n_answers, n_frames;
   TlSymbol **symbols;
 
-  g_variant_get_child (reply, 0, TL_ANSWERS_FORMAT, &answer_list, &frame_list, &text);
-  answers = g_variant_get_fixed_array (answer_list, &n_answers, sizeof *answers);
+  g_variant_get_child (reply, 0, TL_LOOK_UPS_FORMAT, &answer_list, &frame_list, &text);
+  look_ups = g_variant_get_fixed_array (answer_list, &n_answers, sizeof *look_ups);
   frames = g_variant_get_fixed_array (frame_list, &n_frames, sizeof *frames);
   if (n_answers != n_offsets)
     return NULL;
@@ -136,15 +136,16 @@ make_symbols (GVariant *reply, guint n_offsets, TlTrace *trace)
   symbols = g_new (TlSymbol *, n_answers);
   for (gsize i = 0; i < n_answers; i++)
     {
-      guint32 depth = (guint64) answers[i].first + answers[i].n_frames <= n_frames ? answers[i].n_frames : 0;
+      guint32 depth =
+          (guint64) look_ups[i].first + look_ups[i].n_frames <= n_frames ? look_ups[i].n_frames : 0;
 
       symbols[i] = tl_trace_alloc_for_symbols (trace, sizeof (TlSymbol) + depth * sizeof (TlSourceFrame));
       symbols[i]->n_frames = depth;
-      symbols[i]->function_offset = answers[i].function_offset;
-      symbols[i]->binary = get_string (strings, answers[i].binary);
+      symbols[i]->function_offset = look_ups[i].function_offset;
+      symbols[i]->binary = get_string (strings, look_ups[i].binary);
       for (guint32 j = 0; j < depth; j++)
         {
-          const TlAnswerFrame *frame = &frames[answers[i].first + j];
+          const TlLookUpFrame *frame = &frames[look_ups[i].first + j];
 
           symbols[i]->frames[j] =
               (TlSourceFrame){ .function = get_string (strings, frame->function),

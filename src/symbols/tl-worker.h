@@ -19,8 +19,8 @@ void tl_worker_free (TlWorker *self);
 GVariant *tl_worker_call (TlWorker *self, const char *name, GVariant *request, GCancellable *cancellable,
                           GError **error);
 
-TlFinding *tl_worker_locate (TlWorker *self, const TlSymbolQuery *query, GCancellable *cancellable,
-                             GError **error);
+TlSearchResult *tl_worker_locate (TlWorker *self, const TlSymbolRequest *query, GCancellable *cancellable,
+                                  GError **error);
 
 /* Returns a record, owned by @trace, for each of the ascending @offsets. Free the array with g_free().
  * @gaps is a sentence on what the symbol file lacks, or empty. */

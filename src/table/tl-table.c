@@ -27,10 +27,10 @@ table_clear (gpointer data)
 
   g_clear_pointer (&self->snapshot, tl_snapshot_unref);
   g_clear_pointer (&self->source, tl_table_unref);
-  tl_column_clear (&self->items);
+  tl_vector_clear (&self->items);
   tl_arena_clear (&self->arena);
   tl_pool_clear (&self->strings);
-  tl_column_clear (&self->storage);
+  tl_vector_clear (&self->storage);
   tl_pages_free (self->order);
   tl_pages_free (self->folds);
 }
@@ -95,7 +95,7 @@ tl_table_omit_column (TlTable *self, const char *name)
 static gconstpointer
 get_item (const TlTable *self, guint32 index)
 {
-  return tl_column_at (self->source != NULL ? &self->source->items : &self->items,
+  return tl_vector_at (self->source != NULL ? &self->source->items : &self->items,
                        tl_table_get_source_row (self, index));
 }
 

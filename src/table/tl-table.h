@@ -61,10 +61,10 @@ struct _TlTable
   const TlSchema *schema;
   guint n_columns;
   TlSnapshot *snapshot;
-  TlColumn items;
+  TlVector items;
   TlArena arena;
   TlPool strings;      /* for text that the snapshot does not have */
-  TlColumn storage;    /* for what items point to */
+  TlVector storage;    /* for what items point to */
   const char *caption; /* a sentence on what the rows are of, or NULL */
   gboolean is_cut;     /* the report stopped early */
   const char *remark;  /* sentences on how far to trust them, or NULL */
@@ -86,7 +86,7 @@ void tl_table_unref (TlTable *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlTable, tl_table_unref)
 
-#define tl_table_add(self, Type) tl_column_add (&(self)->items, Type)
+#define tl_table_add(self, Type) tl_vector_add (&(self)->items, Type)
 
 /* Ids among the table's strings. 0 is NULL. */
 guint32 tl_table_add_string (TlTable *self, const char *text);

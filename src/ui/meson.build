@@ -37,7 +37,7 @@ ui_lib = static_library(
   'panels/tl-timers-view.c',
   'preferences/tl-path-list.c',
   'preferences/tl-preferences.c',
-  'state/tl-answer.c',
+  'state/tl-live-report.c',
   'state/tl-selection.c',
   'table/tl-blank-model.c',
   'table/tl-table-actions.c',

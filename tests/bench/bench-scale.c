@@ -68,7 +68,7 @@ bench_draw (TlSnapshot *snapshot)
   scene.width = WIDTH;
   scene.height = HEIGHT;
   scene.lane_height = tl_canvas_get_line_height (canvas);
-  scene.landmarks = tl_landmarks_new (snapshot, NULL);
+  scene.derived_tracks = tl_derived_tracks_new (snapshot, NULL);
   tl_scene_lay_out (&scene, snapshot);
 
   for (gint64 span = snapshot->last - snapshot->first; span >= 10; span = span * 2 / 3)

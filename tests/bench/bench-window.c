@@ -46,12 +46,12 @@ on_painted (GdkFrameClock *clock, TlWindow *window)
 static void
 wait_for_table (TlWindow *window, const char *report)
 {
-  TlAnswer *answer;
+  TlLiveReport *live;
 
   gtk_widget_activate_action (GTK_WIDGET (window), "win.show-report", "s", report);
   tl_driver_await (window, report);
-  answer = tl_table_view_get_answer (tl_driver_await (window, report));
-  WAIT_UNTIL (!tl_answer_is_busy (answer));
+  live = tl_table_view_get_live_report (tl_driver_await (window, report));
+  WAIT_UNTIL (!tl_live_report_is_busy (live));
 }
 
 static void

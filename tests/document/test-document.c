@@ -196,11 +196,11 @@ test_debug_file_cut_while_open (void)
   g_autoptr (GFile) to = g_file_new_for_path (copy);
   g_autoptr (TlSearchPaths) paths = tl_search_paths_new ();
   g_autoptr (TlTrace) trace = tl_trace_new ();
-  g_autoptr (TlSymbolQuery) query =
-      tl_symbol_query_new (&trace->traits, &(TlModule){ copy, .kind = TL_IMAGE_ELF }, paths, FALSE);
+  g_autoptr (TlSymbolRequest) query =
+      tl_symbol_request_new (&trace->traits, &(TlModule){ copy, .kind = TL_IMAGE_ELF }, paths, FALSE);
   g_autoptr (GArray) offsets = g_array_new (FALSE, FALSE, sizeof (guint64));
   g_autoptr (TlWorker) worker = tl_worker_new ();
-  g_autoptr (TlFinding) finding = NULL;
+  g_autoptr (TlSearchResult) searched = NULL;
   g_autoptr (GError) error = NULL;
   g_autofree char *gaps = NULL;
   gboolean is_damaged;
@@ -211,8 +211,8 @@ test_debug_file_cut_while_open (void)
   g_setenv ("ASAN_OPTIONS", "handle_sigbus=0", TRUE);
   g_setenv ("TSAN_OPTIONS", "handle_sigbus=0", TRUE);
   g_assert_true (g_file_copy (from, to, G_FILE_COPY_NONE, NULL, NULL, NULL, NULL));
-  finding = tl_worker_locate (worker, query, NULL, NULL);
-  g_assert_cmpint (finding->detail, ==, TL_DETAIL_LINES);
+  searched = tl_worker_locate (worker, query, NULL, NULL);
+  g_assert_cmpint (searched->detail, ==, TL_DETAIL_LINES);
 
   g_assert_cmpint (truncate (copy, 0), ==, 0);
   g_assert_null (tl_worker_look_up (worker, offsets, trace, &gaps, &is_damaged, NULL, &error));

@@ -19,25 +19,25 @@ static void
 look_up (TlSymbolSource *source, guint64 start)
 {
   guint64 addresses[N_ADDRESSES];
-  g_auto (TlAnswers) answers = { 0 };
+  g_auto (TlLookUps) look_ups = { 0 };
 
   for (guint64 i = 0; i < N_ADDRESSES; i++)
     addresses[i] = MIN (start, G_MAXUINT64 / 2) + i * 9;
-  tl_answers_init (&answers, addresses, N_ADDRESSES);
-  tl_symbol_source_look_up (source, &answers);
-  g_variant_unref (g_variant_ref_sink (tl_answers_serialize (&answers)));
+  tl_look_ups_init (&look_ups, addresses, N_ADDRESSES);
+  tl_symbol_source_look_up (source, &look_ups);
+  g_variant_unref (g_variant_ref_sink (tl_look_ups_serialize (&look_ups)));
 }
 
 static void
 read_as_symbian (const char *path, TlQueryFlags flags, guint64 start)
 {
   g_autoptr (TlSearchPaths) paths = tl_search_paths_new ();
-  g_autoptr (TlFinding) finding = tl_finding_new ();
+  g_autoptr (TlSearchResult) searched = tl_search_result_new ();
   g_autoptr (TlSymbolSource) source = NULL;
 
   tl_search_paths_add (paths, &(TlSearchPath){ (char *) path });
   source = tl_symbian_symbols_open (
-      &(TlSymbolQuery){ (char *) "Z:\\sys\\bin\\app.exe", .flags = flags, .paths = paths }, finding);
+      &(TlSymbolRequest){ (char *) "Z:\\sys\\bin\\app.exe", .flags = flags, .paths = paths }, searched);
   if (source != NULL)
     look_up (source, start);
 }

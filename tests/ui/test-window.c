@@ -85,12 +85,12 @@ static gboolean
 timer_has_count (TlWindow *window, const char *name, const char *count)
 {
   GtkWidget *view = tl_driver_await (window, "timers");
-  TlAnswer *answer = view != NULL ? tl_table_view_get_answer (view) : NULL;
+  TlLiveReport *live = view != NULL ? tl_table_view_get_live_report (view) : NULL;
 
-  for (guint32 i = 0; answer != NULL && i < tl_answer_get_n_rows (answer); i++)
+  for (guint32 i = 0; live != NULL && i < tl_live_report_get_n_rows (live); i++)
     {
-      g_autofree char *row_name = tl_table_dup_text (tl_answer_get_table (answer), i, 0);
-      g_autofree char *row_count = tl_table_dup_text (tl_answer_get_table (answer), i, 2);
+      g_autofree char *row_name = tl_table_dup_text (tl_live_report_get_table (live), i, 0);
+      g_autofree char *row_count = tl_table_dup_text (tl_live_report_get_table (live), i, 2);
 
       if (g_str_equal (row_name, name))
         return g_str_equal (row_count, count);
@@ -426,7 +426,8 @@ test_leak (void)
 
   tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Memory");
   WAIT_UNTIL (tl_driver_shows (window, "allocations", "T_Banner"));
-  selection = tl_answer_get_selection (tl_table_view_get_answer (tl_driver_await (window, "allocations")));
+  selection =
+      tl_live_report_get_selection (tl_table_view_get_live_report (tl_driver_await (window, "allocations")));
   g_object_set (gtk_widget_get_ancestor (tl_driver_await (window, "Live at the End"), GTK_TYPE_DROP_DOWN),
                 "selected", 2, NULL);
   tl_selection_set_marker (selection, 1, tl_rows_get (marks, TlMark, 0)->time - 100000000);

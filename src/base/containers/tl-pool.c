@@ -9,15 +9,15 @@ typedef struct
 void
 tl_pool_init (TlPool *self)
 {
-  *self = (TlPool){ .entries = TL_COLUMN_INIT (Entry) };
-  tl_column_append (&self->entries);
+  *self = (TlPool){ .entries = TL_VECTOR_INIT (Entry) };
+  tl_vector_append (&self->entries);
 }
 
 void
 tl_pool_clear (TlPool *self)
 {
   tl_arena_clear (&self->arena);
-  tl_column_clear (&self->entries);
+  tl_vector_clear (&self->entries);
   tl_id_map_clear (&self->by_hash);
 }
 
@@ -50,14 +50,14 @@ tl_pool_add (TlPool *self, gconstpointer data, gsize size)
 
   for (; (id = tl_id_map_lookup (&self->by_hash, hash)) != 0; hash++)
     {
-      const Entry *entry = tl_column_at (&self->entries, id);
+      const Entry *entry = tl_vector_at (&self->entries, id);
 
       if (entry->size == size && memcmp (entry->data, data, size) == 0)
         return id;
     }
 
   id = self->entries.len;
-  *tl_column_add (&self->entries, Entry) =
+  *tl_vector_add (&self->entries, Entry) =
       (Entry){ memcpy (tl_arena_alloc (&self->arena, size + 1), data, size), size };
   tl_id_map_insert (&self->by_hash, hash, id);
   return id;
@@ -66,7 +66,7 @@ tl_pool_add (TlPool *self, gconstpointer data, gsize size)
 gconstpointer
 tl_pool_get (const TlPool *self, guint32 id)
 {
-  return tl_column_row (&self->entries, Entry, id)->data;
+  return tl_vector_row (&self->entries, Entry, id)->data;
 }
 
 const char *

@@ -3,13 +3,13 @@
 #pragma once
 
 #include "base/containers/tl-arena.h"
-#include "base/containers/tl-column.h"
 #include "base/containers/tl-id-map.h"
+#include "base/containers/tl-vector.h"
 
 typedef struct
 {
   TlArena arena;
-  TlColumn entries;
+  TlVector entries;
   TlIdMap by_hash;
 } TlPool;
 

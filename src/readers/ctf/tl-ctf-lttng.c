@@ -1,6 +1,6 @@
 /* LTTng-UST: function entries and exits, and the binaries that their addresses are in. */
 
-#include "model/tl-space.h"
+#include "model/tl-address-space.h"
 #include "readers/ctf/tl-ctf-event.h"
 
 #define CATEGORY "function"

@@ -37,7 +37,7 @@ typedef struct
   TlTrace *trace;
   TlIntervals *intervals;
   Api apis[2];
-  TlColumn begun;
+  TlVector begun;
   TlIdMap open;       /* by kind and correlation */
   TlIdMap early_ends; /* a call of no length may have its end in another file, which can be read first */
   TlIdMap gpus;       /* by handle, to the index plus one */
@@ -216,7 +216,7 @@ on_begin (gpointer state, const TlCtfEvent *event)
            kernel = tl_ctf_event_get_text (event, "kernel_name");
   guint32 subject = tl_cursor_more (&kernel) ? get_label (self, kernel, "kernel") : TL_NO_LABEL;
   guint32 agent = tl_ctf_event_get_number (event, "agent_id"), gpu = tl_id_map_lookup (&self->gpus, agent);
-  Begun *begun = tl_column_append (&self->begun);
+  Begun *begun = tl_vector_append (&self->begun);
 
   *begun = (Begun){ { { event->time, TL_TIME_OPEN, subject, tl_ctf_event_pack (event) },
                       .kind = get_api (event) == 0 ? TL_GPU_KERNEL : TL_GPU_COPY,
@@ -247,7 +247,7 @@ on_end (gpointer state, const TlCtfEvent *event)
   guint32 number = tl_id_map_remove (&self->open, key);
 
   if (number != 0)
-    tl_column_row (&self->begun, Begun, number - 1)->op.interval.end = event->time;
+    tl_vector_row (&self->begun, Begun, number - 1)->op.interval.end = event->time;
   else
     tl_id_map_insert (&self->early_ends, key, TRUE);
 }
@@ -303,7 +303,7 @@ begin (TlTrace *trace, TlIntervals *intervals)
 {
   Rocm *self = g_new (Rocm, 1);
 
-  *self = (Rocm){ trace, intervals, .begun = TL_COLUMN_INIT (Begun) };
+  *self = (Rocm){ trace, intervals, .begun = TL_VECTOR_INIT (Begun) };
   for (gsize i = 0; i < G_N_ELEMENTS (self->apis); i++)
     self->apis[i] = (Api){ g_string_new (NULL), g_hash_table_new (NULL, NULL),
                            g_hash_table_new_full (NULL, NULL, NULL, g_free) };
@@ -346,7 +346,7 @@ end (gpointer state)
 
   for (guint32 i = 0; i < self->begun.len; i++)
     {
-      const Begun *begun = tl_column_at (&self->begun, i);
+      const Begun *begun = tl_vector_at (&self->begun, i);
 
       if (begun->op.queue != 0)
         tl_intervals_add_gpu_op (self->intervals, &begun->op);
@@ -356,7 +356,7 @@ end (gpointer state)
     }
   for (gsize i = 0; i < G_N_ELEMENTS (self->apis); i++)
     end_api (self, &self->apis[i], api_names[i]);
-  tl_column_clear (&self->begun);
+  tl_vector_clear (&self->begun);
   tl_id_map_clear (&self->open);
   tl_id_map_clear (&self->early_ends);
   tl_id_map_clear (&self->gpus);

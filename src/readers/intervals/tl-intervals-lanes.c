@@ -18,15 +18,15 @@ pair_edges (TlIntervals *self, TlStageState *stage)
 
   for (guint32 i = 0; i < stage->edges.len; i++)
     {
-      const TlEdge *edge = tl_column_at (&stage->edges, order[i].row);
+      const TlEdge *edge = tl_vector_at (&stage->edges, order[i].row);
       TlInterval *slice;
       guint32 open;
 
       if (edge->label != TL_NO_LABEL)
         {
-          slice = tl_column_append (&stage->slices);
+          slice = tl_vector_append (&stage->slices);
           *slice = (TlInterval){ edge->time, TL_TIME_OPEN, edge->label, edge->arguments };
-          if (stage->key.kind == TL_STAGE_BAND)
+          if (stage->key.kind == TL_STAGE_CUSTOM)
             ((TlKeyedInterval *) slice)->key = edge->key;
           outer[stage->slices.len - first - 1] = tl_id_map_insert (&innermost, edge->key, stage->slices.len);
         }
@@ -36,26 +36,26 @@ pair_edges (TlIntervals *self, TlStageState *stage)
         tl_trace_report (self->trace, &lone_end);
       else
         {
-          slice = tl_column_at (&stage->slices, open - 1);
+          slice = tl_vector_at (&stage->slices, open - 1);
           slice->end = edge->time;
           slice->arguments = tl_trace_join_arguments (self->trace, slice->arguments, edge->arguments);
           if (outer[open - first - 1] != 0)
             tl_id_map_insert (&innermost, edge->key, outer[open - first - 1]);
         }
     }
-  tl_column_clear (&stage->edges);
+  tl_vector_clear (&stage->edges);
 }
 
 static int
 compare_ends (gconstpointer first, gconstpointer second, gpointer slices)
 {
-  return TL_COMPARE (tl_column_row (slices, TlInterval, ((const TlSortItem *) second)->row)->end,
-                     tl_column_row (slices, TlInterval, ((const TlSortItem *) first)->row)->end);
+  return TL_COMPARE (tl_vector_row (slices, TlInterval, ((const TlSortItem *) second)->row)->end,
+                     tl_vector_row (slices, TlInterval, ((const TlSortItem *) first)->row)->end);
 }
 
 /* Of slices that start together, the longest is outermost. */
 static TlSortItem *
-order_slices (TlColumn *slices)
+order_slices (TlVector *slices)
 {
   TlSortItem *order = tl_intervals_order_by_time (slices);
 
@@ -83,7 +83,7 @@ typedef struct
   gboolean is_group;  /* there are several, so its name is in that of the track's group */
 } ProcessNaming;
 
-static TlBand
+static TlCustomTrack
 describe_queue (TlIntervals *self, const TlStageState *stage, ProcessNaming process)
 {
   g_autofree char *device = dup_device_name (stage->key.id);
@@ -92,7 +92,7 @@ describe_queue (TlIntervals *self, const TlStageState *stage, ProcessNaming proc
                    ? g_strdup_printf ("%s Queue %" G_GUINT64_FORMAT, device, stage->key.queue)
                    : g_strconcat (device, " Copies", NULL);
 
-  return (TlBand){
+  return (TlCustomTrack){
     .name = tl_trace_take_text (self->trace, name),
     .group = tl_trace_take_text (self->trace,
                                  g_strjoin (", ", device, process.is_group ? process.name : NULL, NULL)),
@@ -121,40 +121,41 @@ typedef struct
   TlStageState *stage;
   ProcessNaming process;
   TlTrack *thread_track; /* or NULL */
-  TlTrack *band;         /* or NULL, until it is needed */
+  TlTrack *custom_track; /* or NULL, until it is needed */
 
-  /* Stacks of open slices, with the one that started last on top. A band has a stack for each key. */
-  TlColumn open;
+  /* Stacks of open slices, with the one that started last on top. A custom track has a stack for each key. */
+  TlVector open;
   guint32 spare; /* the rows that are free again, as one more stack */
   guint32 top;
   TlIdMap tops_by_key;
 } Builder;
 
 static TlTrack *
-get_band (Builder *self)
+get_custom_track (Builder *self)
 {
   TlTrace *trace = self->intervals->trace;
   TlStageState *stage = self->stage;
-  TlBand *band;
+  TlCustomTrack *custom_track;
 
-  if (self->band != NULL)
-    return self->band;
-  band = tl_column_append (&trace->bands);
+  if (self->custom_track != NULL)
+    return self->custom_track;
+  custom_track = tl_vector_append (&trace->custom_tracks);
   if (stage->key.kind == TL_STAGE_QUEUE)
-    *band = describe_queue (self->intervals, stage, self->process);
-  else if (stage->key.kind == TL_STAGE_BAND)
-    *band = (TlBand){ stage->name, self->process.is_group ? self->process.name : NULL, TL_ANY_THREAD };
+    *custom_track = describe_queue (self->intervals, stage, self->process);
+  else if (stage->key.kind == TL_STAGE_CUSTOM)
+    *custom_track =
+        (TlCustomTrack){ stage->name, self->process.is_group ? self->process.name : NULL, TL_ANY_THREAD };
   else
-    *band = (TlBand){ .thread = stage->thread };
+    *custom_track = (TlCustomTrack){ .thread = stage->thread };
   *(self->thread_track != NULL ? &stage->overflow : &stage->track) = trace->tracks->len;
-  self->band = tl_trace_add_track (trace, TL_TRACK_BAND, trace->bands.len - 1);
-  return self->band;
+  self->custom_track = tl_trace_add_track (trace, TL_TRACK_CUSTOM, trace->custom_tracks.len - 1);
+  return self->custom_track;
 }
 
 static OpenSlice *
 get_open (Builder *self, guint32 number)
 {
-  return number != 0 ? tl_column_at (&self->open, number - 1) : NULL;
+  return number != 0 ? tl_vector_at (&self->open, number - 1) : NULL;
 }
 
 static void
@@ -166,7 +167,7 @@ push (Builder *self, guint32 *top, OpenSlice slice)
     self->spare = get_open (self, number)->outer;
   else
     {
-      tl_column_append (&self->open);
+      tl_vector_append (&self->open);
       number = self->open.len;
     }
   slice.outer = *top;
@@ -191,8 +192,8 @@ find_innermost (Builder *self, guint32 *top, TlTime time)
   return open;
 }
 
-/* A slice that sticks out of the one it starts in goes in the band, with no parent and no children. @top is
- * NULL for a slice that does not nest at all. */
+/* A slice that sticks out of the one it starts in goes in the custom track, with no parent and no children.
+ * @top is NULL for a slice that does not nest at all. */
 static void
 place (Builder *self, const TlInterval *slice, guint32 *top)
 {
@@ -218,7 +219,7 @@ place (Builder *self, const TlInterval *slice, guint32 *top)
     }
   else
     {
-      placed.track = get_band (self);
+      placed.track = get_custom_track (self);
       placed.lane = tl_track_get_free_lane (placed.track, slice->start);
     }
 
@@ -235,7 +236,7 @@ place (Builder *self, const TlInterval *slice, guint32 *top)
 static void
 build_stage (TlIntervals *intervals, TlStageState *stage, ProcessNaming process)
 {
-  Builder self = { intervals, stage, process, .open = TL_COLUMN_INIT (OpenSlice) };
+  Builder self = { intervals, stage, process, .open = TL_VECTOR_INIT (OpenSlice) };
   tl_autopages TlSortItem *order = NULL;
 
   pair_edges (intervals, stage);
@@ -248,8 +249,8 @@ build_stage (TlIntervals *intervals, TlStageState *stage, ProcessNaming process)
 
   for (guint32 i = 0; i < stage->slices.len; i++)
     {
-      const TlInterval *slice = tl_column_at (&stage->slices, order[i].row);
-      guint32 key = stage->key.kind == TL_STAGE_BAND ? ((const TlKeyedInterval *) slice)->key : 0;
+      const TlInterval *slice = tl_vector_at (&stage->slices, order[i].row);
+      guint32 key = stage->key.kind == TL_STAGE_CUSTOM ? ((const TlKeyedInterval *) slice)->key : 0;
 
       if (key == 0)
         {
@@ -261,8 +262,8 @@ build_stage (TlIntervals *intervals, TlStageState *stage, ProcessNaming process)
       if (self.top != 0)
         tl_id_map_insert (&self.tops_by_key, key, self.top);
     }
-  tl_column_clear (&stage->slices);
-  tl_column_clear (&self.open);
+  tl_vector_clear (&stage->slices);
+  tl_vector_clear (&self.open);
   tl_id_map_clear (&self.tops_by_key);
 }
 

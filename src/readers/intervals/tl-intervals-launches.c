@@ -17,12 +17,12 @@ typedef struct
 } Namesakes;
 
 static TlSortItem *
-order_by_correlation (const TlColumn *rows, gsize offset)
+order_by_correlation (const TlVector *rows, gsize offset)
 {
   TlSortItem *order = tl_pages_new (TlSortItem, rows->len);
 
   for (guint32 i = 0; i < rows->len; i++)
-    order[i] = (TlSortItem){ G_STRUCT_MEMBER (guint64, tl_column_at (rows, i), offset), i };
+    order[i] = (TlSortItem){ G_STRUCT_MEMBER (guint64, tl_vector_at (rows, i), offset), i };
   tl_sort (order, rows->len);
   return order;
 }
@@ -30,13 +30,13 @@ order_by_correlation (const TlColumn *rows, gsize offset)
 static TlTime
 get_call_start (const TlIntervals *self, const Namesakes *group, guint32 index)
 {
-  return tl_column_row (&self->calls, TlStagedCall, group->calls[index].row)->start;
+  return tl_vector_row (&self->calls, TlStagedCall, group->calls[index].row)->start;
 }
 
 static guint64
 get_call_process (const TlIntervals *self, guint32 row)
 {
-  return tl_intervals_get_state (self, tl_column_row (&self->calls, TlStagedCall, row)->stage)->key.process;
+  return tl_intervals_get_state (self, tl_vector_row (&self->calls, TlStagedCall, row)->stage)->key.process;
 }
 
 static guint64
@@ -80,7 +80,7 @@ share_out (TlIntervals *self, const Namesakes *group)
   tl_sort (by_start, group->n_calls);
   for (guint32 i = 0; i < group->n_ops; i++)
     {
-      guint64 device = get_device (self, tl_column_at (&self->ops, group->ops[i].row));
+      guint64 device = get_device (self, tl_vector_at (&self->ops, group->ops[i].row));
 
       if (tl_id_map_lookup (&devices, device) == 0)
         tl_id_map_insert (&devices, device, devices.size + 1);
@@ -88,7 +88,7 @@ share_out (TlIntervals *self, const Namesakes *group)
 
   for (guint32 i = 0; i < group->n_ops; i++)
     {
-      TlLinkedOp *linked = tl_column_at (&self->ops, group->ops[i].row);
+      TlLinkedOp *linked = tl_vector_at (&self->ops, group->ops[i].row);
       guint32 call = group->n_calls;
 
       if (devices.size == group->n_calls)
@@ -110,7 +110,7 @@ match (TlIntervals *self, const Namesakes *group)
     share_out (self, group);
   else
     for (guint32 i = 0; group->n_calls > 0 && i < group->n_ops; i++)
-      tl_column_row (&self->ops, TlLinkedOp, group->ops[i].row)->call =
+      tl_vector_row (&self->ops, TlLinkedOp, group->ops[i].row)->call =
           group->calls[group->n_calls - 1].row + 1;
 }
 
@@ -127,7 +127,7 @@ assign_process (TlIntervals *self, TlLinkedOp *linked)
       || key.process == tl_intervals_get_process (self, queue)
       || (moved = tl_intervals_get_stage (self, key)) == 0)
     return;
-  tl_intervals_name_band (self, moved, queue->name);
+  tl_intervals_name_custom_track (self, moved, queue->name);
   linked->op.queue = moved;
 }
 
@@ -153,11 +153,11 @@ tl_intervals_find_launches (TlIntervals *self)
 
   for (guint32 i = 0; i < self->ops.len; i++)
     {
-      const TlLinkedOp *linked = tl_column_at (&self->ops, i);
+      const TlLinkedOp *linked = tl_vector_at (&self->ops, i);
 
       if (linked->call != 0)
         tl_intervals_get_state (self, linked->op.queue)->launcher = get_call_process (self, linked->call - 1);
     }
   for (guint32 i = 0; i < self->ops.len; i++)
-    assign_process (self, tl_column_at (&self->ops, i));
+    assign_process (self, tl_vector_at (&self->ops, i));
 }

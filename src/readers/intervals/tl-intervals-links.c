@@ -36,7 +36,7 @@ tl_intervals_add_call (TlIntervals *self, TlStage stage, TlInterval interval, gu
   if (process != TL_UNKNOWN_ID)
     tl_intervals_get_scope (self, self->scope)->process = process;
   if (correlation != 0)
-    *tl_column_add (&self->calls, TlStagedCall) =
+    *tl_vector_add (&self->calls, TlStagedCall) =
         (TlStagedCall){ .start = interval.start,
                         .stage = stage,
                         .label = interval.label,
@@ -52,7 +52,7 @@ tl_intervals_add_gpu_op (TlIntervals *self, const TlStagedOp *op)
 
   if (op->queue == 0 || !tl_intervals_reach (self, op->interval.start, op->interval.end))
     return;
-  added = tl_column_append (&self->ops);
+  added = tl_vector_append (&self->ops);
   *added = (TlLinkedOp){ .op = *op, .scope = self->scope };
   added->op.correlation = in_scope (self, op->correlation);
   if (op->dispatch != 0)
@@ -63,7 +63,7 @@ TlStagedOp *
 tl_intervals_find_dispatch (TlIntervals *self, guint64 dispatch, TlTime start)
 {
   guint32 number = tl_id_map_lookup (&self->ops_by_dispatch, in_scope (self, dispatch));
-  TlStagedOp *op = number != 0 ? tl_column_at (&self->ops, number - 1) : NULL;
+  TlStagedOp *op = number != 0 ? tl_vector_at (&self->ops, number - 1) : NULL;
 
   return op != NULL && op->interval.start == start ? op : NULL;
 }
@@ -83,7 +83,7 @@ tl_intervals_add_flow (TlIntervals *self, TlStage stage, guint32 key, TlTime tim
                        TlFlowPhase phase)
 {
   if (stage != 0 && tl_trace_can_reach (self->trace, time))
-    *tl_column_add (&self->flows, TlFlowPoint) =
+    *tl_vector_add (&self->flows, TlFlowPoint) =
         (TlFlowPoint){ time, in_scope (self, key), stage, slack, phase, self->scope };
   else
     tl_trace_report (self->trace, &loose_flow);
@@ -94,7 +94,7 @@ find_call (const TlIntervals *self, const TlStagedOp *op)
 {
   guint32 number = ((const TlLinkedOp *) op)->call;
 
-  return number != 0 ? tl_column_at (&self->calls, number - 1) : NULL;
+  return number != 0 ? tl_vector_at (&self->calls, number - 1) : NULL;
 }
 
 static void
@@ -116,11 +116,11 @@ tl_intervals_stage_gpu_ops (TlIntervals *self)
 {
   for (guint32 i = 0; i < self->ops.len; i++)
     {
-      TlStagedOp *op = tl_column_at (&self->ops, i);
+      TlStagedOp *op = tl_vector_at (&self->ops, i);
 
       if (op->interval.label == TL_NO_LABEL)
         name_after_call (self, op);
-      *tl_column_add (&tl_intervals_get_state (self, op->queue)->slices, TlInterval) = op->interval;
+      *tl_vector_add (&tl_intervals_get_state (self, op->queue)->slices, TlInterval) = op->interval;
     }
 }
 
@@ -140,7 +140,7 @@ locate_call (const TlIntervals *self, const TlSnapshot *snapshot, const TlStaged
 static void
 add_link (TlIntervals *self, TlInstance from, TlInstance to)
 {
-  *tl_column_add (&self->trace->links, TlLink) = (TlLink){ from, to };
+  *tl_vector_add (&self->trace->links, TlLink) = (TlLink){ from, to };
 }
 
 static void
@@ -150,7 +150,7 @@ build_ops (TlIntervals *self, const TlSnapshot *snapshot)
 
   for (guint32 i = 0; i < self->ops.len; i++)
     {
-      const TlStagedOp *staged = tl_column_at (&self->ops, order[i].row);
+      const TlStagedOp *staged = tl_vector_at (&self->ops, order[i].row);
       const TlStagedCall *call = find_call (self, staged);
       TlGpuOp op = { { staged->interval.start, staged->interval.label,
                        tl_intervals_get_state (self, staged->queue)->track },
@@ -162,7 +162,7 @@ build_ops (TlIntervals *self, const TlSnapshot *snapshot)
       if (call != NULL)
         add_link (self, op.launch = locate_call (self, snapshot, call), op.slice);
       if (op.end != TL_TIME_OPEN)
-        *tl_column_add (&self->trace->gpu_ops, TlGpuOp) = op;
+        *tl_vector_add (&self->trace->gpu_ops, TlGpuOp) = op;
     }
 }
 
@@ -212,11 +212,11 @@ bind_point (const TlIntervals *self, const TlSnapshot *snapshot, const TlFlowPoi
 static void
 follow_flow (TlIntervals *self, TlInstance from, TlInstance to)
 {
-  TlColumn *ops = &self->trace->gpu_ops;
+  TlVector *ops = &self->trace->gpu_ops;
 
-  for (guint32 i = tl_rows_count_below (tl_column_get_rows (ops), 0, to.start); i < ops->len; i++)
+  for (guint32 i = tl_rows_count_below (tl_vector_get_rows (ops), 0, to.start); i < ops->len; i++)
     {
-      TlGpuOp *op = tl_column_at (ops, i);
+      TlGpuOp *op = tl_vector_at (ops, i);
 
       if (op->slice.start > to.start)
         break;
@@ -240,7 +240,7 @@ build_flows (TlIntervals *self, const TlSnapshot *snapshot)
 
   for (guint32 i = self->flows.len; i-- > 0;)
     {
-      const TlFlowPoint *point = tl_column_at (&self->flows, order[i].row);
+      const TlFlowPoint *point = tl_vector_at (&self->flows, order[i].row);
 
       if (!bind_point (self, snapshot, point, &bound[i]))
         bound[i].track = TL_NO_TRACK;
@@ -250,7 +250,7 @@ build_flows (TlIntervals *self, const TlSnapshot *snapshot)
 
   for (guint32 i = 0; i < self->flows.len; i++)
     {
-      const TlFlowPoint *point = tl_column_at (&self->flows, order[i].row);
+      const TlFlowPoint *point = tl_vector_at (&self->flows, order[i].row);
       guint32 previous = tl_id_map_lookup (&latest, point->key);
 
       if (bound[i].track == TL_NO_TRACK || previous == 0)
@@ -274,6 +274,6 @@ tl_intervals_build_links (TlIntervals *self)
   build_ops (self, snapshot);
   build_flows (self, snapshot);
   for (guint32 i = 0; i < self->trace->gpu_ops.len; i++)
-    n_unlaunched += tl_column_row (&self->trace->gpu_ops, TlGpuOp, i)->launch.start == TL_TIME_OPEN;
+    n_unlaunched += tl_vector_row (&self->trace->gpu_ops, TlGpuOp, i)->launch.start == TL_TIME_OPEN;
   tl_diagnostics_add (&self->trace->diagnostics, &no_launch, n_unlaunched);
 }

@@ -10,12 +10,12 @@ typedef struct
 {
   guint64 process;
   guint64 id;    /* a thread's, or a device's */
-  guint64 queue; /* for another band, its interned name */
+  guint64 queue; /* for another custom track, its interned name */
   guint32 scope;
   enum
   {
     TL_STAGE_THREAD,
-    TL_STAGE_BAND,
+    TL_STAGE_CUSTOM,
     TL_STAGE_QUEUE
   } kind;
 } TlStageKey;
@@ -23,10 +23,10 @@ typedef struct
 typedef struct
 {
   TlStageKey key;
-  const char *name; /* of a band */
+  const char *name; /* of a custom track */
   guint32 thread;
-  TlColumn slices; /* TlInterval; in a band, TlKeyedInterval */
-  TlColumn edges;
+  TlVector slices; /* TlInterval; in a custom track, TlKeyedInterval */
+  TlVector edges;
   guint64 launcher; /* of a queue: the process that launched an operation on it, or TL_UNKNOWN_ID */
   guint32 track;
   guint32 overflow; /* the track of a thread's slices that do not nest */
@@ -116,12 +116,12 @@ struct _TlIntervals
   GString *scratch;
   TlIdMap counts;
 
-  TlColumn marks;
-  TlColumn values;
-  TlColumn calls;
-  TlColumn ops;
+  TlVector marks;
+  TlVector values;
+  TlVector calls;
+  TlVector ops;
   TlIdMap ops_by_dispatch;
-  TlColumn flows;
+  TlVector flows;
 };
 
 static inline TlStageState *
@@ -147,7 +147,7 @@ guint64 tl_intervals_get_process (const TlIntervals *self, const TlStageState *s
 const char *tl_intervals_get_process_name (TlIntervals *self, const TlStageState *stage);
 
 /* Returns pages that order rows which begin with a time, keeping the order of ties. */
-TlSortItem *tl_intervals_order_by_time (const TlColumn *rows);
+TlSortItem *tl_intervals_order_by_time (const TlVector *rows);
 
 /* The steps of tl_intervals_finish(), in their order. */
 void tl_intervals_settle_times (TlIntervals *self);

@@ -19,7 +19,7 @@ static const TlAnomaly distant_epochs = {
 /* A column of staged rows, each of which begins with a time. */
 typedef struct
 {
-  TlColumn *rows;
+  TlVector *rows;
   gssize end_offset;   /* of a second time, or NO_FIELD */
   gssize scope_offset; /* or NO_FIELD, if all rows are of `scope` */
   guint32 scope;
@@ -108,7 +108,7 @@ shift (const TlIntervals *self, const TimedRows *timed, TlTime common_epoch)
 {
   for (guint32 i = 0; i < timed->rows->len; i++)
     {
-      TlTime *row = tl_column_at (timed->rows, i), *end = get_end (timed, row);
+      TlTime *row = tl_vector_at (timed->rows, i), *end = get_end (timed, row);
       const TlScopeState *scope = tl_intervals_get_scope (
           self, timed->scope_offset != NO_FIELD ? G_STRUCT_MEMBER (guint32, row, timed->scope_offset)
                                                 : timed->scope);
@@ -130,9 +130,9 @@ find_median (const TlIntervals *self, const GArray *list)
   for (const TimedRows *timed = (TimedRows *) list->data; timed < (TimedRows *) list->data + list->len;
        timed++)
     for (guint32 i = 0; !timed->is_secondary && i < timed->rows->len; i++)
-      if (*tl_column_row (timed->rows, TlTime, i) != TL_TIME_OPEN && position++ % stride == 0)
+      if (*tl_vector_row (timed->rows, TlTime, i) != TL_TIME_OPEN && position++ % stride == 0)
         g_array_append_val (probes,
-                            ((TlSortItem){ tl_sort_key_from_int (*tl_column_row (timed->rows, TlTime, i)) }));
+                            ((TlSortItem){ tl_sort_key_from_int (*tl_vector_row (timed->rows, TlTime, i)) }));
   g_assert (probes->len > 0);
   tl_sort ((TlSortItem *) probes->data, probes->len);
   return (TlTime) tl_sort_key_from_int ((gint64) g_array_index (probes, TlSortItem, probes->len / 2).key);
@@ -142,12 +142,12 @@ find_median (const TlIntervals *self, const GArray *list)
 static void
 keep_inside (TlIntervals *self, const TimedRows *timed, TlRange window)
 {
-  g_auto (TlColumn) all = *timed->rows;
+  g_auto (TlVector) all = *timed->rows;
 
-  *timed->rows = (TlColumn){ .row_size = all.row_size };
+  *timed->rows = (TlVector){ .row_size = all.row_size };
   for (guint32 i = 0; i < all.len; i++)
     {
-      TlTime *row = tl_column_at (&all, i), *end = get_end (timed, row);
+      TlTime *row = tl_vector_at (&all, i), *end = get_end (timed, row);
       TlTime last = end != NULL && *end != TL_TIME_OPEN ? *end : *row;
 
       /* That is an edge which was paired at once. */
@@ -158,7 +158,7 @@ keep_inside (TlIntervals *self, const TimedRows *timed, TlRange window)
           tl_diagnostics_add (&self->trace->diagnostics, &tl_impossible_time, !timed->is_secondary);
           continue;
         }
-      memcpy (tl_column_append (timed->rows), row, all.row_size);
+      memcpy (tl_vector_append (timed->rows), row, all.row_size);
       if (!timed->is_secondary)
         self->span = (TlRange){ MIN (self->span.from, *row), MAX (self->span.to, last) };
     }

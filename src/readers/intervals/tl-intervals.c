@@ -26,8 +26,8 @@ free_stage (gpointer data)
 {
   TlStageState *stage = data;
 
-  tl_column_clear (&stage->slices);
-  tl_column_clear (&stage->edges);
+  tl_vector_clear (&stage->slices);
+  tl_vector_clear (&stage->edges);
   g_free (stage);
 }
 
@@ -44,11 +44,11 @@ tl_intervals_new (TlTrace *trace, gboolean sets_origin)
                          .stages = g_ptr_array_new_with_free_func (free_stage),
                          .labels = g_array_new (FALSE, FALSE, sizeof (guint32)),
                          .scratch = g_string_new (NULL),
-                         .marks = TL_COLUMN_INIT (TlStagedMark),
-                         .values = TL_COLUMN_INIT (TlStagedValue),
-                         .calls = TL_COLUMN_INIT (TlStagedCall),
-                         .ops = TL_COLUMN_INIT (TlLinkedOp),
-                         .flows = TL_COLUMN_INIT (TlFlowPoint) };
+                         .marks = TL_VECTOR_INIT (TlStagedMark),
+                         .values = TL_VECTOR_INIT (TlStagedValue),
+                         .calls = TL_VECTOR_INIT (TlStagedCall),
+                         .ops = TL_VECTOR_INIT (TlLinkedOp),
+                         .flows = TL_VECTOR_INIT (TlFlowPoint) };
   tl_pool_init (&self->scopes);
   tl_pool_init (&self->process_keys);
   tl_pool_init (&self->stage_keys);
@@ -62,12 +62,12 @@ void
 tl_intervals_free (TlIntervals *self)
 {
   TlPool *pools[] = { &self->scopes, &self->process_keys, &self->stage_keys, &self->label_keys };
-  TlColumn *columns[] = { &self->marks, &self->values, &self->calls, &self->ops, &self->flows };
+  TlVector *columns[] = { &self->marks, &self->values, &self->calls, &self->ops, &self->flows };
 
   for (gsize i = 0; i < G_N_ELEMENTS (pools); i++)
     tl_pool_clear (pools[i]);
   for (gsize i = 0; i < G_N_ELEMENTS (columns); i++)
-    tl_column_clear (columns[i]);
+    tl_vector_clear (columns[i]);
   tl_id_map_clear (&self->counts);
   tl_id_map_clear (&self->ops_by_dispatch);
   g_array_unref (self->scope_states);
@@ -187,9 +187,9 @@ tl_intervals_get_stage (TlIntervals *self, TlStageKey key)
     {
       state = g_new (TlStageState, 1);
       *state = (TlStageState){ key,
-                               .slices = key.kind == TL_STAGE_BAND ? TL_COLUMN_INIT (TlKeyedInterval)
-                                                                   : TL_COLUMN_INIT (TlInterval),
-                               .edges = TL_COLUMN_INIT (TlEdge),
+                               .slices = key.kind == TL_STAGE_CUSTOM ? TL_VECTOR_INIT (TlKeyedInterval)
+                                                                     : TL_VECTOR_INIT (TlInterval),
+                               .edges = TL_VECTOR_INIT (TlEdge),
                                .launcher = TL_UNKNOWN_ID,
                                .track = TL_NO_TRACK,
                                .overflow = TL_NO_TRACK };
@@ -208,13 +208,13 @@ tl_intervals_get_thread (TlIntervals *self, guint64 process, guint64 thread)
 }
 
 TlStage
-tl_intervals_get_band (TlIntervals *self, guint64 process, const char *name)
+tl_intervals_get_custom_track (TlIntervals *self, guint64 process, const char *name)
 {
   const char *interned = tl_trace_intern (self->trace, name);
   TlStage stage = tl_intervals_get_stage (
-      self, (TlStageKey){ process, 0, (guintptr) interned, self->scope, .kind = TL_STAGE_BAND });
+      self, (TlStageKey){ process, 0, (guintptr) interned, self->scope, .kind = TL_STAGE_CUSTOM });
 
-  tl_intervals_name_band (self, stage, interned);
+  tl_intervals_name_custom_track (self, stage, interned);
   return stage;
 }
 
@@ -226,7 +226,7 @@ tl_intervals_get_queue (TlIntervals *self, guint64 process, guint64 device, guin
 }
 
 void
-tl_intervals_name_band (TlIntervals *self, TlStage stage, const char *name)
+tl_intervals_name_custom_track (TlIntervals *self, TlStage stage, const char *name)
 {
   tl_intervals_get_state (self, stage)->name = name;
 }
@@ -277,7 +277,7 @@ tl_intervals_add (TlIntervals *self, TlStage stage, TlInterval interval)
 {
   if (stage == 0 || !tl_intervals_reach (self, interval.start, interval.end))
     return FALSE;
-  *tl_column_add (&tl_intervals_get_state (self, stage)->slices, TlInterval) = interval;
+  *tl_vector_add (&tl_intervals_get_state (self, stage)->slices, TlInterval) = interval;
   return TRUE;
 }
 
@@ -286,7 +286,7 @@ tl_intervals_begin (TlIntervals *self, TlStage stage, guint32 key, TlTime time, 
                     guint32 arguments)
 {
   if (stage != 0 && tl_intervals_reach (self, time, time))
-    *tl_column_add (&tl_intervals_get_state (self, stage)->edges, TlEdge) =
+    *tl_vector_add (&tl_intervals_get_state (self, stage)->edges, TlEdge) =
         (TlEdge){ time, key, label, arguments };
 }
 
@@ -296,8 +296,8 @@ void
 tl_intervals_end (TlIntervals *self, TlStage stage, guint32 key, TlTime time, guint32 arguments)
 {
   TlStageState *state = tl_intervals_get_state (self, stage);
-  TlEdge *last = state->key.kind == TL_STAGE_BAND && state->edges.len > 0
-                     ? tl_column_at (&state->edges, state->edges.len - 1)
+  TlEdge *last = state->key.kind == TL_STAGE_CUSTOM && state->edges.len > 0
+                     ? tl_vector_at (&state->edges, state->edges.len - 1)
                      : NULL;
 
   if (last != NULL && last->key == key && last->label != TL_NO_LABEL && last->time <= time)
@@ -306,7 +306,7 @@ tl_intervals_end (TlIntervals *self, TlStage stage, guint32 key, TlTime time, gu
                           tl_trace_join_arguments (self->trace, last->arguments, arguments) };
 
       if (tl_intervals_add (self, stage, pair))
-        tl_column_row (&state->slices, TlKeyedInterval, state->slices.len - 1)->key = key;
+        tl_vector_row (&state->slices, TlKeyedInterval, state->slices.len - 1)->key = key;
       *last = (TlEdge){ TL_TIME_OPEN, .label = TL_NO_LABEL };
     }
   else
@@ -317,7 +317,7 @@ void
 tl_intervals_add_mark (TlIntervals *self, TlStage stage, TlTime time, const char *text, guint32 arguments)
 {
   if (stage != 0 && tl_intervals_reach (self, time, time))
-    *tl_column_add (&self->marks, TlStagedMark) =
+    *tl_vector_add (&self->marks, TlStagedMark) =
         (TlStagedMark){ { time, text, tl_intervals_get_state (self, stage)->thread, .arguments = arguments },
                         self->scope };
 }
@@ -328,18 +328,18 @@ tl_intervals_add_value (TlIntervals *self, const char *counter, TlTime time, dou
   if (!isfinite (value))
     tl_trace_report (self->trace, &bad_value);
   else if (tl_intervals_reach (self, time, time))
-    *tl_column_add (&self->values, TlStagedValue) = (TlStagedValue){ time, counter, value, self->scope };
+    *tl_vector_add (&self->values, TlStagedValue) = (TlStagedValue){ time, counter, value, self->scope };
 }
 
 TlSortItem *
-tl_intervals_order_by_time (const TlColumn *rows)
+tl_intervals_order_by_time (const TlVector *rows)
 {
   TlSortItem *order = tl_pages_new (TlSortItem, rows->len);
   gboolean is_sorted = TRUE;
 
   for (guint32 i = 0; i < rows->len; i++)
     {
-      order[i] = (TlSortItem){ tl_sort_key_from_int (*tl_column_row (rows, TlTime, i)), i };
+      order[i] = (TlSortItem){ tl_sort_key_from_int (*tl_vector_row (rows, TlTime, i)), i };
       is_sorted &= i == 0 || order[i - 1].key <= order[i].key;
     }
   if (!is_sorted)
@@ -353,8 +353,8 @@ build_marks (TlIntervals *self)
   tl_autopages TlSortItem *order = tl_intervals_order_by_time (&self->marks);
 
   for (guint32 i = 0; i < self->marks.len; i++)
-    *tl_column_add (&self->trace->marks, TlMark) =
-        tl_column_row (&self->marks, TlStagedMark, order[i].row)->mark;
+    *tl_vector_add (&self->trace->marks, TlMark) =
+        tl_vector_row (&self->marks, TlStagedMark, order[i].row)->mark;
 }
 
 static void
@@ -366,7 +366,7 @@ build_counters (TlIntervals *self)
 
   for (guint32 i = 0; i < self->values.len; i++)
     {
-      const TlStagedValue *staged = tl_column_at (&self->values, i);
+      const TlStagedValue *staged = tl_vector_at (&self->values, i);
 
       if (fabs (staged->value) > 0x1p53 || staged->value != (double) (gint64) staged->value)
         g_hash_table_add (reals, (gpointer) staged->counter);
@@ -374,7 +374,7 @@ build_counters (TlIntervals *self)
 
   for (guint32 i = 0; i < self->values.len; i++)
     {
-      const TlStagedValue *staged = tl_column_at (&self->values, order[i].row);
+      const TlStagedValue *staged = tl_vector_at (&self->values, order[i].row);
       TlCounter *counter = g_hash_table_lookup (counters, staged->counter);
 
       if (counter == NULL && g_hash_table_size (counters) == MAX_COUNTERS)

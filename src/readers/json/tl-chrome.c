@@ -57,12 +57,12 @@ typedef struct
   TlIntervals *intervals;
   TlPacker packer;
   TlPool keys; /* of ids that are text, of rows, and of pairs and flows */
-  TlColumn rows;
+  TlVector rows;
   TlIdMap rows_by_key;
   Row *last_row;
   guint32 last_row_number;
   GHashTable *processes;
-  TlColumn flows;
+  TlVector flows;
   gboolean has_exact_times; /* in arguments, beside whole microseconds */
   gboolean has_other_data;
   guint64 counts[N_PHASES];
@@ -96,10 +96,10 @@ get_row (Chrome *self, const TlChromeEvent *event)
   key = tl_pool_add (&self->keys, ids, sizeof ids);
   if ((self->last_row_number = tl_id_map_lookup (&self->rows_by_key, key)) == 0)
     {
-      *tl_column_add (&self->rows, Row) = (Row){ ids[0], ids[1], get_id_text (self, ids[1]) };
+      *tl_vector_add (&self->rows, Row) = (Row){ ids[0], ids[1], get_id_text (self, ids[1]) };
       tl_id_map_insert (&self->rows_by_key, key, self->last_row_number = self->rows.len);
     }
-  return self->last_row = tl_column_at (&self->rows, self->last_row_number - 1);
+  return self->last_row = tl_vector_at (&self->rows, self->last_row_number - 1);
 }
 
 static Process *
@@ -273,15 +273,15 @@ make_key (Chrome *self, const TlChromeEvent *event, const Row *row, gboolean has
 static void
 on_async (Chrome *self, const TlChromeEvent *event, const Row *row, TlTime time)
 {
-  TlStage band = tl_intervals_get_band (
+  TlStage custom_track = tl_intervals_get_custom_track (
       self->intervals, tl_cursor_more (&event->local_id) ? row->process : TL_UNKNOWN_ID, "Async");
   guint32 key = make_key (self, event, row, FALSE);
 
   if (event->phase == 'b' || event->phase == 'S')
-    tl_intervals_begin (self->intervals, band, key, time, get_label (self, event),
+    tl_intervals_begin (self->intervals, custom_track, key, time, get_label (self, event),
                         pack_arguments (self, event));
   else
-    tl_intervals_end (self->intervals, band, key, time, pack_arguments (self, event));
+    tl_intervals_end (self->intervals, custom_track, key, time, pack_arguments (self, event));
 }
 
 /* PyTorch's flows to the GPU repeat what the correlation ids say. */
@@ -294,7 +294,7 @@ on_flow (Chrome *self, const TlChromeEvent *event, const Row *row, TlTime time)
                                                            : TL_FLOW_END_AT_NEXT;
 
   if (!tl_cursor_is (event->category, "ac2g"))
-    *tl_column_add (&self->flows, Flow) =
+    *tl_vector_add (&self->flows, Flow) =
         (Flow){ time, self->last_row_number - 1, make_key (self, event, row, TRUE), phase };
 }
 
@@ -436,11 +436,11 @@ static void
 finish_file (Chrome *self)
 {
   for (guint32 i = 0; i < self->rows.len; i++)
-    apply_names (self, tl_column_at (&self->rows, i));
+    apply_names (self, tl_vector_at (&self->rows, i));
   for (guint32 i = 0; i < self->flows.len; i++)
     {
-      const Flow *flow = tl_column_at (&self->flows, i);
-      const Row *row = tl_column_at (&self->rows, flow->row);
+      const Flow *flow = tl_vector_at (&self->flows, i);
+      const Row *row = tl_vector_at (&self->rows, flow->row);
 
       tl_intervals_add_flow (self->intervals, row->queue != 0 ? row->queue : row->stage, flow->key,
                              flow->time, self->has_exact_times ? MICROSECOND_SLACK : 0, flow->phase);
@@ -459,16 +459,16 @@ read_file (TlReading *reading, TlIntervals *intervals, GError **error)
   static const TlJsonHandler handler = { has_events, on_record, on_value, is_event };
   g_autoptr (GHashTable) processes = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, g_free);
   Chrome self = { reading->trace,         intervals,
-                  { reading->trace },     .rows = TL_COLUMN_INIT (Row),
-                  .processes = processes, .flows = TL_COLUMN_INIT (Flow) };
+                  { reading->trace },     .rows = TL_VECTOR_INIT (Row),
+                  .processes = processes, .flows = TL_VECTOR_INIT (Flow) };
   gboolean is_read;
 
   tl_pool_init (&self.keys);
   is_read = tl_json_read (reading, &handler, &self, error);
   finish_file (&self);
   tl_pool_clear (&self.keys);
-  tl_column_clear (&self.rows);
-  tl_column_clear (&self.flows);
+  tl_vector_clear (&self.rows);
+  tl_vector_clear (&self.flows);
   tl_id_map_clear (&self.rows_by_key);
   return is_read;
 }

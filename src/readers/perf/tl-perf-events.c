@@ -29,7 +29,7 @@ static const TlAnomaly too_many_events = {
 void
 tl_perf_events_clear (TlPerfEvents *self)
 {
-  tl_column_clear (&self->events);
+  tl_vector_clear (&self->events);
   tl_id_map_clear (&self->by_id);
 }
 
@@ -79,7 +79,7 @@ tl_perf_events_add (TlPerfEvents *self, TlCursor attributes, TlCursor ids)
       tl_trace_report (trace, &too_many_events);
       return;
     }
-  *tl_column_add (&self->events, TlPerfEvent) = (TlPerfEvent){
+  *tl_vector_add (&self->events, TlPerfEvent) = (TlPerfEvent){
     .index = trace->sample_events->len,
     .period = period,
     .sample_type = READ_FIELD (attributes, sample_type),
@@ -121,7 +121,7 @@ tl_perf_events_name (TlPerfEvents *self, guint32 index, const char *name)
 
   if (index >= self->events.len || *name == '\0')
     return;
-  event = tl_column_at (&self->events, index);
+  event = tl_vector_at (&self->events, index);
   event->is_off_cpu = event->is_bpf_output && g_str_has_prefix (name, OFF_CPU_NAME);
   shown = &g_array_index (self->trace->sample_events, TlSampleEvent, index);
   shown->name = tl_trace_intern (self->trace, name);
@@ -136,7 +136,7 @@ tl_perf_events_find (const TlPerfEvents *self, guint64 id)
   guint32 number =
       self->events.len == 1 || id == 0 ? MIN (self->events.len, 1) : tl_id_map_lookup (&self->by_id, id);
 
-  return number != 0 ? tl_column_at (&self->events, number - 1) : NULL;
+  return number != 0 ? tl_vector_at (&self->events, number - 1) : NULL;
 }
 
 static guint
@@ -214,7 +214,7 @@ tl_perf_events_get_count (const TlPerfEvents *self, const TlPerfSample *sample, 
   else if (sample->event->index + index < self->events.len)
     {
       count.id = sample->event->index + index;
-      count.event = tl_column_at (&self->events, count.id);
+      count.event = tl_vector_at (&self->events, count.id);
     }
   return count;
 }

@@ -28,7 +28,7 @@ typedef struct
 typedef struct
 {
   TlTrace *trace;
-  TlColumn events;
+  TlVector events;
   TlIdMap by_id; /* to a row plus one */
 } TlPerfEvents;
 

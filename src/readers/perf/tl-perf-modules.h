@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "model/tl-space.h"
+#include "model/tl-address-space.h"
 
 G_BEGIN_DECLS
 

@@ -15,7 +15,7 @@ typedef struct
 void
 tl_perf_queue_init (TlPerfQueue *self, TlPerfSystem *system)
 {
-  *self = (TlPerfQueue){ system, { TL_COLUMN_INIT (Record), TL_COLUMN_INIT (Record) } };
+  *self = (TlPerfQueue){ system, { TL_VECTOR_INIT (Record), TL_VECTOR_INIT (Record) } };
 }
 
 void
@@ -23,7 +23,7 @@ tl_perf_queue_clear (TlPerfQueue *self)
 {
   for (guint i = 0; i < 2; i++)
     {
-      tl_column_clear (&self->records[i]);
+      tl_vector_clear (&self->records[i]);
       tl_arena_clear (&self->bodies[i]);
     }
 }
@@ -39,7 +39,7 @@ keep (TlArena *arena, TlCursor *bytes)
 static void
 add (TlPerfQueue *self, guint32 type, guint16 misc, const TlPerfSample *sample)
 {
-  Record *record = tl_column_append (&self->records[self->current]);
+  Record *record = tl_vector_append (&self->records[self->current]);
 
   *record = (Record){ type, misc, FALSE, *sample };
   keep (&self->bodies[self->current], &record->sample.counts);
@@ -65,10 +65,10 @@ tl_perf_queue_add_sample (TlPerfQueue *self, guint16 misc, const TlPerfSample *s
 static Record *
 get_record (TlPerfQueue *self, guint32 position)
 {
-  const TlColumn *older = &self->records[!self->current];
+  const TlVector *older = &self->records[!self->current];
 
-  return position < older->len ? tl_column_at (older, position)
-                               : tl_column_at (&self->records[self->current], position - older->len);
+  return position < older->len ? tl_vector_at (older, position)
+                               : tl_vector_at (&self->records[self->current], position - older->len);
 }
 
 void
@@ -94,6 +94,6 @@ tl_perf_queue_end_round (TlPerfQueue *self)
 
   self->due = self->latest;
   self->current = !self->current;
-  tl_column_clear (&self->records[self->current]);
+  tl_vector_clear (&self->records[self->current]);
   tl_arena_clear (&self->bodies[self->current]);
 }

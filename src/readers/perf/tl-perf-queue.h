@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 typedef struct
 {
   TlPerfSystem *system;
-  TlColumn records[2]; /* of this round and the one before */
+  TlVector records[2]; /* of this round and the one before */
   TlArena bodies[2];
   guint current;
   guint64 latest; /* time, so far */

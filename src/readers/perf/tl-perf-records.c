@@ -103,7 +103,7 @@ void
 tl_perf_records_init (TlPerfRecords *self, TlTrace *trace)
 {
   *self = (TlPerfRecords){ trace,
-                           { trace, TL_COLUMN_INIT (TlPerfEvent) },
+                           { trace, TL_VECTOR_INIT (TlPerfEvent) },
                            .inflated = g_byte_array_new (),
                            .pieces = g_byte_array_new () };
   tl_perf_system_init (&self->system, trace, &self->events);
@@ -346,7 +346,7 @@ account_for_records (TlPerfRecords *self)
       g_array_append_vals (trace->event_counts, &(TlEventCount){ names[i], self->counts[i], !is_used (i) },
                            1);
   for (guint32 i = 0; i < self->events.events.len; i++)
-    if (tl_perf_event_has_unused_fields (tl_column_at (&self->events.events, i)))
+    if (tl_perf_event_has_unused_fields (tl_vector_at (&self->events.events, i)))
       tl_diagnostics_add (&trace->diagnostics, &unused_fields,
                           g_array_index (trace->sample_events, TlSampleEvent, i).n_samples);
   tl_diagnostics_add (&trace->diagnostics, &throttled, self->counts[PERF_RECORD_THROTTLE]);

@@ -1,7 +1,7 @@
 #include "readers/perf/tl-perf-stacks.h"
 
 #include "base/system/tl-pages.h"
-#include "model/tl-space.h"
+#include "model/tl-address-space.h"
 
 #define KERNEL_PROCESS G_MAXUINT32
 #define CALL_CACHE_BITS 16
@@ -49,7 +49,7 @@ tl_perf_stacks_init (TlPerfStacks *self, TlTrace *trace)
   *self = (TlPerfStacks){ .trace = trace,
                           .frames = g_array_new (FALSE, FALSE, sizeof (Frame)),
                           .calls = tl_pages_new (TlPerfCall, 1 << CALL_CACHE_BITS),
-                          .waiting = TL_COLUMN_INIT (Waiting) };
+                          .waiting = TL_VECTOR_INIT (Waiting) };
 }
 
 void
@@ -57,7 +57,7 @@ tl_perf_stacks_clear (TlPerfStacks *self)
 {
   g_array_unref (self->frames);
   tl_pages_free (self->calls);
-  tl_column_clear (&self->waiting);
+  tl_vector_clear (&self->waiting);
   tl_id_map_clear (&self->waiting_by_cookie);
 }
 
@@ -163,7 +163,7 @@ intern_frames (TlPerfStacks *self, const TlPerfPlace *place)
 TlPerfStackKind
 tl_perf_stacks_fill (TlPerfStacks *self, const TlPerfPlace *place, const TlPerfSample *sample, guint32 row)
 {
-  TlSample *added = tl_column_at (&self->trace->samples, row);
+  TlSample *added = tl_vector_at (&self->trace->samples, row);
   gboolean is_user = place->mode == PERF_RECORD_MISC_USER, has_calls = tl_cursor_more (&sample->calls);
   Frame own = { sample->pc, get_own_space (place) };
   gboolean is_copied, is_cut;
@@ -177,7 +177,7 @@ tl_perf_stacks_fill (TlPerfStacks *self, const TlPerfPlace *place, const TlPerfS
     is_cut = append_calls (self, place, sample->calls, is_user || facts.n_user_frames > 0) >= LBR_DEPTH;
   else if (facts.is_deferred)
     {
-      Waiting *waiting = tl_column_append (&self->waiting);
+      Waiting *waiting = tl_vector_append (&self->waiting);
 
       *waiting = (Waiting){ .place = *place, .sample = row, .max_stack = sample->event->max_stack };
       waiting->earlier = tl_id_map_insert (&self->waiting_by_cookie, facts.cookie, self->waiting.len);
@@ -200,8 +200,8 @@ tl_perf_stacks_complete (TlPerfStacks *self, TlCursor body)
     return FALSE;
   for (guint32 number = tl_id_map_remove (&self->waiting_by_cookie, cookie); number != 0;)
     {
-      const Waiting *waiting = tl_column_at (&self->waiting, number - 1);
-      TlSample *sample = tl_column_at (&self->trace->samples, waiting->sample);
+      const Waiting *waiting = tl_vector_at (&self->waiting, number - 1);
+      TlSample *sample = tl_vector_at (&self->trace->samples, waiting->sample);
       ChainFacts facts;
 
       g_array_set_size (self->frames, 0);
@@ -212,6 +212,6 @@ tl_perf_stacks_complete (TlPerfStacks *self, TlCursor body)
       number = waiting->earlier;
     }
   if (self->waiting_by_cookie.size == 0)
-    tl_column_clear (&self->waiting);
+    tl_vector_clear (&self->waiting);
   return TRUE;
 }

@@ -14,7 +14,7 @@ typedef struct
   TlTrace *trace;
   GArray *frames;    /* of the stack at hand, innermost first */
   TlPerfCall *calls; /* a cache of stack nodes */
-  TlColumn waiting;  /* samples whose user frames are still to come */
+  TlVector waiting;  /* samples whose user frames are still to come */
   TlIdMap waiting_by_cookie;
 } TlPerfStacks;
 

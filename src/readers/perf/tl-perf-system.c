@@ -46,8 +46,8 @@ struct _Thread
 void
 tl_perf_system_init (TlPerfSystem *self, TlTrace *trace, const TlPerfEvents *events)
 {
-  *self = (TlPerfSystem){ trace, events, .threads = TL_COLUMN_INIT (Thread),
-                          .last_counts = TL_COLUMN_INIT (guint64) };
+  *self = (TlPerfSystem){ trace, events, .threads = TL_VECTOR_INIT (Thread),
+                          .last_counts = TL_VECTOR_INIT (guint64) };
   tl_pool_init (&self->counters);
   tl_perf_stacks_init (&self->stacks, trace);
   tl_perf_modules_init (&self->modules, trace);
@@ -56,12 +56,12 @@ tl_perf_system_init (TlPerfSystem *self, TlTrace *trace, const TlPerfEvents *eve
 void
 tl_perf_system_clear (TlPerfSystem *self)
 {
-  tl_column_clear (&self->threads);
+  tl_vector_clear (&self->threads);
   tl_id_map_clear (&self->threads_by_tid);
   tl_perf_modules_clear (&self->modules);
   tl_perf_stacks_clear (&self->stacks);
   tl_pool_clear (&self->counters);
-  tl_column_clear (&self->last_counts);
+  tl_vector_clear (&self->last_counts);
 }
 
 static Thread *get_thread (TlPerfSystem *self, guint32 pid, guint32 tid);
@@ -69,7 +69,7 @@ static Thread *get_thread (TlPerfSystem *self, guint32 pid, guint32 tid);
 static Thread *
 add_thread (TlPerfSystem *self, guint32 pid, guint32 tid)
 {
-  Thread *thread = tl_column_append (&self->threads);
+  Thread *thread = tl_vector_append (&self->threads);
 
   tl_id_map_insert (&self->threads_by_tid, tid, self->threads.len);
   thread->tid = tid;
@@ -83,7 +83,7 @@ get_thread (TlPerfSystem *self, guint32 pid, guint32 tid)
 {
   guint32 number = tl_id_map_lookup (&self->threads_by_tid, tid);
 
-  return number != 0 ? tl_column_at (&self->threads, number - 1) : add_thread (self, pid, tid);
+  return number != 0 ? tl_vector_at (&self->threads, number - 1) : add_thread (self, pid, tid);
 }
 
 static const char *
@@ -250,7 +250,7 @@ keep_stack_copy (TlPerfSystem *self, const Thread *thread, guint mode, const TlP
                        .stack = sample->stack };
 
   if (tl_perf_read_registers (self->architecture, sample, &copy))
-    *tl_column_add (&self->trace->stack_copies, TlStackCopy) = copy;
+    *tl_vector_add (&self->trace->stack_copies, TlStackCopy) = copy;
   else
     tl_trace_report (self->trace, &no_unwinding);
 }
@@ -285,8 +285,8 @@ take_difference (TlPerfSystem *self, const TlPerfSample *sample, TlPerfCount cou
 {
   guint64 key[] = { count.id, sample->event->is_inherited ? sample->tid : 0 };
   guint32 counter = tl_pool_add (&self->counters, key, sizeof key);
-  guint64 *last = counter > self->last_counts.len ? tl_column_append (&self->last_counts)
-                                                  : tl_column_at (&self->last_counts, counter - 1);
+  guint64 *last = counter > self->last_counts.len ? tl_vector_append (&self->last_counts)
+                                                  : tl_vector_at (&self->last_counts, counter - 1);
   /* A new thread that reuses an id counts from 0 again. */
   guint64 difference = count.value >= *last ? count.value - *last : count.value;
 

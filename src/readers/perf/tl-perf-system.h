@@ -16,11 +16,11 @@ typedef struct
   const TlPerfArchitecture *architecture;
 
   guint32 kernel_space;
-  TlColumn threads;
+  TlVector threads;
   TlIdMap threads_by_tid; /* to a row plus one */
   TlPerfStacks stacks;
   TlPool counters;      /* of an id and, where threads count apart, a thread */
-  TlColumn last_counts; /* guint64, by counter less one */
+  TlVector last_counts; /* guint64, by counter less one */
 } TlPerfSystem;
 
 void tl_perf_system_init (TlPerfSystem *self, TlTrace *trace, const TlPerfEvents *events);

@@ -178,7 +178,7 @@ add_interval (TlRocmRows *self, TlRocmKind kind, TlInterval interval)
       interval.label = get_label (self, tl_rocm_rows_get (self, TL_ROCM_CATEGORY));
       interval.arguments = tl_packer_finish (&self->packer);
       tl_intervals_add (self->intervals,
-                        tl_intervals_get_band (
+                        tl_intervals_get_custom_track (
                             self->intervals, get_number (self, TL_ROCM_PROCESS, TL_UNKNOWN_ID), "GPU Memory"),
                         interval);
       break;

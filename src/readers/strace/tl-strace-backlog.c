@@ -12,7 +12,7 @@ keep (TlStraceBacklog *self, TlCursor *text)
 void
 tl_strace_backlog_add (TlStraceBacklog *self, const TlStraceCall *call)
 {
-  TlStraceCall *copy = memcpy (tl_column_append (&self->calls), call, sizeof *call);
+  TlStraceCall *copy = memcpy (tl_vector_append (&self->calls), call, sizeof *call);
 
   keep (self, &copy->arguments);
   keep (self, &copy->result);
@@ -25,7 +25,7 @@ tl_strace_backlog_follow (TlStraceBacklog *self, TlStraceSystem *system, gboolea
 
   for (guint32 i = 0; i < self->calls.len; i++)
     {
-      const TlStraceCall *call = tl_column_at (&self->calls, i);
+      const TlStraceCall *call = tl_vector_at (&self->calls, i);
 
       order[i] =
           (TlSortItem){ tl_sort_key_from_int (call->end == TL_TIME_OPEN || tl_strace_rule_spawns (call->rule)
@@ -36,14 +36,14 @@ tl_strace_backlog_follow (TlStraceBacklog *self, TlStraceSystem *system, gboolea
   if (by_time)
     tl_sort (order, self->calls.len);
   for (guint32 i = 0; i < self->calls.len; i++)
-    tl_strace_follow (system, tl_column_at (&self->calls, order[i].row));
+    tl_strace_follow (system, tl_vector_at (&self->calls, order[i].row));
   tl_strace_backlog_clear (self);
 }
 
 void
 tl_strace_backlog_clear (TlStraceBacklog *self)
 {
-  tl_column_clear (&self->calls);
+  tl_vector_clear (&self->calls);
   tl_arena_clear (&self->texts);
   *self = TL_STRACE_BACKLOG_INIT;
 }

@@ -9,11 +9,11 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  TlColumn calls;
+  TlVector calls;
   TlArena texts;
 } TlStraceBacklog;
 
-#define TL_STRACE_BACKLOG_INIT ((TlStraceBacklog){ TL_COLUMN_INIT (TlStraceCall) })
+#define TL_STRACE_BACKLOG_INIT ((TlStraceBacklog){ TL_VECTOR_INIT (TlStraceCall) })
 
 void tl_strace_backlog_add (TlStraceBacklog *self, const TlStraceCall *call);
 /* Follows the calls and empties the backlog. @by_time puts them in the order in which they took effect. */

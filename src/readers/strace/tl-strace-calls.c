@@ -85,7 +85,7 @@ add_op (Step *step, TlFileOpKind kind, const TlStraceOpening *opening, guint64 h
 {
   TlTrace *trace = step->system->trace;
   TlStraceThread *thread = step->thread;
-  TlFileOp *op = tl_column_append (&trace->file_ops);
+  TlFileOp *op = tl_vector_append (&trace->file_ops);
 
   *op = (TlFileOp){
     .start = span.from,

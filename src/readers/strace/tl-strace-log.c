@@ -61,8 +61,8 @@ struct _TlStraceLog
   TlStraceBacklog backlog;
 
   TlPool names;
-  TlColumn kinds; /* by name, less one */
-  TlColumn threads;
+  TlVector kinds; /* by name, less one */
+  TlVector threads;
   TlIdMap threads_by_pid; /* to a row plus one */
   guint32 first_alive;
   guint n_spawning;
@@ -89,12 +89,12 @@ get_kind (TlStraceLog *self, TlCursor name)
     {
       const char *text = tl_trace_intern_span (self->trace, name);
 
-      *tl_column_add (&self->kinds, Kind) =
+      *tl_vector_add (&self->kinds, Kind) =
           (Kind){ tl_trace_add_label (self->trace, &(TlLabel){ text, "syscall" }),
                   self->trace->event_counts->len, tl_strace_rule_find (text) };
       g_array_append_vals (self->trace->event_counts, &(TlEventCount){ text }, 1);
     }
-  return tl_column_at (&self->kinds, id - 1);
+  return tl_vector_at (&self->kinds, id - 1);
 }
 
 static Thread *
@@ -107,7 +107,7 @@ add_thread (TlStraceLog *self, guint32 pid)
       tl_trace_report (self->trace, &too_many_threads);
       return NULL;
     }
-  thread = tl_column_append (&self->threads);
+  thread = tl_vector_append (&self->threads);
   *thread = (Thread){ { pid, tl_trace_add_thread (self->trace, pid) },
                       .busy_until = TL_TIME_MIN,
                       .text = g_string_new (NULL) };
@@ -121,7 +121,7 @@ look_up_thread (TlStraceLog *self, guint32 pid)
 {
   guint32 number = tl_id_map_lookup (&self->threads_by_pid, pid);
 
-  return number != 0 ? tl_column_at (&self->threads, number - 1) : NULL;
+  return number != 0 ? tl_vector_at (&self->threads, number - 1) : NULL;
 }
 
 static gboolean
@@ -141,9 +141,9 @@ find_thread (TlStraceLog *self, const TlStraceLine *line)
   if (pid == 0)
     {
       while (self->first_alive + 1 < self->threads.len
-             && tl_column_row (&self->threads, Thread, self->first_alive)->has_exited)
+             && tl_vector_row (&self->threads, Thread, self->first_alive)->has_exited)
         self->first_alive++;
-      return self->threads.len > 0 ? tl_column_at (&self->threads, self->first_alive) : add_thread (self, 0);
+      return self->threads.len > 0 ? tl_vector_at (&self->threads, self->first_alive) : add_thread (self, 0);
     }
   if (thread != NULL && !(thread->has_exited && line->kind == TL_STRACE_CALL))
     return thread;
@@ -344,7 +344,7 @@ begin_call (TlStraceLog *self, Thread *thread, const TlStraceLine *line)
 static void
 add_mark (TlStraceLog *self, Thread *thread, TlCursor text)
 {
-  *tl_column_add (&self->trace->marks, TlMark) =
+  *tl_vector_add (&self->trace->marks, TlMark) =
       (TlMark){ self->time.now, tl_trace_intern_span (self->trace, text), thread->state.index };
 }
 
@@ -447,7 +447,7 @@ tl_strace_log_finish (TlStraceLog *self)
   follow_finished (self);
   self->time.now = self->trace->last;
   for (guint32 i = 0; i < self->threads.len; i++)
-    abandon_call (self, tl_column_at (&self->threads, i));
+    abandon_call (self, tl_vector_at (&self->threads, i));
   tl_strace_backlog_follow (&self->backlog, &self->system, self->reading->has_several);
   tl_strace_log_update_traits (self);
   if (!self->has_durations)
@@ -464,8 +464,8 @@ tl_strace_log_new (TlReading *reading)
   *self = (TlStraceLog){ reading,
                          reading->trace,
                          .backlog = TL_STRACE_BACKLOG_INIT,
-                         .kinds = TL_COLUMN_INIT (Kind),
-                         .threads = TL_COLUMN_INIT (Thread),
+                         .kinds = TL_VECTOR_INIT (Kind),
+                         .threads = TL_VECTOR_INIT (Thread),
                          .finished_text = g_string_new (NULL) };
   tl_strace_system_init (&self->system, self->trace);
   tl_strace_stacks_init (&self->stacks, self->trace);
@@ -478,13 +478,13 @@ tl_strace_log_free (TlStraceLog *self)
 {
   for (guint32 i = 0; i < self->threads.len; i++)
     {
-      Thread *thread = tl_column_at (&self->threads, i);
+      Thread *thread = tl_vector_at (&self->threads, i);
 
       tl_strace_thread_end (&thread->state);
       g_string_free (thread->text, TRUE);
     }
-  tl_column_clear (&self->threads);
-  tl_column_clear (&self->kinds);
+  tl_vector_clear (&self->threads);
+  tl_vector_clear (&self->kinds);
   tl_id_map_clear (&self->threads_by_pid);
   tl_pool_clear (&self->names);
   g_string_free (self->finished_text, TRUE);

@@ -3,8 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "base/system/tl-pages.h"
+#include "model/tl-address-space.h"
 #include "model/tl-samples.h"
-#include "model/tl-space.h"
 #include "readers/tl-feed.h"
 
 #define MAGIC "\007profile"
@@ -55,7 +55,7 @@ typedef struct
   guint32 space;
   TlTime now;
   const TlSampleContext *context; /* or NULL */
-  TlColumn contexts;
+  TlVector contexts;
   TlIdMap contexts_by_thread; /* to a row plus one */
   TlIdMap processes;          /* to their names */
   TlIdMap modules;            /* by interned path, to the module plus one */
@@ -88,7 +88,7 @@ read_text (Reader *self, TlCursor *bytes)
 static void
 add_thread (Reader *self, guint32 id, TlName process, const char *name)
 {
-  TlSampleContext *context = tl_column_append (&self->contexts);
+  TlSampleContext *context = tl_vector_append (&self->contexts);
   TlThread *thread;
 
   tl_id_map_insert (&self->contexts_by_thread, id, self->contexts.len);
@@ -119,7 +119,7 @@ read_thread (Reader *self, TlCursor *bytes)
         return;
       add_thread (self, id, tl_id_map_lookup (&self->processes, pid), name);
     }
-  self->context = tl_column_at (&self->contexts, tl_id_map_lookup (&self->contexts_by_thread, id) - 1);
+  self->context = tl_vector_at (&self->contexts, tl_id_map_lookup (&self->contexts_by_thread, id) - 1);
 }
 
 static void
@@ -171,7 +171,7 @@ unload (Reader *self, guint32 address)
 
   if (loaded != 0)
     self->space = tl_trace_map (
-        self->trace, &(TlMapping){ address, tl_column_row (&self->trace->mappings, TlMapping, loaded)->size,
+        self->trace, &(TlMapping){ address, tl_vector_row (&self->trace->mappings, TlMapping, loaded)->size,
                                    0, TL_NO_MODULE, self->space });
   self->counts[EVENT_UNLOAD]++;
 }
@@ -241,7 +241,7 @@ read_profile (TlReading *reading, GError **error)
 {
   g_auto (TlFeed) feed = tl_feed_make (reading);
   TlTrace *trace = reading->trace;
-  Reader self = { trace, .contexts = TL_COLUMN_INIT (TlSampleContext) };
+  Reader self = { trace, .contexts = TL_VECTOR_INIT (TlSampleContext) };
   guint32 version, rom;
 
   tl_feed_need (&feed, LONGEST_RECORD);
@@ -263,7 +263,7 @@ read_profile (TlReading *reading, GError **error)
   self.space = tl_trace_map (trace, &(TlMapping){ 0, (guint64) 1 << 32, 0, rom });
   read_records (&self, &feed);
 
-  tl_column_clear (&self.contexts);
+  tl_vector_clear (&self.contexts);
   tl_id_map_clear (&self.contexts_by_thread);
   tl_id_map_clear (&self.processes);
   tl_id_map_clear (&self.modules);

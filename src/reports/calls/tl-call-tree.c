@@ -9,10 +9,10 @@
 #define OTHER_KEY G_MAXUINT32
 
 TlCallTree
-tl_call_tree_make (TlColumn *storage)
+tl_call_tree_make (TlVector *storage)
 {
-  *storage = TL_COLUMN_INIT (TlCallNode);
-  tl_column_add (storage, TlCallNode)->depth = -1;
+  *storage = TL_VECTOR_INIT (TlCallNode);
+  tl_vector_add (storage, TlCallNode)->depth = -1;
   return (TlCallTree){ storage };
 }
 
@@ -27,7 +27,7 @@ find_child (const TlCallTree *self, const TlCallNode *parent, guint32 key)
 {
   guint32 index = tl_id_map_lookup (&self->children, (guint64) parent->index << 32 | key);
 
-  return index != 0 ? tl_column_at (self->nodes, index) : NULL;
+  return index != 0 ? tl_vector_at (self->nodes, index) : NULL;
 }
 
 TlCallNode *
@@ -46,7 +46,7 @@ tl_call_tree_enter_function (TlCallTree *self, TlCallNode *parent, guint32 key, 
   if (node != NULL)
     return node;
 
-  node = tl_column_append (self->nodes);
+  node = tl_vector_append (self->nodes);
   *node = (TlCallNode){ .name = name,
                         .module = module,
                         .is_inlined = is_inlined,
@@ -156,14 +156,14 @@ tl_call_tree_add_inverted (TlCallTree *self, const TlCallTree *other, const TlRu
 
   /* The heaviest go first, so that it is the light ones that meet the limit. */
   for (guint32 i = 0; i < other->nodes->len; i++)
-    order[i] = (TlSortItem){ ~tl_column_row (other->nodes, TlCallNode, i)->weight, i };
+    order[i] = (TlSortItem){ ~tl_vector_row (other->nodes, TlCallNode, i)->weight, i };
   tl_sort (order, other->nodes->len);
 
   /* Every root gets its node before any path can use up the limit. */
   for (guint pass = 0; pass < 2; pass++)
     for (guint32 i = 0; i < other->nodes->len && !tl_run_should_stop (run, i); i++)
       {
-        const TlCallNode *leaf = tl_column_at (other->nodes, order[i].row);
+        const TlCallNode *leaf = tl_vector_at (other->nodes, order[i].row);
         TlCallNode *node = tl_call_tree_get_root (self);
 
         if (leaf->count + leaf->own_count == 0)
@@ -197,7 +197,7 @@ tl_call_tree_finish (TlCallTree *self)
   /* A child is always newer than its parent. */
   for (guint32 i = n_nodes - 1; i > 0; i--)
     {
-      TlCallNode *node = tl_column_at (self->nodes, i);
+      TlCallNode *node = tl_vector_at (self->nodes, i);
 
       node->total += node->weight;
       node->parent->total += node->total;
@@ -213,7 +213,7 @@ tl_call_tree_finish (TlCallTree *self)
   tl_sort (order, n_nodes - 1);
   for (guint32 i = 0; i + 1 < n_nodes; i++)
     {
-      TlCallNode *node = tl_column_at (self->nodes, order[i].row);
+      TlCallNode *node = tl_vector_at (self->nodes, order[i].row);
 
       node->next = node->parent->first_child;
       node->parent->first_child = node;
@@ -244,7 +244,7 @@ tl_call_node_get_successor (const TlCallNode *node)
 const TlCallNode *
 tl_call_table_get_root (const TlTable *table)
 {
-  const TlColumn *nodes = table->source != NULL ? &table->source->storage : &table->storage;
+  const TlVector *nodes = table->source != NULL ? &table->source->storage : &table->storage;
 
-  return nodes->len > 1 ? tl_column_at (nodes, 0) : NULL;
+  return nodes->len > 1 ? tl_vector_at (nodes, 0) : NULL;
 }

@@ -38,12 +38,12 @@ struct _TlCallNode
 
 typedef struct
 {
-  TlColumn *nodes;
+  TlVector *nodes;
   TlIdMap children;
 } TlCallTree;
 
 /* The nodes go in @storage, which must be empty. They outlive the tree. */
-TlCallTree tl_call_tree_make (TlColumn *storage);
+TlCallTree tl_call_tree_make (TlVector *storage);
 void tl_call_tree_clear (TlCallTree *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlCallTree, tl_call_tree_clear)
@@ -51,7 +51,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlCallTree, tl_call_tree_clear)
 static inline TlCallNode *
 tl_call_tree_get_root (const TlCallTree *self)
 {
-  return tl_column_at (self->nodes, 0);
+  return tl_vector_at (self->nodes, 0);
 }
 
 TlCallNode *tl_call_tree_enter (TlCallTree *self, TlCallNode *parent, guint32 key, const char *name);

@@ -139,7 +139,7 @@ add_blocks (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
   gboolean by_count = tl_query_get (run->query, TL_OPTION_BY_COUNT) != NULL;
   g_auto (TlBlockSelection) selection = { 0 };
   g_auto (TlStackTree) stacks = { 0 };
-  g_auto (TlColumn) sums = { 0 };
+  g_auto (TlVector) sums = { 0 };
 
   if (!tl_block_selection_init (&selection, run, error))
     return FALSE;
@@ -147,7 +147,7 @@ add_blocks (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
   tl_stack_tree_init (&stacks, tree, run, TL_FUNCTIONS_FILTERED);
   for (guint32 i = 0; i < sums.len && !tl_run_should_stop (run, i); i++)
     {
-      const TlBlockSum *sum = tl_column_at (&sums, i);
+      const TlBlockSum *sum = tl_vector_at (&sums, i);
       const TlBlock *block = tl_snapshot_get_block (run->snapshot, sum->largest);
 
       tl_call_node_add (tl_stack_tree_enter (
@@ -168,7 +168,7 @@ add_samples (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
   gboolean by_count = tl_query_get (run->query, TL_OPTION_BY_COUNT) != NULL;
   g_auto (TlSampleSelection) selection = { 0 };
   g_auto (TlStackTree) stacks = { 0 };
-  g_auto (TlColumn) sums = { 0 };
+  g_auto (TlVector) sums = { 0 };
   TlFunctionFlags flags;
 
   if (!tl_query_get_function_flags (run->query, TRUE, &flags, error)
@@ -179,7 +179,7 @@ add_samples (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
   stacks.stands_for_functions = TRUE;
   for (guint32 i = 0; i < sums.len && !tl_run_should_stop (run, i); i++)
     {
-      const TlSampleSum *sum = tl_column_at (&sums, i);
+      const TlSampleSum *sum = tl_vector_at (&sums, i);
       guint32 context = tl_snapshot_get_sample (run->snapshot, sum->first)->context;
 
       tl_call_node_add (
@@ -217,7 +217,7 @@ static gboolean
 collect (TlRun *run, GError **error)
 {
   gboolean bottom_up = tl_query_get (run->query, TL_OPTION_BOTTOM_UP) != NULL;
-  g_auto (TlColumn) top_down_nodes = { 0 };
+  g_auto (TlVector) top_down_nodes = { 0 };
   g_auto (TlCallTree) top_down = tl_call_tree_make (&top_down_nodes);
   g_auto (TlCallTree) tree = tl_call_tree_make (&run->table->storage);
   const TlCallNode *node = tl_call_tree_get_root (&tree);

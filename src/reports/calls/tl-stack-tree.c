@@ -67,7 +67,7 @@ enter_whole (TlStackTree *self, TlCallNode *root, guint32 stack)
   for (; stack != 0 && (known = tl_id_map_lookup (&self->nodes, prefix | stack)) == 0;
        stack = get_caller (self, stack))
     g_array_append_val (self->path, stack);
-  node = known != 0 ? tl_column_at (self->tree->nodes, known) : root;
+  node = known != 0 ? tl_vector_at (self->tree->nodes, known) : root;
   for (guint i = self->path->len; i-- > 0;)
     {
       stack = g_array_index (self->path, guint32, i);

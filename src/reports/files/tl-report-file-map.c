@@ -85,7 +85,7 @@ merge (Item *item, const Item *other)
 static gboolean
 collect (TlRun *run, GError **error)
 {
-  g_auto (TlColumn) accesses = TL_COLUMN_INIT (Item);
+  g_auto (TlVector) accesses = TL_VECTOR_INIT (Item);
   g_auto (TlFileScan) scan = tl_file_scan_begin (run);
   g_auto (TlIdMap) cells = { 0 };
   const char *only = tl_query_get (run->query, TL_OPTION_PATH) == NULL ? find_most_used_path (run) : NULL;
@@ -99,7 +99,7 @@ collect (TlRun *run, GError **error)
     if (step.is_chosen && step.has_offset && step.outcome.transferred > 0
         && (only == NULL || step.op->path == only))
       {
-        Item *access = tl_column_append (&accesses);
+        Item *access = tl_vector_append (&accesses);
 
         *access = (Item){ step.op->kind == TL_FILE_WRITE ? TL_ACCESS_WRITE
                           : step.reread_bytes > 0        ? TL_ACCESS_REREAD
@@ -116,7 +116,7 @@ collect (TlRun *run, GError **error)
 
   for (guint32 i = 0; i < accesses.len; i++)
     {
-      const Item *access = tl_column_at (&accesses, i);
+      const Item *access = tl_vector_at (&accesses, i);
       guint64 cell = (guint64) ((access->start - all.start) / ((all.end - all.start) / TIME_CELLS + 1)) << 32
                      | access->from / (all.to / OFFSET_CELLS + 1) << 2 | access->kind;
       guint32 number = tl_id_map_lookup (&cells, cell);
@@ -126,7 +126,7 @@ collect (TlRun *run, GError **error)
           tl_table_add (run->table, Item);
           tl_id_map_insert (&cells, cell, number = run->table->items.len);
         }
-      merge (tl_column_at (&run->table->items, number - 1), access);
+      merge (tl_vector_at (&run->table->items, number - 1), access);
     }
   return TRUE;
 }

@@ -24,28 +24,28 @@ typedef struct
   guint32 costliest;
   gint64 highest_cost;
   gboolean by_program;
-} Case;
+} Occurrences;
 
 typedef struct
 {
   const char *path;
   guint64 n_reads;
 
-  Case cases[TL_ADVICE_FAILED_OPENS + 1];
+  Occurrences cases[TL_FINDING_FAILED_OPENS + 1];
 } Path;
 
 typedef struct
 {
   guint32 path;
-  Case open; /* until it is closed */
-  Case tiny_run;
+  Occurrences open; /* until it is closed */
+  Occurrences tiny_run;
 } Opening;
 
 /* The opens of one path by one process. */
 typedef struct
 {
   guint32 path;
-  Case opens;
+  Occurrences opens;
 } Repeat;
 
 /* The failed opens of one base name. */
@@ -54,23 +54,23 @@ typedef struct
   guint32 path; /* the first */
   gsize shared; /* how much of its path the others have too */
   guint n_paths;
-  Case failures;
+  Occurrences failures;
 } Search;
 
 typedef struct
 {
   TlRun *run;
   TlCallerFinder callers;
-  TlColumn paths;
-  TlColumn openings;
+  TlVector paths;
+  TlVector openings;
   TlIdMap openings_by_file;
   TlIdMap opens_by_process; /* to a row of `repeats` plus one */
-  TlColumn repeats;
+  TlVector repeats;
   gint64 *blocked[TL_N_FRAME_KINDS]; /* for each frame */
 } Finder;
 
 static void
-merge (Case *self, const Case *other)
+merge (Occurrences *self, const Occurrences *other)
 {
   if (other->count > 0 && (self->count == 0 || other->highest_cost > self->highest_cost))
     {
@@ -84,44 +84,44 @@ merge (Case *self, const Case *other)
 }
 
 static void
-blame (Case *self, const TlFileStep *step, guint64 bytes, gint64 cost)
+blame (Occurrences *self, const TlFileStep *step, guint64 bytes, gint64 cost)
 {
   /* Nobody knows how long a read in the background took, and nobody waited for it. */
   cost = step->is_upper_bound ? 0 : cost;
-  merge (self, &(Case){ .count = 1,
-                        .bytes = bytes,
-                        .cost = cost,
-                        .costliest = step->row,
-                        .highest_cost = cost,
-                        .by_program = !(step->op->flags & TL_FILE_BY_LOADER) });
+  merge (self, &(Occurrences){ .count = 1,
+                               .bytes = bytes,
+                               .cost = cost,
+                               .costliest = step->row,
+                               .highest_cost = cost,
+                               .by_program = !(step->op->flags & TL_FILE_BY_LOADER) });
 }
 
 static Path *
 get_path (Finder *self, guint32 path)
 {
-  return tl_column_at (&self->paths, path);
+  return tl_vector_at (&self->paths, path);
 }
 
 /* @rows start with the number of their path. */
 static gpointer
-find_row (TlColumn *rows, TlIdMap *map, guint64 key, guint32 path)
+find_row (TlVector *rows, TlIdMap *map, guint64 key, guint32 path)
 {
   guint32 number = tl_id_map_lookup (map, key);
 
   if (number == 0)
     {
-      *tl_column_add (rows, guint32) = path;
+      *tl_vector_add (rows, guint32) = path;
       tl_id_map_insert (map, key, number = rows->len);
     }
-  return tl_column_at (rows, number - 1);
+  return tl_vector_at (rows, number - 1);
 }
 
 static void
 end_tiny_run (Finder *self, Opening *opening)
 {
   if (opening->tiny_run.count >= SHORTEST_TINY_RUN)
-    merge (&get_path (self, opening->path)->cases[TL_ADVICE_TINY_READS], &opening->tiny_run);
-  opening->tiny_run = (Case){ 0 };
+    merge (&get_path (self, opening->path)->cases[TL_FINDING_TINY_READS], &opening->tiny_run);
+  opening->tiny_run = (Occurrences){ 0 };
 }
 
 static void
@@ -134,10 +134,10 @@ judge_read (Finder *self, const TlFileStep *step, Opening *opening)
     return;
   path->n_reads++;
   if (step->reread_bytes > 0)
-    blame (&path->cases[TL_ADVICE_REREAD], step, step->reread_bytes,
+    blame (&path->cases[TL_FINDING_REREAD], step, step->reread_bytes,
            (gint64) ((double) step->duration * (double) step->reread_bytes / (double) size));
   else if (step->is_seek)
-    blame (&path->cases[TL_ADVICE_SCATTERED_READS], step, size, step->duration);
+    blame (&path->cases[TL_FINDING_SCATTERED_READS], step, size, step->duration);
 
   if (step->op->size >= PAGE || step->is_seek)
     end_tiny_run (self, opening);
@@ -197,18 +197,18 @@ judge (Finder *self, const TlFileStep *step)
   const gint64 *blocked;
 
   if (step->path == self->paths.len)
-    tl_column_add (&self->paths, Path)->path = op->path;
+    tl_vector_add (&self->paths, Path)->path = op->path;
   /* A close counts wherever it lies, since a file may outlive the range. */
   if (op->kind == TL_FILE_CLOSE)
-    opening->open = (Case){ 0 };
+    opening->open = (Occurrences){ 0 };
   if (!step->is_chosen || !step->outcome.finished)
     return;
 
   if ((blocked = find_blocked_time (self, op)) != NULL && *blocked >= SHORTEST_BLOCKING)
-    blame (&get_path (self, step->path)->cases[TL_ADVICE_BLOCKED_FRAME], step, step->outcome.transferred,
+    blame (&get_path (self, step->path)->cases[TL_FINDING_BLOCKED_FRAME], step, step->outcome.transferred,
            step->duration);
   if (op->kind == TL_FILE_OPEN && step->outcome.failed)
-    blame (&get_path (self, step->path)->cases[TL_ADVICE_FAILED_OPENS], step, 0, step->duration);
+    blame (&get_path (self, step->path)->cases[TL_FINDING_FAILED_OPENS], step, 0, step->duration);
   else if (op->flags & TL_FILE_SPECIAL)
     return;
   else if (op->kind == TL_FILE_OPEN)
@@ -218,7 +218,7 @@ judge (Finder *self, const TlFileStep *step)
 }
 
 static char *
-describe (TlAdviceKind kind, const Case *found, guint n_paths)
+describe (TlFindingKind kind, const Occurrences *found, guint n_paths)
 {
   g_autofree char *count = tl_format_count (found->count);
   g_autofree char *bytes = tl_format_bytes (found->bytes);
@@ -226,29 +226,29 @@ describe (TlAdviceKind kind, const Case *found, guint n_paths)
 
   switch (kind)
     {
-    case TL_ADVICE_REREAD:
+    case TL_FINDING_REREAD:
       return g_strdup_printf (_ ("%s were read again, though nothing had changed them. Keep them in memory."),
                               bytes);
-    case TL_ADVICE_TINY_READS:
+    case TL_FINDING_TINY_READS:
       return g_strdup_printf (ngettext ("%s read of about %s fetched %s. Read through a buffer.",
                                         "%s reads of about %s each fetched %s. Read through a buffer.",
                                         found->count),
                               count, mean, bytes);
-    case TL_ADVICE_SCATTERED_READS:
+    case TL_FINDING_SCATTERED_READS:
       return g_strdup_printf (
           ngettext ("%s read jumped to another offset. Read in order, or lay the file out as it is read.",
                     "%s reads jumped to another offset. Read in order, or lay the file out as it is read.",
                     found->count),
           count);
-    case TL_ADVICE_REPEATED_OPENS:
+    case TL_FINDING_REPEATED_OPENS:
       return g_strdup_printf (ngettext ("It was opened %s time. Keep it open.",
                                         "It was opened %s times. Keep it open.", found->count),
                               count);
-    case TL_ADVICE_NEVER_CLOSED:
+    case TL_FINDING_NEVER_CLOSED:
       return g_strdup_printf (
           ngettext ("%s open of it was never closed.", "%s opens of it were never closed.", found->count),
           count);
-    case TL_ADVICE_BLOCKED_FRAME:
+    case TL_FINDING_BLOCKED_FRAME:
       return g_strdup_printf (
           ngettext ("%s operation held up a frame’s thread. Move it to another thread.",
                     "%s operations held up a frame’s thread. Move them to another thread.", found->count),
@@ -265,7 +265,7 @@ describe (TlAdviceKind kind, const Case *found, guint n_paths)
 }
 
 static void
-add_finding (Finder *self, TlAdviceKind kind, const char *subject, const Case *found, guint n_paths)
+add_finding (Finder *self, TlFindingKind kind, const char *subject, const Occurrences *found, guint n_paths)
 {
   const TlSnapshot *snapshot = self->run->snapshot;
   TlTable *table = self->run->table;
@@ -275,8 +275,8 @@ add_finding (Finder *self, TlAdviceKind kind, const char *subject, const Case *f
   g_autofree char *loaders =
       found->by_program ? NULL : g_strdup_printf (_ ("In the loader or libc: %s"), sentence);
 
-  *tl_table_add (table, TlAdvice) = (TlAdvice){
-    tl_advice_kinds[kind],
+  *tl_table_add (table, TlFinding) = (TlFinding){
+    tl_finding_kinds[kind],
     tl_pool_intern (&table->strings, subject),
     snapshot->traits.lacks_durations ? -1 : found->cost,
     tl_pool_intern (&table->strings, loaders != NULL ? loaders : sentence),
@@ -290,27 +290,27 @@ add_finding (Finder *self, TlAdviceKind kind, const char *subject, const Case *f
 }
 
 static gboolean
-is_worth_telling (const Finder *self, const Path *path, TlAdviceKind kind)
+is_worth_telling (const Finder *self, const Path *path, TlFindingKind kind)
 {
-  const Case *found = &path->cases[kind];
+  const Occurrences *found = &path->cases[kind];
 
-  return kind == TL_ADVICE_REREAD ? found->bytes >= PAGE
-         : kind == TL_ADVICE_SCATTERED_READS
+  return kind == TL_FINDING_REREAD ? found->bytes >= PAGE
+         : kind == TL_FINDING_SCATTERED_READS
              ? found->count >= FEWEST_SEEKS && found->count * 4 >= path->n_reads
-         : kind == TL_ADVICE_NEVER_CLOSED ? found->count > 0 && !self->run->snapshot->traits.lacks_closes
-                                          : found->count > 0;
+         : kind == TL_FINDING_NEVER_CLOSED ? found->count > 0 && !self->run->snapshot->traits.lacks_closes
+                                           : found->count > 0;
 }
 
 static void
 add_searches (Finder *self)
 {
-  g_auto (TlColumn) searches = TL_COLUMN_INIT (Search);
+  g_auto (TlVector) searches = TL_VECTOR_INIT (Search);
   g_auto (TlIdMap) by_name = { 0 };
 
   for (guint32 i = 0; i < self->paths.len; i++)
     {
       const Path *path = get_path (self, i);
-      const Case *failures = &path->cases[TL_ADVICE_FAILED_OPENS];
+      const Occurrences *failures = &path->cases[TL_FINDING_FAILED_OPENS];
       Search *search;
       gsize shared = 0;
 
@@ -331,13 +331,13 @@ add_searches (Finder *self)
 
   for (guint32 i = 0; i < searches.len; i++)
     {
-      const Search *search = tl_column_at (&searches, i);
+      const Search *search = tl_vector_at (&searches, i);
       const char *first = get_path (self, search->path)->path;
       g_autofree char *shared = g_strndup (first, search->shared);
       g_autofree char *pattern = g_strdup_printf ("%.*s*/%s", (int) (tl_text_get_basename (shared) - shared),
                                                   shared, tl_text_get_basename (first));
 
-      add_finding (self, TL_ADVICE_FAILED_OPENS, search->n_paths > 1 ? pattern : first, &search->failures,
+      add_finding (self, TL_FINDING_FAILED_OPENS, search->n_paths > 1 ? pattern : first, &search->failures,
                    search->n_paths);
     }
 }
@@ -347,20 +347,20 @@ conclude (Finder *self)
 {
   for (guint32 i = 0; i < self->openings.len; i++)
     {
-      Opening *opening = tl_column_at (&self->openings, i);
+      Opening *opening = tl_vector_at (&self->openings, i);
 
       end_tiny_run (self, opening);
-      merge (&get_path (self, opening->path)->cases[TL_ADVICE_NEVER_CLOSED], &opening->open);
+      merge (&get_path (self, opening->path)->cases[TL_FINDING_NEVER_CLOSED], &opening->open);
     }
   for (guint32 i = 0; i < self->repeats.len; i++)
     {
-      const Repeat *repeat = tl_column_at (&self->repeats, i);
+      const Repeat *repeat = tl_vector_at (&self->repeats, i);
 
       if (repeat->opens.count >= FEWEST_OPENS)
-        merge (&get_path (self, repeat->path)->cases[TL_ADVICE_REPEATED_OPENS], &repeat->opens);
+        merge (&get_path (self, repeat->path)->cases[TL_FINDING_REPEATED_OPENS], &repeat->opens);
     }
   for (guint32 i = 0; i < self->paths.len; i++)
-    for (TlAdviceKind kind = 0; kind < TL_ADVICE_FAILED_OPENS; kind++)
+    for (TlFindingKind kind = 0; kind < TL_FINDING_FAILED_OPENS; kind++)
       if (is_worth_telling (self, get_path (self, i), kind))
         add_finding (self, kind, get_path (self, i)->path, &get_path (self, i)->cases[kind], 1);
   add_searches (self);
@@ -370,8 +370,8 @@ void
 tl_find_file_waste (TlRun *run)
 {
   g_auto (TlFileScan) scan = tl_file_scan_begin (run);
-  Finder self = { run, tl_caller_finder_make_for_files (run), TL_COLUMN_INIT (Path), TL_COLUMN_INIT (Opening),
-                  .repeats = TL_COLUMN_INIT (Repeat) };
+  Finder self = { run, tl_caller_finder_make_for_files (run), TL_VECTOR_INIT (Path), TL_VECTOR_INIT (Opening),
+                  .repeats = TL_VECTOR_INIT (Repeat) };
   TlFileStep step;
 
   measure_blocking (&self);
@@ -380,9 +380,9 @@ tl_find_file_waste (TlRun *run)
   conclude (&self);
 
   tl_caller_finder_clear (&self.callers);
-  tl_column_clear (&self.paths);
-  tl_column_clear (&self.openings);
-  tl_column_clear (&self.repeats);
+  tl_vector_clear (&self.paths);
+  tl_vector_clear (&self.openings);
+  tl_vector_clear (&self.repeats);
   tl_id_map_clear (&self.openings_by_file);
   tl_id_map_clear (&self.opens_by_process);
   for (guint kind = 0; kind < TL_N_FRAME_KINDS; kind++)

@@ -1,4 +1,4 @@
-/* Things worth fixing. Each source of them adds TlAdvice items to the run's table. */
+/* Things worth fixing. Each source of them adds TlFinding items to the run's table. */
 
 #pragma once
 
@@ -8,18 +8,18 @@ G_BEGIN_DECLS
 
 typedef enum
 {
-  TL_ADVICE_REREAD,
-  TL_ADVICE_TINY_READS,
-  TL_ADVICE_SCATTERED_READS,
-  TL_ADVICE_REPEATED_OPENS,
-  TL_ADVICE_NEVER_CLOSED,
-  TL_ADVICE_BLOCKED_FRAME,
-  TL_ADVICE_FAILED_OPENS,
-  TL_ADVICE_GPU_IDLE
-} TlAdviceKind;
+  TL_FINDING_REREAD,
+  TL_FINDING_TINY_READS,
+  TL_FINDING_SCATTERED_READS,
+  TL_FINDING_REPEATED_OPENS,
+  TL_FINDING_NEVER_CLOSED,
+  TL_FINDING_BLOCKED_FRAME,
+  TL_FINDING_FAILED_OPENS,
+  TL_FINDING_GPU_IDLE
+} TlFindingKind;
 
-/* By TlAdviceKind, and then NULL. */
-extern const char *const tl_advice_kinds[];
+/* By TlFindingKind, and then NULL. */
+extern const char *const tl_finding_kinds[];
 
 /* Text must live as long as the table. */
 typedef struct
@@ -35,7 +35,7 @@ typedef struct
   gboolean is_loaders; /* the dynamic loader's doing, which ranks below the program's */
   TlInstance evidence;
   TlRange span; /* empty if it is that of the evidence */
-} TlAdvice;
+} TlFinding;
 
 void tl_find_file_waste (TlRun *run);
 void tl_find_gpu_gaps (TlRun *run);

@@ -70,7 +70,7 @@ find_work (const TlSnapshot *snapshot, guint32 thread, TlRange gap, TlInstance *
 }
 
 static char *
-explain (const TlSnapshot *snapshot, const Gap *gap, TlAdvice *advice)
+explain (const TlSnapshot *snapshot, const Gap *gap, TlFinding *finding)
 {
   const TlGpuOp *op = gap->next;
   g_autofree char *next = tl_text_dup_short_name (tl_trace_get_label (snapshot->trace, op->slice.item)->name);
@@ -86,7 +86,7 @@ explain (const TlSnapshot *snapshot, const Gap *gap, TlAdvice *advice)
   if (!find_work (snapshot, thread, gap->span, &work))
     return g_strdup_printf (_ ("Idle before “%s”. No single call of %s fills half of the gap"), next,
                             tl_snapshot_get_thread (snapshot, thread)->name);
-  name = tl_text_dup_short_name (advice->function = tl_trace_get_label (snapshot->trace, work.item)->name);
+  name = tl_text_dup_short_name (finding->function = tl_trace_get_label (snapshot->trace, work.item)->name);
   return g_strdup_printf (_ ("Idle while %s was in “%s”, before “%s”"),
                           tl_snapshot_get_thread (snapshot, thread)->name, name, next);
 }
@@ -108,17 +108,17 @@ tl_find_gpu_gaps (TlRun *run)
     {
       const Gap *gap = &g_array_index (devices, Device, i / GAPS_PER_DEVICE).longest[i % GAPS_PER_DEVICE];
       g_autofree char *detail = NULL;
-      TlAdvice *advice;
+      TlFinding *finding;
 
       if (gap->next == NULL)
         continue;
-      advice = tl_table_add (run->table, TlAdvice);
-      *advice = (TlAdvice){ tl_advice_kinds[TL_ADVICE_GPU_IDLE],
-                            tl_gpu_op_get_queue (gap->next, run->snapshot)->group,
-                            get_length (gap->span),
-                            .count = 1,
-                            .evidence = gap->next->slice,
-                            .span = gap->span };
-      advice->detail = tl_pool_intern (&run->table->strings, detail = explain (run->snapshot, gap, advice));
+      finding = tl_table_add (run->table, TlFinding);
+      *finding = (TlFinding){ tl_finding_kinds[TL_FINDING_GPU_IDLE],
+                              tl_gpu_op_get_queue (gap->next, run->snapshot)->group,
+                              get_length (gap->span),
+                              .count = 1,
+                              .evidence = gap->next->slice,
+                              .span = gap->span };
+      finding->detail = tl_pool_intern (&run->table->strings, detail = explain (run->snapshot, gap, finding));
     }
 }

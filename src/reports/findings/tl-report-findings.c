@@ -6,9 +6,9 @@
 #include "reports/findings/tl-findings.h"
 #include "reports/tl-reports.h"
 
-const char *const tl_advice_kinds[] = { "reread",         "tiny-reads",   "scattered-reads",
-                                        "repeated-opens", "never-closed", "blocked-frame",
-                                        "failed-opens",   "gpu-idle",     NULL };
+const char *const tl_finding_kinds[] = { "reread",         "tiny-reads",   "scattered-reads",
+                                         "repeated-opens", "never-closed", "blocked-frame",
+                                         "failed-opens",   "gpu-idle",     NULL };
 
 static const TlColumnSpec columns[] = {
   { "kind", N_ ("Kind"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_MINOR },
@@ -27,35 +27,36 @@ static const TlColumnSpec columns[] = {
 static void
 fill (const TlTable *table, gconstpointer item, TlRow *row)
 {
-  const TlAdvice *advice = item;
+  const TlFinding *finding = item;
 
-  tl_row_set (row, tl_cell_text (advice->kind), tl_cell_text (advice->subject),
-              tl_cell_if (advice->cost >= 0, tl_cell_int (advice->cost)), tl_cell_text (advice->detail),
-              tl_cell_uint (advice->count), tl_cell_uint (advice->bytes), tl_cell_text (advice->function),
-              tl_cell_text (advice->location), tl_cell_text (advice->is_loaders ? "loader" : "program"),
-              tl_table_time (table, advice->span.to > advice->span.from ? advice->span.from
-                                                                        : advice->evidence.start));
+  tl_row_set (row, tl_cell_text (finding->kind), tl_cell_text (finding->subject),
+              tl_cell_if (finding->cost >= 0, tl_cell_int (finding->cost)), tl_cell_text (finding->detail),
+              tl_cell_uint (finding->count), tl_cell_uint (finding->bytes), tl_cell_text (finding->function),
+              tl_cell_text (finding->location), tl_cell_text (finding->is_loaders ? "loader" : "program"),
+              tl_table_time (table, finding->span.to > finding->span.from ? finding->span.from
+                                                                          : finding->evidence.start));
 }
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
 {
-  return tl_subject_for_instance (table->snapshot, ((const TlAdvice *) item)->evidence);
+  return tl_subject_for_instance (table->snapshot, ((const TlFinding *) item)->evidence);
 }
 
 static TlRange
 get_span (gconstpointer item)
 {
-  return ((const TlAdvice *) item)->span;
+  return ((const TlFinding *) item)->span;
 }
 
 /* Without durations, the number of operations is the best guess at the cost. */
 static gint64
 get_rank (const TlSnapshot *snapshot, gconstpointer item)
 {
-  const TlAdvice *advice = item;
+  const TlFinding *finding = item;
 
-  return (advice->is_loaders ? G_MAXINT64 : 0) - (advice->cost >= 0 ? advice->cost : (gint64) advice->count);
+  return (finding->is_loaders ? G_MAXINT64 : 0)
+         - (finding->cost >= 0 ? finding->cost : (gint64) finding->count);
 }
 
 static gboolean
@@ -67,18 +68,18 @@ has_data (const TlSnapshot *snapshot)
 static gboolean
 check (const TlQuery *query, GError **error)
 {
-  return tl_query_get_choice (query, TL_OPTION_KIND, tl_advice_kinds, &(guint){ 0 }, error);
+  return tl_query_get_choice (query, TL_OPTION_KIND, tl_finding_kinds, &(guint){ 0 }, error);
 }
 
 static void
-keep_kind (TlColumn *items, const char *kind)
+keep_kind (TlVector *items, const char *kind)
 {
-  g_auto (TlColumn) all = *items;
+  g_auto (TlVector) all = *items;
 
-  *items = TL_COLUMN_INIT (TlAdvice);
+  *items = TL_VECTOR_INIT (TlFinding);
   for (guint32 i = 0; i < all.len; i++)
-    if (g_ascii_strcasecmp (tl_column_row (&all, TlAdvice, i)->kind, kind) == 0)
-      *tl_column_add (items, TlAdvice) = *tl_column_row (&all, TlAdvice, i);
+    if (g_ascii_strcasecmp (tl_vector_row (&all, TlFinding, i)->kind, kind) == 0)
+      *tl_vector_add (items, TlFinding) = *tl_vector_row (&all, TlFinding, i);
 }
 
 static gboolean
@@ -97,7 +98,7 @@ const TlReport tl_findings_report = {
   .name = "findings",
   .title = N_ ("Findings"),
   .summary = N_ ("Each thing worth fixing, the costliest first"),
-  .schema = { columns, sizeof (TlAdvice), fill, get_subject, .get_span = get_span },
+  .schema = { columns, sizeof (TlFinding), fill, get_subject, .get_span = get_span },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (SKIP_FRAMES) | TL_TAKES (KIND),
   .needs_symbols = tl_file_ops_need_symbols,
   .hint = "files",

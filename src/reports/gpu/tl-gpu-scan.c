@@ -13,7 +13,7 @@ gboolean
 tl_gpu_scan_next (TlGpuScan *self)
 {
   const TlRun *run = self->run;
-  const TlBand *queue;
+  const TlCustomTrack *queue;
   TlTime *end;
 
   do

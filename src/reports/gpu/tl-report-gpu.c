@@ -18,7 +18,7 @@ typedef struct
 
 typedef struct
 {
-  const TlBand *queue;
+  const TlCustomTrack *queue;
   TlRange span;
   gint64 length; /* of the span, without the gaps of the run */
   gint64 busy, copy_time;
@@ -88,7 +88,7 @@ fill_op (const TlTable *table, gconstpointer item, TlRow *row)
 {
   const TlTrace *trace = table->snapshot->trace;
   const TlGpuOp *op = tl_snapshot_get_gpu_op (table->snapshot, *(const guint32 *) item);
-  const TlBand *queue = tl_gpu_op_get_queue (op, table->snapshot);
+  const TlCustomTrack *queue = tl_gpu_op_get_queue (op, table->snapshot);
 
   tl_row_set (row, tl_cell_text (tl_trace_get_label (trace, op->slice.item)->name),
               tl_cell_text (tl_gpu_op_kind_get_name (op->kind)), id_cell (queue->process),
@@ -227,7 +227,7 @@ collect_usage (TlRun *run, GError **error)
       if (scan.device == run->table->items.len)
         *tl_table_add (run->table, Usage) =
             (Usage){ tl_gpu_op_get_queue (op, run->snapshot), scan.span, .first = op->slice };
-      usage = tl_column_at (&run->table->items, scan.device);
+      usage = tl_vector_at (&run->table->items, scan.device);
       usage->busy += MAX (tl_when_clip (&run->when, MAX (scan.span.from, scan.busy_until), scan.span.to), 0);
       usage->span.to = MAX (usage->span.to, scan.span.to);
       usage->length = tl_when_clip (&run->when, usage->span.from, usage->span.to);

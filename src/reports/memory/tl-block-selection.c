@@ -190,7 +190,7 @@ tl_block_sum_add (TlBlockSum *self, const TlBlockSum *other)
   self->change = (gint64) ((guint64) self->change + other->change);
 }
 
-TlColumn
+TlVector
 tl_block_selection_sum (const TlBlockSelection *self, TlBlockKeys keys)
 {
   const TlSnapshot *snapshot = self->run->snapshot;
@@ -203,7 +203,7 @@ tl_block_selection_sum (const TlBlockSelection *self, TlBlockKeys keys)
   tl_autopages guint32 *dense = is_dense ? tl_pages_new (guint32, n_callstacks * n_contexts * n_sizes) : NULL;
   const int signs[] = { self->rule->lifetimes[0].sign, self->rule->lifetimes[1].sign };
   tl_autopages guint64 *bytes_by_context = tl_pages_new (guint64, snapshot->n_block_contexts);
-  TlColumn sums = TL_COLUMN_INIT (TlBlockSum);
+  TlVector sums = TL_VECTOR_INIT (TlBlockSum);
   g_auto (TlIdMap) sparse = { 0 };
 
   for (guint32 i = self->first_block; i < self->end_block && !tl_run_should_stop (self->run, i); i++)
@@ -223,13 +223,13 @@ tl_block_selection_sum (const TlBlockSelection *self, TlBlockKeys keys)
             + MIN (tl_block_get_size_class (block), n_sizes - 1);
       if ((number = is_dense ? dense[key] : tl_id_map_lookup (&sparse, key)) == 0)
         {
-          tl_column_append (&sums);
+          tl_vector_append (&sums);
           if (is_dense)
             dense[key] = number = sums.len;
           else
             tl_id_map_insert (&sparse, key, number = sums.len);
         }
-      tl_block_sum_add (tl_column_at (&sums, number - 1),
+      tl_block_sum_add (tl_vector_at (&sums, number - 1),
                         &(TlBlockSum){ 1, block->size,
                                        (gint64) block->size
                                            * ((int) (found & 1) * signs[0] + (int) (found >> 1) * signs[1]),

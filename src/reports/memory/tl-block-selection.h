@@ -100,7 +100,7 @@ void tl_block_sum_add (TlBlockSum *self, const TlBlockSum *other);
 
 /* Returns a TlBlockSum for each set of blocks that agree in @keys, so that names are worked out once for
  * each. */
-TlColumn tl_block_selection_sum (const TlBlockSelection *self, TlBlockKeys keys);
+TlVector tl_block_selection_sum (const TlBlockSelection *self, TlBlockKeys keys);
 
 /* Sizes are classed by their number of bits. */
 static inline guint

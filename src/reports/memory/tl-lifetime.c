@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/text/tl-error.h"
-#include "query/tl-moment.h"
+#include "query/tl-query-time.h"
 
 const TlLifetimeRule tl_lifetime_rules[] = {
   { "live",
@@ -148,8 +148,7 @@ tl_lifetime_rule_read (const TlQuery *query, const TlSnapshot *snapshot, TlTime 
   markers[0] = TL_TIME_MAX - 2;
   for (guint i = 0; i < n_given; i++)
     {
-      if (!tl_moment_resolve (given[i], snapshot, i > 0 ? markers[i - 1] - 1 : TL_TIME_MIN, &markers[i],
-                              error))
+      if (!tl_resolve_time (given[i], snapshot, i > 0 ? markers[i - 1] - 1 : TL_TIME_MIN, &markers[i], error))
         return NULL;
       if (snapshot != NULL && i > 0 && markers[i] < markers[i - 1])
         {

@@ -192,7 +192,7 @@ static gboolean
 collect (TlRun *run, GError **error)
 {
   g_auto (TlBlockSelection) selection = { 0 };
-  g_auto (TlColumn) sums = { 0 };
+  g_auto (TlVector) sums = { 0 };
   g_auto (TlGroups) groups = { 0 };
   Grouper self = { run };
   gboolean has_change;
@@ -206,7 +206,7 @@ collect (TlRun *run, GError **error)
   tl_groups_init (&groups, run->table);
   for (guint32 i = 0; i < sums.len && !tl_run_should_stop (run, i); i++)
     {
-      const TlBlockSum *sum = tl_column_at (&sums, i);
+      const TlBlockSum *sum = tl_vector_at (&sums, i);
       Item *item = NULL;
 
       for (guint level = 0; level < self.n_levels; level++)

@@ -134,7 +134,7 @@ list_values (TlRun *run)
           *tl_table_add (run->table, Value) = (Value){ value, tl_pool_get (&run->table->strings, text_id) };
           tl_id_map_insert (&by_text, key, id = run->table->items.len);
         }
-      rows[value] = tl_column_at (&run->table->items, id - 1);
+      rows[value] = tl_vector_at (&run->table->items, id - 1);
     }
 
   return rows;

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "reports/modules/tl-module-tally.h"
+#include "reports/modules/tl-module-counts.h"
 #include "reports/tl-reports.h"
 
 typedef struct
@@ -36,14 +36,14 @@ static const TlColumnSpec place_columns[] = {
 static void
 fill_module (const TlTable *table, gconstpointer item, TlRow *row)
 {
-  const TlModuleTally *tally = item;
-  const TlModule *module = tl_snapshot_get_module (table->snapshot, tally->module);
+  const TlModuleCount *module_count = item;
+  const TlModule *module = tl_snapshot_get_module (table->snapshot, module_count->module);
 
   tl_row_set (row, tl_cell_text (tl_module_get_title (module)), tl_cell_uint (module->base),
               tl_cell_uint (module->size), tl_cell_text (module->identity),
-              tl_cell_text (tl_module_status_get_name (tally->state->status)),
-              tl_cell_text (tally->state->symbol_file), tl_cell_uint (tally->resolved),
-              tl_cell_uint (tally->unresolved), tl_cell_text (tally->state->message),
+              tl_cell_text (tl_module_status_get_name (module_count->state->status)),
+              tl_cell_text (module_count->state->symbol_file), tl_cell_uint (module_count->resolved),
+              tl_cell_uint (module_count->unresolved), tl_cell_text (module_count->state->message),
               tl_cell_text (module->name));
 }
 
@@ -75,10 +75,10 @@ has_data (const TlSnapshot *snapshot)
 static gboolean
 collect_modules (TlRun *run, GError **error)
 {
-  g_autoptr (GArray) tallies = tl_tally_modules (run->snapshot);
+  g_autoptr (GArray) module_counts = tl_count_modules (run->snapshot);
 
-  for (guint i = 0; i < tallies->len; i++)
-    *tl_table_add (run->table, TlModuleTally) = g_array_index (tallies, TlModuleTally, i);
+  for (guint i = 0; i < module_counts->len; i++)
+    *tl_table_add (run->table, TlModuleCount) = g_array_index (module_counts, TlModuleCount, i);
   return TRUE;
 }
 
@@ -100,7 +100,7 @@ const TlReport tl_modules_report = {
   .name = "modules",
   .title = N_ ("Modules"),
   .summary = N_ ("Each module, and how its symbols fared"),
-  .schema = { module_columns, sizeof (TlModuleTally), fill_module, get_subject },
+  .schema = { module_columns, sizeof (TlModuleCount), fill_module, get_subject },
   .needs_symbols = tl_report_always,
   .lists_modules = TRUE,
   .has_data = has_data,

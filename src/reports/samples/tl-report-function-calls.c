@@ -85,7 +85,7 @@ add_call (Finder *self, Place inner, Place outer, const TlSampleSum *sum, guint3
       };
       tl_id_map_insert (self->rows, key, row = table->items.len);
     }
-  call = tl_column_at (&table->items, row - 1);
+  call = tl_vector_at (&table->items, row - 1);
   call->is_inlined |= inner.frame != NULL && inner.frame->is_inlined;
   call->samples += call->last_sum != number ? sum->count : 0;
   call->weight += call->last_sum != number ? sum->weight : 0;
@@ -120,7 +120,7 @@ collect (TlRun *run, GError **error)
   g_auto (TlFunctions) functions = { 0 };
   g_auto (TlFunctionMatcher) matcher = { 0 };
   g_auto (TlIdMap) rows = { 0 };
-  g_auto (TlColumn) sums = { 0 };
+  g_auto (TlVector) sums = { 0 };
   TlFunctionFlags flags;
 
   if (!tl_query_get_function_flags (run->query, TRUE, &flags, error)
@@ -130,7 +130,7 @@ collect (TlRun *run, GError **error)
   matcher = tl_function_matcher_make (&functions);
   sums = tl_sample_selection_sum (&selection, TL_SAMPLES_BY_STACK);
   for (guint32 i = 0; i < sums.len && !tl_run_should_stop (run, (guint64) i * 64); i++)
-    add_sum (&(Finder){ run, lists_callers, &functions, &matcher, &rows }, tl_column_at (&sums, i), i + 1);
+    add_sum (&(Finder){ run, lists_callers, &functions, &matcher, &rows }, tl_vector_at (&sums, i), i + 1);
   return TRUE;
 }
 

@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/text/tl-error.h"
-#include "reports/samples/tl-code-space.h"
+#include "reports/samples/tl-buckets.h"
 #include "reports/tl-reports.h"
 
 typedef struct
@@ -20,9 +20,9 @@ typedef struct
 typedef struct
 {
   TlRun *run;
-  TlCodeSpace space;
+  TlBuckets buckets;
   gboolean by_thread;
-  TlColumn items;
+  TlVector items;
   TlIdMap by_key;
 } Profiler;
 
@@ -79,16 +79,16 @@ read_cutoff (const TlQuery *query, double *percent, GError **error)
 static gboolean
 check (const TlQuery *query, GError **error)
 {
-  return tl_space_options_read (&(TlSpaceOptions){ 0 }, query, error)
+  return tl_bucket_options_read (&(TlBucketOptions){ 0 }, query, error)
          && read_cutoff (query, &(double){ 0 }, error);
 }
 
 static gboolean
 needs_symbols (const TlSnapshot *snapshot, const TlQuery *query)
 {
-  TlSpaceOptions options;
+  TlBucketOptions options;
 
-  return !tl_space_options_read (&options, query, NULL) || options.kind <= TL_SPACE_OFFSET
+  return !tl_bucket_options_read (&options, query, NULL) || options.kind <= TL_BUCKET_BY_OFFSET
          || tl_query_get (query, TL_OPTION_FUNCTION) != NULL
          || tl_query_get (query, TL_OPTION_MODULE) != NULL;
 }
@@ -101,12 +101,12 @@ get_item (Profiler *self, guint32 bucket, guint32 thread)
 
   if (number == 0)
     {
-      *tl_column_add (&self->items, Item) =
-          (Item){ *tl_code_space_get (&self->space, bucket),
-                  self->by_thread ? tl_code_space_name_thread (&self->space, thread) : NULL };
+      *tl_vector_add (&self->items, Item) =
+          (Item){ *tl_buckets_get (&self->buckets, bucket),
+                  self->by_thread ? tl_buckets_name_thread (&self->buckets, thread) : NULL };
       tl_id_map_insert (&self->by_key, key, number = self->items.len);
     }
-  return tl_column_at (&self->items, number - 1);
+  return tl_vector_at (&self->items, number - 1);
 }
 
 static void
@@ -130,14 +130,14 @@ add_sum (Profiler *self, const TlSampleSum *sum, guint32 number)
   const TlSnapshot *snapshot = self->run->snapshot;
   const TlSample *sample = tl_snapshot_get_sample (snapshot, sum->first);
   guint32 thread = tl_snapshot_get_sample_context (snapshot, sample->context)->thread;
-  Item *item = get_item (self, tl_code_space_find_sample (&self->space, sample), thread);
+  Item *item = get_item (self, tl_buckets_find_sample (&self->buckets, sample), thread);
 
   item->samples += sum->count;
   item->weight += sum->weight;
-  if (!tl_code_space_covers_callers (&self->space))
+  if (!tl_buckets_covers_callers (&self->buckets))
     {
       add_to_total (item, sum, number,
-                    self->space.options.kind >= TL_SPACE_THREAD
+                    self->buckets.options.kind >= TL_BUCKET_BY_THREAD
                         ? (TlSubject){ TL_SUBJECT_THREAD, thread }
                         : (TlSubject){ TL_SUBJECT_ADDRESS, tl_sample_get_address (sample, snapshot) });
       return;
@@ -145,10 +145,10 @@ add_sum (Profiler *self, const TlSampleSum *sum, guint32 number)
   for (guint32 stack = sum->stack; stack != 0; stack = tl_snapshot_get_stack_node (snapshot, stack)->caller)
     {
       guint32 address = tl_snapshot_get_stack_node (snapshot, stack)->address;
-      const TlNumberedFrame *frame = tl_functions_get_frames (&self->space.functions, address);
+      const TlNumberedFrame *frame = tl_functions_get_frames (&self->buckets.functions, address);
 
       do
-        add_to_total (get_item (self, tl_code_space_find_frame (&self->space, frame), thread), sum, number,
+        add_to_total (get_item (self, tl_buckets_find_frame (&self->buckets, frame), thread), sum, number,
                       tl_numbered_frame_get_subject (frame, address));
       while (!frame++->is_last);
     }
@@ -161,10 +161,10 @@ add_rows (Profiler *self, double cutoff)
   guint64 all = 0;
 
   for (guint32 i = 0; i < self->items.len; i++)
-    all += tl_column_row (&self->items, Item, i)->weight;
+    all += tl_vector_row (&self->items, Item, i)->weight;
   for (guint32 i = 0; i < self->items.len; i++)
     {
-      Item *item = tl_column_at (&self->items, i);
+      Item *item = tl_vector_at (&self->items, i);
 
       item->share = 100.0 * (double) item->weight / (double) MAX (all, 1);
       if (item->share >= cutoff)
@@ -187,7 +187,7 @@ check_patterns (Profiler *self, GError **error)
              *module = tl_query_get (self->run->query, TL_OPTION_MODULE);
 
   if ((function == NULL && module == NULL)
-      || tl_pool_get_n_ids (&self->space.buckets) > self->space.unknown + 1)
+      || tl_pool_get_n_ids (&self->buckets.buckets) > self->buckets.unknown + 1)
     return TRUE;
   g_set_error (error, TL_ERROR, TL_ERROR_NO_MATCH, _ ("no sample is in code that matches “%s”"),
                function != NULL ? function : module);
@@ -203,7 +203,7 @@ has_namesakes (const TlTable *table)
   tl_pool_init (&names);
   for (guint32 i = 0; i < table->items.len; i++)
     {
-      const Item *item = tl_column_at (&table->items, i);
+      const Item *item = tl_vector_at (&table->items, i);
       const char *key[] = { item->bucket.name, item->bucket.module, item->thread };
       guint32 next_id = tl_pool_get_n_ids (&names);
 
@@ -216,18 +216,19 @@ has_namesakes (const TlTable *table)
 static void
 omit_columns (Profiler *self)
 {
-  TlSpaceKind kind = self->space.options.kind;
+  TlBucketKind kind = self->buckets.options.kind;
   const struct
   {
     const char *name;
     gboolean is_used;
   } optional[] = {
-    { "module", kind <= TL_SPACE_OFFSET && kind != TL_SPACE_MODULE },
-    { "total_samples", kind <= TL_SPACE_LINE },
-    { "total_weight", kind <= TL_SPACE_LINE },
+    { "module", kind <= TL_BUCKET_BY_OFFSET && kind != TL_BUCKET_BY_MODULE },
+    { "total_samples", kind <= TL_BUCKET_BY_LINE },
+    { "total_weight", kind <= TL_BUCKET_BY_LINE },
     { "thread", self->by_thread },
-    { "address", kind == TL_SPACE_OFFSET || kind == TL_SPACE_ADDRESS },
-    { "file", kind == TL_SPACE_LINE || (kind == TL_SPACE_FUNCTION && has_namesakes (self->run->table)) },
+    { "address", kind == TL_BUCKET_BY_OFFSET || kind == TL_BUCKET_BY_ADDRESS },
+    { "file",
+      kind == TL_BUCKET_BY_LINE || (kind == TL_BUCKET_BY_FUNCTION && has_namesakes (self->run->table)) },
     { "line", FALSE },
   };
 
@@ -239,8 +240,8 @@ omit_columns (Profiler *self)
 static void
 profiler_clear (Profiler *self)
 {
-  tl_code_space_clear (&self->space);
-  tl_column_clear (&self->items);
+  tl_buckets_clear (&self->buckets);
+  tl_vector_clear (&self->items);
   tl_id_map_clear (&self->by_key);
 }
 
@@ -250,18 +251,18 @@ static gboolean
 collect (TlRun *run, GError **error)
 {
   g_auto (Profiler) self = { run, .by_thread = tl_query_get (run->query, TL_OPTION_BY_THREAD) != NULL,
-                             .items = TL_COLUMN_INIT (Item) };
+                             .items = TL_VECTOR_INIT (Item) };
   g_auto (TlSampleSelection) selection = { 0 };
-  g_auto (TlColumn) sums = { 0 };
+  g_auto (TlVector) sums = { 0 };
   double cutoff;
 
-  if (!read_cutoff (run->query, &cutoff, error) || !tl_code_space_init (&self.space, run, error)
+  if (!read_cutoff (run->query, &cutoff, error) || !tl_buckets_init (&self.buckets, run, error)
       || !tl_sample_selection_init (&selection, run, error))
     return FALSE;
-  sums = tl_sample_selection_sum (&selection, tl_code_space_get_keys (&self.space)
+  sums = tl_sample_selection_sum (&selection, tl_buckets_get_keys (&self.buckets)
                                                   | (self.by_thread ? TL_SAMPLES_BY_CONTEXT : 0));
   for (guint32 i = 0; i < sums.len && !tl_run_should_stop (run, (guint64) i * 64); i++)
-    add_sum (&self, tl_column_at (&sums, i), i + 1);
+    add_sum (&self, tl_vector_at (&sums, i), i + 1);
   add_rows (&self, cutoff);
   omit_columns (&self);
   return check_patterns (&self, error);

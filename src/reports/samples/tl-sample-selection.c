@@ -174,7 +174,7 @@ tl_sample_selection_clear (TlSampleSelection *self)
 }
 
 static void
-add_remarks (const TlRun *run, TlSampleKeys keys, const TlColumn *sums, guint64 n_cut)
+add_remarks (const TlRun *run, TlSampleKeys keys, const TlVector *sums, guint64 n_cut)
 {
   const TlSnapshot *snapshot = run->snapshot;
   g_autofree char *n_lost = tl_format_count (snapshot->traits.n_lost_samples);
@@ -182,7 +182,7 @@ add_remarks (const TlRun *run, TlSampleKeys keys, const TlColumn *sums, guint64 
 
   for (guint32 i = 0; keys & TL_SAMPLES_BY_STACK && i < sums->len; i++)
     {
-      const TlSampleSum *sum = tl_column_at (sums, i);
+      const TlSampleSum *sum = tl_vector_at (sums, i);
 
       n_samples += sum->count;
       if (tl_address_get_symbol (
@@ -204,11 +204,11 @@ add_remarks (const TlRun *run, TlSampleKeys keys, const TlColumn *sums, guint64 
                          n_lost);
 }
 
-TlColumn
+TlVector
 tl_sample_selection_sum (const TlSampleSelection *self, TlSampleKeys keys)
 {
   const TlSnapshot *snapshot = self->run->snapshot;
-  TlColumn sums = TL_COLUMN_INIT (TlSampleSum);
+  TlVector sums = TL_VECTOR_INIT (TlSampleSum);
   g_auto (TlIdMap) by_key = { 0 };
   g_auto (TlPool) places;
   guint64 n_cut = 0;
@@ -232,10 +232,10 @@ tl_sample_selection_sum (const TlSampleSelection *self, TlSampleKeys keys)
       key |= keys & TL_SAMPLES_BY_CONTEXT ? (guint64) sample->context << 32 : 0;
       if ((number = tl_id_map_lookup (&by_key, key)) == 0)
         {
-          *tl_column_add (&sums, TlSampleSum) = (TlSampleSum){ stack, i };
+          *tl_vector_add (&sums, TlSampleSum) = (TlSampleSum){ stack, i };
           tl_id_map_insert (&by_key, key, number = sums.len);
         }
-      sum = tl_column_at (&sums, number - 1);
+      sum = tl_vector_at (&sums, number - 1);
       sum->count++;
       sum->weight += sample->weight;
       n_cut += sample->is_cut;

@@ -43,7 +43,7 @@ typedef enum
 
 /* Returns a TlSampleSum for each set of samples that agree in @keys. Also remarks on what the samples lack.
  */
-TlColumn tl_sample_selection_sum (const TlSampleSelection *self, TlSampleKeys keys);
+TlVector tl_sample_selection_sum (const TlSampleSelection *self, TlSampleKeys keys);
 
 /* Reads --inlines. */
 gboolean tl_query_get_function_flags (const TlQuery *query, gboolean has_inlines_by_default,

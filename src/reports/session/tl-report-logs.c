@@ -117,7 +117,7 @@ collect_categories (TlRun *run, GError **error)
           tl_table_add (run->table, Category)->name = name;
           tl_id_map_insert (&rows, (guintptr) name, row = run->table->items.len);
         }
-      tl_column_row (&run->table->items, Category, row - 1)->count++;
+      tl_vector_row (&run->table->items, Category, row - 1)->count++;
     }
 
   return TRUE;

@@ -69,7 +69,7 @@ find_call (Finder *self, guint32 timer, guint32 neighbour)
       tl_id_map_insert (&self->rows, key, row = table->items.len);
     }
 
-  return tl_column_at (&table->items, row - 1);
+  return tl_vector_at (&table->items, row - 1);
 }
 
 static void

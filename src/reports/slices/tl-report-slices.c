@@ -79,9 +79,9 @@ choose_labels (const TlRun *run)
 
 /* Moves a source to its next wanted slice, and queues it if there is one. */
 static void
-enqueue (const TlRun *run, const guint8 *wanted, GArray *heap, const TlColumn *sources, guint32 index)
+enqueue (const TlRun *run, const guint8 *wanted, GArray *heap, const TlVector *sources, guint32 index)
 {
-  TlLaneIter *iter = &tl_column_row (sources, Source, index)->iter;
+  TlLaneIter *iter = &tl_vector_row (sources, Source, index)->iter;
 
   for (; tl_lane_iter_get (iter)->start < run->when.range.to; tl_lane_iter_advance (iter))
     {
@@ -99,7 +99,7 @@ static gboolean
 collect (TlRun *run, GError **error)
 {
   tl_autopages guint8 *wanted = choose_labels (run);
-  g_auto (TlColumn) sources = TL_COLUMN_INIT (Source);
+  g_auto (TlVector) sources = TL_VECTOR_INIT (Source);
   g_autoptr (GArray) heap = tl_heap_new ();
 
   for (guint i = 0; i < run->snapshot->tracks->len; i++)
@@ -108,7 +108,7 @@ collect (TlRun *run, GError **error)
 
       for (guint lane = 0; lane < track->n_lanes && tl_run_takes_track (run, track); lane++)
         {
-          Source *source = tl_column_append (&sources);
+          Source *source = tl_vector_append (&sources);
 
           source->item = (Item){ .track = i, .lane = lane };
           tl_lane_iter_init (&source->iter, &track->lanes[lane],
@@ -121,7 +121,7 @@ collect (TlRun *run, GError **error)
          && !tl_run_should_stop (run, run->table->items.len))
     {
       guint32 index = tl_heap_pop (heap).run;
-      Source *source = tl_column_at (&sources, index);
+      Source *source = tl_vector_at (&sources, index);
 
       source->item.ordinal = source->iter.ordinal;
       *tl_table_add (run->table, Item) = source->item;

@@ -49,10 +49,10 @@ get_subject (const TlTable *table, gconstpointer item)
 }
 
 static Timer
-finish_tally (const TlTally *tally, const TlLabel *label)
+finish_stat (const TlTimerStat *stat, const TlLabel *label)
 {
   static const guint percents[] = { 50, 95 };
-  const TlDistribution *durations = &tally->durations;
+  const TlDistribution *durations = &stat->durations;
   gint64 percentiles[G_N_ELEMENTS (percents)] = { 0 };
 
   if (durations->count > 0)
@@ -61,31 +61,32 @@ finish_tally (const TlTally *tally, const TlLabel *label)
   return (Timer){ .name = label->name,
                   .category = label->category,
                   .count = durations->count,
-                  .unfinished = tally->n_unfinished,
+                  .unfinished = stat->n_unfinished,
                   .total = durations->sum,
-                  .inclusive = (gint64) (durations->sum - tally->recursive),
-                  .self = (gint64) (durations->sum - tally->in_children),
+                  .inclusive = (gint64) (durations->sum - stat->recursive),
+                  .self = (gint64) (durations->sum - stat->in_children),
                   .min = durations->min,
                   .median = percentiles[0],
                   .p95 = percentiles[1],
                   .max = durations->max,
-                  .longest = tally->longest };
+                  .longest = stat->longest };
 }
 
 static gboolean
 collect (TlRun *run, GError **error)
 {
   g_auto (TlTimerSet) timers = tl_timer_set_make (run->snapshot, TL_TIMERS_BY_NAME_AND_CATEGORY);
-  g_auto (TlTallies) tallies = tl_tallies_make (&timers, tl_query_get (run->query, TL_OPTION_EXACT) != NULL);
+  g_auto (TlTimerStats) stats =
+      tl_timer_stats_make (&timers, tl_query_get (run->query, TL_OPTION_EXACT) != NULL);
 
-  tl_timer_index_query (run, &tallies);
+  tl_timer_index_query (run, &stats);
   for (guint32 i = 0; i < timers.n_timers; i++)
     {
-      const TlTally *tally = &tallies.by_timer[i];
+      const TlTimerStat *stat = &stats.by_timer[i];
 
-      if (tally->durations.count + tally->n_unfinished > 0
+      if (stat->durations.count + stat->n_unfinished > 0
           && tl_pattern_match (run->category, timers.labels[i]->category))
-        *tl_table_add (run->table, Timer) = finish_tally (tally, timers.labels[i]);
+        *tl_table_add (run->table, Timer) = finish_stat (stat, timers.labels[i]);
     }
 
   return TRUE;

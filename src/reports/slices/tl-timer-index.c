@@ -24,8 +24,8 @@ typedef struct
 
 typedef struct
 {
-  TlTallyPart *part;
-  Chunk *keeper; /* or NULL */
+  TlTimerStatsPart *part;
+  Chunk *cached_in; /* or NULL */
 } Job;
 
 typedef struct
@@ -40,7 +40,7 @@ typedef struct
 static Chunk
 make_chunk (TlTime from, TlTime to)
 {
-  return (Chunk){ { from, to }, g_ptr_array_new_with_free_func ((GDestroyNotify) tl_tally_part_free) };
+  return (Chunk){ { from, to }, g_ptr_array_new_with_free_func ((GDestroyNotify) tl_timer_stats_part_free) };
 }
 
 static void
@@ -195,12 +195,12 @@ is_settled (const TlSnapshot *snapshot, const TlTrackView *track, TlTime time)
 }
 
 static void
-add_job (Plan *plan, TlTallyPart *part, Chunk *keeper)
+add_job (Plan *plan, TlTimerStatsPart *part, Chunk *cached_in)
 {
   if (part->tracks->len > 0)
-    g_array_append_vals (plan->jobs, &(Job){ part, keeper }, 1);
+    g_array_append_vals (plan->jobs, &(Job){ part, cached_in }, 1);
   else
-    tl_tally_part_free (part);
+    tl_timer_stats_part_free (part);
 }
 
 /* Plans to scan the tracks that @chunk lacks: those worth keeping, and with @needs_all the others too. */
@@ -209,13 +209,13 @@ plan_chunk (Plan *plan, const Index *index, Chunk *chunk, gboolean needs_all)
 {
   const TlSnapshot *snapshot = plan->snapshot;
   g_autofree guint8 *is_kept = g_new0 (guint8, snapshot->tracks->len + 1);
-  TlTallyPart *settled = tl_tally_part_new ((TlWhen){ chunk->range }, FALSE);
-  TlTallyPart *growing = tl_tally_part_new ((TlWhen){ chunk->range }, FALSE);
+  TlTimerStatsPart *settled = tl_timer_stats_part_new ((TlWhen){ chunk->range }, FALSE);
+  TlTimerStatsPart *growing = tl_timer_stats_part_new ((TlWhen){ chunk->range }, FALSE);
   guint64 n_settled = 0;
 
   for (guint i = 0; i < chunk->parts->len; i++)
     {
-      const GArray *tracks = ((const TlTallyPart *) g_ptr_array_index (chunk->parts, i))->tracks;
+      const GArray *tracks = ((const TlTimerStatsPart *) g_ptr_array_index (chunk->parts, i))->tracks;
 
       for (guint t = 0; t < tracks->len; t++)
         is_kept[g_array_index (tracks, guint, t)] = TRUE;
@@ -253,8 +253,8 @@ plan_edge (Plan *plan, const TlRun *run, TlRange range)
 {
   for (guint hand = 0; hand < 2; hand++)
     {
-      TlTallyPart *part =
-          tl_tally_part_new ((TlWhen){ range, run->when.spans }, range.from == run->when.range.from);
+      TlTimerStatsPart *part =
+          tl_timer_stats_part_new ((TlWhen){ range, run->when.spans }, range.from == run->when.range.from);
 
       for (guint i = hand; i < run->snapshot->tracks->len; i += 2)
         if (tl_run_takes_track (run, tl_snapshot_get_track (run->snapshot, i)))
@@ -269,17 +269,17 @@ do_job (guint job, guint worker, gpointer data)
   const Plan *plan = data;
 
   if (!g_cancellable_is_cancelled (plan->cancellable))
-    tl_tally_part_scan (g_array_index (plan->jobs, Job, job).part, plan->snapshot, plan->timers,
-                        plan->is_exact, plan->cancellable);
+    tl_timer_stats_part_scan (g_array_index (plan->jobs, Job, job).part, plan->snapshot, plan->timers,
+                              plan->is_exact, plan->cancellable);
 
   /* What was finished before cancelling is still worth keeping. */
   if (g_cancellable_is_cancelled (plan->cancellable))
-    g_array_index (plan->jobs, Job, job).keeper = NULL;
+    g_array_index (plan->jobs, Job, job).cached_in = NULL;
 }
 
-/* @tallies may be NULL. */
+/* @stats may be NULL. */
 static void
-carry_out (Plan *plan, TlTallies *tallies, const TlWhen *when)
+run_jobs (Plan *plan, TlTimerStats *stats, const TlWhen *when)
 {
   tl_parallel_run (plan->jobs->len, do_job, plan);
 
@@ -287,30 +287,29 @@ carry_out (Plan *plan, TlTallies *tallies, const TlWhen *when)
     {
       Job job = g_array_index (plan->jobs, Job, i);
 
-      if (tallies != NULL && !g_cancellable_is_cancelled (plan->cancellable))
-        tl_tallies_add_part (tallies, job.part, when);
-      if (job.keeper != NULL)
+      if (stats != NULL && !g_cancellable_is_cancelled (plan->cancellable))
+        tl_timer_stats_add_part (stats, job.part, when);
+      if (job.cached_in != NULL)
         {
-          g_ptr_array_add (job.keeper->parts, job.part);
-          job.keeper->serial = plan->snapshot->serial;
+          g_ptr_array_add (job.cached_in->parts, job.part);
+          job.cached_in->serial = plan->snapshot->serial;
         }
       else
-        tl_tally_part_free (job.part);
+        tl_timer_stats_part_free (job.part);
     }
 }
 
 void
-tl_timer_index_query (const TlRun *run, TlTallies *tallies)
+tl_timer_index_query (const TlRun *run, TlTimerStats *stats)
 {
   Index *self = get_index (run->snapshot->trace);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (Job));
-  Plan plan = { run->snapshot, tallies->timers, tallies->is_exact, run->cancellable, jobs };
-  gboolean can_reuse = !tallies->is_exact && run->when.spans == NULL
-                       && tl_query_takes_all_threads (run->query)
+  Plan plan = { run->snapshot, stats->timers, stats->is_exact, run->cancellable, jobs };
+  gboolean can_reuse = !stats->is_exact && run->when.spans == NULL && tl_query_takes_all_threads (run->query)
                        && memchr (run->threads, FALSE, run->snapshot->threads->len) == NULL;
 
-  adopt_timers (self, tallies->timers);
+  adopt_timers (self, stats->timers);
   split_chunks (self, run->snapshot);
 
   for (guint i = 0; i < self->chunks->len && !g_cancellable_is_cancelled (run->cancellable); i++)
@@ -324,14 +323,14 @@ tl_timer_index_query (const TlRun *run, TlTallies *tallies)
       if (can_reuse && is_inside && chunk->serial <= run->snapshot->serial)
         {
           for (guint part = 0; part < chunk->parts->len; part++)
-            tl_tallies_add_part (tallies, g_ptr_array_index (chunk->parts, part), &run->when);
+            tl_timer_stats_add_part (stats, g_ptr_array_index (chunk->parts, part), &run->when);
           plan_chunk (&plan, self, chunk, TRUE);
         }
       else if (common.from < common.to)
         plan_edge (&plan, run, common);
     }
 
-  carry_out (&plan, tallies, &run->when);
+  run_jobs (&plan, stats, &run->when);
 }
 
 void
@@ -352,5 +351,5 @@ tl_timer_index_update (const TlSnapshot *snapshot, GCancellable *cancellable)
   for (guint i = 0; i < self->chunks->len; i++)
     if (g_array_index (self->chunks, Chunk, i).serial <= snapshot->serial)
       plan_chunk (&plan, self, &g_array_index (self->chunks, Chunk, i), FALSE);
-  carry_out (&plan, NULL, NULL);
+  run_jobs (&plan, NULL, NULL);
 }

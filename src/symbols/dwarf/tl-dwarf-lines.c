@@ -3,7 +3,7 @@
 #include <dwarf.h>
 
 #include "symbols/dwarf/tl-dwarf-hits.h"
-#include "symbols/tl-answers.h"
+#include "symbols/tl-look-ups.h"
 
 typedef struct
 {

@@ -2,7 +2,7 @@
 
 #include "symbols/dwarf/tl-dwarf-hits.h"
 #include "symbols/dwarf/tl-dwarf-ranges.h"
-#include "symbols/tl-answers.h"
+#include "symbols/tl-look-ups.h"
 
 #define MAX_DEPTH 1024
 

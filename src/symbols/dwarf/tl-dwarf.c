@@ -35,13 +35,13 @@ struct _TlDwarf
 /* Turns the hits of one unit into answers, asking libdwarf once for each name and file. */
 typedef struct
 {
-  TlAnswers *answers;
+  TlLookUps *look_ups;
   const TlDwarfHits *hits;
   TlLibdwarf *lines;
   TlLibdwarf *entries;
   TlDwarfNames *names;
   GPtrArray *checksums;
-  GArray *known; /* TlAnswerFrame, each with the parts of one file or one function */
+  GArray *known; /* TlLookUpFrame, each with the parts of one file or one function */
   TlIdMap files; /* these two lead to an index of `known` plus one */
   TlIdMap functions;
 } Describer;
@@ -126,24 +126,24 @@ tl_dwarf_free (TlDwarf *self)
   g_free (self);
 }
 
-static TlAnswerFrame
+static TlLookUpFrame
 read_file (Describer *self, guint64 number)
 {
   guint32 index = number - self->hits->first_file;
   const guint8 *sum = index < self->checksums->len ? self->checksums->pdata[index] : NULL;
   g_autofree char *checksum = sum != NULL ? tl_text_from_bytes_as_hex (sum, TL_DWARF_MD5_SIZE) : NULL;
 
-  return (TlAnswerFrame){ .file =
-                              tl_answers_intern (self->answers, tl_libdwarf_get_file (self->lines, index)),
-                          .checksum = tl_answers_intern (self->answers, checksum) };
+  return (TlLookUpFrame){ .file =
+                              tl_look_ups_intern (self->look_ups, tl_libdwarf_get_file (self->lines, index)),
+                          .checksum = tl_look_ups_intern (self->look_ups, checksum) };
 }
 
-static TlAnswerFrame
+static TlLookUpFrame
 read_function (Describer *self, guint64 entry)
 {
   g_auto (TlDwarfFunction) function = { 0 };
 
-  if (self->answers->keeps_linker_names)
+  if (self->look_ups->keeps_linker_names)
     {
       const char *name = tl_libdwarf_get_linkage_name (self->entries, entry);
 
@@ -153,38 +153,38 @@ read_function (Describer *self, guint64 entry)
   else
     function =
         tl_dwarf_names_describe (self->names, entry, self->lines != self->entries ? self->lines : NULL);
-  return (TlAnswerFrame){ .function = tl_answers_intern (self->answers, function.name),
+  return (TlLookUpFrame){ .function = tl_look_ups_intern (self->look_ups, function.name),
                           .declaration_line = function.line,
-                          .declaration_file = tl_answers_intern (self->answers, function.file) };
+                          .declaration_file = tl_look_ups_intern (self->look_ups, function.file) };
 }
 
-static TlAnswerFrame
-recall (Describer *self, TlIdMap *map, guint64 key, TlAnswerFrame (*read) (Describer *self, guint64 key))
+static TlLookUpFrame
+recall (Describer *self, TlIdMap *map, guint64 key, TlLookUpFrame (*read) (Describer *self, guint64 key))
 {
   guint32 number = tl_id_map_lookup (map, key);
 
   if (number == 0)
     {
-      TlAnswerFrame part = read (self, key);
+      TlLookUpFrame part = read (self, key);
 
       number = g_array_append_val (self->known, part)->len;
       tl_id_map_insert (map, key, number);
     }
-  return g_array_index (self->known, TlAnswerFrame, number - 1);
+  return g_array_index (self->known, TlLookUpFrame, number - 1);
 }
 
 /* @scope may be NULL, and @file too if the place is unknown. */
 static void
 add_frame (Describer *self, guint index, const TlDwarfScope *scope, const guint32 *file, guint32 line)
 {
-  TlAnswerFrame frame =
-      scope != NULL ? recall (self, &self->functions, scope->entry, read_function) : (TlAnswerFrame){ 0 };
-  TlAnswerFrame place = file != NULL ? recall (self, &self->files, *file, read_file) : (TlAnswerFrame){ 0 };
+  TlLookUpFrame frame =
+      scope != NULL ? recall (self, &self->functions, scope->entry, read_function) : (TlLookUpFrame){ 0 };
+  TlLookUpFrame place = file != NULL ? recall (self, &self->files, *file, read_file) : (TlLookUpFrame){ 0 };
 
   frame.file = place.file;
   frame.checksum = place.checksum;
   frame.line = line;
-  tl_answers_add (self->answers, index, frame);
+  tl_look_ups_add (self->look_ups, index, frame);
 }
 
 static void
@@ -201,7 +201,7 @@ describe (Describer *self, const TlDwarfHit *hit, guint index)
 }
 
 static void
-look_up_in_unit (TlDwarf *self, const TlSortItem *wanted, guint n_wanted, TlAnswers *answers)
+look_up_in_unit (TlDwarf *self, const TlSortItem *wanted, guint n_wanted, TlLookUps *look_ups)
 {
   const TlDwarfUnit *unit = &g_array_index (self->units, TlDwarfUnit, wanted->key);
   g_autofree guint64 *addresses = g_new (guint64, n_wanted);
@@ -212,12 +212,12 @@ look_up_in_unit (TlDwarf *self, const TlSortItem *wanted, guint n_wanted, TlAnsw
   TlDwarfHits hits = { addresses, found, n_wanted, self->code_start, scopes };
   g_autoptr (TlDwarfNames) split_names = NULL;
   g_autoptr (GPtrArray) checksums = tl_dwarf_list_checksums (unit);
-  g_autoptr (GArray) known = g_array_new (FALSE, FALSE, sizeof (TlAnswerFrame));
-  Describer describer = { answers, &hits, self->libdwarf, self->libdwarf, self->names, checksums, known };
+  g_autoptr (GArray) known = g_array_new (FALSE, FALSE, sizeof (TlLookUpFrame));
+  Describer describer = { look_ups, &hits, self->libdwarf, self->libdwarf, self->names, checksums, known };
   gboolean is_intact;
 
   for (guint i = 0; i < n_wanted; i++)
-    addresses[i] = answers->addresses[wanted[i].row];
+    addresses[i] = look_ups->addresses[wanted[i].row];
 
   tl_libdwarf_enter_unit (self->libdwarf, unit);
   if (unit->is_skeleton
@@ -241,9 +241,9 @@ look_up_in_unit (TlDwarf *self, const TlSortItem *wanted, guint n_wanted, TlAnsw
 }
 
 void
-tl_dwarf_look_up (TlDwarf *self, TlAnswers *answers)
+tl_dwarf_look_up (TlDwarf *self, TlLookUps *look_ups)
 {
-  guint n_addresses = answers->n_addresses;
+  guint n_addresses = look_ups->n_addresses;
   g_autofree TlSortItem *by_unit = g_new (TlSortItem, n_addresses);
 
   for (guint i = 0; i < n_addresses; i++)
@@ -254,9 +254,9 @@ tl_dwarf_look_up (TlDwarf *self, TlAnswers *answers)
     {
       const UnitRange *range = &g_array_index (self->ranges, UnitRange, r);
 
-      for (guint i = tl_count_addresses_below (answers->addresses, n_addresses, range->start);
-           i < n_addresses && answers->addresses[i] < range->end; i++)
-        by_unit[i].key = tl_answers_has (answers, i) ? NO_UNIT : range->unit;
+      for (guint i = tl_count_addresses_below (look_ups->addresses, n_addresses, range->start);
+           i < n_addresses && look_ups->addresses[i] < range->end; i++)
+        by_unit[i].key = tl_look_ups_has (look_ups, i) ? NO_UNIT : range->unit;
     }
   tl_sort (by_unit, n_addresses);
 
@@ -264,6 +264,6 @@ tl_dwarf_look_up (TlDwarf *self, TlAnswers *answers)
     {
       while (end < n_addresses && by_unit[end].key == by_unit[first].key)
         end++;
-      look_up_in_unit (self, by_unit + first, end - first, answers);
+      look_up_in_unit (self, by_unit + first, end - first, look_ups);
     }
 }

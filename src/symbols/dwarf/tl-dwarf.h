@@ -18,7 +18,7 @@ TlDwarf *tl_dwarf_new_for_elf (TlSymbolSource *source, TlElfFile *file, GError *
 void tl_dwarf_free (TlDwarf *self);
 
 /* Costs one pass over each unit that an address lies in. */
-void tl_dwarf_look_up (TlDwarf *self, TlAnswers *answers);
+void tl_dwarf_look_up (TlDwarf *self, TlLookUps *look_ups);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlDwarf, tl_dwarf_free)
 

@@ -292,26 +292,26 @@ locate_in_site (TlCursor annotations, guint32 target, Location *location)
   return FALSE;
 }
 
-static TlAnswerFrame
-make_frame (const TlPdbModule *self, const char *name, Location location, TlAnswers *answers)
+static TlLookUpFrame
+make_frame (const TlPdbModule *self, const char *name, Location location, TlLookUps *look_ups)
 {
   TlCursor entry = tl_cursor_from (self->files, location.file);
   TlCursor path = tl_cursor_from (self->shared->strings, tl_cursor_u32 (&entry));
-  TlAnswerFrame frame = { .function = tl_answers_intern (answers, name),
-                          .file = entry.failed ? 0 : tl_answers_intern (answers, tl_cursor_string (&path)),
+  TlLookUpFrame frame = { .function = tl_look_ups_intern (look_ups, name),
+                          .file = entry.failed ? 0 : tl_look_ups_intern (look_ups, tl_cursor_string (&path)),
                           .line = location.line };
   /* The size of the checksum is followed by its kind, which the size also tells. */
   gsize size = tl_cursor_u16 (&entry) & 0xff;
   const guint8 *sum = tl_cursor_take (&entry, size);
   g_autofree char *checksum = sum != NULL ? tl_text_from_bytes_as_hex (sum, size) : NULL;
 
-  frame.checksum = tl_answers_intern (answers, checksum);
+  frame.checksum = tl_look_ups_intern (look_ups, checksum);
   return frame;
 }
 
 /* Appends a frame for each nested site that covers @offset, outermost first. */
 static void
-find_inlined (TlPdbModule *self, TlCursor scope, guint32 offset, TlAnswers *answers, GArray *frames)
+find_inlined (TlPdbModule *self, TlCursor scope, guint32 offset, TlLookUps *look_ups, GArray *frames)
 {
   while (tl_cursor_more (&scope))
     {
@@ -330,8 +330,8 @@ find_inlined (TlPdbModule *self, TlCursor scope, guint32 offset, TlAnswers *answ
       if (locate_in_site (tl_cursor_from (record, kind == S_INLINESITE2 ? 4 : 0), offset, &location))
         {
           g_autofree char *name = tl_pdb_types_dup_function_name (&self->shared->types, id);
-          TlAnswerFrame frame =
-              make_frame (self, name, first != NULL ? location : (Location){ NO_FILE }, answers);
+          TlLookUpFrame frame =
+              make_frame (self, name, first != NULL ? location : (Location){ NO_FILE }, look_ups);
 
           g_array_append_val (frames, frame);
           scope = children;
@@ -342,21 +342,21 @@ find_inlined (TlPdbModule *self, TlCursor scope, guint32 offset, TlAnswers *answ
 }
 
 void
-tl_pdb_module_answer (TlPdbModule *self, TlAnswers *answers, guint index)
+tl_pdb_module_answer (TlPdbModule *self, TlLookUps *look_ups, guint index)
 {
-  guint64 address = answers->addresses[index];
+  guint64 address = look_ups->addresses[index];
   const TlSpan *span = tl_span_table_find (self->procedures, address);
   const TlSpan *line = tl_span_table_find (self->lines, address);
   const Procedure *procedure = span != NULL ? span->data : NULL;
-  g_autoptr (GArray) inlined = g_array_new (FALSE, FALSE, sizeof (TlAnswerFrame));
+  g_autoptr (GArray) inlined = g_array_new (FALSE, FALSE, sizeof (TlLookUpFrame));
 
   if (procedure != NULL)
-    find_inlined (self, procedure->children, address - procedure->start, answers, inlined);
+    find_inlined (self, procedure->children, address - procedure->start, look_ups, inlined);
   for (guint i = inlined->len; i-- > 0;)
-    tl_answers_add (answers, index, g_array_index (inlined, TlAnswerFrame, i));
+    tl_look_ups_add (look_ups, index, g_array_index (inlined, TlLookUpFrame, i));
   if (procedure != NULL || line != NULL)
-    tl_answers_add (answers, index,
-                    make_frame (self, procedure != NULL ? procedure->name : NULL,
-                                line != NULL ? *(const Location *) line->data : (Location){ NO_FILE },
-                                answers));
+    tl_look_ups_add (look_ups, index,
+                     make_frame (self, procedure != NULL ? procedure->name : NULL,
+                                 line != NULL ? *(const Location *) line->data : (Location){ NO_FILE },
+                                 look_ups));
 }

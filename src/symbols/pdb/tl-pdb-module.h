@@ -3,7 +3,7 @@
 #pragma once
 
 #include "symbols/pdb/tl-pdb-types.h"
-#include "symbols/tl-answers.h"
+#include "symbols/tl-look-ups.h"
 
 G_BEGIN_DECLS
 
@@ -28,7 +28,7 @@ TlPdbModule *tl_pdb_module_new (TlPdbShared *shared, TlCursor symbols, TlCursor 
                                 gboolean *is_damaged);
 void tl_pdb_module_free (TlPdbModule *self);
 
-void tl_pdb_module_answer (TlPdbModule *self, TlAnswers *answers, guint index);
+void tl_pdb_module_answer (TlPdbModule *self, TlLookUps *look_ups, guint index);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlPdbModule, tl_pdb_module_free)
 

@@ -187,7 +187,7 @@ pdb_prepare (TlSymbolSource *source, GError **error)
 }
 
 static void
-look_up_in_module (Pdb *self, const TlSortItem *wanted, guint n_wanted, TlAnswers *answers)
+look_up_in_module (Pdb *self, const TlSortItem *wanted, guint n_wanted, TlLookUps *look_ups)
 {
   const Module *layout = &g_array_index (self->modules, Module, wanted->key);
   g_autoptr (GBytes) bytes = tl_msf_read (self->msf, layout->stream);
@@ -200,7 +200,7 @@ look_up_in_module (Pdb *self, const TlSortItem *wanted, guint n_wanted, TlAnswer
 
   self->source.n_damaged += is_damaged;
   for (guint i = 0; i < n_wanted; i++)
-    tl_pdb_module_answer (module, answers, wanted[i].row);
+    tl_pdb_module_answer (module, look_ups, wanted[i].row);
 }
 
 /* A public symbol has no size. It ends at the next, or with the piece of code that it is in. */
@@ -222,17 +222,17 @@ list_publics (Pdb *self)
 }
 
 static void
-pdb_look_up (TlSymbolSource *source, TlAnswers *answers)
+pdb_look_up (TlSymbolSource *source, TlLookUps *look_ups)
 {
   Pdb *self = (Pdb *) source;
-  guint n_addresses = answers->n_addresses;
+  guint n_addresses = look_ups->n_addresses;
   g_autofree TlSortItem *by_module = g_new (TlSortItem, n_addresses);
 
   for (guint i = 0; i < n_addresses; i++)
     {
-      const TlSpan *piece = tl_span_table_find (self->contributions, answers->addresses[i]);
+      const TlSpan *piece = tl_span_table_find (self->contributions, look_ups->addresses[i]);
 
-      by_module[i] = (TlSortItem){ piece != NULL && !tl_answers_has (answers, i)
+      by_module[i] = (TlSortItem){ piece != NULL && !tl_look_ups_has (look_ups, i)
                                        ? (guint64) ((const Module *) piece->data
                                                     - &g_array_index (self->modules, Module, 0))
                                        : NO_MODULE,
@@ -244,19 +244,19 @@ pdb_look_up (TlSymbolSource *source, TlAnswers *answers)
     {
       while (end < n_addresses && by_module[end].key == by_module[first].key)
         end++;
-      look_up_in_module (self, by_module + first, end - first, answers);
+      look_up_in_module (self, by_module + first, end - first, look_ups);
     }
 
   for (guint i = 0; i < n_addresses; i++)
     {
       const TlSpan *symbol;
 
-      if (tl_answers_has_name (answers, i))
+      if (tl_look_ups_has_name (look_ups, i))
         continue;
       if (self->publics == NULL)
         list_publics (self);
-      if ((symbol = tl_span_table_find (self->publics, answers->addresses[i])) != NULL)
-        tl_answers_offer_symbol (answers, i, symbol->data, symbol->start);
+      if ((symbol = tl_span_table_find (self->publics, look_ups->addresses[i])) != NULL)
+        tl_look_ups_offer_symbol (look_ups, i, symbol->data, symbol->start);
     }
 }
 

@@ -178,12 +178,12 @@ breakpad_prepare (TlSymbolSource *source, GError **error)
 }
 
 static guint32
-intern_name (Breakpad *self, guint64 key, TlAnswers *answers)
+intern_name (Breakpad *self, guint64 key, TlLookUps *look_ups)
 {
   guint32 id = tl_id_map_lookup (&self->names_by_id, key);
   TlCursor name = id != 0 ? g_array_index (self->names, TlCursor, id - 1) : tl_cursor (NULL, 0);
 
-  return tl_answers_intern_span (answers, name.at, tl_cursor_left (&name));
+  return tl_look_ups_intern_span (look_ups, name.at, tl_cursor_left (&name));
 }
 
 static gboolean
@@ -210,13 +210,13 @@ read_inline (TlCursor *line, guint64 address, GArray *calls)
 }
 
 static void
-answer (Breakpad *self, const TlSpan *function, TlAnswers *answers, guint index)
+answer (Breakpad *self, const TlSpan *function, TlLookUps *look_ups, guint index)
 {
-  guint64 address = answers->addresses[index] - self->source.image_start;
+  guint64 address = look_ups->addresses[index] - self->source.image_start;
   TlCursor text = { function->data, self->source.bytes.end };
   TlCursor name = take_line (&text);
   g_autoptr (GArray) calls = g_array_new (FALSE, FALSE, sizeof (Call));
-  TlAnswerFrame frame = { 0 };
+  TlLookUpFrame frame = { 0 };
 
   while (tl_cursor_more (&text))
     {
@@ -232,7 +232,7 @@ answer (Breakpad *self, const TlSpan *function, TlAnswers *answers, guint index)
           guint64 number = take_number (&line, 10), file = take_number (&line, 10);
 
           if (!line.failed)
-            frame = (TlAnswerFrame){ 0, intern_name (self, FILE_KEY (file), answers), number };
+            frame = (TlLookUpFrame){ 0, intern_name (self, FILE_KEY (file), look_ups), number };
         }
     }
 
@@ -240,26 +240,26 @@ answer (Breakpad *self, const TlSpan *function, TlAnswers *answers, guint index)
     {
       const Call *call = &g_array_index (calls, Call, i);
 
-      frame.function = intern_name (self, ORIGIN_KEY (call->origin), answers);
-      tl_answers_add (answers, index, frame);
-      frame = (TlAnswerFrame){ 0, intern_name (self, FILE_KEY (call->file), answers), call->line };
+      frame.function = intern_name (self, ORIGIN_KEY (call->origin), look_ups);
+      tl_look_ups_add (look_ups, index, frame);
+      frame = (TlLookUpFrame){ 0, intern_name (self, FILE_KEY (call->file), look_ups), call->line };
     }
-  frame.function = tl_answers_intern_span (answers, name.at, tl_cursor_left (&name));
-  tl_answers_add (answers, index, frame);
+  frame.function = tl_look_ups_intern_span (look_ups, name.at, tl_cursor_left (&name));
+  tl_look_ups_add (look_ups, index, frame);
 }
 
 static void
-breakpad_look_up (TlSymbolSource *source, TlAnswers *answers)
+breakpad_look_up (TlSymbolSource *source, TlLookUps *look_ups)
 {
   Breakpad *self = (Breakpad *) source;
 
-  for (guint i = 0; i < answers->n_addresses; i++)
+  for (guint i = 0; i < look_ups->n_addresses; i++)
     {
       const TlSpan *function =
-          tl_span_table_find (self->functions, answers->addresses[i] - source->image_start);
+          tl_span_table_find (self->functions, look_ups->addresses[i] - source->image_start);
 
-      if (function != NULL && !tl_answers_has (answers, i))
-        answer (self, function, answers, i);
+      if (function != NULL && !tl_look_ups_has (look_ups, i))
+        answer (self, function, look_ups, i);
     }
 }
 

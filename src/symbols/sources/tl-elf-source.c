@@ -109,18 +109,18 @@ elf_prepare (TlSymbolSource *source, GError **error)
 }
 
 static void
-elf_look_up (TlSymbolSource *source, TlAnswers *answers)
+elf_look_up (TlSymbolSource *source, TlLookUps *look_ups)
 {
   ElfSource *self = (ElfSource *) source;
 
   if (self->dwarf != NULL)
-    tl_dwarf_look_up (self->dwarf, answers);
-  for (guint i = 0; i < answers->n_addresses; i++)
+    tl_dwarf_look_up (self->dwarf, look_ups);
+  for (guint i = 0; i < look_ups->n_addresses; i++)
     {
-      const TlSpan *function = tl_span_table_find (self->functions, answers->addresses[i]);
+      const TlSpan *function = tl_span_table_find (self->functions, look_ups->addresses[i]);
 
       if (function != NULL)
-        tl_answers_offer_symbol (answers, i, function->data, function->start);
+        tl_look_ups_offer_symbol (look_ups, i, function->data, function->start);
     }
 }
 

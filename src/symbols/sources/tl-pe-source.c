@@ -127,17 +127,17 @@ pe_prepare (TlSymbolSource *source, GError **error)
 }
 
 static void
-pe_look_up (TlSymbolSource *source, TlAnswers *answers)
+pe_look_up (TlSymbolSource *source, TlLookUps *look_ups)
 {
   PeSource *self = (PeSource *) source;
-  const guint64 *relative = answers->addresses;
-  g_autofree guint64 *loaded = g_new (guint64, answers->n_addresses);
+  const guint64 *relative = look_ups->addresses;
+  g_autofree guint64 *loaded = g_new (guint64, look_ups->n_addresses);
 
-  for (guint i = 0; i < answers->n_addresses; i++)
+  for (guint i = 0; i < look_ups->n_addresses; i++)
     loaded[i] = relative[i] + MIN (self->image_base, G_MAXUINT64 - relative[i]);
-  answers->addresses = loaded;
-  tl_dwarf_look_up (self->dwarf, answers);
-  answers->addresses = relative;
+  look_ups->addresses = loaded;
+  tl_dwarf_look_up (self->dwarf, look_ups);
+  look_ups->addresses = relative;
 }
 
 static void

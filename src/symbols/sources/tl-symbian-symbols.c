@@ -194,16 +194,17 @@ list_file (Symbols *self, TlCursor text, const TlCursor *wanted)
 }
 
 static void
-add_file (Symbols *self, GArray *files, const char *path, const char *root, TlFinding *finding)
+add_file (Symbols *self, GArray *files, const char *path, const char *root, TlSearchResult *searched)
 {
   g_autoptr (GError) error = NULL;
   GBytes *bytes = tl_map_file (path, &error);
 
   if (bytes == NULL)
     {
-      tl_finding_add (finding, path, root,
-                      tl_host_test (path, G_FILE_TEST_EXISTS) ? TL_ATTEMPT_UNREADABLE : TL_ATTEMPT_ABSENT,
-                      error->message);
+      tl_search_result_add (searched, path, root,
+                            tl_host_test (path, G_FILE_TEST_EXISTS) ? TL_ATTEMPT_UNREADABLE
+                                                                    : TL_ATTEMPT_ABSENT,
+                            error->message);
       return;
     }
   g_ptr_array_add (self->files, bytes);
@@ -213,7 +214,7 @@ add_file (Symbols *self, GArray *files, const char *path, const char *root, TlFi
 
 /* These files have no identity, so only the paths that the user has named are looked in. */
 static GArray *
-find_files (Symbols *self, const TlSymbolQuery *query, TlFinding *finding)
+find_files (Symbols *self, const TlSymbolRequest *query, TlSearchResult *searched)
 {
   GArray *files = g_array_new (FALSE, FALSE, sizeof (File));
 
@@ -225,14 +226,14 @@ find_files (Symbols *self, const TlSymbolQuery *query, TlFinding *finding)
       g_autoptr (GDir) folder = g_dir_open (mapped, 0, NULL);
 
       if (folder == NULL)
-        add_file (self, files, root, root, finding);
+        add_file (self, files, root, root, searched);
       for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;)
         {
           g_autofree char *lower = g_ascii_strdown (name, -1);
           g_autofree char *path = g_build_filename (root, name, NULL);
 
           if (g_str_has_suffix (lower, ".symbol") || g_str_has_suffix (lower, ".oby"))
-            add_file (self, files, path, root, finding);
+            add_file (self, files, path, root, searched);
         }
     }
   return files;
@@ -245,11 +246,11 @@ is_symbol_file (TlCursor text)
 }
 
 static void
-symbols_look_up (TlSymbolSource *source, TlAnswers *answers)
+symbols_look_up (TlSymbolSource *source, TlLookUps *look_ups)
 {
-  for (guint i = 0; i < answers->n_addresses; i++)
+  for (guint i = 0; i < look_ups->n_addresses; i++)
     {
-      const TlSpan *span = tl_span_table_find (((Symbols *) source)->symbols, answers->addresses[i]);
+      const TlSpan *span = tl_span_table_find (((Symbols *) source)->symbols, look_ups->addresses[i]);
       const Symbol *symbol = span != NULL ? span->data : NULL;
       g_autofree char *name = NULL;
 
@@ -257,9 +258,9 @@ symbols_look_up (TlSymbolSource *source, TlAnswers *answers)
         continue;
       name = g_strdup_printf ("%s%.*s", symbol->is_filler ? "<static> after " : "",
                               (int) tl_cursor_left (&symbol->name), symbol->name.at);
-      tl_answers_offer_symbol (answers, i, name, span->start);
-      answers->answers[i].binary =
-          tl_answers_intern_span (answers, symbol->binary.at, tl_cursor_left (&symbol->binary));
+      tl_look_ups_offer_symbol (look_ups, i, name, span->start);
+      look_ups->look_ups[i].binary =
+          tl_look_ups_intern_span (look_ups, symbol->binary.at, tl_cursor_left (&symbol->binary));
     }
 }
 
@@ -295,7 +296,7 @@ find_build_path (const GArray *files, const char *module)
 }
 
 TlSymbolSource *
-tl_symbian_symbols_open (const TlSymbolQuery *query, TlFinding *finding)
+tl_symbian_symbols_open (const TlSymbolRequest *query, TlSearchResult *searched)
 {
   Symbols *self = g_new (Symbols, 1);
   g_autoptr (TlSymbolSource) source = &self->source;
@@ -306,7 +307,7 @@ tl_symbian_symbols_open (const TlSymbolQuery *query, TlFinding *finding)
   *self = (Symbols){ { &format, .detail = TL_DETAIL_LINES },
                      g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref),
                      .symbols = tl_span_table_new () };
-  files = find_files (self, query, finding);
+  files = find_files (self, query, searched);
   wanted = find_build_path (files, query->name);
   for (guint i = 0; i < files->len; i++)
     {
@@ -316,14 +317,14 @@ tl_symbian_symbols_open (const TlSymbolQuery *query, TlFinding *finding)
       if (!is_symbol_file (file->text))
         continue;
       is_used = (is_rom || tl_cursor_more (&wanted)) && list_file (self, file->text, is_rom ? NULL : &wanted);
-      tl_finding_add (finding, file->path, file->root, is_used ? TL_ATTEMPT_USED : TL_ATTEMPT_ABSENT,
-                      is_used ? NULL : _ ("it does not describe this module"));
+      tl_search_result_add (searched, file->path, file->root, is_used ? TL_ATTEMPT_USED : TL_ATTEMPT_ABSENT,
+                            is_used ? NULL : _ ("it does not describe this module"));
     }
   tl_span_table_seal (self->symbols);
   if (self->symbols->len > 0)
     return g_steal_pointer (&source);
-  finding->remedy = is_rom                     ? _ ("Locate the ROM’s .symbol file.")
-                    : tl_cursor_more (&wanted) ? _ ("Locate the ROFS .symbol file, and its OBY file.")
-                                               : _ ("No OBY file lists it. Locate the one that does.");
+  searched->remedy = is_rom                     ? _ ("Locate the ROM’s .symbol file.")
+                     : tl_cursor_more (&wanted) ? _ ("Locate the ROFS .symbol file, and its OBY file.")
+                                                : _ ("No OBY file lists it. Locate the one that does.");
   return NULL;
 }

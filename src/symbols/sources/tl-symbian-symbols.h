@@ -9,6 +9,6 @@ G_BEGIN_DECLS
 
 /* Reads the files that the query's paths name, and notes each in @finding. Returns NULL if none has the
  * module. */
-TlSymbolSource *tl_symbian_symbols_open (const TlSymbolQuery *query, TlFinding *finding);
+TlSymbolSource *tl_symbian_symbols_open (const TlSymbolRequest *query, TlSearchResult *searched);
 
 G_END_DECLS

@@ -182,11 +182,11 @@ list_prepare (TlSymbolSource *source, GError **error)
 }
 
 static void
-list_look_up (TlSymbolSource *source, TlAnswers *answers)
+list_look_up (TlSymbolSource *source, TlLookUps *look_ups)
 {
-  for (guint i = 0; i < answers->n_addresses; i++)
+  for (guint i = 0; i < look_ups->n_addresses; i++)
     {
-      const TlSpan *span = tl_span_table_find (((List *) source)->names, answers->addresses[i]);
+      const TlSpan *span = tl_span_table_find (((List *) source)->names, look_ups->addresses[i]);
       g_autofree char *text = NULL;
       TlCursor rest, name;
 
@@ -194,7 +194,7 @@ list_look_up (TlSymbolSource *source, TlAnswers *answers)
         continue;
       rest = (TlCursor){ span->data, source->bytes.end };
       name = tl_cursor_split_line (&rest);
-      tl_answers_offer_symbol (answers, i, text = tl_cursor_dup_text (name), span->start);
+      tl_look_ups_offer_symbol (look_ups, i, text = tl_cursor_dup_text (name), span->start);
     }
 }
 

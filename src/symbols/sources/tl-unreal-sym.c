@@ -82,7 +82,7 @@ sym_open (TlSymbolSource *source, GError **error)
 }
 
 static void
-answer (TlCursor file, guint32 index, TlAnswers *answers, guint address)
+answer (TlCursor file, guint32 index, TlLookUps *look_ups, guint address)
 {
   Record record = get_record (file, index);
   Record before = get_record (file, index > 0 ? index - 1 : 0);
@@ -90,26 +90,26 @@ answer (TlCursor file, guint32 index, TlAnswers *answers, guint address)
   TlCursor name = get_string (file, record.name), path = get_string (file, located.file);
 
   if (!tl_cursor_starts_with (name, GAP_NAME))
-    tl_answers_add (answers, address,
-                    (TlAnswerFrame){ tl_answers_intern_span (answers, name.at, tl_cursor_left (&name)),
-                                     tl_answers_intern_span (answers, path.at, tl_cursor_left (&path)),
-                                     located.line != NO_LINE ? located.line : 0 });
+    tl_look_ups_add (look_ups, address,
+                     (TlLookUpFrame){ tl_look_ups_intern_span (look_ups, name.at, tl_cursor_left (&name)),
+                                      tl_look_ups_intern_span (look_ups, path.at, tl_cursor_left (&path)),
+                                      located.line != NO_LINE ? located.line : 0 });
 }
 
 /* A record covers the addresses up to the next, so the last covers none. */
 static void
-sym_look_up (TlSymbolSource *source, TlAnswers *answers)
+sym_look_up (TlSymbolSource *source, TlLookUps *look_ups)
 {
   guint32 n_records = count_records (source->bytes);
   guint32 next = 0;
 
-  for (guint i = 0; i < answers->n_addresses; i++)
+  for (guint i = 0; i < look_ups->n_addresses; i++)
     {
       while (next < n_records
-             && get_record (source->bytes, next).address <= answers->addresses[i] - source->image_start)
+             && get_record (source->bytes, next).address <= look_ups->addresses[i] - source->image_start)
         next++;
-      if (next > 0 && next < n_records && !tl_answers_has (answers, i))
-        answer (source->bytes, next - 1, answers, i);
+      if (next > 0 && next < n_records && !tl_look_ups_has (look_ups, i))
+        answer (source->bytes, next - 1, look_ups, i);
     }
 }
 

@@ -45,7 +45,7 @@ look_up (const TlLocated *located, TlQueryFlags flags, GVariant *request)
   gsize n_addresses;
   const guint64 *given = g_variant_get_fixed_array (request, &n_addresses, sizeof (guint64));
   g_autofree guint64 *addresses = g_new (guint64, n_addresses);
-  g_auto (TlAnswers) answers = { 0 };
+  g_auto (TlLookUps) look_ups = { 0 };
   guint64 start = flags & (TL_QUERY_VIRTUAL | TL_QUERY_ABSOLUTE) ? 0 : used->image_start;
 
   for (gsize i = 0; i < n_addresses; i++)
@@ -57,14 +57,14 @@ look_up (const TlLocated *located, TlQueryFlags flags, GVariant *request)
       /* Sources rely on the order, which a damaged file's segments could upset. */
       addresses[i] = MAX (address, i > 0 ? addresses[i - 1] : 0);
     }
-  tl_answers_init (&answers, addresses, n_addresses);
-  answers.keeps_linker_names = (flags & TL_QUERY_KEEP_MANGLED) != 0;
+  tl_look_ups_init (&look_ups, addresses, n_addresses);
+  look_ups.keeps_linker_names = (flags & TL_QUERY_KEEP_MANGLED) != 0;
 
   if (located->debug != NULL)
-    tl_symbol_source_look_up (located->debug, &answers);
+    tl_symbol_source_look_up (located->debug, &look_ups);
   if (located->binary != NULL)
-    tl_symbol_source_look_up (located->binary, &answers);
-  return g_variant_new ("(@" TL_ANSWERS_TYPE "@sb)", tl_answers_serialize (&answers),
+    tl_symbol_source_look_up (located->binary, &look_ups);
+  return g_variant_new ("(@" TL_LOOK_UPS_TYPE "@sb)", tl_look_ups_serialize (&look_ups),
                         g_variant_new_take_string (describe_gaps (used)), used->n_damaged > 0);
 }
 
@@ -102,12 +102,12 @@ main (int argc, char **argv)
         reply = look_up (&located, flags, request);
       else
         {
-          g_autoptr (TlSymbolQuery) query = tl_symbol_query_deserialize (request);
+          g_autoptr (TlSymbolRequest) query = tl_symbol_request_deserialize (request);
 
           tl_located_clear (&located);
           located = tl_locate (query);
           flags = query->flags;
-          reply = tl_finding_serialize (located.finding);
+          reply = tl_search_result_serialize (located.searched);
         }
       if (!tl_message_send (replies, reply, NULL, NULL))
         return EXIT_FAILURE;

@@ -27,8 +27,8 @@ typedef struct
 
 typedef struct
 {
-  const TlSymbolQuery *query;
-  TlFinding *finding;
+  const TlSymbolRequest *query;
+  TlSearchResult *searched;
   Choice debug;
   Choice binary;
   GHashTable *tried;
@@ -104,7 +104,7 @@ choose (Locator *self, TlSymbolSource **source, Fit fit)
   if ((*source)->detail == TL_DETAIL_NONE && (*source)->identity == NULL && (*source)->link == NULL)
     return;
   g_clear_pointer (&choice->source, tl_symbol_source_free);
-  *choice = (Choice){ g_steal_pointer (source), fit, self->finding->attempts->len - 1 };
+  *choice = (Choice){ g_steal_pointer (source), fit, self->searched->attempts->len - 1 };
 }
 
 /* A file that is not @is_meant for this module counts only if its identity says so. */
@@ -129,7 +129,7 @@ consider (Locator *self, const char *path, const TlSearchPath *root, gboolean is
     }
   if (fit == FIT_OTHER_BUILD && !(root->flags & TL_PATH_FORCED))
     {
-      tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_MISMATCH, reason);
+      tl_search_result_add (self->searched, path, root->location, TL_ATTEMPT_MISMATCH, reason);
       g_hash_table_add (self->other_builds, g_path_get_dirname (path));
       return;
     }
@@ -144,15 +144,15 @@ consider (Locator *self, const char *path, const TlSearchPath *root, gboolean is
     }
 
   if (error != NULL)
-    tl_finding_add (self->finding, path, root->location, tl_attempt_outcome_from_error (error),
-                    error->message);
+    tl_search_result_add (self->searched, path, root->location, tl_attempt_outcome_from_error (error),
+                          error->message);
   else if (source != NULL)
-    tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_NO_DEBUG_INFO,
-                    source->detail == TL_DETAIL_LINES
-                        ? _ ("it has no identity, and a file that has one was found")
-                    : source->is_stripped ? _ ("it is stripped, and names only the functions that it exports")
-                    : source->detail == TL_DETAIL_NAMES ? _ ("it has function names, but no lines")
-                                                        : _ ("it has no symbols"));
+    tl_search_result_add (
+        self->searched, path, root->location, TL_ATTEMPT_NO_DEBUG_INFO,
+        source->detail == TL_DETAIL_LINES ? _ ("it has no identity, and a file that has one was found")
+        : source->is_stripped             ? _ ("it is stripped, and names only the functions that it exports")
+        : source->detail == TL_DETAIL_NAMES ? _ ("it has function names, but no lines")
+                                            : _ ("it has no symbols"));
   if (source != NULL)
     choose (self, &source, fit == FIT_OTHER_BUILD ? FIT_FORCED : fit);
 }
@@ -166,7 +166,7 @@ share_stem (const char *a, const char *b)
 }
 
 static gboolean
-is_named_for (const TlSymbolQuery *query, const char *path)
+is_named_for (const TlSymbolRequest *query, const char *path)
 {
   const char *name = tl_text_get_basename (path);
 
@@ -188,8 +188,8 @@ search (Locator *self, TlSearchPath *root)
 
   if (root->origin == TL_ORIGIN_TRACE_FOLDER && tl_host_is_wrapper (root->location)
       && g_hash_table_add (self->tried, g_strdup (root->location)))
-    tl_finding_add (self->finding, root->location, root->location, TL_ATTEMPT_HIDDEN,
-                    _ ("the sandbox shows the trace without its folder"));
+    tl_search_result_add (self->searched, root->location, root->location, TL_ATTEMPT_HIDDEN,
+                          _ ("the sandbox shows the trace without its folder"));
 
   while (!is_done (self) && (sighting == TL_SIGHTING_PRESENT || sighting == TL_SIGHTING_ABSENT))
     {
@@ -204,14 +204,15 @@ search (Locator *self, TlSearchPath *root)
       else if (sighting == TL_SIGHTING_PATH_IS_FILE)
         consider (self, path, root, root->module != NULL || is_named_for (self->query, path));
       else if (sighting == TL_SIGHTING_PATH_IS_MISSING && tl_host_may_hide (path))
-        tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_HIDDEN, _ ("the sandbox hides it"));
+        tl_search_result_add (self->searched, path, root->location, TL_ATTEMPT_HIDDEN,
+                              _ ("the sandbox hides it"));
       else if (sighting != TL_SIGHTING_STALLED)
-        tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_ABSENT,
-                        sighting == TL_SIGHTING_ABSENT ? NULL : _ ("the search path does not exist"));
+        tl_search_result_add (self->searched, path, root->location, TL_ATTEMPT_ABSENT,
+                              sighting == TL_SIGHTING_ABSENT ? NULL : _ ("the search path does not exist"));
       else
         {
-          tl_finding_add (self->finding, path, root->location, TL_ATTEMPT_TIMED_OUT,
-                          _ ("it does not answer"));
+          tl_search_result_add (self->searched, path, root->location, TL_ATTEMPT_TIMED_OUT,
+                                _ ("it does not answer"));
           root->flags |= TL_PATH_STALLED;
           g_ptr_array_remove (self->folders, root->location);
         }
@@ -254,15 +255,15 @@ static void
 conclude (Locator *self)
 {
   const Choice *used = self->debug.source != NULL ? &self->debug : &self->binary;
-  TlFinding *finding = self->finding;
+  TlSearchResult *searched = self->searched;
   TlAttempt *attempt;
 
-  finding->identity = tl_finding_keep (finding, get_wanted (self).identity);
-  finding->pdb_name = tl_finding_keep (finding, get_wanted (self).link);
+  searched->identity = tl_search_result_keep (searched, get_wanted (self).identity);
+  searched->pdb_name = tl_search_result_keep (searched, get_wanted (self).link);
   if (used->source == NULL || used->source->detail == TL_DETAIL_NONE)
     return;
 
-  attempt = &g_array_index (finding->attempts, TlAttempt, used->attempt);
+  attempt = &g_array_index (searched->attempts, TlAttempt, used->attempt);
   if (attempt->outcome != TL_ATTEMPT_UNREADABLE)
     *attempt = (TlAttempt){ attempt->path, attempt->root, used == &self->binary ? attempt->detail : NULL,
                             TL_ATTEMPT_USED };
@@ -277,22 +278,23 @@ conclude (Locator *self)
       used->source->image_size = self->binary.source->image_size;
     }
 
-  finding->detail = used->source->detail;
-  finding->is_stripped = used->source->is_stripped;
-  finding->image_size = self->query->anchor == NULL ? used->source->image_size : 0;
-  finding->symbol_file = attempt->path;
-  finding->missing_identity = tl_finding_keep (finding, used->source->missing_identity);
-  finding->caveat = get_caveat (self, used);
+  searched->detail = used->source->detail;
+  searched->is_stripped = used->source->is_stripped;
+  searched->image_size = self->query->anchor == NULL ? used->source->image_size : 0;
+  searched->symbol_file = attempt->path;
+  searched->missing_identity = tl_search_result_keep (searched, used->source->missing_identity);
+  searched->caveat = get_caveat (self, used);
 }
 
 static TlLocated
-search_paths (const TlSymbolQuery *query)
+search_paths (const TlSymbolRequest *query)
 {
   g_autoptr (GHashTable) tried = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) other_builds = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GPtrArray) folders = g_ptr_array_new ();
   Locator self = {
-    query, tl_finding_new (), { .fit = FIT_UNCHECKED }, { .fit = FIT_UNCHECKED }, tried, other_builds, folders
+    query,  tl_search_result_new (), { .fit = FIT_UNCHECKED }, { .fit = FIT_UNCHECKED }, tried, other_builds,
+    folders
   };
 
   for (guint i = 0; i < query->paths->len; i++)
@@ -313,7 +315,7 @@ search_paths (const TlSymbolQuery *query)
     }
 
   conclude (&self);
-  return (TlLocated){ self.finding, self.debug.source, self.binary.source };
+  return (TlLocated){ self.searched, self.debug.source, self.binary.source };
 }
 
 static void
@@ -323,8 +325,8 @@ use_whole (TlLocated *self, TlSymbolSource *source)
     return;
   g_clear_pointer (&self->binary, tl_symbol_source_free);
   self->debug = source;
-  self->finding->detail = source->detail;
-  self->finding->symbol_file = tl_finding_get_attempt (self->finding, TL_ATTEMPT_USED)->path;
+  self->searched->detail = source->detail;
+  self->searched->symbol_file = tl_search_result_get_attempt (self->searched, TL_ATTEMPT_USED)->path;
 }
 
 static void
@@ -334,7 +336,7 @@ use_own_symbols (TlLocated *self, const char *symbols)
       tl_symbol_source_new (&tl_perf_map_format, "", g_bytes_new (symbols, strlen (symbols)), NULL);
 
   tl_symbol_source_prepare (source, NULL, NULL);
-  tl_finding_add (self->finding, _ ("The trace’s own table of names"), NULL, TL_ATTEMPT_USED, NULL);
+  tl_search_result_add (self->searched, _ ("The trace’s own table of names"), NULL, TL_ATTEMPT_USED, NULL);
   use_whole (self, source);
 }
 
@@ -349,16 +351,16 @@ get_remedy (TlImageKind kind)
 }
 
 TlLocated
-tl_locate (const TlSymbolQuery *query)
+tl_locate (const TlSymbolRequest *query)
 {
   TlLocated located = query->kind == TL_IMAGE_SYMBIAN || query->kind == TL_IMAGE_NONE
-                          ? (TlLocated){ tl_finding_new () }
+                          ? (TlLocated){ tl_search_result_new () }
                           : search_paths (query);
 
-  located.finding->remedy = get_remedy (query->kind);
+  located.searched->remedy = get_remedy (query->kind);
   if (query->kind == TL_IMAGE_SYMBIAN)
-    use_whole (&located, tl_symbian_symbols_open (query, located.finding));
-  else if (located.finding->detail == TL_DETAIL_NONE && *query->symbols != '\0'
+    use_whole (&located, tl_symbian_symbols_open (query, located.searched));
+  else if (located.searched->detail == TL_DETAIL_NONE && *query->symbols != '\0'
            && !(query->flags & TL_QUERY_UNWIND))
     use_own_symbols (&located, query->symbols);
   return located;
@@ -367,7 +369,7 @@ tl_locate (const TlSymbolQuery *query)
 void
 tl_located_clear (TlLocated *self)
 {
-  g_clear_pointer (&self->finding, tl_finding_free);
+  g_clear_pointer (&self->searched, tl_search_result_free);
   g_clear_pointer (&self->debug, tl_symbol_source_free);
   g_clear_pointer (&self->binary, tl_symbol_source_free);
 }

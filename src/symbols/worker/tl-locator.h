@@ -8,12 +8,12 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  TlFinding *finding;
+  TlSearchResult *searched;
   TlSymbolSource *debug;  /* has lines; may be NULL */
   TlSymbolSource *binary; /* has at most names; may be NULL */
 } TlLocated;
 
-TlLocated tl_locate (const TlSymbolQuery *query);
+TlLocated tl_locate (const TlSymbolRequest *query);
 void tl_located_clear (TlLocated *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlLocated, tl_located_clear)

@@ -23,7 +23,7 @@ struct _TlComparisonWindow
   GtkStack *pages;
   GtkWidget *reports;
   AdwBin *metric_slot;
-  TlAnswer *changes;
+  TlLiveReport *changes;
   GtkWidget *jumps[TL_N_SIDES];
 };
 
@@ -50,12 +50,12 @@ static TlSubject
 get_subject (TlComparisonWindow *self, guint side)
 {
   TlSubject subject = tl_selection_get_subject (self->selection);
-  const TlTable *table = tl_answer_get_table (self->changes);
+  const TlTable *table = tl_live_report_get_table (self->changes);
 
   if (subject.kind != TL_SUBJECT_CHANGE)
     return side == TL_NEW ? subject : TL_NO_SUBJECT;
   return table != NULL && subject.id < table->source->items.len
-             ? tl_column_row (&table->source->items, TlChange, subject.id)->subjects[side]
+             ? tl_vector_row (&table->source->items, TlChange, subject.id)->subjects[side]
              : TL_NO_SUBJECT;
 }
 
@@ -89,11 +89,11 @@ on_report_chosen (TlComparisonWindow *self)
   GtkWidget *metrics = tl_option_menu_new (self->changes, TL_OPTION_METRIC, _ ("Metric"), NULL);
 
   tl_selection_set_subject (self->selection, TL_NO_SUBJECT);
-  tl_answer_set_option (self->changes, TL_OPTION_SOURCE, report->name);
-  tl_answer_set_option (self->changes, TL_OPTION_METRIC, lead);
-  tl_answer_set_option (self->changes, TL_OPTION_BY,
-                        g_str_equal (report->name, "allocations") ? "function" : NULL);
-  tl_answer_forget (self->changes);
+  tl_live_report_set_option (self->changes, TL_OPTION_SOURCE, report->name);
+  tl_live_report_set_option (self->changes, TL_OPTION_METRIC, lead);
+  tl_live_report_set_option (self->changes, TL_OPTION_BY,
+                             g_str_equal (report->name, "allocations") ? "function" : NULL);
+  tl_live_report_forget (self->changes);
   tl_choice_menu_add (metrics,
                       _ (report->schema.columns[tl_schema_find_column (&report->schema, lead)].title), lead);
   for (const TlColumnSpec *column = report->schema.columns; column->name != NULL; column++)
@@ -107,7 +107,7 @@ make_table (TlComparisonWindow *self, GtkBox *controls)
 {
   GtkWidget *table = tl_table_view_new (self->selection, "changes", controls);
 
-  self->changes = tl_table_view_get_answer (table);
+  self->changes = tl_table_view_get_live_report (table);
   self->reports = tl_choice_menu_new (_ ("Report"), NULL);
   self->metric_slot = ADW_BIN (adw_bin_new ());
   for (gsize i = 0; i < G_N_ELEMENTS (reports); i++)

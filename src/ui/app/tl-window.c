@@ -5,7 +5,7 @@
 #include "base/text/tl-text.h"
 #include "base/text/tl-units.h"
 #include "document/tl-settings.h"
-#include "reports/modules/tl-module-tally.h"
+#include "reports/modules/tl-module-counts.h"
 #include "reports/tl-reports.h"
 #include "ui/app/tl-comparison-window.h"
 #include "ui/app/tl-opening.h"
@@ -96,16 +96,16 @@ update_warning (TlWindow *self)
 static void
 on_symbols_changed (TlWindow *self)
 {
-  g_autoptr (GArray) tallies = tl_tally_modules (tl_document_get_snapshot (self->document));
+  g_autoptr (GArray) module_counts = tl_count_modules (tl_document_get_snapshot (self->document));
   g_autofree char *label = NULL;
   guint n_used = 0, n_loaded = 0;
 
-  for (guint i = 0; i < tallies->len; i++)
+  for (guint i = 0; i < module_counts->len; i++)
     {
-      const TlModuleTally *tally = &g_array_index (tallies, TlModuleTally, i);
+      const TlModuleCount *module_count = &g_array_index (module_counts, TlModuleCount, i);
 
-      n_used += tally->resolved + tally->unresolved > 0;
-      n_loaded += tally->resolved > 0;
+      n_used += module_count->resolved + module_count->unresolved > 0;
+      n_loaded += module_count->resolved > 0;
     }
   /* Translators: how many modules have symbols, of those that need them. */
   label = g_strdup_printf (_ ("Symbols %u/%u"), n_loaded, n_used);

@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/text/tl-units.h"
-#include "ui/state/tl-answer.h"
+#include "ui/state/tl-live-report.h"
 #include "ui/widgets/tl-widgets.h"
 
 #define WIDTH_IN_LINE_HEIGHTS 7
@@ -62,11 +62,11 @@ tint (GtkTextBuffer *buffer, guint line)
 }
 
 static void
-on_answered (GtkSourceGutterRenderer *renderer, TlAnswer *answer)
+on_answered (GtkSourceGutterRenderer *renderer, TlLiveReport *live)
 {
   Counts *self = g_object_get_data (G_OBJECT (renderer), "counts");
   GtkTextBuffer *buffer = GTK_TEXT_BUFFER (gtk_source_gutter_renderer_get_buffer (renderer));
-  g_autoptr (GArray) lines = list_lines (tl_answer_get_table (answer), self->recorded);
+  g_autoptr (GArray) lines = list_lines (tl_live_report_get_table (live), self->recorded);
   GtkTextIter start, end;
   guint64 most = 0;
 
@@ -116,6 +116,6 @@ tl_sample_gutter_attach (GtkSourceView *view, TlSelection *selection, const char
   g_object_set (renderer, "xalign", 1.0, "xpad", 6, "width-request", height * WIDTH_IN_LINE_HEIGHTS,
                 "tooltip-text", _ ("Samples in the line itself, and in brackets with those in what it calls"),
                 NULL);
-  tl_answer_set_option (tl_answer_attach (renderer, selection, "profile", G_CALLBACK (on_answered)),
-                        TL_OPTION_BY, "line");
+  tl_live_report_set_option (tl_live_report_attach (renderer, selection, "profile", G_CALLBACK (on_answered)),
+                             TL_OPTION_BY, "line");
 }

@@ -18,23 +18,23 @@ struct _TlHistogram
 {
   TlDrawing parent_instance;
 
-  TlAnswer *answer;
+  TlLiveReport *live;
   int chosen; /* or -1 */
   TlBox plot; /* as last painted */
 };
 
 G_DEFINE_FINAL_TYPE (TlHistogram, tl_histogram, TL_TYPE_DRAWING)
 
-TlAnswer *
-tl_histogram_get_answer (TlHistogram *self)
+TlLiveReport *
+tl_histogram_get_live_report (TlHistogram *self)
 {
-  return self->answer;
+  return self->live;
 }
 
 static int
 count_bins (TlHistogram *self)
 {
-  return (int) tl_answer_get_n_rows (self->answer);
+  return (int) tl_live_report_get_n_rows (self->live);
 }
 
 static guint64
@@ -42,14 +42,14 @@ get_count (TlHistogram *self, int bin)
 {
   g_auto (TlRow) row = { 0 };
 
-  tl_table_get_row (tl_answer_get_table (self->answer), bin, &row);
+  tl_table_get_row (tl_live_report_get_table (self->live), bin, &row);
   return row.cells[COUNT].natural;
 }
 
 static gboolean
 has_base (TlHistogram *self)
 {
-  return tl_schema_find_column (tl_answer_get_table (self->answer)->schema, "base_count") == BASE_COUNT;
+  return tl_schema_find_column (tl_live_report_get_table (self->live)->schema, "base_count") == BASE_COUNT;
 }
 
 /* Each bin's count in the base, scaled to the same total; or zeros. */
@@ -62,7 +62,7 @@ dup_base_counts (TlHistogram *self)
 
   for (int bin = 0; has_base (self) && bin < count_bins (self); bin++)
     {
-      tl_table_get_row (tl_answer_get_table (self->answer), bin, &row);
+      tl_table_get_row (tl_live_report_get_table (self->live), bin, &row);
       total += (double) row.cells[COUNT].natural;
       base_total += counts[bin] = (double) row.cells[BASE_COUNT].natural;
     }
@@ -74,7 +74,7 @@ dup_base_counts (TlHistogram *self)
 static char *
 dup_text (TlHistogram *self, int bin, guint column)
 {
-  return tl_table_dup_text (tl_answer_get_table (self->answer), bin, column);
+  return tl_table_dup_text (tl_live_report_get_table (self->live), bin, column);
 }
 
 static int
@@ -129,13 +129,13 @@ tl_histogram_paint (TlDrawing *drawing, TlCanvas *canvas)
 
   if (count_bins (self) == 0)
     {
-      g_autofree char *problem = tl_answer_get_error (self->answer) != NULL
-                                     ? tl_sentence_from_error (tl_answer_get_error (self->answer))
+      g_autofree char *problem = tl_live_report_get_error (self->live) != NULL
+                                     ? tl_sentence_from_error (tl_live_report_get_error (self->live))
                                      : NULL;
 
-      tl_canvas_draw_notice (canvas, problem != NULL                              ? problem
-                                     : tl_answer_get_table (self->answer) != NULL ? _ ("None")
-                                                                                  : "");
+      tl_canvas_draw_notice (canvas, problem != NULL                                 ? problem
+                                     : tl_live_report_get_table (self->live) != NULL ? _ ("None")
+                                                                                     : "");
       return;
     }
 
@@ -216,8 +216,8 @@ static void
 reveal_chosen (TlHistogram *self)
 {
   if (self->chosen >= 0)
-    tl_selection_go_to (tl_answer_get_selection (self->answer),
-                        tl_table_get_subject (tl_answer_get_table (self->answer), self->chosen),
+    tl_selection_go_to (tl_live_report_get_selection (self->live),
+                        tl_table_get_subject (tl_live_report_get_table (self->live), self->chosen),
                         TL_REVEAL_FIT);
 }
 
@@ -276,7 +276,7 @@ tl_histogram_new (TlSelection *selection, const char *report)
 {
   TlHistogram *self = g_object_new (TL_TYPE_HISTOGRAM, "name", report, "height-request", 50, NULL);
 
-  self->answer = tl_answer_attach (self, selection, report, G_CALLBACK (on_answered));
-  tl_widget_set_accessible_name (self, _ (tl_answer_get_report (self->answer)->summary));
+  self->live = tl_live_report_attach (self, selection, report, G_CALLBACK (on_answered));
+  tl_widget_set_accessible_name (self, _ (tl_live_report_get_report (self->live)->summary));
   return GTK_WIDGET (self);
 }

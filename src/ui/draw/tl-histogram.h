@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ui/draw/tl-drawing.h"
-#include "ui/state/tl-answer.h"
+#include "ui/state/tl-live-report.h"
 
 G_BEGIN_DECLS
 
@@ -11,6 +11,6 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (TlHistogram, tl_histogram, TL, HISTOGRAM, TlDrawing)
 
 GtkWidget *tl_histogram_new (TlSelection *selection, const char *report);
-TlAnswer *tl_histogram_get_answer (TlHistogram *self);
+TlLiveReport *tl_histogram_get_live_report (TlHistogram *self);
 
 G_END_DECLS

@@ -22,7 +22,7 @@ struct _TlOffsetPlot
 {
   TlDrawing parent_instance;
 
-  TlAnswer *answer;
+  TlLiveReport *live;
   GArray *accesses;
   TlRange times;
   guint64 end_offset;
@@ -34,10 +34,10 @@ G_DEFINE_FINAL_TYPE (TlOffsetPlot, tl_offset_plot, TL_TYPE_DRAWING)
 
 static const char *const titles[] = { N_ ("Read"), N_ ("Seek"), N_ ("Read again"), N_ ("Write") };
 
-TlAnswer *
-tl_offset_plot_get_answer (TlOffsetPlot *self)
+TlLiveReport *
+tl_offset_plot_get_live_report (TlOffsetPlot *self)
 {
-  return self->answer;
+  return self->live;
 }
 
 static const Access *
@@ -103,7 +103,7 @@ paint_axes (TlOffsetPlot *self, TlCanvas *canvas, int line_height)
   self->plot = (TlBox){ left + MARGIN, line_height + 2, MAX (bounds.width - left - 2 * MARGIN, 1),
                         MAX (bounds.height - 2 * line_height - 4, 1) };
   base = self->plot.y + self->plot.height;
-  tl_canvas_fill (canvas, self->plot, palette->band);
+  tl_canvas_fill (canvas, self->plot, palette->custom_track);
   tl_canvas_draw_text (canvas, top, (TlBox){ 0, self->plot.y, left, line_height }, palette->dim,
                        TL_TEXT_RIGHT);
   tl_canvas_draw_text (canvas, bottom, (TlBox){ 0, base - line_height, left, line_height }, palette->dim,
@@ -122,7 +122,7 @@ tl_offset_plot_paint (TlDrawing *drawing, TlCanvas *canvas)
 
   if (self->accesses->len == 0)
     {
-      tl_canvas_draw_notice (canvas, tl_answer_get_table (self->answer) != NULL
+      tl_canvas_draw_notice (canvas, tl_live_report_get_table (self->live) != NULL
                                          ? _ ("No reads or writes at known offsets")
                                          : "");
       return;
@@ -189,8 +189,8 @@ choose (TlOffsetPlot *self, int index, TlReveal how)
   description = describe_access (get_access (self, self->chosen = index));
   tl_drawing_set_description (self, description);
   gtk_widget_queue_draw (GTK_WIDGET (self));
-  tl_selection_go_to (tl_answer_get_selection (self->answer),
-                      tl_table_get_subject (tl_answer_get_table (self->answer), index), how);
+  tl_selection_go_to (tl_live_report_get_selection (self->live),
+                      tl_table_get_subject (tl_live_report_get_table (self->live), index), how);
 }
 
 static void
@@ -215,14 +215,14 @@ on_key (TlOffsetPlot *self, guint key)
 static void
 on_answered (TlOffsetPlot *self)
 {
-  const TlTable *table = tl_answer_get_table (self->answer);
+  const TlTable *table = tl_live_report_get_table (self->live);
   g_auto (TlRow) row = { 0 };
 
   g_array_set_size (self->accesses, 0);
   self->times = (TlRange){ TL_TIME_MAX, TL_TIME_MIN };
   self->end_offset = 0;
   self->chosen = -1;
-  for (guint32 i = 0; i < tl_answer_get_n_rows (self->answer); i++)
+  for (guint32 i = 0; i < tl_live_report_get_n_rows (self->live); i++)
     {
       Access access = { 0 };
 
@@ -269,7 +269,7 @@ tl_offset_plot_new (TlSelection *selection)
 {
   TlOffsetPlot *self = g_object_new (TL_TYPE_OFFSET_PLOT, "name", "file-map", "height-request", 80, NULL);
 
-  self->answer = tl_answer_attach (self, selection, "file-map", G_CALLBACK (on_answered));
-  tl_widget_set_accessible_name (self, _ (tl_answer_get_report (self->answer)->summary));
+  self->live = tl_live_report_attach (self, selection, "file-map", G_CALLBACK (on_answered));
+  tl_widget_set_accessible_name (self, _ (tl_live_report_get_report (self->live)->summary));
   return GTK_WIDGET (self);
 }

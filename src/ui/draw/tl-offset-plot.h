@@ -4,7 +4,7 @@
 #pragma once
 
 #include "ui/draw/tl-drawing.h"
-#include "ui/state/tl-answer.h"
+#include "ui/state/tl-live-report.h"
 
 G_BEGIN_DECLS
 
@@ -12,6 +12,6 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (TlOffsetPlot, tl_offset_plot, TL, OFFSET_PLOT, TlDrawing)
 
 GtkWidget *tl_offset_plot_new (TlSelection *selection);
-TlAnswer *tl_offset_plot_get_answer (TlOffsetPlot *self);
+TlLiveReport *tl_offset_plot_get_live_report (TlOffsetPlot *self);
 
 G_END_DECLS

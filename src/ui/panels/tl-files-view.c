@@ -34,7 +34,7 @@ add_file_pane (TlSelection *selection, GtkWidget *table)
       tl_side_pane_new (selection, TL_OPTION_PATH, dup_path, _ ("Select a file to see how it was read"));
   GtkWidget *plot = tl_offset_plot_new (selection);
 
-  tl_side_pane_add_page (pane, plot, tl_offset_plot_get_answer (TL_OFFSET_PLOT (plot)));
+  tl_side_pane_add_page (pane, plot, tl_offset_plot_get_live_report (TL_OFFSET_PLOT (plot)));
   tl_side_pane_add_histogram (pane, "file-sizes");
   tl_side_pane_add_histogram (pane, "file-latencies");
   tl_side_pane_add_table (pane, "file-ops");
@@ -46,7 +46,7 @@ tl_files_view_new (TlSelection *selection, const char *report, GtkBox *controls)
 {
   GtkWidget *table = tl_table_view_new (selection, report, controls);
 
-  tl_controls_add (controls, tl_option_menu_new (tl_table_view_get_answer (table), TL_OPTION_BY,
+  tl_controls_add (controls, tl_option_menu_new (tl_table_view_get_live_report (table), TL_OPTION_BY,
                                                  _ ("Grouping"), groupings));
   return add_file_pane (selection, table);
 }

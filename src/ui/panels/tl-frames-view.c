@@ -18,9 +18,9 @@ enum
 };
 
 static void
-on_subject_changed (TlAnswer *excess)
+on_subject_changed (TlLiveReport *excess)
 {
-  TlSelection *selection = tl_answer_get_selection (excess);
+  TlSelection *selection = tl_live_report_get_selection (excess);
   const TlSnapshot *snapshot = tl_selection_get_snapshot (selection);
   TlSubject subject = tl_selection_get_subject (selection);
   g_autofree char *index = NULL;
@@ -31,34 +31,34 @@ on_subject_changed (TlAnswer *excess)
 
   index = g_strdup_printf ("%u", tl_subject_get_item (subject, snapshot));
   is_game = tl_snapshot_get_track (snapshot, subject.track)->owner == TL_FRAME_GAME;
-  tl_answer_set_option (excess, TL_OPTION_FRAME, is_game ? index : NULL);
-  tl_answer_set_option (excess, TL_OPTION_RENDERING_FRAME, is_game ? NULL : index);
+  tl_live_report_set_option (excess, TL_OPTION_FRAME, is_game ? index : NULL);
+  tl_live_report_set_option (excess, TL_OPTION_RENDERING_FRAME, is_game ? NULL : index);
 }
 
 static const char *
-get_caption (TlAnswer *excess)
+get_caption (TlLiveReport *excess)
 {
-  return tl_answer_get_table (excess) != NULL ? tl_answer_get_table (excess)->caption : NULL;
+  return tl_live_report_get_table (excess) != NULL ? tl_live_report_get_table (excess)->caption : NULL;
 }
 
 static void
-update_caption (GtkLabel *label, TlAnswer *excess)
+update_caption (GtkLabel *label, TlLiveReport *excess)
 {
   gtk_label_set_text (label, get_caption (excess) != NULL ? get_caption (excess) : "");
 }
 
 static void
-update_button (GtkWidget *button, TlAnswer *excess)
+update_button (GtkWidget *button, TlLiveReport *excess)
 {
   gtk_widget_set_sensitive (button, get_caption (excess) != NULL);
 }
 
 static void
-on_copy (GtkWidget *button, TlAnswer *excess)
+on_copy (GtkWidget *button, TlLiveReport *excess)
 {
-  const TlTable *table = tl_answer_get_table (excess);
+  const TlTable *table = tl_live_report_get_table (excess);
   g_autofree char *trace =
-      tl_document_dup_name (tl_selection_get_document (tl_answer_get_selection (excess)));
+      tl_document_dup_name (tl_selection_get_document (tl_live_report_get_selection (excess)));
   g_autoptr (GString) text = g_string_new (NULL);
 
   g_string_printf (text, "%s\n%s.\n", trace, table->caption);
@@ -83,7 +83,7 @@ tl_frames_view_new (TlSelection *selection, const char *report, GtkBox *controls
 {
   GtkWidget *frames = tl_table_view_new (selection, report, NULL);
   GtkWidget *ranking = tl_table_view_new (selection, "frame-excess", controls);
-  TlAnswer *excess = tl_table_view_get_answer (ranking);
+  TlLiveReport *excess = tl_table_view_get_live_report (ranking);
   GtkWidget *caption =
       g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", 22, NULL);
   GtkWidget *copy = gtk_button_new_with_mnemonic (_ ("_Copy Finding"));

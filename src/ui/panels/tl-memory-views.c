@@ -41,7 +41,7 @@ list_groupings (GtkWidget *menu, const TlSnapshot *snapshot)
 
 /* A level shows once the one before it has a key. */
 static void
-on_grouping_chosen (GtkWidget *chosen, GParamSpec *spec, TlAnswer *answer)
+on_grouping_chosen (GtkWidget *chosen, GParamSpec *spec, TlLiveReport *live)
 {
   g_autoptr (GString) keys = g_string_new (NULL);
   gboolean goes_on = TRUE;
@@ -53,7 +53,7 @@ on_grouping_chosen (GtkWidget *chosen, GParamSpec *spec, TlAnswer *answer)
       if ((goes_on &= tl_choice_menu_get_value (menu) != NULL))
         g_string_append_printf (keys, "%s%s", keys->len > 0 ? "," : "", tl_choice_menu_get_value (menu));
     }
-  tl_answer_set_option (answer, TL_OPTION_BY, keys->str);
+  tl_live_report_set_option (live, TL_OPTION_BY, keys->str);
 }
 
 GtkWidget *
@@ -72,10 +72,10 @@ tl_allocations_view_new (TlSelection *selection, const char *report, GtkBox *con
       gtk_drop_down_set_selected (GTK_DROP_DOWN (menu),
                                   i == 0 && tl_selection_get_snapshot (selection)->metadata_types.len == 0);
       g_signal_connect_object (menu, "notify::selected", G_CALLBACK (on_grouping_chosen),
-                               tl_table_view_get_answer (view), 0);
+                               tl_table_view_get_live_report (view), 0);
       gtk_box_append (GTK_BOX (levels), menu);
     }
-  on_grouping_chosen (gtk_widget_get_first_child (levels), NULL, tl_table_view_get_answer (view));
+  on_grouping_chosen (gtk_widget_get_first_child (levels), NULL, tl_table_view_get_live_report (view));
   gtk_widget_add_css_class (levels, "linked");
   tl_controls_add (controls, levels);
   return view;

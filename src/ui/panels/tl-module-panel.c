@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "document/tl-settings.h"
-#include "reports/modules/tl-module-tally.h"
+#include "reports/modules/tl-module-counts.h"
 #include "ui/widgets/tl-dialogs.h"
 #include "ui/widgets/tl-widgets.h"
 
@@ -192,15 +192,15 @@ is_hidden (const TlModuleState *state)
 }
 
 static GtkWidget *
-make_row (TlModulePanel *self, const TlModuleTally *tally)
+make_row (TlModulePanel *self, const TlModuleCount *module_count)
 {
-  const TlModule *module = get_module (self, tally->module);
-  const TlModuleState *state = tally->state;
-  guint n_addresses = tally->resolved + tally->unresolved;
+  const TlModule *module = get_module (self, module_count->module);
+  const TlModuleState *state = module_count->state;
+  guint n_addresses = module_count->resolved + module_count->unresolved;
   g_autofree char *count =
       n_addresses > 0
           ? g_strdup_printf (ngettext ("%u of %u address named", "%u of %u addresses named", n_addresses),
-                             tally->resolved, n_addresses)
+                             module_count->resolved, n_addresses)
           : g_strdup (_ ("No addresses"));
   GtkWidget *row = g_object_new (ADW_TYPE_EXPANDER_ROW, "name", tl_module_get_title (module), NULL);
   GtkWidget *suffix = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
@@ -211,7 +211,7 @@ make_row (TlModulePanel *self, const TlModuleTally *tally)
   GtkWidget *counter = gtk_label_new (count);
   GtkWidget *locate =
       g_object_new (GTK_TYPE_BUTTON, "label", _ ("Locate…"), "valign", GTK_ALIGN_CENTER, "action-target",
-                    g_variant_new_uint32 (tally->module), "action-name", "modules.locate", NULL);
+                    g_variant_new_uint32 (module_count->module), "action-name", "modules.locate", NULL);
 
   tl_row_set_text (row, tl_module_get_title (module),
                    state->message != NULL ? state->message : state->symbol_file);
@@ -236,35 +236,36 @@ make_row (TlModulePanel *self, const TlModuleTally *tally)
 }
 
 static gboolean
-shows_tally (GtkListBoxRow *row, const TlModuleTally *tally)
+shows_count (GtkListBoxRow *row, const TlModuleCount *module_count)
 {
-  const TlModuleTally *shown = g_object_get_data (G_OBJECT (row), "tally");
+  const TlModuleCount *shown = g_object_get_data (G_OBJECT (row), "count");
 
-  return shown->module == tally->module && shown->state == tally->state && shown->resolved == tally->resolved
-         && shown->unresolved == tally->unresolved;
+  return shown->module == module_count->module && shown->state == module_count->state
+         && shown->resolved == module_count->resolved && shown->unresolved == module_count->unresolved;
 }
 
 static GtkListBoxRow *
-find_row (TlModulePanel *self, int first, const TlModuleTally *tally)
+find_row (TlModulePanel *self, int first, const TlModuleCount *module_count)
 {
   GtkListBoxRow *row;
 
-  while ((row = gtk_list_box_get_row_at_index (self->list, first++)) != NULL && !shows_tally (row, tally))
+  while ((row = gtk_list_box_get_row_at_index (self->list, first++)) != NULL
+         && !shows_count (row, module_count))
     continue;
   return row;
 }
 
 /* Keeps the rows that are current, and places only a few others at a time. Returns whether that was all. */
 static gboolean
-update_rows (TlModulePanel *self, const GArray *tallies)
+update_rows (TlModulePanel *self, const GArray *module_counts)
 {
-  int n_rows = (int) MIN (tallies->len, self->max_rows), n_placed = 0;
+  int n_rows = (int) MIN (module_counts->len, self->max_rows), n_placed = 0;
   GtkListBoxRow *row;
 
   for (int i = 0; i < n_rows; i++)
     {
-      const TlModuleTally *tally = &g_array_index (tallies, TlModuleTally, i);
-      GtkListBoxRow *current = find_row (self, i, tally);
+      const TlModuleCount *module_count = &g_array_index (module_counts, TlModuleCount, i);
+      GtkListBoxRow *current = find_row (self, i, module_count);
       GtkWidget *made;
 
       /* Rows that lie before a current one are outdated, or have moved down and are made again there. */
@@ -276,10 +277,12 @@ update_rows (TlModulePanel *self, const GArray *tallies)
         return FALSE;
 
       row = gtk_list_box_get_row_at_index (self->list, i);
-      if (row != NULL && g_object_get_data (G_OBJECT (row), "module") == get_module (self, tally->module))
+      if (row != NULL
+          && g_object_get_data (G_OBJECT (row), "module") == get_module (self, module_count->module))
         gtk_list_box_remove (self->list, GTK_WIDGET (row));
-      made = make_row (self, tally);
-      g_object_set_data_full (G_OBJECT (made), "tally", g_memdup2 (tally, sizeof *tally), g_free);
+      made = make_row (self, module_count);
+      g_object_set_data_full (G_OBJECT (made), "count", g_memdup2 (module_count, sizeof *module_count),
+                              g_free);
       gtk_list_box_insert (self->list, made, i);
     }
 
@@ -292,27 +295,27 @@ static gboolean
 refresh (gpointer data)
 {
   TlModulePanel *self = data;
-  g_autoptr (GArray) tallies = tl_tally_modules (tl_selection_get_snapshot (self->selection));
+  g_autoptr (GArray) module_counts = tl_count_modules (tl_selection_get_snapshot (self->selection));
   g_autoptr (GString) totals = g_string_new (NULL);
   guint n_named = 0, n_addresses = 0;
 
-  self->refresh_source = update_rows (self, tallies) ? 0 : g_idle_add (refresh, self);
-  for (guint i = 0; i < tallies->len; i++)
+  self->refresh_source = update_rows (self, module_counts) ? 0 : g_idle_add (refresh, self);
+  for (guint i = 0; i < module_counts->len; i++)
     {
-      const TlModuleTally *tally = &g_array_index (tallies, TlModuleTally, i);
+      const TlModuleCount *module_count = &g_array_index (module_counts, TlModuleCount, i);
 
-      n_named += tally->resolved;
-      n_addresses += tally->resolved + tally->unresolved;
+      n_named += module_count->resolved;
+      n_addresses += module_count->resolved + module_count->unresolved;
     }
 
   g_string_printf (totals, ngettext ("%u of %u address named", "%u of %u addresses named", n_addresses),
                    n_named, n_addresses);
-  if (tallies->len > self->max_rows)
+  if (module_counts->len > self->max_rows)
     g_string_append_printf (g_string_append (totals, " · "),
                             _ ("Showing the %u modules of %u that matter most"), self->max_rows,
-                            tallies->len);
+                            module_counts->len);
   gtk_label_set_text (self->totals, totals->str);
-  gtk_widget_set_visible (self->more_button, tallies->len > self->max_rows);
+  gtk_widget_set_visible (self->more_button, module_counts->len > self->max_rows);
   gtk_widget_set_visible (self->cancel_button, tl_document_is_downloading (get_document (self)));
   return G_SOURCE_REMOVE;
 }

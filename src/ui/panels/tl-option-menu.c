@@ -77,8 +77,8 @@ on_chosen (GtkWidget *menu, GParamSpec *spec, gpointer target)
 {
   TlOption option = GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (menu), "option"));
 
-  if (TL_IS_ANSWER (target))
-    tl_answer_set_option (target, option, tl_choice_menu_get_value (menu));
+  if (TL_IS_LIVE_REPORT (target))
+    tl_live_report_set_option (target, option, tl_choice_menu_get_value (menu));
   else
     tl_selection_set_option (target, option, tl_choice_menu_get_value (menu));
 }
@@ -92,9 +92,9 @@ bind_to (GtkWidget *menu, gpointer target, TlOption option)
 }
 
 GtkWidget *
-tl_option_menu_new (TlAnswer *answer, TlOption option, const char *name, const TlOptionChoice *choices)
+tl_option_menu_new (TlLiveReport *live, TlOption option, const char *name, const TlOptionChoice *choices)
 {
-  return bind_to (tl_choice_menu_new (name, choices), answer, option);
+  return bind_to (tl_choice_menu_new (name, choices), live, option);
 }
 
 GtkWidget *
@@ -105,11 +105,11 @@ tl_shared_option_menu_new (TlSelection *selection, TlOption option, const char *
 }
 
 GtkWidget *
-tl_by_thread_menu_new (TlAnswer *answer)
+tl_by_thread_menu_new (TlLiveReport *live)
 {
   static const TlOptionChoice threads[] = { { N_ ("Threads Together"), NULL },
                                             { N_ ("Threads Apart"), "" },
                                             { NULL } };
 
-  return tl_option_menu_new (answer, TL_OPTION_BY_THREAD, _ ("Threads"), threads);
+  return tl_option_menu_new (live, TL_OPTION_BY_THREAD, _ ("Threads"), threads);
 }

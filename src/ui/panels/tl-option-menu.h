@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "ui/state/tl-answer.h"
+#include "ui/state/tl-live-report.h"
 
 G_BEGIN_DECLS
 
@@ -23,10 +23,10 @@ void tl_choice_menu_follow (GtkWidget *menu, TlSelection *selection,
                             void (*list) (GtkWidget *menu, const TlSnapshot *snapshot));
 
 /* One that sets an option of @answer. */
-GtkWidget *tl_option_menu_new (TlAnswer *answer, TlOption option, const char *name,
+GtkWidget *tl_option_menu_new (TlLiveReport *live, TlOption option, const char *name,
                                const TlOptionChoice *choices);
 /* The one for --by-thread. */
-GtkWidget *tl_by_thread_menu_new (TlAnswer *answer);
+GtkWidget *tl_by_thread_menu_new (TlLiveReport *live);
 
 /* One that sets an option for the whole window. */
 GtkWidget *tl_shared_option_menu_new (TlSelection *selection, TlOption option, const char *name,

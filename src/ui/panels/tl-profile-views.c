@@ -49,10 +49,10 @@ tl_profile_view_new (TlSelection *selection, const char *report, GtkBox *control
   TlSidePane *pane = tl_side_pane_new (selection, TL_OPTION_FUNCTION, dup_function,
                                        _ ("Select a function to see its callers and callees"));
   GtkWidget *table = tl_table_view_new (selection, report, controls);
-  TlAnswer *answer = tl_table_view_get_answer (table);
+  TlLiveReport *live = tl_table_view_get_live_report (table);
 
-  tl_controls_add (controls, tl_by_thread_menu_new (answer));
-  tl_controls_add (controls, tl_option_menu_new (answer, TL_OPTION_BY, _ ("Grouping"), spaces));
+  tl_controls_add (controls, tl_by_thread_menu_new (live));
+  tl_controls_add (controls, tl_option_menu_new (live, TL_OPTION_BY, _ ("Grouping"), spaces));
   tl_side_pane_add_table (pane, "function-callers");
   tl_side_pane_add_table (pane, "function-callees");
   g_signal_connect_object (tl_side_pane_add_button (pane, _ ("Show _Source")), "clicked",

@@ -15,7 +15,7 @@ struct _TlSidePane
   TlSelection *selection;
   TlOption option;
   TlSideNameFunc *dup_name;
-  GPtrArray *answers;
+  GPtrArray *live_reports;
   char *name;
 
   GtkStack *states;
@@ -42,20 +42,20 @@ on_subject_changed (TlSidePane *self)
   g_free (self->name);
   self->name = g_steal_pointer (&name);
   gtk_label_set_text (self->title, title);
-  for (guint i = 0; i < self->answers->len; i++)
+  for (guint i = 0; i < self->live_reports->len; i++)
     {
-      tl_answer_set_option (g_ptr_array_index (self->answers, i), self->option, self->name);
-      tl_answer_forget (g_ptr_array_index (self->answers, i));
+      tl_live_report_set_option (g_ptr_array_index (self->live_reports, i), self->option, self->name);
+      tl_live_report_forget (g_ptr_array_index (self->live_reports, i));
     }
   gtk_stack_set_visible_child_name (self->states, "pages");
 }
 
 void
-tl_side_pane_add_page (TlSidePane *self, GtkWidget *page, TlAnswer *answer)
+tl_side_pane_add_page (TlSidePane *self, GtkWidget *page, TlLiveReport *live)
 {
-  g_ptr_array_add (self->answers, g_object_ref (answer));
-  tl_answer_set_option (answer, self->option, self->name);
-  gtk_stack_add_titled (self->pages, page, NULL, _ (tl_answer_get_report (answer)->title));
+  g_ptr_array_add (self->live_reports, g_object_ref (live));
+  tl_live_report_set_option (live, self->option, self->name);
+  gtk_stack_add_titled (self->pages, page, NULL, _ (tl_live_report_get_report (live)->title));
 }
 
 void
@@ -63,7 +63,7 @@ tl_side_pane_add_table (TlSidePane *self, const char *report)
 {
   GtkWidget *view = tl_table_view_new (self->selection, report, NULL);
 
-  tl_side_pane_add_page (self, view, tl_table_view_get_answer (view));
+  tl_side_pane_add_page (self, view, tl_table_view_get_live_report (view));
 }
 
 void
@@ -71,7 +71,7 @@ tl_side_pane_add_histogram (TlSidePane *self, const char *report)
 {
   GtkWidget *view = tl_histogram_new (self->selection, report);
 
-  tl_side_pane_add_page (self, view, tl_histogram_get_answer (TL_HISTOGRAM (view)));
+  tl_side_pane_add_page (self, view, tl_histogram_get_live_report (TL_HISTOGRAM (view)));
 }
 
 GtkWidget *
@@ -95,7 +95,7 @@ tl_side_pane_finalize (GObject *object)
   TlSidePane *self = TL_SIDE_PANE (object);
 
   g_object_unref (self->selection);
-  g_ptr_array_unref (self->answers);
+  g_ptr_array_unref (self->live_reports);
   g_free (self->name);
   G_OBJECT_CLASS (tl_side_pane_parent_class)->finalize (object);
 }
@@ -118,7 +118,7 @@ tl_side_pane_class_init (TlSidePaneClass *class)
 static void
 tl_side_pane_init (TlSidePane *self)
 {
-  self->answers = g_ptr_array_new_with_free_func (g_object_unref);
+  self->live_reports = g_ptr_array_new_with_free_func (g_object_unref);
   gtk_widget_init_template (GTK_WIDGET (self));
 }
 

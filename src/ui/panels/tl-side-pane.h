@@ -4,7 +4,7 @@
 
 #include <adwaita.h>
 
-#include "ui/state/tl-answer.h"
+#include "ui/state/tl-live-report.h"
 
 G_BEGIN_DECLS
 
@@ -18,7 +18,7 @@ typedef char *TlSideNameFunc (TlSubject subject, const TlSnapshot *snapshot);
 TlSidePane *tl_side_pane_new (TlSelection *selection, TlOption option, TlSideNameFunc *dup_name,
                               const char *hint);
 
-void tl_side_pane_add_page (TlSidePane *self, GtkWidget *page, TlAnswer *answer);
+void tl_side_pane_add_page (TlSidePane *self, GtkWidget *page, TlLiveReport *live);
 void tl_side_pane_add_table (TlSidePane *self, const char *report);
 void tl_side_pane_add_histogram (TlSidePane *self, const char *report);
 GtkWidget *tl_side_pane_add_button (TlSidePane *self, const char *label);

@@ -38,25 +38,25 @@ typedef struct
   const char *sort;  /* or NULL */
   const char *panel; /* that a row leads to */
   /* Adds the rows, and returns the note below them, or NULL. */
-  char *(*fill) (GtkListBox *list, TlAnswer *answer);
+  char *(*fill) (GtkListBox *list, TlLiveReport *live);
 } Card;
 
 static char *
-dup_cell (TlAnswer *answer, guint32 row, const char *column)
+dup_cell (TlLiveReport *live, guint32 row, const char *column)
 {
-  const TlTable *table = tl_answer_get_table (answer);
+  const TlTable *table = tl_live_report_get_table (live);
 
   return tl_table_dup_text (table, row, tl_schema_find_column (table->schema, column));
 }
 
 static char *
-dup_short_name (TlAnswer *answer, guint32 index)
+dup_short_name (TlLiveReport *live, guint32 index)
 {
   g_autofree char *name = NULL;
   g_auto (TlRow) row = { 0 };
 
-  tl_table_get_row (tl_answer_get_table (answer), index, &row);
-  name = tl_text_dup_short_name (tl_row_get (&row, tl_answer_get_table (answer), "name").text);
+  tl_table_get_row (tl_live_report_get_table (live), index, &row);
+  name = tl_text_dup_short_name (tl_row_get (&row, tl_live_report_get_table (live), "name").text);
   return tl_text_dup_excerpt (name, LONGEST_NAME);
 }
 
@@ -93,16 +93,16 @@ add_row (GtkListBox *list, guint32 index, const char *prefix, const char *name, 
 }
 
 static char *
-list_worst_frames (GtkListBox *list, TlAnswer *answer)
+list_worst_frames (GtkListBox *list, TlLiveReport *live)
 {
   g_autoptr (GString) left_out = g_string_new (NULL);
 
-  for (guint32 i = 0; i < tl_answer_get_n_rows (answer); i++)
+  for (guint32 i = 0; i < tl_live_report_get_n_rows (live); i++)
     {
-      g_autofree char *phase = dup_cell (answer, i, "phase");
-      g_autofree char *index = dup_cell (answer, i, "index");
-      g_autofree char *duration = dup_cell (answer, i, "duration_ns");
-      g_autofree char *cause = dup_cell (answer, i, "cause");
+      g_autofree char *phase = dup_cell (live, i, "phase");
+      g_autofree char *index = dup_cell (live, i, "index");
+      g_autofree char *duration = dup_cell (live, i, "duration_ns");
+      g_autofree char *cause = dup_cell (live, i, "cause");
       g_autofree char *title = g_strdup_printf (_ ("Frame %s"), index);
 
       if (!g_str_equal (phase, "play"))
@@ -116,15 +116,15 @@ list_worst_frames (GtkListBox *list, TlAnswer *answer)
 }
 
 static char *
-list_findings (GtkListBox *list, TlAnswer *answer)
+list_findings (GtkListBox *list, TlLiveReport *live)
 {
-  guint32 n_rows = tl_answer_get_n_rows (answer);
+  guint32 n_rows = tl_live_report_get_n_rows (live);
 
   for (guint32 i = 0; i < MIN (n_rows, N_FINDINGS); i++)
     {
-      g_autofree char *subject = dup_cell (answer, i, "subject");
-      g_autofree char *cost = dup_cell (answer, i, "cost_ns");
-      g_autofree char *detail = dup_cell (answer, i, "detail");
+      g_autofree char *subject = dup_cell (live, i, "subject");
+      g_autofree char *cost = dup_cell (live, i, "cost_ns");
+      g_autofree char *detail = dup_cell (live, i, "detail");
 
       add_row (list, i, NULL, tl_text_get_basename (subject), cost, detail);
     }
@@ -136,14 +136,15 @@ list_findings (GtkListBox *list, TlAnswer *answer)
 }
 
 static char *
-list_timers (GtkListBox *list, TlAnswer *answer)
+list_timers (GtkListBox *list, TlLiveReport *live)
 {
   for (guint32 i = 0;
-       i < tl_answer_get_n_rows (answer) && gtk_list_box_get_row_at_index (list, N_LISTED - 1) == NULL; i++)
+       i < tl_live_report_get_n_rows (live) && gtk_list_box_get_row_at_index (list, N_LISTED - 1) == NULL;
+       i++)
     {
-      g_autofree char *name = dup_short_name (answer, i);
-      g_autofree char *time = dup_cell (answer, i, "self_ns");
-      g_autofree char *category = dup_cell (answer, i, "category");
+      g_autofree char *name = dup_short_name (live, i);
+      g_autofree char *time = dup_cell (live, i, "self_ns");
+      g_autofree char *category = dup_cell (live, i, "category");
 
       /* A region is a phase of the run, not work, and so are PyTorch's spans. */
       if (!g_strv_contains ((const char *[]){ "region", "Trace", "gpu_user_annotation", NULL }, category))
@@ -153,12 +154,12 @@ list_timers (GtkListBox *list, TlAnswer *answer)
 }
 
 static char *
-list_kernels (GtkListBox *list, TlAnswer *answer)
+list_kernels (GtkListBox *list, TlLiveReport *live)
 {
-  for (guint32 i = 0; i < MIN (tl_answer_get_n_rows (answer), N_LISTED); i++)
+  for (guint32 i = 0; i < MIN (tl_live_report_get_n_rows (live), N_LISTED); i++)
     {
-      g_autofree char *name = dup_short_name (answer, i);
-      g_autofree char *time = dup_cell (answer, i, "total_ns");
+      g_autofree char *name = dup_short_name (live, i);
+      g_autofree char *time = dup_cell (live, i, "total_ns");
 
       add_row (list, i, NULL, name, time, NULL);
     }
@@ -166,18 +167,19 @@ list_kernels (GtkListBox *list, TlAnswer *answer)
 }
 
 static char *
-list_functions (GtkListBox *list, TlAnswer *answer)
+list_functions (GtkListBox *list, TlLiveReport *live)
 {
-  for (guint32 i = 0; i < MIN (tl_answer_get_n_rows (answer), N_LISTED); i++)
+  for (guint32 i = 0; i < MIN (tl_live_report_get_n_rows (live), N_LISTED); i++)
     {
-      g_autofree char *name = dup_short_name (answer, i);
-      g_autofree char *module = dup_cell (answer, i, "module");
-      g_autofree char *share = dup_cell (answer, i, "percent");
+      g_autofree char *name = dup_short_name (live, i);
+      g_autofree char *module = dup_cell (live, i, "module");
+      g_autofree char *share = dup_cell (live, i, "percent");
       g_autofree char *title = *module != '\0' ? g_strdup_printf ("%s — %s", name, module) : g_strdup (name);
 
       add_row (list, i, NULL, title, share, NULL);
     }
-  return tl_answer_get_n_rows (answer) > 0 ? g_strdup (tl_answer_get_table (answer)->source->remark) : NULL;
+  return tl_live_report_get_n_rows (live) > 0 ? g_strdup (tl_live_report_get_table (live)->source->remark)
+                                              : NULL;
 }
 
 static const Card cards[] = {
@@ -203,15 +205,15 @@ show_card (GtkWidget *card, gboolean is_shown)
 }
 
 static void
-on_card_answered (TlSummary *self, TlAnswer *answer)
+on_card_answered (TlSummary *self, TlLiveReport *live)
 {
-  const Card *card = g_object_get_data (G_OBJECT (answer), "card");
-  GtkWidget *list = g_object_get_data (G_OBJECT (answer), "list");
+  const Card *card = g_object_get_data (G_OBJECT (live), "card");
+  GtkWidget *list = g_object_get_data (G_OBJECT (live), "list");
   GtkWidget *label = gtk_widget_get_next_sibling (list);
   g_autofree char *note = NULL;
 
   tl_list_box_trim (GTK_LIST_BOX (list), 0);
-  note = card->fill (GTK_LIST_BOX (list), answer);
+  note = card->fill (GTK_LIST_BOX (list), live);
   gtk_label_set_text (GTK_LABEL (label), note != NULL ? note : "");
   gtk_widget_set_visible (label, note != NULL);
   gtk_widget_set_visible (list, gtk_list_box_get_row_at_index (GTK_LIST_BOX (list), 0) != NULL);
@@ -219,12 +221,12 @@ on_card_answered (TlSummary *self, TlAnswer *answer)
 }
 
 static void
-on_row_activated (GtkWidget *list, GtkListBoxRow *row, TlAnswer *answer)
+on_row_activated (GtkWidget *list, GtkListBoxRow *row, TlLiveReport *live)
 {
-  const Card *card = g_object_get_data (G_OBJECT (answer), "card");
+  const Card *card = g_object_get_data (G_OBJECT (live), "card");
   guint32 index = GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (gtk_list_box_row_get_child (row)), "index"));
 
-  tl_selection_go_to_row (tl_answer_get_selection (answer), tl_answer_get_table (answer), index);
+  tl_selection_go_to_row (tl_live_report_get_selection (live), tl_live_report_get_table (live), index);
   gtk_widget_activate_action (list, "win.show-report", "s", card->panel);
   gtk_widget_activate_action (list, "win.focus-timeline", NULL);
 }
@@ -245,14 +247,15 @@ add_card (TlSummary *self, const Card *card)
                                  "width-request", 280, NULL);
   GtkWidget *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
   GtkWidget *note = tl_label_new (NULL, "location");
-  TlAnswer *answer = tl_answer_attach (self, self->selection, card->report, G_CALLBACK (on_card_answered));
+  TlLiveReport *live =
+      tl_live_report_attach (self, self->selection, card->report, G_CALLBACK (on_card_answered));
 
   if (card->sort != NULL)
-    tl_answer_set_sort (answer, tl_schema_find_column (&tl_answer_get_report (answer)->schema, card->sort),
-                        TRUE);
-  g_object_set_data (G_OBJECT (answer), "card", (gpointer) card);
-  g_object_set_data (G_OBJECT (answer), "list", list);
-  g_signal_connect_object (list, "row-activated", G_CALLBACK (on_row_activated), answer, 0);
+    tl_live_report_set_sort (
+        live, tl_schema_find_column (&tl_live_report_get_report (live)->schema, card->sort), TRUE);
+  g_object_set_data (G_OBJECT (live), "card", (gpointer) card);
+  g_object_set_data (G_OBJECT (live), "list", list);
+  g_signal_connect_object (list, "row-activated", G_CALLBACK (on_row_activated), live, 0);
 
   gtk_widget_add_css_class (list, "boxed-list");
   tl_widget_set_accessible_name (list, _ (card->title));
@@ -264,15 +267,15 @@ add_card (TlSummary *self, const Card *card)
 }
 
 static void
-on_frame_stats (TlSummary *self, TlAnswer *stats)
+on_frame_stats (TlSummary *self, TlLiveReport *stats)
 {
   static const char *const columns[] = { "mean_ns", "median_ns", "p95_ns", "p99_ns" };
-  const TlSchema *schema = &tl_answer_get_report (stats)->schema;
+  const TlSchema *schema = &tl_live_report_get_report (stats)->schema;
 
-  show_card (self->times_card, tl_answer_get_n_rows (stats) > 0);
+  show_card (self->times_card, tl_live_report_get_n_rows (stats) > 0);
   while (gtk_widget_get_first_child (GTK_WIDGET (self->percentiles)) != NULL)
     gtk_grid_remove_column (self->percentiles, 0);
-  for (int i = 0; tl_answer_get_n_rows (stats) > 0 && i < (int) G_N_ELEMENTS (columns); i++)
+  for (int i = 0; tl_live_report_get_n_rows (stats) > 0 && i < (int) G_N_ELEMENTS (columns); i++)
     {
       g_autofree char *value = dup_cell (stats, 0, columns[i]);
 
@@ -333,10 +336,12 @@ tl_summary_view_new (TlSelection *selection, const char *report, GtkBox *control
     add_card (self, &cards[i]);
   insert_card (self, self->times_card, 1);
   /* The figures are of the frames that the list of the worst is. */
-  tl_answer_set_option (tl_answer_attach (self, selection, "frame-stats", G_CALLBACK (on_frame_stats)),
-                        TL_OPTION_PHASE, "play");
-  tl_answer_set_option (tl_histogram_get_answer (TL_HISTOGRAM (histogram)), TL_OPTION_PHASE, "play");
-  tl_answer_attach (self, selection, report, G_CALLBACK (on_events));
+  tl_live_report_set_option (
+      tl_live_report_attach (self, selection, "frame-stats", G_CALLBACK (on_frame_stats)), TL_OPTION_PHASE,
+      "play");
+  tl_live_report_set_option (tl_histogram_get_live_report (TL_HISTOGRAM (histogram)), TL_OPTION_PHASE,
+                             "play");
+  tl_live_report_attach (self, selection, report, G_CALLBACK (on_events));
   adw_bin_set_child (self->histogram_slot, histogram);
   return GTK_WIDGET (self);
 }

@@ -16,12 +16,12 @@ dup_timer (TlSubject subject, const TlSnapshot *snapshot)
 }
 
 static void
-on_longest_clicked (GtkWidget *button, TlAnswer *timers)
+on_longest_clicked (GtkWidget *button, TlLiveReport *timers)
 {
   const char *wanted =
       tl_side_pane_get_name (TL_SIDE_PANE (gtk_widget_get_ancestor (button, TL_TYPE_SIDE_PANE)));
-  const TlTable *table = tl_answer_get_table (timers);
-  const TlSchema *schema = &tl_answer_get_report (timers)->schema;
+  const TlTable *table = tl_live_report_get_table (timers);
+  const TlSchema *schema = &tl_live_report_get_report (timers)->schema;
   int name = tl_schema_find_column (schema, "name"), max = tl_schema_find_column (schema, "max_ns");
   g_auto (TlRow) row = { 0 };
   TlSubject found = TL_NO_SUBJECT;
@@ -37,7 +37,7 @@ on_longest_clicked (GtkWidget *button, TlAnswer *timers)
           found = tl_table_get_subject (table->source, i);
         }
     }
-  tl_selection_go_to (tl_answer_get_selection (timers), found, TL_REVEAL_FIT);
+  tl_selection_go_to (tl_live_report_get_selection (timers), found, TL_REVEAL_FIT);
   if (found.kind == TL_SUBJECT_NONE)
     tl_widget_notify (button, _ ("This timer does not run in the selected range"), NULL, NULL);
 }
@@ -53,6 +53,6 @@ tl_timers_view_new (TlSelection *selection, const char *report, GtkBox *controls
   tl_side_pane_add_table (pane, "callers");
   tl_side_pane_add_table (pane, "callees");
   g_signal_connect_object (tl_side_pane_add_button (pane, _ ("Go to _Longest")), "clicked",
-                           G_CALLBACK (on_longest_clicked), tl_table_view_get_answer (timers), 0);
+                           G_CALLBACK (on_longest_clicked), tl_table_view_get_live_report (timers), 0);
   return tl_split_new (timers, GTK_WIDGET (pane), TRUE);
 }

@@ -58,8 +58,8 @@ on_copy (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   TlTableView *self = data;
   g_autoptr (GtkBitset) selected = gtk_selection_model_get_selection (self->rows);
-  guint64 n_rows =
-      gtk_bitset_is_empty (selected) ? tl_answer_get_n_rows (self->answer) : gtk_bitset_get_size (selected);
+  guint64 n_rows = gtk_bitset_is_empty (selected) ? tl_live_report_get_n_rows (self->live)
+                                                  : gtk_bitset_get_size (selected);
   g_autofree guint32 *rows = NULL;
   g_autoptr (TlTable) picked = NULL;
 
@@ -93,7 +93,7 @@ static void
 on_destination_chosen (gpointer data, GFile *file)
 {
   TlTableView *self = data;
-  TlArrangement unfolded = *tl_answer_get_arrangement (self->answer);
+  TlArrangement unfolded = *tl_live_report_get_arrangement (self->live);
 
   if (self->table == NULL)
     return;
@@ -113,8 +113,8 @@ on_export (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   TlTableView *self = data;
   const char *format = strchr (g_action_get_name (G_ACTION (action)), '-') + 1;
-  g_autofree char *stem = tl_selection_dup_file_name (tl_answer_get_selection (self->answer),
-                                                      tl_answer_get_report (self->answer)->name);
+  g_autofree char *stem = tl_selection_dup_file_name (tl_live_report_get_selection (self->live),
+                                                      tl_live_report_get_report (self->live)->name);
   g_autofree char *name = g_strjoin (".", stem, format, NULL);
 
   tl_format_parse (format, &self->export_format, NULL);
@@ -127,12 +127,12 @@ static void
 on_sort (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   TlTableView *self = data;
-  const TlArrangement before = *tl_answer_get_arrangement (self->answer);
+  const TlArrangement before = *tl_live_report_get_arrangement (self->live);
   g_autoptr (GtkColumnViewColumn) column =
       g_list_model_get_item (gtk_column_view_get_columns (self->view), g_variant_get_uint32 (parameter));
 
   gtk_column_view_sort_by_column (self->view, column, GTK_SORT_ASCENDING);
-  if (column != NULL && tl_answer_get_arrangement (self->answer)->sort_column == before.sort_column
+  if (column != NULL && tl_live_report_get_arrangement (self->live)->sort_column == before.sort_column
       && !before.descending)
     gtk_column_view_sort_by_column (self->view, column, GTK_SORT_DESCENDING);
 }
@@ -178,7 +178,7 @@ on_menu (GSimpleAction *action, GVariant *parameter, gpointer self)
 static void
 on_filtered (TlTableView *self, GtkEditable *entry)
 {
-  tl_answer_set_filter (self->answer, gtk_editable_get_text (entry));
+  tl_live_report_set_filter (self->live, gtk_editable_get_text (entry));
 }
 
 /* A popover takes milliseconds to build, and most are never opened. */
@@ -203,7 +203,7 @@ add_controls (TlTableView *self, GtkBox *controls, GActionGroup *actions)
   gtk_widget_insert_action_group (button, "table", actions);
   gtk_menu_button_set_create_popup_func (GTK_MENU_BUTTON (button), on_menu_wanted, self, NULL);
 
-  gtk_box_prepend (controls, tl_busy_spinner_new (self->answer));
+  gtk_box_prepend (controls, tl_busy_spinner_new (self->live));
   gtk_box_append (controls, filter);
   gtk_box_append (controls, button);
 }

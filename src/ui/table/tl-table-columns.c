@@ -17,7 +17,7 @@ get_spec (GtkListItemFactory *factory)
 static guint
 get_index (TlTableView *self, const TlColumnSpec *column)
 {
-  return column - tl_answer_get_report (self->answer)->schema.columns;
+  return column - tl_live_report_get_report (self->live)->schema.columns;
 }
 
 static void
@@ -98,8 +98,9 @@ on_arrow_pressed (GtkGesture *gesture, int n_presses, double x, double y, GtkLis
   GtkWidget *arrow = gtk_event_controller_get_widget (GTK_EVENT_CONTROLLER (gesture));
 
   gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
-  tl_answer_toggle_fold (tl_table_view_get_answer (gtk_widget_get_ancestor (arrow, TL_TYPE_TABLE_VIEW)),
-                         gtk_list_item_get_position (cell));
+  tl_live_report_toggle_fold (
+      tl_table_view_get_live_report (gtk_widget_get_ancestor (arrow, TL_TYPE_TABLE_VIEW)),
+      gtk_list_item_get_position (cell));
 }
 
 static GtkWidget *
@@ -148,7 +149,7 @@ on_setup (GtkListItemFactory *factory, GtkListItem *cell, TlTableView *self)
                 "valign", GTK_ALIGN_CENTER, NULL);
   if (is_numeric)
     gtk_widget_add_css_class (text, "numeric");
-  gtk_list_item_set_child (cell, is_name && tl_answer_get_arrangement (self->answer)->as_outline
+  gtk_list_item_set_child (cell, is_name && tl_live_report_get_arrangement (self->live)->as_outline
                                      ? add_expander (cell, text)
                                      : text);
 }
@@ -184,9 +185,9 @@ on_sorted (TlTableView *self, GtkSorterChange change, GtkSorter *sorter)
   GtkColumnViewColumn *column = g_object_get_data (first, "column");
   const TlColumnSpec *spec = column != NULL ? get_spec (gtk_column_view_column_get_factory (column)) : NULL;
   int index = spec != NULL ? (int) get_index (self, spec) : -1;
-  gboolean is_new = index != tl_answer_get_arrangement (self->answer)->sort_column;
+  gboolean is_new = index != tl_live_report_get_arrangement (self->live)->sort_column;
 
-  tl_answer_set_sort (self->answer, index, descending);
+  tl_live_report_set_sort (self->live, index, descending);
   gtk_adjustment_set_value (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->view)), 0);
 
   /* Of amounts, the largest are wanted first. */
@@ -207,7 +208,7 @@ align_last_heading (TlTableView *self)
 static void
 add_column (TlTableView *self, const TlColumnSpec *spec)
 {
-  const TlArrangement *arrangement = tl_answer_get_arrangement (self->answer);
+  const TlArrangement *arrangement = tl_live_report_get_arrangement (self->live);
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
   g_autoptr (GtkColumnViewColumn) column = gtk_column_view_column_new (_ (spec->title), factory);
   g_autoptr (GtkSorter) sorter = GTK_SORTER (gtk_custom_sorter_new (note_column, column, NULL));
@@ -229,7 +230,7 @@ add_column (TlTableView *self, const TlColumnSpec *spec)
 void
 tl_table_view_add_columns (TlTableView *self)
 {
-  for (const TlColumnSpec *spec = tl_answer_get_report (self->answer)->schema.columns; spec->name != NULL;
+  for (const TlColumnSpec *spec = tl_live_report_get_report (self->live)->schema.columns; spec->name != NULL;
        spec++)
     if (!(spec->flags & TL_COLUMN_MINOR))
       add_column (self, spec);

@@ -8,7 +8,7 @@ struct _TlTableView
 {
   AdwBin parent_instance;
 
-  TlAnswer *answer;
+  TlLiveReport *live;
   TlTable *table; /* the one that is shown */
   TlBlankModel *model;
   GtkSelectionModel *rows;

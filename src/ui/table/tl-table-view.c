@@ -12,16 +12,16 @@
 
 G_DEFINE_FINAL_TYPE (TlTableView, tl_table_view, ADW_TYPE_BIN)
 
-TlAnswer *
-tl_table_view_get_answer (gpointer self)
+TlLiveReport *
+tl_table_view_get_live_report (gpointer self)
 {
-  return TL_TABLE_VIEW (self)->answer;
+  return TL_TABLE_VIEW (self)->live;
 }
 
 static TlSelection *
 get_selection (TlTableView *self)
 {
-  return tl_answer_get_selection (self->answer);
+  return tl_live_report_get_selection (self->live);
 }
 
 static guint
@@ -68,8 +68,8 @@ find_time (TlTableView *self, TlTime time)
   guint32 low = 0, high = tl_table_get_n_rows (self->table);
   g_auto (TlRow) row = { 0 };
 
-  if (column < 0 || !tl_answer_get_report (self->answer)->is_listing
-      || tl_answer_get_arrangement (self->answer)->sort_column >= 0)
+  if (column < 0 || !tl_live_report_get_report (self->live)->is_listing
+      || tl_live_report_get_arrangement (self->live)->sort_column >= 0)
     return -1;
 
   while (low < high)
@@ -143,7 +143,7 @@ follow_subject (TlTableView *self)
       found = find_name (self, tl_subject_get_shared_name (subject, snapshot));
       first = find_time (self, span.from);
     }
-  else if (subject.kind == TL_SUBJECT_ADDRESS && tl_answer_get_report (self->answer)->is_sampled
+  else if (subject.kind == TL_SUBJECT_ADDRESS && tl_live_report_get_report (self->live)->is_sampled
            && subject.id < self->table->snapshot->addresses.len)
     found = find_function (self, subject);
   for (gint64 i = first; i >= 0 && i < MIN (first + 64, n_rows) && found == GTK_INVALID_LIST_POSITION; i++)
@@ -183,19 +183,19 @@ find_again (TlTableView *self, const TlTable *old, guint position)
 static void
 update_notice (TlTableView *self)
 {
-  guint32 n_rows = tl_answer_get_n_rows (self->answer);
+  guint32 n_rows = tl_live_report_get_n_rows (self->live);
   g_autofree char *count = tl_format_count (n_rows);
   g_autofree char *text = NULL;
 
-  if (tl_answer_get_error (self->answer) != NULL)
-    text = tl_sentence_from_error (tl_answer_get_error (self->answer));
+  if (tl_live_report_get_error (self->live) != NULL)
+    text = tl_sentence_from_error (tl_live_report_get_error (self->live));
   else if (self->table == NULL)
     text = g_strdup (_ ("Working…"));
   else if (n_rows == 0)
-    text = g_strdup (tl_answer_get_arrangement (self->answer)->filter != NULL ? _ ("No rows match the filter")
-                     : tl_range_is_all (tl_selection_get_range (get_selection (self)))
-                         ? _ ("None")
-                         : _ ("None in the selected range"));
+    text = g_strdup (
+        tl_live_report_get_arrangement (self->live)->filter != NULL       ? _ ("No rows match the filter")
+        : tl_range_is_all (tl_selection_get_range (get_selection (self))) ? _ ("None")
+                                                                          : _ ("None in the selected range"));
   else if (self->table->is_cut || self->table->n_matching > n_rows)
     text = g_strdup_printf (_ ("These are the first %s rows. Select a range to see others."), count);
 
@@ -217,12 +217,12 @@ static void
 on_answered (TlTableView *self)
 {
   g_autoptr (TlTable) old = g_steal_pointer (&self->table);
-  TlTable *table = tl_answer_get_table (self->answer);
+  TlTable *table = tl_live_report_get_table (self->live);
   guint selected = get_only_selected (self);
 
   self->table = table != NULL ? tl_table_ref (table) : NULL;
   mark_row (self, GTK_INVALID_LIST_POSITION);
-  tl_blank_model_set_size (self->model, tl_answer_get_n_rows (self->answer));
+  tl_blank_model_set_size (self->model, tl_live_report_get_n_rows (self->live));
   tl_table_view_fill_cells (self);
   if (table != NULL && old != NULL && selected != GTK_INVALID_LIST_POSITION)
     mark_row (self, find_again (self, old, selected));
@@ -230,7 +230,8 @@ on_answered (TlTableView *self)
   update_remark (self);
 
   self->wants_to_follow |= table != NULL && old != NULL && old->snapshot == table->snapshot
-                           && old->source != table->source && tl_answer_get_report (self->answer)->is_listing;
+                           && old->source != table->source
+                           && tl_live_report_get_report (self->live)->is_listing;
   follow_if_wanted (self);
 }
 
@@ -269,7 +270,7 @@ on_key (TlTableView *self, guint key, guint code, GdkModifierType modifiers)
                                                                                        : GDK_KEY_Left)
               ? TL_FOLD_OPEN
               : TL_FOLD_CLOSED))
-    tl_answer_toggle_fold (self->answer, position);
+    tl_live_report_toggle_fold (self->live, position);
   return TRUE;
 }
 
@@ -340,13 +341,13 @@ tl_table_view_new (TlSelection *selection, const char *report, GtkBox *controls)
 
   /* A table beside the main one would only repeat them. */
   self->shows_remarks = controls != NULL;
-  self->answer = tl_answer_attach (self, selection, report, G_CALLBACK (on_answered));
-  if (tl_schema_find_flag (&tl_answer_get_report (self->answer)->schema, TL_COLUMN_DEPTH) >= 0)
-    tl_answer_use_outline (self->answer);
+  self->live = tl_live_report_attach (self, selection, report, G_CALLBACK (on_answered));
+  if (tl_schema_find_flag (&tl_live_report_get_report (self->live)->schema, TL_COLUMN_DEPTH) >= 0)
+    tl_live_report_use_outline (self->live);
 
   tl_table_view_add_columns (self);
   tl_table_view_add_actions (self, controls);
-  tl_widget_set_accessible_name (self->view, _ (tl_answer_get_report (self->answer)->summary));
+  tl_widget_set_accessible_name (self->view, _ (tl_live_report_get_report (self->live)->summary));
   g_signal_connect_object (selection, "subject-changed", G_CALLBACK (follow_subject), self,
                            G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);

@@ -5,7 +5,7 @@
 
 #include <adwaita.h>
 
-#include "ui/state/tl-answer.h"
+#include "ui/state/tl-live-report.h"
 
 G_BEGIN_DECLS
 
@@ -15,6 +15,6 @@ G_DECLARE_FINAL_TYPE (TlTableView, tl_table_view, TL, TABLE_VIEW, AdwBin)
 /* The widget is named after @report. Its filter and its menu go in @controls, unless that is NULL. */
 GtkWidget *tl_table_view_new (TlSelection *selection, const char *report, GtkBox *controls);
 
-TlAnswer *tl_table_view_get_answer (gpointer self);
+TlLiveReport *tl_table_view_get_live_report (gpointer self);
 
 G_END_DECLS

@@ -93,13 +93,13 @@ measure_frames (TlOverview *self, int room)
 static void
 measure_activity (TlOverview *self, int room)
 {
-  const TlLandmarks *landmarks = get_scene (self)->landmarks;
+  const TlDerivedTracks *derived_tracks = get_scene (self)->derived_tracks;
 
   self->plot_width = room;
   self->ceiling = 1;
-  for (guint i = 0; landmarks != NULL && i < TL_ACTIVITY_BINS; i++)
+  for (guint i = 0; derived_tracks != NULL && i < TL_ACTIVITY_BINS; i++)
     {
-      g_array_append_vals (self->bars, &(Bar){ 0, (gint64) landmarks->activity[i] }, 1);
+      g_array_append_vals (self->bars, &(Bar){ 0, (gint64) derived_tracks->activity[i] }, 1);
       self->ceiling = MAX (self->ceiling, get_bar (self, i)->value);
     }
 }

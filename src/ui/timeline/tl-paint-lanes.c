@@ -141,12 +141,12 @@ tl_paint_log (const TlPainter *self, const TlSceneRow *row)
   int y = tl_scene_get_lane_y (scene, row, 0);
   guint n_stripes;
 
-  if (scene->landmarks == NULL)
+  if (scene->derived_tracks == NULL)
     return;
 
-  paint_ticks (self, &scene->landmarks->logs, y + scene->lane_height / 4, scene->lane_height / 2,
+  paint_ticks (self, &scene->derived_tracks->logs, y + scene->lane_height / 4, scene->lane_height / 2,
                self->palette->dim);
-  n_stripes = tl_painter_sample (self, &scene->landmarks->log_problems);
+  n_stripes = tl_painter_sample (self, &scene->derived_tracks->log_problems);
   for (const TlStripe *stripe = self->stripes; stripe < self->stripes + n_stripes; stripe++)
     tl_canvas_fill (self->canvas,
                     (TlBox){ stripe->left, y, MAX (stripe->right - stripe->left, 3), scene->lane_height },

@@ -75,7 +75,8 @@ paint_marks (const TlPainter *self)
 {
   const TlScene *scene = self->scene;
   int y = tl_scene_get_ruler_height (scene) - 1;
-  guint n_stripes = scene->landmarks != NULL ? tl_painter_sample (self, &scene->landmarks->marks) : 0;
+  guint n_stripes =
+      scene->derived_tracks != NULL ? tl_painter_sample (self, &scene->derived_tracks->marks) : 0;
 
   for (guint i = 0; i < n_stripes; i++)
     {
@@ -102,7 +103,7 @@ tl_paint_ruler (const TlPainter *self)
   Ticks ticks = choose_ticks (scene);
   g_autofree char *base = tl_format_time (ticks.base, ticks.step < MICROSECOND ? MICROSECOND : MILLISECOND);
 
-  tl_canvas_fill (self->canvas, (TlBox){ 0, 0, scene->width, top }, self->palette->band);
+  tl_canvas_fill (self->canvas, (TlBox){ 0, 0, scene->width, top }, self->palette->custom_track);
   tl_canvas_fill (self->canvas, (TlBox){ 0, top - 1, scene->width, 1 }, self->palette->line);
   if (scene->snapshot->first == scene->snapshot->last)
     return;
@@ -141,5 +142,5 @@ tl_paint_grid (const TlPainter *self)
     tl_canvas_fill (
         self->canvas,
         (TlBox){ tl_scene_time_to_pixel (scene, time), tl_scene_get_top (scene), 1, scene->height },
-        self->palette->band);
+        self->palette->custom_track);
 }

@@ -93,7 +93,7 @@ paint_row (const TlPainter *self, const TlSceneRow *row, const TlSceneRow *selec
 
   tl_canvas_set_clip (self->canvas, (TlBox){ 0, clip_top, scene->width, scene->height });
   if (row->kind == TL_ROW_GROUP)
-    tl_canvas_fill (self->canvas, box, self->palette->band);
+    tl_canvas_fill (self->canvas, box, self->palette->custom_track);
   if (row->key == self->emphasis->current_row || row->key == self->emphasis->drop_target)
     tl_canvas_fill (
         self->canvas, (TlBox){ 0, box.y, left, box.height },

@@ -71,8 +71,8 @@ get_lane (const TlScene *self, const TlSceneRow *row, guint lane)
 {
   static const TlLaneView empty;
 
-  if (row->kind == TL_ROW_LOG && lane == 0 && self->landmarks != NULL)
-    return &self->landmarks->logs;
+  if (row->kind == TL_ROW_LOG && lane == 0 && self->derived_tracks != NULL)
+    return &self->derived_tracks->logs;
   return lane < row->contents.n_lanes ? &row->contents.lanes[lane] : &empty;
 }
 
@@ -90,7 +90,7 @@ get_subject (const TlScene *self, const TlSceneRow *row, guint lane, guint32 ord
 static TlSubject
 pick_mark (const TlScene *self, double x)
 {
-  const TlLaneView *marks = &self->landmarks->marks;
+  const TlLaneView *marks = &self->derived_tracks->marks;
   guint32 next = tl_lane_view_seek (marks, tl_scene_x_to_time (self, x + PICK_SLACK));
 
   if (next == 0
@@ -119,8 +119,8 @@ tl_scene_pick (const TlScene *self, double x, double y)
   if (x < tl_scene_get_left (self))
     return TL_NO_SUBJECT;
   if (y < tl_scene_get_top (self))
-    return y > tl_scene_get_ruler_height (self) && self->landmarks != NULL ? pick_mark (self, x)
-                                                                           : TL_NO_SUBJECT;
+    return y > tl_scene_get_ruler_height (self) && self->derived_tracks != NULL ? pick_mark (self, x)
+                                                                                : TL_NO_SUBJECT;
   if (row == NULL)
     return TL_NO_SUBJECT;
   if (row->kind == TL_ROW_GRAPH)
@@ -129,9 +129,9 @@ tl_scene_pick (const TlScene *self, double x, double y)
   /* What is drawn on top comes first. */
   if (find_at (self, &row->failures, x, &ordinal))
     return tl_subject_for_file_op (self->snapshot, get_item (&row->failures, ordinal));
-  if (row->kind == TL_ROW_LOG && self->landmarks != NULL
-      && find_at (self, &self->landmarks->log_problems, x, &ordinal))
-    return (TlSubject){ TL_SUBJECT_LOG, get_item (&self->landmarks->log_problems, ordinal) };
+  if (row->kind == TL_ROW_LOG && self->derived_tracks != NULL
+      && find_at (self, &self->derived_tracks->log_problems, x, &ordinal))
+    return (TlSubject){ TL_SUBJECT_LOG, get_item (&self->derived_tracks->log_problems, ordinal) };
 
   lane = MIN ((guint) MAX (y - tl_scene_get_lane_y (self, row, 0), 0) / self->lane_height, row->n_lanes - 1);
   if (find_at (self, get_lane (self, row, lane), x, &ordinal))

@@ -9,7 +9,7 @@
 #define MAIN_THREAD_LANES 24
 #define THREAD_LANES 8
 #define REGION_LANES 2
-#define BAND_LANES 4
+#define CUSTOM_TRACK_LANES 4
 
 /* Groups of counters or files that are larger than this start collapsed. */
 #define LARGEST_OPEN_GROUP 12
@@ -33,7 +33,7 @@ typedef struct
 {
   GArray *rows;
   const TlSnapshot *snapshot;
-  const TlLandmarks *landmarks;
+  const TlDerivedTracks *derived_tracks;
   TlIdMap groups; /* by key, to a row plus one */
 } Lister;
 
@@ -100,13 +100,13 @@ add_track (Lister *self, TlTrackKind kind, guint32 owner, const char *name, gboo
   show_track (self, row, track, REGION_LANES);
 }
 
-static const TlThreadLandmarks *
-get_landmarks (Lister *self, guint32 thread)
+static const TlDerivedThread *
+get_derived_tracks (Lister *self, guint32 thread)
 {
-  static const TlThreadLandmarks unknown;
+  static const TlDerivedThread unknown;
 
-  return self->landmarks != NULL && thread < self->landmarks->snapshot->threads->len
-             ? &self->landmarks->threads[thread]
+  return self->derived_tracks != NULL && thread < self->derived_tracks->snapshot->threads->len
+             ? &self->derived_tracks->threads[thread]
              : &unknown;
 }
 
@@ -143,9 +143,9 @@ count_usual_lanes (Lister *self, guint32 thread, guint32 n_frames)
 static void
 add_files (Lister *self, gboolean by_path)
 {
-  for (guint i = 0; by_path && i < self->landmarks->files->len; i++)
+  for (guint i = 0; by_path && i < self->derived_tracks->files->len; i++)
     {
-      const TlFileLanes *file = &g_array_index (self->landmarks->files, TlFileLanes, i);
+      const TlFileLanes *file = &g_array_index (self->derived_tracks->files, TlFileLanes, i);
       TlRowKey group = join_group (self, KEY_FILES, _ ("Files"), G_MAXUINT);
       TlSceneRow *row =
           add_row (self, TL_ROW_LANES, make_key (KEY_FILE, (guintptr) file->path),
@@ -167,7 +167,7 @@ add_files (Lister *self, gboolean by_path)
       row = add_row (self, TL_ROW_LANES, make_key (KEY_TRACK, i),
                      tl_snapshot_get_thread (self->snapshot, track->owner)->name,
                      join_group (self, KEY_FILES, _ ("Files"), LARGEST_OPEN_GROUP));
-      row->failures = get_landmarks (self, track->owner)->failures;
+      row->failures = get_derived_tracks (self, track->owner)->failures;
       show_track (self, row, (int) i, THREAD_LANES);
     }
 }
@@ -188,12 +188,12 @@ add_file_graphs (Lister *self)
   static const char *const names[] = { N_ ("Read per second"), N_ ("Written per second"),
                                        N_ ("Operations in flight") };
 
-  for (guint i = 0; self->landmarks != NULL && i < TL_N_FILE_GRAPHS; i++)
-    if (self->landmarks->file_graphs[i]->values.len > 0)
+  for (guint i = 0; self->derived_tracks != NULL && i < TL_N_FILE_GRAPHS; i++)
+    if (self->derived_tracks->file_graphs[i]->values.len > 0)
       add_graph (self, make_key (KEY_FILE_GRAPH, i), _ (names[i]),
                  join_group (self, KEY_FILE_LOAD, _ ("File Load"),
                              tl_snapshot_has_frames (self->snapshot) ? 0 : G_MAXUINT),
-                 tl_counter_view (self->landmarks->file_graphs[i]),
+                 tl_counter_view (self->derived_tracks->file_graphs[i]),
                  i == TL_FILE_GRAPH_IN_FLIGHT ? TL_UNIT_COUNT : TL_UNIT_BYTES);
 }
 
@@ -243,7 +243,7 @@ is_idle (Lister *self, guint32 thread)
     return TRUE;
   return tracks.samples != 0
              ? tl_snapshot_get_thread (self->snapshot, thread)->is_idle
-             : tracks.gaps == 0 && (tracks.scopes == 0 || get_landmarks (self, thread)->is_idle);
+             : tracks.gaps == 0 && (tracks.scopes == 0 || get_derived_tracks (self, thread)->is_idle);
 }
 
 /* In a profile the busiest come first. */
@@ -264,18 +264,20 @@ compare_threads (gconstpointer first, gconstpointer second, gpointer snapshot)
 /* Queues come first, as those who open a GPU trace look there. What overlaps in a thread follows that thread.
  */
 static void
-add_bands (Lister *self, gboolean lists_queues)
+add_custom_tracks (Lister *self, gboolean lists_queues)
 {
   for (guint i = 0; i < self->snapshot->tracks->len; i++)
     {
       const TlTrackView *track = tl_snapshot_get_track (self->snapshot, i);
-      const TlBand *band = track->kind == TL_TRACK_BAND ? tl_snapshot_get_band (self->snapshot, track) : NULL;
+      const TlCustomTrack *custom_track =
+          track->kind == TL_TRACK_CUSTOM ? tl_snapshot_get_custom_track (self->snapshot, track) : NULL;
 
-      if (band != NULL && band->is_queue == lists_queues && band->thread == TL_ANY_THREAD)
+      if (custom_track != NULL && custom_track->is_queue == lists_queues
+          && custom_track->thread == TL_ANY_THREAD)
         show_track (self,
-                    add_row (self, TL_ROW_LANES, make_key (KEY_TRACK, i), band->name,
-                             join_named_group (self, band->group)),
-                    (int) i, BAND_LANES);
+                    add_row (self, TL_ROW_LANES, make_key (KEY_TRACK, i), custom_track->name,
+                             join_named_group (self, custom_track->group)),
+                    (int) i, CUSTOM_TRACK_LANES);
     }
 }
 
@@ -305,11 +307,11 @@ add_other_threads (Lister *self, guint32 main_thread)
 }
 
 void
-tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlLandmarks *landmarks,
+tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlDerivedTracks *derived_tracks,
                     gboolean files_by_path)
 {
 
-  Lister self = { g_array_set_size (rows, 0), snapshot, landmarks };
+  Lister self = { g_array_set_size (rows, 0), snapshot, derived_tracks };
   TlFrameKind kind = tl_snapshot_get_main_frame_kind (snapshot);
   guint32 main_thread = tl_snapshot_has_frames (snapshot)
                             ? tl_rows_get (snapshot->frames[kind], TlFrame, 0)->thread
@@ -323,11 +325,11 @@ tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlLandmarks 
     add_row (&self, TL_ROW_LOG, KEY_LOG, _ ("Log"), 0);
   if (main_thread != TL_ANY_THREAD)
     add_thread (&self, main_thread, 0, count_usual_lanes (&self, main_thread, snapshot->frames[kind].len));
-  add_bands (&self, TRUE);
-  add_files (&self, files_by_path && landmarks != NULL);
+  add_custom_tracks (&self, TRUE);
+  add_files (&self, files_by_path && derived_tracks != NULL);
   add_file_graphs (&self);
   add_graphs (&self);
-  add_bands (&self, FALSE);
+  add_custom_tracks (&self, FALSE);
   add_other_threads (&self, main_thread);
   tl_id_map_clear (&self.groups);
 }

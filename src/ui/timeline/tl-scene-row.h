@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "inspect/tl-landmarks.h"
+#include "inspect/tl-derived-tracks.h"
 #include "table/tl-cell.h"
 
 G_BEGIN_DECLS
@@ -47,8 +47,8 @@ typedef struct
   int height;
 } TlSceneRow;
 
-/* Replaces the contents of @rows. A group comes before its members. @landmarks may be NULL. */
-void tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlLandmarks *landmarks,
+/* Replaces the contents of @rows. A group comes before its members. @derived_tracks may be NULL. */
+void tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlDerivedTracks *derived_tracks,
                          gboolean files_by_path);
 
 gboolean tl_scene_row_can_collapse (const TlSceneRow *row);

@@ -21,7 +21,7 @@ void
 tl_scene_clear (TlScene *self)
 {
   g_clear_pointer (&self->snapshot, tl_snapshot_unref);
-  g_clear_pointer (&self->landmarks, tl_landmarks_free);
+  g_clear_pointer (&self->derived_tracks, tl_derived_tracks_free);
   g_clear_pointer (&self->filter, g_pattern_spec_free);
   g_hash_table_unref (self->choices);
   g_array_unref (self->all_rows);
@@ -162,7 +162,7 @@ tl_scene_lay_out (TlScene *self, TlSnapshot *snapshot)
   g_autoptr (TlSnapshot) previous = g_steal_pointer (&self->snapshot);
 
   self->snapshot = tl_snapshot_ref (snapshot);
-  tl_scene_rows_list (self->all_rows, snapshot, self->landmarks, self->files_by_path);
+  tl_scene_rows_list (self->all_rows, snapshot, self->derived_tracks, self->files_by_path);
   apply_choices (self);
 
   g_ptr_array_set_size (self->rows, 0);

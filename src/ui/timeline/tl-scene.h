@@ -29,7 +29,7 @@ typedef struct
 typedef struct
 {
   TlSnapshot *snapshot;
-  TlLandmarks *landmarks; /* NULL at first, and perhaps of an older snapshot */
+  TlDerivedTracks *derived_tracks; /* NULL at first, and perhaps of an older snapshot */
   GHashTable *choices;
   GPatternSpec *filter;
   gboolean files_by_path;

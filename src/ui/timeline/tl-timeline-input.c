@@ -61,9 +61,9 @@ drag_marker (TlTimeline *self, double dx)
   double x = tl_scene_time_to_x (scene, self->grabbed_time) + dx;
   TlTime time = tl_scene_x_to_time (scene, x);
 
-  if (scene->landmarks != NULL)
+  if (scene->derived_tracks != NULL)
     {
-      const TlLaneView *marks = &scene->landmarks->marks;
+      const TlLaneView *marks = &scene->derived_tracks->marks;
       TlTime mark =
           tl_lane_view_get (marks, tl_lane_view_seek (marks, tl_scene_x_to_time (scene, x - DRAG_THRESHOLD)))
               .start;

@@ -17,9 +17,9 @@ struct _TlTimeline
   TlScene scene;
   TlHistory history;
   TlMatches *matches;
-  GCancellable *finding_landmarks;
-  gint64 landmarks_begun;
-  gint64 landmarks_due;
+  GCancellable *finding_derived_tracks;
+  gint64 derived_tracks_begun;
+  gint64 derived_tracks_due;
   gboolean follows_trace; /* the view widens as the trace loads, until the user moves it */
   TlRowKey current_row;   /* what the actions on tracks apply to */
   double pointer_x;       /* negative when outside */

@@ -14,7 +14,7 @@
 /* What a search finds is enlarged if it is narrower than this, in pixels. */
 #define NARROWEST_FOUND 6
 
-/* While a trace loads, finding landmarks takes at most one part in this many of the time. */
+/* While a trace loads, deriving tracks takes at most one part in this many of the time. */
 #define LOADING_REST_FACTOR 10
 
 G_DEFINE_FINAL_TYPE (TlTimeline, tl_timeline, TL_TYPE_DRAWING)
@@ -92,20 +92,20 @@ tl_timeline_lay_out (TlTimeline *self)
 static void on_document_changed (TlTimeline *self);
 
 static void
-on_landmarks (GObject *source, GAsyncResult *result, gpointer data)
+on_derived_tracks (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr (TlTimeline) self = data;
-  g_autoptr (TlLandmarks) previous = NULL;
-  TlLandmarks *landmarks = tl_landmarks_new_finish (result, NULL);
+  g_autoptr (TlDerivedTracks) previous = NULL;
+  TlDerivedTracks *derived_tracks = tl_derived_tracks_new_finish (result, NULL);
 
-  g_clear_object (&self->finding_landmarks);
-  if (landmarks == NULL)
+  g_clear_object (&self->finding_derived_tracks);
+  if (derived_tracks == NULL)
     return;
 
-  self->landmarks_due =
-      g_get_monotonic_time () + (g_get_monotonic_time () - self->landmarks_begun) * LOADING_REST_FACTOR;
-  previous = self->scene.landmarks;
-  self->scene.landmarks = landmarks;
+  self->derived_tracks_due =
+      g_get_monotonic_time () + (g_get_monotonic_time () - self->derived_tracks_begun) * LOADING_REST_FACTOR;
+  previous = self->scene.derived_tracks;
+  self->scene.derived_tracks = derived_tracks;
   on_document_changed (self);
 }
 
@@ -125,16 +125,17 @@ on_document_changed (TlTimeline *self)
                                            scene->view.to + scene->snapshot->last - last });
       tl_timeline_refresh (self);
     }
-  if (self->finding_landmarks != NULL
-      || (scene->landmarks != NULL && scene->landmarks->snapshot == scene->snapshot))
+  if (self->finding_derived_tracks != NULL
+      || (scene->derived_tracks != NULL && scene->derived_tracks->snapshot == scene->snapshot))
     return;
   if (tl_document_is_loading (tl_selection_get_document (self->selection))
-      && g_get_monotonic_time () < self->landmarks_due)
+      && g_get_monotonic_time () < self->derived_tracks_due)
     return;
 
-  self->landmarks_begun = g_get_monotonic_time ();
-  self->finding_landmarks = g_cancellable_new ();
-  tl_landmarks_new_async (scene->snapshot, self->finding_landmarks, on_landmarks, g_object_ref (self));
+  self->derived_tracks_begun = g_get_monotonic_time ();
+  self->finding_derived_tracks = g_cancellable_new ();
+  tl_derived_tracks_new_async (scene->snapshot, self->finding_derived_tracks, on_derived_tracks,
+                               g_object_ref (self));
 }
 
 void
@@ -343,7 +344,7 @@ static void
 on_unrealized (TlTimeline *self)
 {
   g_signal_handlers_disconnect_by_data (tl_selection_get_document (self->selection), self);
-  g_cancellable_cancel (self->finding_landmarks);
+  g_cancellable_cancel (self->finding_derived_tracks);
 }
 
 static void

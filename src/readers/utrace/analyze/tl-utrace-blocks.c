@@ -79,7 +79,7 @@ struct _TlUtraceBlocks
 static TlBlock *
 get_block (const Change *change, guint32 number)
 {
-  return tl_column_at (&change->trace->blocks, number - 1);
+  return tl_vector_at (&change->trace->blocks, number - 1);
 }
 
 static const TlBlockContext *
@@ -140,7 +140,7 @@ count_unmarked (TlUtraceBlocks *self, guint index)
   const Unmarked *unmarked = &g_array_index (self->unmarked, Unmarked, index);
 
   tl_utrace_gauge_add (&unmarked->root->in_use, self->changed,
-                       tl_column_row (&self->session->trace->blocks, TlBlock, unmarked->number - 1)->size);
+                       tl_vector_row (&self->session->trace->blocks, TlBlock, unmarked->number - 1)->size);
   g_array_remove_index_fast (self->unmarked, index);
 }
 
@@ -233,7 +233,7 @@ begin_block (const Change *change, gboolean backs_heap, guint64 size, guint alig
 
   settle_unmarked (change, 0);
   tl_utrace_gauge_add (&change->root->in_use, change->blocks->changed, backs_heap ? 0 : (gint64) size);
-  *tl_column_add (&trace->blocks, TlBlock) = (TlBlock){
+  *tl_vector_add (&trace->blocks, TlBlock) = (TlBlock){
     .address = change->address,
     .size = size,
     .alignment_bits = alignment_bits,
@@ -364,7 +364,7 @@ tl_utrace_blocks_get_tag (TlUtraceBlocks *self, const TlUtraceEvent *event, TlUt
   tl_utrace_blocks_drain (self);
   number =
       root < N_ROOT_HEAPS ? tl_id_map_lookup (&self->roots[root].plain, tl_utrace_uint (event, address)) : 0;
-  return number != 0 ? get_context (trace, tl_column_row (&trace->blocks, TlBlock, number - 1)->context)->tag
+  return number != 0 ? get_context (trace, tl_vector_row (&trace->blocks, TlBlock, number - 1)->context)->tag
                      : self->untagged;
 }
 

@@ -38,7 +38,7 @@ typedef struct
 {
   TlUtraceSession *session;
   GHashTable *series; /* by TlName */
-  TlColumn changes;
+  TlVector changes;
 } Counters;
 
 static Series *
@@ -161,7 +161,7 @@ on_stat_batch (gpointer state, const TlUtraceEvent *event)
           may_restart && cycles >= self->session->wire->start_cycle ? cycles : thread->stats_cycle + cycles;
       change.operand.time = tl_utrace_session_time (self->session, thread->stats_cycle);
       change.series = get_series (self, TL_UTRACE_NAMES_STAT, head >> 3, change.is_real);
-      *tl_column_add (&self->changes, Change) = change;
+      *tl_vector_add (&self->changes, Change) = change;
     }
 }
 
@@ -181,7 +181,7 @@ counters_flush (gpointer state, gboolean is_final)
 {
   Counters *self = state;
   TlTrace *trace = self->session->trace;
-  TlRows frames = tl_column_get_rows (&trace->frames[TL_FRAME_GAME]);
+  TlRows frames = tl_vector_get_rows (&trace->frames[TL_FRAME_GAME]);
   tl_autopages TlSortItem *order = NULL;
 
   if (!is_final)
@@ -190,12 +190,12 @@ counters_flush (gpointer state, gboolean is_final)
   order = tl_pages_new (TlSortItem, self->changes.len);
   for (guint32 i = 0; i < self->changes.len; i++)
     order[i] =
-        (TlSortItem){ tl_sort_key_from_int (tl_column_row (&self->changes, Change, i)->operand.time), i };
+        (TlSortItem){ tl_sort_key_from_int (tl_vector_row (&self->changes, Change, i)->operand.time), i };
   tl_sort (order, self->changes.len);
 
   for (guint32 i = 0; i < self->changes.len; i++)
     {
-      Change *change = tl_column_at (&self->changes, order[i].row);
+      Change *change = tl_vector_at (&self->changes, order[i].row);
       guint32 next_frame =
           change->series->clears_every_frame
               ? tl_rows_count_below (frames, offsetof (TlFrame, start), change->operand.time + 1)
@@ -216,7 +216,7 @@ counters_init (gpointer state)
   Counters *self = state;
 
   self->series = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  self->changes = TL_COLUMN_INIT (Change);
+  self->changes = TL_VECTOR_INIT (Change);
 }
 
 static void
@@ -225,7 +225,7 @@ counters_clear (gpointer state)
   Counters *self = state;
 
   g_hash_table_unref (self->series);
-  tl_column_clear (&self->changes);
+  tl_vector_clear (&self->changes);
 }
 
 static const TlUtraceRoute routes[] = {

@@ -85,7 +85,7 @@ close_lane (Files *self, guint32 number, TlTime time, gboolean finished)
 static void
 end_unseen_read (Files *self, guint32 number, TlTime time)
 {
-  TlFileOp *op = number != 0 ? tl_column_at (&self->session->trace->file_ops, number - 1) : NULL;
+  TlFileOp *op = number != 0 ? tl_vector_at (&self->session->trace->file_ops, number - 1) : NULL;
 
   if (op == NULL || op->end != TL_TIME_OPEN)
     return;
@@ -99,7 +99,7 @@ begin (Files *self, const TlUtraceEvent *event, TlFileOpKind kind, guint32 file,
 {
   TlTrace *trace = self->session->trace;
   TlUtraceThread *thread = tl_utrace_session_get_thread (self->session, event);
-  TlFileOp *op = tl_column_append (&trace->file_ops);
+  TlFileOp *op = tl_vector_append (&trace->file_ops);
   guint32 number = trace->file_ops.len;
   guint32 previous;
 
@@ -155,7 +155,7 @@ end (Files *self, const TlUtraceEvent *event, guint32 number, guint64 result)
       return;
     }
 
-  op = tl_column_at (&self->session->trace->file_ops, number - 1);
+  op = tl_vector_at (&self->session->trace->file_ops, number - 1);
   /* A read that was taken to have ended by its file's close keeps that end. */
   if (op->end != TL_TIME_OPEN)
     {

@@ -38,15 +38,15 @@ begin_frame (Frames *self, TlFrameKind kind, TlTime time, TlUtraceThread *thread
 
   tl_track_close (series->open, time, FALSE);
   series->open = tl_track_open (series->track, time, trace->frames[kind].len);
-  *tl_column_add (&trace->frames[kind], TlFrame) =
+  *tl_vector_add (&trace->frames[kind], TlFrame) =
       (TlFrame){ time, TL_TIME_OPEN, tl_utrace_session_show_thread (self->session, thread) };
 }
 
 static void
 end_frame (Frames *self, TlFrameKind kind, TlTime time)
 {
-  TlColumn *frames = &self->session->trace->frames[kind];
-  TlFrame *frame = frames->len > 0 ? tl_column_at (frames, frames->len - 1) : NULL;
+  TlVector *frames = &self->session->trace->frames[kind];
+  TlFrame *frame = frames->len > 0 ? tl_vector_at (frames, frames->len - 1) : NULL;
 
   if (frame == NULL || frame->end != TL_TIME_OPEN)
     {

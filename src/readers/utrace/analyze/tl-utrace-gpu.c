@@ -1,6 +1,6 @@
 /* GpuProfiler: whole frames of nested events up to UE 5.5, and from 5.6 the events of each queue.
  *
- * What nests goes on a track like a thread's. Work and waits go in the queue's band. */
+ * What nests goes on a track like a thread's. Work and waits go in the queue's custom track. */
 
 #include "base/text/tl-scan.h"
 #include "base/text/tl-text.h"
@@ -176,14 +176,16 @@ on_end_breadcrumb (gpointer state, const TlUtraceEvent *event)
 }
 
 static TlStage
-get_band (Gpu *self, const Queue *queue)
+get_custom_track (Gpu *self, const Queue *queue)
 {
   g_autofree char *name = dup_name (queue, "-", "");
-  TlStage band = tl_intervals_get_queue (self->intervals, TL_UNKNOWN_ID, get_device (queue), queue->id);
+  TlStage custom_track =
+      tl_intervals_get_queue (self->intervals, TL_UNKNOWN_ID, get_device (queue), queue->id);
 
-  tl_intervals_name_band (self->intervals, band,
-                          tl_trace_take_text (self->session->trace, g_strconcat (name, " Work", NULL)));
-  return band;
+  tl_intervals_name_custom_track (
+      self->intervals, custom_track,
+      tl_trace_take_text (self->session->trace, g_strconcat (name, " Work", NULL)));
+  return custom_track;
 }
 
 static TlInterval
@@ -206,8 +208,8 @@ on_begin_work (gpointer state, const TlUtraceEvent *event)
   if (queue->work.queue != 0)
     tl_intervals_add_gpu_op (self->intervals, &queue->work);
   queue->work = (TlStagedOp){
-    begin_work (self, queue, "GpuWork", get_time (self, event, KEY_GPUTimestampTOP)), get_band (self, queue),
-    .bytes = TL_UNKNOWN_ID,
+    begin_work (self, queue, "GpuWork", get_time (self, event, KEY_GPUTimestampTOP)),
+    get_custom_track (self, queue), .bytes = TL_UNKNOWN_ID,
     .submitted = tl_utrace_uint (event, KEY_CPUTimestamp) != 0 ? get_time (self, event, KEY_CPUTimestamp) : 0
   };
 }
@@ -234,7 +236,7 @@ on_wait (gpointer state, const TlUtraceEvent *event)
   TlTime end = get_time (self, event, KEY_EndTime);
 
   wait.end = queue->work_time = MAX (end, queue->work_time);
-  tl_intervals_add (self->intervals, get_band (self, queue), wait);
+  tl_intervals_add (self->intervals, get_custom_track (self, queue), wait);
 }
 
 static void

@@ -22,8 +22,8 @@ typedef struct
 {
   TlUtraceSession *session;
   const char *trackers[G_MAXUINT8 + 1];
-  TlColumn tags;
-  TlColumn graphs;
+  TlVector tags;
+  TlVector graphs;
   TlIdMap tags_by_id;                    /* these lead to a row plus one */
   TlIdMap graphs_by_tag[G_MAXUINT8 + 1]; /* for each tracker */
   gboolean needs_names;
@@ -44,7 +44,7 @@ on_tag_spec (gpointer state, const TlUtraceEvent *event)
 {
   Tracker *self = state;
 
-  *tl_column_add (&self->tags, Tag) = (Tag){ tl_utrace_session_get_text (self->session, event, KEY_Name, 2),
+  *tl_vector_add (&self->tags, Tag) = (Tag){ tl_utrace_session_get_text (self->session, event, KEY_Name, 2),
                                              tl_utrace_uint (event, KEY_ParentId) };
   tl_id_map_insert (&self->tags_by_id, tl_utrace_uint (event, KEY_TagId), self->tags.len);
   self->needs_names = TRUE;
@@ -58,13 +58,13 @@ get_counter (Tracker *self, guint8 tracker, guint64 tag)
 
   if (number == 0)
     {
-      *tl_column_add (&self->graphs, Graph) =
+      *tl_vector_add (&self->graphs, Graph) =
           (Graph){ tl_trace_add_memory_graph (trace, tl_trace_add_name (trace, NULL), TL_COUNTER_TAG), tag,
                    tracker };
       tl_id_map_insert (&self->graphs_by_tag[tracker], tag, number = self->graphs.len);
       self->needs_names = TRUE;
     }
-  return tl_column_row (&self->graphs, Graph, number - 1)->counter;
+  return tl_vector_row (&self->graphs, Graph, number - 1)->counter;
 }
 
 static void
@@ -87,7 +87,7 @@ find_tag (Tracker *self, guint64 id)
 {
   guint32 number = tl_id_map_lookup (&self->tags_by_id, id);
 
-  return number != 0 ? tl_column_at (&self->tags, number - 1) : NULL;
+  return number != 0 ? tl_vector_at (&self->tags, number - 1) : NULL;
 }
 
 /* "Textures/Streaming (Default)". A name with a slash is a whole path already. */
@@ -116,7 +116,7 @@ tracker_flush (gpointer state, gboolean is_final)
 
   for (guint32 i = 0; self->needs_names && i < self->graphs.len; i++)
     {
-      const Graph *graph = tl_column_at (&self->graphs, i);
+      const Graph *graph = tl_vector_at (&self->graphs, i);
 
       tl_trace_set_name (trace, graph->counter->name, tl_trace_take_text (trace, dup_name (self, graph)));
     }
@@ -128,8 +128,8 @@ tracker_init (gpointer state)
 {
   Tracker *self = state;
 
-  self->tags = TL_COLUMN_INIT (Tag);
-  self->graphs = TL_COLUMN_INIT (Graph);
+  self->tags = TL_VECTOR_INIT (Tag);
+  self->graphs = TL_VECTOR_INIT (Graph);
 }
 
 static void
@@ -137,8 +137,8 @@ tracker_clear (gpointer state)
 {
   Tracker *self = state;
 
-  tl_column_clear (&self->tags);
-  tl_column_clear (&self->graphs);
+  tl_vector_clear (&self->tags);
+  tl_vector_clear (&self->graphs);
   tl_id_map_clear (&self->tags_by_id);
   for (gsize i = 0; i < G_N_ELEMENTS (self->graphs_by_tag); i++)
     tl_id_map_clear (&self->graphs_by_tag[i]);

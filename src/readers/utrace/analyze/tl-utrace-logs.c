@@ -63,10 +63,10 @@ write_message (Logs *self, const Message *message, const Spec *spec)
   const char *text = tl_trace_take_text (trace, tl_utrace_format (spec->format, message->args));
 
   if (message->kind == KIND_LOG)
-    *tl_column_add (&trace->logs, TlLog) =
+    *tl_vector_add (&trace->logs, TlLog) =
         (TlLog){ message->time, text, spec->source, spec->level, spec->category, message->thread };
   else
-    *tl_column_add (&trace->marks, TlMark) =
+    *tl_vector_add (&trace->marks, TlMark) =
         (TlMark){ message->time, text, message->thread, message->callstack };
 }
 

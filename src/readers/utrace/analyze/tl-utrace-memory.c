@@ -172,7 +172,7 @@ on_marker (gpointer state, const TlUtraceEvent *event)
   if (time <= tl_trace_get_memory_time (trace))
     return;
   tl_utrace_blocks_end_tick (self->blocks, FALSE);
-  *tl_column_add (&trace->memory_clock, TlMemoryTick) = (TlMemoryTick){ time, trace->n_memory_events };
+  *tl_vector_add (&trace->memory_clock, TlMemoryTick) = (TlMemoryTick){ time, trace->n_memory_events };
 }
 
 static void

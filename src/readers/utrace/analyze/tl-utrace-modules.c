@@ -51,7 +51,7 @@ typedef struct
 static TlModule *
 get_module (Modules *self, const Mapping *mapping)
 {
-  return tl_column_at (&self->session->trace->modules, mapping->module);
+  return tl_vector_at (&self->session->trace->modules, mapping->module);
 }
 
 static Mapping *
@@ -246,7 +246,7 @@ settle (Modules *self, gboolean all)
             trace, node,
             intern_address (self, g_array_index (oldest->frames, guint64, i), oldest->n_changes));
 
-      tl_column_row (&trace->callstacks, TlCallstack, oldest->callstack)->innermost = node;
+      tl_vector_row (&trace->callstacks, TlCallstack, oldest->callstack)->innermost = node;
       unsettled_free (g_queue_pop_head (&self->unsettled));
     }
 }

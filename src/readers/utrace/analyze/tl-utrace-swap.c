@@ -44,7 +44,7 @@ tl_utrace_swap_apply (TlUtraceSwap *self, const TlUtraceEvent *event)
 
   if (number != 0)
     {
-      swap = tl_column_at (&self->trace->swaps, number - 1);
+      swap = tl_vector_at (&self->trace->swaps, number - 1);
       swap->in = tl_trace_get_memory_time (self->trace);
       tl_utrace_gauge_release (&self->compressed, self->changed, swap->compressed_size);
     }
@@ -55,7 +55,7 @@ tl_utrace_swap_apply (TlUtraceSwap *self, const TlUtraceEvent *event)
   if (!goes_out)
     return;
 
-  swap = tl_column_append (&self->trace->swaps);
+  swap = tl_vector_append (&self->trace->swaps);
   *swap = (TlSwap){ address,      self->page_size, tl_trace_get_memory_time (self->trace),
                     TL_TIME_OPEN, self->heap,      tl_utrace_uint (event, KEY_CompressedSize) };
   tl_id_map_insert (&self->pages, address, self->trace->swaps.len);

@@ -46,7 +46,7 @@ tl_utrace_timers_init (TlUtraceTimers *self, TlUtraceSession *session, const cha
   self->labels_by_name = g_hash_table_new (NULL, NULL);
   self->specs = g_array_new (FALSE, TRUE, sizeof (Spec));
   g_array_set_clear_func (self->specs, spec_clear);
-  self->instances = TL_COLUMN_INIT (Instance);
+  self->instances = TL_VECTOR_INIT (Instance);
 }
 
 void
@@ -55,7 +55,7 @@ tl_utrace_timers_clear (TlUtraceTimers *self)
   g_hash_table_unref (self->labels_by_name);
   g_array_unref (self->specs);
   tl_id_map_clear (&self->specs_by_id);
-  tl_column_clear (&self->instances);
+  tl_vector_clear (&self->instances);
   tl_id_map_clear (&self->instances_by_id);
   g_queue_clear_full (&self->unfinished, unfinished_free);
 }
@@ -203,13 +203,13 @@ get_instance (TlUtraceTimers *self, guint32 id)
 
   if (number == 0)
     {
-      tl_column_add (&self->instances, Instance)->timer =
+      tl_vector_add (&self->instances, Instance)->timer =
           (TlUtraceTimer){ NO_LABEL, tl_trace_add_record (self->session->trace) };
       number = self->instances.len;
       tl_id_map_insert (&self->instances_by_id, id, number);
     }
 
-  return tl_column_at (&self->instances, number - 1);
+  return tl_vector_at (&self->instances, number - 1);
 }
 
 TlUtraceTimer
@@ -295,7 +295,7 @@ tl_utrace_timers_get_by_values (TlUtraceTimers *self, const TlUtraceEvent *event
 
   if (!tl_cursor_more (&values))
     return (TlUtraceTimer){ tl_utrace_timers_get_by_spec (self, tl_utrace_uint (event, KEY_SpecId)) };
-  instance = tl_column_append (&self->instances);
+  instance = tl_vector_append (&self->instances);
   instance->timer.arguments = tl_trace_add_record (self->session->trace);
   add_values (self, instance, event);
   return instance->timer;

@@ -20,7 +20,7 @@ typedef struct
   GHashTable *labels_by_name;
   GArray *specs;
   TlIdMap specs_by_id;
-  TlColumn instances; /* what a metadata id stands for */
+  TlVector instances; /* what a metadata id stands for */
   TlIdMap instances_by_id;
   GQueue unfinished; /* instances whose specs were not known yet */
   struct

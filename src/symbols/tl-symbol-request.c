@@ -48,22 +48,22 @@ list_places (const TlTraits *traits, const TlModule *module, const TlSearchPaths
   return all;
 }
 
-TlSymbolQuery *
-tl_symbol_query_new (const TlTraits *traits, const TlModule *module, const TlSearchPaths *paths,
-                     gboolean for_servers)
+TlSymbolRequest *
+tl_symbol_request_new (const TlTraits *traits, const TlModule *module, const TlSearchPaths *paths,
+                       gboolean for_servers)
 {
   static const TlQueryFlags flags[] = {
     [TL_OFFSETS_IN_FILE] = TL_QUERY_FILE_OFFSETS, [TL_OFFSETS_ABSOLUTE] = TL_QUERY_ABSOLUTE
   };
-  TlSymbolQuery query = { g_strdup (module->name),
-                          g_strdup (module->identity),
-                          g_strdup (traits->platform),
-                          g_strdup (traits->application),
-                          module->kind,
-                          flags[module->offsets],
-                          tl_search_paths_new (),
-                          g_strdup (module->anchor),
-                          g_strdup (module->symbols) };
+  TlSymbolRequest query = { g_strdup (module->name),
+                            g_strdup (module->identity),
+                            g_strdup (traits->platform),
+                            g_strdup (traits->application),
+                            module->kind,
+                            flags[module->offsets],
+                            tl_search_paths_new (),
+                            g_strdup (module->anchor),
+                            g_strdup (module->symbols) };
   g_autoptr (TlSearchPaths) all = list_places (traits, module, paths);
   g_autofree char *downloads = tl_dup_downloads_folder ();
   gboolean has_servers = FALSE;

@@ -10,7 +10,7 @@ typedef struct
   const TlModuleState *state;
   guint32 resolved;
   guint32 unresolved;
-} TlModuleTally;
+} TlModuleCount;
 
-/* Returns TlModuleTallies, with the module that lacks the most names first. */
-GArray *tl_tally_modules (const TlSnapshot *snapshot);
+/* Returns TlModuleCounts, with the module that lacks the most names first. */
+GArray *tl_count_modules (const TlSnapshot *snapshot);

@@ -1,4 +1,4 @@
-#include "base/containers/tl-column.h"
+#include "base/containers/tl-vector.h"
 
 #include <glib/gi18n.h>
 
@@ -6,7 +6,7 @@
 #include "base/text/tl-error.h"
 
 void
-tl_column_clear (TlColumn *self)
+tl_vector_clear (TlVector *self)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (self->segments); i++)
     g_clear_pointer (&self->segments[i], tl_pages_free);
@@ -14,16 +14,16 @@ tl_column_clear (TlColumn *self)
 }
 
 void
-tl_column_grow (TlColumn *self)
+tl_vector_grow (TlVector *self)
 {
-  guint32 n_rows = self->len + (1 << TL_COLUMN_FIRST_BITS);
+  guint32 n_rows = self->len + (1 << TL_VECTOR_FIRST_BITS);
 
   /* Raised a whole segment early, so that the job stops long before row numbers wrap. */
   if (n_rows > G_MAXINT32)
     tl_pages_take_failure (
         g_error_new (TL_ERROR, TL_ERROR_UNREADABLE, _ ("There are over 2 billion records of one kind")));
 
-  self->segments[__builtin_ctz (n_rows) - TL_COLUMN_FIRST_BITS] =
+  self->segments[__builtin_ctz (n_rows) - TL_VECTOR_FIRST_BITS] =
       tl_pages_alloc ((gsize) n_rows * self->row_size);
 }
 
@@ -37,7 +37,7 @@ tl_rows_count_below (TlRows rows, gsize offset, gint64 value)
     {
       guint32 middle = low + (high - low) / 2;
 
-      if (G_STRUCT_MEMBER (gint64, tl_column_at (rows.column, middle), offset) < value)
+      if (G_STRUCT_MEMBER (gint64, tl_vector_at (rows.column, middle), offset) < value)
         low = middle + 1;
       else
         high = middle;

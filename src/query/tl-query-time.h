@@ -9,8 +9,8 @@
 extern const char *const tl_per_choices[];
 
 /* Reads "1.5s" or "mark:PATTERN[#N]". A mark must be later than @after. */
-gboolean tl_moment_resolve (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *time,
-                            GError **error);
+gboolean tl_resolve_time (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *time,
+                          GError **error);
 
 gboolean tl_query_resolve_range (const TlQuery *query, const TlSnapshot *snapshot, TlRange *range,
                                  GError **error);

@@ -1,4 +1,4 @@
-#include "model/tl-space.h"
+#include "model/tl-address-space.h"
 
 #include "base/system/tl-pages.h"
 
@@ -14,28 +14,28 @@ typedef struct
   guint32 mapping;
 } Answer;
 
-struct _TlSpaceIndex
+struct _TlAddressSpaceIndex
 {
   Answer *cache;
   GArray *
       addresses; /* two TlIdMaps for each module, after two for none, from an offset to an address plus one */
 };
 
-static TlSpaceIndex *
+static TlAddressSpaceIndex *
 get_index (TlTrace *trace)
 {
   if (G_UNLIKELY (trace->space_index == NULL))
     {
-      trace->space_index = g_new (TlSpaceIndex, 1);
-      *trace->space_index = (TlSpaceIndex){ tl_pages_new (Answer, 1 << CACHE_BITS),
-                                            g_array_new (FALSE, TRUE, sizeof (TlIdMap)) };
+      trace->space_index = g_new (TlAddressSpaceIndex, 1);
+      *trace->space_index = (TlAddressSpaceIndex){ tl_pages_new (Answer, 1 << CACHE_BITS),
+                                                   g_array_new (FALSE, TRUE, sizeof (TlIdMap)) };
       g_array_set_clear_func (trace->space_index->addresses, (GDestroyNotify) tl_id_map_clear);
     }
   return trace->space_index;
 }
 
 void
-tl_space_index_free (TlSpaceIndex *self)
+tl_address_space_index_free (TlAddressSpaceIndex *self)
 {
   tl_pages_free (self->cache);
   g_array_unref (self->addresses);
@@ -49,7 +49,7 @@ tl_trace_map (TlTrace *trace, const TlMapping *mapping)
 
   if (mapping->size == 0)
     return mapping->previous;
-  added = memcpy (tl_column_append (&trace->mappings), mapping, sizeof *mapping);
+  added = memcpy (tl_vector_append (&trace->mappings), mapping, sizeof *mapping);
   added->size = MIN (added->size - 1, G_MAXUINT64 - added->start) + 1;
   return trace->mappings.len - 1;
 }
@@ -63,7 +63,7 @@ search (const TlTrace *trace, guint32 space, guint64 address, const Answer *know
 
   for (guint32 id = space; id != 0;)
     {
-      const TlMapping *mapping = tl_column_at (&trace->mappings, id);
+      const TlMapping *mapping = tl_vector_at (&trace->mappings, id);
       guint64 last = mapping->start + (mapping->size - 1);
 
       if (known != NULL && id == known->space)
@@ -91,7 +91,7 @@ tl_trace_find_mapping (TlTrace *trace, guint32 space, guint32 process, guint64 a
 
   if (G_UNLIKELY (!covers || answer->space != space))
     *answer = search (trace, space, address, covers ? answer : NULL);
-  mapping = tl_column_at (&trace->mappings, answer->mapping);
+  mapping = tl_vector_at (&trace->mappings, answer->mapping);
   return answer->mapping != 0 && mapping->module != TL_NO_MODULE ? mapping : NULL;
 }
 

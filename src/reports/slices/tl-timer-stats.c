@@ -1,4 +1,4 @@
-#include "reports/slices/tl-tallies.h"
+#include "reports/slices/tl-timer-stats.h"
 
 #include "base/system/tl-pages.h"
 #include "base/text/tl-output.h"
@@ -10,7 +10,7 @@ typedef struct
 {
   TlSlice slice;
   guint track;
-} Crosser;
+} BoundarySlice;
 
 /* A bucket is nearly always a cache miss, so it is fetched first and incremented a few slices later. */
 #define BACKLOG 16
@@ -41,14 +41,14 @@ backlog_clear (Backlog *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Backlog, backlog_clear)
 
-TlTallies
-tl_tallies_make (const TlTimerSet *timers, gboolean is_exact)
+TlTimerStats
+tl_timer_stats_make (const TlTimerSet *timers, gboolean is_exact)
 {
-  return (TlTallies){ timers, is_exact, tl_pages_new (TlTally, timers->n_timers) };
+  return (TlTimerStats){ timers, is_exact, tl_pages_new (TlTimerStat, timers->n_timers) };
 }
 
 void
-tl_tallies_clear (TlTallies *self)
+tl_timer_stats_clear (TlTimerStats *self)
 {
   for (guint32 i = 0; i < self->timers->n_timers; i++)
     tl_distribution_clear (&self->by_timer[i].durations);
@@ -57,29 +57,29 @@ tl_tallies_clear (TlTallies *self)
 }
 
 static inline TlArena *
-get_buckets (TlTallies *self)
+get_buckets (TlTimerStats *self)
 {
   return self->is_exact ? NULL : &self->buckets;
 }
 
 static inline void
-count_instance (TlTally *tally, const TlSlice *slice, guint track, gint64 duration, TlArena *buckets,
+count_instance (TlTimerStat *stat, const TlSlice *slice, guint track, gint64 duration, TlArena *buckets,
                 Backlog *backlog)
 {
   gboolean is_finished = tl_slice_is_finished (slice);
 
-  if (G_UNLIKELY (tally->durations.count == 0 || (duration > tally->durations.max && is_finished)))
-    tally->longest = tl_instance_of (slice, track);
+  if (G_UNLIKELY (stat->durations.count == 0 || (duration > stat->durations.max && is_finished)))
+    stat->longest = tl_instance_of (slice, track);
 
   if (G_LIKELY (is_finished))
-    increment_later (backlog, tl_distribution_begin_add (&tally->durations, duration, buckets));
+    increment_later (backlog, tl_distribution_begin_add (&stat->durations, duration, buckets));
   else
-    tally->n_unfinished++;
+    stat->n_unfinished++;
 }
 
 static void
-scan_track (TlTallies *self, const TlTallyPart *part, const TlSnapshot *snapshot, guint track,
-            GArray *crossers, GCancellable *cancellable)
+scan_track (TlTimerStats *self, const TlTimerStatsPart *part, const TlSnapshot *snapshot, guint track,
+            GArray *boundary_slices, GCancellable *cancellable)
 {
   const TlTrackView *view = tl_snapshot_get_track (snapshot, track);
   gboolean has_self_time = tl_track_view_is_work (view);
@@ -87,13 +87,13 @@ scan_track (TlTallies *self, const TlTallyPart *part, const TlSnapshot *snapshot
   const TlRange range = when->range;
   const gboolean has_gaps = when->spans != NULL;
   const guint32 *by_label = self->timers->by_label;
-  TlTally *by_timer = self->by_timer;
+  TlTimerStat *by_timer = self->by_timer;
   TlArena *buckets = get_buckets (self);
   g_auto (TlEnclosed) enclosed = tl_enclosed_make (snapshot, view, when);
   g_auto (TlWalk) walk = tl_walk_begin (view, range);
-  g_autofree TlTally **stack = g_new (TlTally *, view->n_lanes + 1);
+  g_autofree TlTimerStat **stack = g_new (TlTimerStat *, view->n_lanes + 1);
   g_auto (Backlog) backlog = { 0 };
-  TlTally ignored = { 0 };
+  TlTimerStat ignored = { 0 };
   guint height = 0, depth, step = 0;
   TlSlice slice;
 
@@ -101,7 +101,7 @@ scan_track (TlTallies *self, const TlTallyPart *part, const TlSnapshot *snapshot
   while (tl_walk_next (&walk, &slice, &depth)
          && (++step % 65536 != 0 || !g_cancellable_is_cancelled (cancellable)))
     {
-      TlTally *tally = &by_timer[by_label[tl_slice_get_item (&slice)]];
+      TlTimerStat *stat = &by_timer[by_label[tl_slice_get_item (&slice)]];
       gint64 duration = slice.end - slice.start;
 
       while (height > depth)
@@ -111,24 +111,24 @@ scan_track (TlTallies *self, const TlTallyPart *part, const TlSnapshot *snapshot
         {
           if (tl_range_clip (range, slice.start, slice.end) > 0
               && (slice.start >= range.from || part->is_first))
-            g_array_append_vals (crossers, &(Crosser){ slice, track }, 1);
+            g_array_append_vals (boundary_slices, &(BoundarySlice){ slice, track }, 1);
           duration = tl_when_clip (when, MAX (slice.start, range.from), MIN (slice.end, range.to));
         }
       else if (G_LIKELY (!has_gaps))
-        count_instance (tally, &slice, track, duration, buckets, &backlog);
+        count_instance (stat, &slice, track, duration, buckets, &backlog);
       else if ((duration = tl_when_clip (when, slice.start, slice.end)) > 0
                || tl_when_contains (when, slice.start))
-        count_instance (tally, &slice, track, duration, buckets, &backlog);
+        count_instance (stat, &slice, track, duration, buckets, &backlog);
 
       if (G_UNLIKELY (!tl_slice_is_finished (&slice)))
-        tally = &ignored;
+        stat = &ignored;
       stack[height]->in_children += duration;
       if (G_UNLIKELY (!has_self_time))
-        tally->in_children += duration;
+        stat->in_children += duration;
       else if (G_UNLIKELY (enclosed.own != NULL))
-        tally->in_children += tl_enclosed_get_time (&enclosed, &slice);
-      tally->recursive += tally->n_running++ > 0 ? duration : 0;
-      stack[++height] = tally;
+        stat->in_children += tl_enclosed_get_time (&enclosed, &slice);
+      stat->recursive += stat->n_running++ > 0 ? duration : 0;
+      stack[++height] = stat;
     }
 
   while (height > 0)
@@ -153,45 +153,47 @@ unpack_instance (TlCursor *packed)
   return instance;
 }
 
-/* The crossers come first, then each timer that has anything to add. */
+/* The boundary slices come first, then each timer that has anything to add. */
 static void
-pack (const TlTallies *self, const GArray *crossers, GString *out)
+pack (const TlTimerStats *self, const GArray *boundary_slices, GString *out)
 {
-  tl_output_append_leb (out, crossers->len);
-  for (guint i = 0; i < crossers->len; i++)
+  tl_output_append_leb (out, boundary_slices->len);
+  for (guint i = 0; i < boundary_slices->len; i++)
     {
-      const Crosser *crosser = &g_array_index (crossers, Crosser, i);
+      const BoundarySlice *boundary_slice = &g_array_index (boundary_slices, BoundarySlice, i);
 
-      pack_instance ((TlInstance){ crosser->slice.start, crosser->slice.item, crosser->track }, out);
-      tl_output_append_leb (out, crosser->slice.end - crosser->slice.start);
+      pack_instance (
+          (TlInstance){ boundary_slice->slice.start, boundary_slice->slice.item, boundary_slice->track },
+          out);
+      tl_output_append_leb (out, boundary_slice->slice.end - boundary_slice->slice.start);
     }
 
   for (guint32 i = 0; i < self->timers->n_timers; i++)
     {
-      const TlTally *tally = &self->by_timer[i];
+      const TlTimerStat *stat = &self->by_timer[i];
 
-      if ((tally->durations.count | tally->n_unfinished | tally->in_children | tally->recursive) == 0)
+      if ((stat->durations.count | stat->n_unfinished | stat->in_children | stat->recursive) == 0)
         continue;
       tl_output_append_leb (out, i);
-      tl_output_append_leb (out, tally->in_children);
-      tl_output_append_leb (out, tally->recursive);
-      tl_output_append_leb (out, tally->n_unfinished);
-      pack_instance (tally->longest, out);
-      tl_distribution_pack (&tally->durations, out);
+      tl_output_append_leb (out, stat->in_children);
+      tl_output_append_leb (out, stat->recursive);
+      tl_output_append_leb (out, stat->n_unfinished);
+      pack_instance (stat->longest, out);
+      tl_distribution_pack (&stat->durations, out);
     }
 }
 
-TlTallyPart *
-tl_tally_part_new (TlWhen when, gboolean is_first)
+TlTimerStatsPart *
+tl_timer_stats_part_new (TlWhen when, gboolean is_first)
 {
-  TlTallyPart *self = g_new (TlTallyPart, 1);
+  TlTimerStatsPart *self = g_new (TlTimerStatsPart, 1);
 
-  *self = (TlTallyPart){ when, is_first, g_array_new (FALSE, FALSE, sizeof (guint)) };
+  *self = (TlTimerStatsPart){ when, is_first, g_array_new (FALSE, FALSE, sizeof (guint)) };
   return self;
 }
 
 void
-tl_tally_part_free (TlTallyPart *self)
+tl_timer_stats_part_free (TlTimerStatsPart *self)
 {
   g_array_unref (self->tracks);
   tl_pages_free (self->packed);
@@ -199,32 +201,32 @@ tl_tally_part_free (TlTallyPart *self)
 }
 
 void
-tl_tally_part_scan (TlTallyPart *self, const TlSnapshot *snapshot, const TlTimerSet *timers,
-                    gboolean is_exact, GCancellable *cancellable)
+tl_timer_stats_part_scan (TlTimerStatsPart *self, const TlSnapshot *snapshot, const TlTimerSet *timers,
+                          gboolean is_exact, GCancellable *cancellable)
 {
-  g_auto (TlTallies) tallies = tl_tallies_make (timers, is_exact);
-  g_autoptr (GArray) crossers = g_array_new (FALSE, FALSE, sizeof (Crosser));
+  g_auto (TlTimerStats) stats = tl_timer_stats_make (timers, is_exact);
+  g_autoptr (GArray) boundary_slices = g_array_new (FALSE, FALSE, sizeof (BoundarySlice));
   g_autoptr (GString) packed = g_string_new (NULL);
 
   for (guint i = 0; i < self->tracks->len && !g_cancellable_is_cancelled (cancellable); i++)
     {
       guint track = g_array_index (self->tracks, guint, i);
 
-      scan_track (&tallies, self, snapshot, track, crossers, cancellable);
+      scan_track (&stats, self, snapshot, track, boundary_slices, cancellable);
     }
 
-  pack (&tallies, crossers, packed);
+  pack (&stats, boundary_slices, packed);
   self->size = packed->len;
   self->packed = memcpy (tl_pages_alloc (packed->len), packed->str, packed->len);
 }
 
 void
-tl_tallies_add_part (TlTallies *self, const TlTallyPart *part, const TlWhen *when)
+tl_timer_stats_add_part (TlTimerStats *self, const TlTimerStatsPart *part, const TlWhen *when)
 {
   TlCursor packed = tl_cursor (part->packed, part->size);
   g_auto (Backlog) backlog = { 0 };
 
-  for (guint64 n_crossers = tl_cursor_leb (&packed); n_crossers > 0; n_crossers--)
+  for (guint64 n_boundary_slices = tl_cursor_leb (&packed); n_boundary_slices > 0; n_boundary_slices--)
     {
       TlInstance place = unpack_instance (&packed);
       TlSlice slice = { place.start, place.start + (gint64) tl_cursor_leb (&packed), place.item };
@@ -236,19 +238,18 @@ tl_tallies_add_part (TlTallies *self, const TlTallyPart *part, const TlWhen *whe
 
   while (tl_cursor_more (&packed))
     {
-      TlTally *tally = &self->by_timer[tl_cursor_leb (&packed)];
-      TlTally before = *tally;
+      TlTimerStat *stat = &self->by_timer[tl_cursor_leb (&packed)];
+      TlTimerStat before = *stat;
       TlInstance longest;
 
-      tally->in_children += tl_cursor_leb (&packed);
-      tally->recursive += tl_cursor_leb (&packed);
-      tally->n_unfinished += tl_cursor_leb (&packed);
+      stat->in_children += tl_cursor_leb (&packed);
+      stat->recursive += tl_cursor_leb (&packed);
+      stat->n_unfinished += tl_cursor_leb (&packed);
       longest = unpack_instance (&packed);
-      tl_distribution_add_packed (&tally->durations, &packed, get_buckets (self));
+      tl_distribution_add_packed (&stat->durations, &packed, get_buckets (self));
 
-      if (before.durations.count > 0
-              ? tally->durations.max > before.durations.max
-              : tally->durations.count > 0 || tally->n_unfinished > before.n_unfinished)
-        tally->longest = longest;
+      if (before.durations.count > 0 ? stat->durations.max > before.durations.max
+                                     : stat->durations.count > 0 || stat->n_unfinished > before.n_unfinished)
+        stat->longest = longest;
     }
 }

@@ -1,4 +1,4 @@
-#include "reports/samples/tl-code-space.h"
+#include "reports/samples/tl-buckets.h"
 
 #include <glib/gi18n.h>
 
@@ -22,7 +22,7 @@ scan_address (TlCursor *text, guint64 *address)
 }
 
 static gboolean
-read_addresses (TlSpaceOptions *self, const char *given, GError **error)
+read_addresses (TlBucketOptions *self, const char *given, GError **error)
 {
   TlCursor text = tl_cursor_for_text (given);
   gboolean has_start = scan_address (&text, &self->first_address), has_length = tl_cursor_skip (&text, "+");
@@ -42,33 +42,33 @@ read_addresses (TlSpaceOptions *self, const char *given, GError **error)
 }
 
 gboolean
-tl_space_options_read (TlSpaceOptions *self, const TlQuery *query, GError **error)
+tl_bucket_options_read (TlBucketOptions *self, const TlQuery *query, GError **error)
 {
   const char *addresses = tl_query_get (query, TL_OPTION_ADDRESSES),
              *size = tl_query_get (query, TL_OPTION_BUCKET_SIZE);
 
-  *self = (TlSpaceOptions){ .bucket_size = 1, .last_address = G_MAXUINT64 };
+  *self = (TlBucketOptions){ .bucket_size = 1, .last_address = G_MAXUINT64 };
   if (!tl_query_get_choice (query, TL_OPTION_BY, kinds, &self->kind, error)
       || (addresses != NULL && !read_addresses (self, addresses, error))
       || (size != NULL && !tl_parse_bytes (size, &self->bucket_size, error)))
     return FALSE;
   if (tl_query_get (query, TL_OPTION_BY) == NULL && (addresses != NULL || size != NULL))
-    self->kind = tl_query_get (query, TL_OPTION_FUNCTION) != NULL && addresses == NULL ? TL_SPACE_OFFSET
-                                                                                       : TL_SPACE_ADDRESS;
+    self->kind = tl_query_get (query, TL_OPTION_FUNCTION) != NULL && addresses == NULL ? TL_BUCKET_BY_OFFSET
+                                                                                       : TL_BUCKET_BY_ADDRESS;
 
-  if (self->bucket_size == 0 || (addresses != NULL && self->kind != TL_SPACE_ADDRESS)
-      || (size != NULL && self->kind != TL_SPACE_ADDRESS && self->kind != TL_SPACE_OFFSET))
+  if (self->bucket_size == 0 || (addresses != NULL && self->kind != TL_BUCKET_BY_ADDRESS)
+      || (size != NULL && self->kind != TL_BUCKET_BY_ADDRESS && self->kind != TL_BUCKET_BY_OFFSET))
     {
       g_set_error_literal (
           error, TL_ERROR, TL_ERROR_USAGE,
           _ ("--addresses goes with --by address, and a --bucket-size above 0 with --by address or offset."));
       return FALSE;
     }
-  return tl_query_get_function_flags (query, self->kind == TL_SPACE_LINE, &self->flags, error);
+  return tl_query_get_function_flags (query, self->kind == TL_BUCKET_BY_LINE, &self->flags, error);
 }
 
 static guint32
-intern (TlCodeSpace *self, TlBucket bucket)
+intern (TlBuckets *self, TlBucket bucket)
 {
   TlPool *strings = &self->functions.run->table->strings;
 
@@ -78,14 +78,14 @@ intern (TlCodeSpace *self, TlBucket bucket)
 }
 
 gboolean
-tl_code_space_init (TlCodeSpace *self, const TlRun *run, GError **error)
+tl_buckets_init (TlBuckets *self, const TlRun *run, GError **error)
 {
-  if (!tl_space_options_read (&self->options, run->query, error))
+  if (!tl_bucket_options_read (&self->options, run->query, error))
     return FALSE;
   tl_functions_init (&self->functions, run, self->options.flags);
   self->matcher = tl_function_matcher_make (&self->functions);
   tl_pool_init (&self->buckets);
-  self->by_frame = TL_COLUMN_INIT (guint32);
+  self->by_frame = TL_VECTOR_INIT (guint32);
   self->unknown = intern (self, (TlBucket){ TL_UNKNOWN_NAME });
   for (guint i = 0; i < run->snapshot->threads->len; i++)
     {
@@ -97,40 +97,40 @@ tl_code_space_init (TlCodeSpace *self, const TlRun *run, GError **error)
 }
 
 void
-tl_code_space_clear (TlCodeSpace *self)
+tl_buckets_clear (TlBuckets *self)
 {
   tl_function_matcher_clear (&self->matcher);
   tl_functions_clear (&self->functions);
   tl_pool_clear (&self->buckets);
-  tl_column_clear (&self->by_frame);
+  tl_vector_clear (&self->by_frame);
   tl_id_map_clear (&self->namesakes);
 }
 
 TlSampleKeys
-tl_code_space_get_keys (const TlCodeSpace *self)
+tl_buckets_get_keys (const TlBuckets *self)
 {
   gboolean has_patterns = self->matcher.function != NULL || self->matcher.module != NULL;
 
-  return self->options.kind <= TL_SPACE_OFFSET ? TL_SAMPLES_BY_STACK
-         : self->options.kind == TL_SPACE_ADDRESS
+  return self->options.kind <= TL_BUCKET_BY_OFFSET ? TL_SAMPLES_BY_STACK
+         : self->options.kind == TL_BUCKET_BY_ADDRESS
              ? TL_SAMPLES_BY_PC
              : TL_SAMPLES_BY_CONTEXT | (has_patterns ? TL_SAMPLES_BY_STACK : 0);
 }
 
 static guint32
-classify_frame (TlCodeSpace *self, const TlNumberedFrame *frame)
+classify_frame (TlBuckets *self, const TlNumberedFrame *frame)
 {
   const TlFunction *function = tl_functions_get (&self->functions, frame->function);
   g_autofree char *location = NULL;
 
   if (!tl_function_matcher_takes (&self->matcher, frame->function))
     return self->unknown;
-  if (self->options.kind == TL_SPACE_MODULE)
+  if (self->options.kind == TL_BUCKET_BY_MODULE)
     return function->module != NULL ? intern (self, (TlBucket){ function->module, function->module })
                                     : self->unknown;
   if (frame->source == NULL)
     return self->unknown;
-  if (self->options.kind == TL_SPACE_FUNCTION)
+  if (self->options.kind == TL_BUCKET_BY_FUNCTION)
     return intern (self, (TlBucket){ function->name, function->module, function->file, function->place });
   location = frame->source->line != 0 ? tl_dup_location (frame->source->file, frame->source->line) : NULL;
   return location != NULL ? intern (
@@ -139,20 +139,20 @@ classify_frame (TlCodeSpace *self, const TlNumberedFrame *frame)
 }
 
 guint32
-tl_code_space_find_frame (TlCodeSpace *self, const TlNumberedFrame *frame)
+tl_buckets_find_frame (TlBuckets *self, const TlNumberedFrame *frame)
 {
   guint32 *bucket;
 
   while (self->by_frame.len <= frame->index)
-    tl_column_append (&self->by_frame);
-  bucket = tl_column_at (&self->by_frame, frame->index);
+    tl_vector_append (&self->by_frame);
+  bucket = tl_vector_at (&self->by_frame, frame->index);
   if (*bucket == 0)
     *bucket = classify_frame (self, frame);
   return *bucket;
 }
 
 static guint32
-classify_offset (TlCodeSpace *self, const TlSymbol *symbol, const TlNumberedFrame *frame)
+classify_offset (TlBuckets *self, const TlSymbol *symbol, const TlNumberedFrame *frame)
 {
   const TlFunction *function;
   g_autofree char *name = NULL;
@@ -169,9 +169,9 @@ classify_offset (TlCodeSpace *self, const TlSymbol *symbol, const TlNumberedFram
 }
 
 static guint32
-classify_address (TlCodeSpace *self, guint64 address)
+classify_address (TlBuckets *self, guint64 address)
 {
-  const TlSpaceOptions *options = &self->options;
+  const TlBucketOptions *options = &self->options;
   g_autofree char *name = NULL;
 
   if (address < options->first_address || address > options->last_address)
@@ -182,7 +182,7 @@ classify_address (TlCodeSpace *self, guint64 address)
 }
 
 const char *
-tl_code_space_name_thread (TlCodeSpace *self, guint32 index)
+tl_buckets_name_thread (TlBuckets *self, guint32 index)
 {
   const TlThread *thread = tl_snapshot_get_thread (self->functions.run->snapshot, index);
   g_autofree char *name = NULL;
@@ -194,7 +194,7 @@ tl_code_space_name_thread (TlCodeSpace *self, guint32 index)
 }
 
 guint32
-tl_code_space_find_sample (TlCodeSpace *self, const TlSample *sample)
+tl_buckets_find_sample (TlBuckets *self, const TlSample *sample)
 {
   const TlSnapshot *snapshot = self->functions.run->snapshot;
   const TlSampleContext *context = tl_snapshot_get_sample_context (snapshot, sample->context);
@@ -205,17 +205,17 @@ tl_code_space_find_sample (TlCodeSpace *self, const TlSample *sample)
     return self->unknown;
   switch (self->options.kind)
     {
-    case TL_SPACE_OFFSET:
+    case TL_BUCKET_BY_OFFSET:
       return classify_offset (self, tl_snapshot_get_address (snapshot, address)->symbol, frame);
-    case TL_SPACE_ADDRESS:
+    case TL_BUCKET_BY_ADDRESS:
       return classify_address (self, sample->pc);
-    case TL_SPACE_THREAD:
-      return intern (self, (TlBucket){ tl_code_space_name_thread (self, context->thread) });
-    case TL_SPACE_COMMAND:
+    case TL_BUCKET_BY_THREAD:
+      return intern (self, (TlBucket){ tl_buckets_name_thread (self, context->thread) });
+    case TL_BUCKET_BY_COMMAND:
       return intern (self, (TlBucket){ context->command });
-    case TL_SPACE_PROCESS:
+    case TL_BUCKET_BY_PROCESS:
       return intern (self, (TlBucket){ tl_trace_get_name (snapshot->trace, context->process) });
     default:
-      return tl_code_space_find_frame (self, frame);
+      return tl_buckets_find_frame (self, frame);
     }
 }

@@ -7,8 +7,8 @@
 
 G_BEGIN_DECLS
 
-#define TL_ANSWERS_TYPE "(a(uuuu)a(uuuuuu)ay)"
-#define TL_ANSWERS_FORMAT "(@a(uuuu)@a(uuuuuu)@ay)"
+#define TL_LOOK_UPS_TYPE "(a(uuuu)a(uuuuuu)ay)"
+#define TL_LOOK_UPS_FORMAT "(@a(uuuu)@a(uuuuuu)@ay)"
 
 typedef struct
 {
@@ -16,7 +16,7 @@ typedef struct
   guint32 n_frames;
   guint32 function_offset; /* these two are as in TlSymbol */
   guint32 binary;
-} TlAnswer;
+} TlLookUp;
 
 /* Strings are numbered from 1, and 0 is unknown. */
 typedef struct
@@ -27,47 +27,47 @@ typedef struct
   guint32 declaration_line; /* these three are as in TlSourceFrame */
   guint32 declaration_file;
   guint32 checksum;
-} TlAnswerFrame;
+} TlLookUpFrame;
 
 typedef struct
 {
   const guint64 *addresses; /* ascending */
   guint n_addresses;
-  TlAnswer *answers;
+  TlLookUp *look_ups;
   GArray *frames;
   TlPool strings;
   gboolean keeps_linker_names; /* so names are neither demangled nor qualified */
-} TlAnswers;
+} TlLookUps;
 
-void tl_answers_init (TlAnswers *self, const guint64 *addresses, guint n_addresses);
-void tl_answers_clear (TlAnswers *self);
+void tl_look_ups_init (TlLookUps *self, const guint64 *addresses, guint n_addresses);
+void tl_look_ups_clear (TlLookUps *self);
 
 /* NULL and "" are 0. */
-guint32 tl_answers_intern (TlAnswers *self, const char *text);
-guint32 tl_answers_intern_span (TlAnswers *self, const guint8 *text, gsize length);
+guint32 tl_look_ups_intern (TlLookUps *self, const char *text);
+guint32 tl_look_ups_intern_span (TlLookUps *self, const guint8 *text, gsize length);
 
 /* The frames of one address are added together, innermost first. */
-void tl_answers_add (TlAnswers *self, guint index, TlAnswerFrame frame);
+void tl_look_ups_add (TlLookUps *self, guint index, TlLookUpFrame frame);
 
 /* Gives the outermost frame a linker symbol's name, if it has no better one. */
-void tl_answers_offer_symbol (TlAnswers *self, guint index, const char *symbol, guint64 start);
+void tl_look_ups_offer_symbol (TlLookUps *self, guint index, const char *symbol, guint64 start);
 
 static inline gboolean
-tl_answers_has (const TlAnswers *self, guint index)
+tl_look_ups_has (const TlLookUps *self, guint index)
 {
-  return self->answers[index].n_frames > 0;
+  return self->look_ups[index].n_frames > 0;
 }
 
 static inline gboolean
-tl_answers_has_name (const TlAnswers *self, guint index)
+tl_look_ups_has_name (const TlLookUps *self, guint index)
 {
-  const TlAnswer *answer = &self->answers[index];
+  const TlLookUp *answer = &self->look_ups[index];
 
   return answer->n_frames > 0
-         && g_array_index (self->frames, TlAnswerFrame, answer->first + answer->n_frames - 1).function != 0;
+         && g_array_index (self->frames, TlLookUpFrame, answer->first + answer->n_frames - 1).function != 0;
 }
 
-GVariant *tl_answers_serialize (const TlAnswers *self);
+GVariant *tl_look_ups_serialize (const TlLookUps *self);
 
 /* How many of the ascending @addresses are below @limit. */
 static inline guint
@@ -87,6 +87,6 @@ tl_count_addresses_below (const guint64 *addresses, guint n_addresses, guint64 l
   return low;
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlAnswers, tl_answers_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlLookUps, tl_look_ups_clear)
 
 G_END_DECLS

@@ -1,4 +1,4 @@
-#include "symbols/tl-verdict.h"
+#include "symbols/tl-module-state.h"
 
 #include <glib/gi18n.h>
 
@@ -20,76 +20,76 @@ append_sentence (GString *message, const char *sentence)
 }
 
 static const TlAttempt *
-find_attempt (const TlFinding *finding, const TlFinding *downloads, TlAttemptOutcome outcome)
+find_attempt (const TlSearchResult *searched, const TlSearchResult *downloads, TlAttemptOutcome outcome)
 {
-  const TlAttempt *attempt = tl_finding_get_attempt (finding, outcome);
+  const TlAttempt *attempt = tl_search_result_get_attempt (searched, outcome);
 
-  return attempt == NULL && downloads != NULL ? tl_finding_get_attempt (downloads, outcome) : attempt;
+  return attempt == NULL && downloads != NULL ? tl_search_result_get_attempt (downloads, outcome) : attempt;
 }
 
 /* The most telling attempt decides, not the last. */
 static TlModuleStatus
-explain (const TlFinding *finding, const TlFinding *downloads, GString *message)
+explain (const TlSearchResult *searched, const TlSearchResult *downloads, GString *message)
 {
   const TlAttempt *attempt;
 
-  if (finding->detail == TL_DETAIL_LINES)
+  if (searched->detail == TL_DETAIL_LINES)
     return TL_MODULE_LOADED;
 
-  if ((attempt = find_attempt (finding, downloads, TL_ATTEMPT_UNREADABLE)) != NULL)
+  if ((attempt = find_attempt (searched, downloads, TL_ATTEMPT_UNREADABLE)) != NULL)
     {
       g_string_printf (message, _ ("Cannot read “%s”: %s."), attempt->path, attempt->detail);
       append_sentence (message,
-                       finding->detail == TL_DETAIL_NAMES ? _ ("Only function names are known.") : NULL);
+                       searched->detail == TL_DETAIL_NAMES ? _ ("Only function names are known.") : NULL);
       append_sentence (message, _ ("Replace it with an intact copy."));
       return TL_MODULE_FAILED;
     }
-  if ((attempt = find_attempt (finding, downloads, TL_ATTEMPT_UNUSABLE)) != NULL)
+  if ((attempt = find_attempt (searched, downloads, TL_ATTEMPT_UNUSABLE)) != NULL)
     {
       g_string_printf (message, _ ("Cannot use “%s”: %s."), attempt->path, attempt->detail);
       return TL_MODULE_FAILED;
     }
-  if (finding->detail == TL_DETAIL_NAMES && finding->is_stripped)
+  if (searched->detail == TL_DETAIL_NAMES && searched->is_stripped)
     {
       g_string_printf (
           message,
           _ ("“%s” is stripped, so only the functions that it exports have names. Add the folder of "
              "its debug file, or of a copy that is not stripped."),
-          finding->symbol_file);
+          searched->symbol_file);
       return TL_MODULE_LOADED;
     }
-  if (finding->detail == TL_DETAIL_NAMES)
+  if (searched->detail == TL_DETAIL_NAMES)
     {
       g_string_assign (
           message,
           _ ("Only a symbol table was found. Add the folder of its debug file for lines and inlined calls."));
       return TL_MODULE_LOADED;
     }
-  if ((attempt = find_attempt (finding, downloads, TL_ATTEMPT_MISMATCH)) != NULL)
+  if ((attempt = find_attempt (searched, downloads, TL_ATTEMPT_MISMATCH)) != NULL)
     {
       g_string_printf (message, _ ("“%s” is another build: %s."), attempt->path, attempt->detail);
       append_sentence (message, _ ("Add the folder of the build that was traced."));
       return TL_MODULE_MISMATCH;
     }
 
-  if ((attempt = find_attempt (finding, downloads, TL_ATTEMPT_NO_DEBUG_INFO)) != NULL)
+  if ((attempt = find_attempt (searched, downloads, TL_ATTEMPT_NO_DEBUG_INFO)) != NULL)
     g_string_printf (message, _ ("“%s” has no symbols."), attempt->path);
-  else if ((attempt = find_attempt (finding, downloads, TL_ATTEMPT_TIMED_OUT)) != NULL)
+  else if ((attempt = find_attempt (searched, downloads, TL_ATTEMPT_TIMED_OUT)) != NULL)
     g_string_printf (message, _ ("“%s” does not answer."), attempt->root);
-  else if (find_attempt (finding, downloads, TL_ATTEMPT_SERVER_ERROR) != NULL)
+  else if (find_attempt (searched, downloads, TL_ATTEMPT_SERVER_ERROR) != NULL)
     return TL_MODULE_NOT_FOUND;
   else
     g_string_assign (message, _ ("No search path has its files."));
-  append_sentence (message, finding->remedy != NULL ? finding->remedy
-                                                    : _ ("Add the folder that holds its debug file."));
+  append_sentence (message, searched->remedy != NULL ? searched->remedy
+                                                     : _ ("Add the folder that holds its debug file."));
   return TL_MODULE_NOT_FOUND;
 }
 
 static void
-mention_server_error (const TlFinding *downloads, GString *message)
+mention_server_error (const TlSearchResult *downloads, GString *message)
 {
   const TlAttempt *attempt =
-      downloads != NULL ? tl_finding_get_attempt (downloads, TL_ATTEMPT_SERVER_ERROR) : NULL;
+      downloads != NULL ? tl_search_result_get_attempt (downloads, TL_ATTEMPT_SERVER_ERROR) : NULL;
   g_autofree char *sentence = NULL;
 
   if (attempt == NULL)
@@ -100,9 +100,9 @@ mention_server_error (const TlFinding *downloads, GString *message)
 }
 
 static void
-mention_hidden (const TlFinding *finding, GString *message)
+mention_hidden (const TlSearchResult *searched, GString *message)
 {
-  const TlAttempt *attempt = tl_finding_get_attempt (finding, TL_ATTEMPT_HIDDEN);
+  const TlAttempt *attempt = tl_search_result_get_attempt (searched, TL_ATTEMPT_HIDDEN);
   g_autofree char *sentence = NULL;
 
   if (attempt == NULL)
@@ -116,45 +116,46 @@ mention_hidden (const TlFinding *finding, GString *message)
 }
 
 const TlModuleState *
-tl_verdict_new (TlTrace *trace, const TlFinding *finding, const TlFinding *downloads, const char *gaps)
+tl_module_state_new (TlTrace *trace, const TlSearchResult *searched, const TlSearchResult *downloads,
+                     const char *gaps)
 {
-  guint n_local = finding->attempts->len,
+  guint n_local = searched->attempts->len,
         n_attempts = n_local + (downloads != NULL ? downloads->attempts->len : 0);
   TlAttempt *attempts = tl_trace_alloc_for_symbols (trace, n_attempts * sizeof *attempts);
   TlModuleState *state = tl_trace_alloc_for_symbols (trace, sizeof *state);
   g_autoptr (GString) message = g_string_new (NULL);
-  TlModuleStatus status = explain (finding, downloads, message);
+  TlModuleStatus status = explain (searched, downloads, message);
 
-  if (finding->detail != TL_DETAIL_LINES)
+  if (searched->detail != TL_DETAIL_LINES)
     {
       mention_server_error (downloads, message);
-      mention_hidden (finding, message);
+      mention_hidden (searched, message);
     }
-  if (finding->detail != TL_DETAIL_NONE)
+  if (searched->detail != TL_DETAIL_NONE)
     {
-      append_sentence (message, finding->caveat);
+      append_sentence (message, searched->caveat);
       append_sentence (message, gaps);
     }
 
   for (guint i = 0; i < n_attempts; i++)
     {
-      const TlAttempt *attempt = i < n_local ? &g_array_index (finding->attempts, TlAttempt, i)
+      const TlAttempt *attempt = i < n_local ? &g_array_index (searched->attempts, TlAttempt, i)
                                              : &g_array_index (downloads->attempts, TlAttempt, i - n_local);
 
       attempts[i] = (TlAttempt){ keep (trace, attempt->path), keep (trace, attempt->root),
                                  keep (trace, attempt->detail), attempt->outcome };
     }
   *state = (TlModuleState){ status,
-                            keep (trace, finding->symbol_file),
+                            keep (trace, searched->symbol_file),
                             keep (trace, message->str),
                             attempts,
                             n_attempts,
-                            finding->is_stripped && finding->detail == TL_DETAIL_NAMES };
+                            searched->is_stripped && searched->detail == TL_DETAIL_NAMES };
   return state;
 }
 
 const TlModuleState *
-tl_verdict_new_pending (TlTrace *trace, const TlModuleState *previous, const char *message)
+tl_module_state_new_pending (TlTrace *trace, const TlModuleState *previous, const char *message)
 {
   TlModuleState *state = tl_trace_alloc_for_symbols (trace, sizeof *state);
 

@@ -1,4 +1,4 @@
-#include "inspect/tl-landmarks.h"
+#include "inspect/tl-derived-tracks.h"
 
 #include "base/containers/tl-sort.h"
 #include "base/system/tl-pages.h"
@@ -19,7 +19,7 @@ typedef struct
 } File;
 
 static void
-append (TlLandmarks *self, TlLane **lane, TlTime start, TlTime end, guint32 item)
+append (TlDerivedTracks *self, TlLane **lane, TlTime start, TlTime end, guint32 item)
 {
   if (*lane == NULL)
     g_ptr_array_add (self->lanes, *lane = tl_lane_new (&self->arena));
@@ -27,7 +27,7 @@ append (TlLandmarks *self, TlLane **lane, TlTime start, TlTime end, guint32 item
 }
 
 static TlLaneView
-view_lane (TlLandmarks *self, const TlLane *lane)
+view_lane (TlDerivedTracks *self, const TlLane *lane)
 {
   return lane != NULL ? tl_lane_view (lane, 0, &self->arena) : (TlLaneView){ 0 };
 }
@@ -40,14 +40,14 @@ is_problem (gconstpointer log)
 
 /* Each of @rows starts with its time. @takes may be NULL. */
 static TlLaneView
-sort_into_lane (TlLandmarks *self, TlRows rows, gboolean (*takes) (gconstpointer row))
+sort_into_lane (TlDerivedTracks *self, TlRows rows, gboolean (*takes) (gconstpointer row))
 {
   tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, rows.len);
   TlLane *lane = NULL;
   guint32 count = 0;
 
   for (guint32 i = 0; i < rows.len; i++)
-    if (takes == NULL || takes (tl_column_at (rows.column, i)))
+    if (takes == NULL || takes (tl_vector_at (rows.column, i)))
       order[count++] = (TlSortItem){ tl_sort_key_from_int (*tl_rows_get (rows, TlTime, i)), i };
   tl_sort (order, count);
 
@@ -62,7 +62,7 @@ sort_into_lane (TlLandmarks *self, TlRows rows, gboolean (*takes) (gconstpointer
 }
 
 static File *
-find_file (TlColumn *files, TlIdMap *by_path, const char *path)
+find_file (TlVector *files, TlIdMap *by_path, const char *path)
 {
   guint32 number = tl_id_map_lookup (by_path, (guintptr) path);
 
@@ -70,15 +70,15 @@ find_file (TlColumn *files, TlIdMap *by_path, const char *path)
     number = tl_id_map_lookup (by_path, (guintptr) (path = NULL));
   if (number == 0)
     {
-      tl_column_add (files, File)->path = path;
+      tl_vector_add (files, File)->path = path;
       tl_id_map_insert (by_path, (guintptr) path, number = files->len);
     }
 
-  return tl_column_at (files, number - 1);
+  return tl_vector_at (files, number - 1);
 }
 
 static void
-view_file (TlLandmarks *self, const File *file)
+view_file (TlDerivedTracks *self, const File *file)
 {
   TlLaneView views[LANES_PER_FILE];
   TlFileLanes lanes = { file->path, { TL_TRACK_FILES }, view_lane (self, file->failures) };
@@ -90,12 +90,12 @@ view_file (TlLandmarks *self, const File *file)
 }
 
 static void
-sort_file_ops (TlLandmarks *self, GCancellable *cancellable)
+sort_file_ops (TlDerivedTracks *self, GCancellable *cancellable)
 {
   const TlSnapshot *snapshot = self->snapshot;
   tl_autopages TlLane **failures = tl_pages_new (TlLane *, snapshot->threads->len);
   tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, snapshot->file_ops.len);
-  g_auto (TlColumn) files = TL_COLUMN_INIT (File);
+  g_auto (TlVector) files = TL_VECTOR_INIT (File);
   g_auto (TlIdMap) by_path = { 0 };
 
   for (guint32 i = 0; i < snapshot->file_ops.len; i++)
@@ -124,7 +124,7 @@ sort_file_ops (TlLandmarks *self, GCancellable *cancellable)
     }
 
   for (guint32 i = 0; i < files.len; i++)
-    view_file (self, tl_column_at (&files, i));
+    view_file (self, tl_vector_at (&files, i));
   for (guint i = 0; i < snapshot->threads->len; i++)
     self->threads[i].failures = view_lane (self, failures[i]);
 }
@@ -150,7 +150,7 @@ is_idle (const TlSnapshot *snapshot, const TlTrackView *track)
 
 /* When no thread is busy, those that did anything are all there is to see. */
 static void
-find_idle_threads (TlLandmarks *self)
+find_idle_threads (TlDerivedTracks *self)
 {
   const TlSnapshot *snapshot = self->snapshot;
   gboolean any_is_busy = FALSE;
@@ -173,7 +173,7 @@ find_idle_threads (TlLandmarks *self)
 }
 
 static void
-count_activity (TlLandmarks *self, const TlLaneView *lane)
+count_activity (TlDerivedTracks *self, const TlLaneView *lane)
 {
   TlTime first = self->snapshot->first;
   double bin_width = (double) (self->snapshot->last - first + 1) / TL_ACTIVITY_BINS;
@@ -190,17 +190,17 @@ count_activity (TlLandmarks *self, const TlLaneView *lane)
     }
 }
 
-TlLandmarks *
-tl_landmarks_new (TlSnapshot *snapshot, GCancellable *cancellable)
+TlDerivedTracks *
+tl_derived_tracks_new (TlSnapshot *snapshot, GCancellable *cancellable)
 {
-  TlLandmarks *self = g_new0 (TlLandmarks, 1);
+  TlDerivedTracks *self = g_new0 (TlDerivedTracks, 1);
 
   G_STATIC_ASSERT (offsetof (TlMark, time) == 0 && offsetof (TlLog, time) == 0);
 
   self->snapshot = tl_snapshot_ref (snapshot);
   self->lanes = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_lane_clear);
   self->files = g_array_new (FALSE, FALSE, sizeof (TlFileLanes));
-  self->threads = tl_arena_new (&self->arena, TlThreadLandmarks, snapshot->threads->len);
+  self->threads = tl_arena_new (&self->arena, TlDerivedThread, snapshot->threads->len);
   self->marks = sort_into_lane (self, snapshot->marks, NULL);
   self->logs = sort_into_lane (self, snapshot->logs, NULL);
   self->log_problems = sort_into_lane (self, snapshot->logs, is_problem);
@@ -216,7 +216,7 @@ tl_landmarks_new (TlSnapshot *snapshot, GCancellable *cancellable)
 }
 
 void
-tl_landmarks_free (TlLandmarks *self)
+tl_derived_tracks_free (TlDerivedTracks *self)
 {
   for (guint i = 0; i < TL_N_FILE_GRAPHS; i++)
     tl_counter_free (self->file_graphs[i]);

@@ -23,7 +23,7 @@ typedef struct
 {
   TlLaneView failures; /* of file operations */
   gboolean is_idle;
-} TlThreadLandmarks;
+} TlDerivedThread;
 
 typedef struct
 {
@@ -33,15 +33,15 @@ typedef struct
   TlLaneView log_problems;
   GArray *files; /* TlFileLanes, by first use */
   TlCounter *file_graphs[TL_N_FILE_GRAPHS];
-  TlThreadLandmarks *threads;         /* by thread */
+  TlDerivedThread *threads;           /* by thread */
   guint64 activity[TL_ACTIVITY_BINS]; /* how many slices end in each stretch; only without frames */
 
   TlArena arena;
   GPtrArray *lanes;
-} TlLandmarks;
+} TlDerivedTracks;
 
 /* The result is incomplete once @cancellable is cancelled. */
-TlLandmarks *tl_landmarks_new (TlSnapshot *snapshot, GCancellable *cancellable);
-void tl_landmarks_free (TlLandmarks *self);
+TlDerivedTracks *tl_derived_tracks_new (TlSnapshot *snapshot, GCancellable *cancellable);
+void tl_derived_tracks_free (TlDerivedTracks *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlLandmarks, tl_landmarks_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlDerivedTracks, tl_derived_tracks_free)

@@ -29,6 +29,6 @@ const TlMapping *tl_trace_find_mapping (TlTrace *trace, guint32 space, guint32 p
 guint32 tl_trace_intern_address (TlTrace *trace, guint32 space, guint32 process, guint64 raw,
                                  gboolean is_return);
 
-void tl_space_index_free (TlSpaceIndex *self);
+void tl_address_space_index_free (TlAddressSpaceIndex *self);
 
 G_END_DECLS

@@ -1,4 +1,4 @@
-#include "query/tl-moment.h"
+#include "query/tl-query-time.h"
 
 #include <glib/gi18n.h>
 
@@ -68,7 +68,7 @@ find_mark (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *t
 }
 
 gboolean
-tl_moment_resolve (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *time, GError **error)
+tl_resolve_time (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *time, GError **error)
 {
   gint64 offset;
 
@@ -145,8 +145,8 @@ tl_query_resolve_range (const TlQuery *query, const TlSnapshot *snapshot, TlRang
   if (!tl_query_get_number (query, TL_OPTION_FRAME, &frame, error)
       || !tl_query_get_choice (query, TL_OPTION_PHASE, phase_choices, &(guint){ 0 }, error)
       || !tl_query_get_choice (query, TL_OPTION_PER, tl_per_choices, &(guint){ 0 }, error)
-      || (from != NULL && !tl_moment_resolve (from, snapshot, TL_TIME_MIN, &given.from, error))
-      || (to != NULL && !tl_moment_resolve (to, snapshot, given.from, &given.to, error)))
+      || (from != NULL && !tl_resolve_time (from, snapshot, TL_TIME_MIN, &given.from, error))
+      || (to != NULL && !tl_resolve_time (to, snapshot, given.from, &given.to, error)))
     return FALSE;
 
   if (given.to < given.from)

@@ -1,7 +1,7 @@
-/* A block is three widths in bits, then each slice's gap, duration and item, from the last slice to the
+/* A leaf is three widths in bits, then each slice's gap, duration and item, from the last slice to the
  * first.
  *
- * In a narrow block all slices take the full widths. In a wide one a few long gaps and durations would make
+ * In a narrow leaf all slices take the full widths. In a wide one a few long gaps and durations would make
  * all the others pay, so it is graded: a byte gives its size, and two bits for each gap and each duration say
  * how many quarters of the width it goes without. */
 
@@ -11,7 +11,7 @@
 #define WIDEST_FIELD 56
 #define WIDEST_UNGRADED 42
 #define GRADED_HEADER (N_WIDTHS + 1 + sizeof (guint64))
-#define MAX_BYTES (TL_BLOCK_SIZE * (2 * WIDEST_FIELD + 32) / 8)
+#define MAX_BYTES (TL_LEAF_SIZE * (2 * WIDEST_FIELD + 32) / 8)
 #define LARGEST_ROOM 16384
 
 typedef struct
@@ -75,7 +75,7 @@ get_bits (const guint8 *bytes, guint position, guint width)
   return get_low_bits (GUINT64_FROM_LE (word) >> position % 8, width);
 }
 
-/* A lane's blocks lie together, so that reading along it stays in the cache. */
+/* A lane's leaves lie together, so that reading along it stays in the cache. */
 static guint8 *
 make_room (TlLane *self, guint size)
 {
@@ -100,7 +100,7 @@ pack_graded (guint8 *packed, Widths widths, const guint64 *gaps, const guint64 *
   guint64 grades = 0;
   guint n_pairs;
 
-  for (guint i = TL_BLOCK_SIZE; i-- > 0;)
+  for (guint i = TL_LEAF_SIZE; i-- > 0;)
     {
       guint gap_grade = get_grade (gaps[i], widths.gap),
             duration_grade = get_grade (durations[i], widths.duration);
@@ -121,7 +121,7 @@ TlLaneSummary
 tl_lane_pack_staged (TlLane *self)
 {
   const TlSlice *slices = self->staged;
-  guint64 gaps[TL_BLOCK_SIZE], durations[TL_BLOCK_SIZE];
+  guint64 gaps[TL_LEAF_SIZE], durations[TL_LEAF_SIZE];
   guint64 any_gap = 0, any_item = 0, longest = 0;
   TlTime previous = slices[0].start;
   BitWriter writer = { 0 };
@@ -130,7 +130,7 @@ tl_lane_pack_staged (TlLane *self)
   Widths widths;
 
 #pragma GCC unroll 16
-  for (guint i = 0; i < TL_BLOCK_SIZE; i++)
+  for (guint i = 0; i < TL_LEAF_SIZE; i++)
     {
       gaps[i] = slices[i].start - previous;
       durations[i] = slices[i].end - slices[i].start;
@@ -138,12 +138,12 @@ tl_lane_pack_staged (TlLane *self)
       any_gap |= gaps[i];
       any_item |= slices[i].item;
       /* With the index in the low bits, one maximum finds both the longest and its place. */
-      longest = MAX (longest, durations[i] << TL_BLOCK_BITS | i);
+      longest = MAX (longest, durations[i] << TL_LEAF_BITS | i);
     }
 
-  widths = (Widths){ width_of (any_gap), width_of (longest >> TL_BLOCK_BITS), width_of (any_item) };
+  widths = (Widths){ width_of (any_gap), width_of (longest >> TL_LEAF_BITS), width_of (any_item) };
   width = widths.gap + widths.duration + widths.item;
-  size = N_WIDTHS + width * TL_BLOCK_SIZE / 8;
+  size = N_WIDTHS + width * TL_LEAF_SIZE / 8;
   g_assert (widths.gap <= WIDEST_FIELD && widths.duration <= WIDEST_FIELD);
 
   packed = make_room (self, size + (width > WIDEST_UNGRADED ? GRADED_HEADER : 0));
@@ -156,22 +156,22 @@ tl_lane_pack_staged (TlLane *self)
   (gaps[i] | durations[i] << widths.gap | (guint64) slices[i].item << (widths.gap + widths.duration))
   /* Most slices fit half a word, so that two are written at a time. */
   if (width <= WIDEST_FIELD / 2)
-    for (guint i = TL_BLOCK_SIZE; i > 0; i -= 2)
+    for (guint i = TL_LEAF_SIZE; i > 0; i -= 2)
       put_bits (&writer, JOINED (i - 1) | JOINED (i - 2) << width, 2 * width);
   else if (width <= WIDEST_UNGRADED)
-    for (guint i = TL_BLOCK_SIZE; i-- > 0;)
+    for (guint i = TL_LEAF_SIZE; i-- > 0;)
       put_bits (&writer, JOINED (i), width);
   else
     size = pack_graded (packed, widths, gaps, durations, slices);
 
   self->room += size;
   self->room_left -= size;
-  return (TlLaneSummary){ previous, packed, slices[longest % TL_BLOCK_SIZE].item,
-                          tl_rough_duration_from ((gint64) (longest >> TL_BLOCK_BITS)),
+  return (TlLaneSummary){ previous, packed, slices[longest % TL_LEAF_SIZE].item,
+                          tl_rough_duration_from ((gint64) (longest >> TL_LEAF_BITS)),
                           tl_rough_duration_from (previous - slices[0].start) };
 }
 
-/* Reading words in place would touch the next block, which the loader may be writing. */
+/* Reading words in place would touch the next leaf, which the loader may be writing. */
 static inline void
 copy_with_slack (guint8 *bytes, const guint8 *packed, guint size)
 {
@@ -190,8 +190,8 @@ tl_lane_summary_unpack (const TlLaneSummary *summary, TlSlice *slices)
 
   if (width <= WIDEST_UNGRADED)
     {
-      copy_with_slack (bytes, summary->packed + N_WIDTHS, width * TL_BLOCK_SIZE / 8);
-      for (guint i = TL_BLOCK_SIZE, position = 0; i-- > 0; position += width)
+      copy_with_slack (bytes, summary->packed + N_WIDTHS, width * TL_LEAF_SIZE / 8);
+      for (guint i = TL_LEAF_SIZE, position = 0; i-- > 0; position += width)
         {
           guint64 bits = get_bits (bytes, position, width);
 
@@ -205,7 +205,7 @@ tl_lane_summary_unpack (const TlLaneSummary *summary, TlSlice *slices)
 
   memcpy (&grades, summary->packed + N_WIDTHS + 1, sizeof grades);
   copy_with_slack (bytes, summary->packed + GRADED_HEADER, 2 * summary->packed[N_WIDTHS]);
-  for (guint i = TL_BLOCK_SIZE, position = 0; i-- > 0;)
+  for (guint i = TL_LEAF_SIZE, position = 0; i-- > 0;)
     {
       guint gap_width = get_graded_width (widths.gap, grades >> i * 4);
       guint duration_width = get_graded_width (widths.duration, grades >> (i * 4 + 2));

@@ -17,20 +17,20 @@ typedef struct
   guint32 n_running; /* during a scan, the finished instances around its position */
   guint32 n_unfinished;
   TlInstance longest;
-} TlTally;
+} TlTimerStat;
 
 typedef struct
 {
   const TlTimerSet *timers;
   gboolean is_exact;
-  TlTally *by_timer;
+  TlTimerStat *by_timer;
   TlArena buckets;
-} TlTallies;
+} TlTimerStats;
 
-TlTallies tl_tallies_make (const TlTimerSet *timers, gboolean is_exact);
-void tl_tallies_clear (TlTallies *self);
+TlTimerStats tl_timer_stats_make (const TlTimerSet *timers, gboolean is_exact);
+void tl_timer_stats_clear (TlTimerStats *self);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlTallies, tl_tallies_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlTimerStats, tl_timer_stats_clear)
 
 /* Some tracks, over a stretch of time. A slice is counted by the part that it starts in. */
 typedef struct
@@ -40,14 +40,14 @@ typedef struct
   GArray *tracks;    /* guint */
   guint8 *packed;    /* the result */
   gsize size;
-} TlTallyPart;
+} TlTimerStatsPart;
 
-TlTallyPart *tl_tally_part_new (TlWhen when, gboolean is_first);
-void tl_tally_part_free (TlTallyPart *self);
+TlTimerStatsPart *tl_timer_stats_part_new (TlWhen when, gboolean is_first);
+void tl_timer_stats_part_free (TlTimerStatsPart *self);
 
 /* The result is wrong once @cancellable is cancelled. */
-void tl_tally_part_scan (TlTallyPart *self, const TlSnapshot *snapshot, const TlTimerSet *timers,
-                         gboolean is_exact, GCancellable *cancellable);
+void tl_timer_stats_part_scan (TlTimerStatsPart *self, const TlSnapshot *snapshot, const TlTimerSet *timers,
+                               gboolean is_exact, GCancellable *cancellable);
 
 /* @when is that of all the parts together. */
-void tl_tallies_add_part (TlTallies *self, const TlTallyPart *part, const TlWhen *when);
+void tl_timer_stats_add_part (TlTimerStats *self, const TlTimerStatsPart *part, const TlWhen *when);

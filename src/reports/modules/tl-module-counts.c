@@ -1,17 +1,18 @@
-#include "reports/modules/tl-module-tally.h"
+#include "reports/modules/tl-module-counts.h"
 
 #include "base/containers/tl-sort.h"
 
 static gboolean
-is_missing (const TlModuleTally *tally)
+is_missing (const TlModuleCount *module_count)
 {
-  return tally->state->status > TL_MODULE_LOADED && tally->resolved + tally->unresolved > 0;
+  return module_count->state->status > TL_MODULE_LOADED
+         && module_count->resolved + module_count->unresolved > 0;
 }
 
 static int
 compare_needs (gconstpointer first, gconstpointer second)
 {
-  const TlModuleTally *a = first, *b = second;
+  const TlModuleCount *a = first, *b = second;
 
   if (is_missing (a) != is_missing (b))
     return is_missing (b) - is_missing (a);
@@ -21,15 +22,15 @@ compare_needs (gconstpointer first, gconstpointer second)
 }
 
 GArray *
-tl_tally_modules (const TlSnapshot *snapshot)
+tl_count_modules (const TlSnapshot *snapshot)
 {
-  GArray *tallies = g_array_new (FALSE, FALSE, sizeof (TlModuleTally));
+  GArray *module_counts = g_array_new (FALSE, FALSE, sizeof (TlModuleCount));
 
   for (guint32 i = 0; i < snapshot->modules.len; i++)
     {
-      TlModuleTally tally = { i, tl_snapshot_get_module (snapshot, i)->state };
+      TlModuleCount module_count = { i, tl_snapshot_get_module (snapshot, i)->state };
 
-      g_array_append_val (tallies, tally);
+      g_array_append_val (module_counts, module_count);
     }
 
   for (guint32 i = 0; i < snapshot->addresses.len; i++)
@@ -41,11 +42,11 @@ tl_tally_modules (const TlSnapshot *snapshot)
         continue;
 
       if (symbol != NULL && symbol->n_frames > 0)
-        g_array_index (tallies, TlModuleTally, address->module).resolved++;
+        g_array_index (module_counts, TlModuleCount, address->module).resolved++;
       else
-        g_array_index (tallies, TlModuleTally, address->module).unresolved++;
+        g_array_index (module_counts, TlModuleCount, address->module).unresolved++;
     }
 
-  g_array_sort (tallies, compare_needs);
-  return tallies;
+  g_array_sort (module_counts, compare_needs);
+  return module_counts;
 }

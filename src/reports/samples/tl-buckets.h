@@ -8,15 +8,15 @@ G_BEGIN_DECLS
 
 typedef enum
 {
-  TL_SPACE_FUNCTION,
-  TL_SPACE_MODULE,
-  TL_SPACE_LINE,
-  TL_SPACE_OFFSET, /* into a function */
-  TL_SPACE_ADDRESS,
-  TL_SPACE_THREAD,
-  TL_SPACE_COMMAND,
-  TL_SPACE_PROCESS,
-} TlSpaceKind;
+  TL_BUCKET_BY_FUNCTION,
+  TL_BUCKET_BY_MODULE,
+  TL_BUCKET_BY_LINE,
+  TL_BUCKET_BY_OFFSET, /* into a function */
+  TL_BUCKET_BY_ADDRESS,
+  TL_BUCKET_BY_THREAD,
+  TL_BUCKET_BY_COMMAND,
+  TL_BUCKET_BY_PROCESS,
+} TlBucketKind;
 
 /* Buckets are interned by their bytes, so there must be no padding here. Text lives as long as the table. */
 typedef struct
@@ -29,47 +29,47 @@ typedef struct
 
 typedef struct
 {
-  TlSpaceKind kind;
+  TlBucketKind kind;
   TlFunctionFlags flags;
   guint64 bucket_size;
   guint64 first_address;
   guint64 last_address;
-} TlSpaceOptions;
+} TlBucketOptions;
 
-gboolean tl_space_options_read (TlSpaceOptions *self, const TlQuery *query, GError **error);
+gboolean tl_bucket_options_read (TlBucketOptions *self, const TlQuery *query, GError **error);
 
 typedef struct
 {
-  TlSpaceOptions options;
+  TlBucketOptions options;
   TlFunctions functions;
   TlFunctionMatcher matcher;
   TlPool buckets;
   guint32 unknown; /* takes what no other covers */
-  TlColumn by_frame;
+  TlVector by_frame;
   TlIdMap namesakes; /* how many threads have each name */
-} TlCodeSpace;
+} TlBuckets;
 
-gboolean tl_code_space_init (TlCodeSpace *self, const TlRun *run, GError **error);
-void tl_code_space_clear (TlCodeSpace *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlCodeSpace, tl_code_space_clear)
+gboolean tl_buckets_init (TlBuckets *self, const TlRun *run, GError **error);
+void tl_buckets_clear (TlBuckets *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlBuckets, tl_buckets_clear)
 
 /* Whether a sample's callers have buckets too. */
 static inline gboolean
-tl_code_space_covers_callers (const TlCodeSpace *self)
+tl_buckets_covers_callers (const TlBuckets *self)
 {
-  return self->options.kind <= TL_SPACE_LINE;
+  return self->options.kind <= TL_BUCKET_BY_LINE;
 }
 
 /* What decides a sample's bucket. */
-TlSampleKeys tl_code_space_get_keys (const TlCodeSpace *self);
+TlSampleKeys tl_buckets_get_keys (const TlBuckets *self);
 
-guint32 tl_code_space_find_frame (TlCodeSpace *self, const TlNumberedFrame *frame);
-guint32 tl_code_space_find_sample (TlCodeSpace *self, const TlSample *sample);
+guint32 tl_buckets_find_frame (TlBuckets *self, const TlNumberedFrame *frame);
+guint32 tl_buckets_find_sample (TlBuckets *self, const TlSample *sample);
 /* A thread's name, with its id if another has the same. */
-const char *tl_code_space_name_thread (TlCodeSpace *self, guint32 thread);
+const char *tl_buckets_name_thread (TlBuckets *self, guint32 thread);
 
 static inline const TlBucket *
-tl_code_space_get (const TlCodeSpace *self, guint32 bucket)
+tl_buckets_get (const TlBuckets *self, guint32 bucket)
 {
   return tl_pool_get (&self->buckets, bucket);
 }

@@ -1,4 +1,4 @@
-#include "ui/state/tl-answer.h"
+#include "ui/state/tl-live-report.h"
 
 #include "compare/tl-comparison.h"
 #include "document/tl-jobs.h"
@@ -8,7 +8,7 @@
 #define LOADING_INTERVAL_US G_USEC_PER_SEC
 #define LOADING_REST_FACTOR 4
 
-struct _TlAnswer
+struct _TlLiveReport
 {
   GObject parent_instance;
 
@@ -29,18 +29,18 @@ struct _TlAnswer
   gboolean is_collecting;
   GCancellable *running;
   gint64 started;
-  gint64 rested;
+  gint64 next_refresh;
 };
 
-G_DEFINE_FINAL_TYPE (TlAnswer, tl_answer, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE (TlLiveReport, tl_live_report, G_TYPE_OBJECT)
 
 static guint changed_signal;
 static GParamSpec *busy_property;
 
-static void update (TlAnswer *self);
+static void update (TlLiveReport *self);
 
 static void
-finish_step (TlAnswer *self, GError *error)
+finish_step (TlLiveReport *self, GError *error)
 {
   g_clear_object (&self->running);
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
@@ -63,14 +63,14 @@ finish_step (TlAnswer *self, GError *error)
 static void
 on_collected (GObject *source, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (TlAnswer) self = data;
+  g_autoptr (TlLiveReport) self = data;
   gint64 now = g_get_monotonic_time ();
   GError *error = NULL;
 
   g_clear_pointer (&self->rows, tl_table_unref);
   self->rows = tl_report_collect_finish (result, &error);
   self->needs_arranging = TRUE;
-  self->rested = now + MAX (LOADING_INTERVAL_US, (now - self->started) * LOADING_REST_FACTOR);
+  self->next_refresh = now + MAX (LOADING_INTERVAL_US, (now - self->started) * LOADING_REST_FACTOR);
   g_array_set_size (self->toggled, 0);
   finish_step (self, error);
 }
@@ -78,7 +78,7 @@ on_collected (GObject *source, GAsyncResult *result, gpointer data)
 static void
 on_arranged (GObject *source, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (TlAnswer) self = data;
+  g_autoptr (TlLiveReport) self = data;
   g_autoptr (TlTable) previous = NULL;
   GError *error = NULL;
   TlTable *table = tl_table_arrange_finish (result, &error);
@@ -92,7 +92,7 @@ on_arranged (GObject *source, GAsyncResult *result, gpointer data)
 }
 
 static void
-update (TlAnswer *self)
+update (TlLiveReport *self)
 {
   gboolean can_arrange = self->needs_arranging && self->rows != NULL;
 
@@ -121,10 +121,10 @@ update (TlAnswer *self)
 /* While the trace loads, an answer that is under way is still worth showing, and a tree that the user has
  * unfolded is left alone. */
 static void
-on_data_changed (TlAnswer *self)
+on_data_changed (TlLiveReport *self)
 {
   if (tl_document_is_loading (tl_selection_get_document (self->selection))
-      && (self->running != NULL || self->toggled->len > 0 || g_get_monotonic_time () < self->rested))
+      && (self->running != NULL || self->toggled->len > 0 || g_get_monotonic_time () < self->next_refresh))
     return;
 
   self->needs_rows = TRUE;
@@ -132,7 +132,7 @@ on_data_changed (TlAnswer *self)
 }
 
 static void
-on_question_changed (TlAnswer *self)
+on_question_changed (TlLiveReport *self)
 {
   g_cancellable_cancel (self->running);
   g_clear_pointer (&self->rows, tl_table_unref);
@@ -150,7 +150,7 @@ have_same_values (const TlQuery *a, const TlQuery *b, TlOption option)
 }
 
 static void
-on_options_changed (TlAnswer *self)
+on_options_changed (TlLiveReport *self)
 {
   const TlQuery *options = tl_selection_get_options (self->selection);
   gboolean has_changed = FALSE;
@@ -180,14 +180,14 @@ on_options_changed (TlAnswer *self)
 }
 
 static void
-on_symbols_changed (TlAnswer *self)
+on_symbols_changed (TlLiveReport *self)
 {
   if (tl_report_needs_symbols (self->report, tl_selection_get_snapshot (self->selection), self->query))
     on_data_changed (self);
 }
 
 static void
-rearrange (TlAnswer *self)
+rearrange (TlLiveReport *self)
 {
   if (!self->is_collecting)
     g_cancellable_cancel (self->running);
@@ -196,7 +196,7 @@ rearrange (TlAnswer *self)
 }
 
 static void
-on_mapping_changed (TlAnswer *self, GtkWidget *widget)
+on_mapping_changed (TlLiveReport *self, GtkWidget *widget)
 {
   self->is_wanted = gtk_widget_get_mapped (widget);
   if (!self->is_wanted)
@@ -205,49 +205,49 @@ on_mapping_changed (TlAnswer *self, GtkWidget *widget)
 }
 
 TlSelection *
-tl_answer_get_selection (TlAnswer *self)
+tl_live_report_get_selection (TlLiveReport *self)
 {
   return self->selection;
 }
 
 const TlReport *
-tl_answer_get_report (TlAnswer *self)
+tl_live_report_get_report (TlLiveReport *self)
 {
   return self->report;
 }
 
 const TlArrangement *
-tl_answer_get_arrangement (TlAnswer *self)
+tl_live_report_get_arrangement (TlLiveReport *self)
 {
   return &self->arrangement;
 }
 
 TlTable *
-tl_answer_get_table (TlAnswer *self)
+tl_live_report_get_table (TlLiveReport *self)
 {
   return self->table;
 }
 
 const GError *
-tl_answer_get_error (TlAnswer *self)
+tl_live_report_get_error (TlLiveReport *self)
 {
   return self->error;
 }
 
 guint32
-tl_answer_get_n_rows (TlAnswer *self)
+tl_live_report_get_n_rows (TlLiveReport *self)
 {
   return self->table != NULL ? tl_table_get_n_rows (self->table) : 0;
 }
 
 gboolean
-tl_answer_is_busy (TlAnswer *self)
+tl_live_report_is_busy (TlLiveReport *self)
 {
   return self->running != NULL;
 }
 
 void
-tl_answer_set_option (TlAnswer *self, TlOption option, const char *value)
+tl_live_report_set_option (TlLiveReport *self, TlOption option, const char *value)
 {
   if (g_strcmp0 (tl_query_get (self->query, option), value) == 0)
     return;
@@ -256,7 +256,7 @@ tl_answer_set_option (TlAnswer *self, TlOption option, const char *value)
 }
 
 void
-tl_answer_forget (TlAnswer *self)
+tl_live_report_forget (TlLiveReport *self)
 {
   g_clear_pointer (&self->table, tl_table_unref);
   g_clear_error (&self->error);
@@ -264,7 +264,7 @@ tl_answer_forget (TlAnswer *self)
 }
 
 void
-tl_answer_set_filter (TlAnswer *self, const char *text)
+tl_live_report_set_filter (TlLiveReport *self, const char *text)
 {
   g_free (self->filter);
   self->arrangement.filter = self->filter = *text != '\0' ? g_strdup (text) : NULL;
@@ -273,7 +273,7 @@ tl_answer_set_filter (TlAnswer *self, const char *text)
 }
 
 void
-tl_answer_set_sort (TlAnswer *self, int column, gboolean descending)
+tl_live_report_set_sort (TlLiveReport *self, int column, gboolean descending)
 {
   self->arrangement.sort_column = column;
   self->arrangement.descending = descending;
@@ -281,7 +281,7 @@ tl_answer_set_sort (TlAnswer *self, int column, gboolean descending)
 }
 
 void
-tl_answer_use_outline (TlAnswer *self)
+tl_live_report_use_outline (TlLiveReport *self)
 {
   self->arrangement.as_outline = TRUE;
   self->arrangement.toggled = self->toggled;
@@ -289,7 +289,7 @@ tl_answer_use_outline (TlAnswer *self)
 }
 
 void
-tl_answer_toggle_fold (TlAnswer *self, guint32 row)
+tl_live_report_toggle_fold (TlLiveReport *self, guint32 row)
 {
   guint32 source_row = tl_table_get_source_row (self->table, row);
 
@@ -300,15 +300,15 @@ tl_answer_toggle_fold (TlAnswer *self, guint32 row)
 }
 
 static void
-tl_answer_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+tl_live_report_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 {
-  g_value_set_boolean (value, tl_answer_is_busy (TL_ANSWER (object)));
+  g_value_set_boolean (value, tl_live_report_is_busy (TL_LIVE_REPORT (object)));
 }
 
 static void
-tl_answer_finalize (GObject *object)
+tl_live_report_finalize (GObject *object)
 {
-  TlAnswer *self = TL_ANSWER (object);
+  TlLiveReport *self = TL_LIVE_REPORT (object);
 
   g_object_unref (self->selection);
   tl_query_free (self->query);
@@ -317,32 +317,32 @@ tl_answer_finalize (GObject *object)
   g_clear_pointer (&self->rows, tl_table_unref);
   g_clear_pointer (&self->table, tl_table_unref);
   g_clear_error (&self->error);
-  G_OBJECT_CLASS (tl_answer_parent_class)->finalize (object);
+  G_OBJECT_CLASS (tl_live_report_parent_class)->finalize (object);
 }
 
 static void
-tl_answer_class_init (TlAnswerClass *class)
+tl_live_report_class_init (TlLiveReportClass *class)
 {
-  G_OBJECT_CLASS (class)->finalize = tl_answer_finalize;
-  G_OBJECT_CLASS (class)->get_property = tl_answer_get_property;
+  G_OBJECT_CLASS (class)->finalize = tl_live_report_finalize;
+  G_OBJECT_CLASS (class)->get_property = tl_live_report_get_property;
   busy_property = g_param_spec_boolean ("busy", NULL, NULL, FALSE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
   g_object_class_install_property (G_OBJECT_CLASS (class), 1, busy_property);
   changed_signal =
-      g_signal_new ("changed", TL_TYPE_ANSWER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+      g_signal_new ("changed", TL_TYPE_LIVE_REPORT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
-tl_answer_init (TlAnswer *self)
+tl_live_report_init (TlLiveReport *self)
 {
   self->query = tl_query_new ();
   self->toggled = g_array_new (FALSE, FALSE, sizeof (guint32));
   self->needs_rows = TRUE;
 }
 
-TlAnswer *
-tl_answer_attach (gpointer widget, TlSelection *selection, const char *report, GCallback changed)
+TlLiveReport *
+tl_live_report_attach (gpointer widget, TlSelection *selection, const char *report, GCallback changed)
 {
-  TlAnswer *self = g_object_new (TL_TYPE_ANSWER, NULL);
+  TlLiveReport *self = g_object_new (TL_TYPE_LIVE_REPORT, NULL);
   TlDocument *document = tl_selection_get_document (selection);
 
   self->selection = g_object_ref (selection);
