@@ -47,7 +47,7 @@ sort_into_lane (TlDerivedTracks *self, TlRows rows, gboolean (*takes) (gconstpoi
   guint32 count = 0;
 
   for (guint32 i = 0; i < rows.len; i++)
-    if (takes == NULL || takes (tl_vector_at (rows.column, i)))
+    if (takes == NULL || takes (tl_vector_at (rows.vector, i)))
       order[count++] = (TlSortItem){ tl_sort_key_from_int (*tl_rows_get (rows, TlTime, i)), i };
   tl_sort (order, count);
 

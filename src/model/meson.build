@@ -16,6 +16,7 @@ model_lib = static_library(
   'tl-snapshot.c',
   'tl-stripes.c',
   'tl-subject.c',
+  'tl-tables.c',
   'tl-trace.c',
   'tl-track.c',
   'tl-when.c',

@@ -1,5 +1,7 @@
 #include "model/tl-snapshot.h"
 
+#include "model/tl-tables.h"
+
 static void
 view_tracks (TlSnapshot *self)
 {
@@ -64,23 +66,10 @@ tl_snapshot_new (TlTrace *trace)
   view_tracks (self);
   view_counters (self);
 
-  for (guint kind = 0; kind < TL_N_FRAME_KINDS; kind++)
-    self->frames[kind] = tl_vector_get_rows (&trace->frames[kind]);
-  self->marks = tl_vector_get_rows (&trace->marks);
-  self->logs = tl_vector_get_rows (&trace->logs);
-  self->metadata_types = tl_vector_get_rows (&trace->metadata_types);
-  self->file_ops = tl_vector_get_rows (&trace->file_ops);
-  self->gpu_ops = tl_vector_get_rows (&trace->gpu_ops);
-  self->links = tl_vector_get_rows (&trace->links);
-  self->blocks = tl_vector_get_rows (&trace->blocks);
-  self->memory_clock = tl_vector_get_rows (&trace->memory_clock);
-  self->swaps = tl_vector_get_rows (&trace->swaps);
-  self->samples = tl_vector_get_rows (&trace->samples);
-  self->stack_copies = tl_vector_get_rows (&trace->stack_copies);
-  self->modules = tl_vector_get_rows (&trace->modules);
-  self->addresses = tl_vector_get_rows (&trace->addresses);
-  self->stack_nodes = tl_vector_get_rows (&trace->stack_nodes);
-  self->callstacks = tl_vector_get_rows (&trace->callstacks);
+  for (const TlTableInfo *info = tl_trace_tables; info->row_size != 0; info++)
+    if (info->snapshot_offset != TL_NOT_IN_SNAPSHOT)
+      G_STRUCT_MEMBER (TlRows, self, info->snapshot_offset) =
+          tl_vector_get_rows (tl_trace_get_table (trace, info));
 
   for (guint i = 0; i < self->event_counts->len; i++)
     self->n_events += g_array_index (self->event_counts, TlEventCount, i).count;

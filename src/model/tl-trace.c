@@ -3,14 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "model/tl-address-space.h"
-#include "model/tl-files.h"
-#include "model/tl-gpu.h"
-#include "model/tl-memory.h"
-#include "model/tl-metadata.h"
 #include "model/tl-samples.h"
-
-typedef const char *_Atomic NameCell;
-typedef const TlLabel *_Atomic LabelCell;
+#include "model/tl-tables.h"
 
 const TlAnomaly tl_impossible_time = { "impossible-time", TL_SEVERITY_DAMAGE,
                                        N_ ("Times that are months from the others were ignored") };
@@ -42,36 +36,12 @@ tl_trace_new (void)
   self->tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_track_free);
   self->counters = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_counter_free);
 
-  self->names = TL_VECTOR_INIT (NameCell);
-  self->labels = TL_VECTOR_INIT (LabelCell);
-  for (guint kind = 0; kind < TL_N_FRAME_KINDS; kind++)
-    self->frames[kind] = TL_VECTOR_INIT (TlFrame);
-  self->marks = TL_VECTOR_INIT (TlMark);
-  self->logs = TL_VECTOR_INIT (TlLog);
-  self->custom_tracks = TL_VECTOR_INIT (TlCustomTrack);
-  self->argument_words = TL_VECTOR_INIT (guint32);
-  self->gpu_ops = TL_VECTOR_INIT (TlGpuOp);
-  self->links = TL_VECTOR_INIT (TlLink);
-  self->records = TL_VECTOR_INIT (TlRecordCell);
-  self->metadata_types = TL_VECTOR_INIT (TlMetadataType);
-  self->file_ops = TL_VECTOR_INIT (TlFileOp);
-  self->blocks = TL_VECTOR_INIT (TlBlock);
-  self->memory_clock = TL_VECTOR_INIT (TlMemoryTick);
-  self->swaps = TL_VECTOR_INIT (TlSwap);
-  self->samples = TL_VECTOR_INIT (TlSample);
-  self->stack_copies = TL_VECTOR_INIT (TlStackCopy);
-  self->mappings = TL_VECTOR_INIT (TlMapping);
-  self->modules = TL_VECTOR_INIT (TlModule);
-  self->addresses = TL_VECTOR_INIT (TlAddress);
-  self->stack_nodes = TL_VECTOR_INIT (TlStackNode);
-  self->callstacks = TL_VECTOR_INIT (TlCallstack);
-
-  /* In these, id 0 means none. */
-  tl_vector_append (&self->names);
-  tl_vector_append (&self->records);
-  tl_vector_append (&self->mappings);
-  tl_vector_append (&self->stack_nodes);
-  tl_vector_append (&self->callstacks);
+  for (const TlTableInfo *info = tl_trace_tables; info->row_size != 0; info++)
+    {
+      tl_trace_get_table (self, info)->row_size = info->row_size;
+      if (info->has_none_row)
+        tl_vector_append (tl_trace_get_table (self, info));
+    }
 
   return self;
 }
@@ -80,32 +50,9 @@ static void
 trace_clear (gpointer data)
 {
   TlTrace *self = data;
-  TlVector *columns[] = { &self->names,
-                          &self->labels,
-                          &self->frames[TL_FRAME_GAME],
-                          &self->frames[TL_FRAME_RENDERING],
-                          &self->marks,
-                          &self->logs,
-                          &self->records,
-                          &self->custom_tracks,
-                          &self->argument_words,
-                          &self->gpu_ops,
-                          &self->links,
-                          &self->metadata_types,
-                          &self->file_ops,
-                          &self->blocks,
-                          &self->memory_clock,
-                          &self->swaps,
-                          &self->samples,
-                          &self->stack_copies,
-                          &self->mappings,
-                          &self->modules,
-                          &self->addresses,
-                          &self->stack_nodes,
-                          &self->callstacks };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (columns); i++)
-    tl_vector_clear (columns[i]);
+  for (const TlTableInfo *info = tl_trace_tables; info->row_size != 0; info++)
+    tl_vector_clear (tl_trace_get_table (self, info));
 
   g_datalist_clear (&self->caches);
 
@@ -177,20 +124,20 @@ tl_trace_set_property (TlTrace *self, TlField property)
 TlName
 tl_trace_add_name (TlTrace *self, const char *text)
 {
-  atomic_init (tl_vector_add (&self->names, NameCell), text);
+  atomic_init (tl_vector_add (&self->names, TlNameCell), text);
   return self->names.len - 1;
 }
 
 void
 tl_trace_set_name (TlTrace *self, TlName name, const char *text)
 {
-  *tl_vector_row (&self->names, NameCell, name) = text;
+  *tl_vector_row (&self->names, TlNameCell, name) = text;
 }
 
 const char *
 tl_trace_get_name (const TlTrace *self, TlName name)
 {
-  return *tl_vector_row (&self->names, NameCell, name);
+  return *tl_vector_row (&self->names, TlNameCell, name);
 }
 
 guint32
@@ -204,12 +151,12 @@ tl_trace_add_label (TlTrace *self, const TlLabel *label)
 void
 tl_trace_set_label (TlTrace *self, guint32 id, const TlLabel *label)
 {
-  *tl_vector_row (&self->labels, LabelCell, id) = tl_arena_copy (&self->arena, label, sizeof *label);
+  *tl_vector_row (&self->labels, TlLabelCell, id) = tl_arena_copy (&self->arena, label, sizeof *label);
 }
 
 /* Whichever thread first sees that the address has a new symbol, or has lost it, renames the label. */
 static const TlLabel *
-follow_symbol (TlTrace *self, LabelCell *cell, const TlLabel *label)
+follow_symbol (TlTrace *self, TlLabelCell *cell, const TlLabel *label)
 {
   const TlSymbol *symbol = tl_address_get_symbol (tl_vector_at (&self->addresses, label->address - 1));
   const TlSourceFrame *frame = symbol != NULL ? &symbol->frames[symbol->n_frames - 1] : NULL;
@@ -240,7 +187,7 @@ follow_symbol (TlTrace *self, LabelCell *cell, const TlLabel *label)
 const TlLabel *
 tl_trace_get_label (const TlTrace *self, guint32 id)
 {
-  LabelCell *cell = tl_vector_at (&self->labels, id);
+  TlLabelCell *cell = tl_vector_at (&self->labels, id);
   const TlLabel *label = *cell;
 
   return G_LIKELY (label->address == 0) ? label : follow_symbol ((TlTrace *) self, cell, label);

@@ -48,6 +48,10 @@ struct _TlLabel
   const TlLabel *original; /* as the reader made it, for when the symbol is withdrawn; or NULL */
 };
 
+/* The rows of the tables of names and of labels. Either may be replaced while other threads read it. */
+typedef const char *_Atomic TlNameCell;
+typedef const TlLabel *_Atomic TlLabelCell;
+
 typedef enum
 {
   TL_FRAME_GAME,
@@ -71,7 +75,7 @@ typedef struct
   guint32 arguments;
 } TlMark;
 
-/* The gravest comes first. */
+/* The most severe comes first. */
 typedef enum
 {
   TL_LOG_SILENT,

@@ -39,21 +39,23 @@ tl_groups_enter (TlGroups *self, gpointer parent, guint32 name)
   return group;
 }
 
+const TlGroup *
+tl_group_get_next (const TlGroup *group)
+{
+  if (group->first_child != NULL)
+    return group->first_child;
+  while (group->next == NULL && group->parent != NULL)
+    group = group->parent;
+  return group->next;
+}
+
 void
 tl_groups_finish (TlGroups *self)
 {
-  for (const TlGroup *group = self->root.first_child; group != NULL;)
+  for (const TlGroup *group = self->root.first_child; group != NULL; group = tl_group_get_next (group))
     {
       memcpy (tl_vector_append (&self->table->items), group, self->items.row_size);
       self->table->is_nested |= group->depth > 0;
-      if (group->first_child != NULL)
-        {
-          group = group->first_child;
-          continue;
-        }
-      while (group->next == NULL && group->parent != NULL)
-        group = group->parent;
-      group = group->next;
     }
   if (!self->table->is_nested)
     tl_table_omit_column (self->table, "depth");
@@ -67,7 +69,7 @@ tl_query_dup_levels (const TlQuery *query, const char *fallback, GError **error)
 
   if (keys[0] != NULL && g_strv_length (keys) <= TL_MAX_GROUP_LEVELS)
     return g_steal_pointer (&keys);
-  g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("--by takes from 1 to %u keys, parted by commas."),
+  g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("--by takes from 1 to %u keys, separated by commas."),
                TL_MAX_GROUP_LEVELS);
   return NULL;
 }

@@ -42,6 +42,7 @@ reports_lib = static_library(
   'slices/tl-report-callers.c',
   'slices/tl-report-slices.c',
   'slices/tl-report-timers.c',
+  'slices/tl-timer-groups.c',
   'slices/tl-timer-index.c',
   'slices/tl-timer-stats.c',
   'tl-report-histogram.c',

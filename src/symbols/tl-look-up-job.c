@@ -20,7 +20,7 @@ tl_look_up_job_free (TlLookUpJob *self)
 static TlAddress *
 get_address (const TlLookUpJob *self, guint32 row)
 {
-  return tl_vector_at (self->snapshot->addresses.column, row);
+  return tl_vector_at (self->snapshot->addresses.vector, row);
 }
 
 static void

@@ -378,7 +378,7 @@ tl_resolver_update (TlResolver *self, TlSnapshot *snapshot, gboolean is_final)
 
   while (self->modules->len < snapshot->modules.len)
     {
-      Module module = { tl_vector_at (snapshot->modules.column, self->modules->len),
+      Module module = { tl_vector_at (snapshot->modules.vector, self->modules->len),
                         g_array_new (FALSE, FALSE, sizeof (guint32)) };
 
       g_ptr_array_add (self->modules, g_memdup2 (&module, sizeof module));

@@ -65,7 +65,7 @@ tl_unwind_rules_free (TlUnwindRules *self)
 static const TlAddress *
 get_address (TlUnwindRules *self, guint32 address)
 {
-  return tl_vector_at (self->snapshot->addresses.column, address);
+  return tl_vector_at (self->snapshot->addresses.vector, address);
 }
 
 static guint32

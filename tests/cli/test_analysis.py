@@ -1,11 +1,12 @@
 """Timers, call trees and hitches, against what the generator wrote and what the slices add up to."""
 
 import collections
+import json
 import os
 import subprocess
 from pathlib import Path
 
-from harness import BUILD, CLI, DEMO, ask, main, run, same
+from harness import BUILD, CLI, DEMO, ask, cells, main, run, same
 
 
 def generate(count):
@@ -57,6 +58,33 @@ def test_histograms_hold_every_duration():
         same([item['count'] for item in bins],
              [sum(item['from_ns'] <= row['duration_ns'] < item['to_ns'] for row in rows) for item in bins])
         same(sum(item['count'] for item in bins), len(rows))
+
+
+def test_timers_by_keys():
+    def event(thread, name, start, duration, **arguments):
+        return {'ph': 'X', 'pid': thread, 'tid': thread, 'name': name, 'ts': start / 1000, 'dur': duration / 1000,
+                'args': arguments}
+
+    Path('t').write_text(json.dumps([
+        *({'ph': 'M', 'pid': i, 'tid': i, 'name': f'{kind}_name', 'args': {'name': f'{kind}{i}'}}
+          for i in (1, 2) for kind in ('process', 'thread')),
+        event(1, 'Compile', 0, 1000), event(1, 'Parse', 100, 600, file='a.h'), event(1, 'Parse', 200, 250, file='b.h'),
+        event(2, 'Parse', 0, 125, file='b.h')]))
+    for keys, rows in (('arg:file', [[None, 0, 1, 1000, 400], ['a.h', 0, 1, 600, 350], ['b.h', 0, 2, 375, 375]]),
+                       ('process', [['process1', 0, 3, 1000, 1000], ['process2', 0, 1, 125, 125]]),
+                       ('name,thread', [['Compile', 0, 1, 1000, 400], ['thread1', 1, 1, 1000, 400],
+                                        ['Parse', 0, 3, 725, 725], ['thread1', 1, 2, 600, 600],
+                                        ['thread2', 1, 1, 125, 125]])):
+        same(cells(ask('report', 'timers', 't', '--by', keys), 'name depth count inclusive_ns self_ns'), rows)
+    assert 'No slice has a value for “arg:flie”' in run('report', 'timers', 't', '--by=arg:flie').stderr.decode()
+    run('report', 'timers', 't', '--by=colour', status=2)
+
+
+def test_timers_by_name_agree_with_the_index():
+    columns = 'name count unfinished total_ns inclusive_ns self_ns min_ns median_ns max_ns'
+    for options in [], ['--from=200ms', '--to=700ms'], ['--phase=play']:
+        same(*(sorted(cells(ask('report', 'timers', DEMO, '--exact', *options, *by), columns), key=str)
+               for by in ([], ['--by=name'])))
 
 
 def test_log_levels():

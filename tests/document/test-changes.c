@@ -1,16 +1,19 @@
-/* What a trace shows after the user stops its loading or takes its symbols away. */
+/* What a trace shows while it loads, and after the user stops its loading or takes its symbols away. */
 
 #include "document/tl-document.h"
 #include "readers/tl-reader.h"
+#include "reports/tl-reports.h"
+#include "table/tl-printer.h"
 #include "tl-questions.h"
 
 G_DECLARE_FINAL_TYPE (TlStopper, tl_stopper, TL, STOPPER, GFilterInputStream)
 
-/* Cancels in place of reporting the end. */
+/* Cancels in place of reporting the end. A slow one gives its bytes in small pieces. */
 struct _TlStopper
 {
   GFilterInputStream parent_instance;
-  GCancellable *cancellable;
+  GCancellable *cancellable; /* or NULL */
+  gboolean is_slow;
 };
 
 G_DEFINE_FINAL_TYPE (TlStopper, tl_stopper, G_TYPE_FILTER_INPUT_STREAM)
@@ -18,9 +21,11 @@ G_DEFINE_FINAL_TYPE (TlStopper, tl_stopper, G_TYPE_FILTER_INPUT_STREAM)
 static gssize
 tl_stopper_read (GInputStream *stream, void *buffer, gsize size, GCancellable *cancellable, GError **error)
 {
-  gssize n_read =
-      g_input_stream_read (G_FILTER_INPUT_STREAM (stream)->base_stream, buffer, size, NULL, error);
+  gssize n_read = g_input_stream_read (G_FILTER_INPUT_STREAM (stream)->base_stream, buffer,
+                                       TL_STOPPER (stream)->is_slow ? MIN (size, 256) : size, NULL, error);
 
+  if (TL_STOPPER (stream)->is_slow)
+    g_usleep (200);
   if (n_read == 0)
     g_cancellable_cancel (TL_STOPPER (stream)->cancellable);
   return g_cancellable_set_error_if_cancelled (cancellable, error) ? -1 : n_read;
@@ -118,6 +123,66 @@ test_names_go_with_their_symbols (void)
   tl_document_close (document);
 }
 
+typedef struct
+{
+  GThreadPool *askers;
+  guint n_snapshots;
+} Audience;
+
+static void
+ask_everything (gpointer data, gpointer unused)
+{
+  g_autoptr (TlSnapshot) snapshot = data;
+
+  for (const TlReport *const *report = tl_report_get_all (); *report != NULL; report++)
+    {
+      g_autoptr (TlTable) table =
+          (*report)->has_data (snapshot) ? tl_test_ask (snapshot, "%s", (*report)->name) : NULL;
+      g_autoptr (GOutputStream) output = g_memory_output_stream_new_resizable ();
+
+      g_assert_true (table == NULL || tl_table_print (table, TL_FORMAT_CSV, output, NULL, NULL));
+    }
+}
+
+static Audience audience;
+
+static gboolean
+is_audience_idle (TlReading *reading)
+{
+  return g_thread_pool_unprocessed (audience.askers) == 0;
+}
+
+static void
+hand_to_audience (TlReading *reading)
+{
+  audience.n_snapshots++;
+  g_thread_pool_push (audience.askers, tl_snapshot_new (reading->trace), NULL);
+}
+
+/* ThreadSanitizer is the main judge of this one. */
+static void
+test_reports_beside_the_loader (gconstpointer sample)
+{
+  g_autoptr (GFile) file =
+      g_file_new_build_filename (g_getenv ("TRACELATHE_BUILD_DIR"), "tests", sample, NULL);
+  g_autoptr (GFileInputStream) source = g_file_read (file, NULL, NULL);
+  g_autoptr (GInputStream) stream = NULL;
+  const TlReader *reader =
+      tl_reader_open (G_INPUT_STREAM (source), TL_READER_HEAD_SIZE, &stream, NULL, NULL, NULL);
+  g_autoptr (TlStopper) slow = g_object_new (tl_stopper_get_type (), "base-stream", stream, NULL);
+  g_autoptr (TlTrace) trace = tl_trace_new ();
+
+  slow->is_slow = TRUE;
+  audience = (Audience){ g_thread_pool_new (ask_everything, NULL, 2, TRUE, NULL) };
+  g_assert_true (reader->read (&(TlReading){ .stream = G_INPUT_STREAM (slow),
+                                             .trace = trace,
+                                             .wants_snapshot = is_audience_idle,
+                                             .publish = hand_to_audience },
+                               NULL));
+  g_thread_pool_free (audience.askers, FALSE, TRUE);
+  g_assert_cmpuint (audience.n_snapshots, >, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -126,5 +191,8 @@ main (int argc, char **argv)
   g_test_add_data_func ("/changes/stop-loading/rocprof-csv", "rocprof-csv.sample", test_stop_loading);
   g_test_add_data_func ("/changes/stop-loading/rocprof-json", "rocprof-json.sample", test_stop_loading);
   g_test_add_func ("/changes/names-go-with-their-symbols", test_names_go_with_their_symbols);
+  g_test_add_data_func ("/changes/beside-the-loader/utrace", "demo.utrace", test_reports_beside_the_loader);
+  g_test_add_data_func ("/changes/beside-the-loader/strace", "strace.sample", test_reports_beside_the_loader);
+  g_test_add_data_func ("/changes/beside-the-loader/perf", "perf.sample", test_reports_beside_the_loader);
   return g_test_run ();
 }

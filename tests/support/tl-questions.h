@@ -12,7 +12,7 @@ TlSnapshot *tl_test_load (GBytes *bytes);
 /* The question is a report's name and its options, such as "allocations rule=active at=5ns". */
 TlTable *tl_test_ask (TlSnapshot *snapshot, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
-/* The cells of @columns, which spaces part, as CSV with a semicolon after each row. */
+/* The cells of @columns, which are separated by spaces, as CSV with a semicolon after each row. */
 char *tl_test_dup_cells (const TlTable *table, const char *columns);
 
 #define tl_assert_answer(snapshot, question, columns, expected)                                              \

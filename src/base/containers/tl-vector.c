@@ -37,7 +37,7 @@ tl_rows_count_below (TlRows rows, gsize offset, gint64 value)
     {
       guint32 middle = low + (high - low) / 2;
 
-      if (G_STRUCT_MEMBER (gint64, tl_vector_at (rows.column, middle), offset) < value)
+      if (G_STRUCT_MEMBER (gint64, tl_vector_at (rows.vector, middle), offset) < value)
         low = middle + 1;
       else
         high = middle;

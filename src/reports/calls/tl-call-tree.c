@@ -2,8 +2,7 @@
 
 #include "base/containers/tl-sort.h"
 #include "base/system/tl-pages.h"
-#include "model/tl-enclosed.h"
-#include "model/tl-walk.h"
+#include "query/tl-slice-scan.h"
 #include "query/tl-timer-set.h"
 
 #define OTHER_KEY G_MAXUINT32
@@ -93,37 +92,27 @@ add_track (TlCallTree *self, const TlRun *run, const TlTimerSet *timers, guint t
     gboolean is_weighed;
   } Level;
 
-  const TlTrackView *view = tl_snapshot_get_track (run->snapshot, track);
-  g_auto (TlEnclosed) enclosed = tl_enclosed_make (run->snapshot, view, &run->when);
-  g_auto (TlWalk) walk = tl_walk_begin (view, run->when.range);
-  g_autofree Level *stack = g_new0 (Level, view->n_lanes + 1);
-  guint depth, step = 0;
-  TlSlice slice;
+  g_auto (TlSliceScan) scan = tl_slice_scan_begin (run->snapshot, track, &run->when, run->cancellable);
+  g_autofree Level *stack = g_new0 (Level, tl_slice_scan_get_depth_limit (&scan) + 1);
 
   stack[0].node = tl_call_tree_get_root (self);
-  while (tl_walk_next (&walk, &slice, &depth) && !tl_run_should_stop (run, ++step))
+  while (tl_slice_scan_next (&scan))
     {
-      guint32 timer = tl_timer_set_find_slice (timers, &slice);
-      gint64 duration = tl_when_clip (&run->when, slice.start, slice.end);
-      Level *level = &stack[depth + 1];
+      guint32 timer = tl_timer_set_find_slice (timers, &scan.slice);
+      Level *outer = &stack[scan.depth];
+      TlCallNode *node;
 
-      if (stack[depth].node == NULL || !tl_when_overlaps (&run->when, slice.start, slice.end))
-        {
-          level->node = NULL;
-          continue;
-        }
       if (by_thread && stack[0].node->depth < 0)
-        stack[0].node = tl_call_tree_enter (self, stack[0].node, timers->n_timers + track,
-                                            tl_snapshot_get_track_name (run->snapshot, view));
+        stack[0].node = tl_call_tree_enter (
+            self, stack[0].node, timers->n_timers + track,
+            tl_snapshot_get_track_name (run->snapshot, tl_snapshot_get_track (run->snapshot, track)));
 
-      *level = (Level){ tl_call_tree_enter (self, stack[depth].node, timer, timers->labels[timer]->name),
-                        tl_slice_is_finished (&slice) };
-      level->node->count += level->is_weighed;
-      level->node->weight += level->is_weighed ? duration : 0;
-      if (G_UNLIKELY (enclosed.own != NULL) && level->is_weighed)
-        level->node->weight -= tl_enclosed_get_time (&enclosed, &slice);
-      stack[depth].node->weight -= stack[depth].is_weighed ? duration : 0;
-      note_example (level->node, TL_SUBJECT_SLICE, tl_instance_of (&slice, track), duration);
+      node = tl_call_tree_enter (self, outer->node, timer, timers->labels[timer]->name);
+      outer[1] = (Level){ .node = node, .is_weighed = scan.is_finished };
+      node->count += scan.is_finished;
+      node->weight += scan.is_finished ? scan.own_time : 0;
+      outer->node->weight -= outer->is_weighed ? scan.duration : 0;
+      note_example (node, TL_SUBJECT_SLICE, tl_slice_scan_get_instance (&scan), scan.duration);
     }
 }
 

@@ -58,7 +58,7 @@ fill_node (const TlTable *table, gconstpointer data, TlRow *row)
               tl_cell_uint (item->node->count), tl_cell_uint (item->node->is_inlined));
 }
 
-/* Semicolons part the frames, so those in a name become colons. */
+/* Semicolons separate the frames, so those in a name become colons. */
 static char *
 dup_stack (const TlCallNode *leaf)
 {

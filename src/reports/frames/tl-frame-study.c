@@ -1,7 +1,7 @@
 #include "reports/frames/tl-frame-study.h"
 
 #include "base/system/tl-pages.h"
-#include "model/tl-walk.h"
+#include "query/tl-slice-scan.h"
 
 /* One frame has its own accidents, so what is usual is the median, timer by timer, of this many. */
 #define N_PEERS 14
@@ -103,17 +103,15 @@ measure_track (TlFrameStudy *self, guint track, TlRange span, gboolean is_own_tr
     guint32 worker; /* the row of this level, or for a wait that of its parent */
   } Level;
 
-  const TlTrackView *view = tl_snapshot_get_track (self->run->snapshot, track);
-  g_auto (TlWalk) walk = tl_walk_begin (view, span);
-  g_autofree Level *stack = g_new0 (Level, view->n_lanes + 1);
-  guint depth, step = 0;
-  TlSlice slice;
+  TlWhen when = { span };
+  g_auto (TlSliceScan) scan = tl_slice_scan_begin (self->run->snapshot, track, &when, self->run->cancellable);
+  g_autofree Level *stack = g_new0 (Level, tl_slice_scan_get_depth_limit (&scan) + 1);
 
-  while (tl_walk_next (&walk, &slice, &depth) && !tl_run_should_stop (self->run, ++step))
+  while (tl_slice_scan_next (&scan))
     {
-      guint64 key = (guint64) tl_timer_set_find_slice (&self->timers, &slice) << 1 | is_own_track;
-      gint64 duration = tl_range_clip (span, slice.start, slice.end);
-      Level outer = stack[depth], *level = &stack[depth + 1];
+      guint64 key = (guint64) tl_timer_set_find_slice (&self->timers, &scan.slice) << 1 | is_own_track;
+      gint64 duration = scan.duration;
+      Level outer = stack[scan.depth], *level = &stack[scan.depth + 1];
       Row *row;
 
       if (outer.row != 0)
@@ -122,7 +120,7 @@ measure_track (TlFrameStudy *self, guint track, TlRange span, gboolean is_own_tr
         get_row (measurement, outer.worker)->waited -= duration;
 
       *level = (Level){ 0 };
-      if (!tl_slice_is_finished (&slice) || !tl_range_overlaps (span, slice.start, slice.end))
+      if (!scan.is_finished)
         continue;
       if ((level->row = tl_id_map_lookup (&measurement->by_key, key)) == 0)
         {
@@ -135,11 +133,11 @@ measure_track (TlFrameStudy *self, guint track, TlRange span, gboolean is_own_tr
       if (level->worker != 0 && level->worker != level->row)
         get_row (measurement, level->worker)->waited += duration;
       row->count++;
-      row->self += duration;
+      row->self += scan.own_time;
       if (duration > row->longest_duration)
         {
           row->longest_duration = duration;
-          row->longest = tl_instance_of (&slice, track);
+          row->longest = tl_slice_scan_get_instance (&scan);
           row->parent = outer.worker;
         }
     }

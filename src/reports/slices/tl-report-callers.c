@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "model/tl-walk.h"
+#include "query/tl-slice-scan.h"
 #include "query/tl-timer-set.h"
 #include "reports/tl-reports.h"
 
@@ -76,31 +76,27 @@ static void
 scan_track (Finder *self, guint track)
 {
   const TlRun *run = self->run;
-  const TlTrackView *view = tl_snapshot_get_track (run->snapshot, track);
-  g_auto (TlWalk) walk = tl_walk_begin (view, run->when.range);
-  g_autofree guint32 *stack = g_new0 (guint32, view->n_lanes + 1);
-  guint depth, step = 0;
-  TlSlice slice;
+  g_auto (TlSliceScan) scan = tl_slice_scan_begin (run->snapshot, track, &run->when, run->cancellable);
+  g_autofree guint32 *stack = g_new (guint32, tl_slice_scan_get_depth_limit (&scan) + 1);
 
   stack[0] = NO_TIMER;
-  while (tl_walk_next (&walk, &slice, &depth) && !tl_run_should_stop (run, ++step))
+  while (tl_slice_scan_next (&scan))
     {
-      guint32 inner = stack[depth + 1] = tl_timer_set_find_slice (&self->timers, &slice);
-      guint32 timer = self->lists_callers ? inner : stack[depth];
-      gint64 duration = tl_when_clip (&run->when, slice.start, slice.end);
+      guint32 outer = stack[scan.depth], inner = tl_timer_set_find_slice (&self->timers, &scan.slice);
+      guint32 timer = self->lists_callers ? inner : outer;
       Call *call;
 
-      if (timer == NO_TIMER || (self->wanted != NO_TIMER && timer != self->wanted)
-          || !tl_slice_is_finished (&slice) || !tl_when_overlaps (&run->when, slice.start, slice.end))
+      stack[scan.depth + 1] = inner;
+      if (timer == NO_TIMER || (self->wanted != NO_TIMER && timer != self->wanted) || !scan.is_finished)
         continue;
 
-      call = find_call (self, timer, self->lists_callers ? stack[depth] : inner);
+      call = find_call (self, timer, self->lists_callers ? outer : inner);
       call->count++;
-      call->total += duration;
-      if (duration > call->longest_duration)
+      call->total += scan.duration;
+      if (scan.duration > call->longest_duration)
         {
-          call->longest_duration = duration;
-          call->longest = tl_instance_of (&slice, track);
+          call->longest_duration = scan.duration;
+          call->longest = tl_slice_scan_get_instance (&scan);
         }
     }
 }

@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "base/text/tl-pattern.h"
+#include "reports/slices/tl-timer-groups.h"
 #include "reports/slices/tl-timer-index.h"
 #include "reports/tl-reports.h"
 
@@ -12,6 +13,7 @@ typedef struct
   guint64 unfinished;
   gint64 total, inclusive, self, min, median, p95, max;
   TlInstance longest;
+  guint depth;
 } Timer;
 
 static const TlColumnSpec columns[] = {
@@ -26,6 +28,7 @@ static const TlColumnSpec columns[] = {
   { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
   { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_TAIL },
   { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_MAXIMUM },
+  { "depth", N_ ("Depth"), TL_UNIT_PLAIN, TL_COLUMN_DEPTH | TL_COLUMN_MINOR },
   { NULL },
 };
 
@@ -39,7 +42,7 @@ fill (const TlTable *table, gconstpointer item, TlRow *row)
               tl_cell_uint (timer->unfinished), tl_cell_int (timer->total), tl_cell_int (timer->inclusive),
               tl_cell_int (timer->self), tl_cell_if (known, tl_cell_int (timer->min)),
               tl_cell_if (known, tl_cell_int (timer->median)), tl_cell_if (known, tl_cell_int (timer->p95)),
-              tl_cell_if (known, tl_cell_int (timer->max)));
+              tl_cell_if (known, tl_cell_int (timer->max)), tl_cell_uint (timer->depth));
 }
 
 static TlSubject
@@ -72,8 +75,8 @@ finish_stat (const TlTimerStat *stat, const TlLabel *label)
                   .longest = stat->longest };
 }
 
-static gboolean
-collect (TlRun *run, GError **error)
+static void
+collect_by_name (TlRun *run)
 {
   g_auto (TlTimerSet) timers = tl_timer_set_make (run->snapshot, TL_TIMERS_BY_NAME_AND_CATEGORY);
   g_auto (TlTimerStats) stats =
@@ -88,7 +91,30 @@ collect (TlRun *run, GError **error)
           && tl_pattern_match (run->category, timers.labels[i]->category))
         *tl_table_add (run->table, Timer) = finish_stat (stat, timers.labels[i]);
     }
+}
 
+static void
+add_group (TlTable *table, const TlTimerGroup *group)
+{
+  Timer *timer = tl_table_add (table, Timer);
+
+  *timer = finish_stat (&group->stat, &(TlLabel){ .name = group->group.name });
+  timer->depth = group->group.depth;
+}
+
+/* Only the default grouping has an index, which makes it far quicker. */
+static gboolean
+collect (TlRun *run, GError **error)
+{
+  if (tl_query_get (run->query, TL_OPTION_BY) == NULL)
+    collect_by_name (run);
+  else if (tl_timer_groups_collect (run, add_group, error))
+    tl_table_omit_column (run->table, "category");
+  else
+    return FALSE;
+
+  if (!run->table->is_nested)
+    tl_table_omit_column (run->table, "depth");
   return TRUE;
 }
 
@@ -97,11 +123,12 @@ const TlReport tl_timers_report = {
   .title = N_ ("Timers"),
   .summary = N_ ("The time spent in slices of each name"),
   .schema = { columns, sizeof (Timer), fill, get_subject },
-  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY) | TL_TAKES (EXACT),
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY) | TL_TAKES (EXACT) | TL_TAKES (BY),
   .default_sort = "inclusive_ns",
   .lead_metric = "self_ns",
   .is_noisy = TRUE,
   .has_data = tl_snapshot_has_slices,
+  .check = tl_timer_groups_check,
   .prepare = tl_timer_index_update,
   .run = collect,
 };

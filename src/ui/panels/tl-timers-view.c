@@ -2,10 +2,16 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/panels/tl-option-menu.h"
 #include "ui/panels/tl-side-pane.h"
 #include "ui/panels/tl-views.h"
 #include "ui/table/tl-table-view.h"
 #include "ui/widgets/tl-widgets.h"
+
+static const TlOptionChoice groupings[] = { { N_ ("By Name"), NULL },
+                                            { N_ ("By Thread"), "thread,name" },
+                                            { N_ ("By Process"), "process,name" },
+                                            { NULL } };
 
 static char *
 dup_timer (TlSubject subject, const TlSnapshot *snapshot)
@@ -31,7 +37,7 @@ on_longest_clicked (GtkWidget *button, TlLiveReport *timers)
   for (guint32 i = 0; table != NULL && i < tl_table_get_n_rows (table->source); i++)
     {
       tl_table_get_row (table->source, i, &row);
-      if (g_str_equal (row.cells[name].text, wanted) && row.cells[max].integer > longest)
+      if (g_strcmp0 (row.cells[name].text, wanted) == 0 && row.cells[max].integer > longest)
         {
           longest = row.cells[max].integer;
           found = tl_table_get_subject (table->source, i);
@@ -49,6 +55,8 @@ tl_timers_view_new (TlSelection *selection, const char *report, GtkBox *controls
                                        _ ("Select a timer to see its durations, callers and callees"));
   GtkWidget *timers = tl_table_view_new (selection, report, controls);
 
+  tl_controls_add (controls, tl_option_menu_new (tl_table_view_get_live_report (timers), TL_OPTION_BY,
+                                                 _ ("Grouping"), groupings));
   tl_side_pane_add_histogram (pane, "histogram");
   tl_side_pane_add_table (pane, "callers");
   tl_side_pane_add_table (pane, "callees");

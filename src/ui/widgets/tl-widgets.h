@@ -39,7 +39,7 @@ void tl_widget_notify (gpointer widget, const char *text, const char *button, co
 void tl_widget_report_saving (gpointer widget, GFile *file, const GError *error);
 void tl_widget_copy_text (gpointer widget, const char *text);
 
-/* @keys are alternatives, parted by "|". */
+/* @keys are alternatives, separated by "|". */
 void tl_shortcuts_add (GtkEventController *controller, const char *keys, const char *action);
 
 /* Returns a menu of menus.ui. */
