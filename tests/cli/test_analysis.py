@@ -71,7 +71,7 @@ def test_timers_by_keys():
         event(1, 'Compile', 0, 1000), event(1, 'Parse', 100, 600, file='a.h'), event(1, 'Parse', 200, 250, file='b.h'),
         event(2, 'Parse', 0, 125, file='b.h')]))
     for keys, rows in (('arg:file', [[None, 0, 1, 1000, 400], ['a.h', 0, 1, 600, 350], ['b.h', 0, 2, 375, 375]]),
-                       ('process', [['process1', 0, 3, 1000, 1000], ['process2', 0, 1, 125, 125]]),
+                       ('process', [['process1 1', 0, 3, 1000, 1000], ['process2 2', 0, 1, 125, 125]]),
                        ('name,thread', [['Compile', 0, 1, 1000, 400], ['thread1', 1, 1, 1000, 400],
                                         ['Parse', 0, 3, 725, 725], ['thread1', 1, 2, 600, 600],
                                         ['thread2', 1, 1, 125, 125]])):

@@ -6,6 +6,9 @@
 #include "table/tl-printer.h"
 #include "tl-questions.h"
 
+/* The magic number, and the record that describes the event. */
+#define PERF_HEADER_SIZE (16 + 72)
+
 G_DECLARE_FINAL_TYPE (TlStopper, tl_stopper, TL, STOPPER, GFilterInputStream)
 
 /* Cancels in place of reporting the end. A slow one gives its bytes in small pieces. */
@@ -159,16 +162,36 @@ hand_to_audience (TlReading *reading)
   g_thread_pool_push (audience.askers, tl_snapshot_new (reading->trace), NULL);
 }
 
+/* A file of the build, of which all but the header is repeated. */
+typedef struct
+{
+  const char *name;
+  gsize header_size;
+  guint n_copies;
+} LongSample;
+
+static GInputStream *
+open_long_sample (const LongSample *sample)
+{
+  g_autoptr (GFile) file =
+      g_file_new_build_filename (g_getenv ("TRACELATHE_BUILD_DIR"), "tests", sample->name, NULL);
+  g_autoptr (GBytes) bytes = g_file_load_bytes (file, NULL, NULL, NULL);
+  g_autoptr (GBytes) body =
+      g_bytes_new_from_bytes (bytes, sample->header_size, g_bytes_get_size (bytes) - sample->header_size);
+  GInputStream *stream = g_memory_input_stream_new_from_bytes (bytes);
+
+  for (guint i = 1; i < sample->n_copies; i++)
+    g_memory_input_stream_add_bytes (G_MEMORY_INPUT_STREAM (stream), body);
+  return stream;
+}
+
 /* ThreadSanitizer is the main judge of this one. */
 static void
 test_reports_beside_the_loader (gconstpointer sample)
 {
-  g_autoptr (GFile) file =
-      g_file_new_build_filename (g_getenv ("TRACELATHE_BUILD_DIR"), "tests", sample, NULL);
-  g_autoptr (GFileInputStream) source = g_file_read (file, NULL, NULL);
+  g_autoptr (GInputStream) source = open_long_sample (sample);
   g_autoptr (GInputStream) stream = NULL;
-  const TlReader *reader =
-      tl_reader_open (G_INPUT_STREAM (source), TL_READER_HEAD_SIZE, &stream, NULL, NULL, NULL);
+  const TlReader *reader = tl_reader_open (source, TL_READER_HEAD_SIZE, &stream, NULL, NULL, NULL);
   g_autoptr (TlStopper) slow = g_object_new (tl_stopper_get_type (), "base-stream", stream, NULL);
   g_autoptr (TlTrace) trace = tl_trace_new ();
 
@@ -191,8 +214,12 @@ main (int argc, char **argv)
   g_test_add_data_func ("/changes/stop-loading/rocprof-csv", "rocprof-csv.sample", test_stop_loading);
   g_test_add_data_func ("/changes/stop-loading/rocprof-json", "rocprof-json.sample", test_stop_loading);
   g_test_add_func ("/changes/names-go-with-their-symbols", test_names_go_with_their_symbols);
-  g_test_add_data_func ("/changes/beside-the-loader/utrace", "demo.utrace", test_reports_beside_the_loader);
-  g_test_add_data_func ("/changes/beside-the-loader/strace", "strace.sample", test_reports_beside_the_loader);
-  g_test_add_data_func ("/changes/beside-the-loader/perf", "perf.sample", test_reports_beside_the_loader);
+  g_test_add_data_func ("/changes/beside-the-loader/utrace", &(LongSample){ "demo.utrace", 0, 1 },
+                        test_reports_beside_the_loader);
+  g_test_add_data_func ("/changes/beside-the-loader/strace", &(LongSample){ "strace.sample", 0, 100 },
+                        test_reports_beside_the_loader);
+  g_test_add_data_func ("/changes/beside-the-loader/perf",
+                        &(LongSample){ "perf.sample", PERF_HEADER_SIZE, 500 },
+                        test_reports_beside_the_loader);
   return g_test_run ();
 }
