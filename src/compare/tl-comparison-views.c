@@ -29,7 +29,7 @@ static const TlColumnSpec change_columns[] = {
   { "change", N_ ("Change"), TL_UNIT_DURATION },
   { "change_percent", N_ ("Relative Change"), TL_UNIT_PERCENT },
   { "verdict", N_ ("Verdict"), TL_UNIT_TEXT },
-  { "note", N_ ("Note"), TL_UNIT_TEXT },
+  { "note", N_ ("Note"), TL_UNIT_TEXT, TL_COLUMN_PROSE },
   { "group", N_ ("Group"), TL_UNIT_TEXT },
   { NULL },
 };

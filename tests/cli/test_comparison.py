@@ -8,7 +8,7 @@ import subprocess
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
-from harness import BUILD, TRACES, ask, main, need_traces, read_json, run, same
+from harness import BUILD, DEMO, TRACES, ask, main, need_traces, read_json, run, same
 
 MANUAL = Path(__file__).resolve().parents[2] / 'docs/budgets.md'
 
@@ -50,6 +50,11 @@ def test_planted_regressions_and_the_recipe():
     failed = {case.get('name') for case in ElementTree.parse('budgets.xml').iter('testcase') if len(case)}
     same((result.returncode, failed - {'95th percentile frame', 'No hitch in play'}),
          (1, {'Time in physics', 'Bytes read', 'Memory that is never freed'}))
+
+
+def test_budget_file_of_version_1():
+    rows = ask('check', Path(__file__).with_name('budgets-version-1.ini'), DEMO, '--base', DEMO)
+    same([row['status'] for row in rows], ['passed'] * 5)
 
 
 def test_rows_and_arithmetic():

@@ -23,13 +23,12 @@ get_index (TlTableView *self, const TlColumnSpec *column)
 static void
 fill_expander (TlTableView *self, GtkWidget *arrow, guint position)
 {
+  int depth = tl_schema_find_flag (self->table->schema, TL_COLUMN_DEPTH);
   g_auto (TlRow) row = { 0 };
 
   tl_table_get_row (self->table, position, &row);
-  gtk_widget_set_margin_start (
-      arrow, INDENT
-                 * (int) MIN (row.cells[tl_schema_find_flag (self->table->schema, TL_COLUMN_DEPTH)].natural,
-                              DEEPEST_INDENT));
+  gtk_widget_set_visible (arrow, !tl_table_omits_column (self->table, depth));
+  gtk_widget_set_margin_start (arrow, INDENT * (int) MIN (row.cells[depth].natural, DEEPEST_INDENT));
   gtk_image_set_from_icon_name (GTK_IMAGE (arrow),
                                 self->table->folds[position] == TL_FOLD_OPEN     ? "pan-down-symbolic"
                                 : self->table->folds[position] == TL_FOLD_CLOSED ? "pan-end-symbolic"
