@@ -153,5 +153,5 @@ const TlCommand tl_check_command = { "check",
                                      2,
                                      run,
                                      .add_options = add_options,
-                                     .uses =
-                                         TL_USES_FORMAT | TL_USES_TRACE | TL_USES_SYMBOLS | TL_USES_CALLERS };
+                                     .uses = TL_USES_FORMAT | TL_USES_TRACE | TL_USES_ADDED_TRACES
+                                             | TL_USES_SYMBOLS | TL_USES_CALLERS };

@@ -70,7 +70,8 @@ run (TlInvocation *invocation, GError **error)
 {
   const TlReport *report = invocation->report = tl_report_find (invocation->operands[0], error);
   const char *match = tl_query_get (invocation->query, TL_OPTION_MATCH);
-  TlArrangement arrangement = { .limit = TL_NO_LIMIT };
+  TlArrangement arrangement = { .limit =
+                                    tl_query_get_number (invocation->query, TL_OPTION_LIMIT, TL_NO_LIMIT) };
   g_autoptr (TlDocument) base = NULL;
   g_autoptr (TlDocument) new = NULL;
   g_autoptr (TlTable) changes = NULL;
@@ -82,7 +83,6 @@ run (TlInvocation *invocation, GError **error)
   tl_invocation_add_frame_filter (invocation, report, invocation->query);
   if (!tl_arrangement_parse_sort (&arrangement, changes->schema,
                                   tl_query_get (invocation->query, TL_OPTION_SORT), error)
-      || !tl_query_get_number (invocation->query, TL_OPTION_LIMIT, &arrangement.limit, error)
       || (base = tl_invocation_load (invocation, invocation->operands[1], error)) == NULL
       || (new = tl_invocation_load (invocation, invocation->operands[2], error)) == NULL)
     return FALSE;

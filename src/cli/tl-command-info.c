@@ -101,7 +101,7 @@ print_reports (Printer *self)
   g_autoptr (GString) names = g_string_new (NULL);
 
   for (const TlReport *const *report = tl_report_get_all (); *report != NULL; report++)
-    if ((*report)->has_data (self->snapshot))
+    if (tl_report_has_data (*report, self->snapshot))
       g_string_append_printf (names, "%s%s%s%s", names->len > 0 ? separator : "", quote, (*report)->name,
                               quote);
 
@@ -119,7 +119,7 @@ print_diagnostics (Printer *self)
   for (guint i = 0; i < self->snapshot->diagnostics->len; i++)
     {
       const TlDiagnostic *diagnostic = &g_array_index (self->snapshot->diagnostics, TlDiagnostic, i);
-      g_autofree char *text = tl_diagnostic_to_string (diagnostic);
+      g_autofree char *text = tl_snapshot_describe_diagnostic (self->snapshot, diagnostic);
 
       if (self->format != TL_FORMAT_JSON)
         {
@@ -135,6 +135,11 @@ print_diagnostics (Printer *self)
       print_fact (self, "",
                   (Fact){ "damage", TL_UNIT_BOOLEAN,
                           tl_cell_uint (diagnostic->anomaly->severity == TL_SEVERITY_DAMAGE) });
+      if (self->snapshot->sources.len > 1)
+        print_fact (
+            self, "",
+            (Fact){ "source", TL_UNIT_TEXT,
+                    tl_cell_text (tl_snapshot_get_source (self->snapshot, diagnostic->source)->name) });
       punctuate (self, NULL, "}");
     }
   punctuate (self, NULL, "]");
@@ -146,13 +151,13 @@ print_info (Printer *self)
   const TlSnapshot *snapshot = self->snapshot;
   g_autofree char *origin = g_strdup_printf ("%" G_GINT64_FORMAT, snapshot->origin);
   const Fact facts[] = {
-    { "format", TL_UNIT_TEXT, tl_cell_text (snapshot->traits.format) },
+    { "format", TL_UNIT_TEXT, tl_cell_text (tl_snapshot_get_source (snapshot, 0)->format) },
     { "origin_ns", TL_UNIT_TIME,
       self->format == TL_FORMAT_JSON ? tl_cell_text (origin) : tl_cell_int (snapshot->origin) },
     { "first_ns", TL_UNIT_TIME, tl_cell_int (snapshot->first - snapshot->origin) },
     { "duration_ns", TL_UNIT_DURATION, tl_cell_int (snapshot->last - snapshot->origin) },
     { "events", TL_UNIT_COUNT, tl_cell_uint (snapshot->n_events) },
-    { "threads", TL_UNIT_COUNT, tl_cell_uint (snapshot->threads->len) },
+    { "threads", TL_UNIT_COUNT, tl_cell_uint (snapshot->threads.len) },
     { "slices", TL_UNIT_COUNT, tl_cell_uint (snapshot->n_slices) },
     { "samples", TL_UNIT_COUNT, tl_cell_uint (snapshot->samples.len) },
     { "file_ops", TL_UNIT_COUNT, tl_cell_uint (snapshot->file_ops.len) },
@@ -183,6 +188,10 @@ run (TlInvocation *invocation, GError **error)
   return tl_output_drain (invocation->output, out, TRUE, NULL, error);
 }
 
-const TlCommand tl_info_command = {
-  "info", "TRACE", "Say what a trace holds", 1, 1, run, .uses = TL_USES_FORMAT | TL_USES_TRACE
-};
+const TlCommand tl_info_command = { "info",
+                                    "TRACE",
+                                    "Say what a trace holds",
+                                    1,
+                                    1,
+                                    run,
+                                    .uses = TL_USES_FORMAT | TL_USES_TRACE | TL_USES_ADDED_TRACES };

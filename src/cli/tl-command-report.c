@@ -5,28 +5,20 @@
 #include "document/tl-loader.h"
 #include "reports/tl-reports.h"
 
-#define TERMINAL_ROWS "50"
+#define TERMINAL_ROWS 50
 
-static const TlColumnSpec list_columns[] = { { "name", NULL, TL_UNIT_TEXT },
-                                             { "rows", NULL, TL_UNIT_TEXT },
+static const TlColumnSpec list_columns[] = { { "name", NULL, TL_UNIT_TEXT, TL_MEMBER (TlReport, name) },
+                                             { "rows", NULL, TL_UNIT_TEXT, TL_MEMBER (TlReport, summary) },
                                              { NULL } };
-
-static void
-fill_list (const TlTable *table, gconstpointer item, TlRow *row)
-{
-  const TlReport *report = *(const TlReport *const *) item;
-
-  tl_row_set (row, tl_cell_text (report->name), tl_cell_text (report->summary));
-}
 
 static gboolean
 list_reports (TlInvocation *invocation, GError **error)
 {
-  static const TlSchema schema = { list_columns, sizeof (gpointer), fill_list };
+  static const TlSchema schema = { list_columns, sizeof (TlReport) };
   g_autoptr (TlTable) table = tl_table_new (&schema, NULL);
 
   for (const TlReport *const *report = tl_report_get_all (); *report != NULL; report++)
-    *tl_table_add (table, const TlReport *) = *report;
+    *tl_table_add (table, TlReport) = **report;
   return tl_table_print (table, invocation->format, invocation->output, NULL, error);
 }
 
@@ -34,7 +26,7 @@ static gboolean
 run (TlInvocation *invocation, GError **error)
 {
   gboolean fits_terminal = invocation->format == TL_FORMAT_TEXT && isatty (STDOUT_FILENO)
-                           && tl_query_get (invocation->query, TL_OPTION_LIMIT) == NULL;
+                           && !tl_query_has (invocation->query, TL_OPTION_LIMIT);
   g_autoptr (TlDocument) document = NULL;
   g_autoptr (TlTable) table = NULL;
   TlArrangement arrangement;
@@ -56,7 +48,7 @@ run (TlInvocation *invocation, GError **error)
   invocation->report = report;
   tl_invocation_add_frame_filter (invocation, report, invocation->query);
   if (fits_terminal)
-    tl_query_add (invocation->query, TL_OPTION_LIMIT, TERMINAL_ROWS);
+    tl_query_add_value (invocation->query, TL_OPTION_LIMIT, &(TlOptionValue){ .number = TERMINAL_ROWS });
   if ((document = tl_invocation_load (invocation, invocation->operands[1], error)) == NULL)
     return FALSE;
 
@@ -80,7 +72,7 @@ run (TlInvocation *invocation, GError **error)
   if (table->remark != NULL && invocation->format == TL_FORMAT_TEXT)
     tl_complain ("%s", table->remark);
   if (fits_terminal && (table->is_cut || table->n_matching > tl_table_get_n_rows (table)))
-    tl_complain ("These are the first " TERMINAL_ROWS " rows. Use --limit, or a pipe, for more.");
+    tl_complain ("These are the first %d rows. Use --limit, or a pipe, for more.", TERMINAL_ROWS);
   return TRUE;
 }
 
@@ -90,5 +82,5 @@ const TlCommand tl_report_command = { "report",
                                       0,
                                       2,
                                       run,
-                                      .uses = TL_USES_FORMAT | TL_USES_TRACE | TL_USES_SYMBOLS
-                                              | TL_USES_CALLERS | TL_USES_REPORT };
+                                      .uses = TL_USES_FORMAT | TL_USES_TRACE | TL_USES_ADDED_TRACES
+                                              | TL_USES_SYMBOLS | TL_USES_CALLERS | TL_USES_REPORT };

@@ -34,11 +34,12 @@ tl_operand_to_file (const char *operand)
 gboolean
 tl_invocation_check_damage (const TlInvocation *self, GFile *file, const TlSnapshot *snapshot, GError **error)
 {
-  g_autofree char *name = tl_describe_input (file);
-
   for (guint i = 0; i < snapshot->diagnostics->len; i++)
     {
       const TlDiagnostic *diagnostic = &g_array_index (snapshot->diagnostics, TlDiagnostic, i);
+      g_autofree char *name = tl_describe_input (
+          diagnostic->source > 0 ? g_array_index (self->added, TlAddedInput, diagnostic->source - 1).file
+                                 : file);
       g_autofree char *text = tl_diagnostic_to_string (diagnostic);
 
       if (diagnostic->anomaly->severity == TL_SEVERITY_NOTE)
@@ -128,6 +129,8 @@ tl_invocation_load (const TlInvocation *self, const char *operand, GError **erro
 
   for (guint i = 0; i < self->paths->len; i++)
     tl_document_add_path (document, tl_search_paths_get (self->paths, i));
+  for (guint i = 0; operand != self->base && i < self->added->len; i++)
+    tl_document_add_input (document, &g_array_index (self->added, TlAddedInput, i));
   tl_document_prepare_for (document, self->report);
   tl_document_load_async (document, NULL, tl_keep_result, &result);
   if (self->report != NULL)

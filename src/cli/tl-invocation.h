@@ -14,6 +14,7 @@ typedef struct
   const TlReport *report; /* once it is known */
   TlQuery *query;
   TlSearchPaths *paths;
+  GArray *added; /* TlAddedInput */
   gboolean is_strict;
   gboolean keeps_mangled;
   gboolean keeps_all_frames;
@@ -41,6 +42,7 @@ typedef enum
   TL_USES_LINKER_NAMES = 1 << 3,
   TL_USES_CALLERS = 1 << 4,
   TL_USES_REPORT = 1 << 5,
+  TL_USES_ADDED_TRACES = 1 << 6, /* the other commands refuse these options */
 } TlOptionGroups;
 
 typedef struct
@@ -75,7 +77,8 @@ gboolean tl_invocation_check_options (const TlInvocation *self, const TlReport *
 /* NULL for "-". */
 GFile *tl_operand_to_file (const char *operand);
 
-/* Loads a trace whole, and waits for the symbols that the report needs. */
+/* Loads a trace whole, and waits for the symbols that the report needs. The recordings of --with join any
+ * trace but a base. */
 TlDocument *tl_invocation_load (const TlInvocation *self, const char *operand, GError **error);
 /* For a trace that is loaded. */
 void tl_await_symbols (TlDocument *document, const TlReport *report, const TlQuery *query);
@@ -86,7 +89,7 @@ void tl_invocation_add_frame_filter (const TlInvocation *self, const TlReport *r
 /* A GAsyncReadyCallback that stores the result in @slot. */
 void tl_keep_result (GObject *source, GAsyncResult *result, gpointer slot);
 
-/* Warns of lost data, which with --strict is an error. */
+/* Warns of lost data, which with --strict is an error. @file is that of the first source. */
 gboolean tl_invocation_check_damage (const TlInvocation *self, GFile *file, const TlSnapshot *snapshot,
                                      GError **error);
 

@@ -6,6 +6,7 @@
 #include "base/text/tl-error.h"
 #include "base/text/tl-units.h"
 #include "cli/tl-invocation.h"
+#include "query/tl-query-parse.h"
 #include "reports/tl-reports.h"
 
 #define GENERAL_OPTIONS                                                                                      \
@@ -19,8 +20,35 @@ on_query_option (const char *name, const char *value, gpointer data, GError **er
 
   for (guint i = 0; i < TL_N_OPTIONS; i++)
     if (g_str_equal (name + strlen ("--"), tl_option_specs[i].name))
-      tl_query_add (self->query, i, value != NULL ? value : "");
+      return tl_query_parse (self->query, i, value != NULL ? value : "", error);
+  g_assert_not_reached ();
+}
+
+static gboolean
+on_with (const char *name, const char *value, gpointer data, GError **error)
+{
+  TlInvocation *self = data;
+  g_autoptr (GFile) file = tl_operand_to_file (value);
+
+  tl_added_inputs_append (self->added, &(TlAddedInput){ file });
   return TRUE;
+}
+
+static gboolean
+on_offset (const char *name, const char *value, gpointer data, GError **error)
+{
+  TlInvocation *self = data;
+  TlAddedInput *input =
+      self->added->len > 0 ? &g_array_index (self->added, TlAddedInput, self->added->len - 1) : NULL;
+
+  if (input == NULL)
+    {
+      g_set_error_literal (error, TL_ERROR, TL_ERROR_USAGE,
+                           "--offset must follow the --with that it is for.");
+      return FALSE;
+    }
+  input->has_offset = TRUE;
+  return tl_parse_duration (value, &input->offset, error);
 }
 
 static gboolean
@@ -91,6 +119,12 @@ list_entries (TlInvocation *self, const TlCommand *command, char **arguments)
         "FORMAT" } },
     { TL_USES_TRACE,
       { "strict", 0, 0, G_OPTION_ARG_NONE, &self->is_strict, "Treat a damaged trace as an error" } },
+    { TL_USES_ADDED_TRACES,
+      { "with", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_with,
+        "Add another recording of the same run to the timeline", "TRACE" } },
+    { TL_USES_ADDED_TRACES,
+      { "offset", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_offset,
+        "Start the last --with this long after the main trace, whatever their clocks say", "TIME" } },
     { TL_USES_TRACE,
       { "memory-budget", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_budget,
         "Beyond this much memory, keep the trace in the cache folder", "SIZE" } },
@@ -168,6 +202,7 @@ tl_invocation_parse (TlInvocation *self, const TlCommand *command, char **argume
 
   *self = (TlInvocation){ .query = tl_query_new (),
                           .paths = tl_search_paths_new (),
+                          .added = tl_added_inputs_new (),
                           .output = g_unix_output_stream_new (STDOUT_FILENO, FALSE),
                           .own_options = command->options };
   if (command->add_options != NULL)
@@ -181,6 +216,12 @@ tl_invocation_parse (TlInvocation *self, const TlCommand *command, char **argume
     {
       if (g_error_matches (*error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
         suggest_option (entries, arguments, error);
+      return FALSE;
+    }
+
+  if (self->added->len > 0 && !(command->uses & TL_USES_ADDED_TRACES))
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_USAGE, "--with does not apply to “%s”.", command->name);
       return FALSE;
     }
 
@@ -198,6 +239,7 @@ tl_invocation_clear (TlInvocation *self)
   g_clear_pointer (&self->operands, g_strfreev);
   g_clear_pointer (&self->query, tl_query_free);
   g_clear_pointer (&self->paths, tl_search_paths_free);
+  g_clear_pointer (&self->added, g_array_unref);
   g_clear_object (&self->output);
   g_clear_pointer (&self->base, g_free);
   g_clear_pointer (&self->address, g_free);
@@ -209,7 +251,7 @@ tl_invocation_check_options (const TlInvocation *self, const TlReport *report, c
 {
   for (guint i = 0; i < TL_N_OPTIONS; i++)
     {
-      if (tl_query_get (self->query, i) == NULL || self->own_options & TL_OPTION_BIT (i)
+      if (!tl_query_has (self->query, i) || self->own_options & TL_OPTION_BIT (i)
           || (report != NULL && tl_report_takes (report, i)))
         continue;
       if (!(GENERAL_OPTIONS & TL_OPTION_BIT (i)))

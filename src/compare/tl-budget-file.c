@@ -6,6 +6,7 @@
 #include "base/text/tl-units.h"
 #include "compare/tl-budget.h"
 #include "compare/tl-comparison.h"
+#include "query/tl-query-parse.h"
 #include "query/tl-query-time.h"
 #include "reports/tl-reports.h"
 
@@ -120,7 +121,8 @@ read_option (TlBudget *self, TlOption option, const char *value, GError **error)
   if (tl_option_specs[option].argument == NULL && !read_switch (value, "false", "true", &is_on, error))
     return FALSE;
   for (guint i = 0; is_on && values[i] != NULL; i++)
-    tl_query_add (self->query, option, g_strstrip (values[i]));
+    if (!tl_query_parse (self->query, option, g_strstrip (values[i]), error))
+      return FALSE;
   return tl_query_resolve_range (self->query, NULL, &(TlRange){ 0 }, error);
 }
 

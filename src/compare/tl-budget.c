@@ -37,31 +37,23 @@ typedef struct
   const char *note;
 } Checker;
 
+static const char *const statuses[] = { "passed", "failed", "absent" };
+
 static const TlColumnSpec columns[] = {
-  { "budget", NULL, TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "status", NULL, TL_UNIT_TEXT },
-  { "value", NULL, TL_UNIT_PLAIN },
-  { "limit", NULL, TL_UNIT_PLAIN },
-  { "base", NULL, TL_UNIT_PLAIN },
-  { "row", NULL, TL_UNIT_TEXT },
-  { "message", NULL, TL_UNIT_TEXT },
+  { "budget", NULL, TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (TlOutcome, budget) },
+  { "status", NULL, TL_UNIT_TEXT, TL_MEMBER (TlOutcome, status), .names = statuses },
+  { "value", NULL, TL_UNIT_PLAIN, TL_MEMBER (TlOutcome, value) },
+  { "limit", NULL, TL_UNIT_PLAIN, TL_MEMBER (TlOutcome, limit) },
+  { "base", NULL, TL_UNIT_PLAIN, TL_MEMBER (TlOutcome, base) },
+  { "row", NULL, TL_UNIT_TEXT, TL_MEMBER (TlOutcome, row) },
+  { "message", NULL, TL_UNIT_TEXT, TL_MEMBER (TlOutcome, message) },
   { NULL },
 };
-
-static void
-fill (const TlTable *table, gconstpointer item, TlRow *row)
-{
-  static const char *const statuses[] = { "passed", "failed", "absent" };
-  const TlOutcome *outcome = item;
-
-  tl_row_set (row, tl_cell_text (outcome->budget), tl_cell_text (statuses[outcome->status]), outcome->value,
-              outcome->limit, outcome->base, tl_cell_text (outcome->row), tl_cell_text (outcome->message));
-}
 
 TlTable *
 tl_outcomes_new (void)
 {
-  static const TlSchema schema = { columns, sizeof (TlOutcome), fill };
+  static const TlSchema schema = { columns, sizeof (TlOutcome) };
 
   return tl_table_new (&schema, NULL);
 }
@@ -123,9 +115,8 @@ offer (Checker *self, TlLimitKind first, TlLimitKind last, TlCell name, double v
 static gboolean
 is_left_out (const TlBudget *budget, TlCell name)
 {
-  return (tl_query_get (budget->query, TL_OPTION_FUNCTION) != NULL
-          || tl_query_get (budget->query, TL_OPTION_MODULE) != NULL
-          || tl_query_get (budget->query, TL_OPTION_ADDRESSES) != NULL)
+  return (tl_query_has (budget->query, TL_OPTION_FUNCTION) || tl_query_has (budget->query, TL_OPTION_MODULE)
+          || tl_query_has (budget->query, TL_OPTION_ADDRESSES))
          && tl_cell_is_text (name) && g_str_equal (name.text, TL_UNKNOWN_NAME);
 }
 
@@ -229,7 +220,7 @@ scan (Checker *self, TlSnapshot *snapshot, gboolean offers_rows, double *sum, GE
           || (name >= 0 && is_left_out (budget, row.cells[name])))
         continue;
       has_values = TRUE;
-      if (depth < 0 || row.cells[depth].natural == 0 || tl_query_get (budget->query, TL_OPTION_MATCH) != NULL)
+      if (depth < 0 || row.cells[depth].natural == 0 || tl_query_has (budget->query, TL_OPTION_MATCH))
         *sum += tl_cell_to_double (get_value (budget, &row)) / divisor;
       if (offers_rows)
         offer_row (self, &row, name, frame, tl_cell_to_double (get_value (budget, &row)) / divisor);
@@ -244,7 +235,7 @@ allows_absence (const TlBudget *budget, const TlSnapshot *snapshot, const GError
 {
   return budget->may_be_absent
          && (error == NULL || g_error_matches (error, TL_ERROR, TL_ERROR_NO_MATCH)
-             || !budget->report->has_data (snapshot));
+             || !tl_report_has_data (budget->report, snapshot));
 }
 
 static gboolean
@@ -292,7 +283,7 @@ check_each (Checker *self, TlSnapshot *snapshot, TlSnapshot *base, GError **erro
                tl_cell_to_double (change->values[TL_NEW]), tl_cell_to_double (change->values[TL_BASE]),
                change);
     }
-  if (changes->items.len == 0 && tl_query_get (budget->query, TL_OPTION_MATCH) != NULL)
+  if (changes->items.len == 0 && tl_query_has (budget->query, TL_OPTION_MATCH))
     offer (self, TL_LIMIT_INCREASE, TL_LIMIT_DECREASE, TL_NULL_CELL, 0, 0, NULL);
   return TRUE;
 }
@@ -311,7 +302,7 @@ describe (const Checker *self)
 
   if (row != NULL)
     g_string_append_printf (text, " of “%s”", row);
-  if (tl_query_get (self->budget->query, TL_OPTION_PER) != NULL
+  if (tl_query_has (self->budget->query, TL_OPTION_PER)
       && !(tl_budget_get_column (self->budget)->flags & TL_COLUMN_STATISTIC))
     g_string_append_printf (text, " per %s", tl_query_get (self->budget->query, TL_OPTION_PER));
   g_string_append_printf (text, " is %s; the %s allowed is %s", value,

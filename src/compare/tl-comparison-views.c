@@ -22,39 +22,36 @@ typedef struct
   guint32 frame; /* of the new trace, plus one */
 } Bin;
 
-static const TlColumnSpec change_columns[] = {
-  { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "base", N_ ("Base"), TL_UNIT_DURATION },
-  { "new", N_ ("New"), TL_UNIT_DURATION },
-  { "change", N_ ("Change"), TL_UNIT_DURATION },
-  { "change_percent", N_ ("Relative Change"), TL_UNIT_PERCENT },
-  { "verdict", N_ ("Verdict"), TL_UNIT_TEXT },
-  { "note", N_ ("Note"), TL_UNIT_TEXT, TL_COLUMN_PROSE },
-  { "group", N_ ("Group"), TL_UNIT_TEXT },
-  { NULL },
-};
-
-static const TlColumnSpec bin_columns[] = {
-  { "from_ns", N_ ("From"), TL_UNIT_DURATION },
-  { "to_ns", N_ ("To"), TL_UNIT_DURATION },
-  { "count", N_ ("New"), TL_UNIT_COUNT },
-  { "base_count", N_ ("Base"), TL_UNIT_COUNT },
-  { NULL },
-};
-
-static void
-fill_change (const TlTable *table, gconstpointer item, TlRow *row)
+static TlCell
+get_verdict (gconstpointer item, TlRow *row)
 {
   static const char *const verdicts[] = { NULL,           N_ ("Within noise"), N_ ("Cannot tell"),
                                           N_ ("Higher"),  N_ ("Lower"),        N_ ("New"),
                                           N_ ("Vanished") };
-  const TlChange *change = item;
+  TlVerdict verdict = ((const TlChange *) item)->verdict;
 
-  row->cells[0] = change->keys[0];
-  tl_change_fill (change, row->cells + 1);
-  row->cells[5] = tl_cell_text (change->verdict != TL_VERDICT_NONE ? _ (verdicts[change->verdict]) : NULL);
-  row->cells[7] = change->keys[1];
+  return tl_cell_text (verdict != TL_VERDICT_NONE ? _ (verdicts[verdict]) : NULL);
 }
+
+static const TlColumnSpec change_columns[] = {
+  { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (TlChange, keys[0]) },
+  { "base", N_ ("Base"), TL_UNIT_DURATION, TL_MEMBER (TlChange, values[TL_BASE]) },
+  { "new", N_ ("New"), TL_UNIT_DURATION, TL_MEMBER (TlChange, values[TL_NEW]) },
+  { "change", N_ ("Change"), TL_UNIT_DURATION, .get = tl_change_get_difference },
+  { "change_percent", N_ ("Relative Change"), TL_UNIT_PERCENT, .get = tl_change_get_percent },
+  { "verdict", N_ ("Verdict"), TL_UNIT_TEXT, .get = get_verdict },
+  { "note", N_ ("Note"), TL_UNIT_TEXT, TL_COLUMN_PROSE, TL_MEMBER (TlChange, note) },
+  { "group", N_ ("Group"), TL_UNIT_TEXT, TL_MEMBER (TlChange, keys[1]) },
+  { NULL },
+};
+
+static const TlColumnSpec bin_columns[] = {
+  { "from_ns", N_ ("From"), TL_UNIT_DURATION, TL_MEMBER (Bin, span.from) },
+  { "to_ns", N_ ("To"), TL_UNIT_DURATION, TL_MEMBER (Bin, span.to) },
+  { "count", N_ ("New"), TL_UNIT_COUNT, TL_MEMBER (Bin, counts[TL_NEW]) },
+  { "base_count", N_ ("Base"), TL_UNIT_COUNT, TL_MEMBER (Bin, counts[TL_BASE]) },
+  { NULL },
+};
 
 static TlSubject
 get_change_subject (const TlTable *table, gconstpointer item)
@@ -86,15 +83,6 @@ collect_changes (TlRun *run, GError **error)
   if (first == NULL || first->n_keys < 2)
     tl_table_omit_column (run->table, "group");
   return TRUE;
-}
-
-static void
-fill_bin (const TlTable *table, gconstpointer item, TlRow *row)
-{
-  const Bin *bin = item;
-
-  tl_row_set (row, tl_cell_int (bin->span.from), tl_cell_int (bin->span.to),
-              tl_cell_uint (bin->counts[TL_NEW]), tl_cell_uint (bin->counts[TL_BASE]));
 }
 
 static TlSubject
@@ -228,7 +216,7 @@ static const TlReport reports[] = {
   { "changes",
     N_ ("Table"),
     N_ ("Each row of both traces"),
-    { change_columns, sizeof (TlChange), fill_change, get_change_subject },
+    { change_columns, sizeof (TlChange), get_change_subject },
     TL_TAKES (PER) | TL_TAKES (SKIP_FRAMES),
     .has_data = has_data,
     .needs_symbols = tl_report_always,
@@ -236,7 +224,7 @@ static const TlReport reports[] = {
   { "frame-changes",
     N_ ("Frame Times"),
     N_ ("The frames of both traces, by their durations"),
-    { bin_columns, sizeof (Bin), fill_bin, get_bin_subject },
+    { bin_columns, sizeof (Bin), get_bin_subject },
     .has_data = has_data,
     .run = collect_bins },
   { "path-changes",

@@ -16,14 +16,17 @@
 /* Runs whose lengths differ by more get a remark. */
 #define LIKE_LENGTHS 1.1
 
+static const char *const verdict_names[] = { NULL,    "noise", "cannot tell", "higher",
+                                             "lower", "new",   "vanished" };
+
 static const TlColumnSpec change_columns[] = {
-  { "metric", N_ ("Metric"), TL_UNIT_TEXT },
-  { "base", N_ ("Base"), TL_UNIT_PLAIN },
-  { "new", N_ ("New"), TL_UNIT_PLAIN },
-  { "change", N_ ("Change"), TL_UNIT_PLAIN },
-  { "change_percent", N_ ("Relative Change"), TL_UNIT_PERCENT },
-  { "verdict", N_ ("Verdict"), TL_UNIT_TEXT },
-  { "note", N_ ("Note"), TL_UNIT_TEXT },
+  { "metric", N_ ("Metric"), TL_UNIT_TEXT, TL_MEMBER (TlChange, metric) },
+  { "base", N_ ("Base"), TL_UNIT_PLAIN, TL_MEMBER (TlChange, values[TL_BASE]) },
+  { "new", N_ ("New"), TL_UNIT_PLAIN, TL_MEMBER (TlChange, values[TL_NEW]) },
+  { "change", N_ ("Change"), TL_UNIT_PLAIN, .get = tl_change_get_difference },
+  { "change_percent", N_ ("Relative Change"), TL_UNIT_PERCENT, .get = tl_change_get_percent },
+  { "verdict", N_ ("Verdict"), TL_UNIT_TEXT, TL_MEMBER (TlChange, verdict), .names = verdict_names },
+  { "note", N_ ("Note"), TL_UNIT_TEXT, TL_MEMBER (TlChange, note) },
   { NULL },
 };
 
@@ -128,7 +131,7 @@ tl_comparison_collect (TlTable *table, const TlReport *report, TlSnapshot *const
         table, "%s",
         common > 0 ? _ ("Most rows grew together, which a slower or busier machine can also cause.")
                    : _ ("Most rows shrank together, which a faster or quieter machine can also cause."));
-  if (tl_query_get (query, TL_OPTION_PER) == NULL && MAX (ratio, 1 / ratio) > LIKE_LENGTHS)
+  if (!tl_query_has (query, TL_OPTION_PER) && MAX (ratio, 1 / ratio) > LIKE_LENGTHS)
     tl_table_add_remark (table,
                          _ ("The new run lasts %.3g times as long as the base. To allow for that, compare "
                             "per frame or per second."),
@@ -136,50 +139,46 @@ tl_comparison_collect (TlTable *table, const TlReport *report, TlSnapshot *const
   return tl_pages_check (error) && !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 
-void
-tl_change_fill (const TlChange *self, TlCell *cells)
+TlCell
+tl_change_get_difference (gconstpointer change, TlRow *row)
 {
-  static const char *const verdicts[] = {
-    NULL, "noise", "cannot tell", "higher", "lower", "new", "vanished"
-  };
-  TlCell base = self->values[TL_BASE], new = self->values[TL_NEW];
-  TlCell change =
-      tl_cell_if (base.kind != TL_CELL_NULL && new.kind != TL_CELL_NULL, tl_cell_add (new, base, -1));
+  TlCell base = ((const TlChange *) change)->values[TL_BASE],
+         new = ((const TlChange *) change)->values[TL_NEW];
 
-  *cells++ = base;
-  *cells++ = new;
-  *cells++ = change;
-  *cells++ = change.kind == TL_CELL_NULL || (tl_cell_to_double (base) == 0 && tl_cell_to_double (change) != 0)
-                 ? TL_NULL_CELL
-                 : tl_cell_real (tl_cell_to_double (change) == 0
-                                     ? 0
-                                     : 100 * tl_cell_to_double (change) / fabs (tl_cell_to_double (base)));
-  *cells++ = tl_cell_text (verdicts[self->verdict]);
-  *cells = tl_cell_text (self->note);
+  return tl_cell_if (base.kind != TL_CELL_NULL && new.kind != TL_CELL_NULL, tl_cell_add (new, base, -1));
 }
 
-static void
-fill (const TlTable *table, gconstpointer item, TlRow *row)
+TlCell
+tl_change_get_percent (gconstpointer change, TlRow *row)
 {
-  const TlChange *change = item;
+  TlCell difference = tl_change_get_difference (change, row);
+  double base = tl_cell_to_double (((const TlChange *) change)->values[TL_BASE]);
 
-  memcpy (row->cells, change->keys, change->n_keys * sizeof (TlCell));
-  row->cells[change->n_keys] = tl_cell_text (change->metric);
-  tl_change_fill (change, row->cells + change->n_keys + 1);
+  if (difference.kind == TL_CELL_NULL)
+    return TL_NULL_CELL;
+  if (tl_cell_to_double (difference) == 0)
+    return tl_cell_real (0);
+  return base != 0 ? tl_cell_real (100 * tl_cell_to_double (difference) / fabs (base)) : TL_NULL_CELL;
 }
 
 TlTable *
 tl_comparison_table_new (const TlReport *report, TlSnapshot *snapshot)
 {
   TlColumnSpec columns[TL_MAX_KEYS + G_N_ELEMENTS (change_columns)];
-  TlSchema schema = { columns, sizeof (TlChange), fill };
+  TlSchema schema = { columns, sizeof (TlChange) };
   guint n_keys = 0;
   TlTable *table;
 
   for (const TlColumnSpec *column = report->schema.columns; column->name != NULL && n_keys < TL_MAX_KEYS;
        column++)
     if (column->flags & TL_COLUMN_KEY)
-      columns[n_keys++] = *column;
+      {
+        columns[n_keys] =
+            (TlColumnSpec){ column->name,   column->title,
+                            column->unit,   column->flags,
+                            TL_MEMBER_CELL, offsetof (TlChange, keys) + n_keys * sizeof (TlCell) };
+        n_keys++;
+      }
   memcpy (columns + n_keys, change_columns, sizeof change_columns);
 
   /* Replacing a unit gives the table its own copy of the schema. */

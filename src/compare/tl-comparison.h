@@ -35,7 +35,8 @@ gboolean tl_comparison_collect (TlTable *table, const TlReport *report, TlSnapsh
 /* A table for tl_comparison_collect(), with @report's key columns. */
 TlTable *tl_comparison_table_new (const TlReport *report, TlSnapshot *snapshot);
 
-/* Fills the cells of base, new, change, change_percent, verdict and note. */
-void tl_change_fill (const TlChange *self, TlCell *cells);
+/* Getters for the columns "change" and "change_percent". */
+TlCell tl_change_get_difference (gconstpointer change, TlRow *row);
+TlCell tl_change_get_percent (gconstpointer change, TlRow *row);
 
 G_END_DECLS

@@ -11,6 +11,7 @@ struct _TlDocument
   GObject parent_instance;
 
   GFile *file;
+  GArray *added;
   TlSnapshot *snapshot;
   double progress;
   GCancellable *loading;
@@ -189,8 +190,8 @@ load_in_thread (GTask *task, gpointer object, gpointer unused, GCancellable *can
 {
   TlDocument *self = object;
   GError *error = NULL;
-  TlSnapshot *snapshot =
-      tl_load (&(TlLoad){ self->file, cancellable, NULL, publish, self, &self->following }, &error);
+  TlSnapshot *snapshot = tl_load (
+      &(TlLoad){ self->file, cancellable, NULL, publish, self, &self->following, self->added }, &error);
 
   if (snapshot != NULL)
     g_task_return_pointer (task, snapshot, (GDestroyNotify) tl_snapshot_unref);
@@ -264,6 +265,27 @@ tl_document_get_file (TlDocument *self)
   return self->file;
 }
 
+void
+tl_document_add_input (TlDocument *self, const TlAddedInput *input)
+{
+  g_return_if_fail (self->loading == NULL && self->snapshot == NULL);
+
+  tl_added_inputs_append (self->added, input);
+}
+
+const GArray *
+tl_document_get_added_inputs (TlDocument *self)
+{
+  return self->added;
+}
+
+GFile *
+tl_document_get_source_file (TlDocument *self, guint32 source)
+{
+  g_assert (source <= self->added->len);
+  return source > 0 ? g_array_index (self->added, TlAddedInput, source - 1).file : self->file;
+}
+
 char *
 tl_document_dup_name (TlDocument *self)
 {
@@ -282,12 +304,18 @@ TlSearchPaths *
 tl_document_dup_search_paths (TlDocument *self)
 {
   TlSearchPaths *paths = tl_settings_dup_search_paths ();
-  g_autofree char *path = self->file != NULL ? g_file_get_path (self->file) : NULL;
-  g_autofree char *folder = path != NULL ? g_path_get_dirname (path) : NULL;
 
   tl_search_paths_add_all (paths, self->own_paths);
-  if (folder != NULL)
-    tl_search_paths_add (paths, &(TlSearchPath){ folder, TL_ORIGIN_TRACE_FOLDER });
+  for (guint32 i = 0; i <= self->added->len; i++)
+    {
+      GFile *file = tl_document_get_source_file (self, i);
+      g_autofree char *folder = file != NULL && g_file_peek_path (file) != NULL
+                                    ? g_path_get_dirname (g_file_peek_path (file))
+                                    : NULL;
+
+      if (folder != NULL)
+        tl_search_paths_add (paths, &(TlSearchPath){ folder, TL_ORIGIN_TRACE_FOLDER });
+    }
   return paths;
 }
 
@@ -399,6 +427,7 @@ tl_document_finalize (GObject *object)
   tl_document_close (self);
   g_clear_object (&self->resolver);
   g_clear_object (&self->file);
+  g_array_unref (self->added);
   g_clear_pointer (&self->snapshot, tl_snapshot_unref);
   tl_search_paths_free (self->own_paths);
   g_mutex_clear (&self->lock);
@@ -419,6 +448,7 @@ tl_document_class_init (TlDocumentClass *class)
 static void
 tl_document_init (TlDocument *self)
 {
+  self->added = tl_added_inputs_new ();
   self->own_paths = tl_search_paths_new ();
   g_mutex_init (&self->lock);
 }
@@ -430,4 +460,13 @@ tl_document_new (GFile *file)
 
   self->file = file != NULL ? g_object_ref (file) : NULL;
   return self;
+}
+
+TlDocument *
+tl_document_new_like (TlDocument *self)
+{
+  TlDocument *copy = tl_document_new (self->file);
+
+  tl_search_paths_add_all (copy->own_paths, self->own_paths);
+  return copy;
 }

@@ -17,6 +17,19 @@ G_DECLARE_FINAL_TYPE (TlDocument, tl_document, TL, DOCUMENT, GObject)
 /* A NULL @file is standard input. */
 TlDocument *tl_document_new (GFile *file);
 
+/* Puts another recording on the timeline. This is only for before the document loads. */
+void tl_document_add_input (TlDocument *self, const TlAddedInput *input);
+
+/* TlAddedInput. Each is the source after its index. */
+const GArray *tl_document_get_added_inputs (TlDocument *self);
+
+/* Returns a document that is not loaded yet, with the file and the symbol paths of @self and no added inputs.
+ */
+TlDocument *tl_document_new_like (TlDocument *self);
+
+/* The file of one of the snapshot's sources. */
+GFile *tl_document_get_source_file (TlDocument *self, guint32 source);
+
 /* Cancels all work. */
 void tl_document_close (TlDocument *self);
 

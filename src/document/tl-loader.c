@@ -7,6 +7,7 @@
 #include "base/system/tl-cache.h"
 #include "base/system/tl-host.h"
 #include "base/text/tl-error.h"
+#include "model/tl-merge.h"
 #include "readers/tl-folder.h"
 
 #define FIRST_SNAPSHOT_US 40000
@@ -42,6 +43,29 @@ char *
 tl_describe_input (GFile *file)
 {
   return file != NULL ? g_file_get_parse_name (file) : g_strdup (_ ("standard input"));
+}
+
+static void
+clear_added_input (gpointer input)
+{
+  g_clear_object (&((TlAddedInput *) input)->file);
+}
+
+GArray *
+tl_added_inputs_new (void)
+{
+  GArray *inputs = g_array_new (FALSE, FALSE, sizeof (TlAddedInput));
+
+  g_array_set_clear_func (inputs, clear_added_input);
+  return inputs;
+}
+
+void
+tl_added_inputs_append (GArray *inputs, const TlAddedInput *input)
+{
+  g_array_append_vals (inputs, input, 1);
+  if (input->file != NULL)
+    g_object_ref (input->file);
 }
 
 static goffset
@@ -290,7 +314,7 @@ run_reader (Loader *self, const TlReader *reader, GError **error)
 {
   TlReading *reading = &self->reading;
 
-  reading->trace->traits.format = reader->name;
+  reading->trace->source->format = reader->name;
   if (self->load->following != NULL && reader->can_follow && G_IS_FILE_INPUT_STREAM (self->source)
       && g_seekable_can_seek (G_SEEKABLE (reading->stream)))
     reading->await_more = await_more;
@@ -301,10 +325,9 @@ run_reader (Loader *self, const TlReader *reader, GError **error)
                               : tl_reading_refuse (error, _ ("only an Unreal trace can be dumped"));
 }
 
-TlSnapshot *
-tl_load (const TlLoad *load, GError **error)
+static gboolean
+read_input (const TlLoad *load, TlTrace *trace, GError **error)
 {
-  g_autoptr (TlTrace) trace = tl_trace_new ();
   g_auto (Loader) self = { { NULL, load->cancellable, trace, wants_snapshot, publish, .advance = advance },
                            load,
                            .next_snapshot = g_get_monotonic_time () + FIRST_SNAPSHOT_US };
@@ -318,8 +341,7 @@ tl_load (const TlLoad *load, GError **error)
       tl_diagnostics_add (&trace->diagnostics, &shrunk, has_shrunk (&self));
       if (self.contents.folder != NULL)
         tl_folder_contents_describe (&self.contents, trace);
-      trace->is_complete = TRUE;
-      return tl_snapshot_new (trace);
+      return TRUE;
     }
 
   /* Once a reader runs, it keeps input errors to itself, and what remains of GIO's are the dump's. */
@@ -329,5 +351,108 @@ tl_load (const TlLoad *load, GError **error)
     g_propagate_error (error, g_steal_pointer (&failure));
   else if (!g_cancellable_set_error_if_cancelled (load->cancellable, error))
     g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE, _ ("Cannot open “%s”: %s."), name, failure->message);
-  return NULL;
+  return FALSE;
+}
+
+static gboolean
+shares_base_name (GFile *file, GFile *other)
+{
+  g_autofree char *name = g_file_get_basename (file);
+  g_autofree char *other_name = other != NULL && other != file ? g_file_get_basename (other) : NULL;
+
+  return g_strcmp0 (name, other_name) == 0;
+}
+
+/* Files such as "a/perf.data" and "b/perf.data" need their folders to be told apart. */
+static char *
+dup_source_name (const TlLoad *load, GFile *file)
+{
+  g_autofree char *name = file != NULL ? g_file_get_basename (file) : tl_describe_input (NULL);
+  g_autoptr (GFile) folder = file != NULL ? g_file_get_parent (file) : NULL;
+  g_autofree char *folder_name = folder != NULL ? g_file_get_basename (folder) : NULL;
+  gboolean is_shared = folder != NULL && shares_base_name (file, load->file);
+
+  for (guint i = 0; folder != NULL && load->added != NULL && i < load->added->len; i++)
+    is_shared |= shares_base_name (file, g_array_index (load->added, TlAddedInput, i).file);
+  return is_shared ? g_build_filename (folder_name, name, NULL) : g_steal_pointer (&name);
+}
+
+static TlTrace *
+start_trace (const TlLoad *load, GFile *file)
+{
+  TlTrace *trace = tl_trace_new ();
+
+  trace->source->name = tl_trace_take_text (trace, dup_source_name (load, file));
+  return trace;
+}
+
+static gboolean
+are_the_same (GFile *a, GFile *b)
+{
+  g_autoptr (GFileInfo) first =
+      a != NULL ? g_file_query_info (a, G_FILE_ATTRIBUTE_ID_FILE, 0, NULL, NULL) : NULL;
+  g_autoptr (GFileInfo) second =
+      b != NULL ? g_file_query_info (b, G_FILE_ATTRIBUTE_ID_FILE, 0, NULL, NULL) : NULL;
+  const char *id = first != NULL ? g_file_info_get_attribute_string (first, G_FILE_ATTRIBUTE_ID_FILE) : NULL;
+
+  if (id == NULL || second == NULL)
+    return a == NULL && b == NULL;
+  return g_strcmp0 (id, g_file_info_get_attribute_string (second, G_FILE_ATTRIBUTE_ID_FILE)) == 0;
+}
+
+static gboolean
+check_is_new (const TlLoad *load, guint index, GError **error)
+{
+  GFile *file = g_array_index (load->added, TlAddedInput, index).file;
+  g_autofree char *name = tl_describe_input (file);
+  gboolean is_repeated = are_the_same (file, load->file);
+
+  for (guint i = 0; i < index; i++)
+    is_repeated |= are_the_same (file, g_array_index (load->added, TlAddedInput, i).file);
+  if (is_repeated)
+    g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
+                 _ ("“%s” is on the timeline already, and would count twice."), name);
+  return !is_repeated;
+}
+
+static void
+clear_addition (gpointer addition)
+{
+  tl_snapshot_unref (((TlAddition *) addition)->recording);
+}
+
+static gboolean
+read_additions (const TlLoad *load, GArray *additions, GError **error)
+{
+  for (guint i = 0; load->added != NULL && i < load->added->len; i++)
+    {
+      const TlAddedInput *input = &g_array_index (load->added, TlAddedInput, i);
+      g_autoptr (TlTrace) trace = start_trace (load, input->file);
+
+      if (!check_is_new (load, i, error)
+          || !read_input (&(TlLoad){ input->file, load->cancellable }, trace, error))
+        return FALSE;
+      g_array_append_val (additions,
+                          ((TlAddition){ tl_snapshot_new (trace), input->has_offset, input->offset }));
+    }
+  return TRUE;
+}
+
+/* The added recordings are read first, so that one that cannot be read fails before anything is shown. */
+TlSnapshot *
+tl_load (const TlLoad *load, GError **error)
+{
+  g_autoptr (TlTrace) trace = start_trace (load, load->file);
+  g_autoptr (GArray) additions = g_array_new (FALSE, FALSE, sizeof (TlAddition));
+
+  g_array_set_clear_func (additions, clear_addition);
+  if (!read_additions (load, additions, error) || !read_input (load, trace, error))
+    return NULL;
+  if (additions->len > 0
+      && !tl_trace_merge (trace, &g_array_index (additions, TlAddition, 0), additions->len, load->cancellable,
+                          error))
+    return NULL;
+
+  trace->is_complete = TRUE;
+  return tl_snapshot_new (trace);
 }

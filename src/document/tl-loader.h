@@ -23,6 +23,18 @@ typedef struct
   _Atomic gboolean is_abandoned; /* nobody will look at what was read before a cancellation */
 } TlFollowing;
 
+/* Another recording of the same run, for the same timeline. */
+typedef struct
+{
+  GFile *file; /* NULL for standard input */
+  gboolean has_offset;
+  gint64 offset; /* see TlAddition */
+} TlAddedInput;
+
+/* Returns an empty array of them, which owns their files. */
+GArray *tl_added_inputs_new (void);
+void tl_added_inputs_append (GArray *inputs, const TlAddedInput *input);
+
 typedef struct
 {
   GFile *file; /* NULL for standard input */
@@ -34,6 +46,7 @@ typedef struct
   gpointer user_data;
 
   TlFollowing *following; /* or NULL */
+  const GArray *added;    /* TlAddedInput, or NULL. Snapshots have them only once all is read */
 } TlLoad;
 
 TlSnapshot *tl_load (const TlLoad *load, GError **error);

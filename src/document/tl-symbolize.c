@@ -8,32 +8,21 @@
 
 typedef struct
 {
-  guint32 address;
+  TlCell address;
   guint32 depth;
+  TlSourceFrame frame;
 } Item;
 
 static const TlColumnSpec columns[] = {
-  { "address", N_ ("Address"), TL_UNIT_ADDRESS },
-  { "depth", N_ ("Depth"), TL_UNIT_PLAIN },
-  { "function", N_ ("Function"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "file", N_ ("File"), TL_UNIT_TEXT },
-  { "line", N_ ("Line"), TL_UNIT_PLAIN },
+  { "address", N_ ("Address"), TL_UNIT_ADDRESS, TL_MEMBER (Item, address) },
+  { "depth", N_ ("Depth"), TL_UNIT_PLAIN, TL_MEMBER (Item, depth) },
+  { "function", N_ ("Function"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (Item, frame.function) },
+  { "file", N_ ("File"), TL_UNIT_TEXT, TL_MEMBER (Item, frame.file) },
+  { "line", N_ ("Line"), TL_UNIT_PLAIN, TL_COLUMN_NONZERO, TL_MEMBER (Item, frame.line) },
   { NULL },
 };
 
-static void
-fill (const TlTable *table, gconstpointer data, TlRow *row)
-{
-  const Item *item = data;
-  const TlAddress *address = tl_snapshot_get_address (table->snapshot, item->address);
-  const TlSymbol *symbol = tl_address_get_symbol (address);
-  TlSourceFrame frame = symbol != NULL ? symbol->frames[item->depth] : (TlSourceFrame){ NULL };
-
-  tl_row_set (row, tl_cell_uint (address->offset), tl_cell_uint (item->depth), tl_cell_text (frame.function),
-              tl_cell_text (frame.file), tl_cell_if (frame.line != 0, tl_cell_uint (frame.line)));
-}
-
-const TlSchema tl_symbolize_schema = { columns, sizeof (Item), fill };
+const TlSchema tl_symbolize_schema = { columns, sizeof (Item) };
 
 static TlSnapshot *
 resolve (const char *path, const GArray *addresses, const TlSearchPaths *extra_paths, gboolean demangle)
@@ -84,12 +73,15 @@ tl_symbolize (const char *path, const GArray *addresses, const TlSearchPaths *ex
 
   *warning = state->message;
   table = tl_table_new (&tl_symbolize_schema, snapshot);
-  for (Item item = { 0 }; item.address < addresses->len; item.address++)
+  for (guint32 i = 0; i < addresses->len; i++)
     {
-      const TlSymbol *symbol = tl_address_get_symbol (tl_snapshot_get_address (snapshot, item.address));
+      const TlAddress *address = tl_snapshot_get_address (snapshot, i);
+      const TlSymbol *symbol = tl_address_get_symbol (address);
 
-      for (item.depth = 0; item.depth < (symbol != NULL ? symbol->n_frames : 1); item.depth++)
-        *tl_table_add (table, Item) = item;
+      for (guint32 depth = 0; depth < (symbol != NULL ? symbol->n_frames : 1); depth++)
+        *tl_table_add (table, Item) =
+            (Item){ tl_cell_uint (address->offset), depth,
+                    symbol != NULL ? symbol->frames[depth] : (TlSourceFrame){ NULL } };
     }
   return table;
 }

@@ -3,6 +3,7 @@
 #include "base/containers/tl-sort.h"
 #include "base/system/tl-pages.h"
 #include "model/tl-files.h"
+#include "model/tl-samples.h"
 
 /* Operations on one file that overlap more deeply than this are drawn shortened. */
 #define LANES_PER_FILE 8
@@ -64,24 +65,22 @@ sort_into_lane (TlDerivedTracks *self, TlRows rows, gboolean (*takes) (gconstpoi
 static File *
 find_file (TlVector *files, TlIdMap *by_path, const char *path)
 {
-  guint32 number = tl_id_map_lookup (by_path, (guintptr) path);
+  File *file;
 
-  if (number == 0 && files->len >= TL_MAX_FILE_LANES)
-    number = tl_id_map_lookup (by_path, (guintptr) (path = NULL));
-  if (number == 0)
-    {
-      tl_vector_add (files, File)->path = path;
-      tl_id_map_insert (by_path, (guintptr) path, number = files->len);
-    }
-
-  return tl_vector_at (files, number - 1);
+  if (files->len >= TL_MAX_FILE_LANES && tl_vector_find (files, by_path, (guintptr) path) == NULL)
+    path = NULL;
+  file = tl_vector_find_or_add (files, by_path, (guintptr) path, NULL);
+  file->path = path;
+  return file;
 }
 
 static void
 view_file (TlDerivedTracks *self, const File *file)
 {
   TlLaneView views[LANES_PER_FILE];
-  TlFileLanes lanes = { file->path, { TL_TRACK_FILES }, view_lane (self, file->failures) };
+  TlFileLanes lanes = { file->path,
+                        { &tl_file_track_type, TL_ANY_THREAD },
+                        view_lane (self, file->failures) };
 
   for (; lanes.ops.n_lanes < LANES_PER_FILE && file->lanes[lanes.ops.n_lanes] != NULL; lanes.ops.n_lanes++)
     views[lanes.ops.n_lanes] = view_lane (self, file->lanes[lanes.ops.n_lanes]);
@@ -93,7 +92,7 @@ static void
 sort_file_ops (TlDerivedTracks *self, GCancellable *cancellable)
 {
   const TlSnapshot *snapshot = self->snapshot;
-  tl_autopages TlLane **failures = tl_pages_new (TlLane *, snapshot->threads->len);
+  tl_autopages TlLane **failures = tl_pages_new (TlLane *, snapshot->threads.len);
   tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, snapshot->file_ops.len);
   g_auto (TlVector) files = TL_VECTOR_INIT (File);
   g_auto (TlIdMap) by_path = { 0 };
@@ -107,7 +106,7 @@ sort_file_ops (TlDerivedTracks *self, GCancellable *cancellable)
     {
       const TlFileOp *op = tl_snapshot_get_file_op (snapshot, order[i].row);
       TlFileOutcome outcome = tl_file_op_get_outcome (op, snapshot);
-      File *file = find_file (&files, &by_path, op->path);
+      File *file = find_file (&files, &by_path, tl_file_op_get_path (op, snapshot));
       guint lane = 0;
 
       while (lane + 1 < LANES_PER_FILE && file->lanes[lane] != NULL
@@ -125,7 +124,7 @@ sort_file_ops (TlDerivedTracks *self, GCancellable *cancellable)
 
   for (guint32 i = 0; i < files.len; i++)
     view_file (self, tl_vector_at (&files, i));
-  for (guint i = 0; i < snapshot->threads->len; i++)
+  for (guint i = 0; i < snapshot->threads.len; i++)
     self->threads[i].failures = view_lane (self, failures[i]);
 }
 
@@ -135,8 +134,8 @@ is_idle (const TlSnapshot *snapshot, const TlTrackView *track)
   gint64 busy = 0;
   TlLaneIter iter;
 
-  if (track->kind == TL_TRACK_SAMPLES)
-    return tl_snapshot_get_thread (snapshot, track->owner)->is_idle
+  if (track->type == &tl_sample_track_type)
+    return tl_snapshot_get_thread (snapshot, track->thread)->is_idle
            || (double) track->n_slices < IDLE_SHARE * snapshot->samples.len;
 
   if (track->n_slices == 0 || track->n_slices >= IDLE_SLICES)
@@ -155,7 +154,7 @@ find_idle_threads (TlDerivedTracks *self)
   const TlSnapshot *snapshot = self->snapshot;
   gboolean any_is_busy = FALSE;
 
-  for (guint i = 0; i < snapshot->threads->len; i++)
+  for (guint i = 0; i < snapshot->threads.len; i++)
     self->threads[i].is_idle = TRUE;
 
   for (guint pass = 0; pass < 2 && !any_is_busy; pass++)
@@ -163,10 +162,10 @@ find_idle_threads (TlDerivedTracks *self)
       {
         const TlTrackView *track = tl_snapshot_get_track (snapshot, i);
 
-        if ((track->kind == TL_TRACK_THREAD || track->kind == TL_TRACK_SAMPLES)
+        if ((track->type == &tl_scope_track_type || track->type == &tl_sample_track_type)
             && (pass == 0 ? !is_idle (snapshot, track) : track->n_slices > 0))
           {
-            self->threads[track->owner].is_idle = FALSE;
+            self->threads[track->thread].is_idle = FALSE;
             any_is_busy = TRUE;
           }
       }
@@ -190,6 +189,22 @@ count_activity (TlDerivedTracks *self, const TlLaneView *lane)
     }
 }
 
+static TlCounter *
+list_frame_times (const TlSnapshot *snapshot)
+{
+  TlFrameKind kind = tl_snapshot_get_main_frame_kind (snapshot);
+  TlCounter *times = tl_counter_new (0, FALSE);
+
+  for (guint32 i = 0; i < snapshot->frames[kind].len; i++)
+    {
+      TlRange span = tl_snapshot_get_frame_span (snapshot, kind, i);
+
+      tl_counter_append (
+          times, (TlCounterValue){ span.from, .integer = span.to != TL_TIME_OPEN ? span.to - span.from : 0 });
+    }
+  return times;
+}
+
 TlDerivedTracks *
 tl_derived_tracks_new (TlSnapshot *snapshot, GCancellable *cancellable)
 {
@@ -200,7 +215,7 @@ tl_derived_tracks_new (TlSnapshot *snapshot, GCancellable *cancellable)
   self->snapshot = tl_snapshot_ref (snapshot);
   self->lanes = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_lane_clear);
   self->files = g_array_new (FALSE, FALSE, sizeof (TlFileLanes));
-  self->threads = tl_arena_new (&self->arena, TlDerivedThread, snapshot->threads->len);
+  self->threads = tl_arena_new (&self->arena, TlDerivedThread, snapshot->threads.len);
   self->marks = sort_into_lane (self, snapshot->marks, NULL);
   self->logs = sort_into_lane (self, snapshot->logs, NULL);
   self->log_problems = sort_into_lane (self, snapshot->logs, is_problem);
@@ -208,6 +223,7 @@ tl_derived_tracks_new (TlSnapshot *snapshot, GCancellable *cancellable)
   for (guint i = 0; i < TL_N_FILE_GRAPHS; i++)
     self->file_graphs[i] = tl_file_graph_new (snapshot, i);
   find_idle_threads (self);
+  self->frame_times = list_frame_times (snapshot);
   for (guint i = 0; !tl_snapshot_has_frames (snapshot) && i < snapshot->tracks->len; i++)
     for (guint lane = 0; lane < tl_snapshot_get_track (snapshot, i)->n_lanes; lane++)
       count_activity (self, &tl_snapshot_get_track (snapshot, i)->lanes[lane]);
@@ -220,6 +236,7 @@ tl_derived_tracks_free (TlDerivedTracks *self)
 {
   for (guint i = 0; i < TL_N_FILE_GRAPHS; i++)
     tl_counter_free (self->file_graphs[i]);
+  tl_counter_free (self->frame_times);
   g_ptr_array_unref (self->lanes);
   g_array_unref (self->files);
   tl_arena_clear (&self->arena);

@@ -6,6 +6,7 @@
 #include <gio/gio.h>
 
 #include "inspect/tl-file-graphs.h"
+#include "model/tl-frames.h"
 
 #define TL_ACTIVITY_BINS 512
 
@@ -33,7 +34,8 @@ typedef struct
   TlLaneView log_problems;
   GArray *files; /* TlFileLanes, by first use */
   TlCounter *file_graphs[TL_N_FILE_GRAPHS];
-  TlDerivedThread *threads;           /* by thread */
+  TlCounter *frame_times;   /* the duration of each frame of the main kind, or 0 if it is unfinished */
+  TlDerivedThread *threads; /* by thread */
   guint64 activity[TL_ACTIVITY_BINS]; /* how many slices end in each stretch; only without frames */
 
   TlArena arena;

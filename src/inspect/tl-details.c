@@ -9,6 +9,7 @@
 #include "model/tl-files.h"
 #include "model/tl-links.h"
 #include "model/tl-memory.h"
+#include "model/tl-metadata.h"
 #include "model/tl-samples.h"
 #include "reports/files/tl-file-scan.h"
 
@@ -45,12 +46,21 @@ set_title (TlDetailsBuilder *self, const char *title, const char *subtitle)
 }
 
 static void
-add_metadata_value (TlDetailsBuilder *self, guint32 value)
+add_fields (TlDetailsBuilder *self, const char *heading, TlArguments set, gboolean may_be_empty)
 {
-  const TlRecord *record = tl_trace_get_metadata_value (self->snapshot->trace, value);
+  g_autoptr (GArray) fields = tl_trace_list_arguments (self->snapshot->trace, set);
 
-  tl_details_add_fields (self, tl_trace_get_metadata_type (self->snapshot->trace, record->type)->name,
-                         record->fields, record->n_fields);
+  if (fields->len > 0 || may_be_empty)
+    tl_details_add_fields (self, heading, (const TlField *) (gconstpointer) fields->data, fields->len);
+}
+
+static void
+add_metadata_value (TlDetailsBuilder *self, guint32 id)
+{
+  const TlMetadataValue *value = tl_trace_get_metadata_value (self->snapshot->trace, id);
+
+  add_fields (self, tl_trace_get_metadata_type_name (self->snapshot->trace, value->type), value->fields,
+              TRUE);
 }
 
 static void
@@ -86,31 +96,18 @@ add_callstack (TlDetailsBuilder *self, const char *heading, guint32 callstack)
                                      self->filter));
 }
 
-static const char *
-get_op_title (const TlFileOp *op)
-{
-  static const char *const titles[] = { N_ ("Open"), N_ ("Reopen"), N_ ("Close"), N_ ("Read"), N_ ("Write") };
-
-  return _ (titles[op->kind]);
-}
-
 char *
-tl_slice_dup_name (guint32 item, TlTrackKind kind, const TlSnapshot *snapshot)
+tl_slice_dup_name (guint32 item, const TlTrackType *type, const TlSnapshot *snapshot)
 {
-  const TlFileOp *op;
+  const char *name;
 
-  if (tl_track_kind_has_labels (kind))
-    return tl_text_dup_short_name (tl_trace_get_label (snapshot->trace, item)->name);
-  if (kind == TL_TRACK_FRAMES)
-    return g_strdup_printf (_ ("Frame %u"), item);
-
-  if (kind == TL_TRACK_SAMPLES)
-    return g_strdup (_ ("Sample"));
-  if (kind == TL_TRACK_GAPS)
+  if (type->dup_name != NULL)
+    return type->dup_name (snapshot->trace, item);
+  if (type == &tl_gap_track_type)
     return g_strdup (_ ("Lost data"));
 
-  op = tl_snapshot_get_file_op (snapshot, item);
-  return g_strjoin (" ", get_op_title (op), op->path != NULL ? tl_text_get_basename (op->path) : NULL, NULL);
+  name = type->items != NULL ? tl_snapshot_get_row_name (snapshot, type->items, item) : NULL;
+  return name != NULL ? tl_text_dup_short_name (name) : g_strdup (_ (type->slice_title));
 }
 
 static void
@@ -119,7 +116,8 @@ describe_file_op (TlDetailsBuilder *self, const TlFileOp *op)
   TlFileOutcome outcome = tl_file_op_get_outcome (op, self->snapshot);
 
   tl_details_add_text (self, _ ("Path"),
-                       op->path != NULL ? op->path : _ ("Unknown: it was opened before the recording"));
+                       op->path != 0 ? tl_file_op_get_path (op, self->snapshot)
+                                     : _ ("Unknown: it was opened before the recording"));
   tl_details_add_text (self, _ ("Result"), outcome.failed ? _ ("Failed") : NULL);
   if (tl_file_op_transfers (op))
     {
@@ -154,15 +152,28 @@ add_self_time (TlDetailsBuilder *self, const TlSlice *slice, const TlLaneView *c
 }
 
 static void
-add_arguments (TlDetailsBuilder *self, guint32 id)
+add_arguments (TlDetailsBuilder *self, TlArguments set)
 {
-  g_autoptr (GPtrArray) list = tl_trace_list_arguments (self->snapshot->trace, id);
+  TlField summary;
 
-  tl_details_add_text (self, _ ("Text"), tl_trace_get_argument_summary (self->snapshot->trace, id));
-  if (list->len > 0)
-    tl_details_add_heading (self, _ ("Arguments"));
-  for (guint i = 0; i < list->len; i += 2)
-    tl_details_add_text (self, list->pdata[i], list->pdata[i + 1]);
+  if (tl_trace_find_argument (self->snapshot->trace, set, NULL, TL_ROLE_SUMMARY, &summary))
+    tl_details_add_text (self, _ ("Text"), summary.text);
+  add_fields (self, _ ("Arguments"), set, FALSE);
+}
+
+/* For an item of a table that has no details of its own. Its start and end are the slice's. */
+static void
+describe_row (TlDetailsBuilder *self, const TlTableInfo *table, guint32 id)
+{
+  gconstpointer row = tl_snapshot_get_row (self->snapshot, table, id);
+
+  for (const TlFieldInfo *field = table->fields; field->name != NULL; field++)
+    if (field->type == TL_TYPE_ARGUMENTS)
+      add_arguments (self, tl_field_info_get (field, row));
+    else if (tl_unit_for_field (field) != TL_UNIT_TIME && field->target != &tl_threads_table)
+      tl_details_take_field (
+          self, field->name,
+          tl_cell_to_string (tl_cell_for_field (self->snapshot, field, row), tl_unit_for_field (field)));
 }
 
 static void
@@ -174,36 +185,14 @@ add_links (TlDetailsBuilder *self, TlSubject subject)
     {
       const TlLink *link = &g_array_index (links, TlLink, i);
       gboolean is_cause = tl_instance_equal (link->to, tl_subject_get_instance (subject, self->snapshot));
-      g_autofree char *name =
-          tl_slice_dup_name (is_cause ? link->from.item : link->to.item, TL_TRACK_CUSTOM, self->snapshot);
+      g_autofree char *name = tl_slice_dup_name (is_cause ? link->from.item : link->to.item,
+                                                 &tl_slice_track_type, self->snapshot);
       g_autofree char *delay = tl_format_duration (link->to.start - link->from.start);
 
       /* Translators: a slice's name, and how long before or after another it starts. */
       tl_details_take_field (
           self, is_cause ? _ ("Launched by") : _ ("Launches"),
           g_strdup_printf (is_cause ? _ ("%s, %s earlier") : _ ("%s, %s later"), name, delay));
-    }
-}
-
-static const char *
-get_slice_kind (const TlTrackView *track, const TlSnapshot *snapshot)
-{
-  switch (track->kind)
-    {
-    case TL_TRACK_THREAD:
-      return _ ("Scope");
-    case TL_TRACK_REGIONS:
-      return _ ("Region");
-    case TL_TRACK_FRAMES:
-      return track->owner == TL_FRAME_RENDERING ? _ ("Rendering frame") : _ ("Game frame");
-    case TL_TRACK_FILES:
-      return _ ("File operation");
-    case TL_TRACK_GAPS:
-      return _ ("Records are missing here");
-    case TL_TRACK_CUSTOM:
-      return tl_snapshot_get_custom_track (snapshot, track)->is_queue ? _ ("GPU operation") : _ ("Slice");
-    default:
-      return _ ("Slice");
     }
 }
 
@@ -216,8 +205,8 @@ describe_slice (TlDetailsBuilder *self, TlSubject subject)
   const TlLabel *label =
       tl_track_view_has_labels (track) ? tl_snapshot_get_label (self->snapshot, &slice) : NULL;
 
-  self->details->title = tl_slice_dup_name (tl_slice_get_item (&slice), track->kind, self->snapshot);
-  self->details->subtitle = get_slice_kind (track, self->snapshot);
+  self->details->title = tl_slice_dup_name (tl_slice_get_item (&slice), track->type, self->snapshot);
+  self->details->subtitle = _ (track->type->slice_title);
   if (subject.is_longest && tl_track_view_has_labels (track))
     self->details->subtitle = _ ("The longest instance");
   tl_details_take_field (
@@ -228,16 +217,18 @@ describe_slice (TlDetailsBuilder *self, TlSubject subject)
                                                        : g_strdup (_ ("Unfinished")));
   if (tl_track_view_has_lane_below (track, subject.lane) && tl_slice_is_finished (&slice))
     add_self_time (self, &slice, &track->lanes[subject.lane + 1]);
-  if (track->kind == TL_TRACK_THREAD || track->kind == TL_TRACK_FILES)
-    add_thread (self, track->owner);
-  else if (track->kind == TL_TRACK_CUSTOM)
-    tl_details_add_text (self, _ ("Track"), tl_snapshot_get_track_name (self->snapshot, track));
+  if (track->thread != TL_ANY_THREAD)
+    add_thread (self, track->thread);
+  else
+    tl_details_add_text (self, _ ("Track"), track->info->name);
   add_links (self, subject);
 
-  if (track->kind == TL_TRACK_FILES)
+  if (track->type == &tl_file_track_type)
     describe_file_op (self, tl_snapshot_get_file_op (self->snapshot, tl_slice_get_item (&slice)));
   else if (label != NULL)
     tl_details_take_field (self, _ ("Source"), tl_dup_location (label->file, label->line));
+  else if (track->type->items != NULL && !tl_subject_is_frame (subject, self->snapshot, NULL))
+    describe_row (self, track->type->items, tl_slice_get_item (&slice));
   add_arguments (self, arguments);
   if (label == NULL || g_str_equal (label->name, self->details->title))
     return;
@@ -259,7 +250,7 @@ describe_sample (TlDetailsBuilder *self, TlSubject subject)
   const TlSnapshot *snapshot = self->snapshot;
   const TlSample *sample = tl_snapshot_get_sample (snapshot, tl_subject_get_item (subject, snapshot));
   const TlSampleContext *context = tl_snapshot_get_sample_context (snapshot, sample->context);
-  const TlSampleEvent *event = &g_array_index (snapshot->sample_events, TlSampleEvent, context->event);
+  const TlSampleEvent *event = tl_snapshot_get_sample_event (snapshot, context->event);
   const TlAddress *address = tl_snapshot_get_address (snapshot, tl_sample_get_address (sample, snapshot));
 
   name_address (self, address, tl_subject_get_frame (subject, snapshot));
@@ -305,7 +296,7 @@ describe_block (TlDetailsBuilder *self, const TlBlock *block)
 static void
 describe_mark (TlDetailsBuilder *self, const TlMark *mark)
 {
-  set_title (self, mark->text, _ ("Bookmark"));
+  set_title (self, tl_snapshot_get_text (self->snapshot, mark->text), _ ("Bookmark"));
   add_time (self, _ ("Time"), mark->time);
   add_arguments (self, mark->arguments);
   add_callstack (self, _ ("Callstack"), mark->callstack);
@@ -315,12 +306,12 @@ static void
 describe_log (TlDetailsBuilder *self, const TlLog *log)
 {
   set_title (self, tl_trace_get_name (self->snapshot->trace, log->category), _ ("Log message"));
-  tl_details_add_text (self, _ ("Text"), log->text);
+  tl_details_add_text (self, _ ("Text"), tl_snapshot_get_text (self->snapshot, log->text));
   tl_details_add_text (self, _ ("Level"), tl_log_level_names[log->level]);
   add_time (self, _ ("Time"), log->time);
   add_thread (self, log->thread);
-  if (log->source != NULL)
-    tl_details_take_field (self, _ ("Source"), tl_dup_location (log->source->file, log->source->line));
+  tl_details_take_field (self, _ ("Source"),
+                         tl_dup_location (tl_snapshot_get_text (self->snapshot, log->file), log->line));
 }
 
 static void
@@ -346,6 +337,30 @@ describe_thread (TlDetailsBuilder *self, const TlThread *thread)
       self, _ ("System id"),
       thread->system_id != 0 ? tl_cell_to_string (tl_cell_uint (thread->system_id), TL_UNIT_PLAIN) : NULL);
   tl_details_add_text (self, _ ("Group"), thread->group);
+  tl_details_add_text (self, _ ("Process"), tl_snapshot_get_process (self->snapshot, thread->process)->title);
+  tl_details_add_text (self, _ ("Command"),
+                       tl_snapshot_get_process (self->snapshot, thread->process)->command);
+  if (self->snapshot->sources.len > 1)
+    tl_details_add_text (self, _ ("Recording"),
+                         tl_snapshot_get_source (self->snapshot, thread->source)->name);
+}
+
+static void
+describe_process (TlDetailsBuilder *self, const TlProcess *process)
+{
+  set_title (self, process->title, _ ("Process"));
+  tl_details_add_text (self, _ ("Command"), process->command);
+  if (process->parent_id != TL_UNKNOWN_ID)
+    tl_details_take_field (self, _ ("Parent"),
+                           tl_cell_to_string (tl_cell_uint (process->parent_id), TL_UNIT_PLAIN));
+  if (process->start != TL_TIME_OPEN)
+    add_time (self, _ ("Start"), process->start);
+  if (process->start <= process->end && process->end != TL_TIME_OPEN)
+    tl_details_take_field (self, _ ("Duration"), tl_format_duration (process->end - process->start));
+  if (process->exit_kind == TL_EXIT_WITH_STATUS)
+    tl_details_take_field (self, _ ("Exit Status"), tl_format_count (process->exit_code));
+  else if (process->exit_kind == TL_EXIT_BY_SIGNAL)
+    tl_details_add_text (self, _ ("Signal"), g_strsignal ((int) process->exit_code));
 }
 
 static void
@@ -381,11 +396,14 @@ tl_details_new (TlSubject subject, const TlSnapshot *snapshot, const TlFrameFilt
   switch (subject.kind)
     {
     case TL_SUBJECT_SLICE:
-      (tl_subject_is_on (subject, snapshot, TL_TRACK_SAMPLES) ? describe_sample : describe_slice) (&self,
-                                                                                                   subject);
+      (tl_subject_is_on (subject, snapshot, &tl_sample_track_type) ? describe_sample
+                                                                   : describe_slice) (&self, subject);
       break;
     case TL_SUBJECT_THREAD:
       describe_thread (&self, tl_snapshot_get_thread (snapshot, subject.id));
+      break;
+    case TL_SUBJECT_PROCESS:
+      describe_process (&self, tl_snapshot_get_process (snapshot, subject.id));
       break;
     case TL_SUBJECT_MARK:
       describe_mark (&self, tl_rows_get (snapshot->marks, TlMark, subject.id));

@@ -40,7 +40,7 @@ TlDetails *tl_details_new_for_trace (const TlSnapshot *snapshot);
 void tl_details_free (TlDetails *self);
 
 /* What a slice on any kind of track is called. */
-char *tl_slice_dup_name (guint32 item, TlTrackKind kind, const TlSnapshot *snapshot);
+char *tl_slice_dup_name (guint32 item, const TlTrackType *type, const TlSnapshot *snapshot);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlDetails, tl_details_free)
 

@@ -64,7 +64,7 @@ tl_file_graph_new (const TlSnapshot *snapshot, TlFileGraph graph)
 
   if (graph != TL_FILE_GRAPH_IN_FLIGHT)
     add_throughput (counter, snapshot, graph == TL_FILE_GRAPH_READING ? TL_FILE_READ : TL_FILE_WRITE);
-  else if (!snapshot->traits.lacks_durations)
+  else if (tl_snapshot_has_file_durations (snapshot))
     add_in_flight (counter, snapshot);
   return counter;
 }

@@ -4,7 +4,7 @@
 #include "base/system/tl-pages.h"
 #include "base/system/tl-parallel.h"
 #include "base/text/tl-pattern.h"
-#include "model/tl-files.h"
+#include "table/tl-column.h"
 
 #define MAX_KEPT 4000000
 
@@ -18,10 +18,8 @@ typedef struct
 struct _TlMatches
 {
   TlSnapshot *snapshot;
-  guint8 *labels;
-  guint8 *file_ops;
-  guint8 *marks;
-  gint64 frame; /* or -1 */
+  guint8 *rows[TL_N_TABLES]; /* for marks, and the other tables of tracks' items that have a name; or NULL */
+  gint64 frame;              /* or -1 */
   LaneMatches **tracks;
   TlArena arenas[TL_MAX_WORKERS];
   _Atomic guint64 count;
@@ -52,15 +50,15 @@ typedef struct
 } Step;
 
 gboolean
-tl_matches_take_item (const TlMatches *self, TlTrackKind kind, guint32 item)
+tl_matches_take_item (const TlMatches *self, const TlTrackType *type, guint32 item)
 {
-  item &= ~TL_SLICE_UNFINISHED;
-  if (kind == TL_TRACK_FRAMES)
-    return item == self->frame;
-  if (kind == TL_TRACK_FILES)
-    return item < self->snapshot->file_ops.len && self->file_ops[item];
+  const TlTableInfo *items = type->items;
 
-  return tl_track_kind_has_labels (kind) && item < self->snapshot->n_labels && self->labels[item];
+  item &= ~TL_SLICE_UNFINISHED;
+  if (items == &tl_game_frames_table || items == &tl_rendering_frames_table)
+    return item == self->frame;
+  return items != NULL && self->rows[items->id] != NULL && item < self->snapshot->tables[items->id].len
+         && self->rows[items->id][item];
 }
 
 static void
@@ -80,7 +78,7 @@ search_track (guint track, guint worker, gpointer data)
       tl_lane_iter_init (&iter, &view->lanes[i], 0);
       for (const TlSlice *slice; (slice = tl_lane_iter_get (&iter))->start != TL_TIME_MAX;
            tl_lane_iter_advance (&iter))
-        if (tl_matches_take_item (self, view->kind, slice->item) && lane->count++ < room)
+        if (tl_matches_take_item (self, view->type, slice->item) && lane->count++ < room)
           {
             lane->kept = lane->kept != NULL ? lane->kept : tl_lane_new (arena);
             tl_lane_append (lane->kept, slice->start, slice->end, slice->item);
@@ -98,6 +96,28 @@ takes_text (GPatternSpec *pattern, const char *exact, const char *text)
   return text != NULL && (pattern != NULL ? tl_pattern_match (pattern, text) : g_str_equal (exact, text));
 }
 
+/* Returns how many rows match. Neighbours often have one name, which is then matched once. */
+static guint32
+match_rows (TlMatches *self, const TlTableInfo *table, GPatternSpec *pattern, const char *exact)
+{
+  guint32 n_rows = self->snapshot->tables[table->id].len, count = 0;
+  const char *previous = NULL;
+  gboolean matches = FALSE;
+
+  self->rows[table->id] = tl_pages_new (guint8, n_rows);
+  for (guint32 i = 0; i < n_rows; i++)
+    {
+      const char *name = tl_snapshot_get_row_name (self->snapshot, table, i);
+
+      if (name != previous)
+        matches = takes_text (pattern, exact, name);
+      previous = name;
+      self->rows[table->id][i] = matches;
+      count += matches;
+    }
+  return count;
+}
+
 TlMatches *
 tl_matches_new (TlSnapshot *snapshot, const char *text, TlSearchMode mode, GCancellable *cancellable)
 {
@@ -111,24 +131,16 @@ tl_matches_new (TlSnapshot *snapshot, const char *text, TlSearchMode mode, GCanc
               && g_ascii_string_to_unsigned (text + (*text == '#'), 10, 0, G_MAXUINT32, &number, NULL)
           ? (gint64) number
           : -1;
-  self->labels = tl_pages_new (guint8, snapshot->n_labels);
-  self->file_ops = tl_pages_new (guint8, snapshot->file_ops.len);
-  self->marks = tl_pages_new (guint8, snapshot->marks.len);
   self->tracks = tl_pages_new (LaneMatches *, snapshot->tracks->len);
-
-  for (guint32 i = 0; i < snapshot->n_labels; i++)
-    self->labels[i] = takes_text (pattern, text, tl_trace_get_label (snapshot->trace, i)->name);
-  for (guint32 i = 0; i < snapshot->file_ops.len; i++)
+  self->count = match_rows (self, &tl_marks_table, pattern, text);
+  for (guint i = 0; i < snapshot->tracks->len; i++)
     {
-      const char *path = tl_snapshot_get_file_op (snapshot, i)->path;
+      const TlTableInfo *items = tl_snapshot_get_track (snapshot, i)->type->items;
 
-      self->file_ops[i] = i > 0 && path == tl_snapshot_get_file_op (snapshot, i - 1)->path
-                              ? self->file_ops[i - 1]
-                              : takes_text (pattern, text, path);
+      if (items != NULL && self->rows[items->id] == NULL
+          && (items == &tl_labels_table || tl_table_info_find_field (items, TL_TYPE_TEXT, NULL) != NULL))
+        match_rows (self, items, pattern, text);
     }
-  for (guint32 i = 0; i < snapshot->marks.len; i++)
-    self->count += self->marks[i] =
-        takes_text (pattern, text, tl_rows_get (snapshot->marks, TlMark, i)->text);
 
   self->cancellable = cancellable;
   tl_parallel_run (snapshot->tracks->len, search_track, self);
@@ -147,9 +159,8 @@ matches_clear (gpointer data)
   for (guint i = 0; i < TL_MAX_WORKERS; i++)
     tl_arena_clear (&self->arenas[i]);
 
-  tl_pages_free (self->labels);
-  tl_pages_free (self->file_ops);
-  tl_pages_free (self->marks);
+  for (TlTableId id = 0; id < TL_N_TABLES; id++)
+    tl_pages_free (self->rows[id]);
   tl_pages_free (self->tracks);
   tl_snapshot_unref (self->snapshot);
 }
@@ -230,7 +241,7 @@ count_track (guint track, guint worker, gpointer data)
       tl_lane_iter_init (&iter, &view->lanes[lane], 0);
       for (guint64 n_left = step->matches->tracks[track][lane].count; n_left > 0;
            tl_lane_iter_advance (&iter))
-        if (tl_matches_take_item (step->matches, view->kind, tl_lane_iter_get (&iter)->item))
+        if (tl_matches_take_item (step->matches, view->type, tl_lane_iter_get (&iter)->item))
           {
             count_place (
                 &census, &step->from,
@@ -252,7 +263,7 @@ tl_matches_step (const TlMatches *self, TlSubject from, TlTime time, gboolean ba
 
   tl_parallel_run (self->snapshot->tracks->len, count_track, &step);
   for (guint32 i = 0; i < self->snapshot->marks.len; i++)
-    if (self->marks[i])
+    if (self->rows[TL_TABLE_marks][i])
       count_place (&all, &step.from,
                    (Place){ tl_rows_get (self->snapshot->marks, TlMark, i)->time, { TL_SUBJECT_MARK, i } });
 

@@ -26,7 +26,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlMatches, tl_matches_unref)
 guint64 tl_matches_get_count (const TlMatches *self);
 
 /* Whether a slice with @item matches, on a track of this kind. */
-gboolean tl_matches_take_item (const TlMatches *self, TlTrackKind kind, guint32 item);
+gboolean tl_matches_take_item (const TlMatches *self, const TlTrackType *type, guint32 item);
 
 /* The matches in one lane, so that they can be drawn however small they are. It is NULL when there are none,
  * or so many in the trace that they were not kept. */

@@ -24,7 +24,7 @@ add_diagnostics (TlDetailsBuilder *self, const char *heading, TlSeverity severit
         continue;
       if (heading != NULL)
         tl_details_add_heading (self, g_steal_pointer (&heading));
-      tl_details_take_field (self, NULL, tl_diagnostic_to_string (diagnostic));
+      tl_details_take_field (self, NULL, tl_snapshot_describe_diagnostic (self->snapshot, diagnostic));
     }
 }
 
@@ -33,13 +33,14 @@ tl_details_new_for_trace (const TlSnapshot *snapshot)
 {
   TlDetailsBuilder self = tl_details_begin (snapshot, NULL);
   const char *heading = _ ("Not Recorded");
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
 
   add_diagnostics (&self, _ ("Lost Data"), TL_SEVERITY_DAMAGE);
 
   add_diagnostics (&self, _ ("Limits of the Recording"), TL_SEVERITY_ADVICE);
   tl_details_add_heading (&self, _ ("Contents"));
   tl_details_take_field (&self, _ ("Duration"), tl_format_duration (snapshot->last - snapshot->first));
-  add_count (&self, _ ("Threads"), snapshot->threads->len);
+  add_count (&self, _ ("Threads"), snapshot->threads.len);
   add_count (&self, _ ("Frames"), snapshot->frames[TL_FRAME_GAME].len);
   add_count (&self, _ ("Scopes"), snapshot->n_slices);
   add_count (&self, _ ("GPU operations"), snapshot->gpu_ops.len);
@@ -48,7 +49,7 @@ tl_details_new_for_trace (const TlSnapshot *snapshot)
   add_count (&self, _ ("Allocations"), snapshot->blocks.len);
 
   for (const TlReport *const *report = tl_report_get_all (); *report != NULL; report++)
-    if ((*report)->hint == NULL && !(*report)->has_data (snapshot)
+    if (g_hash_table_add (seen, (gpointer) (*report)->data) && !tl_report_has_data (*report, snapshot)
         && tl_report_get_hint (*report, snapshot) != NULL)
       {
         if (heading != NULL)

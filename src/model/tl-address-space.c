@@ -21,6 +21,18 @@ struct _TlAddressSpaceIndex
       addresses; /* two TlIdMaps for each module, after two for none, from an offset to an address plus one */
 };
 
+static const TlFieldInfo mapping_fields[] = {
+  TL_FIELD (TlMapping, start, TL_TYPE_ADDRESS),
+  TL_FIELD (TlMapping, size, TL_TYPE_BYTES),
+  TL_FIELD (TlMapping, offset, TL_TYPE_ADDRESS),
+  TL_FIELD (TlMapping, module, TL_TYPE_ROW, &tl_modules_table),
+  TL_FIELD (TlMapping, previous, TL_TYPE_ROW, &tl_mappings_table),
+  { NULL },
+};
+
+const TlTableInfo tl_mappings_table = { TL_TABLE (mappings, TlMapping), mapping_fields,
+                                        .has_none_row = TRUE };
+
 static TlAddressSpaceIndex *
 get_index (TlTrace *trace)
 {
@@ -95,20 +107,42 @@ tl_trace_find_mapping (TlTrace *trace, guint32 space, guint32 process, guint64 a
   return answer->mapping != 0 && mapping->module != TL_NO_MODULE ? mapping : NULL;
 }
 
+/* Maps an offset into @module to its address's row plus one. */
+static inline TlIdMap *
+get_addresses (TlTrace *trace, guint32 module, gboolean is_return)
+{
+  GArray *maps = get_index (trace)->addresses;
+  guint slot = 2 * (module != TL_NO_MODULE ? module + 1 : 0) + (is_return ? 1 : 0);
+
+  if (G_UNLIKELY (slot >= maps->len))
+    g_array_set_size (maps, slot + 1);
+  return &g_array_index (maps, TlIdMap, slot);
+}
+
+void
+tl_trace_index_addresses (TlTrace *trace, guint32 first)
+{
+  for (guint32 i = first; i < trace->addresses.len; i++)
+    {
+      const TlAddress *address = tl_vector_at (&trace->addresses, i);
+
+      tl_id_map_insert (get_addresses (trace, address->module, address->is_return), address->offset, i + 1);
+    }
+}
+
 guint32
 tl_trace_intern_address (TlTrace *trace, guint32 space, guint32 process, guint64 raw, gboolean is_return)
 {
   const TlMapping *mapping = tl_trace_find_mapping (trace, space, process, raw);
   guint32 module = mapping != NULL ? mapping->module : TL_NO_MODULE;
   guint64 offset = mapping != NULL ? raw - mapping->start + mapping->offset : raw;
-  GArray *maps = trace->space_index->addresses;
-  guint slot = 2 * (module + 1) + (is_return ? 1 : 0);
-  guint32 number;
+  TlIdMap *addresses = get_addresses (trace, module, is_return);
+  guint32 number = tl_id_map_lookup (addresses, offset);
 
-  if (G_UNLIKELY (slot >= maps->len))
-    g_array_set_size (maps, slot + 1);
-  if ((number = tl_id_map_lookup (&g_array_index (maps, TlIdMap, slot), offset)) == 0)
-    tl_id_map_insert (&g_array_index (maps, TlIdMap, slot), offset,
-                      number = tl_trace_add_address (trace, module, offset, is_return) + 1);
+  if (number == 0)
+    {
+      number = tl_trace_add_address (trace, module, offset, is_return) + 1;
+      tl_id_map_insert (addresses, offset, number);
+    }
   return number - 1;
 }

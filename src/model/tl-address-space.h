@@ -29,6 +29,9 @@ const TlMapping *tl_trace_find_mapping (TlTrace *trace, guint32 space, guint32 p
 guint32 tl_trace_intern_address (TlTrace *trace, guint32 space, guint32 process, guint64 raw,
                                  gboolean is_return);
 
+/* Lets tl_trace_intern_address() find the addresses from the row @first on, which it did not add itself. */
+void tl_trace_index_addresses (TlTrace *trace, guint32 first);
+
 void tl_address_space_index_free (TlAddressSpaceIndex *self);
 
 G_END_DECLS

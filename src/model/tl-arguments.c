@@ -4,58 +4,72 @@
 
 #include "base/text/tl-scan.h"
 
-#define PACKED 0x80000000U
-#define TYPE_BITS 2
+/* The longest decimal number that surely fits in a gint64. */
 #define MAX_DIGITS 18
 
-/* A shape is a count, and then for each field its name and one of these. A field of 0 is an earlier set. */
+/* How many sets may extend each other. The bound keeps reading cheap. */
+#define MAX_CHAIN 16
+
 typedef enum
 {
-  TYPE_SHORT,
-  TYPE_TEXT,
-  TYPE_LONG,
-  TYPE_ADDRESS
-} Type;
+  ENCODING_END,
+  ENCODING_SET, /* another set, whose fields come first */
+  ENCODING_SHORT,
+  ENCODING_TEXT,
+  ENCODING_NAME,
+
+  /* These take two words. */
+  ENCODING_SIGNED,
+  ENCODING_UNSIGNED,
+  ENCODING_ADDRESS,
+  ENCODING_REAL,
+} Encoding;
 
 const TlAnomaly tl_too_many_arguments = {
   "too-many-arguments", TL_SEVERITY_DAMAGE, N_ ("Arguments were left out, because an event has more than 255")
 };
 
-guint32
-tl_packer_intern (TlPacker *self, TlCursor name)
+static gboolean
+is_wide (Encoding encoding)
 {
-  return tl_pool_add (&self->trace->argument_texts, name.at, tl_cursor_left (&name));
+  return encoding >= ENCODING_SIGNED;
 }
 
 static void
-add (TlPacker *self, guint32 name, Type type, guint64 value)
+add (TlPacker *self, TlShapeEntry entry, guint64 value)
 {
   if (self->n_fields + 1 == TL_MAX_FIELDS)
     {
       tl_trace_report (self->trace, &tl_too_many_arguments);
       return;
     }
-  self->shape[++self->n_fields] = name << TYPE_BITS | type;
+
+  self->shape[self->n_fields++] = entry;
   self->words[self->n_words++] = (guint32) value;
-  if (type >= TYPE_LONG)
+  if (is_wide (entry.encoding))
     self->words[self->n_words++] = value >> 32;
 }
 
-void
-tl_packer_add_int (TlPacker *self, guint32 name, gint64 value)
+static Encoding
+get_integer_encoding (gint64 value)
 {
-  add (self, name, value == (gint32) value ? TYPE_SHORT : TYPE_LONG, value);
+  return value == (gint32) value ? ENCODING_SHORT : ENCODING_SIGNED;
 }
 
 void
-tl_packer_add_address (TlPacker *self, guint32 name, guint64 value)
+tl_packer_add_int (TlPacker *self, TlText name, gint64 value)
 {
-  add (self, name, TYPE_ADDRESS, value);
+  add (self, (TlShapeEntry){ name, get_integer_encoding (value) }, value);
 }
 
-/* Numbers that print back as they were written take no room among the texts. */
 void
-tl_packer_add_text (TlPacker *self, guint32 name, TlCursor text)
+tl_packer_add_address (TlPacker *self, TlText name, guint64 value)
+{
+  add (self, (TlShapeEntry){ name, ENCODING_ADDRESS }, value);
+}
+
+void
+tl_packer_add_text (TlPacker *self, TlText name, TlCursor text)
 {
   TlCursor rest = text;
   guint64 number;
@@ -66,165 +80,306 @@ tl_packer_add_text (TlPacker *self, guint32 name, TlCursor text)
   if (!tl_cursor_more (&rest) && n_digits <= MAX_DIGITS && (n_digits == 1 || tl_cursor_peek (text) != '0'))
     tl_packer_add_int (self, name, (gint64) number);
   else
-    add (self, name, TYPE_TEXT, tl_packer_intern (self, text));
+    add (self, (TlShapeEntry){ name, ENCODING_TEXT }, tl_trace_add_text_span (self->trace, text));
 }
 
 void
-tl_packer_extend (TlPacker *self, guint32 earlier)
+tl_packer_add_summary (TlPacker *self, TlText summary)
 {
-  if (earlier != 0)
-    add (self, 0, TYPE_SHORT, earlier);
+  add (self, (TlShapeEntry){ .encoding = ENCODING_TEXT, .role = TL_ROLE_SUMMARY }, summary);
 }
 
-guint32
+void
+tl_packer_add_fields (TlPacker *self, const TlField *fields, guint n_fields)
+{
+  static const Encoding encodings[] = {
+    [TL_VALUE_UNSIGNED] = ENCODING_UNSIGNED, [TL_VALUE_ADDRESS] = ENCODING_ADDRESS,
+    [TL_VALUE_REAL] = ENCODING_REAL,         [TL_VALUE_TEXT] = ENCODING_TEXT,
+    [TL_VALUE_NAME] = ENCODING_NAME,
+  };
+
+  for (const TlField *field = fields; field < fields + n_fields; field++)
+    {
+      Encoding encoding =
+          field->kind == TL_VALUE_SIGNED ? get_integer_encoding (field->integer) : encodings[field->kind];
+
+      add (self, (TlShapeEntry){ tl_trace_add_text (self->trace, field->name), encoding, field->role },
+           field->kind == TL_VALUE_TEXT ? tl_trace_add_text (self->trace, field->text) : field->natural);
+    }
+}
+
+void
+tl_packer_extend (TlPacker *self, TlArguments earlier)
+{
+  if (earlier != 0)
+    add (self, (TlShapeEntry){ .encoding = ENCODING_SET }, earlier);
+}
+
+static guint32
+intern_shape (TlPacker *self)
+{
+  self->shape[self->n_fields] = (TlShapeEntry){ .encoding = ENCODING_END };
+  return tl_pool_add (&self->trace->argument_shapes, self->shape, (self->n_fields + 1) * sizeof *self->shape);
+}
+
+TlArguments
 tl_packer_finish (TlPacker *self)
 {
   TlVector *words = &self->trace->argument_words;
-  guint32 id = self->n_fields > 0 && words->len < PACKED ? words->len | PACKED : 0;
+  TlArguments set = self->n_fields > 0 ? words->len : 0;
 
-  if (id != 0)
-    {
-      self->shape[0] = self->n_fields;
-      *tl_vector_add (words, guint32) =
-          tl_pool_add (&self->trace->argument_texts, self->shape, (self->n_fields + 1) * sizeof (guint32));
-      for (guint i = 0; i < self->n_words; i++)
-        *tl_vector_add (words, guint32) = self->words[i];
-    }
-  tl_packer_reset (self);
-  return id;
+  if (set != 0)
+    *tl_vector_add (words, guint32) = intern_shape (self);
+  for (guint i = 0; i < self->n_words; i++)
+    *tl_vector_add (words, guint32) = self->words[i];
+
+  tl_packer_init (self, self->trace);
+  return set;
 }
 
-static const guint32 *
-get_shape (const TlTrace *trace, guint32 id)
+static _Atomic guint32 *
+get_word (const TlTrace *trace, guint32 position)
 {
-  return tl_pool_get (&trace->argument_texts, *tl_vector_row (&trace->argument_words, guint32, id & ~PACKED));
+  return tl_vector_at (&trace->argument_words, position);
 }
 
-static guint64
-read_value (const TlTrace *trace, Type type, guint32 *word)
-{
-  guint64 value = *tl_vector_row (&trace->argument_words, guint32, (*word)++);
-
-  if (type >= TYPE_LONG)
-    value |= (guint64) *tl_vector_row (&trace->argument_words, guint32, (*word)++) << 32;
-  return value;
-}
-
-/* @field is a name and a type, as in a shape. */
 static gboolean
-has_argument (const TlTrace *trace, guint32 id, guint32 field, guint64 value)
+has_same_words (const TlPacker *self, guint32 shape, TlArguments set)
 {
-  const guint32 *shape = get_shape (trace, id);
-  guint32 word = (id & ~PACKED) + 1;
+  gboolean is_same = *get_word (self->trace, set) == shape;
 
-  for (guint32 i = 1; i <= shape[0]; i++)
-    if (read_value (trace, shape[i] % (1 << TYPE_BITS), &word) == value && shape[i] == field)
+  for (guint i = 0; is_same && i < self->n_words; i++)
+    is_same = *get_word (self->trace, set + 1 + i) == self->words[i];
+  return is_same;
+}
+
+TlArguments
+tl_packer_intern (TlPacker *self)
+{
+  guint32 shape = intern_shape (self);
+  guint64 hash = tl_hash_bytes (self->words, self->n_words * sizeof *self->words) ^ (guint64) shape << 32;
+  TlArguments set;
+
+  for (; (set = tl_id_map_lookup (&self->trace->arguments_by_hash, hash)) != 0; hash++)
+    if (has_same_words (self, shape, set))
+      {
+        tl_packer_init (self, self->trace);
+        return set;
+      }
+
+  set = tl_packer_finish (self);
+  if (set != 0)
+    tl_id_map_insert (&self->trace->arguments_by_hash, hash, set);
+  return set;
+}
+
+TlArguments
+tl_trace_add_arguments (TlTrace *trace, const TlField *fields, guint n_fields)
+{
+  TlPacker packer;
+
+  tl_packer_init (&packer, trace);
+  tl_packer_add_fields (&packer, fields, n_fields);
+  return tl_packer_finish (&packer);
+}
+
+TlArguments
+tl_trace_reserve_arguments (TlTrace *trace)
+{
+  TlPacker packer;
+
+  tl_packer_init (&packer, trace);
+  add (&packer, (TlShapeEntry){ .encoding = ENCODING_SET }, 0);
+  return tl_packer_finish (&packer);
+}
+
+/* Reads the fields of one set, without those of a set that it extends. */
+typedef struct
+{
+  const TlTrace *trace;
+  const TlShapeEntry *next;
+  guint32 position;
+
+  TlShapeEntry entry;
+  guint64 value;
+} Unpacker;
+
+static Unpacker
+unpack (const TlTrace *trace, TlArguments set)
+{
+  g_assert (set != 0);
+  return (Unpacker){ trace, tl_pool_get (&trace->argument_shapes, *get_word (trace, set)), set + 1 };
+}
+
+static gboolean
+unpack_next (Unpacker *self)
+{
+  self->entry = *self->next++;
+  if (self->entry.encoding == ENCODING_END)
+    return FALSE;
+
+  self->value = *get_word (self->trace, self->position++);
+  if (is_wide (self->entry.encoding))
+    self->value |= (guint64) *get_word (self->trace, self->position++) << 32;
+  return TRUE;
+}
+
+void
+tl_trace_fill_arguments (TlTrace *trace, TlArguments reserved, TlArguments contents)
+{
+  g_assert (unpack (trace, reserved).next->encoding == ENCODING_SET);
+  *get_word (trace, reserved + 1) = contents;
+}
+
+static gboolean
+has_field (const TlTrace *trace, TlArguments set, TlShapeEntry entry, guint64 value)
+{
+  for (Unpacker fields = unpack (trace, set); unpack_next (&fields);)
+    if (fields.value == value && memcmp (&fields.entry, &entry, sizeof entry) == 0)
       return TRUE;
   return FALSE;
 }
 
-guint32
-tl_trace_join_arguments (TlTrace *trace, guint32 first, guint32 second)
+TlArguments
+tl_trace_join_arguments (TlTrace *trace, TlArguments first, TlArguments second)
 {
-  guint32 word = (second & ~PACKED) + 1;
-  const guint32 *shape;
   TlPacker packer;
 
-  if (first < PACKED || second < PACKED)
+  if (first == 0 || second == 0)
     return first != 0 ? first : second;
-  packer.trace = trace;
-  tl_packer_reset (&packer);
-  tl_packer_extend (&packer, first);
-  shape = get_shape (trace, second);
-  for (guint32 i = 1; i <= shape[0]; i++)
-    {
-      Type type = shape[i] % (1 << TYPE_BITS);
-      guint64 value = read_value (trace, type, &word);
 
-      if (!has_argument (trace, first, shape[i], value))
-        add (&packer, shape[i] >> TYPE_BITS, type, value);
-    }
+  tl_packer_init (&packer, trace);
+  tl_packer_extend (&packer, first);
+  for (Unpacker fields = unpack (trace, second); unpack_next (&fields);)
+    if (!has_field (trace, first, fields.entry, fields.value))
+      add (&packer, fields.entry, fields.value);
   return packer.n_fields > 1 ? tl_packer_finish (&packer) : first;
 }
 
-static char *
-dup_value (const TlTrace *trace, Type type, guint64 value)
+guint32
+tl_trace_merge_arguments (TlTrace *trace, const TlTrace *other, const TlText *texts, guint32 name_base)
 {
-  if (type == TYPE_TEXT)
-    return g_utf8_make_valid (tl_pool_get (&trace->argument_texts, value), -1);
-  if (type == TYPE_ADDRESS)
-    return g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", value);
-  return g_strdup_printf ("%" G_GINT64_FORMAT, type == TYPE_SHORT ? (gint32) value : (gint64) value);
-}
+  guint32 base = trace->argument_words.len - 1;
+  TlPacker packer;
 
-/* Puts the set's own fields before those in @list, and returns the set that it extends. */
-static guint32
-unpack (const TlTrace *trace, guint32 id, GPtrArray *list)
-{
-  guint32 word = (id & ~PACKED) + 1, earlier = 0;
-  const guint32 *shape = get_shape (trace, id);
-  int position = 0;
-
-  for (guint32 i = 1; i <= shape[0]; i++)
+  tl_packer_init (&packer, trace);
+  for (TlArguments set = 1; set < other->argument_words.len;)
     {
-      Type type = shape[i] % (1 << TYPE_BITS);
-      guint64 value = read_value (trace, type, &word);
+      Unpacker fields = unpack (other, set);
+      TlArguments copy;
 
-      if (shape[i] == 0)
-        earlier = value;
-      else
+      while (unpack_next (&fields))
         {
-          g_ptr_array_insert (list, position++, dup_value (trace, TYPE_TEXT, shape[i] >> TYPE_BITS));
-          g_ptr_array_insert (list, position++, dup_value (trace, type, value));
+          fields.entry.name = texts[fields.entry.name];
+          if (fields.entry.encoding == ENCODING_TEXT)
+            fields.value = texts[fields.value];
+          else if (fields.entry.encoding == ENCODING_NAME && fields.value != 0)
+            fields.value += name_base;
+          else if (fields.entry.encoding == ENCODING_SET && fields.value != 0)
+            fields.value += base;
+          add (&packer, fields.entry, fields.value);
         }
+      copy = tl_packer_finish (&packer);
+      g_assert (copy == set + base);
+      set = fields.position;
     }
-  return earlier;
+  return base;
 }
 
-static const TlRecord *
-get_record (const TlTrace *trace, guint32 id)
+static TlField
+get_field (const Unpacker *fields)
 {
-  return id != 0 && id < PACKED ? tl_trace_get_record (trace, id) : NULL;
+  static const TlValueKind kinds[] = {
+    [ENCODING_SHORT] = TL_VALUE_SIGNED,      [ENCODING_TEXT] = TL_VALUE_TEXT,
+    [ENCODING_NAME] = TL_VALUE_NAME,         [ENCODING_SIGNED] = TL_VALUE_SIGNED,
+    [ENCODING_UNSIGNED] = TL_VALUE_UNSIGNED, [ENCODING_REAL] = TL_VALUE_REAL,
+    [ENCODING_ADDRESS] = TL_VALUE_ADDRESS,
+  };
+  TlField field = { tl_trace_get_text (fields->trace, fields->entry.name), kinds[fields->entry.encoding],
+                    fields->entry.role, .natural = fields->value };
+
+  if (fields->entry.encoding == ENCODING_SHORT)
+    field.integer = (gint32) fields->value;
+  else if (fields->entry.encoding == ENCODING_TEXT)
+    field.text = tl_trace_get_text (fields->trace, fields->value);
+  return field;
 }
 
-GPtrArray *
-tl_trace_list_arguments (const TlTrace *trace, guint32 id)
+/* Returns TRUE to stop. */
+typedef gboolean (*FieldFunc) (const TlField *field, gpointer data);
+
+static gboolean
+visit (const TlTrace *trace, TlArguments set, guint depth, FieldFunc func, gpointer data)
 {
-  GPtrArray *list = g_ptr_array_new_with_free_func (g_free);
-  const TlRecord *record = get_record (trace, id);
+  if (set == 0 || depth == MAX_CHAIN)
+    return FALSE;
 
-  while (id >= PACKED && list->len < 4 * TL_MAX_FIELDS)
-    id = unpack (trace, id, list);
-  for (guint i = 0; record != NULL && i < record->n_fields; i++)
-    {
-      GString *value = g_string_new (NULL);
+  for (Unpacker fields = unpack (trace, set); unpack_next (&fields);)
+    if (fields.entry.encoding == ENCODING_SET ? visit (trace, fields.value, depth + 1, func, data)
+                                              : func ((TlField[]){ get_field (&fields) }, data))
+      return TRUE;
+  return FALSE;
+}
 
-      tl_field_append_value (&record->fields[i], trace, value);
-      g_ptr_array_add (list, g_strdup (record->fields[i].name));
-      g_ptr_array_add (list, g_string_free (value, FALSE));
-    }
+static gboolean
+append_to_list (const TlField *field, gpointer list)
+{
+  if (field->role != TL_ROLE_SUMMARY)
+    g_array_append_vals (list, field, 1);
+  return FALSE;
+}
+
+GArray *
+tl_trace_list_arguments (const TlTrace *trace, TlArguments set)
+{
+  GArray *list = g_array_new (FALSE, FALSE, sizeof (TlField));
+
+  visit (trace, set, 0, append_to_list, list);
   return list;
 }
 
-const char *
-tl_trace_get_argument_summary (const TlTrace *trace, guint32 id)
+static gboolean
+take_if_wanted (const TlField *field, gpointer data)
 {
-  return get_record (trace, id) != NULL ? get_record (trace, id)->summary : NULL;
+  TlField *wanted = data;
+
+  if (wanted->name != NULL ? g_strcmp0 (field->name, wanted->name) != 0 : field->role != wanted->role)
+    return FALSE;
+  *wanted = *field;
+  return TRUE;
+}
+
+gboolean
+tl_trace_find_argument (const TlTrace *trace, TlArguments set, const char *name, TlRole role, TlField *field)
+{
+  *field = (TlField){ .name = name, .role = role };
+  return visit (trace, set, 0, take_if_wanted, field);
+}
+
+void
+tl_trace_append_arguments (const TlTrace *trace, TlArguments set, GString *out)
+{
+  g_autoptr (GArray) fields = tl_trace_list_arguments (trace, set);
+
+  for (guint i = 0; i < fields->len; i++)
+    {
+      g_string_append_printf (out, "%s%s=", i > 0 ? ", " : "", g_array_index (fields, TlField, i).name);
+      tl_field_append_value (&g_array_index (fields, TlField, i), trace, out);
+    }
 }
 
 char *
-tl_trace_describe_arguments (const TlTrace *trace, guint32 id)
+tl_trace_describe_arguments (const TlTrace *trace, TlArguments set)
 {
-  g_autoptr (GPtrArray) list = NULL;
+  TlField summary;
   GString *text;
 
-  if (id < PACKED && (get_record (trace, id) == NULL || get_record (trace, id)->summary != NULL))
-    return g_strdup (tl_trace_get_argument_summary (trace, id));
+  if (set == 0)
+    return NULL;
+  if (tl_trace_find_argument (trace, set, NULL, TL_ROLE_SUMMARY, &summary))
+    return g_strdup (summary.text);
 
-  list = tl_trace_list_arguments (trace, id);
   text = g_string_new (NULL);
-  for (guint i = 0; i < list->len; i += 2)
-    g_string_append_printf (text, "%s%s=%s", i > 0 ? ", " : "", (char *) list->pdata[i],
-                            (char *) list->pdata[i + 1]);
-  return g_string_free (text, FALSE);
+  tl_trace_append_arguments (trace, set, text);
+  return g_string_free (text, text->len == 0);
 }

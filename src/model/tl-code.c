@@ -7,6 +7,42 @@
 const TlAnomaly tl_deep_callstack = { "deep-callstack", TL_SEVERITY_DAMAGE,
                                       N_ ("Callstacks of more than 4096 frames lost their outer frames") };
 
+static const TlFieldInfo module_fields[] = {
+  TL_FIELD (TlModule, name, TL_TYPE_STRING),
+  TL_FIELD (TlModule, base, TL_TYPE_ADDRESS),
+  TL_FIELD (TlModule, size, TL_TYPE_BYTES),
+  TL_FIELD (TlModule, identity, TL_TYPE_STRING),
+  TL_FIELD (TlModule, title, TL_TYPE_STRING),
+  TL_FIELD (TlModule, anchor, TL_TYPE_STRING),
+  TL_FIELD (TlModule, symbols, TL_TYPE_STRING),
+  TL_FIELD (TlModule, source, TL_TYPE_ROW, &tl_sources_table),
+  { NULL },
+};
+
+static const TlFieldInfo address_fields[] = {
+  TL_FIELD (TlAddress, offset, TL_TYPE_ADDRESS),
+  TL_FIELD (TlAddress, module, TL_TYPE_ROW, &tl_modules_table),
+  TL_FIELD (TlAddress, is_return, TL_TYPE_BOOLEAN),
+  { NULL },
+};
+
+static const TlFieldInfo stack_node_fields[] = {
+  TL_FIELD (TlStackNode, caller, TL_TYPE_ROW, &tl_stack_nodes_table),
+  TL_FIELD (TlStackNode, address, TL_TYPE_ROW, &tl_addresses_table),
+  { NULL },
+};
+
+static const TlFieldInfo callstack_fields[] = {
+  TL_FIELD (TlCallstack, innermost, TL_TYPE_ROW, &tl_stack_nodes_table), { NULL }
+};
+
+const TlTableInfo tl_modules_table = { TL_TABLE (modules, TlModule), module_fields };
+const TlTableInfo tl_addresses_table = { TL_TABLE (addresses, TlAddress), address_fields };
+const TlTableInfo tl_stack_nodes_table = { TL_TABLE (stack_nodes, TlStackNode), stack_node_fields,
+                                           .has_none_row = TRUE };
+const TlTableInfo tl_callstacks_table = { TL_TABLE (callstacks, TlCallstack), callstack_fields,
+                                          .has_none_row = TRUE };
+
 guint32
 tl_trace_add_module (TlTrace *trace, const TlModule *module)
 {
@@ -56,7 +92,8 @@ tl_trace_intern_callstack (TlTrace *trace, guint32 node)
 
   if (callstack == 0 && node != 0)
     {
-      tl_id_map_insert (&trace->callstacks_by_node, node, callstack = tl_trace_add_callstack (trace));
+      callstack = tl_trace_add_callstack (trace);
+      tl_id_map_insert (&trace->callstacks_by_node, node, callstack);
       tl_vector_row (&trace->callstacks, TlCallstack, callstack)->innermost = node;
     }
   return callstack;
@@ -114,7 +151,7 @@ tl_address_get_module_name (const TlAddress *address, const TlSnapshot *snapshot
       address->module != TL_NO_MODULE ? tl_snapshot_get_module (snapshot, address->module) : NULL;
   const TlSymbol *symbol = address->symbol;
 
-  if (module != NULL && module->kind == TL_IMAGE_SYMBIAN)
+  if (module != NULL && module->kind == TL_IMAGE_COMPOSITE)
     return symbol != NULL ? symbol->binary : NULL;
   return module != NULL ? tl_module_get_title (module) : NULL;
 }

@@ -8,7 +8,7 @@
 #include "base/text/tl-cursor.h"
 #include "model/tl-snapshot.h"
 
-#define TL_NO_MODULE G_MAXUINT32
+#define TL_NO_MODULE TL_NO_ROW
 #define TL_MAX_FRAMES 4096
 #define TL_VDSO_NAME "[vdso]"
 #define TL_KERNEL_NAME "[kernel.kallsyms]"
@@ -31,7 +31,7 @@ typedef enum
   TL_IMAGE_MACH_O,
   TL_IMAGE_KERNEL,
   TL_IMAGE_GENERATED, /* at run time, which a map of names describes */
-  TL_IMAGE_SYMBIAN,   /* only its symbols say which binary an address is in */
+  TL_IMAGE_COMPOSITE, /* such as a phone's ROM: only a listing says which binary an address is in */
   TL_IMAGE_NONE,      /* there is no file to look for */
 } TlImageKind;
 
@@ -86,6 +86,7 @@ typedef struct
   const char *title;   /* what reports call it, if not its base name */
   const char *anchor;  /* the symbol that its offsets count from, if not the start of its image */
   const char *symbols; /* those that the trace has itself: lines of a hex offset, a hex size and a name */
+  guint32 source;
   _Atomic gboolean unloaded;
   const TlModuleState *_Atomic state;
 } TlModule;

@@ -5,6 +5,10 @@
 #define FAN_BITS 4
 #define FAN (1 << FAN_BITS)
 
+const TlTableInfo tl_counter_values_info = { .name = "counter_values",
+                                             .id = TL_N_TABLES,
+                                             .row_size = sizeof (TlCounterValue) };
+
 TlCounter *
 tl_counter_new (guint32 name, gboolean is_real)
 {
@@ -29,8 +33,8 @@ tl_counter_free (TlCounter *self)
 TlCounterView
 tl_counter_view (const TlCounter *self)
 {
-  return (TlCounterView){ self->name, self->is_real, tl_vector_get_rows (&self->values), self->levels,
-                          self->kind };
+  return (TlCounterView){ self->name,   self->is_real, tl_vector_get_rows (&self->values),
+                          self->levels, self->kind,    self->group };
 }
 
 /* Height 0 is the values themselves. */
@@ -93,4 +97,23 @@ tl_counter_view_get_extremes (const TlCounterView *view, guint32 first, guint32 
     }
 
   return extremes;
+}
+
+guint32
+tl_counter_view_find_highest (const TlCounterView *view, guint32 first, guint32 end)
+{
+  double highest = tl_counter_view_get_extremes (view, first, end).high;
+
+  g_assert (isfinite (highest));
+
+  while (end - first > 1)
+    {
+      guint32 middle = first + (end - first) / 2;
+
+      if (tl_counter_view_get_extremes (view, middle, end).high == highest)
+        first = middle;
+      else
+        end = middle;
+    }
+  return first;
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/containers/tl-vector.h"
-#include "model/tl-time.h"
+#include "model/tl-table-info.h"
 
 #define TL_COUNTER_LEVELS 7
 
@@ -42,7 +42,11 @@ typedef struct
   TlVector values;
   TlVector *levels[TL_COUNTER_LEVELS];
   TlCounterKind kind;
+  const char *group; /* static, and marked with N_(); NULL for the usual group of its kind */
 } TlCounter;
+
+/* Counters are not rows of a table. This stands for them where a table is named, as in a recording hint. */
+extern const TlTableInfo tl_counter_values_info;
 
 TlCounter *tl_counter_new (guint32 name, gboolean is_real);
 void tl_counter_free (TlCounter *self);
@@ -58,6 +62,7 @@ typedef struct
   TlRows values;
   TlVector *const *levels;
   TlCounterKind kind;
+  const char *group; /* static, and marked with N_(); NULL for the usual group of its kind */
 } TlCounterView;
 
 TlCounterView tl_counter_view (const TlCounter *self);
@@ -78,3 +83,6 @@ tl_counter_view_count_before (const TlCounterView *view, TlTime time)
 
 /* Of the rows [first, end). */
 TlExtremes tl_counter_view_get_extremes (const TlCounterView *view, guint32 first, guint32 end);
+
+/* The last row of [first, end) that has the highest value. There must be a finite one. */
+guint32 tl_counter_view_find_highest (const TlCounterView *view, guint32 first, guint32 end);

@@ -13,8 +13,7 @@ typedef struct TlLaneSums
 TlEnclosed
 tl_enclosed_make (const TlSnapshot *snapshot, const TlTrackView *track, const TlWhen *when)
 {
-  guint32 thread =
-      track->kind == TL_TRACK_CUSTOM ? tl_snapshot_get_track_thread (snapshot, track) : TL_ANY_THREAD;
+  guint32 thread = track->type == &tl_slice_track_type ? track->thread : TL_ANY_THREAD;
   const TlTrackView *own = thread != TL_ANY_THREAD ? tl_snapshot_get_thread_track (snapshot, thread) : NULL;
 
   return own != NULL && own->n_lanes > 0 ? (TlEnclosed){ own, when, g_new0 (LaneSums, own->n_lanes) }

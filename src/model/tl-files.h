@@ -35,20 +35,36 @@ typedef enum
 typedef struct
 {
   TlTime start;
-  _Atomic TlTime end;
-  const char *path;
+  TlLateTime end;
   guint64 handle;
   guint64 offset;
   guint64 size;
   guint64 result; /* the bytes transferred, or the handle opened; valid once `end` is set */
-  guint32 file;   /* the same for all operations that one open led to */
+  TlText path;
+  guint32 file; /* the first operation on the same open file */
   guint32 metadata;
   guint32 thread;
   guint32 callstack;
-  TlFileOpKind kind : 8;
-  TlFileOpFlags flags : 8;
+  guint8 kind;           /* a TlFileOpKind */
+  guint8 flags;          /* TlFileOpFlags */
   _Atomic guint8 ending; /* a TlFileEnding, valid once `end` is set */
 } TlFileOp;
+
+extern const TlTrackType tl_file_track_type;
+
+/* Adds an unfinished operation as the last row, and puts it on its thread's track. Returns the lane to end it
+ * in, which is NULL past the limits. */
+TlLane *tl_trace_begin_file_op (TlTrace *trace, const TlFileOp *op);
+
+/* `result` and `ending` must be set first. */
+void tl_trace_end_file_op (TlTrace *trace, guint32 row, TlLane *lane, TlTime time);
+
+static inline TlFileOp *
+tl_trace_edit_file_op (TlTrace *trace, guint32 row)
+{
+  g_assert (row < trace->file_ops.len);
+  return tl_vector_at (&trace->file_ops, row);
+}
 
 /* How an operation turned out, as far as a snapshot knows. */
 typedef struct
@@ -72,16 +88,26 @@ tl_snapshot_has_file_ops (const TlSnapshot *snapshot)
   return snapshot->file_ops.len > 0;
 }
 
+/* Whether any operation says how long it took. */
+gboolean tl_snapshot_has_file_durations (const TlSnapshot *snapshot);
+
 static inline const TlFileOp *
 tl_snapshot_get_file_op (const TlSnapshot *snapshot, guint32 row)
 {
   return tl_rows_get (snapshot->file_ops, TlFileOp, row);
 }
 
+/* NULL if the file was opened before the recording. */
+static inline const char *
+tl_file_op_get_path (const TlFileOp *op, const TlSnapshot *snapshot)
+{
+  return tl_snapshot_get_text (snapshot, op->path);
+}
+
 static inline TlFileOutcome
 tl_file_op_get_outcome (const TlFileOp *op, const TlSnapshot *snapshot)
 {
-  TlTime end = tl_snapshot_get_end (snapshot, &op->end);
+  TlTime end = tl_snapshot_get_late_time (snapshot, &op->end);
   TlFileOutcome outcome = { .finished = end != TL_TIME_OPEN,
                             .end = MIN (end, snapshot->last),
                             .failed = (op->flags & TL_FILE_FAILED) != 0,

@@ -1,4 +1,4 @@
-/* What GPUs did, and the links from one slice to another that it caused. */
+/* What GPUs did. */
 
 #pragma once
 
@@ -13,7 +13,7 @@ typedef enum
   TL_GPU_FILL
 } TlGpuOpKind;
 
-/* Operations ascend by their starts. Each is also a slice in the custom track of its queue. */
+/* The operations of one source ascend by their starts. Each is also a slice in the track of its queue. */
 typedef struct
 {
   TlInstance slice;
@@ -23,11 +23,7 @@ typedef struct
   TlGpuOpKind kind;
 } TlGpuOp;
 
-typedef struct
-{
-  TlInstance from;
-  TlInstance to;
-} TlLink;
+extern const TlTrackType tl_queue_track_type;
 
 static inline const char *
 tl_gpu_op_kind_get_name (TlGpuOpKind kind)
@@ -47,10 +43,10 @@ tl_snapshot_get_gpu_op (const TlSnapshot *snapshot, guint32 row)
   return tl_rows_get (snapshot->gpu_ops, TlGpuOp, row);
 }
 
-static inline const TlCustomTrack *
+static inline const TlTrackInfo *
 tl_gpu_op_get_queue (const TlGpuOp *op, const TlSnapshot *snapshot)
 {
-  return tl_snapshot_get_custom_track (snapshot, tl_snapshot_get_track (snapshot, op->slice.track));
+  return tl_snapshot_get_track (snapshot, op->slice.track)->info;
 }
 
 G_END_DECLS

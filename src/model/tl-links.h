@@ -2,10 +2,19 @@
 
 #pragma once
 
-#include "model/tl-gpu.h"
 #include "model/tl-subject.h"
 
 G_BEGIN_DECLS
+
+typedef struct
+{
+  TlInstance from;
+  TlInstance to;
+} TlLink;
+
+/* Returns both ends of every link, sorted by the start of the slice there. A row is twice the link's, plus
+ * one for its `to`. The trace owns the result, and makes it again only when there are new links. */
+const TlSortItem *tl_trace_index_links (TlTrace *trace);
 
 /* A call that launches a whole graph has more, which are left out. */
 #define TL_MAX_LINKS 256

@@ -7,6 +7,9 @@
 
 #define TL_NEVER_FREED G_MAXUINT32
 
+/* No address space is larger. The limit keeps sums of a few sizes from overflowing. */
+#define TL_MAX_BLOCK_SIZE (((guint64) 1 << 56) - 1)
+
 /* What many blocks have in common, interned. */
 typedef struct
 {
@@ -19,8 +22,7 @@ typedef struct
 typedef struct
 {
   guint64 address;
-  guint64 size : 56;
-  guint64 alignment_bits : 8;
+  guint64 size; /* at most TL_MAX_BLOCK_SIZE */
   guint32 context;
   guint32 alloc_event;
   _Atomic guint32 free_event;
@@ -28,6 +30,7 @@ typedef struct
   guint32 free_callstack;    /* valid once `free_event` is set */
   guint16 free_thread;       /* likewise */
   _Atomic guint8 backs_heap; /* other blocks are handed out of it, so sums leave it out */
+  guint8 alignment_bits;
 } TlBlock;
 
 /* Memory events from `first_event` on happened at `time`, as far as is known. */
@@ -43,7 +46,7 @@ typedef struct
   guint64 address;
   guint64 size;
   TlTime out;
-  _Atomic TlTime in;
+  TlLateTime in;
   TlName heap;
   guint32 compressed_size;
 } TlSwap;
@@ -66,7 +69,7 @@ tl_snapshot_get_block (const TlSnapshot *snapshot, guint32 row)
 static inline const TlBlockContext *
 tl_snapshot_get_block_context (const TlSnapshot *snapshot, guint32 context)
 {
-  return tl_pool_get (&snapshot->trace->block_contexts, context);
+  return tl_rows_get (snapshot->block_contexts, TlBlockContext, context);
 }
 
 /* A free that is newer than the snapshot has not happened. */
@@ -78,7 +81,7 @@ tl_block_get_free_event (const TlBlock *block, const TlSnapshot *snapshot)
   return event < snapshot->n_memory_events ? event : TL_NEVER_FREED;
 }
 
-/* Events before the first tick happened at the origin. TL_NEVER_FREED gives TL_TIME_OPEN. */
+/* Events before the first tick happened at the origin of their source. TL_NEVER_FREED gives TL_TIME_OPEN. */
 TlTime tl_snapshot_get_memory_time (const TlSnapshot *snapshot, guint32 event);
 
 /* The mean time between ticks, by which an event may be later than its time. 0 if there is none. */

@@ -1,118 +1,72 @@
 #include "model/tl-metadata.h"
 
-#include "base/text/tl-text.h"
+static const TlFieldInfo type_fields[] = {
+  TL_FIELD (TlMetadataType, name, TL_TYPE_TEXT),
+  TL_FIELD (TlMetadataType, schema, TL_TYPE_ARGUMENTS),
+  { NULL },
+};
 
-guint32
-tl_trace_add_record (TlTrace *trace)
-{
-  tl_vector_append (&trace->records);
-  return trace->records.len - 1;
-}
+static const TlFieldInfo value_fields[] = {
+  TL_FIELD (TlMetadataValue, type, TL_TYPE_ROW, &tl_metadata_types_table),
+  TL_FIELD (TlMetadataValue, fields, TL_TYPE_ARGUMENTS),
+  { NULL },
+};
 
-static gsize
-record_size (guint n_fields)
-{
-  return sizeof (TlRecord) + n_fields * sizeof (TlField);
-}
+static const TlFieldInfo stack_fields[] = {
+  TL_FIELD (TlMetadataStack, parent, TL_TYPE_ROW, &tl_metadata_stacks_table),
+  TL_FIELD (TlMetadataStack, value, TL_TYPE_ROW, &tl_metadata_values_table),
+  TL_FIELD (TlMetadataStack, depth, TL_TYPE_NUMBER),
+  { NULL },
+};
 
-static void
-fill_record (TlRecord *record, const TlField *fields, guint n_fields)
-{
-  record->n_fields = n_fields;
-  for (guint i = 0; i < n_fields; i++)
-    record->fields[i] = fields[i];
-}
-
-void
-tl_trace_set_record (TlTrace *trace, guint32 id, const char *summary, const TlField *fields, guint n_fields)
-{
-  TlRecord *record = tl_arena_alloc (&trace->arena, record_size (n_fields));
-
-  record->summary = summary;
-  fill_record (record, fields, n_fields);
-  *tl_vector_row (&trace->records, TlRecordCell, id) = record;
-}
-
-const TlRecord *
-tl_trace_get_record (const TlTrace *trace, guint32 id)
-{
-  return *tl_vector_row (&trace->records, TlRecordCell, id);
-}
-
-guint32
-tl_trace_add_metadata_type (TlTrace *trace, const char *name, const TlFieldSpec *fields, guint n_fields)
-{
-  *tl_vector_add (&trace->metadata_types, TlMetadataType) =
-      (TlMetadataType){ name, n_fields, tl_arena_copy (&trace->arena, fields, n_fields * sizeof *fields) };
-  return trace->metadata_types.len - 1;
-}
+const TlTableInfo tl_metadata_types_table = { TL_TABLE (metadata_types, TlMetadataType), type_fields };
+const TlTableInfo tl_metadata_values_table = { TL_TABLE (metadata_values, TlMetadataValue), value_fields,
+                                               .has_none_row = TRUE };
+const TlTableInfo tl_metadata_stacks_table = { TL_TABLE (metadata_stacks, TlMetadataStack), stack_fields,
+                                               .has_none_row = TRUE };
 
 guint32
 tl_trace_add_metadata_value (TlTrace *trace, guint32 type, const TlField *fields, guint n_fields)
 {
-  g_autofree TlRecord *record = g_malloc0 (record_size (n_fields));
+  TlPacker packer;
 
-  record->type = type;
-  fill_record (record, fields, n_fields);
-  return tl_pool_add (&trace->metadata_values, record, record_size (n_fields));
+  g_assert (type < trace->metadata_types.len);
+
+  tl_packer_init (&packer, trace);
+  tl_packer_add_fields (&packer, fields, n_fields);
+  return tl_trace_intern_row (trace, &tl_metadata_values_table,
+                              &(TlMetadataValue){ type, tl_packer_intern (&packer) });
 }
 
 guint32
 tl_trace_push_metadata (TlTrace *trace, guint32 stack, guint32 value)
 {
-  TlMetadataStack node = { stack, value,
-                           stack != 0 ? tl_trace_get_metadata_stack (trace, stack)->depth + 1 : 1 };
+  TlMetadataStack node = { .parent = stack,
+                           .value = value,
+                           .depth = tl_trace_get_metadata_stack (trace, stack)->depth + 1 };
 
-  return tl_pool_add (&trace->metadata_stacks, &node, sizeof node);
+  return tl_trace_intern_row (trace, &tl_metadata_stacks_table, &node);
 }
 
-static const char *
-get_text (const TlField *field, const TlTrace *trace)
+static const TlMetadataValue *
+get_top (const TlTrace *trace, guint32 stack)
 {
-  return field->kind == TL_VALUE_NAME   ? tl_trace_get_name (trace, field->late_name)
-         : field->kind == TL_VALUE_TEXT ? field->text
-                                        : NULL;
+  return tl_trace_get_metadata_value (trace, tl_trace_get_metadata_stack (trace, stack)->value);
 }
 
 const char *
 tl_trace_find_role (const TlTrace *trace, guint32 stack, TlRole role)
 {
+  TlField field;
+
   for (; stack != 0; stack = tl_trace_get_metadata_stack (trace, stack)->parent)
-    {
-      const TlRecord *record =
-          tl_trace_get_metadata_value (trace, tl_trace_get_metadata_stack (trace, stack)->value);
-
-      for (guint i = 0; i < record->n_fields; i++)
-        if (record->fields[i].role == role)
-          return get_text (&record->fields[i], trace);
-    }
-
+    if (tl_trace_find_argument (trace, get_top (trace, stack)->fields, NULL, role, &field))
+      {
+        if (field.kind == TL_VALUE_NAME)
+          return tl_trace_get_name (trace, field.late_name);
+        return field.kind == TL_VALUE_TEXT ? field.text : NULL;
+      }
   return NULL;
-}
-
-void
-tl_field_append_value (const TlField *field, const TlTrace *trace, GString *out)
-{
-  const char *text = get_text (field, trace);
-
-  if (field->kind == TL_VALUE_SIGNED)
-    g_string_append_printf (out, "%" G_GINT64_FORMAT, field->integer);
-  else if (field->kind == TL_VALUE_UNSIGNED)
-    g_string_append_printf (out, "%" G_GUINT64_FORMAT, field->natural);
-  else if (field->kind == TL_VALUE_REAL)
-    tl_text_append_double (out, field->real);
-  else
-    g_string_append (out, text != NULL ? text : "<unknown>");
-}
-
-void
-tl_record_append_fields (const TlRecord *record, const TlTrace *trace, GString *out)
-{
-  for (guint i = 0; i < record->n_fields; i++)
-    {
-      g_string_append_printf (out, "%s%s=", i > 0 ? ", " : "", record->fields[i].name);
-      tl_field_append_value (&record->fields[i], trace, out);
-    }
 }
 
 guint32 *
@@ -120,7 +74,7 @@ tl_trace_list_metadata (const TlTrace *trace, guint32 stack, guint32 *depth)
 {
   guint32 *values;
 
-  *depth = stack != 0 ? tl_trace_get_metadata_stack (trace, stack)->depth : 0;
+  *depth = tl_trace_get_metadata_stack (trace, stack)->depth;
   values = g_new0 (guint32, *depth + 1);
   for (guint32 i = *depth; i-- > 0; stack = tl_trace_get_metadata_stack (trace, stack)->parent)
     values[i] = tl_trace_get_metadata_stack (trace, stack)->value;
@@ -141,11 +95,11 @@ tl_trace_describe_metadata (const TlTrace *trace, guint32 stack)
   out = g_string_new (NULL);
   for (guint32 i = 0; i < depth; i++)
     {
-      const TlRecord *record = tl_trace_get_metadata_value (trace, values[i]);
+      const TlMetadataValue *value = tl_trace_get_metadata_value (trace, values[i]);
 
       g_string_append_printf (out, "%s%s(", i > 0 ? " > " : "",
-                              tl_trace_get_metadata_type (trace, record->type)->name);
-      tl_record_append_fields (record, trace, out);
+                              tl_trace_get_metadata_type_name (trace, value->type));
+      tl_trace_append_arguments (trace, value->fields, out);
       g_string_append_c (out, ')');
     }
 
@@ -153,18 +107,15 @@ tl_trace_describe_metadata (const TlTrace *trace, guint32 stack)
 }
 
 char *
-tl_trace_describe_innermost (const TlTrace *trace, guint32 stack, guint32 type)
+tl_trace_describe_innermost (const TlTrace *trace, guint32 stack, const char *type)
 {
   for (; stack != 0; stack = tl_trace_get_metadata_stack (trace, stack)->parent)
-    {
-      const TlRecord *record =
-          tl_trace_get_metadata_value (trace, tl_trace_get_metadata_stack (trace, stack)->value);
-      GString *out;
+    if (g_ascii_strcasecmp (tl_trace_get_metadata_type_name (trace, get_top (trace, stack)->type), type) == 0)
+      {
+        GString *out = g_string_new (NULL);
 
-      if (record->type != type)
-        continue;
-      tl_record_append_fields (record, trace, out = g_string_new (NULL));
-      return g_string_free (out, FALSE);
-    }
+        tl_trace_append_arguments (trace, get_top (trace, stack)->fields, out);
+        return g_string_free (out, FALSE);
+      }
   return NULL;
 }

@@ -5,17 +5,62 @@
 static const TlAnomaly lost_samples = { "lost-samples", TL_SEVERITY_NOTE,
                                         N_ ("The recorder lost samples, because its buffer was full") };
 
-static TlLane *
-get_lane (TlTrace *trace, guint32 thread)
-{
-  TlLane **lane;
+static const TlFieldInfo event_fields[] = {
+  TL_FIELD (TlSampleEvent, name, TL_TYPE_STRING),
+  TL_FIELD (TlSampleEvent, family, TL_TYPE_STRING),
+  TL_FIELD (TlSampleEvent, source, TL_TYPE_ROW, &tl_sources_table),
+  { NULL },
+};
 
-  if (thread >= trace->sample_lanes->len)
-    g_ptr_array_set_size (trace->sample_lanes, (int) thread + 1);
-  lane = (TlLane **) &g_ptr_array_index (trace->sample_lanes, thread);
-  if (*lane == NULL && trace->n_lanes < TL_MAX_LANES)
-    *lane = tl_track_add_lane (tl_trace_add_track (trace, TL_TRACK_SAMPLES, thread));
-  return *lane;
+static const TlFieldInfo context_fields[] = {
+  TL_FIELD (TlSampleContext, command, TL_TYPE_TEXT),
+  TL_FIELD (TlSampleContext, thread, TL_TYPE_ROW, &tl_threads_table),
+  TL_FIELD (TlSampleContext, event, TL_TYPE_ROW, &tl_sample_events_table),
+  { NULL },
+};
+
+static const TlFieldInfo sample_fields[] = {
+  TL_FIELD (TlSample, time, TL_TYPE_TIME),
+  TL_FIELD (TlSample, weight, TL_TYPE_NUMBER),
+  TL_FIELD (TlSample, pc, TL_TYPE_ADDRESS),
+  TL_FIELD (TlSample, context, TL_TYPE_ROW, &tl_sample_contexts_table),
+  TL_FIELD (TlSample, recorded, TL_TYPE_ROW, &tl_stack_nodes_table),
+  TL_FIELD (TlSample, unwound, TL_TYPE_ROW, &tl_stack_nodes_table),
+  TL_FIELD (TlSample, is_cut, TL_TYPE_BOOLEAN),
+  { NULL },
+};
+
+static const TlFieldInfo stack_copy_fields[] = {
+  TL_FIELD (TlStackCopy, sample, TL_TYPE_ROW, &tl_samples_table),
+  TL_FIELD (TlStackCopy, space, TL_TYPE_ROW, &tl_mappings_table),
+  TL_FIELD (TlStackCopy, stack, TL_TYPE_BLOB),
+  { NULL },
+};
+
+const TlTableInfo tl_sample_events_table = { TL_TABLE (sample_events, TlSampleEvent), event_fields,
+                                             .is_edited = TRUE };
+const TlTableInfo tl_sample_contexts_table = { TL_TABLE (sample_contexts, TlSampleContext), context_fields,
+                                               .has_none_row = TRUE };
+const TlTableInfo tl_samples_table = { TL_TABLE (samples, TlSample), sample_fields };
+const TlTableInfo tl_stack_copies_table = { TL_TABLE (stack_copies, TlStackCopy), stack_copy_fields };
+
+const TlTrackType tl_sample_track_type = { N_ ("Samples"), N_ ("Sample"), TL_LAYOUT_MOMENTS,
+                                           &tl_samples_table };
+
+/* Returns NULL past the limit on lanes. */
+static TlLane *
+get_lane (TlTrace *trace, guint32 index)
+{
+  TlThread *thread = tl_trace_edit_thread (trace, index);
+
+  if (G_UNLIKELY (thread->sample_track == NULL))
+    {
+      if (trace->n_lanes == TL_MAX_LANES)
+        return NULL;
+      thread->sample_track = tl_trace_add_track (trace, &tl_sample_track_type, index);
+      tl_track_add_lane (thread->sample_track);
+    }
+  return tl_track_get_lane (thread->sample_track, 0);
 }
 
 TlSample *
@@ -25,10 +70,10 @@ tl_trace_add_sample (TlTrace *trace, const TlSampleContext *context, TlTime time
   TlSample *sample = tl_vector_append (&trace->samples);
 
   *sample = (TlSample){ lane != NULL ? MAX (time, tl_lane_get_end (lane)) : time, weight,
-                        .context = tl_pool_add (&trace->sample_contexts, context, sizeof *context) };
+                        .context = tl_trace_intern_row (trace, &tl_sample_contexts_table, context) };
   if (lane != NULL)
     tl_lane_append (lane, sample->time, sample->time, trace->samples.len - 1);
-  g_array_index (trace->sample_events, TlSampleEvent, context->event).n_samples++;
+  tl_trace_edit_sample_event (trace, context->event)->n_samples++;
   tl_trace_reach (trace, sample->time);
   trace->origin = trace->first;
   return sample;
@@ -37,7 +82,7 @@ tl_trace_add_sample (TlTrace *trace, const TlSampleContext *context, TlTime time
 void
 tl_trace_set_lost_samples (TlTrace *trace, guint64 count)
 {
-  trace->traits.n_lost_samples = count;
+  trace->source->n_lost_samples = count;
   tl_trace_set_property (trace, (TlField){ "LostSamples", TL_VALUE_UNSIGNED, .natural = count });
   tl_diagnostics_add (&trace->diagnostics, &lost_samples, count);
 }

@@ -18,16 +18,15 @@ typedef struct
   gboolean weighs_time; /* its weights are nanoseconds */
   guint64 n_samples;
   guint64 n_timeless; /* samples that sum up the whole run, and are placed at its end */
+  guint32 source;
 } TlSampleEvent;
 
 /* What many samples have in common, interned. There must be no padding here. */
 typedef struct
 {
-  const char *command; /* the thread's name at the time */
+  TlText command; /* the thread's name at the time */
   guint32 thread;
   guint32 event;
-  TlName process;
-  guint32 unused;
 } TlSampleContext;
 
 typedef struct
@@ -63,6 +62,15 @@ typedef struct
   TlCursor stack;
 } TlStackCopy;
 
+extern const TlTrackType tl_sample_track_type;
+
+static inline TlSampleEvent *
+tl_trace_edit_sample_event (TlTrace *trace, guint32 event)
+{
+  g_assert (event < trace->sample_events.len);
+  return tl_vector_at (&trace->sample_events, event);
+}
+
 /* Adds a sample, and puts it on its thread's track. */
 TlSample *tl_trace_add_sample (TlTrace *trace, const TlSampleContext *context, TlTime time, guint64 weight);
 
@@ -74,7 +82,7 @@ guint32 tl_trace_join_stacks (TlTrace *trace, guint32 callers, guint32 inner);
 static inline const TlSampleEvent *
 tl_snapshot_get_sample_event (const TlSnapshot *snapshot, guint32 event)
 {
-  return &g_array_index (snapshot->sample_events, TlSampleEvent, event);
+  return tl_rows_get (snapshot->sample_events, TlSampleEvent, event);
 }
 
 /* Whether two events count the same thing on different PMUs. */
@@ -99,7 +107,7 @@ tl_snapshot_get_sample (const TlSnapshot *snapshot, guint32 row)
 static inline const TlSampleContext *
 tl_snapshot_get_sample_context (const TlSnapshot *snapshot, guint32 context)
 {
-  return tl_pool_get (&snapshot->trace->sample_contexts, context);
+  return tl_rows_get (snapshot->sample_contexts, TlSampleContext, context);
 }
 
 /* The innermost node of the longest stack that the snapshot knows. */

@@ -1,28 +1,56 @@
 #include "model/tl-snapshot.h"
 
-#include "model/tl-tables.h"
+#include <glib/gi18n.h>
+
+#include "model/tl-files.h"
+#include "model/tl-links.h"
+#include "model/tl-samples.h"
+
+static TlRows
+copy_rows (TlSnapshot *self, const TlVector *rows)
+{
+  TlVector *copy = tl_arena_new (&self->arena, TlVector, 1);
+
+  copy->row_size = rows->row_size;
+  for (guint32 i = 0; i < rows->len; i++)
+    memcpy (tl_vector_append (copy), tl_vector_at (rows, i), rows->row_size);
+  return tl_vector_get_rows (copy);
+}
+
+static guint32 *
+find_thread_slot (TlThreadTracks *tracks, const TlTrackView *view)
+{
+  if (view->type == &tl_scope_track_type)
+    return &tracks->scopes;
+  if (view->type == &tl_slice_track_type)
+    return &tracks->overlapping;
+  if (view->type == &tl_sample_track_type)
+    return &tracks->samples;
+  if (view->type == &tl_file_track_type)
+    return &tracks->files;
+  return view->type == &tl_gap_track_type && view->n_lanes > 0 ? &tracks->gaps : NULL;
+}
 
 static void
 view_tracks (TlSnapshot *self)
 {
   self->tracks = g_array_new (FALSE, FALSE, sizeof (TlTrackView));
-  self->thread_tracks = tl_arena_new (&self->arena, TlThreadTracks, self->threads->len);
+  self->thread_tracks = tl_arena_new (&self->arena, TlThreadTracks, self->threads.len);
+  for (guint32 i = 0; i < self->threads.len; i++)
+    self->thread_tracks[i] =
+        (TlThreadTracks){ TL_NO_TRACK, TL_NO_TRACK, TL_NO_TRACK, TL_NO_TRACK, TL_NO_TRACK };
 
   for (guint i = 0; i < self->trace->tracks->len; i++)
     {
-      TlTrackView view = tl_track_view (g_ptr_array_index (self->trace->tracks, i), self->last, &self->arena);
+      const TlTrack *track = g_ptr_array_index (self->trace->tracks, i);
+      TlTrackView view =
+          tl_track_view (track, tl_snapshot_get_source (self, track->info->source)->last, &self->arena);
+      guint32 *slot =
+          view.thread != TL_ANY_THREAD ? find_thread_slot (&self->thread_tracks[view.thread], &view) : NULL;
 
       g_array_append_val (self->tracks, view);
-      if (view.kind == TL_TRACK_THREAD)
-        self->thread_tracks[view.owner].scopes = i + 1;
-      else if (view.kind == TL_TRACK_CUSTOM && tl_snapshot_get_track_thread (self, &view) != TL_ANY_THREAD)
-        self->thread_tracks[tl_snapshot_get_track_thread (self, &view)].overlapping = i + 1;
-      else if (view.kind == TL_TRACK_SAMPLES)
-        self->thread_tracks[view.owner].samples = i + 1;
-      else if (view.kind == TL_TRACK_FILES)
-        self->thread_tracks[view.owner].files = i + 1;
-      else if (view.kind == TL_TRACK_GAPS && view.owner != TL_ANY_THREAD && view.n_lanes > 0)
-        self->thread_tracks[view.owner].gaps = i + 1;
+      if (slot != NULL)
+        *slot = i;
       if (tl_track_view_has_labels (&view))
         self->n_slices += view.n_slices;
     }
@@ -32,7 +60,6 @@ static void
 view_counters (TlSnapshot *self)
 {
   self->counters = g_array_new (FALSE, FALSE, sizeof (TlCounterView));
-
   for (guint i = 0; i < self->trace->counters->len; i++)
     {
       TlCounterView view = tl_counter_view (g_ptr_array_index (self->trace->counters, i));
@@ -51,35 +78,35 @@ tl_snapshot_new (TlTrace *trace)
   gboolean has_times = trace->first <= trace->last;
 
   self->trace = tl_trace_ref (trace);
-  self->traits = trace->traits;
   self->is_complete = trace->is_complete;
   self->serial = ++trace->n_snapshots;
   self->origin = trace->origin;
   self->first = has_times ? trace->first : trace->origin;
   self->last = has_times ? trace->last : trace->origin;
+  if (trace->sources.len == 1)
+    {
+      trace->source->origin = self->origin;
+      trace->source->first = self->first;
+      trace->source->last = self->last;
+    }
 
+  for (TlTableId id = 0; id < TL_N_TABLES; id++)
+    self->tables[id] = tl_tables[id]->is_edited ? copy_rows (self, &trace->tables[id])
+                                                : tl_vector_get_rows (&trace->tables[id]);
   self->diagnostics = g_array_copy (trace->diagnostics.list);
   self->properties = g_array_copy (trace->properties);
-  self->event_counts = g_array_copy (trace->event_counts);
-  self->sample_events = g_array_copy (trace->sample_events);
-  self->threads = g_array_copy (trace->threads);
+  self->link_ends = tl_trace_index_links (trace);
+  self->n_memory_events = trace->n_memory_events;
   view_tracks (self);
   view_counters (self);
 
-  for (const TlTableInfo *info = tl_trace_tables; info->row_size != 0; info++)
-    if (info->snapshot_offset != TL_NOT_IN_SNAPSHOT)
-      G_STRUCT_MEMBER (TlRows, self, info->snapshot_offset) =
-          tl_vector_get_rows (tl_trace_get_table (trace, info));
-
-  for (guint i = 0; i < self->event_counts->len; i++)
-    self->n_events += g_array_index (self->event_counts, TlEventCount, i).count;
-  self->n_labels = trace->labels.len;
-  self->n_metadata_values = tl_pool_get_n_ids (&trace->metadata_values);
-  self->n_metadata_stacks = tl_pool_get_n_ids (&trace->metadata_stacks);
-  self->n_block_contexts = tl_pool_get_n_ids (&trace->block_contexts);
-  self->n_sample_contexts = tl_pool_get_n_ids (&trace->sample_contexts);
-  self->n_memory_events = trace->n_memory_events;
-
+  for (guint32 i = 0; i < self->event_counts.len; i++)
+    self->n_events += tl_rows_get (self->event_counts, TlEventCount, i)->count;
+  for (guint32 i = 0; i < self->sources.len; i++)
+    {
+      self->has_file_callstacks |= tl_snapshot_get_source (self, i)->has_file_callstacks;
+      self->has_symbolic_labels |= tl_snapshot_get_source (self, i)->has_symbolic_labels;
+    }
   return self;
 }
 
@@ -88,11 +115,11 @@ snapshot_clear (gpointer data)
 {
   TlSnapshot *self = data;
 
+  for (TlTableId id = 0; id < TL_N_TABLES; id++)
+    if (tl_tables[id]->is_edited)
+      tl_vector_clear ((TlVector *) self->tables[id].vector);
   g_array_unref (self->diagnostics);
   g_array_unref (self->properties);
-  g_array_unref (self->event_counts);
-  g_array_unref (self->sample_events);
-  g_array_unref (self->threads);
   g_array_unref (self->tracks);
   g_array_unref (self->counters);
   tl_arena_clear (&self->arena);
@@ -111,18 +138,6 @@ tl_snapshot_unref (TlSnapshot *self)
   g_atomic_rc_box_release_full (self, snapshot_clear);
 }
 
-guint32
-tl_snapshot_count_frames (const TlSnapshot *self, TlRange range, guint32 *first)
-{
-  TlFrameKind kind = tl_snapshot_get_main_frame_kind (self);
-  guint32 end = tl_rows_count_below (self->frames[kind], offsetof (TlFrame, start), range.to);
-
-  *first = tl_rows_count_below (self->frames[kind], offsetof (TlFrame, start), range.from);
-  while (end > *first && tl_snapshot_get_frame_span (self, kind, end - 1).to == TL_TIME_OPEN)
-    end--;
-  return MAX (end, *first) - *first;
-}
-
 TlRange
 tl_snapshot_bound (const TlSnapshot *self, TlRange range)
 {
@@ -132,35 +147,45 @@ tl_snapshot_bound (const TlSnapshot *self, TlRange range)
 }
 
 gboolean
-tl_snapshot_has_frames (const TlSnapshot *self)
-{
-  return self->frames[tl_snapshot_get_main_frame_kind (self)].len > 0;
-}
-
-gboolean
 tl_snapshot_has_slices (const TlSnapshot *self)
 {
   return self->n_slices > 0;
 }
 
 const char *
-tl_snapshot_get_track_name (const TlSnapshot *self, const TlTrackView *track)
+tl_snapshot_get_thread_group (const TlSnapshot *self, guint32 thread)
 {
-  guint32 thread = tl_snapshot_get_track_thread (self, track);
+  const char *own = tl_snapshot_get_thread (self, thread)->group;
+  const TlProcess *process = tl_snapshot_get_thread_process (self, thread);
 
-  return thread != TL_ANY_THREAD          ? tl_snapshot_get_thread (self, thread)->name
-         : track->kind == TL_TRACK_CUSTOM ? tl_snapshot_get_custom_track (self, track)->name
-                                          : "Regions";
+  if (own != NULL)
+    return own;
+  return process->is_group && process->title != NULL ? process->title : "";
 }
 
-int
-tl_snapshot_find_track (const TlSnapshot *self, TlTrackKind kind, guint32 owner)
+guint32
+tl_snapshot_get_track_process (const TlSnapshot *self, const TlTrackView *track)
 {
-  for (guint i = 0; i < self->tracks->len; i++)
-    if (tl_snapshot_get_track (self, i)->kind == kind && tl_snapshot_get_track (self, i)->owner == owner)
-      return (int) i;
+  return track->thread != TL_ANY_THREAD ? tl_snapshot_get_thread (self, track->thread)->process
+                                        : track->info->process;
+}
 
-  return -1;
+const char *
+tl_snapshot_get_track_name (const TlSnapshot *self, const TlTrackView *track)
+{
+  if (track->info->name != NULL)
+    return track->info->name;
+  return track->thread != TL_ANY_THREAD ? tl_snapshot_get_thread (self, track->thread)->name
+                                        : track->type->title;
+}
+
+guint32
+tl_snapshot_find_track (const TlSnapshot *self, const TlTrackType *type, guint32 thread)
+{
+  for (guint32 i = 0; i < self->tracks->len; i++)
+    if (tl_snapshot_get_track (self, i)->type == type && tl_snapshot_get_track (self, i)->thread == thread)
+      return i;
+  return TL_NO_TRACK;
 }
 
 const TlDiagnostic *
@@ -169,6 +194,15 @@ tl_snapshot_find_diagnostic (const TlSnapshot *self, TlSeverity severity)
   for (guint i = 0; i < self->diagnostics->len; i++)
     if (g_array_index (self->diagnostics, TlDiagnostic, i).anomaly->severity == severity)
       return &g_array_index (self->diagnostics, TlDiagnostic, i);
-
   return NULL;
+}
+
+char *
+tl_snapshot_describe_diagnostic (const TlSnapshot *self, const TlDiagnostic *diagnostic)
+{
+  g_autofree char *text = tl_diagnostic_to_string (diagnostic);
+
+  if (self->sources.len == 1)
+    return g_steal_pointer (&text);
+  return g_strdup_printf (_ ("%s: %s"), tl_snapshot_get_source (self, diagnostic->source)->name, text);
 }

@@ -1,68 +1,58 @@
-/* A trace as it was at one moment: row counts, lane tails and copies of the small tables. It is immutable,
- * so any thread can read it for as long as it likes while the loader goes on. */
+/* A trace as it was at one moment: row counts, lane tails and copies of the tables whose rows change. It is
+ * immutable, so any thread can read it for as long as it likes while the loader goes on. */
 
 #pragma once
 
+#include "model/tl-messages.h"
 #include "model/tl-track.h"
 #include "model/tl-when.h"
 
-/* Each is a track plus one. */
+/* Each is a track, or TL_NO_TRACK. */
 typedef struct
 {
   guint32 scopes;
   guint32 files;
   guint32 gaps;
   guint32 samples;
-  guint32 overlapping; /* the custom track of scopes that do not nest */
+  guint32 overlapping; /* the scopes that do not nest */
 } TlThreadTracks;
+
+#define TL_DECLARE_ROWS(name) TlRows name;
 
 typedef struct
 {
   TlTrace *trace;
   TlArena arena;
-  TlTraits traits;
+
+  union
+  {
+    struct
+    {
+      TL_FOR_EACH_TABLE (TL_DECLARE_ROWS)
+    };
+    TlRows tables[TL_N_TABLES];
+    TlRows frames[TL_N_FRAME_KINDS];
+  };
+
   TlTime origin;
   TlTime first;
   TlTime last;
   gboolean is_complete; /* no later snapshot holds more */
-  guint serial;         /* a later snapshot has a higher one */
+  guint serial;         /* counts the snapshots of its trace from 1 */
 
   GArray *diagnostics;   /* TlDiagnostic */
   GArray *properties;    /* TlField */
-  GArray *event_counts;  /* TlEventCount */
-  GArray *sample_events; /* TlSampleEvent */
-  GArray *threads;       /* TlThread */
   GArray *tracks;        /* TlTrackView; a track keeps its index in later snapshots */
   GArray *counters;      /* TlCounterView; only those with values */
-
   guint n_memory_graphs; /* of the counters */
   TlThreadTracks *thread_tracks;
-
-  TlRows frames[TL_N_FRAME_KINDS];
-  TlRows marks;
-  TlRows logs;
-  TlRows metadata_types;
-  TlRows file_ops;
-  TlRows gpu_ops;
-  TlRows links;
-  TlRows blocks;
-  TlRows memory_clock;
-  TlRows swaps;
-  TlRows samples;
-  TlRows stack_copies;
-  TlRows modules;
-  TlRows addresses;
-  TlRows stack_nodes;
-  TlRows callstacks;
+  const TlSortItem *link_ends; /* see tl-links.h */
 
   guint64 n_events;
   guint64 n_slices;
-  guint32 n_labels;
-  guint32 n_metadata_values;
-  guint32 n_metadata_stacks;
-  guint32 n_block_contexts;
-  guint32 n_sample_contexts;
   guint32 n_memory_events;
+  gboolean has_file_callstacks; /* in any source */
+  gboolean has_symbolic_labels;
 } TlSnapshot;
 
 /* Only the thread that writes @trace may call this. */
@@ -72,32 +62,65 @@ void tl_snapshot_unref (TlSnapshot *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlSnapshot, tl_snapshot_unref)
 
+static inline gconstpointer
+tl_snapshot_get_row (const TlSnapshot *self, const TlTableInfo *table, guint32 row)
+{
+  g_assert (row < self->tables[table->id].len);
+  return tl_vector_at (self->tables[table->id].vector, row);
+}
+
+static inline const char *
+tl_snapshot_get_text (const TlSnapshot *self, TlText text)
+{
+  return tl_trace_get_text (self->trace, text);
+}
+
+static inline TlTime
+tl_snapshot_get_late_time (const TlSnapshot *self, const TlLateTime *cell)
+{
+  TlTime time = cell->time;
+
+  return time != TL_TIME_OPEN && cell->n_snapshots < self->serial ? time : TL_TIME_OPEN;
+}
+
+static inline const TlSource *
+tl_snapshot_get_source (const TlSnapshot *self, guint32 source)
+{
+  return tl_rows_get (self->sources, TlSource, source);
+}
+
+static inline const TlProcess *
+tl_snapshot_get_process (const TlSnapshot *self, guint32 process)
+{
+  return tl_rows_get (self->processes, TlProcess, process);
+}
+
 static inline const TlThread *
 tl_snapshot_get_thread (const TlSnapshot *self, guint32 thread)
 {
-  return &g_array_index (self->threads, TlThread, thread);
+  return tl_rows_get (self->threads, TlThread, thread);
 }
+
+static inline const TlSource *
+tl_snapshot_get_thread_source (const TlSnapshot *self, guint32 thread)
+{
+  return tl_snapshot_get_source (self, tl_snapshot_get_thread (self, thread)->source);
+}
+
+static inline const TlProcess *
+tl_snapshot_get_thread_process (const TlSnapshot *self, guint32 thread)
+{
+  return tl_snapshot_get_process (self, tl_snapshot_get_thread (self, thread)->process);
+}
+
+/* The thread's own group, or else its process if that is a group, or else "". */
+const char *tl_snapshot_get_thread_group (const TlSnapshot *self, guint32 thread);
 
 static inline const TlTrackView *
 tl_snapshot_get_track (const TlSnapshot *self, guint track)
 {
+  g_assert (track < self->tracks->len);
   return &g_array_index (self->tracks, TlTrackView, track);
-}
-
-/* For a TL_TRACK_CUSTOM. */
-static inline const TlCustomTrack *
-tl_snapshot_get_custom_track (const TlSnapshot *self, const TlTrackView *track)
-{
-  return tl_vector_at (&self->trace->custom_tracks, track->owner);
-}
-
-/* The thread whose slices a track with labels has, or TL_ANY_THREAD. */
-static inline guint32
-tl_snapshot_get_track_thread (const TlSnapshot *self, const TlTrackView *track)
-{
-  return track->kind == TL_TRACK_THREAD   ? track->owner
-         : track->kind == TL_TRACK_CUSTOM ? tl_snapshot_get_custom_track (self, track)->thread
-                                          : TL_ANY_THREAD;
 }
 
 /* The track of a thread's scopes, or NULL. */
@@ -106,8 +129,17 @@ tl_snapshot_get_thread_track (const TlSnapshot *self, guint32 thread)
 {
   guint32 track = self->thread_tracks[thread].scopes;
 
-  return track != 0 ? tl_snapshot_get_track (self, track - 1) : NULL;
+  return track != TL_NO_TRACK ? tl_snapshot_get_track (self, track) : NULL;
 }
+
+/* The row of the track's process, or 0. */
+guint32 tl_snapshot_get_track_process (const TlSnapshot *self, const TlTrackView *track);
+
+/* What reports call a track. It is not translated. */
+const char *tl_snapshot_get_track_name (const TlSnapshot *self, const TlTrackView *track);
+
+/* Returns the first such track, or TL_NO_TRACK. */
+guint32 tl_snapshot_find_track (const TlSnapshot *self, const TlTrackType *type, guint32 thread);
 
 static inline const TlLabel *
 tl_snapshot_get_label (const TlSnapshot *self, const TlSlice *slice)
@@ -115,45 +147,13 @@ tl_snapshot_get_label (const TlSnapshot *self, const TlSlice *slice)
   return tl_trace_get_label (self->trace, tl_slice_get_item (slice));
 }
 
-/* Reads an end that is filled late. One that is newer than the snapshot is TL_TIME_OPEN. */
-static inline TlTime
-tl_snapshot_get_end (const TlSnapshot *self, const _Atomic TlTime *cell)
-{
-  TlTime end = *cell;
-
-  return end <= self->last ? end : TL_TIME_OPEN;
-}
-
-/* An unfinished frame ends at TL_TIME_OPEN. */
-static inline TlRange
-tl_snapshot_get_frame_span (const TlSnapshot *self, TlFrameKind kind, guint32 index)
-{
-  const TlFrame *frame = tl_rows_get (self->frames[kind], TlFrame, index);
-
-  return (TlRange){ frame->start, tl_snapshot_get_end (self, &frame->end) };
-}
-
-/* The kind that "frame" alone means. */
-static inline TlFrameKind
-tl_snapshot_get_main_frame_kind (const TlSnapshot *self)
-{
-  return self->frames[TL_FRAME_GAME].len > 0 ? TL_FRAME_GAME : TL_FRAME_RENDERING;
-}
-
-/* The finished frames of the main kind that start in @range, as the first one's index and their number. */
-guint32 tl_snapshot_count_frames (const TlSnapshot *self, TlRange range, guint32 *first);
-
 /* @range, cut to the trace. */
 TlRange tl_snapshot_bound (const TlSnapshot *self, TlRange range);
 
-gboolean tl_snapshot_has_frames (const TlSnapshot *self);
 gboolean tl_snapshot_has_slices (const TlSnapshot *self);
-
-/* What reports call a track that has labels. */
-const char *tl_snapshot_get_track_name (const TlSnapshot *self, const TlTrackView *track);
-
-/* Returns the index of a track, or -1. */
-int tl_snapshot_find_track (const TlSnapshot *self, TlTrackKind kind, guint32 owner);
 
 /* The first diagnostic of @severity, or NULL. */
 const TlDiagnostic *tl_snapshot_find_diagnostic (const TlSnapshot *self, TlSeverity severity);
+
+/* The translated text of a diagnostic. It starts with the name of its source, if there are several. */
+char *tl_snapshot_describe_diagnostic (const TlSnapshot *self, const TlDiagnostic *diagnostic);

@@ -29,8 +29,9 @@ TlSubject
 tl_subject_for_frame (const TlSnapshot *snapshot, TlFrameKind kind, guint32 index)
 {
   return tl_subject_for_instance (
-      snapshot, (TlInstance){ tl_snapshot_get_frame_span (snapshot, kind, index).from, index,
-                              tl_snapshot_find_track (snapshot, TL_TRACK_FRAMES, kind) });
+      snapshot,
+      (TlInstance){ tl_snapshot_get_frame_span (snapshot, kind, index).from, index,
+                    tl_snapshot_find_track (snapshot, &tl_frame_track_types[kind], TL_ANY_THREAD) });
 }
 
 TlInstance
@@ -38,7 +39,7 @@ tl_instance_for_file_op (const TlSnapshot *snapshot, guint32 row)
 {
   const TlFileOp *op = tl_snapshot_get_file_op (snapshot, row);
 
-  return (TlInstance){ op->start, row, snapshot->thread_tracks[op->thread].files - 1 };
+  return (TlInstance){ op->start, row, snapshot->thread_tracks[op->thread].files };
 }
 
 TlSubject
@@ -56,8 +57,8 @@ tl_subject_for_sample (const TlSnapshot *snapshot, guint32 row)
       snapshot,
       (TlInstance){
           sample->time, row,
-          snapshot->thread_tracks[tl_snapshot_get_sample_context (snapshot, sample->context)->thread].samples
-              - 1 });
+          snapshot->thread_tracks[tl_snapshot_get_sample_context (snapshot, sample->context)->thread]
+              .samples });
 }
 
 TlSlice
@@ -93,8 +94,8 @@ tl_subject_get_shared_name (TlSubject subject, const TlSnapshot *snapshot)
     return NULL;
 
   slice = tl_subject_get_slice (subject, snapshot);
-  if (tl_subject_is_on (subject, snapshot, TL_TRACK_FILES))
-    return tl_snapshot_get_file_op (snapshot, tl_slice_get_item (&slice))->path;
+  if (tl_subject_is_on (subject, snapshot, &tl_file_track_type))
+    return tl_file_op_get_path (tl_snapshot_get_file_op (snapshot, tl_slice_get_item (&slice)), snapshot);
   return tl_track_view_has_labels (tl_snapshot_get_track (snapshot, subject.track))
              ? tl_snapshot_get_label (snapshot, &slice)->name
              : NULL;
@@ -105,7 +106,7 @@ tl_subject_get_frame (TlSubject subject, const TlSnapshot *snapshot)
 {
   const TlSymbol *symbol;
 
-  if (tl_subject_is_on (subject, snapshot, TL_TRACK_SAMPLES))
+  if (tl_subject_is_on (subject, snapshot, &tl_sample_track_type))
     subject = (TlSubject){ TL_SUBJECT_ADDRESS,
                            tl_sample_get_address (
                                tl_snapshot_get_sample (snapshot, tl_subject_get_item (subject, snapshot)),
@@ -142,6 +143,10 @@ tl_subject_get_span (TlSubject subject, const TlSnapshot *snapshot, TlRange *spa
       span->from =
           tl_snapshot_get_memory_time (snapshot, tl_snapshot_get_block (snapshot, subject.id)->alloc_event);
       break;
+    case TL_SUBJECT_PROCESS:
+      *span = (TlRange){ tl_snapshot_get_process (snapshot, subject.id)->start,
+                         MIN (tl_snapshot_get_process (snapshot, subject.id)->end, snapshot->last) };
+      return span->from <= span->to;
     default:
       return FALSE;
     }

@@ -3,13 +3,14 @@
 #pragma once
 
 #include "model/tl-code.h"
-#include "model/tl-snapshot.h"
+#include "model/tl-frames.h"
 
 typedef enum
 {
   TL_SUBJECT_NONE,
   TL_SUBJECT_SLICE, /* on any kind of track, so also a frame or a file operation */
   TL_SUBJECT_THREAD,
+  TL_SUBJECT_PROCESS,
   TL_SUBJECT_MARK,
   TL_SUBJECT_LOG,
   TL_SUBJECT_COUNTER_VALUE,
@@ -56,11 +57,20 @@ TlSlice tl_subject_get_slice (TlSubject subject, const TlSnapshot *snapshot);
 guint32 tl_subject_get_item (TlSubject subject, const TlSnapshot *snapshot);
 const TlCounterView *tl_subject_get_counter (TlSubject subject, const TlSnapshot *snapshot);
 
-/* Whether the subject is a slice on a track of this kind. */
+/* Whether the subject is a slice on a track of this type. */
 static inline gboolean
-tl_subject_is_on (TlSubject subject, const TlSnapshot *snapshot, TlTrackKind kind)
+tl_subject_is_on (TlSubject subject, const TlSnapshot *snapshot, const TlTrackType *type)
 {
-  return subject.kind == TL_SUBJECT_SLICE && tl_snapshot_get_track (snapshot, subject.track)->kind == kind;
+  return subject.kind == TL_SUBJECT_SLICE && tl_snapshot_get_track (snapshot, subject.track)->type == type;
+}
+
+/* Whether the subject is a frame. @kind may be NULL. */
+static inline gboolean
+tl_subject_is_frame (TlSubject subject, const TlSnapshot *snapshot, TlFrameKind *kind)
+{
+  return subject.kind == TL_SUBJECT_SLICE
+         && tl_track_view_has_frames (tl_snapshot_get_track (snapshot, subject.track),
+                                      kind != NULL ? kind : &(TlFrameKind){ 0 });
 }
 
 /* The name that a scope or a region shares with its other instances, or a file operation's path, or NULL. */

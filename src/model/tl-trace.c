@@ -2,15 +2,52 @@
 
 #include <glib/gi18n.h>
 
+#include "base/system/tl-pages.h"
+#include "base/text/tl-text.h"
 #include "model/tl-address-space.h"
-#include "model/tl-samples.h"
-#include "model/tl-tables.h"
+#include "model/tl-code.h"
+
+/* The rows of the tables of names and of labels. Either may be replaced while other threads read it. */
+typedef struct
+{
+  _Atomic TlText text;
+} NameRow;
+
+typedef struct
+{
+  const TlLabel *_Atomic label;
+} LabelRow;
+
+static const TlFieldInfo name_fields[] = { TL_FIELD (NameRow, text, TL_TYPE_TEXT), { NULL } };
+
+static const TlFieldInfo label_fields[] = {
+  TL_FIELD (TlLabel, name, TL_TYPE_STRING),
+  TL_FIELD (TlLabel, category, TL_TYPE_STRING),
+  TL_FIELD (TlLabel, file, TL_TYPE_STRING),
+  TL_FIELD (TlLabel, line, TL_TYPE_NUMBER),
+  TL_FIELD (TlLabel, address, TL_TYPE_ROW, &tl_addresses_table),
+  { NULL },
+};
+
+static const TlTableInfo label_record = { .row_size = sizeof (TlLabel), .fields = label_fields };
+static const TlFieldInfo label_row_fields[] = {
+  { "label", 0, sizeof (LabelRow), TL_TYPE_RECORD, &label_record }, { NULL }
+};
+
+static const TlFieldInfo event_count_fields[] = {
+  TL_FIELD (TlEventCount, name, TL_TYPE_STRING),
+  TL_FIELD (TlEventCount, count, TL_TYPE_NUMBER),
+  TL_FIELD (TlEventCount, is_skipped, TL_TYPE_BOOLEAN),
+  { NULL },
+};
+
+const TlTableInfo tl_names_table = { TL_TABLE (names, NameRow), name_fields, .has_none_row = TRUE };
+const TlTableInfo tl_labels_table = { TL_TABLE (labels, LabelRow), label_row_fields };
+const TlTableInfo tl_event_counts_table = { TL_TABLE (event_counts, TlEventCount), event_count_fields,
+                                            .is_edited = TRUE };
 
 const TlAnomaly tl_impossible_time = { "impossible-time", TL_SEVERITY_DAMAGE,
                                        N_ ("Times that are months from the others were ignored") };
-
-const char *const tl_log_level_names[] = { "NoLogging", "Fatal",   "Error",       "Warning", "Display",
-                                           "Log",       "Verbose", "VeryVerbose", NULL };
 
 TlTrace *
 tl_trace_new (void)
@@ -21,28 +58,24 @@ tl_trace_new (void)
   self->last = TL_TIME_MIN;
   tl_diagnostics_init (&self->diagnostics);
   tl_pool_init (&self->strings);
-  tl_pool_init (&self->argument_texts);
-  tl_pool_init (&self->metadata_values);
-  tl_pool_init (&self->metadata_stacks);
-  tl_pool_init (&self->block_contexts);
-  tl_pool_init (&self->sample_contexts);
+  tl_pool_init (&self->argument_shapes);
   g_mutex_init (&self->symbols_lock);
-
   self->properties = g_array_new (FALSE, FALSE, sizeof (TlField));
-  self->event_counts = g_array_new (FALSE, FALSE, sizeof (TlEventCount));
-  self->threads = g_array_new (FALSE, FALSE, sizeof (TlThread));
-  self->sample_events = g_array_new (FALSE, FALSE, sizeof (TlSampleEvent));
-  self->sample_lanes = g_ptr_array_new ();
   self->tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_track_free);
   self->counters = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_counter_free);
 
-  for (const TlTableInfo *info = tl_trace_tables; info->row_size != 0; info++)
+  for (TlTableId id = 0; id < TL_N_TABLES; id++)
     {
-      tl_trace_get_table (self, info)->row_size = info->row_size;
-      if (info->has_none_row)
-        tl_vector_append (tl_trace_get_table (self, info));
+      g_assert (tl_tables[id]->id == id);
+      self->tables[id].row_size = tl_tables[id]->row_size;
+      if (tl_tables[id]->has_none_row)
+        tl_vector_append (&self->tables[id]);
     }
+  self->source = tl_vector_append (&self->sources);
 
+  /* No set of arguments starts at word 0. */
+  self->argument_words = TL_VECTOR_INIT (guint32);
+  tl_vector_append (&self->argument_words);
   return self;
 }
 
@@ -51,25 +84,21 @@ trace_clear (gpointer data)
 {
   TlTrace *self = data;
 
-  for (const TlTableInfo *info = tl_trace_tables; info->row_size != 0; info++)
-    tl_vector_clear (tl_trace_get_table (self, info));
+  for (TlTableId id = 0; id < TL_N_TABLES; id++)
+    {
+      tl_vector_clear (&self->tables[id]);
+      tl_id_map_clear (&self->rows_by_hash[id]);
+    }
 
   g_datalist_clear (&self->caches);
-
   g_array_unref (self->properties);
-  g_array_unref (self->event_counts);
-  g_array_unref (self->threads);
   g_ptr_array_unref (self->tracks);
   g_ptr_array_unref (self->counters);
   tl_diagnostics_clear (&self->diagnostics);
   tl_pool_clear (&self->strings);
-  tl_pool_clear (&self->argument_texts);
-  tl_pool_clear (&self->metadata_values);
-  tl_pool_clear (&self->metadata_stacks);
-  tl_pool_clear (&self->block_contexts);
-  tl_pool_clear (&self->sample_contexts);
-  g_array_unref (self->sample_events);
-  g_ptr_array_unref (self->sample_lanes);
+  tl_vector_clear (&self->argument_words);
+  tl_pool_clear (&self->argument_shapes);
+  tl_id_map_clear (&self->arguments_by_hash);
   g_clear_pointer (&self->space_index, tl_address_space_index_free);
   tl_id_map_clear (&self->stack_nodes_by_key);
   tl_id_map_clear (&self->callstacks_by_node);
@@ -90,14 +119,32 @@ tl_trace_unref (TlTrace *self)
   g_atomic_rc_box_release_full (self, trace_clear);
 }
 
-const char *
-tl_trace_intern_span (TlTrace *self, TlCursor text)
+guint32
+tl_trace_intern_row (TlTrace *self, const TlTableInfo *table, gconstpointer row)
 {
-  gsize size = tl_cursor_left (&text);
+  TlIdMap *by_hash = &self->rows_by_hash[table->id];
+  guint64 hash = tl_hash_bytes (row, table->row_size);
+  guint32 id;
 
-  if (!g_utf8_validate_len ((const char *) text.at, size, NULL))
-    return tl_trace_take_text (self, g_utf8_make_valid ((const char *) text.at, (gssize) size));
-  return tl_pool_get (&self->strings, tl_pool_add (&self->strings, text.at, size));
+  g_assert (table->has_none_row && !table->is_edited);
+
+  for (; (id = tl_id_map_lookup (by_hash, hash)) != 0; hash++)
+    if (memcmp (tl_vector_at (&self->tables[table->id], id), row, table->row_size) == 0)
+      return id;
+
+  id = tl_trace_add_row (self, table, row);
+  tl_id_map_insert (by_hash, hash, id);
+  return id;
+}
+
+TlEventCount *
+tl_trace_get_event_count (TlTrace *self, const char *name)
+{
+  TlEventCount *count = tl_vector_find_or_add (
+      &self->event_counts, &self->rows_by_hash[TL_TABLE_event_counts], (guintptr) name, NULL);
+
+  count->name = name;
+  return count;
 }
 
 const char *
@@ -124,20 +171,20 @@ tl_trace_set_property (TlTrace *self, TlField property)
 TlName
 tl_trace_add_name (TlTrace *self, const char *text)
 {
-  atomic_init (tl_vector_add (&self->names, TlNameCell), text);
-  return self->names.len - 1;
+  return tl_trace_add_row (self, &tl_names_table, &(NameRow){ tl_trace_add_text (self, text) });
 }
 
 void
 tl_trace_set_name (TlTrace *self, TlName name, const char *text)
 {
-  *tl_vector_row (&self->names, TlNameCell, name) = text;
+  g_assert (name != 0 && name < self->names.len);
+  tl_vector_row (&self->names, NameRow, name)->text = tl_trace_add_text (self, text);
 }
 
 const char *
 tl_trace_get_name (const TlTrace *self, TlName name)
 {
-  return *tl_vector_row (&self->names, TlNameCell, name);
+  return tl_trace_get_text (self, tl_vector_row (&self->names, NameRow, name)->text);
 }
 
 guint32
@@ -151,14 +198,15 @@ tl_trace_add_label (TlTrace *self, const TlLabel *label)
 void
 tl_trace_set_label (TlTrace *self, guint32 id, const TlLabel *label)
 {
-  *tl_vector_row (&self->labels, TlLabelCell, id) = tl_arena_copy (&self->arena, label, sizeof *label);
+  g_assert (id < self->labels.len && label->name != NULL && label->category != NULL);
+  tl_vector_row (&self->labels, LabelRow, id)->label = tl_arena_copy (&self->arena, label, sizeof *label);
 }
 
 /* Whichever thread first sees that the address has a new symbol, or has lost it, renames the label. */
 static const TlLabel *
-follow_symbol (TlTrace *self, TlLabelCell *cell, const TlLabel *label)
+follow_symbol (TlTrace *self, LabelRow *row, const TlLabel *label)
 {
-  const TlSymbol *symbol = tl_address_get_symbol (tl_vector_at (&self->addresses, label->address - 1));
+  const TlSymbol *symbol = tl_address_get_symbol (tl_vector_at (&self->addresses, label->address));
   const TlSourceFrame *frame = symbol != NULL ? &symbol->frames[symbol->n_frames - 1] : NULL;
   const TlLabel *original = label->original != NULL ? label->original : label;
   TlLabel *renamed;
@@ -169,7 +217,7 @@ follow_symbol (TlTrace *self, TlLabelCell *cell, const TlLabel *label)
     return label;
   if (symbol == NULL)
     {
-      *cell = original;
+      row->label = original;
       return original;
     }
   renamed = tl_trace_alloc_for_symbols (self, sizeof *renamed);
@@ -177,31 +225,21 @@ follow_symbol (TlTrace *self, TlLabelCell *cell, const TlLabel *label)
                         .category = label->category,
                         .file = frame->file,
                         .line = frame->line,
+                        .has_address = TRUE,
                         .address = label->address,
                         .symbol = symbol,
                         .original = original };
-  *cell = renamed;
+  row->label = renamed;
   return renamed;
 }
 
 const TlLabel *
 tl_trace_get_label (const TlTrace *self, guint32 id)
 {
-  TlLabelCell *cell = tl_vector_at (&self->labels, id);
-  const TlLabel *label = *cell;
+  LabelRow *row = tl_vector_at (&self->labels, id);
+  const TlLabel *label = row->label;
 
-  return G_LIKELY (label->address == 0) ? label : follow_symbol ((TlTrace *) self, cell, label);
-}
-
-guint32
-tl_trace_add_thread (TlTrace *self, guint64 id)
-{
-  TlThread thread = { .id = id,
-                      .name = tl_trace_take_text (self, g_strdup_printf ("Thread %" G_GUINT64_FORMAT, id)),
-                      .group = "" };
-
-  g_array_append_val (self->threads, thread);
-  return self->threads->len - 1;
+  return G_LIKELY (!label->has_address) ? label : follow_symbol ((TlTrace *) self, row, label);
 }
 
 TlCounter *
@@ -220,4 +258,31 @@ tl_trace_add_memory_graph (TlTrace *self, TlName name, TlCounterKind kind)
 
   counter->kind = kind;
   return counter;
+}
+
+void
+tl_field_append_value (const TlField *field, const TlTrace *trace, GString *out)
+{
+  const char *text;
+
+  switch (field->kind)
+    {
+    case TL_VALUE_SIGNED:
+      g_string_append_printf (out, "%" G_GINT64_FORMAT, field->integer);
+      break;
+    case TL_VALUE_UNSIGNED:
+      g_string_append_printf (out, "%" G_GUINT64_FORMAT, field->natural);
+      break;
+    case TL_VALUE_ADDRESS:
+      g_string_append_printf (out, "0x%" G_GINT64_MODIFIER "x", field->natural);
+      break;
+    case TL_VALUE_REAL:
+      tl_text_append_double (out, field->real);
+      break;
+    case TL_VALUE_TEXT:
+    case TL_VALUE_NAME:
+      text = field->kind == TL_VALUE_NAME ? tl_trace_get_name (trace, field->late_name) : field->text;
+      g_string_append (out, text != NULL ? text : "<unknown>");
+      break;
+    }
 }

@@ -6,33 +6,19 @@
 
 #pragma once
 
-#include <stdatomic.h>
-
 #include "base/containers/tl-pool.h"
+#include "base/containers/tl-sort.h"
 #include "base/text/tl-cursor.h"
-#include "base/text/tl-diagnostics.h"
 #include "model/tl-counter.h"
+#include "model/tl-field.h"
 #include "model/tl-lane.h"
+#include "model/tl-source.h"
 
 typedef struct _TlTrack TlTrack;
 typedef struct _TlAddressSpaceIndex TlAddressSpaceIndex;
 
-#define TL_MAX_THREADS 65535
-
-/* Text that may be learned after it is first referred to. 0 is no name. */
+/* A row of `names`, which stands for text that may be learned after it is first used. 0 is no name. */
 typedef guint32 TlName;
-
-typedef struct
-{
-  guint64 id; /* as the trace numbers it */
-  const char *name;
-  const char *group;
-  const char *process;
-  guint64 system_id;
-  gint32 sort_hint;
-  gboolean is_summary; /* it holds a producer's own totals, which reports leave out unless asked */
-  gboolean is_idle;    /* it stands for a processor that has nothing to do */
-} TlThread;
 
 typedef struct _TlLabel TlLabel;
 
@@ -43,14 +29,11 @@ struct _TlLabel
   const char *category;
   const char *file;
   guint32 line;
-  guint32 address;         /* plus one, if the name is to come from its symbol */
+  gboolean has_address; /* the name is to come from the symbol of `address` */
+  guint32 address;
   gconstpointer symbol;    /* the one that the name did come from, or NULL */
   const TlLabel *original; /* as the reader made it, for when the symbol is withdrawn; or NULL */
 };
-
-/* The rows of the tables of names and of labels. Either may be replaced while other threads read it. */
-typedef const char *_Atomic TlNameCell;
-typedef const TlLabel *_Atomic TlLabelCell;
 
 typedef enum
 {
@@ -59,122 +42,31 @@ typedef enum
   TL_N_FRAME_KINDS
 } TlFrameKind;
 
-typedef struct
-{
-  TlTime start;
-  _Atomic TlTime end;
-  guint32 thread;
-} TlFrame;
-
-typedef struct
-{
-  TlTime time;
-  const char *text;
-  guint32 thread;
-  guint32 callstack;
-  guint32 arguments;
-} TlMark;
-
-/* The most severe comes first. */
-typedef enum
-{
-  TL_LOG_SILENT,
-  TL_LOG_FATAL,
-  TL_LOG_ERROR,
-  TL_LOG_WARNING,
-  TL_LOG_DISPLAY,
-  TL_LOG_PLAIN,
-  TL_LOG_VERBOSE,
-  TL_LOG_VERY_VERBOSE,
-  TL_LOG_UNKNOWN
-} TlLogLevel;
-
-/* By level. That of TL_LOG_UNKNOWN is NULL. */
-extern const char *const tl_log_level_names[];
-
-typedef struct
-{
-  TlTime time;
-  const char *text;
-  const TlLabel *source;
-  TlLogLevel level;
-  TlName category;
-  guint32 thread;
-} TlLog;
-
-typedef enum
-{
-  TL_VALUE_SIGNED,
-  TL_VALUE_UNSIGNED,
-  TL_VALUE_REAL,
-  TL_VALUE_TEXT,
-  TL_VALUE_NAME
-} TlValueKind;
-
-/* What a field tells of the work, for those that reports group by. */
-typedef enum
-{
-  TL_ROLE_NONE,
-  TL_ROLE_ASSET,
-  TL_ROLE_CLASS,
-  TL_ROLE_PACKAGE
-} TlRole;
-
-/* Values are interned by their bytes, so there must be no padding here. */
-typedef struct
-{
-  const char *name;
-  TlValueKind kind;
-  TlRole role;
-  union
-  {
-    gint64 integer;
-    guint64 natural;
-    double real;
-    const char *text;
-    guint64 late_name;
-  };
-} TlField;
-
+/* How many records of one kind the file has. */
 typedef struct
 {
   const char *name;
   guint64 count;
-  gboolean is_skipped; /* the reader counts records of this kind, and takes nothing from them */
+  gboolean is_skipped; /* the reader takes nothing from them */
 } TlEventCount;
 
-/* How to record what a report would need. */
-typedef struct
-{
-  const char *report;
-  const char *advice; /* marked with N_() */
-} TlRecordingHint;
-
-#define TL_ENVIRONMENT_SEPARATOR "\x1f"
-
-/* What a reader says of its format, so that nothing else needs to know which format it was. */
-typedef struct
-{
-  const char *format;
-  const char *platform;
-  const char *application;
-  const char *host; /* the machine that it was recorded on */
-  const char *kernel_release;
-  const char *symbol_cache; /* where the recorder keeps binaries, below the home folder */
-  const char *environment;  /* of the traced process: names and values, with the separator between */
-  gint64 sample_interval;   /* between the samples of a busy thread, or 0 */
-  guint64 n_lost_samples;
-  const TlRecordingHint *hints; /* ends with an empty one */
-  gboolean unreliable_offsets;
-  gboolean lacks_durations; /* of file operations */
-  gboolean has_file_callstacks;
-  gboolean has_symbolic_labels; /* the names of slices come from symbols */
-  gboolean lacks_closes;        /* files may have been closed unseen */
-} TlTraits;
+#define TL_DECLARE_VECTOR(name) TlVector name;
 
 typedef struct
 {
-  TlTraits traits;
+  union
+  {
+    struct
+    {
+      TL_FOR_EACH_TABLE (TL_DECLARE_VECTOR)
+    };
+    TlVector tables[TL_N_TABLES];
+    TlVector frames[TL_N_FRAME_KINDS];
+  };
+  TlIdMap rows_by_hash[TL_N_TABLES]; /* for tl_trace_intern_row() */
+
+  TlSource *source;     /* the first of `sources`, which the reader describes */
+  guint32 only_process; /* if the format records one process, its row, which new threads and tracks get */
   TlDiagnostics diagnostics;
   TlTime origin;
   TlTime first;
@@ -185,59 +77,29 @@ typedef struct
 
   TlArena arena;
   TlPool strings;
-  TlVector names;
-  TlVector labels;
-  GArray *properties;
-  GArray *event_counts;
-  GArray *threads;
-  GPtrArray *tracks;
-  TlVector custom_tracks;
-  guint n_lanes;
+  GArray *properties; /* TlField */
   GPtrArray *counters;
-  TlVector frames[TL_N_FRAME_KINDS];
-  TlVector marks;
-  TlVector logs;
 
-  /* tl-metadata.h */
-  TlVector records;
-  TlVector metadata_types;
-  TlPool metadata_values;
-  TlPool metadata_stacks;
+  /* tl-track.h */
+  GPtrArray *tracks; /* by row of `track_infos` */
+  guint n_lanes;
 
   /* tl-arguments.h */
   TlVector argument_words;
-  TlPool argument_texts;
+  TlPool argument_shapes;
+  TlIdMap arguments_by_hash;
 
-  /* tl-gpu.h */
-  TlVector gpu_ops;
-  TlVector links;
-
-  /* tl-files.h */
-  TlVector file_ops;
+  /* tl-links.h */
+  TlSortItem *link_ends;
+  guint32 n_indexed_links;
 
   /* tl-memory.h */
-  TlVector blocks;
-  TlVector memory_clock;
-  TlPool block_contexts;
   guint32 n_memory_events;
-  TlVector swaps;
-
-  /* tl-samples.h */
-  TlVector samples;
-  TlVector stack_copies;
-  TlPool sample_contexts;
-  GArray *sample_events;
-  GPtrArray *sample_lanes; /* by thread */
 
   /* tl-address-space.h */
-  TlVector mappings;
   TlAddressSpaceIndex *space_index;
 
   /* tl-code.h */
-  TlVector modules;
-  TlVector addresses;
-  TlVector stack_nodes;
-  TlVector callstacks;
   TlIdMap stack_nodes_by_key;
   TlIdMap callstacks_by_node;
   GMutex symbols_lock;
@@ -250,14 +112,50 @@ void tl_trace_unref (TlTrace *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlTrace, tl_trace_unref)
 
+/* Appends a copy of @row, and returns its id. */
+static inline guint32
+tl_trace_add_row (TlTrace *self, const TlTableInfo *table, gconstpointer row)
+{
+  memcpy (tl_vector_append (&self->tables[table->id]), row, table->row_size);
+  return self->tables[table->id].len - 1;
+}
+
+/* The same, unless a row with these bytes was interned before. The row must have no padding, and the table a
+ * none row. */
+guint32 tl_trace_intern_row (TlTrace *self, const TlTableInfo *table, gconstpointer row);
+
+/* These make the text valid UTF-8. NULL stays NULL, or has the id 0. */
 static inline const char *
 tl_trace_intern (TlTrace *self, const char *text)
 {
   return tl_pool_intern (&self->strings, text);
 }
 
+static inline TlText
+tl_trace_add_text (TlTrace *self, const char *text)
+{
+  return text != NULL ? tl_pool_add_text (&self->strings, text, strlen (text)) : 0;
+}
+
 /* The same for text that has no NUL after it. */
-const char *tl_trace_intern_span (TlTrace *self, TlCursor text);
+static inline TlText
+tl_trace_add_text_span (TlTrace *self, TlCursor text)
+{
+  return tl_pool_add_text (&self->strings, (const char *) text.at, tl_cursor_left (&text));
+}
+
+static inline const char *
+tl_trace_get_text (const TlTrace *self, TlText text)
+{
+  return tl_pool_get (&self->strings, text);
+}
+
+static inline const char *
+tl_trace_intern_span (TlTrace *self, TlCursor text)
+{
+  return tl_trace_get_text (self, tl_trace_add_text_span (self, text));
+}
+
 /* Interns @text and frees it. */
 const char *tl_trace_take_text (TlTrace *self, char *text);
 
@@ -267,7 +165,7 @@ tl_trace_report (TlTrace *self, const TlAnomaly *anomaly)
   tl_diagnostics_add (&self->diagnostics, anomaly, 1);
 }
 
-/* Whether @time is near enough to those so far. Readers leave out the others. */
+/* Whether @time is near enough to the trace's other times. Readers leave out a time that is not. */
 static inline gboolean
 tl_trace_can_reach (const TlTrace *self, TlTime time)
 {
@@ -285,8 +183,20 @@ tl_trace_reach (TlTrace *self, TlTime time)
   self->last = MAX (self->last, time);
 }
 
-/* Text passed to these must be interned or static. */
+/* Whatever else describes the end must be written before this is called. */
+static inline void
+tl_trace_set_late_time (TlTrace *self, TlLateTime *cell, TlTime time)
+{
+  g_assert (cell->time == TL_TIME_OPEN);
+  cell->n_snapshots = self->n_snapshots;
+  atomic_store_explicit (&cell->time, time, memory_order_release);
+}
+
+/* Text passed to the functions below must be interned or static. */
 void tl_trace_set_property (TlTrace *self, TlField property);
+
+/* Returns the count of the records called @name, which starts at 0. */
+TlEventCount *tl_trace_get_event_count (TlTrace *self, const char *name);
 
 TlName tl_trace_add_name (TlTrace *self, const char *text);
 void tl_trace_set_name (TlTrace *self, TlName name, const char *text);
@@ -296,15 +206,8 @@ guint32 tl_trace_add_label (TlTrace *self, const TlLabel *label);
 void tl_trace_set_label (TlTrace *self, guint32 id, const TlLabel *label);
 const TlLabel *tl_trace_get_label (const TlTrace *self, guint32 id);
 
-/* Returns the thread's index. It is named after @id until the reader knows better. */
-guint32 tl_trace_add_thread (TlTrace *self, guint64 id);
-
-static inline TlThread *
-tl_trace_edit_thread (TlTrace *self, guint32 thread)
-{
-  return &g_array_index (self->threads, TlThread, thread);
-}
-
 /* The trace owns the result. */
 TlCounter *tl_trace_add_counter (TlTrace *self, TlName name, gboolean is_real);
 TlCounter *tl_trace_add_memory_graph (TlTrace *self, TlName name, TlCounterKind kind);
+
+void tl_field_append_value (const TlField *field, const TlTrace *trace, GString *out);

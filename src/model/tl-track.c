@@ -13,6 +13,27 @@ static const TlAnomaly too_many_lanes = {
       "need more than a million lanes over all tracks")
 };
 
+static const TlFieldInfo track_fields[] = {
+  TL_FIELD (TlTrackInfo, name, TL_TYPE_STRING),
+  TL_FIELD (TlTrackInfo, group, TL_TYPE_STRING),
+  TL_FIELD (TlTrackInfo, thread, TL_TYPE_ROW, &tl_threads_table),
+  TL_FIELD (TlTrackInfo, process, TL_TYPE_ROW, &tl_processes_table),
+  TL_FIELD (TlTrackInfo, source, TL_TYPE_ROW, &tl_sources_table),
+  TL_FIELD (TlTrackInfo, device, TL_TYPE_NUMBER),
+  TL_FIELD (TlTrackInfo, queue, TL_TYPE_NUMBER),
+  { NULL },
+};
+
+const TlTableInfo tl_track_infos_table = { TL_TABLE (track_infos, TlTrackInfo), track_fields };
+
+const TlTrackType tl_scope_track_type = { N_ ("Scopes"), N_ ("Scope"), TL_LAYOUT_NESTED, &tl_labels_table,
+                                          .is_work = TRUE };
+const TlTrackType tl_slice_track_type = { N_ ("Overlapping"), N_ ("Slice"), TL_LAYOUT_PACKED,
+                                          &tl_labels_table, .is_work = TRUE };
+const TlTrackType tl_region_track_type = { N_ ("Regions"), N_ ("Region"), TL_LAYOUT_PACKED,
+                                           &tl_labels_table };
+const TlTrackType tl_gap_track_type = { N_ ("Lost Data"), N_ ("Records are missing here"), TL_LAYOUT_PACKED };
+
 static void
 clear_lanes (gpointer first)
 {
@@ -21,13 +42,29 @@ clear_lanes (gpointer first)
 }
 
 TlTrack *
-tl_trace_add_track (TlTrace *trace, TlTrackKind kind, guint32 owner)
+tl_trace_attach_track (TlTrace *trace, guint32 id)
 {
   TlTrack *self = g_new (TlTrack, 1);
 
-  *self = (TlTrack){ trace, kind, owner, g_ptr_array_new_with_free_func (clear_lanes) };
+  g_assert (id == trace->tracks->len && id < trace->track_infos.len);
+
+  *self = (TlTrack){ trace, id, tl_vector_at (&trace->track_infos, id),
+                     g_ptr_array_new_with_free_func (clear_lanes) };
   g_ptr_array_add (trace->tracks, self);
   return self;
+}
+
+TlTrack *
+tl_trace_add_track (TlTrace *trace, const TlTrackType *type, guint32 thread)
+{
+  TlTrackInfo info = { .type = type,
+                       .thread = thread,
+                       .process = trace->only_process,
+                       .device = TL_UNKNOWN_ID,
+                       .queue = TL_UNKNOWN_ID };
+
+  g_assert (thread == TL_ANY_THREAD || thread < trace->threads.len);
+  return tl_trace_attach_track (trace, tl_trace_add_row (trace, &tl_track_infos_table, &info));
 }
 
 void
@@ -56,7 +93,7 @@ new_lane (TlTrack *self, guint depth)
 TlLane *
 tl_track_add_lane (TlTrack *self)
 {
-  TlLane *lane = new_lane (self, self->kind == TL_TRACK_THREAD ? self->lanes->len : 0);
+  TlLane *lane = new_lane (self, self->info->type->layout == TL_LAYOUT_NESTED ? self->lanes->len : 0);
 
   if (lane != NULL)
     g_ptr_array_add (self->lanes, lane);
@@ -82,7 +119,7 @@ tl_track_get_free_lane (TlTrack *self, TlTime time)
 {
   guint n_first = MIN (self->lanes->len, FIRST_LANES), n_later = self->lanes->len - n_first;
 
-  g_assert (self->kind != TL_TRACK_THREAD);
+  g_assert (self->info->type->layout == TL_LAYOUT_PACKED);
 
   for (guint i = 0; i < n_first; i++)
     if (is_free (tl_track_get_lane (self, i), time))
@@ -123,7 +160,7 @@ void
 tl_gaps_open (TlGaps *self, TlTrace *trace, guint32 thread, TlTime time)
 {
   if (self->track == NULL)
-    self->track = tl_trace_add_track (trace, TL_TRACK_GAPS, thread);
+    self->track = tl_trace_add_track (trace, &tl_gap_track_type, thread);
   if (self->open != NULL || (self->track->lanes->len == 0 && tl_track_add_lane (self->track) == NULL))
     return;
 
@@ -140,7 +177,7 @@ tl_gaps_close (TlGaps *self, TlTime time)
 TlTrackView
 tl_track_view (const TlTrack *self, TlTime now, TlArena *arena)
 {
-  TlTrackView view = { .kind = self->kind, .owner = self->owner };
+  TlTrackView view = { .type = self->info->type, .thread = self->info->thread, .info = self->info };
   TlLaneView *next;
 
   for (guint i = 0; i < self->lanes->len; i++)

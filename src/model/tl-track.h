@@ -6,42 +6,55 @@
 
 #pragma once
 
-#include "model/tl-trace.h"
+#include "model/tl-process.h"
 
 #define TL_MAX_DEPTH 4096
 #define TL_MAX_LANES (1 << 20)
 
+#define TL_NO_TRACK TL_NO_ROW
+
 typedef enum
 {
-  TL_TRACK_THREAD,  /* nested: a lane is a depth, and items are labels */
-  TL_TRACK_REGIONS, /* packed: items are labels */
-  TL_TRACK_FRAMES,  /* packed: items are frames */
-  TL_TRACK_FILES,   /* packed: items are file operations */
-  TL_TRACK_GAPS,    /* packed: where records were lost */
-  TL_TRACK_SAMPLES, /* one lane of moments: items are samples */
-  TL_TRACK_CUSTOM,  /* packed trees: items are labels */
-} TlTrackKind;
+  TL_LAYOUT_NESTED,  /* one stack of slices, with a lane for each depth */
+  TL_LAYOUT_PACKED,  /* each slice is in the first free lane, and may have children in lanes below that */
+  TL_LAYOUT_MOMENTS, /* one lane of slices that have no length */
+} TlTrackLayout;
 
-/* The owner of gaps that are not known to be one thread's. */
-#define TL_ANY_THREAD G_MAXUINT32
+typedef struct _TlTrackType TlTrackType;
 
-#define TL_NO_TRACK G_MAXUINT32
-#define TL_UNKNOWN_ID G_MAXUINT64
+/* What a track's slices are. A new kind of track needs only one of these, and is in no registry. */
+struct _TlTrackType
+{
+  const char *title;       /* of a track without a name or a thread; marked with N_() */
+  const char *slice_title; /* what one slice is; likewise */
+  TlTrackLayout layout;
+  const TlTableInfo *items; /* the table that a slice's item is a row of, or NULL */
+  gboolean is_work;         /* its slices have self time, and are in call trees */
 
-/* The owner of a TL_TRACK_CUSTOM: a GPU's queue, work that is no one thread's, or what does not nest in a
- * thread. */
+  /* Names a slice. If this is NULL, the name is the item's first text. */
+  char *(*dup_name) (const TlTrace *trace, guint32 item);
+
+  /* What the track becomes when a merge leaves its items out. */
+  const TlTrackType *without_items;
+};
+
+extern const TlTrackType tl_scope_track_type;  /* a thread's scopes */
+extern const TlTrackType tl_slice_track_type;  /* async work, or those scopes of a thread that do not nest */
+extern const TlTrackType tl_region_track_type; /* named stretches of time */
+extern const TlTrackType tl_gap_track_type;    /* where records were lost */
+
+/* A reader may change a new track's row until the next snapshot. */
 typedef struct
 {
-  const char *name;  /* or NULL, for the thread's */
+  const TlTrackType *type;
+  const char *name;  /* or NULL, for that of its thread or its type */
   const char *group; /* or NULL */
   guint32 thread;    /* or TL_ANY_THREAD */
-  gboolean is_queue;
-  guint32 source;          /* tells apart processes of different files or hosts that have one id */
-  const char *source_name; /* such as "rank 1", where that is needed to tell them apart; or NULL */
-  guint64 process;         /* these are a queue's, and may be TL_UNKNOWN_ID */
-  guint64 device;
+  guint32 process;   /* of a track without a thread, or 0 */
+  guint32 source;
+  guint64 device; /* these two are a GPU queue's, and may be TL_UNKNOWN_ID */
   guint64 queue;
-} TlCustomTrack;
+} TlTrackInfo;
 
 /* A slice as a scan meets it, without its place in a lane. */
 typedef struct
@@ -50,6 +63,11 @@ typedef struct
   guint32 item;
   guint32 track;
 } TlInstance;
+
+/* Describes a member that is the TlInstance of a slice with a label. */
+#define TL_INSTANCE_FIELDS(Row, member)                                                                      \
+  TL_FIELD (Row, member.start, TL_TYPE_TIME), TL_FIELD (Row, member.item, TL_TYPE_ROW, &tl_labels_table),    \
+      TL_FIELD (Row, member.track, TL_TYPE_ROW, &tl_track_infos_table)
 
 static inline gboolean
 tl_instance_equal (TlInstance a, TlInstance b)
@@ -60,15 +78,18 @@ tl_instance_equal (TlInstance a, TlInstance b)
 struct _TlTrack
 {
   TlTrace *trace;
-  TlTrackKind kind;
-  guint32 owner;    /* the thread; for frames, the TlFrameKind; for a custom track, its row */
+  guint32 id;
+  TlTrackInfo *info;
   GPtrArray *lanes; /* without those that hang `below` one of these */
   guint depth;
   guint next_probe; /* where the search for a free lane goes on, in a track with very many */
 };
 
 /* The trace owns the result. */
-TlTrack *tl_trace_add_track (TlTrace *trace, TlTrackKind kind, guint32 owner);
+TlTrack *tl_trace_add_track (TlTrace *trace, const TlTrackType *type, guint32 thread);
+
+/* The same for the next row of `track_infos`, which is already there. */
+TlTrack *tl_trace_attach_track (TlTrace *trace, guint32 id);
 void tl_track_free (TlTrack *self);
 
 /* These return NULL, and count a diagnostic, past the limits. */
@@ -105,6 +126,41 @@ tl_track_pop (TlTrack *self, TlTime time)
   tl_lane_end (tl_track_get_lane (self, --self->depth), time);
 }
 
+/* Holds the stack of a nested track in local variables, for a loop that adds millions of slices. Nothing else
+ * may use the track until tl_track_stack_put_back(). */
+typedef struct
+{
+  TlLane *const *lanes;
+  guint n_lanes;
+  guint depth;
+} TlTrackStack;
+
+static inline TlTrackStack
+tl_track_stack_take (const TlTrack *track)
+{
+  return (TlTrackStack){ (TlLane *const *) track->lanes->pdata, track->lanes->len, track->depth };
+}
+
+static inline void
+tl_track_stack_put_back (const TlTrackStack *self, TlTrack *track)
+{
+  g_assert (self->n_lanes == track->lanes->len && self->depth <= self->n_lanes);
+  track->depth = self->depth;
+}
+
+/* `depth` must be below `n_lanes`. */
+static inline void
+tl_track_stack_push (TlTrackStack *self, TlTime time, guint32 item)
+{
+  tl_lane_begin (self->lanes[self->depth++], time, item);
+}
+
+static inline void
+tl_track_stack_pop (TlTrackStack *self, TlTime time)
+{
+  tl_lane_end (self->lanes[--self->depth], time);
+}
+
 /* Begins a slice in the first free lane of a packed track. Returns the lane, or NULL past the limits. */
 TlLane *tl_track_open (TlTrack *self, TlTime time, guint32 item);
 
@@ -125,8 +181,9 @@ void tl_gaps_close (TlGaps *self, TlTime time);
 /* A track as it was at one moment. */
 typedef struct
 {
-  TlTrackKind kind;
-  guint32 owner;
+  const TlTrackType *type; /* these two repeat `info` */
+  guint32 thread;
+  const TlTrackInfo *info; /* NULL for a derived track */
   guint n_lanes;
   const TlLaneView *lanes;
   guint64 n_slices;
@@ -136,15 +193,9 @@ TlTrackView tl_track_view (const TlTrack *self, TlTime now, TlArena *arena);
 
 /* Whether reports count the track's contents as slices. */
 static inline gboolean
-tl_track_kind_has_labels (TlTrackKind kind)
-{
-  return kind == TL_TRACK_THREAD || kind == TL_TRACK_REGIONS || kind == TL_TRACK_CUSTOM;
-}
-
-static inline gboolean
 tl_track_view_has_labels (const TlTrackView *view)
 {
-  return tl_track_kind_has_labels (view->kind);
+  return view->type->items == &tl_labels_table;
 }
 
 /* Whether the slices in @lane have their children in the next lane. */
@@ -152,13 +203,6 @@ static inline gboolean
 tl_track_view_has_lane_below (const TlTrackView *view, guint lane)
 {
   return lane + 1 < view->n_lanes && view->lanes[lane + 1].depth > 0;
-}
-
-/* A region only names a stretch of time. It has no self time, and is in no call tree. */
-static inline gboolean
-tl_track_view_is_work (const TlTrackView *view)
-{
-  return view->kind != TL_TRACK_REGIONS;
 }
 
 gboolean tl_track_view_find (const TlTrackView *view, TlInstance instance, guint32 *lane, guint32 *ordinal);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/containers/tl-sort.h"
-#include "model/tl-snapshot.h"
+#include "model/tl-frames.h"
 
 G_BEGIN_DECLS
 

@@ -10,8 +10,6 @@
 #include "model/tl-walk.h"
 #include "query/tl-phases.h"
 
-#define MARK_PREFIX "mark:"
-
 enum
 {
   PER_RUN,
@@ -24,32 +22,19 @@ const char *const tl_per_choices[] = { "run", "frame", "second", NULL };
 static const char *const phase_choices[] = { "play", NULL };
 
 static gboolean
-find_mark (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *time, GError **error)
+find_mark (const TlOptionValue *value, const TlSnapshot *snapshot, TlTime after, TlTime *time, GError **error)
 {
-  const char *hash = strrchr (text, '#');
-  guint64 nth = 1;
-  gboolean is_numbered =
-      hash != NULL && g_ascii_string_to_unsigned (hash + 1, 10, 0, G_MAXUINT32, &nth, NULL);
-  g_autofree char *name = is_numbered ? g_strndup (text, hash - text) : g_strdup (text);
-  g_autoptr (GPatternSpec) pattern = tl_pattern_new (name);
-  tl_autopages TlSortItem *found = NULL;
-  guint32 n_found = 0;
+  g_autoptr (GPatternSpec) pattern = tl_pattern_new (value->time.mark);
+  tl_autopages TlSortItem *found = tl_pages_new (TlSortItem, snapshot->marks.len);
+  g_autofree char *text = value->time.nth > 1 ? g_strdup_printf ("%s#%u", value->time.mark, value->time.nth)
+                                              : g_strdup (value->time.mark);
+  guint32 nth = value->time.nth, n_found = 0;
 
-  if (nth == 0)
-    {
-      g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("Marks are counted from 1, so “%s” names none."),
-                   text);
-      return FALSE;
-    }
-  if (snapshot == NULL)
-    return TRUE;
-
-  found = tl_pages_new (TlSortItem, snapshot->marks.len);
   for (guint32 i = 0; i < snapshot->marks.len; i++)
     {
       const TlMark *mark = tl_rows_get (snapshot->marks, TlMark, i);
 
-      if (mark->time > after && tl_pattern_match (pattern, mark->text))
+      if (mark->time > after && tl_pattern_match (pattern, tl_snapshot_get_text (snapshot, mark->text)))
         found[n_found++] = (TlSortItem){ tl_sort_key_from_int (mark->time), i };
     }
 
@@ -68,21 +53,20 @@ find_mark (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *t
 }
 
 gboolean
-tl_resolve_time (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *time, GError **error)
+tl_resolve_time (const TlOptionValue *value, const TlSnapshot *snapshot, TlTime after, TlTime *time,
+                 GError **error)
 {
-  gint64 offset;
-
-  if (g_str_has_prefix (text, MARK_PREFIX))
-    return find_mark (text + strlen (MARK_PREFIX), snapshot, after, time, error);
-  if (g_str_equal (text, "end"))
+  switch (value->time.anchor)
     {
+    case TL_TIME_AT_MARK:
+      return snapshot == NULL || find_mark (value, snapshot, after, time, error);
+    case TL_TIME_AT_END:
       *time = snapshot != NULL ? snapshot->last + 1 : *time;
-      return TRUE;
+      break;
+    case TL_TIME_FROM_ORIGIN:
+      *time = value->time.offset + (snapshot != NULL ? snapshot->origin : 0);
+      break;
     }
-  if (!tl_parse_duration (text, &offset, error))
-    return FALSE;
-
-  *time = offset + (snapshot != NULL ? snapshot->origin : 0);
   return TRUE;
 }
 
@@ -93,7 +77,7 @@ find_region (const char *name, const TlSnapshot *snapshot, TlRange *range, GErro
 
   range->from = TL_TIME_MAX;
   for (guint i = 0; i < snapshot->tracks->len; i++)
-    if (tl_snapshot_get_track (snapshot, i)->kind == TL_TRACK_REGIONS)
+    if (tl_snapshot_get_track (snapshot, i)->type == &tl_region_track_type)
       {
         g_auto (TlWalk) walk = tl_walk_begin (tl_snapshot_get_track (snapshot, i), TL_RANGE_ALL);
         TlSlice slice;
@@ -136,14 +120,13 @@ narrow (TlRange *range, TlRange other)
 gboolean
 tl_query_resolve_range (const TlQuery *query, const TlSnapshot *snapshot, TlRange *range, GError **error)
 {
-  const char *from = tl_query_get (query, TL_OPTION_FROM);
-  const char *to = tl_query_get (query, TL_OPTION_TO);
+  const TlOptionValue *from = tl_query_get_value (query, TL_OPTION_FROM),
+                      *to = tl_query_get_value (query, TL_OPTION_TO);
   const char *region = tl_query_get (query, TL_OPTION_REGION);
   TlRange given = TL_RANGE_ALL, of_region = TL_RANGE_ALL, of_frame = TL_RANGE_ALL;
-  guint32 frame = 0;
+  guint32 frame = tl_query_get_number (query, TL_OPTION_FRAME, 0);
 
-  if (!tl_query_get_number (query, TL_OPTION_FRAME, &frame, error)
-      || !tl_query_get_choice (query, TL_OPTION_PHASE, phase_choices, &(guint){ 0 }, error)
+  if (!tl_query_get_choice (query, TL_OPTION_PHASE, phase_choices, &(guint){ 0 }, error)
       || !tl_query_get_choice (query, TL_OPTION_PER, tl_per_choices, &(guint){ 0 }, error)
       || (from != NULL && !tl_resolve_time (from, snapshot, TL_TIME_MIN, &given.from, error))
       || (to != NULL && !tl_resolve_time (to, snapshot, given.from, &given.to, error)))
@@ -151,15 +134,14 @@ tl_query_resolve_range (const TlQuery *query, const TlSnapshot *snapshot, TlRang
 
   if (given.to < given.from)
     {
-      g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("The range ends (%s) before it starts (%s)."), to,
-                   from);
+      g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("The range ends (%s) before it starts (%s)."),
+                   to->text, from->text);
       return FALSE;
     }
 
   if (snapshot != NULL
       && ((region != NULL && !find_region (region, snapshot, &of_region, error))
-          || (tl_query_get (query, TL_OPTION_FRAME) != NULL
-              && !find_frame (frame, snapshot, &of_frame, error))))
+          || (tl_query_has (query, TL_OPTION_FRAME) && !find_frame (frame, snapshot, &of_frame, error))))
     return FALSE;
 
   *range = query->range;
@@ -181,7 +163,7 @@ gboolean
 tl_query_resolve_when (const TlQuery *query, const TlSnapshot *snapshot, TlWhen *when, GError **error)
 {
   TlFrameKind kind = tl_snapshot_get_main_frame_kind (snapshot);
-  gboolean takes_play = tl_query_get (query, TL_OPTION_PHASE) != NULL;
+  gboolean takes_play = tl_query_has (query, TL_OPTION_PHASE);
   g_auto (TlPhases) phases = { .end_play = snapshot->frames[kind].len };
   TlRange range;
 

@@ -1,4 +1,4 @@
-/* Turns the ways in which users name times into times. With a NULL snapshot, only the spelling is checked. */
+/* Finds the times that a query refers to. With a NULL snapshot, it only finds mistakes that need no trace. */
 
 #pragma once
 
@@ -8,8 +8,8 @@
 /* The values of --per. */
 extern const char *const tl_per_choices[];
 
-/* Reads "1.5s" or "mark:PATTERN[#N]". A mark must be later than @after. */
-gboolean tl_resolve_time (const char *text, const TlSnapshot *snapshot, TlTime after, TlTime *time,
+/* A mark must be later than @after. */
+gboolean tl_resolve_time (const TlOptionValue *value, const TlSnapshot *snapshot, TlTime after, TlTime *time,
                           GError **error);
 
 gboolean tl_query_resolve_range (const TlQuery *query, const TlSnapshot *snapshot, TlRange *range,

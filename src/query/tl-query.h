@@ -1,9 +1,9 @@
-/* A report's options, as the user gave them. They are text, because a mark or a frame number means a
- * different time in each trace. */
+/* A report's options, as typed values. A mark or a frame number stays as it is until a report runs, because
+ * it means a different time in each trace. */
 
 #pragma once
 
-#include "model/tl-snapshot.h"
+#include "model/tl-frames.h"
 
 typedef enum
 {
@@ -51,21 +51,66 @@ typedef enum
 #define TL_TAKES_RANGE                                                                                       \
   (TL_TAKES (FROM) | TL_TAKES (TO) | TL_TAKES (REGION) | TL_TAKES (FRAME) | TL_TAKES (PHASE))
 
+typedef enum
+{
+  TL_OPTION_IS_TEXT,
+  TL_OPTION_IS_SWITCH,
+  TL_OPTION_IS_NUMBER,
+  TL_OPTION_IS_SIZE,
+  TL_OPTION_IS_DURATION,
+  TL_OPTION_IS_PERCENT,
+  TL_OPTION_IS_TIME,
+  TL_OPTION_IS_ADDRESSES,
+} TlOptionType;
+
 typedef struct
 {
   const char *name;
   const char *argument; /* NULL for a switch */
   const char *help;
+  TlOptionType type;
 } TlOptionSpec;
+
+typedef struct
+{
+  enum
+  {
+    TL_TIME_FROM_ORIGIN,
+    TL_TIME_AT_END,
+    TL_TIME_AT_MARK
+  } anchor;
+  gint64 offset; /* from the origin */
+  char *mark;    /* a pattern */
+  guint32 nth;   /* which of the marks that match, from 1 */
+} TlTimeRef;
+
+typedef struct
+{
+  char *text; /* the value itself, or for the other types how the user spelled it; never NULL */
+  TlTimeRef time;
+  union
+  {
+    guint64 number; /* also a size */
+    gint64 duration;
+    double percent;
+    struct
+    {
+      guint64 first;
+      guint64 end;
+    } addresses;
+  };
+} TlOptionValue;
+
+void tl_option_value_clear (TlOptionValue *self);
 
 extern const TlOptionSpec tl_option_specs[TL_N_OPTIONS];
 
 typedef struct
 {
-  TlRange range;    /* narrowed further by the options */
-  GArray *threads;  /* of guint32, and likewise; NULL for all. It is shared, and never changes */
-  TlSnapshot *base; /* for the views of a comparison, or NULL */
-  GStrv values[TL_N_OPTIONS];
+  TlRange range;                /* narrowed further by the options */
+  GArray *threads;              /* of guint32, and likewise; NULL for all. It is shared, and never changes */
+  TlSnapshot *base;             /* for the views of a comparison, or NULL */
+  GArray *values[TL_N_OPTIONS]; /* of TlOptionValue, or NULL. Each is shared, and never changes */
 } TlQuery;
 
 TlQuery *tl_query_new (void);
@@ -74,13 +119,49 @@ void tl_query_free (TlQuery *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlQuery, tl_query_free)
 
-void tl_query_add (TlQuery *self, TlOption option, const char *value);
+void tl_query_add_value (TlQuery *self, TlOption option, const TlOptionValue *value);
 
-/* Replaces all values. @value may be NULL. */
-void tl_query_set (TlQuery *self, TlOption option, const char *value);
+/* These two are for an option that is text or a switch. Setting replaces all values, and NULL unsets any
+ * option. */
+void tl_query_add (TlQuery *self, TlOption option, const char *text);
+void tl_query_set (TlQuery *self, TlOption option, const char *text);
+
+/* Gives @self the values that @other has for @option. Returns whether that changed anything. */
+gboolean tl_query_copy_option (TlQuery *self, const TlQuery *other, TlOption option);
+
+static inline guint
+tl_query_count (const TlQuery *self, TlOption option)
+{
+  return self->values[option] != NULL ? self->values[option]->len : 0;
+}
+
+static inline gboolean
+tl_query_has (const TlQuery *self, TlOption option)
+{
+  return self->values[option] != NULL;
+}
+
+static inline const TlOptionValue *
+tl_query_get_nth (const TlQuery *self, TlOption option, guint index)
+{
+  g_assert (index < tl_query_count (self, option));
+  return &g_array_index (self->values[option], TlOptionValue, index);
+}
 
 /* The last value given, or NULL. */
-const char *tl_query_get (const TlQuery *self, TlOption option);
+static inline const TlOptionValue *
+tl_query_get_value (const TlQuery *self, TlOption option)
+{
+  return tl_query_has (self, option) ? tl_query_get_nth (self, option, tl_query_count (self, option) - 1)
+                                     : NULL;
+}
+
+/* Its text, or NULL. */
+static inline const char *
+tl_query_get (const TlQuery *self, TlOption option)
+{
+  return tl_query_has (self, option) ? tl_query_get_value (self, option)->text : NULL;
+}
 
 static inline gboolean
 tl_query_takes_all_threads (const TlQuery *self)
@@ -88,8 +169,8 @@ tl_query_takes_all_threads (const TlQuery *self)
   return self->threads == NULL && self->values[TL_OPTION_THREAD] == NULL;
 }
 
-/* Leaves @number alone when the option is not given. */
-gboolean tl_query_get_number (const TlQuery *self, TlOption option, guint32 *number, GError **error);
+/* A number too large for the result counts as the largest. */
+guint32 tl_query_get_number (const TlQuery *self, TlOption option, guint32 fallback);
 
 /* Finds @text, a value of @option, in @choices. For NULL, @choice is 0. */
 gboolean tl_option_choose (TlOption option, const char *text, const char *const *choices, guint *choice,

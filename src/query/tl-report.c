@@ -9,6 +9,14 @@
 #include "query/tl-query-time.h"
 
 gboolean
+tl_report_has_data (const TlReport *self, const TlSnapshot *snapshot)
+{
+  if (self->has_data != NULL)
+    return self->has_data (snapshot);
+  return snapshot->tables[self->data->id].len > (self->data->has_none_row ? 1u : 0u);
+}
+
+gboolean
 tl_report_takes (const TlReport *self, TlOption option)
 {
   return ((self->options | TL_TAKES (MATCH) | TL_TAKES (SORT) | TL_TAKES (LIMIT)) & TL_OPTION_BIT (option))
@@ -24,9 +32,11 @@ tl_report_always (const TlSnapshot *snapshot, const TlQuery *query)
 const char *
 tl_report_get_hint (const TlReport *self, const TlSnapshot *snapshot)
 {
-  for (const TlRecordingHint *hint = snapshot->traits.hints; hint != NULL && hint->report != NULL; hint++)
-    if (g_str_equal (hint->report, self->hint != NULL ? self->hint : self->name))
-      return _ (hint->advice);
+  for (guint32 i = 0; i < snapshot->sources.len; i++)
+    for (const TlRecordingHint *hint = tl_snapshot_get_source (snapshot, i)->hints;
+         hint != NULL && hint->table != NULL; hint++)
+      if (hint->table == self->data)
+        return _ (hint->advice);
 
   return NULL;
 }
@@ -37,11 +47,11 @@ tl_report_check (const TlReport *self, const TlQuery *query, TlArrangement *arra
   const char *sort = tl_query_get (query, TL_OPTION_SORT);
   TlRange range;
 
-  *arrangement = (TlArrangement){ .match = tl_query_get (query, TL_OPTION_MATCH), .limit = TL_NO_LIMIT };
+  *arrangement = (TlArrangement){ .match = tl_query_get (query, TL_OPTION_MATCH),
+                                  .limit = tl_query_get_number (query, TL_OPTION_LIMIT, TL_NO_LIMIT) };
 
   return tl_arrangement_parse_sort (arrangement, &self->schema, sort != NULL ? sort : self->default_sort,
                                     error)
-         && tl_query_get_number (query, TL_OPTION_LIMIT, &arrangement->limit, error)
          && tl_query_resolve_range (query, NULL, &range, error)
          && (self->check == NULL || self->check (query, error));
 }
@@ -57,7 +67,7 @@ choose_threads (TlRun *run, const char *wanted, GError **error)
 
   for (guint i = 0; chosen != NULL && i < chosen->len; i++)
     run->threads[g_array_index (chosen, guint32, i)] = TRUE;
-  for (guint32 i = 0; i < run->snapshot->threads->len; i++)
+  for (guint32 i = 0; i < run->snapshot->threads.len; i++)
     {
       const TlThread *thread = tl_snapshot_get_thread (run->snapshot, i);
 
@@ -78,11 +88,11 @@ tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *qu
 {
   g_autoptr (TlTable) table = tl_table_new (&self->schema, snapshot);
   g_autoptr (GPatternSpec) category = tl_pattern_new (tl_query_get (query, TL_OPTION_CATEGORY));
-  g_autofree guint8 *threads = g_new0 (guint8, snapshot->threads->len + 1);
+  g_autofree guint8 *threads = g_new0 (guint8, snapshot->threads.len + 1);
   g_auto (TlWhen) when = { 0 };
   TlRun run = { snapshot, query, table, when, threads, category, max_rows, cancellable };
 
-  if (!self->has_data (snapshot))
+  if (!tl_report_has_data (self, snapshot))
     {
       const char *hint = tl_report_get_hint (self, snapshot);
 
@@ -121,7 +131,7 @@ tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query,
   table = rows != NULL ? tl_table_arrange (rows, &arrangement, cancellable, error) : NULL;
 
   for (gsize i = 0; table != NULL && table->n_matching == 0 && i < G_N_ELEMENTS (patterns); i++)
-    if (tl_query_get (query, patterns[i]) != NULL)
+    if (tl_query_has (query, patterns[i]))
       {
         g_set_error (error, TL_ERROR, TL_ERROR_NO_MATCH, _ ("no row of “%s” matches --%s “%s”"), self->name,
                      tl_option_specs[patterns[i]].name, tl_query_get (query, patterns[i]));
@@ -134,30 +144,27 @@ tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query,
 gboolean
 tl_report_needs_symbols (const TlReport *self, const TlSnapshot *snapshot, const TlQuery *query)
 {
-  return (snapshot->traits.has_symbolic_labels && tl_report_takes (self, TL_OPTION_FROM))
+  return (snapshot->has_symbolic_labels && tl_report_takes (self, TL_OPTION_FROM))
          || (self->needs_symbols != NULL && self->needs_symbols (snapshot, query));
 }
 
 gboolean
 tl_run_takes_track (const TlRun *run, const TlTrackView *track)
 {
-  guint32 thread = tl_snapshot_get_track_thread (run->snapshot, track);
-
-  if (thread != TL_ANY_THREAD)
-    return run->threads[thread];
-
-  return tl_track_view_has_labels (track) && tl_query_takes_all_threads (run->query);
+  if (!tl_track_view_has_labels (track))
+    return FALSE;
+  return track->thread != TL_ANY_THREAD ? run->threads[track->thread]
+                                        : tl_query_takes_all_threads (run->query);
 }
 
 void
-tl_run_sort_by_time (TlRun *run, TlTime (*get_time) (const TlSnapshot *snapshot, gconstpointer item))
+tl_run_sort_items (TlRun *run, gint64 (*get_key) (const TlTable *table, gconstpointer item))
 {
   g_auto (TlVector) unsorted = run->table->items;
   tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, unsorted.len);
 
   for (guint32 i = 0; i < unsorted.len; i++)
-    order[i] =
-        (TlSortItem){ tl_sort_key_from_int (get_time (run->snapshot, tl_vector_at (&unsorted, i))), i };
+    order[i] = (TlSortItem){ tl_sort_key_from_int (get_key (run->table, tl_vector_at (&unsorted, i))), i };
   tl_sort (order, unsorted.len);
 
   run->table->items = (TlVector){ .row_size = unsorted.row_size };

@@ -31,9 +31,9 @@ typedef struct
   gboolean is_sampled;     /* and that chance follows from the number of samples */
   gboolean is_listing;     /* its own order is that of time */
 
-  gboolean lists_modules; /* even those that no address lies in */
-  const char *hint;       /* the report whose recording hint applies, if another's */
-  gboolean (*has_data) (const TlSnapshot *snapshot);
+  gboolean lists_modules;  /* even those that no address lies in */
+  const TlTableInfo *data; /* what it is mainly about, which decides the advice on how to record that */
+  gboolean (*has_data) (const TlSnapshot *snapshot); /* NULL for whenever `data` has a row */
   gboolean (*needs_symbols) (const TlSnapshot *snapshot, const TlQuery *query); /* NULL for never */
   gboolean (*check) (const TlQuery *query, GError **error);                     /* may be NULL */
   gboolean (*run) (TlRun *run, GError **error);
@@ -42,6 +42,7 @@ typedef struct
   void (*prepare) (const TlSnapshot *snapshot, GCancellable *cancellable);
 } TlReport;
 
+gboolean tl_report_has_data (const TlReport *self, const TlSnapshot *snapshot);
 gboolean tl_report_takes (const TlReport *self, TlOption option);
 
 gboolean tl_report_needs_symbols (const TlReport *self, const TlSnapshot *snapshot, const TlQuery *query);
@@ -72,5 +73,5 @@ tl_run_should_stop (const TlRun *run, guint64 step)
 
 gboolean tl_run_takes_track (const TlRun *run, const TlTrackView *track);
 
-/* Puts the table's items in order of the time that @get_time gives, keeping the order of ties. */
-void tl_run_sort_by_time (TlRun *run, TlTime (*get_time) (const TlSnapshot *snapshot, gconstpointer item));
+/* Puts the table's items in ascending order of a key, such as their time, keeping the order of ties. */
+void tl_run_sort_items (TlRun *run, gint64 (*get_key) (const TlTable *table, gconstpointer item));

@@ -38,7 +38,7 @@ tl_slice_scan_begin (const TlSnapshot *snapshot, guint track, const TlWhen *when
   return (TlSliceScan){ .track = track,
                         .when = when,
                         .cancellable = cancellable,
-                        .is_work = tl_track_view_is_work (view),
+                        .is_work = view->type->is_work,
                         .enclosed = tl_enclosed_make (snapshot, view, when),
                         .walk = tl_walk_begin (view, when->range) };
 }

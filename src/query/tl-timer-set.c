@@ -8,8 +8,8 @@
 TlTimerSet
 tl_timer_set_make (const TlSnapshot *snapshot, TlTimerGrouping grouping)
 {
-  TlTimerSet self = { snapshot->n_labels, 0, tl_pages_new (guint32, snapshot->n_labels),
-                      tl_pages_new (const TlLabel *, snapshot->n_labels) };
+  TlTimerSet self = { snapshot->labels.len, 0, tl_pages_new (guint32, snapshot->labels.len),
+                      tl_pages_new (const TlLabel *, snapshot->labels.len) };
   g_autoptr (GString) key = g_string_new (NULL);
   g_auto (TlPool) keys;
 

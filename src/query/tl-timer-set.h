@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "model/tl-snapshot.h"
+#include "model/tl-frames.h"
 
 typedef enum
 {

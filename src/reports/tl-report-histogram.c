@@ -19,26 +19,18 @@ typedef struct
 } Bin;
 
 static const TlColumnSpec columns[] = {
-  { "from_ns", N_ ("From"), TL_UNIT_DURATION },
-  { "to_ns", N_ ("To"), TL_UNIT_DURATION },
-  { "count", N_ ("Count"), TL_UNIT_COUNT },
+  { "from_ns", N_ ("From"), TL_UNIT_DURATION, TL_MEMBER (Bin, from) },
+  { "to_ns", N_ ("To"), TL_UNIT_DURATION, TL_MEMBER (Bin, to) },
+  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_MEMBER (Bin, count) },
   { NULL },
 };
 
 static const TlColumnSpec size_columns[] = {
-  { "from_bytes", N_ ("From"), TL_UNIT_BYTES },
-  { "to_bytes", N_ ("To"), TL_UNIT_BYTES },
-  { "count", N_ ("Count"), TL_UNIT_COUNT },
+  { "from_bytes", N_ ("From"), TL_UNIT_BYTES, TL_MEMBER (Bin, from) },
+  { "to_bytes", N_ ("To"), TL_UNIT_BYTES, TL_MEMBER (Bin, to) },
+  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_MEMBER (Bin, count) },
   { NULL },
 };
-
-static void
-fill (const TlTable *table, gconstpointer item, TlRow *row)
-{
-  const Bin *bin = item;
-
-  tl_row_set (row, tl_cell_int (bin->from), tl_cell_int (bin->to), tl_cell_uint (bin->count));
-}
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
@@ -128,7 +120,7 @@ collect_frames (TlRun *run, GError **error)
   const TlSnapshot *snapshot = run->snapshot;
   g_autofree Bin *buckets = g_new0 (Bin, TL_DISTRIBUTION_BUCKETS);
   TlFrameKind kind = tl_snapshot_get_main_frame_kind (snapshot);
-  guint track = tl_snapshot_find_track (snapshot, TL_TRACK_FRAMES, kind);
+  guint track = tl_snapshot_find_track (snapshot, &tl_frame_track_types[kind], TL_ANY_THREAD);
 
   for (guint32 i = 0; i < snapshot->frames[kind].len; i++)
     {
@@ -149,30 +141,25 @@ collect_transfers (TlRun *run, GError **error)
   g_auto (TlFileScan) scan = tl_file_scan_begin (run);
   TlFileStep step;
 
+  gboolean counts_sizes = run->table->schema->columns == size_columns;
+
   while (tl_file_scan_next (&scan, &step))
-    if (step.is_chosen && step.outcome.finished && tl_file_op_transfers (step.op))
+    if (step.is_chosen && step.outcome.finished && tl_file_op_transfers (step.op)
+        && (counts_sizes || !step.source->lacks_durations))
       count_slice (buckets, &(TlSlice){ step.op->start, step.outcome.end, step.row },
                    tl_instance_for_file_op (run->snapshot, step.row).track,
-                   run->table->schema->columns == size_columns
-                       ? (gint64) MIN (step.outcome.transferred, G_MAXINT64 / 2)
-                       : step.duration);
+                   counts_sizes ? (gint64) MIN (step.outcome.transferred, G_MAXINT64 / 2) : step.duration);
   add_bins (run->table, buckets);
   return TRUE;
-}
-
-static gboolean
-has_latencies (const TlSnapshot *snapshot)
-{
-  return tl_snapshot_has_file_ops (snapshot) && !snapshot->traits.lacks_durations;
 }
 
 const TlReport tl_histogram_report = {
   .name = "histogram",
   .title = N_ ("Durations"),
   .summary = N_ ("How many slices take each length of time"),
-  .schema = { columns, sizeof (Bin), fill, get_subject },
+  .schema = { columns, sizeof (Bin), get_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (TIMER),
-  .hint = "timers",
+  .data = &tl_labels_table,
   .has_data = tl_snapshot_has_slices,
   .run = collect_slices,
 };
@@ -181,9 +168,9 @@ const TlReport tl_frame_histogram_report = {
   .name = "frame-histogram",
   .title = N_ ("Frame Times"),
   .summary = N_ ("How many frames take each length of time"),
-  .schema = { columns, sizeof (Bin), fill, get_subject },
+  .schema = { columns, sizeof (Bin), get_subject },
   .options = TL_TAKES_RANGE,
-  .hint = "frames",
+  .data = &tl_game_frames_table,
   .has_data = tl_snapshot_has_frames,
   .run = collect_frames,
 };
@@ -192,10 +179,9 @@ const TlReport tl_file_sizes_report = {
   .name = "file-sizes",
   .title = N_ ("Sizes"),
   .summary = N_ ("How many reads and writes have each size"),
-  .schema = { size_columns, sizeof (Bin), fill, get_subject },
+  .schema = { size_columns, sizeof (Bin), get_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (PATH),
-  .hint = "files",
-  .has_data = tl_snapshot_has_file_ops,
+  .data = &tl_file_ops_table,
   .run = collect_transfers,
 };
 
@@ -203,9 +189,9 @@ const TlReport tl_file_latencies_report = {
   .name = "file-latencies",
   .title = N_ ("Latencies"),
   .summary = N_ ("How many reads and writes take each length of time"),
-  .schema = { columns, sizeof (Bin), fill, get_subject },
+  .schema = { columns, sizeof (Bin), get_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (PATH),
-  .hint = "files",
-  .has_data = has_latencies,
+  .data = &tl_file_ops_table,
+  .has_data = tl_snapshot_has_file_durations,
   .run = collect_transfers,
 };

@@ -47,6 +47,8 @@ static const TlReport *const reports[] = {
   &tl_modules_report,
   &tl_symbol_search_report,
   &tl_addresses_report,
+  &tl_processes_report,
+  &tl_recordings_report,
   NULL,
 };
 

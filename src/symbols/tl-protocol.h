@@ -56,7 +56,7 @@ typedef struct
 } TlSearchResult;
 
 /* It has the servers among @paths, or else the other places. */
-TlSymbolRequest *tl_symbol_request_new (const TlTraits *traits, const TlModule *module,
+TlSymbolRequest *tl_symbol_request_new (const TlSnapshot *snapshot, const TlModule *module,
                                         const TlSearchPaths *paths, gboolean for_servers);
 GVariant *tl_symbol_request_serialize (const TlSymbolRequest *self);
 TlSymbolRequest *tl_symbol_request_deserialize (GVariant *variant);

@@ -96,8 +96,7 @@ set_pending (TlResolver *self, Module *module, const char *message)
 static TlSymbolRequest *
 make_query (TlResolver *self, const Module *module, gboolean for_servers)
 {
-  TlSymbolRequest *query =
-      tl_symbol_request_new (&self->snapshot->traits, module->row, self->paths, for_servers);
+  TlSymbolRequest *query = tl_symbol_request_new (self->snapshot, module->row, self->paths, for_servers);
 
   for (guint i = 0; i < query->paths->len; i++)
     {

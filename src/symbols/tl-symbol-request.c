@@ -7,31 +7,31 @@
 
 /* Without an identity, a file at the same path on another machine is probably another build. */
 static gboolean
-trusts_recorded_path (const TlTraits *traits, const TlModule *module)
+trusts_recorded_path (const TlSource *source, const TlModule *module)
 {
-  return module->identity != NULL || traits->host == NULL || g_str_equal (traits->host, g_get_host_name ());
+  return module->identity != NULL || source->host == NULL || g_str_equal (source->host, g_get_host_name ());
 }
 
 /* perf record --buildid-mmap neither caches the vdso nor records its build id. A 32-bit program has another.
  */
 static gboolean
-may_have_our_vdso (const TlTraits *traits, const TlModule *module)
+may_have_our_vdso (const TlSource *source, const TlModule *module)
 {
   struct utsname system;
 
   return g_str_equal (module->name, TL_VDSO_NAME)
          && (module->identity != NULL
-             || (uname (&system) == 0 && g_strcmp0 (traits->kernel_release, system.release) == 0
+             || (uname (&system) == 0 && g_strcmp0 (source->kernel_release, system.release) == 0
                  && module->base > G_MAXUINT32));
 }
 
 static TlSearchPaths *
-list_places (const TlTraits *traits, const TlModule *module, const TlSearchPaths *paths)
+list_places (const TlSource *source, const TlModule *module, const TlSearchPaths *paths)
 {
   g_autofree char *recorded =
-      trusts_recorded_path (traits, module) ? tl_dup_recorded_folder (module->name) : NULL;
-  g_autofree char *cache = traits->symbol_cache != NULL && module->identity != NULL
-                               ? g_build_filename (g_get_home_dir (), traits->symbol_cache, NULL)
+      trusts_recorded_path (source, module) ? tl_dup_recorded_folder (module->name) : NULL;
+  g_autofree char *cache = source->symbol_cache != NULL && module->identity != NULL
+                               ? g_build_filename (g_get_home_dir (), source->symbol_cache, NULL)
                                : NULL;
   TlSearchPaths *all = tl_search_paths_new ();
 
@@ -43,28 +43,29 @@ list_places (const TlTraits *traits, const TlModule *module, const TlSearchPaths
   if (module->kind == TL_IMAGE_KERNEL && module->identity != NULL)
     tl_search_paths_add (
         all, &(TlSearchPath){ TL_RUNNING_KERNEL_SYMBOLS, TL_ORIGIN_SYSTEM, 0, (char *) module->name });
-  if (may_have_our_vdso (traits, module))
+  if (may_have_our_vdso (source, module))
     tl_search_paths_add (all, &(TlSearchPath){ TL_RUNNING_VDSO, TL_ORIGIN_SYSTEM, 0, (char *) module->name });
   return all;
 }
 
 TlSymbolRequest *
-tl_symbol_request_new (const TlTraits *traits, const TlModule *module, const TlSearchPaths *paths,
+tl_symbol_request_new (const TlSnapshot *snapshot, const TlModule *module, const TlSearchPaths *paths,
                        gboolean for_servers)
 {
+  const TlSource *source = tl_snapshot_get_source (snapshot, module->source);
   static const TlQueryFlags flags[] = {
     [TL_OFFSETS_IN_FILE] = TL_QUERY_FILE_OFFSETS, [TL_OFFSETS_ABSOLUTE] = TL_QUERY_ABSOLUTE
   };
   TlSymbolRequest query = { g_strdup (module->name),
                             g_strdup (module->identity),
-                            g_strdup (traits->platform),
-                            g_strdup (traits->application),
+                            g_strdup (source->platform),
+                            g_strdup (source->application),
                             module->kind,
                             flags[module->offsets],
                             tl_search_paths_new (),
                             g_strdup (module->anchor),
                             g_strdup (module->symbols) };
-  g_autoptr (TlSearchPaths) all = list_places (traits, module, paths);
+  g_autoptr (TlSearchPaths) all = list_places (source, module, paths);
   g_autofree char *downloads = tl_dup_downloads_folder ();
   gboolean has_servers = FALSE;
 

@@ -107,7 +107,7 @@ static char *
 locate (TlUnwindRules *self, guint32 module, GCancellable *cancellable)
 {
   g_autoptr (TlSymbolRequest) query = tl_symbol_request_new (
-      &self->snapshot->traits, tl_snapshot_get_module (self->snapshot, module), self->paths, FALSE);
+      self->snapshot, tl_snapshot_get_module (self->snapshot, module), self->paths, FALSE);
   g_autoptr (TlSearchResult) searched = NULL;
 
   if (self->locator == NULL)
@@ -139,8 +139,8 @@ download (TlUnwindRules *self, guint32 module, GCancellable *cancellable)
   TlDownloadJob *job = g_new0 (TlDownloadJob, 1);
   gboolean succeeded;
 
-  job->query = tl_symbol_request_new (&self->snapshot->traits,
-                                      tl_snapshot_get_module (self->snapshot, module), self->paths, TRUE);
+  job->query = tl_symbol_request_new (self->snapshot, tl_snapshot_get_module (self->snapshot, module),
+                                      self->paths, TRUE);
   job->query->flags |= TL_QUERY_UNWIND;
   tl_download_job_run (job, cancellable);
   mark_stalled_servers (self, job->searched);

@@ -4,6 +4,7 @@ table_lib = static_library(
   'table',
   'tl-arrange.c',
   'tl-cell.c',
+  'tl-column.c',
   'tl-outline.c',
   'tl-printer.c',
   'tl-table.c',

@@ -102,13 +102,13 @@ filter_rows (TlTable *self, const TlArrangement *arrangement, GCancellable *canc
     {
       gboolean found = filter.pattern == NULL;
 
-      if (match.pattern != NULL || filter.pattern != NULL)
+      if (!found)
         tl_table_get_row (self->source, i, &row);
-
       for (guint column = 0; column < self->n_columns && !found; column++)
         found = tl_cell_is_text (row.cells[column]) && matcher_accepts (&filter, row.cells[column]);
-
-      if (found && (match.pattern == NULL || matcher_accepts (&match, row.cells[name_column])))
+      if (found
+          && (match.pattern == NULL
+              || matcher_accepts (&match, tl_table_get_cell (self->source, i, name_column, &row))))
         self->order[self->n_matching++] = i;
     }
 }
@@ -179,8 +179,7 @@ sort_rows (TlTable *self, int column, gboolean descending, GCancellable *cancell
       if (should_stop (i, cancellable))
         return;
 
-      tl_table_get_row (self->source, index, &row);
-      cell = row.cells[column];
+      cell = tl_table_get_cell (self->source, index, column, &row);
       if (cell.kind == TL_CELL_NULL)
         self->order[n_unknown++] = index;
       else

@@ -16,6 +16,7 @@ tl_table_new (const TlSchema *schema, TlSnapshot *snapshot)
   tl_pool_init (&self->strings);
   while (schema->columns[self->n_columns].name != NULL)
     self->n_columns++;
+  g_assert (self->n_columns <= TL_MAX_COLUMNS);
 
   return self;
 }
@@ -112,22 +113,64 @@ tl_table_pick (TlTable *self, const guint32 *rows, guint32 n_rows)
   return picked;
 }
 
+static gconstpointer
+load_record (const TlTable *self, guint32 index, TlRow *row)
+{
+  gconstpointer item = get_item (self, index);
+
+  tl_row_clear (row);
+  row->table = self;
+  row->snapshot = self->snapshot;
+  if (self->schema->load != NULL)
+    {
+      self->schema->load (self, item, row->record);
+      return row->record;
+    }
+  return self->schema->table != NULL
+             ? tl_snapshot_get_row (self->snapshot, self->schema->table, *(const guint32 *) item)
+             : item;
+}
+
 void
 tl_table_get_row (const TlTable *self, guint32 index, TlRow *row)
 {
-  tl_row_clear (row);
-  self->schema->fill (self, get_item (self, index), row);
+  gconstpointer record = load_record (self, index, row);
+
+  for (guint i = 0; i < self->n_columns; i++)
+    row->cells[i] = tl_column_read (&self->schema->columns[i], record, row);
+}
+
+TlCell
+tl_table_get_cell (const TlTable *self, guint32 index, guint column, TlRow *row)
+{
+  g_assert (column < self->n_columns);
+  return tl_column_read (&self->schema->columns[column], load_record (self, index, row), row);
+}
+
+void
+tl_table_omit_empty_columns (TlTable *self)
+{
+  g_auto (TlRow) row = { 0 };
+
+  for (guint column = 0; column < self->n_columns && self->items.len > 0; column++)
+    {
+      guint32 index = 0;
+
+      while (index < self->items.len && tl_table_get_cell (self, index, column, &row).kind == TL_CELL_NULL)
+        index++;
+      if (index == self->items.len)
+        self->omitted |= 1u << column;
+    }
 }
 
 char *
 tl_table_dup_text (const TlTable *self, guint32 index, guint column)
 {
   g_auto (TlRow) row = { 0 };
+  TlCell cell = tl_table_get_cell (self, index, column, &row);
 
-  tl_table_get_row (self, index, &row);
-  return tl_cell_is_text (row.cells[column])
-             ? tl_text_dup_excerpt (row.cells[column].text, LONGEST_TEXT)
-             : tl_cell_to_string (row.cells[column], self->schema->columns[column].unit);
+  return tl_cell_is_text (cell) ? tl_text_dup_excerpt (cell.text, LONGEST_TEXT)
+                                : tl_cell_to_string (cell, self->schema->columns[column].unit);
 }
 
 TlRange

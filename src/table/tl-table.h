@@ -4,24 +4,11 @@
 #pragma once
 
 #include "model/tl-subject.h"
-#include "table/tl-cell.h"
+#include "table/tl-column.h"
 
 #define TL_MAX_COLUMNS 16
 
 typedef struct _TlTable TlTable;
-
-typedef enum
-{
-  TL_COLUMN_KEY = 1 << 0,  /* with the other keys, identifies a row across traces */
-  TL_COLUMN_NAME = 1 << 1, /* what --match matches, and what breaks ties */
-  TL_COLUMN_METRIC = 1 << 2,
-  TL_COLUMN_MINOR = 1 << 3,     /* left out where room is short */
-  TL_COLUMN_DEPTH = 1 << 4,     /* the rows are a tree, depth first */
-  TL_COLUMN_PROSE = 1 << 5,     /* whole sentences, which need room */
-  TL_COLUMN_STATISTIC = 1 << 6, /* a metric that does not add up, such as a median */
-  TL_COLUMN_TAIL = 1 << 7,      /* a high percentile, which a few interruptions can change */
-  TL_COLUMN_MAXIMUM = 1 << 8,   /* one interruption can change it by any amount */
-} TlColumnFlags;
 
 typedef enum
 {
@@ -30,31 +17,37 @@ typedef enum
   TL_FOLD_CLOSED
 } TlFold;
 
-typedef struct
-{
-  const char *name;
-  const char *title; /* marked with N_() */
-  TlUnit unit;
-  TlColumnFlags flags;
-} TlColumnSpec;
+#define TL_MAX_RECORD_SIZE 256
 
-/* All zeros is an empty row. */
-typedef struct
+/* The cells of one row. All zeros is an empty one. */
+struct _TlRow
 {
   TlCell cells[TL_MAX_COLUMNS];
+  const TlTable *table; /* these two are for a column's `get` */
+  const TlSnapshot *snapshot;
   char *scratch[TL_MAX_COLUMNS];
   guint n_scratch;
-} TlRow;
+  guint64 record[TL_MAX_RECORD_SIZE / sizeof (guint64)];
+};
 
 typedef struct
 {
   const TlColumnSpec *columns; /* ends with an empty one */
   guint32 item_size;
-  void (*fill) (const TlTable *table, gconstpointer item, TlRow *row);
   TlSubject (*get_subject) (const TlTable *table, gconstpointer item); /* may be NULL */
+
+  /* Expands a small item into the record that the columns read. Set it with TL_LOAD(). */
+  void (*load) (const TlTable *table, gconstpointer item, gpointer record);
+
+  /* If set, an item starts with the id of a row of this table, and that row is the record. */
+  const TlTableInfo *table;
+
   gboolean is_folded; /* as text it has no heading or padding, and its numbers are raw */
   TlRange (*get_span) (gconstpointer item); /* may be NULL */
 } TlSchema;
+
+#define TL_LOAD(function, Record)                                                                            \
+  .load = sizeof (char[sizeof (Record) <= TL_MAX_RECORD_SIZE ? 1 : -1]) ? (function) : NULL
 
 struct _TlTable
 {
@@ -97,6 +90,9 @@ void tl_table_add_remark (TlTable *self, const char *format, ...) G_GNUC_PRINTF 
 void tl_table_replace_unit (TlTable *self, TlUnit unit, TlUnit replacement);
 void tl_table_omit_column (TlTable *self, const char *name);
 
+/* Omits each column that has no value in any row. */
+void tl_table_omit_empty_columns (TlTable *self);
+
 static inline gboolean
 tl_table_omits_column (const TlTable *self, guint column)
 {
@@ -121,6 +117,9 @@ tl_table_get_source_row (const TlTable *self, guint32 index)
 
 void tl_table_get_row (const TlTable *self, guint32 index, TlRow *row);
 
+/* Reads only one cell. Its text lasts until @row is used again. */
+TlCell tl_table_get_cell (const TlTable *self, guint32 index, guint column, TlRow *row);
+
 /* One cell for people, cut short if it is very long. */
 char *tl_table_dup_text (const TlTable *self, guint32 index, guint column);
 
@@ -131,12 +130,6 @@ TlRange tl_table_get_span (const TlTable *self, guint32 index);
 /* Each returns a column's index, or -1. */
 int tl_schema_find_column (const TlSchema *schema, const char *name);
 int tl_schema_find_flag (const TlSchema *schema, TlColumnFlags flag);
-
-static inline TlCell
-tl_table_time (const TlTable *self, TlTime time)
-{
-  return tl_cell_int (time - self->snapshot->origin);
-}
 
 static inline TlCell
 tl_row_get (const TlRow *row, const TlTable *table, const char *column)
@@ -151,13 +144,5 @@ void tl_row_clear (TlRow *row);
 
 /* Makes a cell of @text, which the row frees. */
 TlCell tl_row_take_text (TlRow *row, char *text);
-
-#define tl_row_set(row, ...)                                                                                 \
-  G_STMT_START                                                                                               \
-  {                                                                                                          \
-    const TlCell cells_[] = { __VA_ARGS__ };                                                                 \
-    memcpy ((row)->cells, cells_, sizeof cells_);                                                            \
-  }                                                                                                          \
-  G_STMT_END
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlRow, tl_row_clear)

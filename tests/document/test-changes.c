@@ -140,7 +140,7 @@ ask_everything (gpointer data, gpointer unused)
   for (const TlReport *const *report = tl_report_get_all (); *report != NULL; report++)
     {
       g_autoptr (TlTable) table =
-          (*report)->has_data (snapshot) ? tl_test_ask (snapshot, "%s", (*report)->name) : NULL;
+          tl_report_has_data (*report, snapshot) ? tl_test_ask (snapshot, "%s", (*report)->name) : NULL;
       g_autoptr (GOutputStream) output = g_memory_output_stream_new_resizable ();
 
       g_assert_true (table == NULL || tl_table_print (table, TL_FORMAT_CSV, output, NULL, NULL));

@@ -196,8 +196,9 @@ test_debug_file_cut_while_open (void)
   g_autoptr (GFile) to = g_file_new_for_path (copy);
   g_autoptr (TlSearchPaths) paths = tl_search_paths_new ();
   g_autoptr (TlTrace) trace = tl_trace_new ();
+  g_autoptr (TlSnapshot) snapshot = tl_snapshot_new (trace);
   g_autoptr (TlSymbolRequest) query =
-      tl_symbol_request_new (&trace->traits, &(TlModule){ copy, .kind = TL_IMAGE_ELF }, paths, FALSE);
+      tl_symbol_request_new (snapshot, &(TlModule){ copy, .kind = TL_IMAGE_ELF }, paths, FALSE);
   g_autoptr (GArray) offsets = g_array_new (FALSE, FALSE, sizeof (guint64));
   g_autoptr (TlWorker) worker = tl_worker_new ();
   g_autoptr (TlSearchResult) searched = NULL;

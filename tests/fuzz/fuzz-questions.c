@@ -4,6 +4,7 @@
 #include "base/text/tl-scan.h"
 #include "compare/tl-budget.h"
 #include "document/tl-loader.h"
+#include "query/tl-query-parse.h"
 #include "reports/tl-reports.h"
 #include "table/tl-printer.h"
 #include "tl-fuzz.h"
@@ -39,7 +40,7 @@ ask (TlSnapshot *snapshot, char **lines)
   g_autoptr (TlQuery) query = tl_query_new ();
   g_autoptr (TlTable) table = NULL;
 
-  if (report == NULL || !report->has_data (snapshot))
+  if (report == NULL || !tl_report_has_data (report, snapshot))
     return;
   for (char **line = lines + 1; *line != NULL; line++)
     for (TlOption option = 0; option < TL_N_OPTIONS; option++)
@@ -48,7 +49,7 @@ ask (TlSnapshot *snapshot, char **lines)
 
         if (tl_cursor_skip (&rest, tl_option_specs[option].name) && tl_cursor_skip (&rest, "=")
             && tl_report_takes (report, option))
-          tl_query_add (query, option, (const char *) rest.at);
+          tl_query_parse (query, option, (const char *) rest.at, NULL);
       }
   print (table = tl_report_run (report, snapshot, query, NULL, NULL));
 }

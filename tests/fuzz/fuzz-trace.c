@@ -13,7 +13,7 @@ tl_fuzz (const char *path, TlCursor input)
   if (snapshot == NULL)
     return;
   tl_fuzz_ask_everything (snapshot);
-  if (g_str_equal (snapshot->traits.format, "utrace"))
+  if (g_str_equal (tl_snapshot_get_source (snapshot, 0)->format, "utrace"))
     {
       g_autoptr (TlSnapshot) dumped = tl_load (&(TlLoad){ file, .dump = dump }, NULL);
 

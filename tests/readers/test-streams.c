@@ -101,7 +101,7 @@ print_every_report (TlSnapshot *snapshot)
   for (const TlReport *const *report = tl_report_get_all (); *report != NULL; report++)
     {
       g_autoptr (TlTable) table =
-          (*report)->has_data (snapshot) ? tl_test_ask (snapshot, "%s", (*report)->name) : NULL;
+          tl_report_has_data (*report, snapshot) ? tl_test_ask (snapshot, "%s", (*report)->name) : NULL;
 
       g_assert_true (table == NULL || tl_table_print (table, TL_FORMAT_CSV, output, NULL, NULL));
     }
@@ -142,7 +142,7 @@ static GStrv
 list_events (TlSnapshot *snapshot, gsize listing)
 {
   g_autoptr (TlTable) table =
-      snapshot != NULL && tl_report_find (listings[listing][0], NULL)->has_data (snapshot)
+      snapshot != NULL && tl_report_has_data (tl_report_find (listings[listing][0], NULL), snapshot)
           ? tl_test_ask (snapshot, "%s", listings[listing][0])
           : NULL;
   g_autofree char *cells = table != NULL ? tl_test_dup_cells (table, listings[listing][1]) : g_strdup ("");

@@ -104,7 +104,7 @@ test_mutants_answer_every_report (void)
         {
           g_autoptr (TlTable) table = tl_report_run (*report, snapshot, query, NULL, NULL);
 
-          g_assert_cmpint (table != NULL, ==, (*report)->has_data (snapshot));
+          g_assert_cmpint (table != NULL, ==, tl_report_has_data (*report, snapshot));
         }
     }
   g_assert_cmpuint (n_opened, >, 150);
@@ -232,10 +232,10 @@ append_written (GByteArray *file, TlWriter *writer)
 static void
 assert_gap (const TlSnapshot *snapshot, guint32 owner, gint64 from, gint64 to)
 {
-  int track = tl_snapshot_find_track (snapshot, TL_TRACK_GAPS, owner);
+  guint32 track = tl_snapshot_find_track (snapshot, &tl_gap_track_type, owner);
   TlSlice gap;
 
-  g_assert_cmpint (track, >=, 0);
+  g_assert_cmpuint (track, !=, TL_NO_TRACK);
   gap = tl_lane_view_get (tl_snapshot_get_track (snapshot, track)->lanes, 0);
   g_assert_cmpint (gap.start - snapshot->origin, ==, from);
   g_assert_cmpint (gap.end - snapshot->origin, ==, to);

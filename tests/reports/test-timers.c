@@ -51,7 +51,7 @@ set_up (Fixture *self, gconstpointer unused)
   for (guint i = 0; i < N_THREADS; i++)
     {
       self->tracks[i] =
-          tl_trace_add_track (self->trace, TL_TRACK_THREAD, tl_trace_add_thread (self->trace, i));
+          tl_trace_add_track (self->trace, &tl_scope_track_type, tl_trace_add_thread (self->trace, i));
       self->open[i] = -1;
     }
 }

@@ -1,6 +1,7 @@
 #include "tl-questions.h"
 
 #include "document/tl-loader.h"
+#include "query/tl-query-parse.h"
 #include "reports/tl-reports.h"
 
 TlSnapshot *
@@ -41,7 +42,8 @@ tl_test_ask (TlSnapshot *snapshot, const char *format, ...)
 
       while (!g_str_equal (tl_option_specs[option].name, parts[0]))
         g_assert_cmpuint (++option, <, TL_N_OPTIONS);
-      tl_query_add (query, option, parts[1] != NULL ? parts[1] : "");
+      tl_query_parse (query, option, parts[1] != NULL ? parts[1] : "", &error);
+      g_assert_no_error (error);
     }
   table = tl_report_run (tl_report_find (words[0], NULL), snapshot, query, NULL, &error);
   g_assert_no_error (error);

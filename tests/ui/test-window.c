@@ -74,7 +74,7 @@ static TlSubject
 find_blocking_load (TlWindow *window)
 {
   const TlSnapshot *snapshot = get_scene (window)->snapshot;
-  TlSubject subject = { TL_SUBJECT_SLICE, 0, tl_snapshot_find_track (snapshot, TL_TRACK_THREAD, 0), 1 };
+  TlSubject subject = { TL_SUBJECT_SLICE, 0, tl_snapshot_find_track (snapshot, &tl_scope_track_type, 0), 1 };
 
   while (g_strcmp0 (tl_subject_get_shared_name (subject, snapshot), "BlockingLoad") != 0)
     subject.id++;

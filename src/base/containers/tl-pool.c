@@ -21,11 +21,12 @@ tl_pool_clear (TlPool *self)
   tl_id_map_clear (&self->by_hash);
 }
 
-static guint64
-hash_bytes (const guint8 *bytes, gsize size)
+guint64
+tl_hash_bytes (gconstpointer data, gsize size)
 {
+  const guint8 *bytes = data;
   /* An address that differs between runs is seed enough to keep collisions from being planned. */
-  guint64 hash = (guintptr) hash_bytes ^ size;
+  guint64 hash = (guintptr) tl_hash_bytes ^ size;
 
   for (gsize at = 0; at < size; at += 8)
     {
@@ -42,25 +43,62 @@ hash_bytes (const guint8 *bytes, gsize size)
   return hash;
 }
 
-guint32
-tl_pool_add (TlPool *self, gconstpointer data, gsize size)
+/* Returns 0 if the bytes are new. @hash is then where they belong. */
+static inline guint32
+find (const TlPool *self, gconstpointer data, gsize size, guint64 *hash)
 {
-  guint64 hash = hash_bytes (data, size);
   guint32 id;
 
-  for (; (id = tl_id_map_lookup (&self->by_hash, hash)) != 0; hash++)
+  for (*hash = tl_hash_bytes (data, size); (id = tl_id_map_lookup (&self->by_hash, *hash)) != 0; (*hash)++)
     {
       const Entry *entry = tl_vector_at (&self->entries, id);
 
       if (entry->size == size && memcmp (entry->data, data, size) == 0)
-        return id;
+        break;
     }
+  return id;
+}
 
-  id = self->entries.len;
+guint32
+tl_pool_append (TlPool *self, gconstpointer data, gsize size)
+{
   *tl_vector_add (&self->entries, Entry) =
       (Entry){ memcpy (tl_arena_alloc (&self->arena, size + 1), data, size), size };
+  return self->entries.len - 1;
+}
+
+static guint32
+insert (TlPool *self, gconstpointer data, gsize size, guint64 hash)
+{
+  guint32 id = tl_pool_append (self, data, size);
+
   tl_id_map_insert (&self->by_hash, hash, id);
   return id;
+}
+
+guint32
+tl_pool_add (TlPool *self, gconstpointer data, gsize size)
+{
+  guint64 hash;
+  guint32 id = find (self, data, size, &hash);
+
+  return id != 0 ? id : insert (self, data, size, hash);
+}
+
+guint32
+tl_pool_add_text (TlPool *self, const char *text, gsize size)
+{
+  g_autofree char *repaired = NULL;
+  guint64 hash;
+  guint32 id = find (self, text, size, &hash);
+
+  if (id != 0)
+    return id;
+  if (g_utf8_validate_len (text, size, NULL))
+    return insert (self, text, size, hash);
+
+  repaired = g_utf8_make_valid (text, (gssize) size);
+  return tl_pool_add (self, repaired, strlen (repaired));
 }
 
 gconstpointer
@@ -72,12 +110,5 @@ tl_pool_get (const TlPool *self, guint32 id)
 const char *
 tl_pool_intern (TlPool *self, const char *text)
 {
-  g_autofree char *repaired = NULL;
-
-  if (text == NULL)
-    return NULL;
-  if (!g_utf8_validate (text, -1, NULL))
-    text = repaired = g_utf8_make_valid (text, -1);
-
-  return tl_pool_get (self, tl_pool_add (self, text, strlen (text)));
+  return text != NULL ? tl_pool_get (self, tl_pool_add_text (self, text, strlen (text))) : NULL;
 }

@@ -13,9 +13,17 @@ typedef struct
   TlIdMap by_hash;
 } TlPool;
 
+guint64 tl_hash_bytes (gconstpointer data, gsize size);
+
 void tl_pool_init (TlPool *self);
 void tl_pool_clear (TlPool *self);
 guint32 tl_pool_add (TlPool *self, gconstpointer data, gsize size);
+
+/* The same for text, which is made valid UTF-8. A pool that takes text this way must take nothing else. */
+guint32 tl_pool_add_text (TlPool *self, const char *text, gsize size);
+
+/* Adds a copy without looking for an equal one, for bytes that hardly ever repeat. */
+guint32 tl_pool_append (TlPool *self, gconstpointer data, gsize size);
 
 /* Safe on any thread that was told of @id. The copy is aligned, and followed by a NUL. */
 gconstpointer tl_pool_get (const TlPool *self, guint32 id);

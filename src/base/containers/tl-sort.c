@@ -43,3 +43,20 @@ tl_sort (TlSortItem *items, gsize n_items)
   if (from != items)
     memcpy (items, from, n_items * sizeof *items);
 }
+
+gsize
+tl_sort_count_below (const TlSortItem *items, gsize n_items, guint64 key)
+{
+  gsize low = 0, high = n_items;
+
+  while (low < high)
+    {
+      gsize middle = low + (high - low) / 2;
+
+      if (items[middle].key < key)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  return low;
+}

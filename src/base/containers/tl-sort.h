@@ -11,6 +11,9 @@ typedef struct
 /* A stable sort by ascending key, in linear time, with its scratch space in pages. */
 void tl_sort (TlSortItem *items, gsize n_items);
 
+/* How many of the sorted @items have a key below @key. */
+gsize tl_sort_count_below (const TlSortItem *items, gsize n_items, guint64 key);
+
 /* These return keys that order as their arguments do. */
 
 static inline guint64

@@ -25,10 +25,11 @@ tl_diagnostics_add (TlDiagnostics *self, const TlAnomaly *anomaly, guint64 count
 void
 tl_diagnostics_add_about (TlDiagnostics *self, const TlAnomaly *anomaly, guint64 count, const char *subject)
 {
-  TlDiagnostic first = { anomaly, count, self->position, subject };
+  TlDiagnostic first = { anomaly, count, self->position, subject, self->source };
 
   for (guint i = 0; i < self->list->len; i++)
-    if (g_array_index (self->list, TlDiagnostic, i).anomaly == anomaly)
+    if (g_array_index (self->list, TlDiagnostic, i).anomaly == anomaly
+        && g_array_index (self->list, TlDiagnostic, i).source == self->source)
       {
         g_array_index (self->list, TlDiagnostic, i).count += count;
         return;

@@ -25,12 +25,14 @@ typedef struct
   guint64 count;
   guint64 first_position;
   const char *subject; /* what it is about, such as the names of files; or NULL */
+  guint32 source;      /* which of several inputs it is about */
 } TlDiagnostic;
 
 typedef struct
 {
   GArray *list;     /* TlDiagnostic, in order of first occurrence */
   guint64 position; /* the input offset that the reader has reached */
+  guint32 source;   /* the input that is being read */
 } TlDiagnostics;
 
 void tl_diagnostics_init (TlDiagnostics *self);

@@ -43,11 +43,11 @@ tl_ctf_event_get_thread (const TlCtfEvent *self)
 {
   const TlCtfClass *class = self->class;
   int id = class->thread >= 0 ? class->thread : class->process;
-  guint n_threads = self->packer->trace->threads->len;
+  guint n_threads = self->packer->trace->threads.len;
   TlStage stage = tl_intervals_get_thread (self->intervals, tl_ctf_event_get_process (self),
                                            id >= 0 ? self->values[id].number : 0);
 
-  if (self->packer->trace->threads->len > n_threads && class->command >= 0)
+  if (self->packer->trace->threads.len > n_threads && class->command >= 0)
     tl_intervals_edit_thread (self->intervals, stage)->name =
         tl_trace_intern_span (self->packer->trace, self->values[class->command].text);
   return stage;

@@ -112,10 +112,10 @@ on_entry (gpointer state, const TlCtfEvent *event)
   if (number == 0)
     {
       TlLabel label = { tl_trace_take_text (self->trace, g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", raw)),
-                        CATEGORY, .address = address + 1 };
+                        CATEGORY, .has_address = TRUE, .address = address };
 
       tl_id_map_insert (&self->labels, address, number = tl_trace_add_label (self->trace, &label) + 1);
-      self->trace->traits.has_symbolic_labels = TRUE;
+      self->trace->source->has_symbolic_labels = TRUE;
     }
   tl_intervals_begin (event->intervals, tl_ctf_event_get_thread (event), 0, event->time, number - 1, 0);
 }

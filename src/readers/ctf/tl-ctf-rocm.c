@@ -333,7 +333,7 @@ end_api (Rocm *self, Api *api, const char *name)
       tl_trace_set_label (self->trace, function->label, &label);
       tl_diagnostics_add (&self->trace->diagnostics, &unknown_function,
                           g_hash_table_contains (api->named, number) ? 0 : function->n_calls);
-      self->trace->traits.has_symbolic_labels = TRUE;
+      self->trace->source->has_symbolic_labels = TRUE;
     }
   g_hash_table_unref (api->named);
   g_hash_table_unref (api->functions);

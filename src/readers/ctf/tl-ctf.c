@@ -77,8 +77,9 @@ add_class (Decoder *self, TlCursor body)
       TlCtfType type = tl_cursor_u8 (&body);
       TlCursor name = take_text (&body);
 
-      g_array_append_val (class.fields, ((TlCtfField){ tl_trace_intern_span (self->trace, name),
-                                                       tl_packer_intern (&self->packer, name), type }));
+      g_array_append_val (class.fields,
+                          ((TlCtfField){ tl_trace_intern_span (self->trace, name),
+                                         tl_trace_add_text_span (self->packer.trace, name), type }));
     }
   for (gsize i = 0; i < G_N_ELEMENTS (dialects) && class.handle == NULL; i++)
     {

@@ -26,7 +26,7 @@ pair_edges (TlIntervals *self, TlStageState *stage)
         {
           slice = tl_vector_append (&stage->slices);
           *slice = (TlInterval){ edge->time, TL_TIME_OPEN, edge->label, edge->arguments };
-          if (stage->key.kind == TL_STAGE_CUSTOM)
+          if (stage->key.kind == TL_STAGE_ASYNC)
             ((TlKeyedInterval *) slice)->key = edge->key;
           outer[stage->slices.len - first - 1] = tl_id_map_insert (&innermost, edge->key, stage->slices.len);
         }
@@ -75,35 +75,20 @@ dup_device_name (guint64 device)
   return device != TL_UNKNOWN_ID ? g_strdup_printf ("GPU %" G_GUINT64_FORMAT, device) : g_strdup ("GPU");
 }
 
-/* How a stage's process is shown. */
-typedef struct
-{
-  const char *name;   /* or NULL, if it is unknown */
-  const char *source; /* the title of its scope, if another scope has a process with the same id; or NULL */
-  gboolean is_group;  /* there are several, so its name is in that of the track's group */
-} ProcessNaming;
-
-static TlCustomTrack
-describe_queue (TlIntervals *self, const TlStageState *stage, ProcessNaming process)
+static void
+describe_queue (TlTrace *trace, const TlStageState *stage, gboolean names_process, TlTrackInfo *track)
 {
   g_autofree char *device = dup_device_name (stage->key.id);
-  char *name = stage->name != NULL ? g_strdup (stage->name)
-               : stage->key.queue != TL_UNKNOWN_ID
-                   ? g_strdup_printf ("%s Queue %" G_GUINT64_FORMAT, device, stage->key.queue)
-                   : g_strconcat (device, " Copies", NULL);
+  const char *process = names_process ? tl_trace_edit_process (trace, track->process)->title : NULL;
 
-  return (TlCustomTrack){
-    .name = tl_trace_take_text (self->trace, name),
-    .group = tl_trace_take_text (self->trace,
-                                 g_strjoin (", ", device, process.is_group ? process.name : NULL, NULL)),
-    .thread = TL_ANY_THREAD,
-    .is_queue = TRUE,
-    .source = stage->key.scope,
-    .source_name = process.source,
-    .process = tl_intervals_get_process (self, stage),
-    .device = stage->key.id,
-    .queue = stage->key.queue,
-  };
+  if (track->name == NULL)
+    track->name = tl_trace_take_text (
+        trace, stage->key.queue != TL_UNKNOWN_ID
+                   ? g_strdup_printf ("%s Queue %" G_GUINT64_FORMAT, device, stage->key.queue)
+                   : g_strconcat (device, " Copies", NULL));
+  track->group = tl_trace_take_text (trace, g_strjoin (", ", device, process, NULL));
+  track->device = stage->key.id;
+  track->queue = stage->key.queue;
 }
 
 /* A slice that later ones may lie inside. */
@@ -119,11 +104,12 @@ typedef struct
 {
   TlIntervals *intervals;
   TlStageState *stage;
-  ProcessNaming process;
+  guint32 process;
+  gboolean has_siblings; /* there are other processes to tell its own from */
   TlTrack *thread_track; /* or NULL */
-  TlTrack *custom_track; /* or NULL, until it is needed */
+  TlTrack *packed_track; /* or NULL, until it is needed */
 
-  /* Stacks of open slices, with the one that started last on top. A custom track has a stack for each key. */
+  /* Stacks of open slices, with the one that started last on top. An async track has a stack for each key. */
   TlVector open;
   guint32 spare; /* the rows that are free again, as one more stack */
   guint32 top;
@@ -131,25 +117,29 @@ typedef struct
 } Builder;
 
 static TlTrack *
-get_custom_track (Builder *self)
+get_packed_track (Builder *self)
 {
   TlTrace *trace = self->intervals->trace;
   TlStageState *stage = self->stage;
-  TlCustomTrack *custom_track;
+  TlTrack *track = self->packed_track;
 
-  if (self->custom_track != NULL)
-    return self->custom_track;
-  custom_track = tl_vector_append (&trace->custom_tracks);
+  if (track != NULL)
+    return track;
+
+  track = tl_trace_add_track (trace,
+                              stage->key.kind == TL_STAGE_QUEUE ? &tl_queue_track_type : &tl_slice_track_type,
+                              stage->key.kind == TL_STAGE_THREAD ? stage->thread : TL_ANY_THREAD);
+  track->info->name = stage->name;
+  track->info->process = self->process;
   if (stage->key.kind == TL_STAGE_QUEUE)
-    *custom_track = describe_queue (self->intervals, stage, self->process);
-  else if (stage->key.kind == TL_STAGE_CUSTOM)
-    *custom_track =
-        (TlCustomTrack){ stage->name, self->process.is_group ? self->process.name : NULL, TL_ANY_THREAD };
+    describe_queue (trace, stage, self->has_siblings, track->info);
+
+  if (self->thread_track != NULL)
+    stage->overflow = track->id;
   else
-    *custom_track = (TlCustomTrack){ .thread = stage->thread };
-  *(self->thread_track != NULL ? &stage->overflow : &stage->track) = trace->tracks->len;
-  self->custom_track = tl_trace_add_track (trace, TL_TRACK_CUSTOM, trace->custom_tracks.len - 1);
-  return self->custom_track;
+    stage->track = track->id;
+  self->packed_track = track;
+  return track;
 }
 
 static OpenSlice *
@@ -192,7 +182,7 @@ find_innermost (Builder *self, guint32 *top, TlTime time)
   return open;
 }
 
-/* A slice that sticks out of the one it starts in goes in the custom track, with no parent and no children.
+/* A slice that sticks out of the one it starts in goes in the packed track, with no parent and no children.
  * @top is NULL for a slice that does not nest at all. */
 static void
 place (Builder *self, const TlInterval *slice, guint32 *top)
@@ -219,7 +209,7 @@ place (Builder *self, const TlInterval *slice, guint32 *top)
     }
   else
     {
-      placed.track = get_custom_track (self);
+      placed.track = get_packed_track (self);
       placed.lane = tl_track_get_free_lane (placed.track, slice->start);
     }
 
@@ -234,9 +224,9 @@ place (Builder *self, const TlInterval *slice, guint32 *top)
 }
 
 static void
-build_stage (TlIntervals *intervals, TlStageState *stage, ProcessNaming process)
+build_stage (TlIntervals *intervals, TlStageState *stage, guint32 process, gboolean has_siblings)
 {
-  Builder self = { intervals, stage, process, .open = TL_VECTOR_INIT (OpenSlice) };
+  Builder self = { intervals, stage, process, has_siblings, .open = TL_VECTOR_INIT (OpenSlice) };
   tl_autopages TlSortItem *order = NULL;
 
   pair_edges (intervals, stage);
@@ -244,13 +234,13 @@ build_stage (TlIntervals *intervals, TlStageState *stage, ProcessNaming process)
   if (stage->key.kind == TL_STAGE_THREAD && stage->slices.len > 0)
     {
       stage->track = intervals->trace->tracks->len;
-      self.thread_track = tl_trace_add_track (intervals->trace, TL_TRACK_THREAD, stage->thread);
+      self.thread_track = tl_trace_add_track (intervals->trace, &tl_scope_track_type, stage->thread);
     }
 
   for (guint32 i = 0; i < stage->slices.len; i++)
     {
       const TlInterval *slice = tl_vector_at (&stage->slices, order[i].row);
-      guint32 key = stage->key.kind == TL_STAGE_CUSTOM ? ((const TlKeyedInterval *) slice)->key : 0;
+      guint32 key = stage->key.kind == TL_STAGE_ASYNC ? ((const TlKeyedInterval *) slice)->key : 0;
 
       if (key == 0)
         {
@@ -288,18 +278,16 @@ map_processes_to_scopes (TlIntervals *self)
   return scopes;
 }
 
-static ProcessNaming
+/* Returns the row of the stage's process. It is named after its scope if another scope has the same id. */
+static guint32
 name_process (TlIntervals *self, const TlStageState *stage, const TlIdMap *scopes)
 {
-  ProcessNaming process = { .name = tl_intervals_get_process_name (self, stage) };
+  guint64 id = tl_intervals_get_process (self, stage);
+  guint32 process = tl_intervals_get_process_row (self, stage->key.scope, id);
   const char *title = tl_intervals_get_scope (self, stage->key.scope)->title;
 
-  if (title == NULL || tl_id_map_lookup (scopes, tl_intervals_get_process (self, stage)) != SEVERAL_SCOPES)
-    return process;
-  process.source = title;
-  process.name = process.name != NULL
-                     ? tl_trace_take_text (self->trace, g_strdup_printf ("%s (%s)", process.name, title))
-                     : title;
+  if (title != NULL && tl_id_map_lookup (scopes, id) == SEVERAL_SCOPES)
+    tl_trace_set_process_part (self->trace, process, title);
   return process;
 }
 
@@ -332,14 +320,12 @@ tl_intervals_build_lanes (TlIntervals *self)
     {
       TlStageState *stage = tl_intervals_get_state (self, i);
       TlThread *thread = tl_intervals_edit_thread (self, i);
-      ProcessNaming process = name_process (self, stage, &scopes);
+      guint32 process = name_process (self, stage, &scopes);
+      TlProcess *row = tl_trace_edit_process (self->trace, process);
 
-      process.is_group =
-          process.source != NULL || (stage->key.kind == TL_STAGE_QUEUE ? groups_queues : groups_threads);
+      row->is_group = row->part != NULL || groups_threads;
       if (thread != NULL)
-        thread->process = process.name;
-      if (thread != NULL && process.name != NULL && *thread->group == '\0' && process.is_group)
-        thread->group = process.name;
-      build_stage (self, stage, process);
+        thread->process = process;
+      build_stage (self, stage, process, row->part != NULL || groups_queues);
     }
 }

@@ -127,7 +127,7 @@ assign_process (TlIntervals *self, TlLinkedOp *linked)
       || key.process == tl_intervals_get_process (self, queue)
       || (moved = tl_intervals_get_stage (self, key)) == 0)
     return;
-  tl_intervals_name_custom_track (self, moved, queue->name);
+  tl_intervals_name_track (self, moved, queue->name);
   linked->op.queue = moved;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/system/tl-pages.h"
 #include "base/text/tl-scan.h"
+#include "model/tl-links.h"
 #include "readers/intervals/tl-intervals-private.h"
 
 #define SCOPE_SHIFT 44
@@ -140,7 +141,7 @@ locate_call (const TlIntervals *self, const TlSnapshot *snapshot, const TlStaged
 static void
 add_link (TlIntervals *self, TlInstance from, TlInstance to)
 {
-  *tl_vector_add (&self->trace->links, TlLink) = (TlLink){ from, to };
+  tl_trace_add_row (self->trace, &tl_links_table, &(TlLink){ from, to });
 }
 
 static void
@@ -162,7 +163,7 @@ build_ops (TlIntervals *self, const TlSnapshot *snapshot)
       if (call != NULL)
         add_link (self, op.launch = locate_call (self, snapshot, call), op.slice);
       if (op.end != TL_TIME_OPEN)
-        *tl_vector_add (&self->trace->gpu_ops, TlGpuOp) = op;
+        tl_trace_add_row (self->trace, &tl_gpu_ops_table, &op);
     }
 }
 

@@ -10,12 +10,12 @@ typedef struct
 {
   guint64 process;
   guint64 id;    /* a thread's, or a device's */
-  guint64 queue; /* for another custom track, its interned name */
+  guint64 queue; /* for an async track, its interned name */
   guint32 scope;
   enum
   {
     TL_STAGE_THREAD,
-    TL_STAGE_CUSTOM,
+    TL_STAGE_ASYNC,
     TL_STAGE_QUEUE
   } kind;
 } TlStageKey;
@@ -23,9 +23,9 @@ typedef struct
 typedef struct
 {
   TlStageKey key;
-  const char *name; /* of a custom track */
+  const char *name; /* of a queue or an async track */
   guint32 thread;
-  TlVector slices; /* TlInterval; in a custom track, TlKeyedInterval */
+  TlVector slices; /* TlInterval; in an async track, TlKeyedInterval */
   TlVector edges;
   guint64 launcher; /* of a queue: the process that launched an operation on it, or TL_UNKNOWN_ID */
   guint32 track;
@@ -104,8 +104,7 @@ struct _TlIntervals
   TlRange span;    /* from the earliest staged time to the latest */
   guint64 n_times; /* how often it was widened or confirmed */
   guint32 scope;
-  GHashTable *process_names; /* by the interned key of the process */
-  TlPool process_keys;
+  TlPool process_keys; /* a scope and an id. A key's own id is the row of its process */
 
   TlPool stage_keys;
   GPtrArray *stages;
@@ -114,7 +113,6 @@ struct _TlIntervals
   TlPool label_keys;
   GArray *labels;
   GString *scratch;
-  TlIdMap counts;
 
   TlVector marks;
   TlVector values;
@@ -144,7 +142,9 @@ gboolean tl_intervals_reach (TlIntervals *self, TlTime start, TlTime end);
 
 /* The stage's process, or else that of its scope. */
 guint64 tl_intervals_get_process (const TlIntervals *self, const TlStageState *stage);
-const char *tl_intervals_get_process_name (TlIntervals *self, const TlStageState *stage);
+
+/* Finds or adds the model's row for a process of a scope. */
+guint32 tl_intervals_get_process_row (TlIntervals *self, guint32 scope, guint64 process);
 
 /* Returns pages that order rows which begin with a time, keeping the order of ties. */
 TlSortItem *tl_intervals_order_by_time (const TlVector *rows);

@@ -79,7 +79,7 @@ get_end (const TimedRows *timed, TlTime *row)
   return timed->end_offset != NO_FIELD ? G_STRUCT_MEMBER_P (row, timed->end_offset) : NULL;
 }
 
-/* Returns the earliest epoch, if the scopes with stages all have one, and they differ. */
+/* Finds the earliest epoch, if the scopes with stages all have one. Returns whether they differ. */
 static gboolean
 find_common_epoch (const TlIntervals *self, TlTime *earliest)
 {
@@ -100,6 +100,8 @@ find_common_epoch (const TlIntervals *self, TlTime *earliest)
       tl_trace_report (self->trace, &distant_epochs);
       return FALSE;
     }
+  if (*earliest <= latest)
+    tl_source_link_clock (self->trace->source, TL_CLOCK_REALTIME, *earliest);
   return *earliest < latest;
 }
 

@@ -40,7 +40,6 @@ tl_intervals_new (TlTrace *trace, gboolean sets_origin)
                          sets_origin,
                          .scope_states = g_array_new (FALSE, TRUE, sizeof (TlScopeState)),
                          .span = { TL_TIME_MAX, TL_TIME_MIN },
-                         .process_names = g_hash_table_new (NULL, NULL),
                          .stages = g_ptr_array_new_with_free_func (free_stage),
                          .labels = g_array_new (FALSE, FALSE, sizeof (guint32)),
                          .scratch = g_string_new (NULL),
@@ -68,10 +67,8 @@ tl_intervals_free (TlIntervals *self)
     tl_pool_clear (pools[i]);
   for (gsize i = 0; i < G_N_ELEMENTS (columns); i++)
     tl_vector_clear (columns[i]);
-  tl_id_map_clear (&self->counts);
   tl_id_map_clear (&self->ops_by_dispatch);
   g_array_unref (self->scope_states);
-  g_hash_table_unref (self->process_names);
   g_ptr_array_unref (self->stages);
   g_array_unref (self->labels);
   g_string_free (self->scratch, TRUE);
@@ -113,38 +110,24 @@ tl_intervals_note_host (TlIntervals *self, TlCursor name)
 {
   const char *host = tl_trace_intern_span (self->trace, name);
 
-  if (self->trace->traits.host == NULL)
+  if (self->trace->source->host == NULL)
     tl_trace_set_property (self->trace,
-                           (TlField){ "Host", TL_VALUE_TEXT, .text = self->trace->traits.host = host });
-  else if (self->trace->traits.host != host)
+                           (TlField){ "Host", TL_VALUE_TEXT, .text = self->trace->source->host = host });
+  else if (self->trace->source->host != host)
     tl_trace_report (self->trace, &several_hosts);
-}
-
-static TlEventCount *
-get_count (TlIntervals *self, const char *kind)
-{
-  GArray *counts = self->trace->event_counts;
-  guint32 number = tl_id_map_lookup (&self->counts, (guintptr) kind);
-
-  if (number == 0)
-    {
-      number = g_array_append_val (counts, ((TlEventCount){ .name = kind }))->len;
-      tl_id_map_insert (&self->counts, (guintptr) kind, number);
-    }
-  return &g_array_index (counts, TlEventCount, number - 1);
 }
 
 void
 tl_intervals_count (TlIntervals *self, const char *kind, guint64 count)
 {
-  get_count (self, kind)->count += count;
+  tl_trace_get_event_count (self->trace, kind)->count += count;
 }
 
 void
 tl_intervals_count_skipped (TlIntervals *self, const char *kind, guint64 count)
 {
   tl_intervals_count (self, kind, count);
-  get_count (self, kind)->is_skipped = TRUE;
+  tl_trace_get_event_count (self->trace, kind)->is_skipped = TRUE;
 }
 
 guint32
@@ -177,7 +160,7 @@ tl_intervals_get_stage (TlIntervals *self, TlStageKey key)
   if (memcmp (&key, &tl_intervals_get_state (self, self->last_stage)->key, sizeof key) == 0)
     return self->last_stage;
   if ((stage = tl_pool_add (&self->stage_keys, &key, sizeof key)) > TL_MAX_THREADS
-      || (stage == self->stages->len && self->trace->threads->len == TL_MAX_THREADS)
+      || (stage == self->stages->len && self->trace->threads.len == TL_MAX_THREADS)
       || stage > self->stages->len)
     {
       tl_trace_report (self->trace, &too_many_tracks);
@@ -187,8 +170,8 @@ tl_intervals_get_stage (TlIntervals *self, TlStageKey key)
     {
       state = g_new (TlStageState, 1);
       *state = (TlStageState){ key,
-                               .slices = key.kind == TL_STAGE_CUSTOM ? TL_VECTOR_INIT (TlKeyedInterval)
-                                                                     : TL_VECTOR_INIT (TlInterval),
+                               .slices = key.kind == TL_STAGE_ASYNC ? TL_VECTOR_INIT (TlKeyedInterval)
+                                                                    : TL_VECTOR_INIT (TlInterval),
                                .edges = TL_VECTOR_INIT (TlEdge),
                                .launcher = TL_UNKNOWN_ID,
                                .track = TL_NO_TRACK,
@@ -208,13 +191,13 @@ tl_intervals_get_thread (TlIntervals *self, guint64 process, guint64 thread)
 }
 
 TlStage
-tl_intervals_get_custom_track (TlIntervals *self, guint64 process, const char *name)
+tl_intervals_get_async_track (TlIntervals *self, guint64 process, const char *name)
 {
   const char *interned = tl_trace_intern (self->trace, name);
   TlStage stage = tl_intervals_get_stage (
-      self, (TlStageKey){ process, 0, (guintptr) interned, self->scope, .kind = TL_STAGE_CUSTOM });
+      self, (TlStageKey){ process, 0, (guintptr) interned, self->scope, .kind = TL_STAGE_ASYNC });
 
-  tl_intervals_name_custom_track (self, stage, interned);
+  tl_intervals_name_track (self, stage, interned);
   return stage;
 }
 
@@ -226,22 +209,33 @@ tl_intervals_get_queue (TlIntervals *self, guint64 process, guint64 device, guin
 }
 
 void
-tl_intervals_name_custom_track (TlIntervals *self, TlStage stage, const char *name)
+tl_intervals_name_track (TlIntervals *self, TlStage stage, const char *name)
 {
   tl_intervals_get_state (self, stage)->name = name;
 }
 
-static gpointer
-get_process_key (TlIntervals *self, guint32 scope, guint64 process)
+guint32
+tl_intervals_get_process_row (TlIntervals *self, guint32 scope, guint64 process)
 {
-  return GUINT_TO_POINTER (
-      tl_pool_add (&self->process_keys, (guint64[]){ scope, process }, 2 * sizeof (guint64)));
+  guint32 row;
+
+  if (self->trace->only_process != 0)
+    return self->trace->only_process;
+
+  row = tl_pool_add (&self->process_keys, (guint64[]){ scope, process }, 2 * sizeof (guint64));
+  if (row == self->trace->processes.len)
+    {
+      TlProcess *added = tl_trace_edit_process (self->trace, tl_trace_add_process (self->trace, process));
+
+      added->label = added->title;
+    }
+  return row;
 }
 
-void
-tl_intervals_name_process (TlIntervals *self, guint64 process, const char *name)
+TlProcess *
+tl_intervals_edit_process (TlIntervals *self, guint64 process)
 {
-  g_hash_table_insert (self->process_names, get_process_key (self, self->scope, process), (gpointer) name);
+  return tl_trace_edit_process (self->trace, tl_intervals_get_process_row (self, self->scope, process));
 }
 
 guint64
@@ -249,18 +243,6 @@ tl_intervals_get_process (const TlIntervals *self, const TlStageState *stage)
 {
   return stage->key.process != TL_UNKNOWN_ID ? stage->key.process
                                              : tl_intervals_get_scope (self, stage->key.scope)->process;
-}
-
-const char *
-tl_intervals_get_process_name (TlIntervals *self, const TlStageState *stage)
-{
-  guint64 process = tl_intervals_get_process (self, stage);
-  const char *name =
-      g_hash_table_lookup (self->process_names, get_process_key (self, stage->key.scope, process));
-
-  return name != NULL || process == TL_UNKNOWN_ID
-             ? name
-             : tl_trace_take_text (self->trace, g_strdup_printf ("Process %" G_GUINT64_FORMAT, process));
 }
 
 TlThread *
@@ -296,7 +278,7 @@ void
 tl_intervals_end (TlIntervals *self, TlStage stage, guint32 key, TlTime time, guint32 arguments)
 {
   TlStageState *state = tl_intervals_get_state (self, stage);
-  TlEdge *last = state->key.kind == TL_STAGE_CUSTOM && state->edges.len > 0
+  TlEdge *last = state->key.kind == TL_STAGE_ASYNC && state->edges.len > 0
                      ? tl_vector_at (&state->edges, state->edges.len - 1)
                      : NULL;
 
@@ -318,7 +300,8 @@ tl_intervals_add_mark (TlIntervals *self, TlStage stage, TlTime time, const char
 {
   if (stage != 0 && tl_intervals_reach (self, time, time))
     *tl_vector_add (&self->marks, TlStagedMark) =
-        (TlStagedMark){ { time, text, tl_intervals_get_state (self, stage)->thread, .arguments = arguments },
+        (TlStagedMark){ { time, tl_trace_add_text (self->trace, text),
+                          tl_intervals_get_state (self, stage)->thread, .arguments = arguments },
                         self->scope };
 }
 
@@ -353,8 +336,8 @@ build_marks (TlIntervals *self)
   tl_autopages TlSortItem *order = tl_intervals_order_by_time (&self->marks);
 
   for (guint32 i = 0; i < self->marks.len; i++)
-    *tl_vector_add (&self->trace->marks, TlMark) =
-        tl_vector_row (&self->marks, TlStagedMark, order[i].row)->mark;
+    tl_trace_add_row (self->trace, &tl_marks_table,
+                      &tl_vector_row (&self->marks, TlStagedMark, order[i].row)->mark);
 }
 
 static void

@@ -1,7 +1,8 @@
 /* Builds a trace from slices, GPU operations and the links between them, given in any order.
  *
- * Everything waits in a stage, which is a thread or a custom track, until tl_intervals_finish() sorts it into
- * lanes. Ids of processes, threads and correlations hold within one scope, which is usually a file. */
+ * Everything waits in a stage, which is a thread, a GPU queue or an async track, until tl_intervals_finish()
+ * sorts it into lanes. Ids of processes, threads and correlations hold within one scope, which is usually a
+ * file. */
 
 #pragma once
 
@@ -45,7 +46,7 @@ gboolean tl_intervals_has_events (const TlIntervals *self);
 /* Enters the scope of this name. @process is a guess at whose work it holds, or TL_UNKNOWN_ID. */
 void tl_intervals_enter_scope (TlIntervals *self, const char *name, guint64 process);
 
-/* What users know the current scope by, such as "rank 1". @title must be interned. */
+/* What users know the current scope by. @title must be interned. */
 void tl_intervals_set_scope_title (TlIntervals *self, const char *title);
 
 /* The wall-clock time that the current scope's times count from. Scopes are aligned if all have one. */
@@ -62,22 +63,24 @@ void tl_intervals_count_skipped (TlIntervals *self, const char *kind, guint64 co
 guint32 tl_intervals_get_label (TlIntervals *self, TlCursor name, TlCursor category);
 
 TlStage tl_intervals_get_thread (TlIntervals *self, guint64 process, guint64 thread);
-TlStage tl_intervals_get_custom_track (TlIntervals *self, guint64 process, const char *name);
+TlStage tl_intervals_get_async_track (TlIntervals *self, guint64 process, const char *name);
 
 /* Any of the ids may be TL_UNKNOWN_ID. */
 TlStage tl_intervals_get_queue (TlIntervals *self, guint64 process, guint64 device, guint64 queue);
 
-/* These take interned text. */
-void tl_intervals_name_process (TlIntervals *self, guint64 process, const char *name);
-void tl_intervals_name_custom_track (TlIntervals *self, TlStage stage, const char *name);
+/* The model's process. Its title and label are "Process 12" until the reader changes them. */
+TlProcess *tl_intervals_edit_process (TlIntervals *self, guint64 process);
 
-/* The model's thread, or NULL for a custom track. */
+/* @name must be interned. */
+void tl_intervals_name_track (TlIntervals *self, TlStage stage, const char *name);
+
+/* The model's thread, or NULL for another kind of stage. */
 TlThread *tl_intervals_edit_thread (TlIntervals *self, TlStage stage);
 
 /* Returns FALSE, and counts it, if its times are impossible. */
 gboolean tl_intervals_add (TlIntervals *self, TlStage stage, TlInterval interval);
 
-/* An end closes the latest begin with the same @key. In a custom track, slices with the same key nest. */
+/* An end closes the latest begin with the same @key. In an async track, slices with the same key nest. */
 void tl_intervals_begin (TlIntervals *self, TlStage stage, guint32 key, TlTime time, guint32 label,
                          guint32 arguments);
 void tl_intervals_end (TlIntervals *self, TlStage stage, guint32 key, TlTime time, guint32 arguments);

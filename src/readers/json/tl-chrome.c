@@ -127,7 +127,7 @@ pack_arguments (Chrome *self, const TlChromeEvent *event)
 
   for (const TlJsonField *field = event->fields; field < event->fields + event->n_fields; field++)
     if (tl_chrome_get_argument_name (field, &name))
-      tl_packer_add_text (&self->packer, tl_packer_intern (&self->packer, name), field->value);
+      tl_packer_add_text (&self->packer, tl_trace_add_text_span (self->packer.trace, name), field->value);
   return tl_packer_finish (&self->packer);
 }
 
@@ -273,15 +273,15 @@ make_key (Chrome *self, const TlChromeEvent *event, const Row *row, gboolean has
 static void
 on_async (Chrome *self, const TlChromeEvent *event, const Row *row, TlTime time)
 {
-  TlStage custom_track = tl_intervals_get_custom_track (
+  TlStage stage = tl_intervals_get_async_track (
       self->intervals, tl_cursor_more (&event->local_id) ? row->process : TL_UNKNOWN_ID, "Async");
   guint32 key = make_key (self, event, row, FALSE);
 
   if (event->phase == 'b' || event->phase == 'S')
-    tl_intervals_begin (self->intervals, custom_track, key, time, get_label (self, event),
+    tl_intervals_begin (self->intervals, stage, key, time, get_label (self, event),
                         pack_arguments (self, event));
   else
-    tl_intervals_end (self->intervals, custom_track, key, time, pack_arguments (self, event));
+    tl_intervals_end (self->intervals, stage, key, time, pack_arguments (self, event));
 }
 
 /* PyTorch's flows to the GPU repeat what the correlation ids say. */
@@ -396,9 +396,13 @@ on_value (gpointer data, const char *path, TlCursor value)
   if (g_str_equal (path, "host_name"))
     tl_intervals_note_host (self->intervals, value);
   else if (g_str_equal (path, "distributedInfo.rank") && number != G_MAXUINT64)
-    tl_intervals_set_scope_title (
-        self->intervals,
-        tl_trace_take_text (self->trace, g_strdup_printf ("rank %" G_GUINT64_FORMAT, number)));
+    {
+      self->trace->source->part =
+          tl_trace_take_text (self->trace, g_strdup_printf ("rank %" G_GUINT64_FORMAT, number));
+      tl_intervals_set_scope_title (self->intervals, self->trace->source->part);
+    }
+  else if (g_str_equal (path, "metadata.clock-domain") && tl_cursor_is (value, "LINUX_CLOCK_MONOTONIC"))
+    tl_source_link_clock (self->trace->source, TL_CLOCK_MONOTONIC, 0);
   /* PyTorch's epoch is in nanoseconds, and clang's in microseconds. */
   else if (g_str_equal (path, "baseTimeNanoseconds") && number <= TL_TIME_MAX / 2)
     tl_intervals_set_scope_epoch (self->intervals, (TlTime) number);
@@ -416,20 +420,26 @@ apply_names (Chrome *self, const Row *row)
   const Process *process = get_process (self, row);
   const char *name = process->name != NULL ? process->name : get_id_text (self, row->process);
 
+  TlProcess *shown;
+
   if (thread == NULL)
     return;
   thread->name = row->name != NULL ? row->name : thread->name;
   thread->id = row->thread < FIRST_NAMED_ID ? row->thread : 0;
   thread->sort_hint = row->sort_hint;
-  if (name != NULL)
-    tl_intervals_name_process (
-        self->intervals, row->process,
-        row->process >= FIRST_NAMED_ID
-            ? name
-            : tl_trace_take_text (self->trace,
-                                  g_strdup_printf ("%s %" G_GUINT64_FORMAT "%s%s", name, row->process,
-                                                   process->labels != NULL ? ", " : "",
-                                                   process->labels != NULL ? process->labels : "")));
+  if (name == NULL)
+    return;
+
+  shown = tl_intervals_edit_process (self->intervals, row->process);
+  shown->name = shown->title = name;
+  if (row->process >= FIRST_NAMED_ID)
+    shown->id = TL_UNKNOWN_ID;
+  else
+    shown->title =
+        tl_trace_take_text (self->trace, g_strdup_printf ("%s %" G_GUINT64_FORMAT "%s%s", name, row->process,
+                                                          process->labels != NULL ? ", " : "",
+                                                          process->labels != NULL ? process->labels : ""));
+  shown->label = shown->title;
 }
 
 static void

@@ -14,6 +14,7 @@
 #define IS_INHERITED (1 << 1)
 #define USES_FREQUENCY (1 << 10)
 #define HAS_TRAILERS (1 << 18)
+#define USES_CLOCK_ID (1 << 25)
 
 /* Older kernel headers lack these. */
 #define FORMAT_LOST (1 << 4)
@@ -57,6 +58,22 @@ dup_default_name (guint32 type, guint64 config)
              : g_strdup_printf ("%u:0x%" G_GINT64_MODIFIER "x", type, config);
 }
 
+/* The ids are Linux's, which are the same on every architecture. */
+static void
+link_clock (TlSource *source, gboolean has_id, guint32 id)
+{
+  if (!has_id)
+    tl_source_link_clock (source, TL_CLOCK_SCHEDULER, 0);
+  else if (id == CLOCK_REALTIME)
+    tl_source_link_clock (source, TL_CLOCK_REALTIME, 0);
+  else if (id == CLOCK_MONOTONIC)
+    tl_source_link_clock (source, TL_CLOCK_MONOTONIC, 0);
+  else if (id == CLOCK_MONOTONIC_RAW)
+    tl_source_link_clock (source, TL_CLOCK_MONOTONIC_RAW, 0);
+  else if (id == CLOCK_BOOTTIME)
+    tl_source_link_clock (source, TL_CLOCK_BOOTTIME, 0);
+}
+
 /* What a short attr lacks reads as 0. */
 #define READ_FIELD(attributes, field)                                                                        \
   tl_cursor_uint ((TlCursor[]){ tl_cursor_from (attributes, offsetof (struct perf_event_attr, field)) },     \
@@ -80,7 +97,7 @@ tl_perf_events_add (TlPerfEvents *self, TlCursor attributes, TlCursor ids)
       return;
     }
   *tl_vector_add (&self->events, TlPerfEvent) = (TlPerfEvent){
-    .index = trace->sample_events->len,
+    .index = trace->sample_events.len,
     .period = period,
     .sample_type = READ_FIELD (attributes, sample_type),
     .read_format = READ_FIELD (attributes, read_format),
@@ -94,12 +111,14 @@ tl_perf_events_add (TlPerfEvents *self, TlCursor attributes, TlCursor ids)
   while (tl_cursor_left (&ids) >= 8)
     tl_id_map_insert (&self->by_id, tl_cursor_u64 (&ids), self->events.len);
 
-  g_array_append_vals (trace->sample_events, &(TlSampleEvent){ .weighs_time = is_clock }, 1);
+  if (self->events.len == 1 && READ_FIELD (attributes, sample_type) & PERF_SAMPLE_TIME)
+    link_clock (trace->source, flags & USES_CLOCK_ID, READ_FIELD (attributes, clockid));
+  tl_trace_add_row (trace, &tl_sample_events_table, &(TlSampleEvent){ .weighs_time = is_clock });
   tl_perf_events_name (self, self->events.len - 1, name);
-  if (trace->traits.sample_interval == 0 && period > 0)
-    trace->traits.sample_interval = flags & USES_FREQUENCY ? (gint64) (1000000000 / period)
-                                    : is_clock             ? (gint64) MIN (period, G_MAXINT32)
-                                                           : 0;
+  if (trace->source->sample_interval == 0 && period > 0)
+    trace->source->sample_interval = flags & USES_FREQUENCY ? (gint64) (1000000000 / period)
+                                     : is_clock             ? (gint64) MIN (period, G_MAXINT32)
+                                                            : 0;
 }
 
 /* Turns "PMU/EVENT/MODIFIERS" into "EVENT:MODIFIERS". Returns NULL for a name of another form. */
@@ -123,7 +142,7 @@ tl_perf_events_name (TlPerfEvents *self, guint32 index, const char *name)
     return;
   event = tl_vector_at (&self->events, index);
   event->is_off_cpu = event->is_bpf_output && g_str_has_prefix (name, OFF_CPU_NAME);
-  shown = &g_array_index (self->trace->sample_events, TlSampleEvent, index);
+  shown = tl_trace_edit_sample_event (self->trace, index);
   shown->name = tl_trace_intern (self->trace, name);
   shown->family = tl_trace_take_text (self->trace, dup_family (name));
   shown->weighs_time |= event->is_off_cpu;

@@ -35,13 +35,13 @@ read_text (Feature *self)
 static void
 read_host (Feature *self)
 {
-  self->system->trace->traits.host = set_text (self, read_string (self));
+  self->system->trace->source->host = set_text (self, read_string (self));
 }
 
 static void
 read_kernel_release (Feature *self)
 {
-  self->system->trace->traits.kernel_release = set_text (self, read_string (self));
+  self->system->trace->source->kernel_release = set_text (self, read_string (self));
 }
 
 static void
@@ -87,6 +87,19 @@ read_event_names (Feature *self)
     }
 }
 
+/* With -k, perf reads the wall clock and the samples' clock at one moment. */
+static void
+read_clock_data (Feature *self)
+{
+  guint32 version = tl_cursor_u32 (&self->content), clock = tl_cursor_u32 (&self->content);
+  guint64 wall_time = tl_cursor_u64 (&self->content), own_time = tl_cursor_u64 (&self->content);
+
+  if (!self->content.failed && version == 1 && clock != CLOCK_REALTIME
+      && (wall_time | own_time) <= TL_TIME_MAX / 2)
+    tl_source_link_clock (self->system->trace->source, TL_CLOCK_REALTIME,
+                          (gint64) wall_time - (gint64) own_time);
+}
+
 static void
 read_files (Feature *self)
 {
@@ -102,14 +115,14 @@ read_file_messages (Feature *self)
 static void
 read_simpleperf_facts (Feature *self)
 {
-  self->system->trace->traits.platform = "Android";
+  self->system->trace->source->platform = "Android";
   while (tl_cursor_more (&self->content))
     {
       TlCursor key = tl_cursor_split_at (&self->content, '\0'),
                value = tl_cursor_split_at (&self->content, '\0');
 
       if (tl_cursor_is (key, "app_package_name"))
-        self->system->trace->traits.application =
+        self->system->trace->source->application =
             set_text (self, tl_trace_intern_span (self->system->trace, value));
       /* Each line is "name,type,config". */
       for (guint32 i = 0; tl_cursor_is (key, "event_type_info") && tl_cursor_more (&value); i++)
@@ -135,6 +148,7 @@ static const struct
   [8] = { read_text, "Processor" },
   [11] = { read_command, "CommandLine" },
   [12] = { read_event_names },
+  [29] = { read_clock_data },
   [128] = { read_files },
   [129] = { read_simpleperf_facts, "AppName" },
   [132] = { read_file_messages },

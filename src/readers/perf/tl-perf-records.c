@@ -95,7 +95,7 @@ static const TlAnomaly unused_fields = {
 };
 
 static const TlRecordingHint hints[] = {
-  { "profile", N_ ("Record for longer, or more often with perf record -F.") },
+  { &tl_samples_table, N_ ("Record for longer, or more often with perf record -F.") },
   { NULL },
 };
 
@@ -108,9 +108,9 @@ tl_perf_records_init (TlPerfRecords *self, TlTrace *trace)
                            .pieces = g_byte_array_new () };
   tl_perf_system_init (&self->system, trace, &self->events);
   tl_perf_queue_init (&self->queue, &self->system);
-  trace->traits.platform = "Linux";
-  trace->traits.hints = hints;
-  trace->traits.symbol_cache = ".debug";
+  trace->source->platform = "Linux";
+  trace->source->hints = hints;
+  trace->source->symbol_cache = ".debug";
 }
 
 void
@@ -343,12 +343,11 @@ account_for_records (TlPerfRecords *self)
 
   for (guint i = 0; i < TL_PERF_N_RECORD_TYPES; i++)
     if (self->counts[i] > 0)
-      g_array_append_vals (trace->event_counts, &(TlEventCount){ names[i], self->counts[i], !is_used (i) },
-                           1);
+      *tl_trace_get_event_count (trace, names[i]) = (TlEventCount){ names[i], self->counts[i], !is_used (i) };
   for (guint32 i = 0; i < self->events.events.len; i++)
     if (tl_perf_event_has_unused_fields (tl_vector_at (&self->events.events, i)))
       tl_diagnostics_add (&trace->diagnostics, &unused_fields,
-                          g_array_index (trace->sample_events, TlSampleEvent, i).n_samples);
+                          tl_trace_edit_sample_event (trace, i)->n_samples);
   tl_diagnostics_add (&trace->diagnostics, &throttled, self->counts[PERF_RECORD_THROTTLE]);
   tl_trace_set_lost_samples (trace, MAX (self->n_lost[0], self->n_lost[1]));
   if (self->n_filtered > 0)

@@ -32,15 +32,14 @@ typedef struct _Thread Thread;
 struct _Thread
 {
   guint32 tid;
-  guint32 index; /* in the model, plus one, once it has a sample */
-  const char *command;
+  guint32 index; /* in the model, or TL_NO_ROW until it has a sample */
+  TlText command;
   Thread *leader;
 
   /* Of a leader. */
   guint32 space;
-  TlName process;
+  guint32 process; /* in the model, or 0 until it has a sample or is seen to start */
   guint n_shown;
-  guint32 first_shown;
 };
 
 void
@@ -73,7 +72,8 @@ add_thread (TlPerfSystem *self, guint32 pid, guint32 tid)
 
   tl_id_map_insert (&self->threads_by_tid, tid, self->threads.len);
   thread->tid = tid;
-  thread->command = tid == 0 ? tl_trace_intern (self->trace, "swapper") : NULL;
+  thread->index = TL_NO_ROW;
+  thread->command = tid == 0 ? tl_trace_add_text (self->trace, "swapper") : 0;
   thread->leader = pid != tid ? get_thread (self, pid, pid)->leader : thread;
   return thread;
 }
@@ -86,58 +86,94 @@ get_thread (TlPerfSystem *self, guint32 pid, guint32 tid)
   return number != 0 ? tl_vector_at (&self->threads, number - 1) : add_thread (self, pid, tid);
 }
 
-static const char *
+/* perf itself calls a thread without a name ":" and its id. */
+static TlText
 get_command (TlPerfSystem *self, const Thread *thread)
 {
-  return thread->command != NULL
-             ? thread->command
-             : tl_trace_take_text (self->trace, g_strdup_printf (":%d", (gint32) thread->tid));
+  g_autofree char *number = thread->command == 0 ? g_strdup_printf (":%d", (gint32) thread->tid) : NULL;
+
+  return number != NULL ? tl_trace_add_text (self->trace, number) : thread->command;
 }
 
 /* A thread and a process go by the last names that they had. */
 static void
 update_names (TlPerfSystem *self, const Thread *thread)
 {
+  TlTrace *trace = self->trace;
   const Thread *leader = thread->leader;
 
-  if (thread->index != 0)
-    tl_trace_edit_thread (self->trace, thread->index - 1)->name = get_command (self, thread);
+  if (thread->index != TL_NO_ROW)
+    tl_trace_edit_thread (trace, thread->index)->name = tl_trace_get_text (trace, get_command (self, thread));
   if (leader->process != 0)
-    tl_trace_set_name (
-        self->trace, leader->process,
-        tl_trace_take_text (self->trace,
-                            g_strdup_printf ("%s (%d)", get_command (self, leader), (gint32) leader->tid)));
+    tl_trace_name_process (trace, leader->process, leader->tid,
+                           tl_trace_get_text (trace, get_command (self, leader)));
+}
+
+static TlProcess *
+show_process (TlPerfSystem *self, Thread *leader)
+{
+  if (leader->process == 0)
+    {
+      leader->process = tl_trace_add_process (self->trace, leader->tid);
+      update_names (self, leader);
+    }
+  return tl_trace_edit_process (self->trace, leader->process);
 }
 
 static void
 show_thread (TlPerfSystem *self, Thread *thread)
 {
-  Thread *leader = thread->leader;
   TlThread *shown;
 
-  if (leader->process == 0)
-    leader->process = tl_trace_add_name (self->trace, NULL);
-  if (self->trace->threads->len == TL_MAX_THREADS)
+  if (self->trace->threads.len == TL_MAX_THREADS)
     {
       tl_trace_report (self->trace, &too_many_threads);
-      update_names (self, thread);
-      thread->index = TL_MAX_THREADS;
+      thread->index = TL_MAX_THREADS - 1;
       return;
     }
-  thread->index = tl_trace_add_thread (self->trace, thread->tid) + 1;
+
+  show_process (self, thread->leader)->is_group = ++thread->leader->n_shown > 1;
+  thread->index = tl_trace_add_thread (self->trace, thread->tid);
   update_names (self, thread);
-  shown = tl_trace_edit_thread (self->trace, thread->index - 1);
+  shown = tl_trace_edit_thread (self->trace, thread->index);
   shown->system_id = thread->tid;
   shown->is_idle = thread->tid == 0;
-  shown->process = tl_trace_take_text (self->trace, g_strdup_printf ("%d", (gint32) leader->tid));
+  shown->process = thread->leader->process;
+}
 
-  /* Only a process with several threads is a group. */
-  if (leader->n_shown++ == 0)
-    leader->first_shown = thread->index - 1;
-  else if (leader->n_shown == 2)
-    tl_trace_edit_thread (self->trace, leader->first_shown)->group =
-        tl_trace_get_name (self->trace, leader->process);
-  shown->group = tl_trace_edit_thread (self->trace, leader->first_shown)->group;
+/* The records that perf makes up for processes that were already running have no time. */
+static TlTime
+read_task_time (TlPerfSystem *self, TlCursor *body)
+{
+  guint64 time = tl_cursor_u64 (body);
+
+  return time != 0 && time < TL_TIME_MAX / 2 && tl_trace_can_reach (self->trace, (TlTime) time)
+             ? (TlTime) time
+             : TL_TIME_OPEN;
+}
+
+static gboolean
+apply_exit (TlPerfSystem *self, TlCursor body)
+{
+  guint32 pid = tl_cursor_u32 (&body), parent_pid = tl_cursor_u32 (&body), tid = tl_cursor_u32 (&body);
+  const Thread *leader;
+  TlProcess *process;
+
+  tl_cursor_u32 (&body);
+  if (body.failed)
+    return FALSE;
+
+  leader = get_thread (self, pid, pid)->leader;
+  if (leader->process == 0)
+    return TRUE;
+
+  /* A process lasts until the last of its threads exits, which need not be its leader. */
+  process = tl_trace_edit_process (self->trace, leader->process);
+  if (process->end != TL_TIME_OPEN || tid == pid)
+    process->end = read_task_time (self, &body);
+  if (process->parent_id == TL_UNKNOWN_ID && parent_pid != pid)
+    process->parent_id = parent_pid;
+  return TRUE;
 }
 
 static gboolean
@@ -150,7 +186,7 @@ apply_name (TlPerfSystem *self, TlCursor body)
   if (body.failed)
     return FALSE;
   thread = get_thread (self, pid, tid);
-  thread->command = tl_trace_intern (self->trace, command);
+  thread->command = tl_trace_add_text (self->trace, command);
   update_names (self, thread);
   return TRUE;
 }
@@ -169,7 +205,13 @@ apply_fork (TlPerfSystem *self, guint16 misc, TlCursor body)
   child = add_thread (self, pid, tid);
   child->command = parent->command;
   if (child->leader == child && !(misc & MISC_SYNTHESIZED_FORK))
-    child->space = parent->leader->space;
+    {
+      TlProcess *process = show_process (self, child);
+
+      child->space = parent->leader->space;
+      process->parent_id = parent_pid;
+      process->start = read_task_time (self, &body);
+    }
   return TRUE;
 }
 
@@ -195,7 +237,8 @@ gboolean
 tl_perf_system_follows (guint32 type)
 {
   return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == RECORD_KSYMBOL
-         || type == PERF_RECORD_COMM || type == PERF_RECORD_FORK || type == RECORD_CALLCHAIN_DEFERRED;
+         || type == PERF_RECORD_COMM || type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT
+         || type == RECORD_CALLCHAIN_DEFERRED;
 }
 
 gboolean
@@ -207,6 +250,8 @@ tl_perf_system_apply (TlPerfSystem *self, guint32 type, guint16 misc, TlCursor b
       return apply_name (self, body);
     case PERF_RECORD_FORK:
       return apply_fork (self, misc, body);
+    case PERF_RECORD_EXIT:
+      return apply_exit (self, body);
     case RECORD_CALLCHAIN_DEFERRED:
       return tl_perf_stacks_complete (&self->stacks, body);
     default:
@@ -230,7 +275,7 @@ get_time (TlPerfSystem *self, const TlPerfSample *sample)
     return time;
   if (sample->time >= FIRST_TIMELESS && sample->event->is_bpf_output)
     {
-      TlSampleEvent *event = &g_array_index (trace->sample_events, TlSampleEvent, sample->event->index);
+      TlSampleEvent *event = tl_trace_edit_sample_event (trace, sample->event->index);
 
       event->n_timeless++;
       event->weighs_time = TRUE;
@@ -250,7 +295,7 @@ keep_stack_copy (TlPerfSystem *self, const Thread *thread, guint mode, const TlP
                        .stack = sample->stack };
 
   if (tl_perf_read_registers (self->architecture, sample, &copy))
-    *tl_vector_add (&self->trace->stack_copies, TlStackCopy) = copy;
+    tl_trace_add_row (self->trace, &tl_stack_copies_table, &copy);
   else
     tl_trace_report (self->trace, &no_unwinding);
 }
@@ -267,11 +312,10 @@ add_sample (TlPerfSystem *self, guint mode, const TlPerfSample *sample, const Tl
                         .mode = mode };
   TlSample *added;
 
-  if (thread->index == 0)
+  if (thread->index == TL_NO_ROW)
     show_thread (self, thread);
   added = tl_trace_add_sample (self->trace,
-                               &(TlSampleContext){ get_command (self, thread), thread->index - 1,
-                                                   event->index, thread->leader->process },
+                               &(TlSampleContext){ get_command (self, thread), thread->index, event->index },
                                get_time (self, sample), weight);
   added->pc = sample->pc;
   if (tl_perf_stacks_fill (&self->stacks, &place, sample, self->trace->samples.len - 1)

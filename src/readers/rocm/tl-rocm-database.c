@@ -95,7 +95,7 @@ add_argument (Database *self, const Query *query, sqlite3_stmt *row, const TlRoc
   guint32 arguments;
 
   tl_packer_extend (packer, tl_id_map_lookup (&self->arguments, key));
-  tl_packer_add_text (packer, tl_packer_intern (packer, get_text (row, 2)), get_text (row, 3));
+  tl_packer_add_text (packer, tl_trace_add_text_span (packer->trace, get_text (row, 2)), get_text (row, 3));
   if ((arguments = tl_packer_finish (packer)) != 0)
     tl_id_map_insert (&self->arguments, key, arguments);
 }
@@ -135,7 +135,7 @@ add_process (Database *self, const Query *query, sqlite3_stmt *row, const TlRocm
 static void
 add_environment (Database *self, const Query *query, sqlite3_stmt *row, const TlRocmColumn *columns)
 {
-  self->reading->trace->traits.environment = tl_trace_intern_span (self->reading->trace, get_text (row, 0));
+  self->reading->trace->source->environment = tl_trace_intern_span (self->reading->trace, get_text (row, 0));
 }
 
 #define MESSAGE                                                                                              \
@@ -337,7 +337,7 @@ choose_queries (Database *self)
   for (gsize i = 0; i < G_N_ELEMENTS (designs); i++)
     if (has_table (self, designs[i].sign))
       {
-        self->reading->trace->traits.format = designs[i].format;
+        self->reading->trace->source->format = designs[i].format;
         return designs[i].queries;
       }
   return NULL;

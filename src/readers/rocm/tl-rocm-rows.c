@@ -43,6 +43,7 @@ void
 tl_rocm_rows_init (TlRocmRows *self, TlTrace *trace, TlIntervals *intervals)
 {
   *self = (TlRocmRows){ intervals, { trace } };
+  tl_source_link_clock (trace->source, TL_CLOCK_BOOTTIME, 0);
   for (guint i = 0; i < TL_ROCM_N_ROLES; i++)
     self->values[i] = g_string_new (NULL);
 }
@@ -59,7 +60,7 @@ tl_rocm_rows_find_column (TlRocmRows *self, const char *name)
 {
   g_autofree char *lower = g_ascii_strdown (name, -1);
   g_autofree char *word = g_strconcat (" ", lower, " ", NULL);
-  guint32 argument = tl_packer_intern (&self->packer, tl_cursor_for_text (name));
+  guint32 argument = tl_trace_add_text_span (self->packer.trace, tl_cursor_for_text (name));
 
   for (gsize i = 0; i < G_N_ELEMENTS (roles); i++)
     if (strstr (roles[i].names, word) != NULL)
@@ -80,7 +81,7 @@ tl_rocm_rows_set (TlRocmRows *self, TlRocmColumn column, TlCursor value)
 void
 tl_rocm_rows_drop (TlRocmRows *self)
 {
-  tl_packer_reset (&self->packer);
+  tl_packer_init (&self->packer, self->packer.trace);
   for (guint i = 0; i < TL_ROCM_N_ROLES; i++)
     g_string_truncate (self->values[i], 0);
 }
@@ -137,12 +138,12 @@ add_operation (TlRocmRows *self, TlInterval interval, TlGpuOpKind kind)
 
   if (known != NULL)
     {
-      tl_packer_reset (&self->packer);
+      tl_packer_init (&self->packer, self->packer.trace);
       tl_packer_extend (&self->packer, known->interval.arguments);
     }
   if (self->values[TL_ROCM_COUNTER]->len > 0)
     tl_packer_add_text (&self->packer,
-                        tl_packer_intern (&self->packer, tl_rocm_rows_get (self, TL_ROCM_COUNTER)),
+                        tl_trace_add_text_span (self->packer.trace, tl_rocm_rows_get (self, TL_ROCM_COUNTER)),
                         tl_rocm_rows_get (self, TL_ROCM_VALUE));
   (known != NULL ? known : &op)->interval.arguments = tl_packer_finish (&self->packer);
   if (known != NULL)
@@ -178,7 +179,7 @@ add_interval (TlRocmRows *self, TlRocmKind kind, TlInterval interval)
       interval.label = get_label (self, tl_rocm_rows_get (self, TL_ROCM_CATEGORY));
       interval.arguments = tl_packer_finish (&self->packer);
       tl_intervals_add (self->intervals,
-                        tl_intervals_get_custom_track (
+                        tl_intervals_get_async_track (
                             self->intervals, get_number (self, TL_ROCM_PROCESS, TL_UNKNOWN_ID), "GPU Memory"),
                         interval);
       break;

@@ -80,32 +80,30 @@ get_path (Step *step, End end)
                                    step->arguments[end.place]);
 }
 
-static TlFileOp *
-add_op (Step *step, TlFileOpKind kind, const TlStraceOpening *opening, guint64 handle, TlRange span)
+/* Completes @op, which has its kind, handle and sizes, and adds it. */
+static void
+add_op (Step *step, TlStraceOpening *opening, TlRange span, TlFileOp op)
 {
   TlTrace *trace = step->system->trace;
-  TlStraceThread *thread = step->thread;
-  TlFileOp *op = tl_vector_append (&trace->file_ops);
+  guint32 row = trace->file_ops.len;
+  TlLane *lane;
 
-  *op = (TlFileOp){
-    .start = span.from,
-    .end = span.to,
-    .path = opening->file->path,
-    .handle = handle,
-    .file = opening->number,
-    .thread = thread->index,
-    .callstack = step->call->callstack,
-    .kind = kind,
-    .flags = (opening->file->is_special ? TL_FILE_SPECIAL : 0) | (opening->is_loader ? TL_FILE_BY_LOADER : 0)
+  opening->first_op = MIN (opening->first_op, row);
+  op.start = span.from;
+  op.path = opening->file->path_id;
+  op.file = opening->first_op;
+  op.thread = step->thread->index;
+  op.callstack = step->call->callstack;
+  op.flags = (opening->file->is_special ? TL_FILE_SPECIAL : 0) | (opening->is_loader ? TL_FILE_BY_LOADER : 0)
              | (opening->file->is_replaced ? TL_FILE_REPLACED : 0)
-             | (step->result < 0 && span.to != TL_TIME_OPEN ? TL_FILE_FAILED : 0),
-  };
+             | (step->result < 0 && span.to != TL_TIME_OPEN ? TL_FILE_FAILED : 0);
   opening->file->is_replaced = FALSE;
-  if (thread->file_track == NULL)
-    thread->file_track = tl_trace_add_track (trace, TL_TRACK_FILES, thread->index);
-  tl_track_close (tl_track_open (thread->file_track, span.from, trace->file_ops.len - 1),
-                  span.to != TL_TIME_OPEN ? span.to : span.from, span.to != TL_TIME_OPEN);
-  return op;
+
+  lane = tl_trace_begin_file_op (trace, &op);
+  if (span.to != TL_TIME_OPEN)
+    tl_trace_end_file_op (trace, row, lane, span.to);
+  else
+    tl_track_close (lane, span.from, FALSE);
 }
 
 static TlRange
@@ -145,13 +143,15 @@ follow_open (Step *step, const TlStraceRule *rule)
     return;
 
   opening->offset = 0;
-  opening->opener = step->thread->leader->index + 1;
+  opening->opener = step->thread->process;
   opening->appends = HAS_FLAG (flags, O_APPEND);
   opening->is_loader = is_loaders (given, flags);
   if (step->result >= 0 && (HAS_FLAG (flags, O_TRUNC) || HAS_FLAG (flags, O_EXCL)))
     opening->file->size = 0;
-  add_op (step, TL_FILE_OPEN, opening, TL_NO_HANDLE, get_span (step))->result =
-      step->result >= 0 ? (guint64) step->result : TL_NO_HANDLE;
+  add_op (step, opening, get_span (step),
+          (TlFileOp){ .kind = TL_FILE_OPEN,
+                      .handle = TL_NO_HANDLE,
+                      .result = step->result >= 0 ? (guint64) step->result : TL_NO_HANDLE });
 }
 
 static void
@@ -169,7 +169,8 @@ follow_close (Step *step, const TlStraceRule *rule)
   if (opening == NULL)
     return;
   opening->was_closed = TRUE;
-  add_op (step, TL_FILE_CLOSE, opening, get_number (step, 1, -1), get_span (step));
+  add_op (step, opening, get_span (step),
+          (TlFileOp){ .kind = TL_FILE_CLOSE, .handle = get_number (step, 1, -1) });
 }
 
 /* Frees the descriptors from @first to @last, or only those that close on exec. A file that its own process
@@ -188,10 +189,11 @@ close_several (Step *step, guint32 first, guint32 last, gboolean is_exec)
       if (GPOINTER_TO_UINT (number) < first || GPOINTER_TO_UINT (number) > last
           || (is_exec && !slot->closes_on_exec))
         continue;
-      if (slot->opening->opener == step->thread->leader->index + 1 && !slot->opening->was_closed)
+      if (slot->opening->opener == step->thread->process && !slot->opening->was_closed)
         {
           slot->opening->was_closed = TRUE;
-          add_op (step, TL_FILE_CLOSE, slot->opening, GPOINTER_TO_UINT (number), (TlRange){ time, time });
+          add_op (step, slot->opening, (TlRange){ time, time },
+                  (TlFileOp){ .kind = TL_FILE_CLOSE, .handle = GPOINTER_TO_UINT (number) });
         }
       g_hash_table_iter_remove (&iter);
     }
@@ -224,7 +226,6 @@ transfer (Step *step, TlFileOpKind kind, End end, guint64 size)
   TlStraceOpening *opening = end.descriptor != 0 ? get_opening (step, end.descriptor) : NULL;
   gint64 given = get_number (step, end.place, -1);
   guint64 moved = MAX (step->result, 0), offset, after;
-  TlFileOp *op;
 
   if (opening == NULL)
     return;
@@ -233,10 +234,12 @@ transfer (Step *step, TlFileOpKind kind, End end, guint64 size)
            : given >= 0                              ? (guint64) given
                                                      : opening->offset;
   after = offset != TL_NO_OFFSET ? offset + moved : TL_NO_OFFSET;
-  op = add_op (step, kind, opening, get_number (step, end.descriptor, -1), get_span (step));
-  op->offset = offset;
-  op->size = MAX (size, moved);
-  op->result = moved;
+  add_op (step, opening, get_span (step),
+          (TlFileOp){ .kind = kind,
+                      .handle = get_number (step, end.descriptor, -1),
+                      .offset = offset,
+                      .size = MAX (size, moved),
+                      .result = moved });
 
   if (given < 0)
     opening->offset = after;
@@ -370,7 +373,8 @@ follow_exec (Step *step, const TlStraceRule *rule)
 {
   if (step->result != 0)
     return;
-  tl_strace_thread_become (step->thread, step->system, get_path (step, rule->from));
+  tl_strace_thread_become (step->thread, step->system, get_path (step, rule->from),
+                           step->arguments[rule->from.place + 1]);
   close_several (step, 0, G_MAXUINT32, TRUE);
 }
 
@@ -394,9 +398,40 @@ follow_prctl (Step *step, const TlStraceRule *rule)
   tl_strace_thread_rename (step->thread, step->system, name);
 }
 
+static guint32
+find_signal (TlCursor name)
+{
+  for (int number = 1; number < SIGRTMIN; number++)
+    if (sigabbrev_np (number) != NULL && tl_cursor_is (name, sigabbrev_np (number)))
+      return number;
+  return 0;
+}
+
+/* With -qq the log has no line for the exit itself. */
+static void
+follow_exit_call (Step *step, const TlStraceRule *rule)
+{
+  tl_strace_thread_exit (step->thread, step->system->trace, step->call->start, TL_EXIT_WITH_STATUS,
+                         get_number (step, 1, 0) & 0xff);
+}
+
+/* The arguments are the words between the "+++". */
 static void
 follow_exit (Step *step, const TlStraceRule *rule)
 {
+  TlStraceThread *thread = step->thread;
+  TlCursor text = step->call->arguments;
+  guint32 signal;
+
+  if (thread->leader == thread && tl_cursor_skip (&text, "exited with "))
+    tl_strace_thread_exit (thread, step->system->trace, step->call->end, TL_EXIT_WITH_STATUS,
+                           tl_cursor_to_number (text, 0));
+  else if (thread->leader == thread && tl_cursor_skip (&text, "killed by SIG"))
+    {
+      signal = find_signal (tl_cursor_split_word (&text));
+      tl_strace_thread_exit (thread, step->system->trace, step->call->end,
+                             signal != 0 ? TL_EXIT_BY_SIGNAL : TL_EXIT_UNKNOWN, signal);
+    }
   tl_strace_thread_end (step->thread);
 }
 
@@ -445,6 +480,7 @@ static const TlStraceRule rules[] = {
   { "fchdir", follow_chdir, { 1, 0 } },
   { "execve", follow_exec, { 0, 1 } },
   { "execveat", follow_exec, { 1, 2 } },
+  { "exit_group", follow_exit_call },
   { "prctl", follow_prctl },
   { "fork", follow_spawn },
   { "vfork", follow_spawn },

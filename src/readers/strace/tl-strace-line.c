@@ -181,12 +181,20 @@ tl_strace_line_is_whole (TlCursor text)
          || tl_cursor_skip_suffix (&text, " total") || cut_duration (&text) >= 0;
 }
 
+/* @text is just after the opening quote. */
 static void
 skip_string (TlCursor *text)
 {
   for (guint8 byte; tl_cursor_more (text) && (byte = tl_cursor_u8 (text)) != '"';)
     if (byte == '\\')
       tl_cursor_u8 (text);
+}
+
+void
+tl_strace_skip_string (TlCursor *text)
+{
+  if (tl_cursor_skip (text, "\""))
+    skip_string (text);
 }
 
 /* -N writes "name=" before each argument. */

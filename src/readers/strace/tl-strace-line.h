@@ -65,6 +65,9 @@ gboolean tl_strace_parse_number (TlCursor text, gint64 *number);
 /* What -y says that a descriptor refers to, still escaped. It is empty without -y. */
 TlCursor tl_strace_get_target (TlCursor descriptor);
 
+/* Moves past the string that @text starts with, and its quotes. */
+void tl_strace_skip_string (TlCursor *text);
+
 /* Undoes the escapes of a string, with or without its quotes. */
 char *tl_strace_unescape (TlCursor text);
 

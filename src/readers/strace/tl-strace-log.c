@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "model/tl-metadata.h"
+#include "model/tl-arguments.h"
 #include "readers/strace/tl-strace-backlog.h"
 #include "readers/strace/tl-strace-stacks.h"
 #include "readers/strace/tl-strace-time.h"
@@ -35,7 +35,7 @@ static const TlAnomaly no_targets = {
 typedef struct
 {
   guint32 label;
-  guint event;
+  TlEventCount *events;
   const TlStraceRule *rule;
 } Kind;
 
@@ -91,8 +91,7 @@ get_kind (TlStraceLog *self, TlCursor name)
 
       *tl_vector_add (&self->kinds, Kind) =
           (Kind){ tl_trace_add_label (self->trace, &(TlLabel){ text, "syscall" }),
-                  self->trace->event_counts->len, tl_strace_rule_find (text) };
-      g_array_append_vals (self->trace->event_counts, &(TlEventCount){ text }, 1);
+                  tl_trace_get_event_count (self->trace, text), tl_strace_rule_find (text) };
     }
   return tl_vector_at (&self->kinds, id - 1);
 }
@@ -108,10 +107,11 @@ add_thread (TlStraceLog *self, guint32 pid)
       return NULL;
     }
   thread = tl_vector_append (&self->threads);
-  *thread = (Thread){ { pid, tl_trace_add_thread (self->trace, pid) },
+  *thread = (Thread){ { pid, tl_trace_add_thread (self->trace, pid), .first_seen = self->time.now },
                       .busy_until = TL_TIME_MIN,
                       .text = g_string_new (NULL) };
-  thread->lane = tl_track_add_lane (tl_trace_add_track (self->trace, TL_TRACK_THREAD, thread->state.index));
+  thread->lane =
+      tl_track_add_lane (tl_trace_add_track (self->trace, &tl_scope_track_type, thread->state.index));
   tl_id_map_insert (&self->threads_by_pid, pid, self->threads.len);
   return thread;
 }
@@ -219,8 +219,9 @@ adopt_child (TlStraceLog *self, Thread *parent, TlCursor arguments, TlCursor res
 static void
 add_slice (TlStraceLog *self, Thread *thread, guint32 item, TlTime end, TlCursor text)
 {
-  const char *valid_end, *ending;
-  char *summary;
+  char summary[LONGEST_TEXT + sizeof "…"];
+  const char *valid_end;
+  TlPacker packer;
   gsize size;
 
   tl_trace_reach (self->trace, thread->busy_until = end);
@@ -228,11 +229,13 @@ add_slice (TlStraceLog *self, Thread *thread, guint32 item, TlTime end, TlCursor
     return;
   g_utf8_validate_len ((const char *) text.at, MIN (tl_cursor_left (&text), LONGEST_TEXT), &valid_end);
   size = valid_end - (const char *) text.at;
-  ending = size < tl_cursor_left (&text) ? "…" : "";
-  summary = tl_arena_alloc (&self->trace->arena, size + strlen (ending) + 1);
-  memcpy (mempcpy (summary, text.at, size), ending, strlen (ending) + 1);
-  thread->lane->open_arguments = tl_trace_add_record (self->trace);
-  tl_trace_set_record (self->trace, thread->lane->open_arguments, summary, NULL, 0);
+  memcpy (summary, text.at, size);
+  if (size < tl_cursor_left (&text))
+    size += g_strlcpy (summary + size, "…", sizeof "…");
+
+  tl_packer_init (&packer, self->trace);
+  tl_packer_add_summary (&packer, tl_pool_append (&self->trace->strings, summary, size));
+  thread->lane->open_arguments = tl_packer_finish (&packer);
   tl_lane_append (thread->lane, thread->start, end, item);
 }
 
@@ -331,7 +334,7 @@ begin_call (TlStraceLog *self, Thread *thread, const TlStraceLine *line)
 
   thread->start = MAX (self->time.now, thread->busy_until);
   g_string_truncate (thread->text, 0);
-  g_array_index (self->trace->event_counts, TlEventCount, thread->pending->event).count++;
+  thread->pending->events->count++;
   self->n_spawning += is_spawning (thread);
   if (tl_strace_rule_closes (thread->pending->rule))
     {
@@ -344,8 +347,9 @@ begin_call (TlStraceLog *self, Thread *thread, const TlStraceLine *line)
 static void
 add_mark (TlStraceLog *self, Thread *thread, TlCursor text)
 {
-  *tl_vector_add (&self->trace->marks, TlMark) =
-      (TlMark){ self->time.now, tl_trace_intern_span (self->trace, text), thread->state.index };
+  tl_trace_add_row (
+      self->trace, &tl_marks_table,
+      &(TlMark){ self->time.now, tl_trace_add_text_span (self->trace, text), thread->state.index });
 }
 
 static void
@@ -367,8 +371,7 @@ end_thread (TlStraceLog *self, Thread *thread, TlCursor text)
   else if (tl_cursor_starts_with (text, "killed"))
     add_mark (self, thread, text);
   thread->has_exited = TRUE;
-  follow_moment (self, &tl_strace_exit_rule, thread, MAX (self->time.now, thread->busy_until),
-                 tl_cursor (NULL, 0));
+  follow_moment (self, &tl_strace_exit_rule, thread, MAX (self->time.now, thread->busy_until), text);
 }
 
 static void
@@ -433,12 +436,12 @@ tl_strace_log_add_line (TlStraceLog *self, TlCursor text)
 }
 
 void
-tl_strace_log_update_traits (TlStraceLog *self)
+tl_strace_log_update_source (TlStraceLog *self)
 {
   self->trace->origin = self->trace->first != TL_TIME_MAX ? self->trace->first : 0;
-  self->trace->traits.lacks_durations = !self->has_durations;
-  self->trace->traits.has_file_callstacks = self->trace->addresses.len > 0;
-  self->trace->traits.lacks_closes = !self->has_closes;
+  self->trace->source->lacks_durations = !self->has_durations;
+  self->trace->source->has_file_callstacks = self->trace->addresses.len > 0;
+  self->trace->source->lacks_closes = !self->has_closes;
 }
 
 void
@@ -449,7 +452,9 @@ tl_strace_log_finish (TlStraceLog *self)
   for (guint32 i = 0; i < self->threads.len; i++)
     abandon_call (self, tl_vector_at (&self->threads, i));
   tl_strace_backlog_follow (&self->backlog, &self->system, self->reading->has_several);
-  tl_strace_log_update_traits (self);
+  for (guint32 i = 0; i < self->threads.len; i++)
+    tl_strace_thread_start (&tl_vector_row (&self->threads, Thread, i)->state, &self->system);
+  tl_strace_log_update_source (self);
   if (!self->has_durations)
     tl_trace_report (self->trace, &no_durations);
   if (!self->system.has_targets)

@@ -16,7 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlStraceLog, tl_strace_log_free)
 void tl_strace_log_begin_file (TlStraceLog *self, guint32 pid);
 void tl_strace_log_add_line (TlStraceLog *self, TlCursor text);
 /* Comes before each snapshot. */
-void tl_strace_log_update_traits (TlStraceLog *self);
+void tl_strace_log_update_source (TlStraceLog *self);
 void tl_strace_log_finish (TlStraceLog *self);
 
 G_END_DECLS

@@ -47,7 +47,7 @@ tl_strace_system_find_thread (TlStraceSystem *self, guint64 id)
 {
   guint32 number;
 
-  for (; self->n_mapped_threads < self->trace->threads->len; self->n_mapped_threads++)
+  for (; self->n_mapped_threads < self->trace->threads.len; self->n_mapped_threads++)
     tl_id_map_insert (&self->threads, tl_trace_edit_thread (self->trace, self->n_mapped_threads)->id,
                       self->n_mapped_threads + 1);
   number = tl_id_map_lookup (&self->threads, id);
@@ -61,8 +61,10 @@ tl_strace_system_get_file (TlStraceSystem *self, const char *path)
 
   if (file == NULL && path != NULL)
     {
-      file = tl_arena_copy (&self->arena, &(TlStraceFile){ path, TL_NO_OFFSET, is_special (path) },
-                            sizeof *file);
+      file = tl_arena_copy (
+          &self->arena,
+          &(TlStraceFile){ path, tl_trace_add_text (self->trace, path), TL_NO_OFFSET, is_special (path) },
+          sizeof *file);
       g_hash_table_insert (self->files, (gpointer) path, file);
     }
   return file;
@@ -83,7 +85,7 @@ tl_strace_system_open (TlStraceSystem *self, const char *path, TlCursor target)
   TlStraceOpening *opening = tl_arena_new (&self->arena, TlStraceOpening, 1);
 
   *opening = (TlStraceOpening){ tl_strace_system_get_file (self, path), .offset = TL_NO_OFFSET,
-                                .number = ++self->n_openings };
+                                .first_op = TL_NO_ROW };
   keep_target (self, opening, target);
   return opening;
 }
@@ -127,6 +129,7 @@ copy_descriptors (TlStraceSystem *system, GHashTable *others)
   return descriptors;
 }
 
+/* A process goes by the name of its leader. */
 static void
 set_name (TlStraceThread *self, TlTrace *trace, const char *name)
 {
@@ -134,15 +137,29 @@ set_name (TlStraceThread *self, TlTrace *trace, const char *name)
 
   thread->name = name != NULL ? name : thread->name;
   thread->system_id = self->pid;
-  if (self->leader->pid != 0)
-    thread->process = tl_trace_take_text (trace, g_strdup_printf ("%u", self->leader->pid));
-  /* Only a process with several threads is a group. */
-  if (self->leader != self)
-    {
-      TlThread *leader = tl_trace_edit_thread (trace, self->leader->index);
+  if (self->leader == self)
+    tl_trace_name_process (trace, self->process, self->pid != 0 ? self->pid : TL_UNKNOWN_ID,
+                           self->is_named ? thread->name : NULL);
+}
 
-      thread->group = leader->group =
-          tl_trace_take_text (trace, g_strdup_printf ("%s (%u)", leader->name, self->leader->pid));
+/* A new process runs its parent's command until it calls execve(). */
+static void
+join_process (TlStraceThread *self, TlTrace *trace, const TlStraceThread *parent)
+{
+  TlProcess *process;
+
+  self->process = self->leader != self ? self->leader->process : tl_trace_add_process (trace, TL_UNKNOWN_ID);
+  tl_trace_edit_thread (trace, self->index)->process = self->process;
+  process = tl_trace_edit_process (trace, self->process);
+  process->is_group = self->leader != self;
+  if (self->leader != self)
+    return;
+
+  process->start = self->first_seen;
+  if (parent != NULL)
+    {
+      process->parent_id = tl_trace_edit_process (trace, parent->process)->id;
+      process->command = tl_trace_edit_process (trace, parent->process)->command;
     }
 }
 
@@ -153,18 +170,23 @@ tl_strace_thread_start (TlStraceThread *self, TlStraceSystem *system)
       self->parent != NULL && self->parent->descriptors != NULL ? self->parent : NULL;
   guint flags = parent != NULL ? self->clone_flags : 0;
 
-  if (self->descriptors != NULL)
-    return;
+  if (self->leader != NULL)
+    {
+      /* A damaged log may go on after a thread's end. */
+      if (self->descriptors == NULL)
+        self->descriptors = copy_descriptors (system, NULL);
+      return;
+    }
   self->leader = flags & SHARES_PROCESS ? parent->leader : self;
   self->descriptors = flags & SHARES_DESCRIPTORS
                           ? g_hash_table_ref (parent->descriptors)
                           : copy_descriptors (system, parent != NULL ? parent->descriptors : NULL);
   self->folder = flags & SHARES_FOLDER ? parent->folder : tl_arena_new (&system->arena, const char *, 1);
   *self->folder = parent != NULL ? *parent->folder : NULL;
-  set_name (self, system->trace,
-            parent != NULL && parent->is_named ? tl_trace_edit_thread (system->trace, parent->index)->name
-                                               : NULL);
   self->is_named = parent != NULL && parent->is_named;
+  join_process (self, system->trace, parent);
+  set_name (self, system->trace,
+            self->is_named ? tl_trace_edit_thread (system->trace, parent->index)->name : NULL);
 }
 
 void
@@ -181,14 +203,48 @@ tl_strace_thread_end (TlStraceThread *self)
   g_clear_pointer (&self->descriptors, g_hash_table_unref);
 }
 
+/* strace cuts each string, and the list, at its -s limit. It marks both cuts with three dots. */
+static char *
+dup_command (TlCursor list)
+{
+  GString *command = g_string_new (NULL);
+
+  for (tl_cursor_skip (&list, "["); tl_cursor_peek (list) == '"'; tl_cursor_skip (&list, ", "))
+    {
+      g_autofree char *argument = tl_strace_unescape (list);
+
+      tl_strace_skip_string (&list);
+      tl_command_append_argument (command, argument);
+      if (tl_cursor_skip (&list, "..."))
+        g_string_append (command, "…");
+    }
+  if (tl_cursor_skip (&list, "..."))
+    g_string_append (command, " …");
+  return g_string_free (command, command->len == 0);
+}
+
 void
-tl_strace_thread_become (TlStraceThread *self, TlStraceSystem *system, const char *program)
+tl_strace_thread_exit (TlStraceThread *self, TlTrace *trace, TlTime time, TlExitKind kind, guint32 code)
+{
+  TlProcess *process = tl_trace_edit_process (trace, self->process);
+
+  process->end = MAX (time, process->start);
+  process->exit_kind = kind;
+  process->exit_code = code;
+}
+
+void
+tl_strace_thread_become (TlStraceThread *self, TlStraceSystem *system, const char *program,
+                         TlCursor arguments)
 {
   g_autoptr (GHashTable) shared = self->descriptors;
 
   self->descriptors = copy_descriptors (system, shared);
-  self->leader = self;
+  tl_trace_edit_process (system->trace, self->process)->command =
+      tl_trace_take_text (system->trace, dup_command (arguments));
   tl_strace_thread_rename (self, system, tl_text_get_basename (program));
+  if (self->leader != self)
+    tl_strace_thread_rename (self->leader, system, tl_text_get_basename (program));
 }
 
 void

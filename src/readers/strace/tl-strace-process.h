@@ -11,6 +11,7 @@ G_BEGIN_DECLS
 typedef struct
 {
   const char *path;
+  TlText path_id;
   guint64 size; /* or TL_NO_OFFSET */
   gboolean is_special;
   gboolean is_replaced; /* since the last operation on it */
@@ -22,7 +23,7 @@ typedef struct
   TlStraceFile *file; /* NULL for a pipe, a socket or the like */
   TlCursor target;    /* as -y spells it, once seen */
   guint64 offset;
-  guint32 number;
+  guint32 first_op;  /* or TL_NO_ROW */
   guint32 opener;    /* the process, or 0 if it was opened unseen */
   guint32 n_renames; /* in the whole log, when the target was last checked */
   gboolean appends;
@@ -35,8 +36,9 @@ typedef struct _TlStraceThread TlStraceThread;
 struct _TlStraceThread
 {
   guint32 pid;
-  guint32 index; /* in the model */
-  TlTrack *file_track;
+  guint32 index;   /* in the model */
+  guint32 process; /* likewise, or 0 until the thread starts */
+  TlTime first_seen;
 
   /* Known from the parent's call, perhaps before that has been followed. */
   TlStraceThread *parent;
@@ -57,7 +59,6 @@ typedef struct
   GHashTable *files; /* by interned path */
   TlIdMap threads;   /* by id, to the index in the model plus one; it is filled on demand */
   guint32 n_mapped_threads;
-  guint32 n_openings;
   guint32 n_renames;
   gboolean has_targets;
 } TlStraceSystem;
@@ -81,8 +82,12 @@ void tl_strace_thread_start (TlStraceThread *self, TlStraceSystem *system);
 void tl_strace_thread_end (TlStraceThread *self);
 /* For a thread whose id the log gives late. */
 void tl_strace_thread_set_pid (TlStraceThread *self, TlTrace *trace, guint32 pid);
-/* Names the process after @program, and gives it descriptors of its own. */
-void tl_strace_thread_become (TlStraceThread *self, TlStraceSystem *system, const char *program);
+/* Names the process after @program, and gives it descriptors of its own. @arguments is execve()'s list. */
+void tl_strace_thread_become (TlStraceThread *self, TlStraceSystem *system, const char *program,
+                              TlCursor arguments);
+
+/* Ends the thread's process. */
+void tl_strace_thread_exit (TlStraceThread *self, TlTrace *trace, TlTime time, TlExitKind kind, guint32 code);
 
 void tl_strace_thread_rename (TlStraceThread *self, TlStraceSystem *system, const char *name);
 

@@ -21,7 +21,7 @@ static const TlAnomaly relative_parts = {
 static void
 note_once (TlTrace *trace, const TlAnomaly *advice)
 {
-  if (trace->threads->len == 0)
+  if (trace->threads.len == 0)
     tl_trace_report (trace, advice);
 }
 

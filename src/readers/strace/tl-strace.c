@@ -13,7 +13,7 @@ static const TlAnomaly cut_line = { "truncated", TL_SEVERITY_DAMAGE,
                                     N_ ("A line is cut short, or longer than 64 MiB") };
 
 static const TlRecordingHint hints[] = {
-  { "modules", N_ ("Add -k to strace to record the callstack of each call.") },
+  { &tl_modules_table, N_ ("Add -k to strace to record the callstack of each call.") },
   { NULL },
 };
 
@@ -52,7 +52,7 @@ read_file (TlStraceLog *log, TlReading *reading, GError **error)
         tl_strace_log_add_line (log, text);
       if ((n_lines % 1024 == 0 || !tl_cursor_more (&feed.unread)) && tl_reading_wants_snapshot (reading))
         {
-          tl_strace_log_update_traits (log);
+          tl_strace_log_update_source (log);
           reading->publish (reading);
         }
     }
@@ -64,8 +64,8 @@ read_log (TlReading *reading, GError **error)
 {
   g_autoptr (TlStraceLog) log = tl_strace_log_new (reading);
 
-  reading->trace->traits.platform = "Linux";
-  reading->trace->traits.hints = hints;
+  reading->trace->source->platform = "Linux";
+  reading->trace->source->hints = hints;
   do
     if (!read_file (log, reading, error))
       return FALSE;

@@ -57,7 +57,7 @@ typedef struct
   const TlSampleContext *context; /* or NULL */
   TlVector contexts;
   TlIdMap contexts_by_thread; /* to a row plus one */
-  TlIdMap processes;          /* to their names */
+  TlIdMap processes;          /* by id, to their rows */
   TlIdMap modules;            /* by interned path, to the module plus one */
   TlIdMap segments;           /* by address, to the space that loaded it */
   guint64 counts[N_EVENTS];
@@ -86,19 +86,31 @@ read_text (Reader *self, TlCursor *bytes)
 }
 
 static void
-add_thread (Reader *self, guint32 id, TlName process, const char *name)
+add_thread (Reader *self, guint32 id, guint32 process, const char *name)
 {
   TlSampleContext *context = tl_vector_append (&self->contexts);
   TlThread *thread;
 
   tl_id_map_insert (&self->contexts_by_thread, id, self->contexts.len);
-  if (self->trace->threads->len == TL_MAX_THREADS)
+  if (self->trace->threads.len == TL_MAX_THREADS)
     return;
-  *context = (TlSampleContext){ name, tl_trace_add_thread (self->trace, id), .process = process };
+  *context =
+      (TlSampleContext){ tl_trace_add_text (self->trace, name), tl_trace_add_thread (self->trace, id) };
   thread = tl_trace_edit_thread (self->trace, context->thread);
-  thread->process = tl_trace_get_name (self->trace, process);
-  thread->name = tl_trace_take_text (self->trace, g_strconcat (thread->process, "::", name, NULL));
+  thread->process = process;
+  thread->name = tl_trace_take_text (
+      self->trace, g_strconcat (tl_trace_edit_process (self->trace, process)->name, "::", name, NULL));
   thread->is_idle = g_ascii_strcasecmp (name, "Null") == 0;
+}
+
+static guint32
+add_process (Reader *self, guint32 pid, const char *name)
+{
+  guint32 row = tl_trace_add_process (self->trace, pid);
+  TlProcess *process = tl_trace_edit_process (self->trace, row);
+
+  process->name = process->title = process->label = name;
+  return row;
 }
 
 /* Nothing marks the first use of an id, which has names after it. */
@@ -113,7 +125,7 @@ read_thread (Reader *self, TlCursor *bytes)
       const char *name;
 
       if (tl_id_map_lookup (&self->processes, pid) == 0)
-        tl_id_map_insert (&self->processes, pid, tl_trace_add_name (self->trace, read_text (self, bytes)));
+        tl_id_map_insert (&self->processes, pid, add_process (self, pid, read_text (self, bytes)));
       name = read_text (self, bytes);
       if (bytes->failed)
         return;
@@ -128,7 +140,7 @@ add_samples (Reader *self, guint32 count)
   guint32 stack;
 
   self->counts[EVENT_SAMPLE] += count;
-  if (self->context == NULL || self->context->command == NULL)
+  if (self->context == NULL || self->context->command == 0)
     {
       tl_diagnostics_add (&self->trace->diagnostics, &no_thread, count);
       return;
@@ -153,9 +165,9 @@ read_load (Reader *self, TlCursor *bytes, guint32 address)
   if (bytes->failed)
     return;
   if (tl_id_map_lookup (&self->modules, (guintptr) path) == 0)
-    tl_id_map_insert (&self->modules, (guintptr) path,
-                      tl_trace_add_module (self->trace, &(TlModule){ path, address, size, TL_IMAGE_SYMBIAN })
-                          + 1);
+    tl_id_map_insert (
+        &self->modules, (guintptr) path,
+        tl_trace_add_module (self->trace, &(TlModule){ path, address, size, TL_IMAGE_COMPOSITE }) + 1);
   self->space = tl_trace_map (
       self->trace,
       &(TlMapping){ address, size, 0, tl_id_map_lookup (&self->modules, (guintptr) path) - 1, self->space });
@@ -233,7 +245,7 @@ read_records (Reader *self, TlFeed *feed)
     tl_trace_report (self->trace, trouble != NULL ? trouble : &no_report);
   for (guint i = 0; i < N_EVENTS; i++)
     if (self->counts[i] > 0)
-      g_array_append_vals (self->trace->event_counts, &(TlEventCount){ names[i], self->counts[i] }, 1);
+      tl_trace_get_event_count (self->trace, names[i])->count = self->counts[i];
 }
 
 static gboolean
@@ -254,12 +266,12 @@ read_profile (TlReading *reading, GError **error)
                        error, _ ("it is a Symbian profile of version %u, and only version 2 is supported"),
                        version));
 
-  trace->traits.platform = "Symbian";
-  trace->traits.sample_interval = SAMPLE_INTERVAL;
-  g_array_append_vals (trace->sample_events, &(TlSampleEvent){ "timer" }, 1);
+  trace->source->platform = "Symbian";
+  trace->source->sample_interval = SAMPLE_INTERVAL;
+  tl_trace_add_row (trace, &tl_sample_events_table, &(TlSampleEvent){ "timer" });
   /* Only its symbol file says which binaries the ROM has, and where. */
   rom = tl_trace_add_module (
-      trace, &(TlModule){ "[ROM]", .kind = TL_IMAGE_SYMBIAN, .offsets = TL_OFFSETS_ABSOLUTE });
+      trace, &(TlModule){ "[ROM]", .kind = TL_IMAGE_COMPOSITE, .offsets = TL_OFFSETS_ABSOLUTE });
   self.space = tl_trace_map (trace, &(TlMapping){ 0, (guint64) 1 << 32, 0, rom });
   read_records (&self, &feed);
 

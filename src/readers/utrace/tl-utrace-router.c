@@ -15,17 +15,18 @@ static const TlUtraceAnalyzer *const analyzers[] = {
 #define N_ANALYZERS G_N_ELEMENTS (analyzers)
 
 static const TlRecordingHint hints[] = {
-  { "timers", N_ ("Add “cpu” to -trace= to record CPU scopes.") },
-  { "frames", N_ ("Add “frame” to -trace= to record frames.") },
-  { "marks", N_ ("Add “bookmark” to -trace= to record bookmarks.") },
-  { "logs", N_ ("Add “log” to -trace= to record log messages.") },
-  { "gpu-ops", N_ ("Add “gpu” to -trace= to record GPU work.") },
-  { "counters", N_ ("Add “counters” or “stats” to -trace= to record counters.") },
-  { "files",
+  { &tl_labels_table, N_ ("Add “cpu” to -trace= to record CPU scopes.") },
+  { &tl_game_frames_table, N_ ("Add “frame” to -trace= to record frames.") },
+  { &tl_marks_table, N_ ("Add “bookmark” to -trace= to record bookmarks.") },
+  { &tl_logs_table, N_ ("Add “log” to -trace= to record log messages.") },
+  { &tl_gpu_ops_table, N_ ("Add “gpu” to -trace= to record GPU work.") },
+  { &tl_counter_values_info, N_ ("Add “counters” or “stats” to -trace= to record counters.") },
+  { &tl_file_ops_table,
     N_ ("Add “file” to -trace= to record file activity. The engine reports it on Windows and macOS only.") },
-  { "allocations", N_ ("Launch with “memory” in -trace= to record allocations.") },
-  { "metadata", N_ ("Add “metadata,assetmetadata” to -trace= to record which asset each thread works for.") },
-  { "modules", N_ ("Launch with “memory” in -trace= to record modules and callstacks.") },
+  { &tl_blocks_table, N_ ("Launch with “memory” in -trace= to record allocations.") },
+  { &tl_metadata_types_table,
+    N_ ("Add “metadata,assetmetadata” to -trace= to record which asset each thread works for.") },
+  { &tl_modules_table, N_ ("Launch with “memory” in -trace= to record modules and callstacks.") },
   { NULL },
 };
 
@@ -158,7 +159,6 @@ on_hole (TlUtraceSink *sink)
 static void
 flush (Router *self, gboolean is_final)
 {
-  GArray *counts = g_array_set_size (self->session.trace->event_counts, 0);
   GHashTableIter iter;
   Binding *binding;
 
@@ -172,7 +172,8 @@ flush (Router *self, gboolean is_final)
   g_hash_table_iter_init (&iter, self->bindings);
   while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &binding))
     if (binding->count > 0)
-      g_array_append_vals (counts, &(TlEventCount){ binding->name, binding->count, !binding->is_used }, 1);
+      *tl_trace_get_event_count (self->session.trace, binding->name) =
+          (TlEventCount){ binding->name, binding->count, !binding->is_used };
 }
 
 static void
@@ -205,7 +206,7 @@ tl_utrace_read (TlReading *reading, GError **error)
                   .now = TL_TIME_MIN };
   gboolean done;
 
-  reading->trace->traits.hints = hints;
+  reading->trace->source->hints = hints;
   tl_utrace_session_init (&self.session, reading->trace, &self.sink);
 
   for (gsize i = 0; i < N_ANALYZERS; i++)

@@ -123,7 +123,7 @@ tl_call_tree_add_slices (TlCallTree *self, const TlRun *run, gboolean by_thread)
 
   for (guint i = 0; i < run->snapshot->tracks->len && !g_cancellable_is_cancelled (run->cancellable); i++)
     if (tl_run_takes_track (run, tl_snapshot_get_track (run->snapshot, i))
-        && tl_track_view_is_work (tl_snapshot_get_track (run->snapshot, i)))
+        && tl_snapshot_get_track (run->snapshot, i)->type->is_work)
       add_track (self, run, &timers, i, by_thread);
 }
 

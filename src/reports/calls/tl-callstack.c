@@ -18,7 +18,11 @@ tl_frame_filter_new (const char *const *patterns)
 TlFrameFilter *
 tl_frame_filter_new_for_query (const TlQuery *query)
 {
-  return tl_frame_filter_new ((const char *const *) query->values[TL_OPTION_SKIP_FRAMES]);
+  TlFrameFilter *self = tl_frame_filter_new (NULL);
+
+  for (guint i = 0; i < tl_query_count (query, TL_OPTION_SKIP_FRAMES); i++)
+    g_ptr_array_add (self, tl_pattern_new (tl_query_get_nth (query, TL_OPTION_SKIP_FRAMES, i)->text));
+  return self;
 }
 
 void
@@ -168,9 +172,12 @@ tl_caller_finder_find (TlCallerFinder *self, guint32 callstack, TlCallerName nam
       guint32 address = tl_snapshot_get_stack_node (snapshot, node)->address;
       guint64 key = (guint64) name << 32 | address;
 
-      if ((verdict = tl_id_map_lookup (&self->by_address, key)) == 0)
-        tl_id_map_insert (&self->by_address, key,
-                          verdict = judge_address (self, tl_snapshot_get_address (snapshot, address), name));
+      verdict = tl_id_map_lookup (&self->by_address, key);
+      if (verdict == 0)
+        {
+          verdict = judge_address (self, tl_snapshot_get_address (snapshot, address), name);
+          tl_id_map_insert (&self->by_address, key, verdict);
+        }
     }
   return (verdict & ~ALL_SKIPPED) - 1;
 }

@@ -31,32 +31,36 @@ typedef struct
   guint64 self;
 } Item;
 
+typedef struct
+{
+  TlCallNode node;
+  guint64 self;
+} Record;
+
+static void
+load (const TlTable *table, gconstpointer item, gpointer record)
+{
+  *(Record *) record = (Record){ *((const Item *) item)->node, ((const Item *) item)->self };
+}
+
+static TlCell get_stack (gconstpointer record, TlRow *row);
+
 const TlColumnSpec tl_call_tree_columns[] = {
-  { "depth", N_ ("Depth"), TL_UNIT_PLAIN, TL_COLUMN_DEPTH | TL_COLUMN_MINOR },
-  { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "module", N_ ("Module"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
-  { "self", N_ ("Self"), TL_UNIT_DURATION },
-  { "total", N_ ("Total"), TL_UNIT_DURATION },
-  { "count", N_ ("Count"), TL_UNIT_COUNT },
-  { "inlined", N_ ("Inlined"), TL_UNIT_BOOLEAN },
+  { "depth", N_ ("Depth"), TL_UNIT_PLAIN, TL_COLUMN_DEPTH | TL_COLUMN_MINOR, TL_MEMBER (Record, node.depth) },
+  { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (Record, node.name) },
+  { "module", N_ ("Module"), TL_UNIT_TEXT, TL_COLUMN_MINOR, TL_MEMBER (Record, node.module) },
+  { "self", N_ ("Self"), TL_UNIT_DURATION, TL_MEMBER (Record, self) },
+  { "total", N_ ("Total"), TL_UNIT_DURATION, TL_MEMBER (Record, node.total) },
+  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_MEMBER (Record, node.count) },
+  { "inlined", N_ ("Inlined"), TL_UNIT_BOOLEAN, TL_MEMBER (Record, node.is_inlined) },
   { NULL },
 };
 
 static const TlColumnSpec stack_columns[] = {
-  { "stack", N_ ("Stack"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
-  { "weight", N_ ("Weight"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
+  { "stack", N_ ("Stack"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, .get = get_stack },
+  { "weight", N_ ("Weight"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Record, node.weight) },
   { NULL },
 };
-
-static void
-fill_node (const TlTable *table, gconstpointer data, TlRow *row)
-{
-  const Item *item = data;
-
-  tl_row_set (row, tl_cell_int (item->node->depth), tl_cell_text (item->node->name),
-              tl_cell_text (item->node->module), tl_cell_uint (item->self), tl_cell_uint (item->node->total),
-              tl_cell_uint (item->node->count), tl_cell_uint (item->node->is_inlined));
-}
 
 /* Semicolons separate the frames, so those in a name become colons. */
 static char *
@@ -79,12 +83,10 @@ dup_stack (const TlCallNode *leaf)
   return stack;
 }
 
-static void
-fill_stack (const TlTable *table, gconstpointer data, TlRow *row)
+static TlCell
+get_stack (gconstpointer record, TlRow *row)
 {
-  const Item *item = data;
-
-  tl_row_set (row, tl_row_take_text (row, dup_stack (item->node)), tl_cell_uint (item->node->weight));
+  return tl_row_take_text (row, dup_stack (&((const Record *) record)->node));
 }
 
 static TlSubject
@@ -115,11 +117,11 @@ choose_source (const TlSnapshot *snapshot, const TlQuery *query)
 {
   guint source;
 
-  if (tl_query_get (query, TL_OPTION_SOURCE) != NULL
+  if (tl_query_has (query, TL_OPTION_SOURCE)
       && tl_query_get_choice (query, TL_OPTION_SOURCE, sources, &source, NULL))
     return source;
-  if (tl_query_get (query, TL_OPTION_RULE) != NULL || tl_query_get (query, TL_OPTION_AT) != NULL
-      || tl_query_get (query, TL_OPTION_HEAP) != NULL)
+  if (tl_query_has (query, TL_OPTION_RULE) || tl_query_has (query, TL_OPTION_AT)
+      || tl_query_has (query, TL_OPTION_HEAP))
     return SOURCE_ALLOCATIONS;
   for (source = 0; source < N_SOURCES; source++)
     if (has_source[source](snapshot))
@@ -136,7 +138,7 @@ needs_symbols (const TlSnapshot *snapshot, const TlQuery *query)
 static gboolean
 add_blocks (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
 {
-  gboolean by_count = tl_query_get (run->query, TL_OPTION_BY_COUNT) != NULL;
+  gboolean by_count = tl_query_has (run->query, TL_OPTION_BY_COUNT);
   g_auto (TlBlockSelection) selection = { 0 };
   g_auto (TlStackTree) stacks = { 0 };
   g_auto (TlVector) sums = { 0 };
@@ -165,7 +167,7 @@ add_blocks (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
 static gboolean
 add_samples (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
 {
-  gboolean by_count = tl_query_get (run->query, TL_OPTION_BY_COUNT) != NULL;
+  gboolean by_count = tl_query_has (run->query, TL_OPTION_BY_COUNT);
   g_auto (TlSampleSelection) selection = { 0 };
   g_auto (TlStackTree) stacks = { 0 };
   g_auto (TlVector) sums = { 0 };
@@ -197,7 +199,7 @@ add_samples (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
 static gboolean
 add_paths (TlCallTree *tree, TlRun *run, GError **error)
 {
-  gboolean by_thread = tl_query_get (run->query, TL_OPTION_BY_THREAD) != NULL;
+  gboolean by_thread = tl_query_has (run->query, TL_OPTION_BY_THREAD);
   Source source = choose_source (run->snapshot, run->query);
 
   if (!has_source[source](run->snapshot))
@@ -216,7 +218,7 @@ add_paths (TlCallTree *tree, TlRun *run, GError **error)
 static gboolean
 collect (TlRun *run, GError **error)
 {
-  gboolean bottom_up = tl_query_get (run->query, TL_OPTION_BOTTOM_UP) != NULL;
+  gboolean bottom_up = tl_query_has (run->query, TL_OPTION_BOTTOM_UP);
   g_auto (TlVector) top_down_nodes = { 0 };
   g_auto (TlCallTree) top_down = tl_call_tree_make (&top_down_nodes);
   g_auto (TlCallTree) tree = tl_call_tree_make (&run->table->storage);
@@ -240,9 +242,9 @@ const TlReport tl_call_tree_report = {
   .name = "call-tree",
   .title = N_ ("Call Tree"),
   .summary = N_ ("Each call path, below its caller"),
-  .schema = { tl_call_tree_columns, sizeof (Item), fill_node, get_subject },
+  .schema = { tl_call_tree_columns, sizeof (Item), get_subject, TL_LOAD (load, Record) },
   .options = TREE_OPTIONS,
-  .hint = "timers",
+  .data = &tl_labels_table,
   .needs_symbols = needs_symbols,
   .has_data = has_data,
   .check = check,
@@ -253,10 +255,10 @@ const TlReport tl_stacks_report = {
   .name = "stacks",
   .title = N_ ("Stacks"),
   .summary = N_ ("Each distinct stack, as flame graph tools take them"),
-  .schema = { stack_columns, sizeof (Item), fill_stack, get_subject, .is_folded = TRUE },
+  .schema = { stack_columns, sizeof (Item), get_subject, TL_LOAD (load, Record), .is_folded = TRUE },
   .options = TREE_OPTIONS,
   .default_sort = "weight",
-  .hint = "timers",
+  .data = &tl_labels_table,
   .needs_symbols = needs_symbols,
   .has_data = has_data,
   .check = check,

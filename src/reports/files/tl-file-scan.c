@@ -23,7 +23,7 @@ tl_file_scan_begin (const TlRun *run)
     {
       const TlFileOp *op = tl_snapshot_get_file_op (run->snapshot, i);
 
-      if (path == NULL || g_strcmp0 (op->path, path) == 0)
+      if (path == NULL || g_strcmp0 (tl_file_op_get_path (op, run->snapshot), path) == 0)
         self.order[self.n_ops++] = (TlSortItem){ tl_sort_key_from_int (op->start), i };
     }
   tl_sort (self.order, self.n_ops);
@@ -77,20 +77,25 @@ tl_file_scan_next (TlFileScan *self, TlFileStep *step)
     remark_on_upper_bounds (self);
   if (self->position == self->n_ops || tl_run_should_stop (self->run, self->position))
     return FALSE;
-  op = tl_snapshot_get_file_op (snapshot, row = self->order[self->position++].row);
-  if ((path = tl_id_map_lookup (&self->paths, (guintptr) op->path)) == 0)
+  row = self->order[self->position++].row;
+  op = tl_snapshot_get_file_op (snapshot, row);
+  path = tl_id_map_lookup (&self->paths, op->path);
+  if (path == 0)
     {
       g_ptr_array_add (self->already_read, NULL);
-      tl_id_map_insert (&self->paths, (guintptr) op->path, path = self->already_read->len);
+      path = self->already_read->len;
+      tl_id_map_insert (&self->paths, op->path, path);
     }
-  *step = (TlFileStep){ row,
-                        op,
-                        tl_file_op_get_outcome (op, snapshot),
+
+  *step = (TlFileStep){ .row = row,
+                        .op = op,
+                        .source = tl_snapshot_get_thread_source (snapshot, op->thread),
+                        .outcome = tl_file_op_get_outcome (op, snapshot),
                         .path = path - 1,
-                        .is_chosen =
-                            tl_when_contains (&self->run->when, op->start) && self->run->threads[op->thread],
-                        .has_offset = tl_file_op_transfers (op) && op->offset != TL_NO_OFFSET
-                                      && !snapshot->traits.unreliable_offsets };
+                        .is_chosen = tl_when_contains (&self->run->when, op->start)
+                                     && self->run->threads[op->thread] };
+  step->has_offset =
+      tl_file_op_transfers (op) && op->offset != TL_NO_OFFSET && !step->source->unreliable_offsets;
   if (!step->outcome.finished)
     return TRUE;
   step->duration = step->outcome.end - op->start;
@@ -119,13 +124,13 @@ tl_file_scan_clear (TlFileScan *self)
 gboolean
 tl_file_ops_need_symbols (const TlSnapshot *snapshot, const TlQuery *query)
 {
-  return snapshot->traits.has_file_callstacks;
+  return snapshot->has_file_callstacks;
 }
 
 void
 tl_file_ops_omit_callers (const TlRun *run)
 {
-  if (run->snapshot->traits.has_file_callstacks)
+  if (run->snapshot->has_file_callstacks)
     return;
   tl_table_omit_column (run->table, "function");
   tl_table_omit_column (run->table, "location");
@@ -150,7 +155,7 @@ gboolean
 tl_file_op_ran_in_background (const TlFileOp *op, const TlSnapshot *snapshot)
 {
   const TlTrackView *track = tl_snapshot_get_thread_track (snapshot, op->thread);
-  TlTime end = tl_snapshot_get_end (snapshot, &op->end);
+  TlTime end = tl_snapshot_get_late_time (snapshot, &op->end);
   TlFrameKind kind;
   guint32 frame;
   TlSlice scope;
@@ -164,13 +169,18 @@ tl_file_op_ran_in_background (const TlFileOp *op, const TlSnapshot *snapshot)
              && tl_slice_is_finished (&scope));
 }
 
-const char *
-tl_file_op_find_scope (const TlFileOp *op, const TlSnapshot *snapshot)
+guint32
+tl_file_op_find_label (const TlFileOp *op, const TlSnapshot *snapshot)
 {
   const TlTrackView *track = tl_snapshot_get_thread_track (snapshot, op->thread);
   TlSlice scope;
 
-  return track != NULL && tl_track_view_find_innermost (track, op->start, &scope)
-             ? tl_snapshot_get_label (snapshot, &scope)->name
-             : NULL;
+  return track != NULL && tl_track_view_find_innermost (track, op->start, &scope) ? tl_slice_get_item (&scope)
+                                                                                  : TL_NO_ROW;
+}
+
+const char *
+tl_file_op_find_scope (const TlFileOp *op, const TlSnapshot *snapshot)
+{
+  return tl_snapshot_get_row_name (snapshot, &tl_labels_table, tl_file_op_find_label (op, snapshot));
 }

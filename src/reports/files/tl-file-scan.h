@@ -25,6 +25,7 @@ typedef struct
 {
   guint32 row;
   const TlFileOp *op;
+  const TlSource *source;
   TlFileOutcome outcome;
   gint64 duration;         /* 0 while unfinished */
   gboolean is_upper_bound; /* of `duration`; see tl_file_op_ran_in_background() */
@@ -67,7 +68,8 @@ gboolean tl_file_op_ran_in_background (const TlFileOp *op, const TlSnapshot *sna
 gboolean tl_file_op_find_frame (const TlFileOp *op, const TlSnapshot *snapshot, TlFrameKind *kind,
                                 guint32 *index);
 
-/* The name of the innermost slice around the start of @op, or NULL. */
+/* The label of the innermost slice around the start of @op, or TL_NO_ROW; and its name, or NULL. */
+guint32 tl_file_op_find_label (const TlFileOp *op, const TlSnapshot *snapshot);
 const char *tl_file_op_find_scope (const TlFileOp *op, const TlSnapshot *snapshot);
 
 G_END_DECLS

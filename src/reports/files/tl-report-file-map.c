@@ -20,27 +20,30 @@ typedef struct
   guint32 first;
 } Item;
 
+static TlCell
+get_duration (gconstpointer item, TlRow *row)
+{
+  return tl_cell_int (((const Item *) item)->end - ((const Item *) item)->start);
+}
+
+static TlCell
+get_size (gconstpointer item, TlRow *row)
+{
+  return tl_cell_uint (((const Item *) item)->to - ((const Item *) item)->from);
+}
+
 static const TlColumnSpec columns[] = {
-  { "kind", N_ ("Kind"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "start_ns", N_ ("Start"), TL_UNIT_TIME },
-  { "duration_ns", N_ ("Duration"), TL_UNIT_DURATION },
-  { "offset", N_ ("Offset"), TL_UNIT_BYTES },
-  { "size", N_ ("Size"), TL_UNIT_BYTES },
-  { "count", N_ ("Count"), TL_UNIT_COUNT },
+  { "kind", N_ ("Kind"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (Item, kind),
+    .names = tl_access_kind_names },
+  { "start_ns", N_ ("Start"), TL_UNIT_TIME, TL_MEMBER (Item, start) },
+  { "duration_ns", N_ ("Duration"), TL_UNIT_DURATION, .get = get_duration },
+  { "offset", N_ ("Offset"), TL_UNIT_BYTES, TL_MEMBER (Item, from) },
+  { "size", N_ ("Size"), TL_UNIT_BYTES, .get = get_size },
+  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_MEMBER (Item, count) },
   { NULL },
 };
 
 const char *const tl_access_kind_names[] = { "read", "seek", "reread", "write" };
-
-static void
-fill (const TlTable *table, gconstpointer data, TlRow *row)
-{
-  const Item *item = data;
-
-  tl_row_set (row, tl_cell_text (tl_access_kind_names[item->kind]), tl_table_time (table, item->start),
-              tl_cell_int (item->end - item->start), tl_cell_uint (item->from),
-              tl_cell_uint (item->to - item->from), tl_cell_uint (item->count));
-}
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
@@ -48,21 +51,21 @@ get_subject (const TlTable *table, gconstpointer item)
   return tl_subject_for_file_op (table->snapshot, ((const Item *) item)->first);
 }
 
-static const char *
+static TlText
 find_most_used_path (const TlRun *run)
 {
   g_auto (TlIdMap) counts = { 0 };
-  const char *path = NULL;
+  TlText path = 0;
   guint32 most = 0;
 
   for (guint32 i = 0; i < run->snapshot->file_ops.len; i++)
     {
       const TlFileOp *op = tl_snapshot_get_file_op (run->snapshot, i);
-      guint32 count = tl_id_map_lookup (&counts, (guintptr) op->path) + 1;
+      guint32 count = tl_id_map_lookup (&counts, op->path) + 1;
 
       if (!tl_file_op_transfers (op))
         continue;
-      tl_id_map_insert (&counts, (guintptr) op->path, count);
+      tl_id_map_insert (&counts, op->path, count);
       path = count > most ? op->path : path;
       most = MAX (most, count);
     }
@@ -88,16 +91,17 @@ collect (TlRun *run, GError **error)
   g_auto (TlVector) accesses = TL_VECTOR_INIT (Item);
   g_auto (TlFileScan) scan = tl_file_scan_begin (run);
   g_auto (TlIdMap) cells = { 0 };
-  const char *only = tl_query_get (run->query, TL_OPTION_PATH) == NULL ? find_most_used_path (run) : NULL;
+  TlText only = !tl_query_has (run->query, TL_OPTION_PATH) ? find_most_used_path (run) : 0;
   Item all = { 0 };
   TlFileStep step;
 
-  if (only != NULL)
-    tl_table_add_remark (
-        run->table, _ ("This is “%s”, the file with the most reads and writes. --path takes another."), only);
+  if (only != 0)
+    tl_table_add_remark (run->table,
+                         _ ("This is “%s”, the file with the most reads and writes. --path takes another."),
+                         tl_snapshot_get_text (run->snapshot, only));
   while (tl_file_scan_next (&scan, &step))
     if (step.is_chosen && step.has_offset && step.outcome.transferred > 0
-        && (only == NULL || step.op->path == only))
+        && (only == 0 || step.op->path == only))
       {
         Item *access = tl_vector_append (&accesses);
 
@@ -119,14 +123,8 @@ collect (TlRun *run, GError **error)
       const Item *access = tl_vector_at (&accesses, i);
       guint64 cell = (guint64) ((access->start - all.start) / ((all.end - all.start) / TIME_CELLS + 1)) << 32
                      | access->from / (all.to / OFFSET_CELLS + 1) << 2 | access->kind;
-      guint32 number = tl_id_map_lookup (&cells, cell);
 
-      if (number == 0)
-        {
-          tl_table_add (run->table, Item);
-          tl_id_map_insert (&cells, cell, number = run->table->items.len);
-        }
-      merge (tl_vector_at (&run->table->items, number - 1), access);
+      merge (tl_vector_find_or_add (&run->table->items, &cells, cell, NULL), access);
     }
   return TRUE;
 }
@@ -135,10 +133,9 @@ const TlReport tl_file_map_report = {
   .name = "file-map",
   .title = N_ ("Offsets"),
   .summary = N_ ("Which part of one file was read or written when"),
-  .schema = { columns, sizeof (Item), fill, get_subject },
+  .schema = { columns, sizeof (Item), get_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (PATH),
-  .hint = "files",
-  .has_data = tl_snapshot_has_file_ops,
+  .data = &tl_file_ops_table,
 
   .run = collect,
 };

@@ -12,50 +12,85 @@ typedef struct
   guint32 location;
 } Item;
 
-static const TlColumnSpec columns[] = {
-  { "op", N_ ("Operation"), TL_UNIT_TEXT },
-  { "path", N_ ("Path"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "handle", N_ ("Handle"), TL_UNIT_ADDRESS, TL_COLUMN_MINOR },
-  { "thread", N_ ("Thread"), TL_UNIT_TEXT },
-  { "start_ns", N_ ("Start"), TL_UNIT_TIME },
-  { "duration_ns", N_ ("Duration"), TL_UNIT_DURATION },
-  { "offset", N_ ("Offset"), TL_UNIT_BYTES },
-  { "size", N_ ("Requested"), TL_UNIT_BYTES, TL_COLUMN_MINOR },
-  { "actual_size", N_ ("Transferred"), TL_UNIT_BYTES },
-  { "failed", N_ ("Failed"), TL_UNIT_BOOLEAN },
-  { "scope", N_ ("Scope"), TL_UNIT_TEXT },
-  { "metadata", N_ ("Metadata"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
-  { "function", N_ ("Function"), TL_UNIT_TEXT },
-  { "location", N_ ("Source"), TL_UNIT_TEXT },
-  { "upper_bound", N_ ("Duration Is an Upper Bound"), TL_UNIT_BOOLEAN, TL_COLUMN_MINOR },
-  { NULL },
-};
+typedef struct
+{
+  const TlFileOp *op;
+  const char *name, *path, *thread, *function, *location;
+  guint64 handle, offset;
+  TlTime start;
+  gint64 duration;
+  TlCell size, transferred, failed;
+} Record;
 
 static void
-fill (const TlTable *table, gconstpointer data, TlRow *row)
+load (const TlTable *table, gconstpointer data, gpointer record)
 {
   const Item *item = data;
   const TlSnapshot *snapshot = table->snapshot;
   const TlFileOp *op = tl_snapshot_get_file_op (snapshot, item->row);
   TlFileOutcome outcome = tl_file_op_get_outcome (op, snapshot);
   gboolean transfers = tl_file_op_transfers (op);
+  gboolean is_timed =
+      outcome.finished && !tl_snapshot_get_thread_source (snapshot, op->thread)->lacks_durations;
 
-  tl_row_set (row, tl_cell_text (tl_file_op_get_name (op)), tl_cell_text (op->path),
-              tl_cell_if (outcome.handle != TL_NO_HANDLE, tl_cell_uint (outcome.handle)),
-              tl_cell_text (tl_snapshot_get_thread (snapshot, op->thread)->name),
-              tl_table_time (table, op->start),
-              tl_cell_if (outcome.finished && !snapshot->traits.lacks_durations,
-                          tl_cell_int (outcome.end - op->start)),
-              tl_cell_if (transfers && op->offset != TL_NO_OFFSET, tl_cell_uint (op->offset)),
-              tl_cell_if (transfers, tl_cell_uint (op->size)),
-              tl_cell_if (transfers && outcome.finished, tl_cell_uint (outcome.transferred)),
-              tl_cell_if (outcome.finished, tl_cell_uint (outcome.failed)),
-              tl_cell_text (tl_file_op_find_scope (op, snapshot)),
-              tl_row_take_text (row, tl_trace_describe_metadata (snapshot->trace, op->metadata)),
-              tl_cell_text (tl_table_get_string (table, item->function)),
-              tl_cell_text (tl_table_get_string (table, item->location)),
-              tl_cell_if (outcome.finished, tl_cell_uint (tl_file_op_ran_in_background (op, snapshot))));
+  *(Record *) record = (Record){
+    .op = op,
+    .name = tl_file_op_get_name (op),
+    .path = tl_file_op_get_path (op, snapshot),
+    .thread = tl_snapshot_get_thread (snapshot, op->thread)->name,
+    .function = tl_table_get_string (table, item->function),
+    .location = tl_table_get_string (table, item->location),
+    .handle = outcome.handle,
+    .offset = transfers ? op->offset : TL_NO_OFFSET,
+    .start = op->start,
+    .duration = is_timed ? outcome.end - op->start : TL_NO_VALUE,
+    .size = tl_cell_if (transfers, tl_cell_uint (op->size)),
+    .transferred = tl_cell_if (transfers && outcome.finished, tl_cell_uint (outcome.transferred)),
+    .failed = tl_cell_if (outcome.finished, tl_cell_uint (outcome.failed)),
+  };
 }
+
+static TlCell
+get_scope (gconstpointer record, TlRow *row)
+{
+  return tl_cell_text (tl_file_op_find_scope (((const Record *) record)->op, row->snapshot));
+}
+
+static TlCell
+get_metadata (gconstpointer record, TlRow *row)
+{
+  return tl_row_take_text (
+      row, tl_trace_describe_metadata (row->snapshot->trace, ((const Record *) record)->op->metadata));
+}
+
+static TlCell
+get_is_upper_bound (gconstpointer data, TlRow *row)
+{
+  const Record *record = data;
+
+  return tl_cell_if (record->failed.kind != TL_CELL_NULL,
+                     tl_cell_uint (tl_file_op_ran_in_background (record->op, row->snapshot)));
+}
+
+static const TlColumnSpec columns[] = {
+  { "op", N_ ("Operation"), TL_UNIT_TEXT, TL_MEMBER (Record, name) },
+  { "path", N_ ("Path"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (Record, path) },
+  { "handle", N_ ("Handle"), TL_UNIT_ADDRESS, TL_COLUMN_MINOR, TL_MEMBER (Record, handle) },
+  { "thread", N_ ("Thread"), TL_UNIT_TEXT, TL_MEMBER (Record, thread) },
+  { "start_ns", N_ ("Start"), TL_UNIT_TIME, TL_MEMBER (Record, start) },
+  { "duration_ns", N_ ("Duration"), TL_UNIT_DURATION, TL_MEMBER (Record, duration) },
+  { "offset", N_ ("Offset"), TL_UNIT_BYTES, TL_MEMBER (Record, offset) },
+  { "size", N_ ("Requested"), TL_UNIT_BYTES, TL_COLUMN_MINOR, TL_MEMBER (Record, size) },
+  { "actual_size", N_ ("Transferred"), TL_UNIT_BYTES, TL_MEMBER (Record, transferred) },
+  { "failed", N_ ("Failed"), TL_UNIT_BOOLEAN, TL_MEMBER (Record, failed) },
+  { "scope", N_ ("Scope"), TL_UNIT_TEXT, .get = get_scope },
+  { "metadata", N_ ("Metadata"), TL_UNIT_TEXT, TL_COLUMN_MINOR, .get = get_metadata },
+  { "function", N_ ("Function"), TL_UNIT_TEXT, TL_MEMBER (Record, function) },
+  { "location", N_ ("Source"), TL_UNIT_TEXT, TL_MEMBER (Record, location) },
+  { "upper_bound", N_ ("Duration Is an Upper Bound"), TL_UNIT_BOOLEAN, TL_COLUMN_MINOR,
+    .get = get_is_upper_bound },
+  { NULL },
+};
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
@@ -85,11 +120,10 @@ const TlReport tl_file_ops_report = {
   .name = "file-ops",
   .title = N_ ("Operations"),
   .summary = N_ ("Each file operation"),
-  .schema = { columns, sizeof (Item), fill, get_subject },
+  .schema = { columns, sizeof (Item), get_subject, TL_LOAD (load, Record) },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (PATH) | TL_TAKES (SKIP_FRAMES),
   .needs_symbols = tl_file_ops_need_symbols,
-  .hint = "files",
+  .data = &tl_file_ops_table,
   .is_listing = TRUE,
-  .has_data = tl_snapshot_has_file_ops,
   .run = collect,
 };

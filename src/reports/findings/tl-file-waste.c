@@ -106,14 +106,12 @@ get_path (Finder *self, guint32 path)
 static gpointer
 find_row (TlVector *rows, TlIdMap *map, guint64 key, guint32 path)
 {
-  guint32 number = tl_id_map_lookup (map, key);
+  gboolean is_new;
+  guint32 *row = tl_vector_find_or_add (rows, map, key, &is_new);
 
-  if (number == 0)
-    {
-      *tl_vector_add (rows, guint32) = path;
-      tl_id_map_insert (map, key, number = rows->len);
-    }
-  return tl_vector_at (rows, number - 1);
+  if (is_new)
+    *row = path;
+  return row;
 }
 
 static void
@@ -148,12 +146,12 @@ judge_read (Finder *self, const TlFileStep *step, Opening *opening)
 static void
 judge_open (Finder *self, const TlFileStep *step, Opening *opening)
 {
-  const char *process = tl_snapshot_get_thread (self->run->snapshot, step->op->thread)->process;
+  guint32 process = tl_snapshot_get_thread (self->run->snapshot, step->op->thread)->process;
   Repeat *repeat =
-      find_row (&self->repeats, &self->opens_by_process,
-                (guint64) tl_table_add_string (self->run->table, process) << 32 | step->path, step->path);
+      find_row (&self->repeats, &self->opens_by_process, (guint64) process << 32 | step->path, step->path);
 
-  blame (&opening->open, step, 0, step->duration);
+  if (!step->source->lacks_closes)
+    blame (&opening->open, step, 0, step->duration);
   blame (&repeat->opens, step, 0, step->duration);
 }
 
@@ -197,7 +195,7 @@ judge (Finder *self, const TlFileStep *step)
   const gint64 *blocked;
 
   if (step->path == self->paths.len)
-    tl_vector_add (&self->paths, Path)->path = op->path;
+    tl_vector_add (&self->paths, Path)->path = tl_file_op_get_path (op, self->run->snapshot);
   /* A close counts wherever it lies, since a file may outlive the range. */
   if (op->kind == TL_FILE_CLOSE)
     opening->open = (Occurrences){ 0 };
@@ -269,7 +267,8 @@ add_finding (Finder *self, TlFindingKind kind, const char *subject, const Occurr
 {
   const TlSnapshot *snapshot = self->run->snapshot;
   TlTable *table = self->run->table;
-  guint32 callstack = tl_snapshot_get_file_op (snapshot, found->costliest)->callstack;
+  const TlFileOp *costliest = tl_snapshot_get_file_op (snapshot, found->costliest);
+  guint32 callstack = costliest->callstack;
   g_autofree char *sentence = describe (kind, found, n_paths);
   /* Translators: %s is what the dynamic loader or the C library did, and what to do about it. */
   g_autofree char *loaders =
@@ -278,7 +277,7 @@ add_finding (Finder *self, TlFindingKind kind, const char *subject, const Occurr
   *tl_table_add (table, TlFinding) = (TlFinding){
     tl_finding_kinds[kind],
     tl_pool_intern (&table->strings, subject),
-    snapshot->traits.lacks_durations ? -1 : found->cost,
+    tl_snapshot_get_thread_source (snapshot, costliest->thread)->lacks_durations ? TL_NO_VALUE : found->cost,
     tl_pool_intern (&table->strings, loaders != NULL ? loaders : sentence),
     found->count,
     found->bytes,
@@ -294,11 +293,11 @@ is_worth_telling (const Finder *self, const Path *path, TlFindingKind kind)
 {
   const Occurrences *found = &path->cases[kind];
 
-  return kind == TL_FINDING_REREAD ? found->bytes >= PAGE
-         : kind == TL_FINDING_SCATTERED_READS
-             ? found->count >= FEWEST_SEEKS && found->count * 4 >= path->n_reads
-         : kind == TL_FINDING_NEVER_CLOSED ? found->count > 0 && !self->run->snapshot->traits.lacks_closes
-                                           : found->count > 0;
+  if (kind == TL_FINDING_REREAD)
+    return found->bytes >= PAGE;
+  if (kind == TL_FINDING_SCATTERED_READS)
+    return found->count >= FEWEST_SEEKS && found->count * 4 >= path->n_reads;
+  return found->count > 0;
 }
 
 static void

@@ -26,7 +26,7 @@ typedef struct
 {
   const char *kind;
   const char *subject;
-  gint64 cost; /* or -1 if the trace has no durations */
+  gint64 cost; /* or TL_NO_VALUE if the trace has no durations */
   const char *detail;
   guint64 count;
   guint64 bytes;

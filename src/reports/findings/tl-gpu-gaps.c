@@ -52,8 +52,8 @@ find_work (const TlSnapshot *snapshot, guint32 thread, TlRange gap, TlInstance *
     {
       const TlTrackView *track = tl_snapshot_get_track (snapshot, i);
 
-      for (guint lane = 0; tl_snapshot_get_track_thread (snapshot, track) == thread && lane < track->n_lanes;
-           lane++)
+      for (guint lane = 0;
+           track->thread == thread && tl_track_view_has_labels (track) && lane < track->n_lanes; lane++)
         {
           TlSlice slice = tl_lane_view_get (
               &track->lanes[lane], tl_lane_view_seek (&track->lanes[lane], gap.from + get_length (gap) / 2));
@@ -74,10 +74,9 @@ explain (const TlSnapshot *snapshot, const Gap *gap, TlFinding *finding)
 {
   const TlGpuOp *op = gap->next;
   g_autofree char *next = tl_text_dup_short_name (tl_trace_get_label (snapshot->trace, op->slice.item)->name);
-  guint32 thread =
-      op->launch.track != TL_NO_TRACK
-          ? tl_snapshot_get_track_thread (snapshot, tl_snapshot_get_track (snapshot, op->launch.track))
-          : TL_ANY_THREAD;
+  guint32 thread = op->launch.track != TL_NO_TRACK
+                       ? tl_snapshot_get_track (snapshot, op->launch.track)->thread
+                       : TL_ANY_THREAD;
   g_autofree char *name = NULL;
   TlInstance work;
 

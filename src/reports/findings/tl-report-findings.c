@@ -10,32 +10,31 @@ const char *const tl_finding_kinds[] = { "reread",         "tiny-reads",   "scat
                                          "repeated-opens", "never-closed", "blocked-frame",
                                          "failed-opens",   "gpu-idle",     NULL };
 
-static const TlColumnSpec columns[] = {
-  { "kind", N_ ("Kind"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_MINOR },
-  { "subject", N_ ("Subject"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
-  { "cost_ns", N_ ("Cost"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "detail", N_ ("Finding"), TL_UNIT_TEXT, TL_COLUMN_PROSE },
-  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_MINOR },
-  { "bytes", N_ ("Size"), TL_UNIT_BYTES, TL_COLUMN_METRIC | TL_COLUMN_MINOR },
-  { "function", N_ ("Function"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
-  { "location", N_ ("Source"), TL_UNIT_TEXT },
-  { "origin", N_ ("Origin"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
-  { "time_ns", N_ ("Time"), TL_UNIT_TIME, TL_COLUMN_MINOR },
-  { NULL },
-};
+static const char *const origins[] = { [FALSE] = "program", [TRUE] = "loader" };
 
-static void
-fill (const TlTable *table, gconstpointer item, TlRow *row)
+static TlCell
+get_time (gconstpointer item, TlRow *row)
 {
   const TlFinding *finding = item;
 
-  tl_row_set (row, tl_cell_text (finding->kind), tl_cell_text (finding->subject),
-              tl_cell_if (finding->cost >= 0, tl_cell_int (finding->cost)), tl_cell_text (finding->detail),
-              tl_cell_uint (finding->count), tl_cell_uint (finding->bytes), tl_cell_text (finding->function),
-              tl_cell_text (finding->location), tl_cell_text (finding->is_loaders ? "loader" : "program"),
-              tl_table_time (table, finding->span.to > finding->span.from ? finding->span.from
-                                                                          : finding->evidence.start));
+  return tl_cell_int ((finding->span.to > finding->span.from ? finding->span.from : finding->evidence.start)
+                      - row->snapshot->origin);
 }
+
+static const TlColumnSpec columns[] = {
+  { "kind", N_ ("Kind"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_MINOR, TL_MEMBER (TlFinding, kind) },
+  { "subject", N_ ("Subject"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (TlFinding, subject) },
+  { "cost_ns", N_ ("Cost"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (TlFinding, cost) },
+  { "detail", N_ ("Finding"), TL_UNIT_TEXT, TL_COLUMN_PROSE, TL_MEMBER (TlFinding, detail) },
+  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_MINOR, TL_MEMBER (TlFinding, count) },
+  { "bytes", N_ ("Size"), TL_UNIT_BYTES, TL_COLUMN_METRIC | TL_COLUMN_MINOR, TL_MEMBER (TlFinding, bytes) },
+  { "function", N_ ("Function"), TL_UNIT_TEXT, TL_COLUMN_MINOR, TL_MEMBER (TlFinding, function) },
+  { "location", N_ ("Source"), TL_UNIT_TEXT, TL_MEMBER (TlFinding, location) },
+  { "origin", N_ ("Origin"), TL_UNIT_TEXT, TL_COLUMN_MINOR, TL_MEMBER (TlFinding, is_loaders),
+    .names = origins },
+  { "time_ns", N_ ("Time"), TL_UNIT_TIME, TL_COLUMN_MINOR, .get = get_time },
+  { NULL },
+};
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
@@ -51,7 +50,7 @@ get_span (gconstpointer item)
 
 /* Without durations, the number of operations is the best guess at the cost. */
 static gint64
-get_rank (const TlSnapshot *snapshot, gconstpointer item)
+get_rank (const TlTable *table, gconstpointer item)
 {
   const TlFinding *finding = item;
 
@@ -87,9 +86,9 @@ collect (TlRun *run, GError **error)
 {
   tl_find_file_waste (run);
   tl_find_gpu_gaps (run);
-  if (tl_query_get (run->query, TL_OPTION_KIND) != NULL)
+  if (tl_query_has (run->query, TL_OPTION_KIND))
     keep_kind (&run->table->items, tl_query_get (run->query, TL_OPTION_KIND));
-  tl_run_sort_by_time (run, get_rank);
+  tl_run_sort_items (run, get_rank);
   tl_file_ops_omit_callers (run);
   return TRUE;
 }
@@ -98,10 +97,10 @@ const TlReport tl_findings_report = {
   .name = "findings",
   .title = N_ ("Findings"),
   .summary = N_ ("Each thing worth fixing, the costliest first"),
-  .schema = { columns, sizeof (TlFinding), fill, get_subject, .get_span = get_span },
+  .schema = { columns, sizeof (TlFinding), get_subject, .get_span = get_span },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (SKIP_FRAMES) | TL_TAKES (KIND),
   .needs_symbols = tl_file_ops_need_symbols,
-  .hint = "files",
+  .data = &tl_file_ops_table,
   .has_data = has_data,
   .check = check,
   .run = collect,

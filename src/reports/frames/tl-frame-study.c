@@ -122,7 +122,8 @@ measure_track (TlFrameStudy *self, guint track, TlRange span, gboolean is_own_tr
       *level = (Level){ 0 };
       if (!scan.is_finished)
         continue;
-      if ((level->row = tl_id_map_lookup (&measurement->by_key, key)) == 0)
+      level->row = tl_id_map_lookup (&measurement->by_key, key);
+      if (level->row == 0)
         {
           level->row = g_array_append_vals (measurement->rows, &(Row){ key, .longest_duration = -1 }, 1)->len;
           tl_id_map_insert (&measurement->by_key, key, level->row);
@@ -170,8 +171,8 @@ measure (TlFrameStudy *self, guint32 frame)
     {
       const TlTrackView *track = tl_snapshot_get_track (snapshot, i);
 
-      if (track->kind == TL_TRACK_THREAD && tl_run_takes_track (self->run, track))
-        measure_track (self, i, get_span (self, frame), track->owner == thread, measurement);
+      if (track->type == &tl_scope_track_type && tl_run_takes_track (self->run, track))
+        measure_track (self, i, get_span (self, frame), track->thread == thread, measurement);
     }
   return measurement;
 }

@@ -9,6 +9,8 @@ typedef struct
 {
   TlFrameKind kind;
   guint32 index;
+  TlTime start;
+  gint64 duration; /* TL_NO_VALUE if it is unfinished */
 } Item;
 
 typedef struct
@@ -22,58 +24,42 @@ typedef struct
 static const char *const kind_names[] = { "game", "rendering" };
 
 static const TlColumnSpec frame_columns[] = {
-  { "kind", N_ ("Kind"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "index", N_ ("Frame"), TL_UNIT_PLAIN },
-  { "start_ns", N_ ("Start"), TL_UNIT_TIME },
-  { "duration_ns", N_ ("Duration"), TL_UNIT_DURATION },
+  { "kind", N_ ("Kind"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (Item, kind), .names = kind_names },
+  { "index", N_ ("Frame"), TL_UNIT_PLAIN, TL_MEMBER (Item, index) },
+  { "start_ns", N_ ("Start"), TL_UNIT_TIME, TL_MEMBER (Item, start) },
+  { "duration_ns", N_ ("Duration"), TL_UNIT_DURATION, TL_MEMBER (Item, duration) },
   { NULL },
 };
 
 static const TlColumnSpec statistics_columns[] = {
-  { "name", N_ ("Kind"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
-  { "count", N_ ("Frames"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-  { "mean_ns", N_ ("Mean"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
-  { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
-  { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_TAIL },
-  { "p99_ns", N_ ("99th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_TAIL },
-  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_MAXIMUM },
+  { "name", N_ ("Kind"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Statistics, longest.kind),
+    .names = kind_names },
+  { "count", N_ ("Frames"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Statistics, count) },
+  { "mean_ns", N_ ("Mean"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC,
+    TL_MEMBER (Statistics, mean) },
+  { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC,
+    TL_MEMBER (Statistics, percentiles[0]) },
+  { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_TAIL,
+    TL_MEMBER (Statistics, percentiles[1]) },
+  { "p99_ns", N_ ("99th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_TAIL,
+    TL_MEMBER (Statistics, percentiles[2]) },
+  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_MAXIMUM,
+    TL_MEMBER (Statistics, percentiles[3]) },
   { NULL },
 };
 
+static Item
+make_item (const TlSnapshot *snapshot, TlFrameKind kind, guint32 index)
+{
+  TlRange span = tl_snapshot_get_frame_span (snapshot, kind, index);
+
+  return (Item){ kind, index, span.from, span.to != TL_TIME_OPEN ? span.to - span.from : TL_NO_VALUE };
+}
+
 static TlTime
-get_start (const TlSnapshot *snapshot, gconstpointer data)
+get_start (const TlTable *table, gconstpointer item)
 {
-  const Item *item = data;
-
-  return tl_snapshot_get_frame_span (snapshot, item->kind, item->index).from;
-}
-
-static TlCell
-get_duration (const TlSnapshot *snapshot, const Item *item)
-{
-  TlRange span = tl_snapshot_get_frame_span (snapshot, item->kind, item->index);
-
-  return span.to != TL_TIME_OPEN ? tl_cell_int (span.to - span.from) : TL_NULL_CELL;
-}
-
-static void
-fill_frame (const TlTable *table, gconstpointer data, TlRow *row)
-{
-  const Item *item = data;
-
-  tl_row_set (row, tl_cell_text (kind_names[item->kind]), tl_cell_uint (item->index),
-              tl_table_time (table, get_start (table->snapshot, item)), get_duration (table->snapshot, item));
-}
-
-static void
-fill_statistics (const TlTable *table, gconstpointer data, TlRow *row)
-{
-  const Statistics *item = data;
-
-  tl_row_set (row, tl_cell_text (kind_names[item->longest.kind]), tl_cell_uint (item->count),
-              tl_cell_int (item->mean), tl_cell_int (item->percentiles[0]),
-              tl_cell_int (item->percentiles[1]), tl_cell_int (item->percentiles[2]),
-              tl_cell_int (item->percentiles[3]));
+  return ((const Item *) item)->start;
 }
 
 static TlSubject
@@ -87,12 +73,12 @@ get_subject (const TlTable *table, gconstpointer data)
 static gboolean
 collect_frames (TlRun *run, GError **error)
 {
-  for (Item item = { 0 }; item.kind < TL_N_FRAME_KINDS; item.kind++)
-    for (item.index = 0; item.index < run->snapshot->frames[item.kind].len; item.index++)
-      if (tl_range_contains (run->when.range, get_start (run->snapshot, &item)))
-        *tl_table_add (run->table, Item) = item;
+  for (TlFrameKind kind = 0; kind < TL_N_FRAME_KINDS; kind++)
+    for (guint32 i = 0; i < run->snapshot->frames[kind].len; i++)
+      if (tl_range_contains (run->when.range, make_item (run->snapshot, kind, i).start))
+        *tl_table_add (run->table, Item) = make_item (run->snapshot, kind, i);
 
-  tl_run_sort_by_time (run, get_start);
+  tl_run_sort_items (run, get_start);
   return TRUE;
 }
 
@@ -101,21 +87,20 @@ collect_statistics (TlRun *run, GError **error)
 {
   static const guint percents[] = { 50, 95, 99, 100 };
 
-  for (Item item = { 0 }; item.kind < TL_N_FRAME_KINDS; item.kind++)
+  for (TlFrameKind kind = 0; kind < TL_N_FRAME_KINDS; kind++)
     {
       g_auto (TlDistribution) durations = { 0 };
       Statistics statistics = { 0 };
 
-      for (item.index = 0; item.index < run->snapshot->frames[item.kind].len; item.index++)
+      for (guint32 i = 0; i < run->snapshot->frames[kind].len; i++)
         {
-          TlCell duration = get_duration (run->snapshot, &item);
+          Item item = make_item (run->snapshot, kind, i);
 
-          if (duration.kind == TL_CELL_NULL
-              || !tl_range_contains (run->when.range, get_start (run->snapshot, &item)))
+          if (item.duration == TL_NO_VALUE || !tl_range_contains (run->when.range, item.start))
             continue;
-          if (duration.integer >= durations.max)
+          if (item.duration >= durations.max)
             statistics.longest = item;
-          tl_distribution_add (&durations, duration.integer, NULL);
+          tl_distribution_add (&durations, item.duration, NULL);
         }
 
       if (durations.count == 0)
@@ -134,9 +119,10 @@ const TlReport tl_frames_report = {
   .name = "frames",
   .title = N_ ("Frames"),
   .summary = N_ ("Each game and rendering frame"),
-  .schema = { frame_columns, sizeof (Item), fill_frame, get_subject },
+  .schema = { frame_columns, sizeof (Item), get_subject },
   .options = TL_TAKES_RANGE,
   .is_listing = TRUE,
+  .data = &tl_game_frames_table,
   .has_data = tl_snapshot_has_frames,
   .run = collect_frames,
 };
@@ -145,9 +131,9 @@ const TlReport tl_frame_stats_report = {
   .name = "frame-stats",
   .title = N_ ("Statistics"),
   .summary = N_ ("Percentiles of the frame time"),
-  .schema = { statistics_columns, sizeof (Statistics), fill_statistics, get_subject },
+  .schema = { statistics_columns, sizeof (Statistics), get_subject },
   .options = TL_TAKES_RANGE,
-  .hint = "frames",
+  .data = &tl_game_frames_table,
   .lead_metric = "mean_ns",
   .is_noisy = TRUE,
   .has_data = tl_snapshot_has_frames,

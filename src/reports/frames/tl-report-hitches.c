@@ -18,46 +18,51 @@ typedef struct
   gint64 excess;
   gint64 neighbours;
   const char *waiter;
+  TlTime start;
+  gint64 duration;
 } Hitch;
 
+static const char *const phase_names[] = { "start-up", "play", "shutdown" };
+static const char *const role_names[] = { "work", "wait", "waiter" };
+
+static TlCell
+get_thread (gconstpointer item, TlRow *row)
+{
+  const TlTrackView *track = tl_snapshot_get_track (row->snapshot, ((const TlExcess *) item)->longest.track);
+
+  return tl_cell_text (tl_snapshot_get_track_name (row->snapshot, track));
+}
+
+static TlCell
+get_excess (gconstpointer item, TlRow *row)
+{
+  return tl_cell_int (((const TlExcess *) item)->self - ((const TlExcess *) item)->usual);
+}
+
 static const TlColumnSpec hitch_columns[] = {
-  { "index", N_ ("Frame"), TL_UNIT_PLAIN },
-  { "start_ns", N_ ("Start"), TL_UNIT_TIME },
-  { "duration_ns", N_ ("Duration"), TL_UNIT_DURATION },
-  { "phase", N_ ("Phase"), TL_UNIT_TEXT },
-  { "cause", N_ ("Cause"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "excess_ns", N_ ("Excess"), TL_UNIT_DURATION },
-  { "neighbours_ns", N_ ("Neighbours"), TL_UNIT_DURATION },
-  { "waiter", N_ ("Waiting In"), TL_UNIT_TEXT },
+  { "index", N_ ("Frame"), TL_UNIT_PLAIN, TL_MEMBER (Hitch, index) },
+  { "start_ns", N_ ("Start"), TL_UNIT_TIME, TL_MEMBER (Hitch, start) },
+  { "duration_ns", N_ ("Duration"), TL_UNIT_DURATION, TL_MEMBER (Hitch, duration) },
+  { "phase", N_ ("Phase"), TL_UNIT_TEXT, TL_MEMBER (Hitch, phase), .names = phase_names },
+  { "cause", N_ ("Cause"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (Hitch, cause) },
+  { "excess_ns", N_ ("Excess"), TL_UNIT_DURATION, TL_MEMBER (Hitch, excess) },
+  { "neighbours_ns", N_ ("Neighbours"), TL_UNIT_DURATION, TL_COLUMN_NONZERO, TL_MEMBER (Hitch, neighbours) },
+  { "waiter", N_ ("Waiting In"), TL_UNIT_TEXT, TL_MEMBER (Hitch, waiter) },
   { NULL },
 };
 
 static const TlColumnSpec excess_columns[] = {
-  { "name", N_ ("Timer"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "thread", N_ ("Thread"), TL_UNIT_TEXT },
-  { "excess_ns", N_ ("Excess"), TL_UNIT_DURATION },
-  { "self_ns", N_ ("Self"), TL_UNIT_DURATION },
-  { "median_ns", N_ ("Usually"), TL_UNIT_DURATION },
-  { "count", N_ ("Count"), TL_UNIT_COUNT },
-  { "own_thread", N_ ("Own Thread"), TL_UNIT_BOOLEAN, TL_COLUMN_MINOR },
-  { "role", N_ ("Role"), TL_UNIT_TEXT },
-  { "parent", N_ ("Inside"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
+  { "name", N_ ("Timer"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (TlExcess, name) },
+  { "thread", N_ ("Thread"), TL_UNIT_TEXT, .get = get_thread },
+  { "excess_ns", N_ ("Excess"), TL_UNIT_DURATION, .get = get_excess },
+  { "self_ns", N_ ("Self"), TL_UNIT_DURATION, TL_MEMBER (TlExcess, self) },
+  { "median_ns", N_ ("Usually"), TL_UNIT_DURATION, TL_MEMBER (TlExcess, usual) },
+  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_MEMBER (TlExcess, count) },
+  { "own_thread", N_ ("Own Thread"), TL_UNIT_BOOLEAN, TL_COLUMN_MINOR, TL_MEMBER (TlExcess, is_own) },
+  { "role", N_ ("Role"), TL_UNIT_TEXT, TL_MEMBER (TlExcess, role), .names = role_names },
+  { "parent", N_ ("Inside"), TL_UNIT_TEXT, TL_COLUMN_MINOR, TL_MEMBER (TlExcess, parent) },
   { NULL },
 };
-
-static void
-fill_hitch (const TlTable *table, gconstpointer item, TlRow *row)
-{
-  static const char *const phases[] = { "start-up", "play", "shutdown" };
-  const Hitch *hitch = item;
-  TlRange span = tl_snapshot_get_frame_span (table->snapshot, hitch->kind, hitch->index);
-
-  tl_row_set (row, tl_cell_uint (hitch->index), tl_table_time (table, span.from),
-              tl_cell_int (span.to - span.from), tl_cell_text (phases[hitch->phase]),
-              tl_cell_text (hitch->cause), tl_cell_if (hitch->cause != NULL, tl_cell_int (hitch->excess)),
-              tl_cell_if (hitch->neighbours > 0, tl_cell_int (hitch->neighbours)),
-              tl_cell_text (hitch->waiter));
-}
 
 static TlSubject
 get_hitch_subject (const TlTable *table, gconstpointer item)
@@ -65,20 +70,6 @@ get_hitch_subject (const TlTable *table, gconstpointer item)
   const Hitch *hitch = item;
 
   return tl_subject_for_frame (table->snapshot, hitch->kind, hitch->index);
-}
-
-static void
-fill_excess (const TlTable *table, gconstpointer item, TlRow *row)
-{
-  static const char *const roles[] = { "work", "wait", "waiter" };
-  const TlExcess *excess = item;
-  const TlTrackView *track = tl_snapshot_get_track (table->snapshot, excess->longest.track);
-
-  tl_row_set (row, tl_cell_text (excess->name),
-              tl_cell_text (tl_snapshot_get_track_name (table->snapshot, track)),
-              tl_cell_int (excess->self - excess->usual), tl_cell_int (excess->self),
-              tl_cell_int (excess->usual), tl_cell_uint (excess->count), tl_cell_uint (excess->is_own),
-              tl_cell_text (roles[excess->role]), tl_cell_text (excess->parent));
 }
 
 static TlSubject
@@ -122,13 +113,16 @@ collect_hitches (TlRun *run, GError **error)
           explanation.causes->len > 0 ? g_array_index (explanation.causes, TlExcess, 0) : (TlExcess){ 0 };
 
       has_waiters |= cause.role == TL_CAUSE_WAIT;
-      *tl_table_add (run->table, Hitch) = (Hitch){ frame,
-                                                   study.kind,
-                                                   tl_phases_get (&study.phases, frame),
-                                                   cause.name,
-                                                   cause.self - cause.usual,
-                                                   explanation.neighbours,
-                                                   cause.role == TL_CAUSE_WAIT ? cause.parent : NULL };
+      *tl_table_add (run->table, Hitch) =
+          (Hitch){ .index = frame,
+                   .kind = study.kind,
+                   .phase = tl_phases_get (&study.phases, frame),
+                   .cause = cause.name,
+                   .excess = cause.name != NULL ? cause.self - cause.usual : TL_NO_VALUE,
+                   .neighbours = explanation.neighbours,
+                   .waiter = cause.role == TL_CAUSE_WAIT ? cause.parent : NULL,
+                   .start = tl_snapshot_get_frame_span (run->snapshot, study.kind, frame).from,
+                   .duration = explanation.duration };
     }
 
   if (!has_waiters)
@@ -165,29 +159,20 @@ describe (TlTable *table, const TlFrameStudy *study, guint32 frame, const TlExpl
 }
 
 static gboolean
-check_excess (const TlQuery *query, GError **error)
-{
-  guint32 frame = 0;
-
-  return tl_query_get_number (query, TL_OPTION_RENDERING_FRAME, &frame, error);
-}
-
-static gboolean
 collect_excess (TlRun *run, GError **error)
 {
   const TlSnapshot *snapshot = run->snapshot;
-  TlFrameKind kind = tl_query_get (run->query, TL_OPTION_RENDERING_FRAME) != NULL ? TL_FRAME_RENDERING
-                     : tl_query_get (run->query, TL_OPTION_FRAME) != NULL
+  TlFrameKind kind = tl_query_has (run->query, TL_OPTION_RENDERING_FRAME) ? TL_FRAME_RENDERING
+                     : tl_query_has (run->query, TL_OPTION_FRAME)
                          ? TL_FRAME_GAME
                          : tl_snapshot_get_main_frame_kind (snapshot);
   g_auto (TlFrameStudy) study = tl_frame_study_make (run, kind);
   g_autoptr (GArray) worst = list_worst (&study, 1);
   g_auto (TlExplanation) explanation = { 0 };
-  guint32 frame = worst->len > 0 ? g_array_index (worst, guint32, 0) : G_MAXUINT32;
+  guint32 frame =
+      tl_query_get_number (run->query, kind == TL_FRAME_GAME ? TL_OPTION_FRAME : TL_OPTION_RENDERING_FRAME,
+                           worst->len > 0 ? g_array_index (worst, guint32, 0) : G_MAXUINT32);
 
-  if (!tl_query_get_number (run->query, kind == TL_FRAME_GAME ? TL_OPTION_FRAME : TL_OPTION_RENDERING_FRAME,
-                            &frame, error))
-    return FALSE;
   if (frame == G_MAXUINT32)
     return TRUE;
   if (frame >= snapshot->frames[kind].len
@@ -211,9 +196,9 @@ const TlReport tl_worst_frames_report = {
   .name = "worst-frames",
   .title = N_ ("Worst Frames"),
   .summary = N_ ("The ten longest frames of play, each with its chief cause"),
-  .schema = { hitch_columns, sizeof (Hitch), fill_hitch, get_hitch_subject },
+  .schema = { hitch_columns, sizeof (Hitch), get_hitch_subject },
   .options = TL_TAKES_RANGE,
-  .hint = "frames",
+  .data = &tl_game_frames_table,
   .has_data = tl_snapshot_has_frames,
   .run = collect_hitches,
 };
@@ -222,10 +207,9 @@ const TlReport tl_frame_excess_report = {
   .name = "frame-excess",
   .title = N_ ("Excess"),
   .summary = N_ ("The timers that took longer in one frame than in its neighbours"),
-  .schema = { excess_columns, sizeof (TlExcess), fill_excess, get_excess_subject },
+  .schema = { excess_columns, sizeof (TlExcess), get_excess_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (RENDERING_FRAME) | TL_TAKES (THREAD),
-  .hint = "frames",
+  .data = &tl_game_frames_table,
   .has_data = tl_snapshot_has_frames,
-  .check = check_excess,
   .run = collect_excess,
 };

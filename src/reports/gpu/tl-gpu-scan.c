@@ -13,7 +13,7 @@ gboolean
 tl_gpu_scan_next (TlGpuScan *self)
 {
   const TlRun *run = self->run;
-  const TlCustomTrack *queue;
+  const TlTrackInfo *queue;
   TlTime *end;
 
   do

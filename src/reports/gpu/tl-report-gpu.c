@@ -18,7 +18,9 @@ typedef struct
 
 typedef struct
 {
-  const TlCustomTrack *queue;
+  guint64 process;
+  guint64 device;
+  const char *part;
   TlRange span;
   gint64 length; /* of the span, without the gaps of the run */
   gint64 busy, copy_time;
@@ -26,80 +28,107 @@ typedef struct
   TlInstance first;
 } Usage;
 
+typedef struct
+{
+  const char *name, *kind, *launched_by;
+  guint64 process, device, queue, bytes, rate;
+  TlTime start;
+  gint64 duration, latency;
+} Operation;
+
+static guint64
+get_rate (guint64 bytes, gint64 time)
+{
+  return bytes != TL_UNKNOWN_ID && time > 0 ? (guint64) MIN ((double) bytes * 1e9 / (double) time, 0x1p63)
+                                            : TL_UNKNOWN_ID;
+}
+
+static void
+load_op (const TlTable *table, gconstpointer item, gpointer record)
+{
+  const TlSnapshot *snapshot = table->snapshot;
+  const TlGpuOp *op = tl_snapshot_get_gpu_op (snapshot, *(const guint32 *) item);
+  const TlTrackInfo *queue = tl_gpu_op_get_queue (op, snapshot);
+
+  *(Operation *) record = (Operation){
+    .name = tl_trace_get_label (snapshot->trace, op->slice.item)->name,
+    .kind = tl_gpu_op_kind_get_name (op->kind),
+    .launched_by =
+        op->launch.track != TL_NO_TRACK ? tl_trace_get_label (snapshot->trace, op->launch.item)->name : NULL,
+    .process = tl_snapshot_get_process (snapshot, queue->process)->id,
+    .device = queue->device,
+    .queue = queue->queue,
+    .bytes = op->bytes,
+    .rate = get_rate (op->bytes, op->end - op->slice.start),
+    .start = op->slice.start,
+    .duration = op->end - op->slice.start,
+    .latency = op->launch.start != TL_TIME_OPEN ? op->slice.start - op->launch.start : TL_NO_VALUE,
+  };
+}
+
+static TlCell
+get_busy_share (gconstpointer item, TlRow *row)
+{
+  const Usage *usage = item;
+
+  return tl_cell_real (100.0 * (double) usage->busy / (double) MAX (usage->length, 1));
+}
+
+static TlCell
+get_copy_rate (gconstpointer item, TlRow *row)
+{
+  guint64 rate = get_rate (((const Usage *) item)->copy_bytes, ((const Usage *) item)->copy_time);
+
+  return tl_cell_if (rate != TL_UNKNOWN_ID, tl_cell_uint (rate));
+}
+
 static const TlColumnSpec op_columns[] = {
-  { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "kind", N_ ("Kind"), TL_UNIT_TEXT },
-  { "process", N_ ("Process"), TL_UNIT_PLAIN, TL_COLUMN_MINOR },
-  { "device", N_ ("GPU"), TL_UNIT_PLAIN },
-  { "queue", N_ ("Queue"), TL_UNIT_PLAIN },
-  { "start_ns", N_ ("Start"), TL_UNIT_TIME },
-  { "duration_ns", N_ ("Duration"), TL_UNIT_DURATION },
-  { "bytes", N_ ("Size"), TL_UNIT_BYTES },
-  { "launched_by", N_ ("Launched By"), TL_UNIT_TEXT },
-  { "launch_latency_ns", N_ ("Launch Latency"), TL_UNIT_DURATION },
-  { "bytes_per_second", N_ ("Per Second"), TL_UNIT_BYTES, TL_COLUMN_MINOR },
+  { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (Operation, name) },
+  { "kind", N_ ("Kind"), TL_UNIT_TEXT, TL_MEMBER (Operation, kind) },
+  { "process", N_ ("Process"), TL_UNIT_PLAIN, TL_COLUMN_MINOR, TL_MEMBER (Operation, process) },
+  { "device", N_ ("GPU"), TL_UNIT_PLAIN, TL_MEMBER (Operation, device) },
+  { "queue", N_ ("Queue"), TL_UNIT_PLAIN, TL_MEMBER (Operation, queue) },
+  { "start_ns", N_ ("Start"), TL_UNIT_TIME, TL_MEMBER (Operation, start) },
+  { "duration_ns", N_ ("Duration"), TL_UNIT_DURATION, TL_MEMBER (Operation, duration) },
+  { "bytes", N_ ("Size"), TL_UNIT_BYTES, TL_MEMBER (Operation, bytes) },
+  { "launched_by", N_ ("Launched By"), TL_UNIT_TEXT, TL_MEMBER (Operation, launched_by) },
+  { "launch_latency_ns", N_ ("Launch Latency"), TL_UNIT_DURATION, TL_MEMBER (Operation, latency) },
+  { "bytes_per_second", N_ ("Per Second"), TL_UNIT_BYTES, TL_COLUMN_MINOR, TL_MEMBER (Operation, rate) },
   { NULL },
 };
 
 static const TlColumnSpec kernel_columns[] = {
-  { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
-  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-  { "total_ns", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
+  { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Kernel, name) },
+  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Kernel, count) },
+  { "total_ns", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Kernel, total) },
+  { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC,
+    TL_MEMBER (Kernel, median) },
   { "p95_ns", N_ ("95th Percentile"), TL_UNIT_DURATION,
-    TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_TAIL },
-  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_MAXIMUM },
+    TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_TAIL, TL_MEMBER (Kernel, p95) },
+  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_MAXIMUM,
+    TL_MEMBER (Kernel, max) },
   { "mean_launch_latency_ns", N_ ("Mean Launch Latency"), TL_UNIT_DURATION,
-    TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
+    TL_COLUMN_METRIC | TL_COLUMN_STATISTIC, TL_MEMBER (Kernel, latency) },
   { NULL },
 };
 
 static const TlColumnSpec usage_columns[] = {
-  { "process", N_ ("Process"), TL_UNIT_PLAIN },
-  { "device", N_ ("GPU"), TL_UNIT_PLAIN, TL_COLUMN_KEY },
-  { "busy_ns", N_ ("Busy"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "span_ns", N_ ("Span"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "busy_percent", N_ ("Busy Share"), TL_UNIT_PERCENT, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
-  { "operations", N_ ("Operations"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-  { "without_launch", N_ ("Without a Launch"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-  { "copy_bytes", N_ ("Copied"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
-  { "copy_bytes_per_second", N_ ("Copied per Second"), TL_UNIT_BYTES,
-    TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
-  { "source", N_ ("Source"), TL_UNIT_TEXT },
+  { "process", N_ ("Process"), TL_UNIT_PLAIN, TL_MEMBER (Usage, process) },
+  { "device", N_ ("GPU"), TL_UNIT_PLAIN, TL_COLUMN_KEY, TL_MEMBER (Usage, device) },
+  { "busy_ns", N_ ("Busy"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Usage, busy) },
+  { "span_ns", N_ ("Span"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Usage, length) },
+  { "busy_percent", N_ ("Busy Share"), TL_UNIT_PERCENT, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC,
+    .get = get_busy_share },
+  { "operations", N_ ("Operations"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Usage, n_ops) },
+  { "without_launch", N_ ("Without a Launch"), TL_UNIT_COUNT, TL_COLUMN_METRIC,
+    TL_MEMBER (Usage, n_unlaunched) },
+  { "copy_bytes", N_ ("Copied"), TL_UNIT_BYTES, TL_COLUMN_METRIC | TL_COLUMN_NONZERO,
+    TL_MEMBER (Usage, copy_bytes) },
+  { "copy_bytes_per_second", N_ ("Copied per Second"), TL_UNIT_BYTES, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC,
+    .get = get_copy_rate },
+  { "source", N_ ("Source"), TL_UNIT_TEXT, TL_MEMBER (Usage, part) },
   { NULL },
 };
-
-static TlCell
-id_cell (guint64 id)
-{
-  return tl_cell_if (id != TL_UNKNOWN_ID, tl_cell_uint (id));
-}
-
-static TlCell
-rate_cell (guint64 bytes, gint64 time)
-{
-  return bytes != TL_UNKNOWN_ID && time > 0
-             ? tl_cell_uint ((guint64) MIN ((double) bytes * 1e9 / (double) time, 0x1p63))
-             : TL_NULL_CELL;
-}
-
-static void
-fill_op (const TlTable *table, gconstpointer item, TlRow *row)
-{
-  const TlTrace *trace = table->snapshot->trace;
-  const TlGpuOp *op = tl_snapshot_get_gpu_op (table->snapshot, *(const guint32 *) item);
-  const TlCustomTrack *queue = tl_gpu_op_get_queue (op, table->snapshot);
-
-  tl_row_set (row, tl_cell_text (tl_trace_get_label (trace, op->slice.item)->name),
-              tl_cell_text (tl_gpu_op_kind_get_name (op->kind)), id_cell (queue->process),
-              id_cell (queue->device), id_cell (queue->queue), tl_table_time (table, op->slice.start),
-              tl_cell_int (op->end - op->slice.start), id_cell (op->bytes),
-              tl_cell_text (
-                  op->launch.track != TL_NO_TRACK ? tl_trace_get_label (trace, op->launch.item)->name : NULL),
-              op->launch.start != TL_TIME_OPEN ? tl_cell_int (op->slice.start - op->launch.start)
-                                               : TL_NULL_CELL,
-              rate_cell (op->bytes, op->end - op->slice.start));
-}
 
 static TlSubject
 get_op_subject (const TlTable *table, gconstpointer item)
@@ -108,23 +137,21 @@ get_op_subject (const TlTable *table, gconstpointer item)
                                   tl_snapshot_get_gpu_op (table->snapshot, *(const guint32 *) item)->slice);
 }
 
+static TlTime
+get_op_start (const TlTable *table, gconstpointer item)
+{
+  return tl_snapshot_get_gpu_op (table->snapshot, *(const guint32 *) item)->slice.start;
+}
+
 static gboolean
 collect_ops (TlRun *run, GError **error)
 {
   for (guint32 i = 0; i < run->snapshot->gpu_ops.len; i++)
     if (tl_run_takes_gpu_op (run, tl_snapshot_get_gpu_op (run->snapshot, i)))
       *tl_table_add (run->table, guint32) = i;
+  if (run->snapshot->sources.len > 1)
+    tl_run_sort_items (run, get_op_start);
   return TRUE;
-}
-
-static void
-fill_kernel (const TlTable *table, gconstpointer item, TlRow *row)
-{
-  const Kernel *kernel = item;
-
-  tl_row_set (row, tl_cell_text (kernel->name), tl_cell_uint (kernel->count), tl_cell_int (kernel->total),
-              tl_cell_int (kernel->median), tl_cell_int (kernel->p95), tl_cell_int (kernel->max),
-              tl_cell_if (kernel->n_launched > 0, tl_cell_int (kernel->latency)));
 }
 
 static TlSubject
@@ -163,7 +190,7 @@ add_kernel (TlRun *run, const TlSortItem *ops, guint32 count)
       latency += op->launch.start != TL_TIME_OPEN ? op->slice.start - op->launch.start : 0;
     }
   kernel.total = (gint64) MIN (total, G_MAXINT64);
-  kernel.latency = (gint64) (latency / (gint64) MAX (kernel.n_launched, 1));
+  kernel.latency = kernel.n_launched > 0 ? (gint64) (latency / (gint64) kernel.n_launched) : TL_NO_VALUE;
   *tl_table_add (run->table, Kernel) = kernel;
 }
 
@@ -194,19 +221,6 @@ collect_kernels (TlRun *run, GError **error)
   return TRUE;
 }
 
-static void
-fill_usage (const TlTable *table, gconstpointer item, TlRow *row)
-{
-  const Usage *usage = item;
-
-  tl_row_set (row, id_cell (usage->queue->process), id_cell (usage->queue->device), tl_cell_int (usage->busy),
-              tl_cell_int (usage->length),
-              tl_cell_real (100.0 * (double) usage->busy / (double) MAX (usage->length, 1)),
-              tl_cell_uint (usage->n_ops), tl_cell_uint (usage->n_unlaunched),
-              tl_cell_if (usage->copy_bytes > 0, tl_cell_uint (usage->copy_bytes)),
-              rate_cell (usage->copy_bytes, usage->copy_time), tl_cell_text (usage->queue->source_name));
-}
-
 static TlSubject
 get_usage_subject (const TlTable *table, gconstpointer item)
 {
@@ -225,13 +239,21 @@ collect_usage (TlRun *run, GError **error)
       Usage *usage;
 
       if (scan.device == run->table->items.len)
-        *tl_table_add (run->table, Usage) =
-            (Usage){ tl_gpu_op_get_queue (op, run->snapshot), scan.span, .first = op->slice };
+        {
+          const TlTrackInfo *queue = tl_gpu_op_get_queue (op, run->snapshot);
+          const TlProcess *process = tl_snapshot_get_process (run->snapshot, queue->process);
+
+          *tl_table_add (run->table, Usage) = (Usage){ .process = process->id,
+                                                       .device = queue->device,
+                                                       .part = process->part,
+                                                       .span = scan.span,
+                                                       .first = op->slice };
+        }
       usage = tl_vector_at (&run->table->items, scan.device);
       usage->busy += MAX (tl_when_clip (&run->when, MAX (scan.span.from, scan.busy_until), scan.span.to), 0);
       usage->span.to = MAX (usage->span.to, scan.span.to);
       usage->length = tl_when_clip (&run->when, usage->span.from, usage->span.to);
-      has_sources |= usage->queue->source_name != NULL;
+      has_sources |= usage->part != NULL;
       usage->n_ops++;
       usage->n_unlaunched += op->launch.start == TL_TIME_OPEN;
       if (op->kind == TL_GPU_COPY && op->bytes != TL_UNKNOWN_ID)
@@ -249,10 +271,10 @@ const TlReport tl_gpu_ops_report = {
   .name = "gpu-ops",
   .title = N_ ("Operations"),
   .summary = N_ ("Each kernel, copy and fill on a GPU"),
-  .schema = { op_columns, sizeof (guint32), fill_op, get_op_subject },
+  .schema = { op_columns, sizeof (guint32), get_op_subject, TL_LOAD (load_op, Operation) },
   .options = TL_TAKES_RANGE,
   .is_listing = TRUE,
-  .has_data = tl_snapshot_has_gpu_ops,
+  .data = &tl_gpu_ops_table,
   .run = collect_ops,
 };
 
@@ -260,12 +282,11 @@ const TlReport tl_kernels_report = {
   .name = "kernels",
   .title = N_ ("Kernels"),
   .summary = N_ ("The time spent in GPU kernels of each name"),
-  .schema = { kernel_columns, sizeof (Kernel), fill_kernel, get_kernel_subject },
+  .schema = { kernel_columns, sizeof (Kernel), get_kernel_subject },
   .options = TL_TAKES_RANGE,
   .default_sort = "total_ns",
-  .hint = "gpu-ops",
+  .data = &tl_gpu_ops_table,
   .is_noisy = TRUE,
-  .has_data = tl_snapshot_has_gpu_ops,
   .run = collect_kernels,
 };
 
@@ -273,10 +294,9 @@ const TlReport tl_gpu_usage_report = {
   .name = "gpu-usage",
   .title = N_ ("Usage"),
   .summary = N_ ("How busy each process kept each GPU"),
-  .schema = { usage_columns, sizeof (Usage), fill_usage, get_usage_subject },
+  .schema = { usage_columns, sizeof (Usage), get_usage_subject },
   .options = TL_TAKES_RANGE,
   .default_sort = "busy_ns",
-  .hint = "gpu-ops",
-  .has_data = tl_snapshot_has_gpu_ops,
+  .data = &tl_gpu_ops_table,
   .run = collect_usage,
 };

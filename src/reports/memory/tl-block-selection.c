@@ -53,8 +53,8 @@ list_pages (const TlSnapshot *snapshot, TlPaging paging, TlRange times)
     {
       const TlSwap *swap = tl_rows_get (snapshot->swaps, TlSwap, i);
 
-      if (tl_range_contains (times,
-                             paging == TL_PAGING_OUT ? swap->out : tl_snapshot_get_end (snapshot, &swap->in)))
+      if (tl_range_contains (
+              times, paging == TL_PAGING_OUT ? swap->out : tl_snapshot_get_late_time (snapshot, &swap->in)))
         g_array_append_val (pages, swap);
     }
   g_array_sort (pages, compare_pages);
@@ -88,8 +88,7 @@ remark_on_resolution (const TlRun *run)
   gint64 resolution = tl_snapshot_get_memory_resolution (run->snapshot);
   g_autofree char *duration = tl_format_duration (resolution);
 
-  if (resolution > 0
-      && (tl_query_get (run->query, TL_OPTION_AT) != NULL || !tl_range_is_all (run->when.range)))
+  if (resolution > 0 && (tl_query_has (run->query, TL_OPTION_AT) || !tl_range_is_all (run->when.range)))
     tl_table_add_remark (run->table, _ ("Allocations are timed in steps of about %s."), duration);
 }
 
@@ -104,7 +103,7 @@ remark_on_heaps (const TlBlockSelection *self, const guint64 *bytes_by_context)
   g_auto (TlIdMap) by_name = { 0 };
   gboolean is_any_left_out = FALSE;
 
-  for (guint32 i = 1; i < run->snapshot->n_block_contexts; i++)
+  for (guint32 i = 1; i < run->snapshot->block_contexts.len; i++)
     {
       TlName heap = tl_snapshot_get_block_context (run->snapshot, i)->heap;
       guint32 number = tl_id_map_lookup (&by_name, heap);
@@ -112,8 +111,10 @@ remark_on_heaps (const TlBlockSelection *self, const guint64 *bytes_by_context)
       if (bytes_by_context[i] == 0)
         continue;
       if (number == 0)
-        tl_id_map_insert (&by_name, heap,
-                          number = g_array_append_vals (heaps, &(TlSortItem){ 0, heap }, 1)->len);
+        {
+          number = g_array_append_vals (heaps, &(TlSortItem){ .row = heap }, 1)->len;
+          tl_id_map_insert (&by_name, heap, number);
+        }
       g_array_index (heaps, TlSortItem, number - 1).key += bytes_by_context[i];
       is_any_left_out |= self->contexts[i] == TL_CONTEXT_OTHER_HEAP;
     }
@@ -156,8 +157,8 @@ tl_block_selection_init (TlBlockSelection *self, const TlRun *run, GError **erro
     self->pages =
         list_pages (snapshot, self->rule->paging, tl_bounds_resolve ((TlBounds){ 'A', 'B' }, markers));
 
-  self->contexts = tl_pages_new (guint8, snapshot->n_block_contexts);
-  for (guint32 i = 1; i < snapshot->n_block_contexts; i++)
+  self->contexts = tl_pages_new (guint8, snapshot->block_contexts.len);
+  for (guint32 i = 1; i < snapshot->block_contexts.len; i++)
     {
       const TlBlockContext *context = tl_snapshot_get_block_context (snapshot, i);
 
@@ -196,13 +197,13 @@ tl_block_selection_sum (const TlBlockSelection *self, TlBlockKeys keys)
   const TlSnapshot *snapshot = self->run->snapshot;
   /* A callstack that is newer than the snapshot counts as one more. */
   guint64 n_callstacks = keys & TL_BLOCKS_BY_CALLSTACK ? snapshot->callstacks.len + 1 : 1;
-  guint64 n_contexts = keys & TL_BLOCKS_BY_CONTEXT ? snapshot->n_block_contexts : 1;
+  guint64 n_contexts = keys & TL_BLOCKS_BY_CONTEXT ? snapshot->block_contexts.len : 1;
   guint64 n_sizes = keys & TL_BLOCKS_BY_SIZE ? N_SIZE_CLASSES : 1;
   gboolean is_dense =
       (double) (n_callstacks * n_contexts) * (double) n_sizes <= (double) snapshot->blocks.len;
   tl_autopages guint32 *dense = is_dense ? tl_pages_new (guint32, n_callstacks * n_contexts * n_sizes) : NULL;
   const int signs[] = { self->rule->lifetimes[0].sign, self->rule->lifetimes[1].sign };
-  tl_autopages guint64 *bytes_by_context = tl_pages_new (guint64, snapshot->n_block_contexts);
+  tl_autopages guint64 *bytes_by_context = tl_pages_new (guint64, snapshot->block_contexts.len);
   TlVector sums = TL_VECTOR_INIT (TlBlockSum);
   g_auto (TlIdMap) sparse = { 0 };
 
@@ -210,7 +211,6 @@ tl_block_selection_sum (const TlBlockSelection *self, TlBlockKeys keys)
     {
       const TlBlock *block = tl_snapshot_get_block (snapshot, i);
       guint found = tl_block_selection_match_any_heap (self, block);
-      guint32 number;
       guint64 key;
 
       if (found == 0)
@@ -221,15 +221,13 @@ tl_block_selection_sum (const TlBlockSelection *self, TlBlockKeys keys)
       key = (MIN (block->callstack, n_callstacks - 1) * n_contexts + MIN (block->context, n_contexts - 1))
                 * n_sizes
             + MIN (tl_block_get_size_class (block), n_sizes - 1);
-      if ((number = is_dense ? dense[key] : tl_id_map_lookup (&sparse, key)) == 0)
+      if (is_dense && dense[key] == 0)
         {
           tl_vector_append (&sums);
-          if (is_dense)
-            dense[key] = number = sums.len;
-          else
-            tl_id_map_insert (&sparse, key, number = sums.len);
+          dense[key] = sums.len;
         }
-      tl_block_sum_add (tl_vector_at (&sums, number - 1),
+      tl_block_sum_add (is_dense ? tl_vector_at (&sums, dense[key] - 1)
+                                 : tl_vector_find_or_add (&sums, &sparse, key, NULL),
                         &(TlBlockSum){ 1, block->size,
                                        (gint64) block->size
                                            * ((int) (found & 1) * signs[0] + (int) (found >> 1) * signs[1]),

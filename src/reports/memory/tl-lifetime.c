@@ -133,8 +133,7 @@ tl_lifetime_rule_read (const TlQuery *query, const TlSnapshot *snapshot, TlTime 
                        GError **error)
 {
   const TlLifetimeRule *rule = find_rule (query, error);
-  GStrv given = query->values[TL_OPTION_AT];
-  guint n_given = given != NULL ? g_strv_length (given) : 0;
+  guint n_given = tl_query_count (query, TL_OPTION_AT);
 
   if (rule == NULL)
     return NULL;
@@ -148,12 +147,14 @@ tl_lifetime_rule_read (const TlQuery *query, const TlSnapshot *snapshot, TlTime 
   markers[0] = TL_TIME_MAX - 2;
   for (guint i = 0; i < n_given; i++)
     {
-      if (!tl_resolve_time (given[i], snapshot, i > 0 ? markers[i - 1] - 1 : TL_TIME_MIN, &markers[i], error))
+      if (!tl_resolve_time (tl_query_get_nth (query, TL_OPTION_AT, i), snapshot,
+                            i > 0 ? markers[i - 1] - 1 : TL_TIME_MIN, &markers[i], error))
         return NULL;
       if (snapshot != NULL && i > 0 && markers[i] < markers[i - 1])
         {
           g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("Marker %c (%s) lies before marker %c (%s)."),
-                       'A' + i, given[i], 'A' + i - 1, given[i - 1]);
+                       'A' + i, tl_query_get_nth (query, TL_OPTION_AT, i)->text, 'A' + i - 1,
+                       tl_query_get_nth (query, TL_OPTION_AT, i - 1)->text);
           return NULL;
         }
     }

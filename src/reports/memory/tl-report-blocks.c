@@ -11,37 +11,58 @@ typedef struct
   guint32 function; /* among the table's strings */
 } Item;
 
-static const TlColumnSpec columns[] = {
-  { "address", N_ ("Address"), TL_UNIT_ADDRESS, TL_COLUMN_MINOR },
-  { "function", N_ ("Function"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "asset", N_ ("Asset"), TL_UNIT_TEXT },
-  { "tag", N_ ("Tag"), TL_UNIT_TEXT },
-  { "thread", N_ ("Thread"), TL_UNIT_TEXT },
-  { "heap", N_ ("Heap"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
-  { "size", N_ ("Size"), TL_UNIT_BYTES },
-  { "start_ns", N_ ("Allocated"), TL_UNIT_TIME },
-  { "duration_ns", N_ ("Lifetime"), TL_UNIT_DURATION },
-  { NULL },
-};
+typedef struct
+{
+  TlCell address;
+  const char *function, *tag, *thread, *heap;
+  guint32 metadata;
+  guint64 size;
+  TlTime start;
+  gint64 lifetime;
+} Record;
 
 static void
-fill (const TlTable *table, gconstpointer data, TlRow *row)
+load (const TlTable *table, gconstpointer data, gpointer record)
 {
   const Item *item = data;
   const TlSnapshot *snapshot = table->snapshot;
   const TlBlock *block = tl_snapshot_get_block (snapshot, item->row);
   const TlBlockContext *context = tl_snapshot_get_block_context (snapshot, block->context);
-
   TlTime start = tl_snapshot_get_memory_time (snapshot, block->alloc_event);
   TlTime end = tl_snapshot_get_memory_time (snapshot, tl_block_get_free_event (block, snapshot));
 
-  tl_row_set (row, tl_cell_uint (block->address), tl_cell_text (tl_table_get_string (table, item->function)),
-              tl_cell_text (tl_trace_find_role (snapshot->trace, context->metadata, TL_ROLE_ASSET)),
-              tl_cell_text (tl_trace_get_name (snapshot->trace, context->tag)),
-              tl_cell_text (tl_snapshot_get_thread (snapshot, context->thread)->name),
-              tl_cell_text (tl_trace_get_name (snapshot->trace, context->heap)), tl_cell_uint (block->size),
-              tl_table_time (table, start), end != TL_TIME_OPEN ? tl_cell_int (end - start) : TL_NULL_CELL);
+  *(Record *) record = (Record){
+    .address = tl_cell_uint (block->address),
+    .function = tl_table_get_string (table, item->function),
+    .tag = tl_trace_get_name (snapshot->trace, context->tag),
+    .thread = tl_snapshot_get_thread (snapshot, context->thread)->name,
+    .heap = tl_trace_get_name (snapshot->trace, context->heap),
+    .metadata = context->metadata,
+    .size = block->size,
+    .start = start,
+    .lifetime = end != TL_TIME_OPEN ? end - start : TL_NO_VALUE,
+  };
 }
+
+static TlCell
+get_asset (gconstpointer record, TlRow *row)
+{
+  return tl_cell_text (
+      tl_trace_find_role (row->snapshot->trace, ((const Record *) record)->metadata, TL_ROLE_ASSET));
+}
+
+static const TlColumnSpec columns[] = {
+  { "address", N_ ("Address"), TL_UNIT_ADDRESS, TL_COLUMN_MINOR, TL_MEMBER (Record, address) },
+  { "function", N_ ("Function"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (Record, function) },
+  { "asset", N_ ("Asset"), TL_UNIT_TEXT, .get = get_asset },
+  { "tag", N_ ("Tag"), TL_UNIT_TEXT, TL_MEMBER (Record, tag) },
+  { "thread", N_ ("Thread"), TL_UNIT_TEXT, TL_MEMBER (Record, thread) },
+  { "heap", N_ ("Heap"), TL_UNIT_TEXT, TL_COLUMN_MINOR, TL_MEMBER (Record, heap) },
+  { "size", N_ ("Size"), TL_UNIT_BYTES, TL_MEMBER (Record, size) },
+  { "start_ns", N_ ("Allocated"), TL_UNIT_TIME, TL_MEMBER (Record, start) },
+  { "duration_ns", N_ ("Lifetime"), TL_UNIT_DURATION, TL_MEMBER (Record, lifetime) },
+  { NULL },
+};
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
@@ -75,11 +96,10 @@ const TlReport tl_blocks_report = {
   .name = "blocks",
   .title = N_ ("Blocks"),
   .summary = N_ ("Each allocation"),
-  .schema = { columns, sizeof (Item), fill, get_subject },
+  .schema = { columns, sizeof (Item), get_subject, TL_LOAD (load, Record) },
   .options = TL_TAKES_BLOCKS,
   .needs_symbols = tl_report_always,
-  .hint = "allocations",
-  .has_data = tl_snapshot_has_blocks,
+  .data = &tl_blocks_table,
   .check = tl_block_selection_check,
   .run = collect,
 };

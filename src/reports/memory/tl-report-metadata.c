@@ -6,6 +6,7 @@
 #include "model/tl-files.h"
 #include "model/tl-memory.h"
 #include "model/tl-metadata.h"
+#include "query/tl-row-cursor.h"
 #include "reports/memory/tl-block-selection.h"
 #include "reports/tl-reports.h"
 
@@ -17,55 +18,33 @@ typedef struct
 typedef struct
 {
   guint32 value;
+  const char *type;
   const char *text;
   Work work;
 } Value;
 
 typedef struct
 {
-  guint32 type;
-  guint32 field;
+  const char *type;
+  const char *name;
+  const char *field_type;
 } Field;
 
 static const TlColumnSpec value_columns[] = {
-  { "type", N_ ("Type"), TL_UNIT_TEXT, TL_COLUMN_KEY },
-  { "value", N_ ("Value"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
-  { "allocations", N_ ("Allocations"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-  { "bytes", N_ ("Allocated"), TL_UNIT_BYTES, TL_COLUMN_METRIC },
-  { "file_ops", N_ ("File Operations"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
+  { "type", N_ ("Type"), TL_UNIT_TEXT, TL_COLUMN_KEY, TL_MEMBER (Value, type) },
+  { "value", N_ ("Value"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Value, text) },
+  { "allocations", N_ ("Allocations"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Value, work.allocations) },
+  { "bytes", N_ ("Allocated"), TL_UNIT_BYTES, TL_COLUMN_METRIC, TL_MEMBER (Value, work.bytes) },
+  { "file_ops", N_ ("File Operations"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Value, work.file_ops) },
   { NULL },
 };
 
 static const TlColumnSpec field_columns[] = {
-  { "type", N_ ("Type"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "field", N_ ("Field"), TL_UNIT_TEXT },
-  { "field_type", N_ ("Field Type"), TL_UNIT_TEXT },
+  { "type", N_ ("Type"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (Field, type) },
+  { "field", N_ ("Field"), TL_UNIT_TEXT, TL_MEMBER (Field, name) },
+  { "field_type", N_ ("Field Type"), TL_UNIT_TEXT, TL_MEMBER (Field, field_type) },
   { NULL },
 };
-
-static void
-fill_value (const TlTable *table, gconstpointer item, TlRow *row)
-{
-  const Value *value = item;
-  const TlTrace *trace = table->snapshot->trace;
-
-  tl_row_set (
-      row,
-      tl_cell_text (
-          tl_trace_get_metadata_type (trace, tl_trace_get_metadata_value (trace, value->value)->type)->name),
-      tl_cell_text (value->text), tl_cell_uint (value->work.allocations), tl_cell_uint (value->work.bytes),
-      tl_cell_uint (value->work.file_ops));
-}
-
-static void
-fill_field (const TlTable *table, gconstpointer item, TlRow *row)
-{
-  const Field *field = item;
-  const TlMetadataType *type = tl_trace_get_metadata_type (table->snapshot->trace, field->type);
-  TlFieldSpec spec = field->field < type->n_fields ? type->fields[field->field] : (TlFieldSpec){ NULL };
-
-  tl_row_set (row, tl_cell_text (type->name), tl_cell_text (spec.name), tl_cell_text (spec.type));
-}
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
@@ -73,17 +52,11 @@ get_subject (const TlTable *table, gconstpointer item)
   return (TlSubject){ TL_SUBJECT_METADATA, ((const Value *) item)->value };
 }
 
-static gboolean
-has_data (const TlSnapshot *snapshot)
-{
-  return snapshot->metadata_types.len > 0;
-}
-
 static Work *
 count_by_stack (const TlRun *run)
 {
   const TlSnapshot *snapshot = run->snapshot;
-  Work *by_stack = tl_pages_new (Work, snapshot->n_metadata_stacks);
+  Work *by_stack = tl_pages_new (Work, snapshot->metadata_stacks.len);
   guint32 first_event = tl_snapshot_count_memory_events_before (snapshot, run->when.range.from);
   guint32 end_event = tl_snapshot_count_memory_events_before (snapshot, run->when.range.to);
 
@@ -100,12 +73,8 @@ count_by_stack (const TlRun *run)
         }
     }
 
-  for (guint32 i = 0; i < snapshot->file_ops.len; i++)
-    {
-      const TlFileOp *op = tl_snapshot_get_file_op (snapshot, i);
-
-      by_stack[op->metadata].file_ops += tl_when_contains (&run->when, op->start) && run->threads[op->thread];
-    }
+  for (TlRowCursor ops = tl_row_cursor_begin (run, &tl_file_ops_table); tl_row_cursor_next (&ops);)
+    by_stack[((const TlFileOp *) ops.row)->metadata].file_ops++;
 
   return by_stack;
 }
@@ -115,26 +84,25 @@ static Value **
 list_values (TlRun *run)
 {
   const TlTrace *trace = run->snapshot->trace;
-  Value **rows = tl_pages_new (Value *, run->snapshot->n_metadata_values);
+  Value **rows = tl_pages_new (Value *, run->snapshot->metadata_values.len);
   g_autoptr (GString) text = g_string_new (NULL);
   g_auto (TlIdMap) by_text = { 0 };
 
-  for (guint32 value = 1; value < run->snapshot->n_metadata_values; value++)
+  for (guint32 value = 1; value < run->snapshot->metadata_values.len; value++)
     {
-      const TlRecord *record = tl_trace_get_metadata_value (trace, value);
-      guint32 text_id, id;
-      guint64 key;
+      const TlMetadataValue *row = tl_trace_get_metadata_value (trace, value);
+      const char *type = tl_trace_get_metadata_type_name (trace, row->type);
+      gboolean is_new;
+      guint32 text_id;
 
-      tl_record_append_fields (record, trace, g_string_truncate (text, 0));
-      text_id = tl_pool_add (&run->table->strings, text->str, text->len);
-      key = (guint64) record->type << 32 | text_id;
-      id = tl_id_map_lookup (&by_text, key);
-      if (id == 0)
-        {
-          *tl_table_add (run->table, Value) = (Value){ value, tl_pool_get (&run->table->strings, text_id) };
-          tl_id_map_insert (&by_text, key, id = run->table->items.len);
-        }
-      rows[value] = tl_vector_at (&run->table->items, id - 1);
+      tl_trace_append_arguments (trace, row->fields, g_string_truncate (text, 0));
+      text_id = tl_table_add_string (run->table, text->str);
+      rows[value] =
+          tl_vector_find_or_add (&run->table->items, &by_text,
+                                 (guint64) tl_table_add_string (run->table, type) << 32 | text_id, &is_new);
+      if (is_new)
+        *rows[value] =
+            (Value){ .value = value, .type = type, .text = tl_table_get_string (run->table, text_id) };
     }
 
   return rows;
@@ -149,7 +117,7 @@ collect_values (TlRun *run, GError **error)
   tl_autopages Value **rows = list_values (run);
   g_autofree guint32 *last_counted = g_new0 (guint32, run->snapshot->metadata_types.len);
 
-  for (guint32 top = 1; top < run->snapshot->n_metadata_stacks && !tl_run_should_stop (run, top); top++)
+  for (guint32 top = 1; top < run->snapshot->metadata_stacks.len && !tl_run_should_stop (run, top); top++)
     {
       const Work *work = &by_stack[top];
 
@@ -175,12 +143,21 @@ collect_values (TlRun *run, GError **error)
 static gboolean
 collect_fields (TlRun *run, GError **error)
 {
-  for (Field field = { 0 }; field.type < run->snapshot->metadata_types.len; field.type++)
-    for (field.field = 0;
-         field.field < MAX (tl_trace_get_metadata_type (run->snapshot->trace, field.type)->n_fields, 1);
-         field.field++)
-      *tl_table_add (run->table, Field) = field;
+  const TlTrace *trace = run->snapshot->trace;
 
+  for (guint32 type = 0; type < run->snapshot->metadata_types.len; type++)
+    {
+      g_autoptr (GArray) schema =
+          tl_trace_list_arguments (trace, tl_trace_get_metadata_type (trace, type)->schema);
+
+      for (guint i = 0; i < MAX (schema->len, 1); i++)
+        {
+          TlField field = i < schema->len ? g_array_index (schema, TlField, i) : (TlField){ NULL };
+
+          *tl_table_add (run->table, Field) =
+              (Field){ tl_trace_get_metadata_type_name (trace, type), field.name, field.text };
+        }
+    }
   return TRUE;
 }
 
@@ -188,10 +165,10 @@ const TlReport tl_metadata_report = {
   .name = "metadata",
   .title = N_ ("Values"),
   .summary = N_ ("The work done for each metadata value"),
-  .schema = { value_columns, sizeof (Value), fill_value, get_subject },
+  .schema = { value_columns, sizeof (Value), get_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD),
   .default_sort = "bytes",
-  .has_data = has_data,
+  .data = &tl_metadata_types_table,
   .run = collect_values,
 };
 
@@ -199,8 +176,7 @@ const TlReport tl_metadata_types_report = {
   .name = "metadata-types",
   .title = N_ ("Schema"),
   .summary = N_ ("Each field of each metadata type"),
-  .schema = { field_columns, sizeof (Field), fill_field },
-  .hint = "metadata",
-  .has_data = has_data,
+  .schema = { field_columns, sizeof (Field) },
+  .data = &tl_metadata_types_table,
   .run = collect_fields,
 };

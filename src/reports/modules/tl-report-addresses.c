@@ -13,33 +13,44 @@ typedef struct
   const char *status;
 } Item;
 
-static const TlColumnSpec columns[] = {
-  { "module", N_ ("Module"), TL_UNIT_TEXT },
-  { "offset", N_ ("Offset"), TL_UNIT_ADDRESS },
-  { "status", N_ ("Status"), TL_UNIT_TEXT },
-  { "depth", N_ ("Depth"), TL_UNIT_PLAIN },
-  { "function", N_ ("Function"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "file", N_ ("File"), TL_UNIT_TEXT },
-  { "line", N_ ("Line"), TL_UNIT_PLAIN },
-  { NULL },
-};
+typedef struct
+{
+  const char *module;
+  TlCell offset;
+  const char *status;
+  guint32 depth;
+  TlSourceFrame frame;
+} Record;
 
 static void
-fill (const TlTable *table, gconstpointer data, TlRow *row)
+load (const TlTable *table, gconstpointer data, gpointer record)
 {
   const Item *item = data;
   const TlAddress *address = tl_snapshot_get_address (table->snapshot, item->address);
   const TlModule *module =
       address->module != TL_NO_MODULE ? tl_snapshot_get_module (table->snapshot, address->module) : NULL;
   gboolean is_inside = module != NULL && (item->symbol == NULL || !item->symbol->outside);
-  TlSourceFrame frame = item->symbol != NULL && item->symbol->n_frames > 0 ? item->symbol->frames[item->depth]
-                                                                           : (TlSourceFrame){ NULL };
 
-  tl_row_set (row, tl_cell_text (is_inside ? tl_module_get_title (module) : NULL),
-              tl_cell_uint (address->offset + (module != NULL && !is_inside ? module->base : 0)),
-              tl_cell_text (item->status), tl_cell_uint (item->depth), tl_cell_text (frame.function),
-              tl_cell_text (frame.file), tl_cell_if (frame.line != 0, tl_cell_uint (frame.line)));
+  *(Record *) record = (Record){
+    .module = is_inside ? tl_module_get_title (module) : NULL,
+    .offset = tl_cell_uint (address->offset + (module != NULL && !is_inside ? module->base : 0)),
+    .status = item->status,
+    .depth = item->depth,
+    .frame = item->symbol != NULL && item->symbol->n_frames > 0 ? item->symbol->frames[item->depth]
+                                                                : (TlSourceFrame){ NULL },
+  };
 }
+
+static const TlColumnSpec columns[] = {
+  { "module", N_ ("Module"), TL_UNIT_TEXT, TL_MEMBER (Record, module) },
+  { "offset", N_ ("Offset"), TL_UNIT_ADDRESS, TL_MEMBER (Record, offset) },
+  { "status", N_ ("Status"), TL_UNIT_TEXT, TL_MEMBER (Record, status) },
+  { "depth", N_ ("Depth"), TL_UNIT_PLAIN, TL_MEMBER (Record, depth) },
+  { "function", N_ ("Function"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (Record, frame.function) },
+  { "file", N_ ("File"), TL_UNIT_TEXT, TL_MEMBER (Record, frame.file) },
+  { "line", N_ ("Line"), TL_UNIT_PLAIN, TL_COLUMN_NONZERO, TL_MEMBER (Record, frame.line) },
+  { NULL },
+};
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
@@ -84,9 +95,9 @@ const TlReport tl_addresses_report = {
   .name = "addresses",
   .title = N_ ("Addresses"),
   .summary = N_ ("Each frame of each distinct address"),
-  .schema = { columns, sizeof (Item), fill, get_subject },
+  .schema = { columns, sizeof (Item), get_subject, TL_LOAD (load, Record) },
   .needs_symbols = tl_report_always,
-  .hint = "modules",
+  .data = &tl_modules_table,
   .has_data = has_data,
   .run = collect,
 };

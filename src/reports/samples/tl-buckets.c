@@ -11,50 +11,30 @@
 static const char *const kinds[] = { "function", "module",  "line",    "offset", "address",
                                      "thread",   "command", "process", NULL };
 
-static gboolean
-scan_address (TlCursor *text, guint64 *address)
+static void
+take_addresses (TlBucketOptions *self, guint64 first, guint64 end)
 {
-  guint n_digits;
-
-  tl_cursor_skip (text, "0x");
-  n_digits = tl_cursor_scan_digits (text, 16, address);
-  return n_digits > 0 && n_digits <= 16;
-}
-
-static gboolean
-read_addresses (TlBucketOptions *self, const char *given, GError **error)
-{
-  TlCursor text = tl_cursor_for_text (given);
-  gboolean has_start = scan_address (&text, &self->first_address), has_length = tl_cursor_skip (&text, "+");
-  guint64 end;
-
-  if (!has_start || !(has_length || tl_cursor_skip (&text, "-")) || !scan_address (&text, &end)
-      || tl_cursor_more (&text) || (end += has_length ? self->first_address : 0) <= self->first_address)
-    {
-      g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
-                   _ ("--addresses takes START-END or START+LENGTH in hex, not “%s”."), given);
-      return FALSE;
-    }
+  self->first_address = first;
   self->last_address = end - 1;
-  self->bucket_size =
-      (guint64) 1 << (g_bit_storage (MAX ((end - self->first_address) / DEFAULT_N_BUCKETS, 1)) - 1);
-  return TRUE;
+  self->bucket_size = (guint64) 1 << (g_bit_storage (MAX ((end - first) / DEFAULT_N_BUCKETS, 1)) - 1);
 }
 
 gboolean
 tl_bucket_options_read (TlBucketOptions *self, const TlQuery *query, GError **error)
 {
-  const char *addresses = tl_query_get (query, TL_OPTION_ADDRESSES),
-             *size = tl_query_get (query, TL_OPTION_BUCKET_SIZE);
+  const TlOptionValue *addresses = tl_query_get_value (query, TL_OPTION_ADDRESSES);
+  const TlOptionValue *size = tl_query_get_value (query, TL_OPTION_BUCKET_SIZE);
 
   *self = (TlBucketOptions){ .bucket_size = 1, .last_address = G_MAXUINT64 };
-  if (!tl_query_get_choice (query, TL_OPTION_BY, kinds, &self->kind, error)
-      || (addresses != NULL && !read_addresses (self, addresses, error))
-      || (size != NULL && !tl_parse_bytes (size, &self->bucket_size, error)))
+  if (!tl_query_get_choice (query, TL_OPTION_BY, kinds, &self->kind, error))
     return FALSE;
-  if (tl_query_get (query, TL_OPTION_BY) == NULL && (addresses != NULL || size != NULL))
-    self->kind = tl_query_get (query, TL_OPTION_FUNCTION) != NULL && addresses == NULL ? TL_BUCKET_BY_OFFSET
-                                                                                       : TL_BUCKET_BY_ADDRESS;
+  if (addresses != NULL)
+    take_addresses (self, addresses->addresses.first, addresses->addresses.end);
+  if (size != NULL)
+    self->bucket_size = size->number;
+  if (!tl_query_has (query, TL_OPTION_BY) && (addresses != NULL || size != NULL))
+    self->kind = tl_query_has (query, TL_OPTION_FUNCTION) && addresses == NULL ? TL_BUCKET_BY_OFFSET
+                                                                               : TL_BUCKET_BY_ADDRESS;
 
   if (self->bucket_size == 0 || (addresses != NULL && self->kind != TL_BUCKET_BY_ADDRESS)
       || (size != NULL && self->kind != TL_BUCKET_BY_ADDRESS && self->kind != TL_BUCKET_BY_OFFSET))
@@ -87,7 +67,7 @@ tl_buckets_init (TlBuckets *self, const TlRun *run, GError **error)
   tl_pool_init (&self->buckets);
   self->by_frame = TL_VECTOR_INIT (guint32);
   self->unknown = intern (self, (TlBucket){ TL_UNKNOWN_NAME });
-  for (guint i = 0; i < run->snapshot->threads->len; i++)
+  for (guint i = 0; i < run->snapshot->threads.len; i++)
     {
       guint64 name = (guintptr) tl_snapshot_get_thread (run->snapshot, i)->name;
 
@@ -111,10 +91,9 @@ tl_buckets_get_keys (const TlBuckets *self)
 {
   gboolean has_patterns = self->matcher.function != NULL || self->matcher.module != NULL;
 
-  return self->options.kind <= TL_BUCKET_BY_OFFSET ? TL_SAMPLES_BY_STACK
-         : self->options.kind == TL_BUCKET_BY_ADDRESS
-             ? TL_SAMPLES_BY_PC
-             : TL_SAMPLES_BY_CONTEXT | (has_patterns ? TL_SAMPLES_BY_STACK : 0);
+  if (tl_bucket_kind_is_of_threads (self->options.kind))
+    return TL_SAMPLES_BY_CONTEXT | (has_patterns ? TL_SAMPLES_BY_STACK : 0);
+  return self->options.kind == TL_BUCKET_BY_ADDRESS ? TL_SAMPLES_BY_PC : TL_SAMPLES_BY_STACK;
 }
 
 static guint32
@@ -212,9 +191,9 @@ tl_buckets_find_sample (TlBuckets *self, const TlSample *sample)
     case TL_BUCKET_BY_THREAD:
       return intern (self, (TlBucket){ tl_buckets_name_thread (self, context->thread) });
     case TL_BUCKET_BY_COMMAND:
-      return intern (self, (TlBucket){ context->command });
+      return intern (self, (TlBucket){ tl_snapshot_get_text (snapshot, context->command) });
     case TL_BUCKET_BY_PROCESS:
-      return intern (self, (TlBucket){ tl_trace_get_name (snapshot->trace, context->process) });
+      return intern (self, (TlBucket){ tl_snapshot_get_thread_process (snapshot, context->thread)->title });
     default:
       return tl_buckets_find_frame (self, frame);
     }

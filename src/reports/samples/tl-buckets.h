@@ -1,4 +1,4 @@
-/* A code space maps a sample, or a frame of its stack, to a bucket. Buckets are numbered from 1. */
+/* Maps a sample, or a frame of its stack, to a bucket such as its function. Buckets are numbered from 1. */
 
 #pragma once
 
@@ -17,6 +17,18 @@ typedef enum
   TL_BUCKET_BY_COMMAND,
   TL_BUCKET_BY_PROCESS,
 } TlBucketKind;
+
+static inline gboolean
+tl_bucket_kind_is_of_threads (TlBucketKind kind)
+{
+  return kind == TL_BUCKET_BY_THREAD || kind == TL_BUCKET_BY_COMMAND || kind == TL_BUCKET_BY_PROCESS;
+}
+
+static inline gboolean
+tl_bucket_kind_needs_symbols (TlBucketKind kind)
+{
+  return kind != TL_BUCKET_BY_ADDRESS && !tl_bucket_kind_is_of_threads (kind);
+}
 
 /* Buckets are interned by their bytes, so there must be no padding here. Text lives as long as the table. */
 typedef struct
@@ -57,7 +69,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlBuckets, tl_buckets_clear)
 static inline gboolean
 tl_buckets_covers_callers (const TlBuckets *self)
 {
-  return self->options.kind <= TL_BUCKET_BY_LINE;
+  return tl_bucket_kind_needs_symbols (self->options.kind) && self->options.kind != TL_BUCKET_BY_OFFSET;
 }
 
 /* What decides a sample's bucket. */

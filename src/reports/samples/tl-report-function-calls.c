@@ -35,26 +35,19 @@ typedef struct
 
 #define COLUMNS(title)                                                                                       \
   {                                                                                                          \
-    { "name", title, TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },                                         \
-        { "module", N_ ("Module"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_MINOR },                          \
-        { "function", N_ ("Function"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_MINOR },                      \
-        { "inlined", N_ ("Inlined"), TL_UNIT_BOOLEAN },                                                      \
-        { "samples", N_ ("Samples"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_MINOR },                    \
-        { "weight", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC }, { NULL },                            \
+    { "name", title, TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Call, neighbour.name) },       \
+        { "module", N_ ("Module"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_MINOR,                            \
+          TL_MEMBER (Call, neighbour.module) },                                                              \
+        { "function", N_ ("Function"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_MINOR,                        \
+          TL_MEMBER (Call, function) },                                                                      \
+        { "inlined", N_ ("Inlined"), TL_UNIT_BOOLEAN, TL_MEMBER (Call, is_inlined) },                        \
+        { "samples", N_ ("Samples"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_MINOR,                      \
+          TL_MEMBER (Call, samples) },                                                                       \
+        { "weight", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Call, weight) }, { NULL },  \
   }
 
 static const TlColumnSpec caller_columns[] = COLUMNS (N_ ("Caller"));
 static const TlColumnSpec callee_columns[] = COLUMNS (N_ ("Callee"));
-
-static void
-fill (const TlTable *table, gconstpointer item, TlRow *row)
-{
-  const Call *call = item;
-
-  tl_row_set (row, tl_cell_text (call->neighbour.name), tl_cell_text (call->neighbour.module),
-              tl_cell_text (call->function), tl_cell_uint (call->is_inlined), tl_cell_uint (call->samples),
-              tl_cell_uint (call->weight));
-}
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
@@ -67,25 +60,22 @@ add_call (Finder *self, Place inner, Place outer, const TlSampleSum *sum, guint3
 {
   Place own = self->lists_callers ? inner : outer, other = self->lists_callers ? outer : inner;
   TlTable *table = self->run->table;
-  guint32 row;
+  gboolean is_new;
   guint64 key;
   Call *call;
 
   if (own.frame == NULL || !tl_function_matcher_takes (self->matcher, own.frame->function))
     return;
   key = (guint64) own.frame->function << 32 | (other.frame != NULL ? other.frame->function : 0);
-  if ((row = tl_id_map_lookup (self->rows, key)) == 0)
-    {
-      *tl_table_add (table, Call) = (Call){
-        other.frame != NULL ? *tl_functions_get (self->functions, other.frame->function)
-                            : (TlFunction){ self->lists_callers ? "[top]" : "[self]" },
-        tl_functions_get (self->functions, own.frame->function)->name,
-        .example =
-            other.frame != NULL ? tl_numbered_frame_get_subject (other.frame, other.address) : TL_NO_SUBJECT,
-      };
-      tl_id_map_insert (self->rows, key, row = table->items.len);
-    }
-  call = tl_vector_at (&table->items, row - 1);
+  call = tl_vector_find_or_add (&table->items, self->rows, key, &is_new);
+  if (is_new)
+    *call = (Call){
+      other.frame != NULL ? *tl_functions_get (self->functions, other.frame->function)
+                          : (TlFunction){ self->lists_callers ? "[top]" : "[self]" },
+      tl_functions_get (self->functions, own.frame->function)->name,
+      .example =
+          other.frame != NULL ? tl_numbered_frame_get_subject (other.frame, other.address) : TL_NO_SUBJECT,
+    };
   call->is_inlined |= inner.frame != NULL && inner.frame->is_inlined;
   call->samples += call->last_sum != number ? sum->count : 0;
   call->weight += call->last_sum != number ? sum->weight : 0;
@@ -138,12 +128,11 @@ const TlReport tl_function_callers_report = {
   .name = "function-callers",
   .title = N_ ("Callers"),
   .summary = N_ ("The samples that a function has under each of its callers"),
-  .schema = { caller_columns, sizeof (Call), fill, get_subject },
+  .schema = { caller_columns, sizeof (Call), get_subject },
   .options = OPTIONS,
   .default_sort = "weight",
   .needs_symbols = tl_report_always,
-  .hint = "profile",
-  .has_data = tl_snapshot_has_samples,
+  .data = &tl_samples_table,
   .run = collect,
 };
 
@@ -151,11 +140,10 @@ const TlReport tl_function_callees_report = {
   .name = "function-callees",
   .title = N_ ("Callees"),
   .summary = N_ ("The samples that a function has in each function that it calls"),
-  .schema = { callee_columns, sizeof (Call), fill, get_subject },
+  .schema = { callee_columns, sizeof (Call), get_subject },
   .options = OPTIONS,
   .default_sort = "weight",
   .needs_symbols = tl_report_always,
-  .hint = "profile",
-  .has_data = tl_snapshot_has_samples,
+  .data = &tl_samples_table,
   .run = collect,
 };

@@ -1,4 +1,4 @@
-/* The samples in each bucket of a code space. */
+/* The samples in each function, module, line, range of addresses or thread. */
 
 #include <glib/gi18n.h>
 
@@ -26,35 +26,40 @@ typedef struct
   TlIdMap by_key;
 } Profiler;
 
+static TlCell
+get_address (gconstpointer item, TlRow *row)
+{
+  const TlBucket *bucket = &((const Item *) item)->bucket;
+  gboolean is_used =
+      !tl_table_omits_column (row->table, tl_schema_find_column (row->table->schema, "address"));
+
+  return tl_cell_if (is_used && bucket->name[0] != '[', tl_cell_uint (bucket->number));
+}
+
+static TlCell
+get_line (gconstpointer item, TlRow *row)
+{
+  const TlBucket *bucket = &((const Item *) item)->bucket;
+
+  return tl_cell_if (bucket->file != NULL, tl_cell_uint (bucket->number));
+}
+
 static const TlColumnSpec columns[] = {
-  { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
-  { "module", N_ ("Module"), TL_UNIT_TEXT, TL_COLUMN_KEY },
-  { "samples", N_ ("Samples"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-  { "weight", N_ ("Self"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "total_samples", N_ ("Total Samples"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_MINOR },
-  { "total_weight", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "percent", N_ ("Self Share"), TL_UNIT_PERCENT, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
-  { "thread", N_ ("Thread"), TL_UNIT_TEXT, TL_COLUMN_KEY },
-  { "address", N_ ("Address"), TL_UNIT_ADDRESS },
-  { "file", N_ ("File"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
-  { "line", N_ ("Line"), TL_UNIT_PLAIN, TL_COLUMN_MINOR },
+  { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Item, bucket.name) },
+  { "module", N_ ("Module"), TL_UNIT_TEXT, TL_COLUMN_KEY, TL_MEMBER (Item, bucket.module) },
+  { "samples", N_ ("Samples"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Item, samples) },
+  { "weight", N_ ("Self"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Item, weight) },
+  { "total_samples", N_ ("Total Samples"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_MINOR,
+    TL_MEMBER (Item, total_samples) },
+  { "total_weight", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Item, total_weight) },
+  { "percent", N_ ("Self Share"), TL_UNIT_PERCENT, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC,
+    TL_MEMBER (Item, share) },
+  { "thread", N_ ("Thread"), TL_UNIT_TEXT, TL_COLUMN_KEY, TL_MEMBER (Item, thread) },
+  { "address", N_ ("Address"), TL_UNIT_ADDRESS, .get = get_address },
+  { "file", N_ ("File"), TL_UNIT_TEXT, TL_COLUMN_MINOR, TL_MEMBER (Item, bucket.file) },
+  { "line", N_ ("Line"), TL_UNIT_PLAIN, TL_COLUMN_MINOR, .get = get_line },
   { NULL },
 };
-
-static void
-fill (const TlTable *table, gconstpointer data, TlRow *row)
-{
-  const Item *item = data;
-  const TlBucket *bucket = &item->bucket;
-  gboolean has_address = !tl_table_omits_column (table, tl_schema_find_column (table->schema, "address"))
-                         && bucket->name[0] != '[';
-
-  tl_row_set (row, tl_cell_text (bucket->name), tl_cell_text (bucket->module), tl_cell_uint (item->samples),
-              tl_cell_uint (item->weight), tl_cell_uint (item->total_samples),
-              tl_cell_uint (item->total_weight), tl_cell_real (item->share), tl_cell_text (item->thread),
-              tl_cell_if (has_address, tl_cell_uint (bucket->number)), tl_cell_text (bucket->file),
-              tl_cell_if (bucket->file != NULL, tl_cell_uint (bucket->number)));
-}
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
@@ -63,24 +68,9 @@ get_subject (const TlTable *table, gconstpointer item)
 }
 
 static gboolean
-read_cutoff (const TlQuery *query, double *percent, GError **error)
-{
-  const char *text = tl_query_get (query, TL_OPTION_CUTOFF);
-  char *end = NULL;
-
-  *percent = text != NULL ? g_ascii_strtod (text, &end) : 0;
-  if (text == NULL
-      || (end != text && (*end == '\0' || g_str_equal (end, "%")) && *percent >= 0 && *percent <= 100))
-    return TRUE;
-  g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("--cutoff takes a percentage, not “%s”."), text);
-  return FALSE;
-}
-
-static gboolean
 check (const TlQuery *query, GError **error)
 {
-  return tl_bucket_options_read (&(TlBucketOptions){ 0 }, query, error)
-         && read_cutoff (query, &(double){ 0 }, error);
+  return tl_bucket_options_read (&(TlBucketOptions){ 0 }, query, error);
 }
 
 static gboolean
@@ -88,25 +78,21 @@ needs_symbols (const TlSnapshot *snapshot, const TlQuery *query)
 {
   TlBucketOptions options;
 
-  return !tl_bucket_options_read (&options, query, NULL) || options.kind <= TL_BUCKET_BY_OFFSET
-         || tl_query_get (query, TL_OPTION_FUNCTION) != NULL
-         || tl_query_get (query, TL_OPTION_MODULE) != NULL;
+  return !tl_bucket_options_read (&options, query, NULL) || tl_bucket_kind_needs_symbols (options.kind)
+         || tl_query_has (query, TL_OPTION_FUNCTION) || tl_query_has (query, TL_OPTION_MODULE);
 }
 
 static Item *
 get_item (Profiler *self, guint32 bucket, guint32 thread)
 {
   guint64 key = (self->by_thread ? (guint64) thread << 32 : 0) | bucket;
-  guint32 number = tl_id_map_lookup (&self->by_key, key);
+  gboolean is_new;
+  Item *item = tl_vector_find_or_add (&self->items, &self->by_key, key, &is_new);
 
-  if (number == 0)
-    {
-      *tl_vector_add (&self->items, Item) =
-          (Item){ *tl_buckets_get (&self->buckets, bucket),
-                  self->by_thread ? tl_buckets_name_thread (&self->buckets, thread) : NULL };
-      tl_id_map_insert (&self->by_key, key, number = self->items.len);
-    }
-  return tl_vector_at (&self->items, number - 1);
+  if (is_new)
+    *item = (Item){ .bucket = *tl_buckets_get (&self->buckets, bucket),
+                    .thread = self->by_thread ? tl_buckets_name_thread (&self->buckets, thread) : NULL };
+  return item;
 }
 
 static void
@@ -137,7 +123,7 @@ add_sum (Profiler *self, const TlSampleSum *sum, guint32 number)
   if (!tl_buckets_covers_callers (&self->buckets))
     {
       add_to_total (item, sum, number,
-                    self->buckets.options.kind >= TL_BUCKET_BY_THREAD
+                    tl_bucket_kind_is_of_threads (self->buckets.options.kind)
                         ? (TlSubject){ TL_SUBJECT_THREAD, thread }
                         : (TlSubject){ TL_SUBJECT_ADDRESS, tl_sample_get_address (sample, snapshot) });
       return;
@@ -222,9 +208,9 @@ omit_columns (Profiler *self)
     const char *name;
     gboolean is_used;
   } optional[] = {
-    { "module", kind <= TL_BUCKET_BY_OFFSET && kind != TL_BUCKET_BY_MODULE },
-    { "total_samples", kind <= TL_BUCKET_BY_LINE },
-    { "total_weight", kind <= TL_BUCKET_BY_LINE },
+    { "module", tl_bucket_kind_needs_symbols (kind) && kind != TL_BUCKET_BY_MODULE },
+    { "total_samples", tl_buckets_covers_callers (&self->buckets) },
+    { "total_weight", tl_buckets_covers_callers (&self->buckets) },
     { "thread", self->by_thread },
     { "address", kind == TL_BUCKET_BY_OFFSET || kind == TL_BUCKET_BY_ADDRESS },
     { "file",
@@ -250,20 +236,19 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Profiler, profiler_clear)
 static gboolean
 collect (TlRun *run, GError **error)
 {
-  g_auto (Profiler) self = { run, .by_thread = tl_query_get (run->query, TL_OPTION_BY_THREAD) != NULL,
+  g_auto (Profiler) self = { run, .by_thread = tl_query_has (run->query, TL_OPTION_BY_THREAD),
                              .items = TL_VECTOR_INIT (Item) };
   g_auto (TlSampleSelection) selection = { 0 };
   g_auto (TlVector) sums = { 0 };
-  double cutoff;
+  const TlOptionValue *cutoff = tl_query_get_value (run->query, TL_OPTION_CUTOFF);
 
-  if (!read_cutoff (run->query, &cutoff, error) || !tl_buckets_init (&self.buckets, run, error)
-      || !tl_sample_selection_init (&selection, run, error))
+  if (!tl_buckets_init (&self.buckets, run, error) || !tl_sample_selection_init (&selection, run, error))
     return FALSE;
   sums = tl_sample_selection_sum (&selection, tl_buckets_get_keys (&self.buckets)
                                                   | (self.by_thread ? TL_SAMPLES_BY_CONTEXT : 0));
   for (guint32 i = 0; i < sums.len && !tl_run_should_stop (run, (guint64) i * 64); i++)
     add_sum (&self, tl_vector_at (&sums, i), i + 1);
-  add_rows (&self, cutoff);
+  add_rows (&self, cutoff != NULL ? cutoff->percent : 0);
   omit_columns (&self);
   return check_patterns (&self, error);
 }
@@ -272,14 +257,14 @@ const TlReport tl_profile_report = {
   .name = "profile",
   .title = N_ ("Table"),
   .summary = N_ ("The samples in each function, module, line or thread"),
-  .schema = { columns, sizeof (Item), fill, get_subject },
+  .schema = { columns, sizeof (Item), get_subject },
   .options = TL_TAKES_SAMPLES | TL_TAKES (BY) | TL_TAKES (BY_THREAD) | TL_TAKES (MODULE) | TL_TAKES (FUNCTION)
              | TL_TAKES (INLINES) | TL_TAKES (BUCKET_SIZE) | TL_TAKES (ADDRESSES) | TL_TAKES (CUTOFF),
   .default_sort = "weight",
   .needs_symbols = needs_symbols,
   .is_noisy = TRUE,
   .is_sampled = TRUE,
-  .has_data = tl_snapshot_has_samples,
+  .data = &tl_samples_table,
   .check = check,
   .run = collect,
 };

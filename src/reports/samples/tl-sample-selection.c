@@ -23,7 +23,7 @@ dup_event_names (const TlSnapshot *snapshot, const guint8 *excluded)
 {
   GString *names = g_string_new (NULL);
 
-  for (guint32 i = 0; i < snapshot->sample_events->len; i++)
+  for (guint32 i = 0; i < snapshot->sample_events.len; i++)
     if (tl_snapshot_get_sample_event (snapshot, i)->n_samples > 0 && (excluded == NULL || !excluded[i]))
       g_string_append_printf (names, "%s%s", names->len > 0 ? ", " : "",
                               tl_snapshot_get_sample_event (snapshot, i)->name);
@@ -39,7 +39,7 @@ find_event (const TlSnapshot *snapshot, const char *wanted, guint32 *index, gboo
       wanted == NULL || g_ascii_string_to_unsigned (wanted, 10, 0, G_MAXUINT32, &position, NULL);
 
   for (gboolean ignores_modifiers = FALSE; ignores_modifiers <= !is_position; ignores_modifiers++)
-    for (*index = 0; *index < snapshot->sample_events->len; (*index)++)
+    for (*index = 0; *index < snapshot->sample_events.len; (*index)++)
       {
         const TlSampleEvent *event = tl_snapshot_get_sample_event (snapshot, *index);
 
@@ -69,12 +69,15 @@ choose_events (const TlSnapshot *snapshot, const char *wanted, guint32 *first, G
                    wanted != NULL ? wanted : "0", names);
       return NULL;
     }
-  chosen = g_new0 (guint8, snapshot->sample_events->len);
-  for (guint32 i = 0; i < snapshot->sample_events->len; i++)
-    chosen[i] = i == *first
-                || (takes_siblings
-                    && tl_sample_events_are_siblings (tl_snapshot_get_sample_event (snapshot, *first),
-                                                      tl_snapshot_get_sample_event (snapshot, i)));
+  chosen = g_new0 (guint8, snapshot->sample_events.len);
+  for (guint32 i = 0; i < snapshot->sample_events.len; i++)
+    {
+      const TlSampleEvent *a = tl_snapshot_get_sample_event (snapshot, *first),
+                          *b = tl_snapshot_get_sample_event (snapshot, i);
+
+      chosen[i] = i == *first || (a->source != b->source && g_str_equal (a->name, b->name))
+                  || (takes_siblings && tl_sample_events_are_siblings (a, b));
+    }
   return chosen;
 }
 
@@ -86,7 +89,7 @@ remark_on_events (const TlRun *run, const guint8 *chosen)
   g_autofree char *n_timeless_text = NULL;
   guint64 n_left_out = 0, n_timeless = 0;
 
-  for (guint32 i = 0; i < run->snapshot->sample_events->len; i++)
+  for (guint32 i = 0; i < run->snapshot->sample_events.len; i++)
     if (chosen[i])
       n_timeless += tl_snapshot_get_sample_event (run->snapshot, i)->n_timeless;
     else
@@ -114,15 +117,16 @@ remark_on_idle_samples (const TlRun *run, const guint8 *chosen)
   g_autofree char *text = NULL;
   guint64 count = 0;
 
-  for (guint32 thread = 0; thread < snapshot->threads->len; thread++)
+  for (guint32 thread = 0; thread < snapshot->threads.len; thread++)
     {
       guint32 track = snapshot->thread_tracks[thread].samples;
       const TlLaneView *lane;
       TlLaneIter iter;
 
-      if (track == 0 || !run->threads[thread] || !tl_snapshot_get_thread (snapshot, thread)->is_idle)
+      if (track == TL_NO_TRACK || !run->threads[thread]
+          || !tl_snapshot_get_thread (snapshot, thread)->is_idle)
         continue;
-      lane = &tl_snapshot_get_track (snapshot, track - 1)->lanes[0];
+      lane = &tl_snapshot_get_track (snapshot, track)->lanes[0];
       for (tl_lane_iter_init (&iter, lane, tl_lane_view_seek (lane, run->when.range.from));
            tl_lane_iter_get (&iter)->start < run->when.range.to; tl_lane_iter_advance (&iter))
         {
@@ -144,7 +148,7 @@ gboolean
 tl_sample_selection_init (TlSampleSelection *self, const TlRun *run, GError **error)
 {
   const TlSnapshot *snapshot = run->snapshot;
-  gboolean takes_idle = tl_query_get (run->query, TL_OPTION_INCLUDE_IDLE) != NULL;
+  gboolean takes_idle = tl_query_has (run->query, TL_OPTION_INCLUDE_IDLE);
   guint32 event;
   g_autofree guint8 *events =
       choose_events (snapshot, tl_query_get (run->query, TL_OPTION_EVENT), &event, error);
@@ -154,8 +158,8 @@ tl_sample_selection_init (TlSampleSelection *self, const TlRun *run, GError **er
   remark_on_events (run, events);
   if (!takes_idle)
     remark_on_idle_samples (run, events);
-  *self = (TlSampleSelection){ run, tl_pages_new (guint8, snapshot->n_sample_contexts) };
-  for (guint32 i = 1; i < snapshot->n_sample_contexts; i++)
+  *self = (TlSampleSelection){ run, tl_pages_new (guint8, snapshot->sample_contexts.len) };
+  for (guint32 i = 1; i < snapshot->sample_contexts.len; i++)
     {
       const TlSampleContext *context = tl_snapshot_get_sample_context (snapshot, i);
 
@@ -177,8 +181,12 @@ static void
 add_remarks (const TlRun *run, TlSampleKeys keys, const TlVector *sums, guint64 n_cut)
 {
   const TlSnapshot *snapshot = run->snapshot;
-  g_autofree char *n_lost = tl_format_count (snapshot->traits.n_lost_samples);
-  guint64 n_samples = 0, n_nameless = 0;
+  guint64 n_samples = 0, n_nameless = 0, n_lost = 0;
+  g_autofree char *n_lost_text = NULL;
+
+  for (guint32 i = 0; i < snapshot->sources.len; i++)
+    n_lost += tl_snapshot_get_source (snapshot, i)->n_lost_samples;
+  n_lost_text = tl_format_count (n_lost);
 
   for (guint32 i = 0; keys & TL_SAMPLES_BY_STACK && i < sums->len; i++)
     {
@@ -197,11 +205,10 @@ add_remarks (const TlRun *run, TlSampleKeys keys, const TlVector *sums, guint64 
   if (n_cut > n_samples / 2000 && n_samples > 0)
     tl_table_add_remark (run->table, _ ("%.1f%% of the stacks are cut short."),
                          100.0 * (double) n_cut / (double) n_samples);
-  if (snapshot->traits.n_lost_samples > 0)
+  if (n_lost > 0)
     tl_table_add_remark (run->table,
-                         ngettext ("The recorder lost %s sample.", "The recorder lost %s samples.",
-                                   snapshot->traits.n_lost_samples),
-                         n_lost);
+                         ngettext ("The recorder lost %s sample.", "The recorder lost %s samples.", n_lost),
+                         n_lost_text);
 }
 
 TlVector
@@ -217,7 +224,8 @@ tl_sample_selection_sum (const TlSampleSelection *self, TlSampleKeys keys)
   for (guint32 i = 0; i < snapshot->samples.len && !tl_run_should_stop (self->run, i); i++)
     {
       const TlSample *sample = tl_snapshot_get_sample (snapshot, i);
-      guint32 stack, number;
+      gboolean is_new;
+      guint32 stack;
       TlSampleSum *sum;
       guint64 key;
 
@@ -230,12 +238,9 @@ tl_sample_selection_sum (const TlSampleSelection *self, TlSampleKeys keys)
           : keys & TL_SAMPLES_BY_STACK ? stack
                                        : 0;
       key |= keys & TL_SAMPLES_BY_CONTEXT ? (guint64) sample->context << 32 : 0;
-      if ((number = tl_id_map_lookup (&by_key, key)) == 0)
-        {
-          *tl_vector_add (&sums, TlSampleSum) = (TlSampleSum){ stack, i };
-          tl_id_map_insert (&by_key, key, number = sums.len);
-        }
-      sum = tl_vector_at (&sums, number - 1);
+      sum = tl_vector_find_or_add (&sums, &by_key, key, &is_new);
+      if (is_new)
+        *sum = (TlSampleSum){ .stack = stack, .first = i };
       sum->count++;
       sum->weight += sample->weight;
       n_cut += sample->is_cut;

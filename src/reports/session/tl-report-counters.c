@@ -8,10 +8,17 @@ typedef struct
   guint32 index;
 } Item;
 
+typedef struct
+{
+  const char *name;
+  TlTime time;
+  TlCell value;
+} Record;
+
 static const TlColumnSpec columns[] = {
-  { "name", N_ ("Counter"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "time_ns", N_ ("Time"), TL_UNIT_TIME },
-  { "value", N_ ("Value"), TL_UNIT_PLAIN },
+  { "name", N_ ("Counter"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (Record, name) },
+  { "time_ns", N_ ("Time"), TL_UNIT_TIME, TL_MEMBER (Record, time) },
+  { "value", N_ ("Value"), TL_UNIT_PLAIN, TL_MEMBER (Record, value) },
   { NULL },
 };
 
@@ -28,20 +35,21 @@ get_value (const TlSnapshot *snapshot, const Item *item)
 }
 
 static TlTime
-get_time (const TlSnapshot *snapshot, gconstpointer item)
+get_time (const TlTable *table, gconstpointer item)
 {
-  return get_value (snapshot, item)->time;
+  return get_value (table->snapshot, item)->time;
 }
 
 static void
-fill (const TlTable *table, gconstpointer item, TlRow *row)
+load (const TlTable *table, gconstpointer item, gpointer record)
 {
   const TlCounterView *counter = get_counter (table->snapshot, item);
   const TlCounterValue *value = get_value (table->snapshot, item);
 
-  tl_row_set (row, tl_cell_text (tl_trace_get_name (table->snapshot->trace, counter->name)),
-              tl_table_time (table, value->time),
-              counter->is_real ? tl_cell_real (value->real) : tl_cell_int (value->integer));
+  *(Record *) record =
+      (Record){ .name = tl_trace_get_name (table->snapshot->trace, counter->name),
+                .time = value->time,
+                .value = counter->is_real ? tl_cell_real (value->real) : tl_cell_int (value->integer) };
 }
 
 static TlSubject
@@ -65,10 +73,10 @@ collect (TlRun *run, GError **error)
                          && item.index < get_counter (run->snapshot, &item)->values.len
                          && !tl_run_should_stop (run, item.index);
          item.index++)
-      if (tl_when_contains (&run->when, get_time (run->snapshot, &item)))
+      if (tl_when_contains (&run->when, get_time (run->table, &item)))
         *tl_table_add (run->table, Item) = item;
 
-  tl_run_sort_by_time (run, get_time);
+  tl_run_sort_items (run, get_time);
   return TRUE;
 }
 
@@ -76,9 +84,10 @@ const TlReport tl_counters_report = {
   .name = "counters",
   .title = N_ ("Counters"),
   .summary = N_ ("Each value of each counter"),
-  .schema = { columns, sizeof (Item), fill, get_subject },
+  .schema = { columns, sizeof (Item), get_subject, TL_LOAD (load, Record) },
   .options = TL_TAKES_RANGE,
   .is_listing = TRUE,
+  .data = &tl_counter_values_info,
   .has_data = has_data,
   .run = collect,
 };

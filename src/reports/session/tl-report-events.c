@@ -2,21 +2,19 @@
 
 #include "reports/tl-reports.h"
 
+typedef struct
+{
+  const char *name;
+  guint64 count;
+  gboolean is_used;
+} Item;
+
 static const TlColumnSpec columns[] = {
-  { "name", N_ ("Event"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
-  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-  { "used", N_ ("Used"), TL_UNIT_BOOLEAN },
+  { "name", N_ ("Event"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Item, name) },
+  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Item, count) },
+  { "used", N_ ("Used"), TL_UNIT_BOOLEAN, TL_MEMBER (Item, is_used) },
   { NULL },
 };
-
-static void
-fill (const TlTable *table, gconstpointer item, TlRow *row)
-{
-  const TlEventCount *events = item;
-
-  tl_row_set (row, tl_cell_text (events->name), tl_cell_uint (events->count),
-              tl_cell_uint (!events->is_skipped));
-}
 
 static gboolean
 has_data (const TlSnapshot *snapshot)
@@ -27,8 +25,17 @@ has_data (const TlSnapshot *snapshot)
 static gboolean
 collect (TlRun *run, GError **error)
 {
-  for (guint i = 0; i < run->snapshot->event_counts->len; i++)
-    *tl_table_add (run->table, TlEventCount) = g_array_index (run->snapshot->event_counts, TlEventCount, i);
+  g_auto (TlIdMap) by_name = { 0 };
+
+  /* Recordings in one format have the same kinds of record. */
+  for (guint32 i = 0; i < run->snapshot->event_counts.len; i++)
+    {
+      const TlEventCount *events = tl_rows_get (run->snapshot->event_counts, TlEventCount, i);
+      Item *item = tl_vector_find_or_add (&run->table->items, &by_name,
+                                          tl_table_add_string (run->table, events->name), NULL);
+
+      *item = (Item){ events->name, item->count + events->count, !events->is_skipped };
+    }
 
   return TRUE;
 }
@@ -37,7 +44,7 @@ const TlReport tl_events_report = {
   .name = "events",
   .title = N_ ("Events"),
   .summary = N_ ("Each kind of record in the file, and whether it was used"),
-  .schema = { columns, sizeof (TlEventCount), fill },
+  .schema = { columns, sizeof (Item) },
   .default_sort = "count",
   .has_data = has_data,
   .run = collect,

@@ -2,24 +2,34 @@
 
 #include "reports/tl-reports.h"
 
-static const TlColumnSpec columns[] = {
-  { "id", N_ ("ID"), TL_UNIT_PLAIN },
-  { "name", N_ ("Thread"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "group", N_ ("Group"), TL_UNIT_TEXT },
-  { "process", N_ ("Process"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
-  { "system_id", N_ ("System ID"), TL_UNIT_PLAIN },
-  { NULL },
-};
+typedef struct
+{
+  TlThread thread;
+  TlCell id;
+  const char *group;
+  const char *process;
+} Record;
 
 static void
-fill (const TlTable *table, gconstpointer item, TlRow *row)
+load (const TlTable *table, gconstpointer item, gpointer record)
 {
-  const TlThread *thread = tl_snapshot_get_thread (table->snapshot, *(const guint32 *) item);
+  guint32 index = *(const guint32 *) item;
+  const TlThread *thread = tl_snapshot_get_thread (table->snapshot, index);
 
-  tl_row_set (row, tl_cell_uint (thread->id), tl_cell_text (thread->name), tl_cell_text (thread->group),
-              tl_cell_text (thread->process),
-              tl_cell_if (thread->system_id != 0, tl_cell_uint (thread->system_id)));
+  *(Record *) record = (Record){ .thread = *thread,
+                                 .id = tl_cell_uint (thread->id),
+                                 .group = tl_snapshot_get_thread_group (table->snapshot, index),
+                                 .process = tl_snapshot_get_thread_process (table->snapshot, index)->label };
 }
+
+static const TlColumnSpec columns[] = {
+  { "id", N_ ("ID"), TL_UNIT_PLAIN, TL_MEMBER (Record, id) },
+  { "name", N_ ("Thread"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (Record, thread.name) },
+  { "group", N_ ("Group"), TL_UNIT_TEXT, TL_MEMBER (Record, group) },
+  { "process", N_ ("Process"), TL_UNIT_TEXT, TL_COLUMN_MINOR, TL_MEMBER (Record, process) },
+  { "system_id", N_ ("System ID"), TL_UNIT_PLAIN, TL_COLUMN_NONZERO, TL_MEMBER (Record, thread.system_id) },
+  { NULL },
+};
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
@@ -28,15 +38,9 @@ get_subject (const TlTable *table, gconstpointer item)
 }
 
 static gboolean
-has_data (const TlSnapshot *snapshot)
-{
-  return snapshot->threads->len > 0;
-}
-
-static gboolean
 collect (TlRun *run, GError **error)
 {
-  for (guint32 i = 0; i < run->snapshot->threads->len; i++)
+  for (guint32 i = 0; i < run->snapshot->threads.len; i++)
     if (run->threads[i])
       *tl_table_add (run->table, guint32) = i;
 
@@ -47,9 +51,9 @@ const TlReport tl_threads_report = {
   .name = "threads",
   .title = N_ ("Threads"),
   .summary = N_ ("Each thread"),
-  .schema = { columns, sizeof (guint32), fill, get_subject },
+  .schema = { columns, sizeof (guint32), get_subject, TL_LOAD (load, Record) },
   .options = TL_TAKES (THREAD),
   .default_sort = "id:asc",
-  .has_data = has_data,
+  .data = &tl_threads_table,
   .run = collect,
 };

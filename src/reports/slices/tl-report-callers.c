@@ -30,23 +30,14 @@ typedef struct
 
 #define COLUMNS(title)                                                                                       \
   {                                                                                                          \
-    { "name", title, TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },                                         \
-        { "timer", N_ ("Timer"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_MINOR },                            \
-        { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC },                                          \
-        { "total_ns", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC }, { NULL },                          \
+    { "name", title, TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Call, neighbour) },            \
+        { "timer", N_ ("Timer"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_MINOR, TL_MEMBER (Call, timer) },   \
+        { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Call, count) },                 \
+        { "total_ns", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Call, total) }, { NULL }, \
   }
 
 static const TlColumnSpec caller_columns[] = COLUMNS (N_ ("Caller"));
 static const TlColumnSpec callee_columns[] = COLUMNS (N_ ("Callee"));
-
-static void
-fill (const TlTable *table, gconstpointer item, TlRow *row)
-{
-  const Call *call = item;
-
-  tl_row_set (row, tl_cell_text (call->neighbour), tl_cell_text (call->timer), tl_cell_uint (call->count),
-              tl_cell_uint (call->total));
-}
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
@@ -57,19 +48,15 @@ get_subject (const TlTable *table, gconstpointer item)
 static Call *
 find_call (Finder *self, guint32 timer, guint32 neighbour)
 {
-  TlTable *table = self->run->table;
-  guint64 key = (guint64) timer << 32 | neighbour;
-  guint32 row = tl_id_map_lookup (&self->rows, key);
+  gboolean is_new;
+  Call *call = tl_vector_find_or_add (&self->run->table->items, &self->rows,
+                                      (guint64) timer << 32 | neighbour, &is_new);
 
-  if (row == 0)
-    {
-      *tl_table_add (table, Call) =
-          (Call){ neighbour != NO_TIMER ? self->timers.labels[neighbour]->name : "[top]",
-                  self->timers.labels[timer]->name, .longest_duration = -1 };
-      tl_id_map_insert (&self->rows, key, row = table->items.len);
-    }
-
-  return tl_vector_at (&table->items, row - 1);
+  if (is_new)
+    *call = (Call){ .neighbour = neighbour != NO_TIMER ? self->timers.labels[neighbour]->name : "[top]",
+                    .timer = self->timers.labels[timer]->name,
+                    .longest_duration = -1 };
+  return call;
 }
 
 static void
@@ -123,10 +110,10 @@ const TlReport tl_callers_report = {
   .name = "callers",
   .title = N_ ("Callers"),
   .summary = N_ ("The time that a timer takes inside each of its callers"),
-  .schema = { caller_columns, sizeof (Call), fill, get_subject },
+  .schema = { caller_columns, sizeof (Call), get_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (TIMER),
   .default_sort = "total_ns",
-  .hint = "timers",
+  .data = &tl_labels_table,
   .has_data = tl_snapshot_has_slices,
   .run = collect,
 };
@@ -135,10 +122,10 @@ const TlReport tl_callees_report = {
   .name = "callees",
   .title = N_ ("Callees"),
   .summary = N_ ("The time that a timer spends in each timer directly inside it"),
-  .schema = { callee_columns, sizeof (Call), fill, get_subject },
+  .schema = { callee_columns, sizeof (Call), get_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (TIMER),
   .default_sort = "total_ns",
-  .hint = "timers",
+  .data = &tl_labels_table,
   .has_data = tl_snapshot_has_slices,
   .run = collect,
 };

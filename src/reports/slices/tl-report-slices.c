@@ -21,37 +21,61 @@ typedef struct
   Item item;
 } Source;
 
-static const TlColumnSpec columns[] = {
-  { "track", N_ ("Track"), TL_UNIT_TEXT },
-  { "track_id", N_ ("Track ID"), TL_UNIT_PLAIN, TL_COLUMN_MINOR },
-  { "depth", N_ ("Depth"), TL_UNIT_PLAIN },
-  { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_NAME },
-  { "category", N_ ("Category"), TL_UNIT_TEXT, TL_COLUMN_MINOR },
-  { "start_ns", N_ ("Start"), TL_UNIT_TIME },
-  { "duration_ns", N_ ("Duration"), TL_UNIT_DURATION },
-  { "arguments", N_ ("Arguments"), TL_UNIT_TEXT },
-  { NULL },
-};
+typedef struct
+{
+  const char *track;
+  TlCell track_id;
+  guint depth;
+  TlLabel label;
+  TlTime start;
+  gint64 duration;
+  const TlLaneView *lane;
+  guint32 ordinal;
+} Record;
 
 static void
-fill (const TlTable *table, gconstpointer data, TlRow *row)
+load (const TlTable *table, gconstpointer data, gpointer record)
 {
   const Item *item = data;
-  const TlTrackView *track = tl_snapshot_get_track (table->snapshot, item->track);
-  const TlLaneView *lane = &track->lanes[item->lane];
-  guint32 owner = tl_snapshot_get_track_thread (table->snapshot, track);
-  const TlThread *thread = owner != TL_ANY_THREAD ? tl_snapshot_get_thread (table->snapshot, owner) : NULL;
-  TlSlice slice = tl_lane_view_get (lane, item->ordinal);
-  const TlLabel *label = tl_snapshot_get_label (table->snapshot, &slice);
+  const TlSnapshot *snapshot = table->snapshot;
+  const TlTrackView *track = tl_snapshot_get_track (snapshot, item->track);
+  TlSlice slice = tl_lane_view_get (&track->lanes[item->lane], item->ordinal);
 
-  tl_row_set (
-      row, tl_cell_text (tl_snapshot_get_track_name (table->snapshot, track)),
-      thread != NULL ? tl_cell_uint (thread->id) : TL_NULL_CELL, tl_cell_uint (item->lane),
-      tl_cell_text (label->name), tl_cell_text (label->category), tl_table_time (table, slice.start),
-      tl_cell_if (tl_slice_is_finished (&slice), tl_cell_int (slice.end - slice.start)),
-      tl_row_take_text (row, tl_trace_describe_arguments (table->snapshot->trace,
-                                                          tl_lane_view_get_arguments (lane, item->ordinal))));
+  *(Record *) record = (Record){
+    .track = tl_snapshot_get_track_name (snapshot, track),
+    .track_id = track->thread != TL_ANY_THREAD
+                    ? tl_cell_uint (tl_snapshot_get_thread (snapshot, track->thread)->id)
+                    : TL_NULL_CELL,
+    .depth = item->lane,
+    .label = *tl_snapshot_get_label (snapshot, &slice),
+    .start = slice.start,
+    .duration = tl_slice_is_finished (&slice) ? slice.end - slice.start : TL_NO_VALUE,
+    .lane = &track->lanes[item->lane],
+    .ordinal = item->ordinal,
+  };
 }
+
+static TlCell
+get_arguments (gconstpointer data, TlRow *row)
+{
+  const Record *record = data;
+
+  return tl_row_take_text (
+      row, tl_trace_describe_arguments (row->snapshot->trace,
+                                        tl_lane_view_get_arguments (record->lane, record->ordinal)));
+}
+
+static const TlColumnSpec columns[] = {
+  { "track", N_ ("Track"), TL_UNIT_TEXT, TL_MEMBER (Record, track) },
+  { "track_id", N_ ("Track ID"), TL_UNIT_PLAIN, TL_COLUMN_MINOR, TL_MEMBER (Record, track_id) },
+  { "depth", N_ ("Depth"), TL_UNIT_PLAIN, TL_MEMBER (Record, depth) },
+  { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (Record, label.name) },
+  { "category", N_ ("Category"), TL_UNIT_TEXT, TL_COLUMN_MINOR, TL_MEMBER (Record, label.category) },
+  { "start_ns", N_ ("Start"), TL_UNIT_TIME, TL_MEMBER (Record, start) },
+  { "duration_ns", N_ ("Duration"), TL_UNIT_DURATION, TL_MEMBER (Record, duration) },
+  { "arguments", N_ ("Arguments"), TL_UNIT_TEXT, .get = get_arguments },
+  { NULL },
+};
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer data)
@@ -65,9 +89,9 @@ static guint8 *
 choose_labels (const TlRun *run)
 {
   g_autoptr (GPatternSpec) match = tl_pattern_new (tl_query_get (run->query, TL_OPTION_MATCH));
-  guint8 *wanted = tl_pages_new (guint8, run->snapshot->n_labels);
+  guint8 *wanted = tl_pages_new (guint8, run->snapshot->labels.len);
 
-  for (guint32 i = 0; i < run->snapshot->n_labels; i++)
+  for (guint32 i = 0; i < run->snapshot->labels.len; i++)
     {
       const TlLabel *label = tl_trace_get_label (run->snapshot->trace, i);
 
@@ -137,9 +161,9 @@ const TlReport tl_slices_report = {
   .name = "slices",
   .title = N_ ("Slices"),
   .summary = N_ ("Each scope and region"),
-  .schema = { columns, sizeof (Item), fill, get_subject },
+  .schema = { columns, sizeof (Item), get_subject, TL_LOAD (load, Record) },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY),
-  .hint = "timers",
+  .data = &tl_labels_table,
   .is_listing = TRUE,
   .has_data = tl_snapshot_has_slices,
   .run = collect,

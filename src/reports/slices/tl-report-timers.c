@@ -17,33 +17,25 @@ typedef struct
 } Timer;
 
 static const TlColumnSpec columns[] = {
-  { "name", N_ ("Timer"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME },
-  { "category", N_ ("Category"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_MINOR },
-  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC },
-  { "unfinished", N_ ("Unfinished"), TL_UNIT_COUNT, TL_COLUMN_MINOR },
-  { "total_ns", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_MINOR },
-  { "inclusive_ns", N_ ("Inclusive"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "self_ns", N_ ("Self"), TL_UNIT_DURATION, TL_COLUMN_METRIC },
-  { "min_ns", N_ ("Shortest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_MINOR },
-  { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC },
-  { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_TAIL },
-  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_MAXIMUM },
-  { "depth", N_ ("Depth"), TL_UNIT_PLAIN, TL_COLUMN_DEPTH | TL_COLUMN_MINOR },
+  { "name", N_ ("Timer"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Timer, name) },
+  { "category", N_ ("Category"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_MINOR, TL_MEMBER (Timer, category) },
+  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Timer, count) },
+  { "unfinished", N_ ("Unfinished"), TL_UNIT_COUNT, TL_COLUMN_MINOR, TL_MEMBER (Timer, unfinished) },
+  { "total_ns", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_MINOR,
+    TL_MEMBER (Timer, total) },
+  { "inclusive_ns", N_ ("Inclusive"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Timer, inclusive) },
+  { "self_ns", N_ ("Self"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Timer, self) },
+  { "min_ns", N_ ("Shortest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_MINOR,
+    TL_MEMBER (Timer, min) },
+  { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC,
+    TL_MEMBER (Timer, median) },
+  { "p95_ns", N_ ("95th Pct."), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_TAIL,
+    TL_MEMBER (Timer, p95) },
+  { "max_ns", N_ ("Longest"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC | TL_COLUMN_MAXIMUM,
+    TL_MEMBER (Timer, max) },
+  { "depth", N_ ("Depth"), TL_UNIT_PLAIN, TL_COLUMN_DEPTH | TL_COLUMN_MINOR, TL_MEMBER (Timer, depth) },
   { NULL },
 };
-
-static void
-fill (const TlTable *table, gconstpointer item, TlRow *row)
-{
-  const Timer *timer = item;
-  gboolean known = timer->count > 0;
-
-  tl_row_set (row, tl_cell_text (timer->name), tl_cell_text (timer->category), tl_cell_uint (timer->count),
-              tl_cell_uint (timer->unfinished), tl_cell_int (timer->total), tl_cell_int (timer->inclusive),
-              tl_cell_int (timer->self), tl_cell_if (known, tl_cell_int (timer->min)),
-              tl_cell_if (known, tl_cell_int (timer->median)), tl_cell_if (known, tl_cell_int (timer->p95)),
-              tl_cell_if (known, tl_cell_int (timer->max)), tl_cell_uint (timer->depth));
-}
 
 static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
@@ -56,7 +48,7 @@ finish_stat (const TlTimerStat *stat, const TlLabel *label)
 {
   static const guint percents[] = { 50, 95 };
   const TlDistribution *durations = &stat->durations;
-  gint64 percentiles[G_N_ELEMENTS (percents)] = { 0 };
+  gint64 percentiles[G_N_ELEMENTS (percents)] = { TL_NO_VALUE, TL_NO_VALUE };
 
   if (durations->count > 0)
     tl_distribution_get_percentiles (durations, percents, percentiles, G_N_ELEMENTS (percents));
@@ -68,10 +60,10 @@ finish_stat (const TlTimerStat *stat, const TlLabel *label)
                   .total = durations->sum,
                   .inclusive = (gint64) (durations->sum - stat->recursive),
                   .self = (gint64) (durations->sum - stat->in_children),
-                  .min = durations->min,
+                  .min = durations->count > 0 ? durations->min : TL_NO_VALUE,
                   .median = percentiles[0],
                   .p95 = percentiles[1],
-                  .max = durations->max,
+                  .max = durations->count > 0 ? durations->max : TL_NO_VALUE,
                   .longest = stat->longest };
 }
 
@@ -79,8 +71,7 @@ static void
 collect_by_name (TlRun *run)
 {
   g_auto (TlTimerSet) timers = tl_timer_set_make (run->snapshot, TL_TIMERS_BY_NAME_AND_CATEGORY);
-  g_auto (TlTimerStats) stats =
-      tl_timer_stats_make (&timers, tl_query_get (run->query, TL_OPTION_EXACT) != NULL);
+  g_auto (TlTimerStats) stats = tl_timer_stats_make (&timers, tl_query_has (run->query, TL_OPTION_EXACT));
 
   tl_timer_index_query (run, &stats);
   for (guint32 i = 0; i < timers.n_timers; i++)
@@ -94,9 +85,10 @@ collect_by_name (TlRun *run)
 }
 
 static void
-add_group (TlTable *table, const TlTimerGroup *group)
+make_item (gconstpointer data, gpointer item)
 {
-  Timer *timer = tl_table_add (table, Timer);
+  const TlTimerGroup *group = data;
+  Timer *timer = item;
 
   *timer = finish_stat (&group->stat, &(TlLabel){ .name = group->group.name });
   timer->depth = group->group.depth;
@@ -106,9 +98,9 @@ add_group (TlTable *table, const TlTimerGroup *group)
 static gboolean
 collect (TlRun *run, GError **error)
 {
-  if (tl_query_get (run->query, TL_OPTION_BY) == NULL)
+  if (!tl_query_has (run->query, TL_OPTION_BY))
     collect_by_name (run);
-  else if (tl_timer_groups_collect (run, add_group, error))
+  else if (tl_timer_groups_collect (run, make_item, error))
     tl_table_omit_column (run->table, "category");
   else
     return FALSE;
@@ -122,11 +114,12 @@ const TlReport tl_timers_report = {
   .name = "timers",
   .title = N_ ("Timers"),
   .summary = N_ ("The time spent in slices of each name"),
-  .schema = { columns, sizeof (Timer), fill, get_subject },
+  .schema = { columns, sizeof (Timer), get_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY) | TL_TAKES (EXACT) | TL_TAKES (BY),
   .default_sort = "inclusive_ns",
   .lead_metric = "self_ns",
   .is_noisy = TRUE,
+  .data = &tl_labels_table,
   .has_data = tl_snapshot_has_slices,
   .check = tl_timer_groups_check,
   .prepare = tl_timer_index_update,

@@ -6,97 +6,41 @@
 #include "base/text/tl-pattern.h"
 #include "model/tl-arguments.h"
 #include "query/tl-slice-scan.h"
+#include "reports/tl-group-keys.h"
 
-#define ARGUMENT_PREFIX "arg:"
-
-typedef enum
-{
-  BY_NAME,
-  BY_THREAD,
-  BY_PROCESS,
-  BY_ARGUMENT
-} Grouping;
+static const TlGroupKey *const keys[] = { &tl_by_name, &tl_by_track, &tl_by_process, &tl_by_argument, NULL };
 
 typedef struct
 {
   TlRun *run;
-  GStrv keys;
-  Grouping groupings[TL_MAX_GROUP_LEVELS];
-  gboolean has_value[TL_MAX_GROUP_LEVELS];
-  guint n_levels;
-  TlGroups groups;
+  TlGroupBy groups;
+  gboolean needs_arguments;
   TlArena buckets;
 } Collector;
 
 static void
 collector_clear (Collector *self)
 {
-  for (guint32 i = 0; i < self->groups.items.len; i++)
-    tl_distribution_clear (&tl_vector_row (&self->groups.items, TlTimerGroup, i)->stat.durations);
-  tl_groups_clear (&self->groups);
+  for (guint32 i = 0; i < self->groups.groups.len; i++)
+    tl_distribution_clear (&tl_vector_row (&self->groups.groups, TlTimerGroup, i)->stat.durations);
+  tl_group_by_clear (&self->groups);
   tl_arena_clear (&self->buckets);
-  g_strfreev (self->keys);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Collector, collector_clear)
 
-static gboolean
-read_keys (Collector *self, const TlQuery *query, GError **error)
-{
-  static const char *const choices[] = { "name", "thread", "process", ARGUMENT_PREFIX "KEY", NULL };
-
-  self->keys = tl_query_dup_levels (query, choices[BY_NAME], error);
-  for (; self->keys != NULL && self->keys[self->n_levels] != NULL; self->n_levels++)
-    if (g_str_has_prefix (self->keys[self->n_levels], ARGUMENT_PREFIX))
-      self->groupings[self->n_levels] = BY_ARGUMENT;
-    else if (!tl_option_choose (TL_OPTION_BY, self->keys[self->n_levels], choices,
-                                &self->groupings[self->n_levels], error))
-      return FALSE;
-  return self->keys != NULL;
-}
-
 gboolean
 tl_timer_groups_check (const TlQuery *query, GError **error)
 {
-  g_auto (Collector) self = { 0 };
+  g_auto (TlGroupBy) groups = { 0 };
 
-  return read_keys (&self, query, error);
+  return tl_group_by_read (&groups, keys, query, error);
 }
 
-static guint32
-find_argument (Collector *self, const TlSliceScan *scan, const char *key)
+static TlTimerGroup *
+get_outer_group (const TlTimerGroup *group)
 {
-  g_autoptr (GPtrArray) list =
-      tl_trace_list_arguments (self->run->snapshot->trace, tl_slice_scan_get_arguments (scan));
-
-  for (guint i = 0; i < list->len; i += 2)
-    if (g_str_equal (list->pdata[i], key))
-      return tl_table_add_string (self->run->table, list->pdata[i + 1]);
-  return 0;
-}
-
-/* Returns the current slice's value of a key, as an id among the table's strings. */
-static guint32
-find_value (Collector *self, const TlSliceScan *scan, guint level)
-{
-  const TlSnapshot *snapshot = self->run->snapshot;
-  const TlTrackView *track = tl_snapshot_get_track (snapshot, scan->track);
-  guint32 thread = tl_snapshot_get_track_thread (snapshot, track);
-
-  switch (self->groupings[level])
-    {
-    case BY_NAME:
-      return tl_table_add_string (self->run->table, tl_snapshot_get_label (snapshot, &scan->slice)->name);
-    case BY_THREAD:
-      return tl_table_add_string (self->run->table, tl_snapshot_get_track_name (snapshot, track));
-    case BY_PROCESS:
-      return thread != TL_ANY_THREAD
-                 ? tl_table_add_string (self->run->table, tl_snapshot_get_thread (snapshot, thread)->process)
-                 : 0;
-    case BY_ARGUMENT:
-      return find_argument (self, scan, self->keys[level] + strlen (ARGUMENT_PREFIX));
-    }
-  g_assert_not_reached ();
+  return (TlTimerGroup *) group->group.parent;
 }
 
 /* Counts the current slice in its group of each level, and returns the innermost. Returns NULL if it is in no
@@ -104,20 +48,26 @@ find_value (Collector *self, const TlSliceScan *scan, guint level)
 static TlTimerGroup *
 count_slice (Collector *self, const TlSliceScan *scan)
 {
-  gboolean is_exact = tl_query_get (self->run->query, TL_OPTION_EXACT) != NULL;
-  TlTimerGroup *group = NULL;
+  gboolean is_exact = tl_query_has (self->run->query, TL_OPTION_EXACT);
+  const TlSnapshot *snapshot = self->run->snapshot;
+  TlTimerGroup *innermost;
 
   if (!tl_pattern_match (self->run->category,
                          tl_snapshot_get_label (self->run->snapshot, &scan->slice)->category))
     return NULL;
-  for (guint level = 0; level < self->n_levels; level++)
+  innermost = tl_group_by_enter (
+      &self->groups,
+      (guint32[TL_N_FACETS]){
+          [TL_FACET_LABEL] = tl_slice_get_item (&scan->slice),
+          [TL_FACET_TRACK] = scan->track,
+          [TL_FACET_PROCESS] =
+              tl_snapshot_get_track_process (snapshot, tl_snapshot_get_track (snapshot, scan->track)),
+          [TL_FACET_ARGUMENTS] = self->needs_arguments ? tl_slice_scan_get_arguments (scan) : 0,
+      });
+  for (TlTimerGroup *group = innermost; group != NULL; group = get_outer_group (group))
     {
-      guint32 value = find_value (self, scan, level);
-      TlTimerStat *stat;
+      TlTimerStat *stat = &group->stat;
 
-      self->has_value[level] |= value != 0;
-      group = tl_groups_enter (&self->groups, group, value);
-      stat = &group->stat;
       if (stat->durations.count == 0 || (scan->is_finished && scan->duration > stat->durations.max))
         stat->longest = tl_slice_scan_get_instance (scan);
       stat->n_unfinished += !scan->is_finished;
@@ -128,13 +78,7 @@ count_slice (Collector *self, const TlSliceScan *scan)
       stat->recursive += stat->n_running > 0 ? scan->duration : 0;
       stat->n_running++;
     }
-  return scan->is_finished ? group : NULL;
-}
-
-static TlTimerGroup *
-get_outer_group (const TlTimerGroup *group)
-{
-  return (TlTimerGroup *) group->group.parent;
+  return scan->is_finished ? innermost : NULL;
 }
 
 static void
@@ -167,21 +111,22 @@ scan_track (Collector *self, guint track)
 }
 
 gboolean
-tl_timer_groups_collect (TlRun *run, void (*add) (TlTable *table, const TlTimerGroup *group), GError **error)
+tl_timer_groups_collect (TlRun *run, void (*make_item) (gconstpointer group, gpointer item), GError **error)
 {
-  g_auto (Collector) self = { .run = run, .groups = { run->table, TL_VECTOR_INIT (TlTimerGroup) } };
+  g_auto (Collector) self = { .run = run };
 
-  if (!read_keys (&self, run->query, error))
+  if (!tl_group_by_read (&self.groups, keys, run->query, error))
     return FALSE;
+
+  tl_group_by_start (&self.groups, run, sizeof (TlTimerGroup), NULL);
+  self.needs_arguments = tl_group_by_uses (&self.groups, TL_FACET_ARGUMENTS);
   for (guint i = 0; i < run->snapshot->tracks->len && !g_cancellable_is_cancelled (run->cancellable); i++)
     if (tl_run_takes_track (run, tl_snapshot_get_track (run->snapshot, i)))
       scan_track (&self, i);
 
-  for (guint level = 0; self.groups.items.len > 0 && level < self.n_levels; level++)
-    if (!self.has_value[level])
-      tl_table_add_remark (run->table, _ ("No slice has a value for “%s”."), self.keys[level]);
-  for (const TlGroup *group = self.groups.root.first_child; group != NULL; group = tl_group_get_next (group))
-    add (run->table, (const TlTimerGroup *) group);
-  run->table->is_nested = self.n_levels > 1;
+  for (guint i = 0; self.groups.groups.len > 0 && i < self.groups.n_levels; i++)
+    if (!self.groups.levels[i].has_value)
+      tl_table_add_remark (run->table, _ ("No slice has a value for “%s”."), self.groups.levels[i].text);
+  tl_group_by_finish (&self.groups, make_item);
   return TRUE;
 }

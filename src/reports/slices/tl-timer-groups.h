@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "query/tl-groups.h"
+#include "query/tl-group-by.h"
 #include "reports/slices/tl-timer-stats.h"
 
 G_BEGIN_DECLS
@@ -15,8 +15,8 @@ typedef struct
 
 gboolean tl_timer_groups_check (const TlQuery *query, GError **error);
 
-/* Calls @add for each group, above those inside it. The group is valid only during the call. */
-gboolean tl_timer_groups_collect (TlRun *run, void (*add) (TlTable *table, const TlTimerGroup *group),
+/* Adds a row for each group. @make_item is given a TlTimerGroup. */
+gboolean tl_timer_groups_collect (TlRun *run, void (*make_item) (gconstpointer group, gpointer item),
                                   GError **error);
 
 G_END_DECLS

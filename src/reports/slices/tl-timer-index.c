@@ -182,7 +182,7 @@ is_settled (const TlSnapshot *snapshot, const TlTrackView *track, TlTime time)
   if (snapshot->is_complete)
     return TRUE;
 
-  for (guint i = 0; track->kind == TL_TRACK_THREAD && i < track->n_lanes; i++)
+  for (guint i = 0; track->type == &tl_scope_track_type && i < track->n_lanes; i++)
     {
       TlSlice last = tl_lane_view_get (&track->lanes[i], tl_lane_view_get_size (&track->lanes[i]) - 1);
 
@@ -307,7 +307,7 @@ tl_timer_index_query (const TlRun *run, TlTimerStats *stats)
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (Job));
   Plan plan = { run->snapshot, stats->timers, stats->is_exact, run->cancellable, jobs };
   gboolean can_reuse = !stats->is_exact && run->when.spans == NULL && tl_query_takes_all_threads (run->query)
-                       && memchr (run->threads, FALSE, run->snapshot->threads->len) == NULL;
+                       && memchr (run->threads, FALSE, run->snapshot->threads.len) == NULL;
 
   adopt_timers (self, stats->timers);
   split_chunks (self, run->snapshot);

@@ -82,7 +82,7 @@ scan_track (TlTimerStats *self, const TlTimerStatsPart *part, const TlSnapshot *
             GArray *boundary_slices, GCancellable *cancellable)
 {
   const TlTrackView *view = tl_snapshot_get_track (snapshot, track);
-  gboolean has_self_time = tl_track_view_is_work (view);
+  gboolean has_self_time = view->type->is_work;
   const TlWhen *when = &part->when;
   const TlRange range = when->range;
   const gboolean has_gaps = when->spans != NULL;

@@ -353,12 +353,12 @@ get_remedy (TlImageKind kind)
 TlLocated
 tl_locate (const TlSymbolRequest *query)
 {
-  TlLocated located = query->kind == TL_IMAGE_SYMBIAN || query->kind == TL_IMAGE_NONE
+  TlLocated located = query->kind == TL_IMAGE_COMPOSITE || query->kind == TL_IMAGE_NONE
                           ? (TlLocated){ tl_search_result_new () }
                           : search_paths (query);
 
   located.searched->remedy = get_remedy (query->kind);
-  if (query->kind == TL_IMAGE_SYMBIAN)
+  if (query->kind == TL_IMAGE_COMPOSITE)
     use_whole (&located, tl_symbian_symbols_open (query, located.searched));
   else if (located.searched->detail == TL_DETAIL_NONE && *query->symbols != '\0'
            && !(query->flags & TL_QUERY_UNWIND))

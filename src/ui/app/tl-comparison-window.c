@@ -41,8 +41,8 @@ have_data (TlComparisonWindow *self, const char *name)
 {
   const TlReport *report = tl_report_find (name, NULL);
 
-  return report->has_data (tl_selection_get_snapshot (self->selection))
-         && report->has_data (tl_selection_get_options (self->selection)->base);
+  return tl_report_has_data (report, tl_selection_get_snapshot (self->selection))
+         && tl_report_has_data (report, tl_selection_get_options (self->selection)->base);
 }
 
 /* What is selected in a picture is of the new trace. */

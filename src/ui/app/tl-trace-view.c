@@ -97,7 +97,7 @@ restore_pane (GtkPaned *paned, GParamSpec *spec, const char *key)
   const TlSnapshot *snapshot = tl_selection_get_snapshot (self->selection);
 
   g_signal_handlers_disconnect_by_func (paned, restore_pane, (gpointer) key);
-  if (size <= 0 && paned == self->rows && snapshot != NULL && snapshot->sample_events->len > 0)
+  if (size <= 0 && paned == self->rows && snapshot != NULL && snapshot->sample_events.len > 0)
     size = (int) (get_length (paned) * PROFILE_PANEL_SHARE);
   else if (size <= 0)
     size = (int) MIN (get_length (paned) * PANEL_SHARE, TALLEST_PANELS);

@@ -56,7 +56,8 @@ static void
 update_subtitle (TlWindow *self)
 {
   const TlSnapshot *snapshot = tl_document_get_snapshot (self->document);
-  const char *const parts[] = { snapshot->traits.application, snapshot->traits.platform };
+  const TlSource *source = tl_snapshot_get_source (snapshot, 0);
+  const char *const parts[] = { source->application, source->platform };
   TlRange range = tl_selection_get_range (self->selection);
   g_autofree char *duration = tl_format_duration (snapshot->last - snapshot->first);
   g_autofree char *selected = tl_range_is_all (range) ? NULL : tl_format_duration (range.to - range.from);

@@ -103,7 +103,7 @@ paint_axes (TlOffsetPlot *self, TlCanvas *canvas, int line_height)
   self->plot = (TlBox){ left + MARGIN, line_height + 2, MAX (bounds.width - left - 2 * MARGIN, 1),
                         MAX (bounds.height - 2 * line_height - 4, 1) };
   base = self->plot.y + self->plot.height;
-  tl_canvas_fill (canvas, self->plot, palette->custom_track);
+  tl_canvas_fill (canvas, self->plot, palette->group_band);
   tl_canvas_draw_text (canvas, top, (TlBox){ 0, self->plot.y, left, line_height }, palette->dim,
                        TL_TEXT_RIGHT);
   tl_canvas_draw_text (canvas, bottom, (TlBox){ 0, base - line_height, left, line_height }, palette->dim,

@@ -39,7 +39,7 @@ tl_palette_make (gboolean is_dark, gboolean is_high_contrast)
   self.dim = tl_color_blend (self.background, self.foreground, is_high_contrast ? 240 : 175);
   self.dim_on_fill = tl_color_blend (self.background, self.foreground, is_high_contrast ? 256 : 205);
   self.line = tl_color_with_alpha (self.foreground, is_high_contrast ? 0.5 : 0.12);
-  self.custom_track = tl_color_with_alpha (self.foreground, is_high_contrast ? 0.1 : 0.045);
+  self.group_band = tl_color_with_alpha (self.foreground, is_high_contrast ? 0.1 : 0.045);
   self.plain_fill = tl_color_blend (self.background, self.foreground, is_high_contrast ? 70 : 46);
   self.muted_fill = tl_color_blend (self.background, self.foreground, is_high_contrast ? 40 : 24);
 

@@ -21,7 +21,7 @@ typedef struct
   TlColor dim; /* for lesser text */
   TlColor dim_on_fill;
   TlColor line; /* translucent, as is the next */
-  TlColor custom_track;
+  TlColor group_band;
   TlColor accent;
   TlColor warning;
   TlColor problem;

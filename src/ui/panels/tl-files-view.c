@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "model/tl-files.h"
 #include "ui/draw/tl-offset-plot.h"
 #include "ui/panels/tl-option-menu.h"
 #include "ui/panels/tl-side-pane.h"
@@ -22,7 +23,7 @@ static const TlOptionChoice groupings[] = {
 static char *
 dup_path (TlSubject subject, const TlSnapshot *snapshot)
 {
-  return tl_subject_is_on (subject, snapshot, TL_TRACK_FILES)
+  return tl_subject_is_on (subject, snapshot, &tl_file_track_type)
              ? g_strdup (tl_subject_get_shared_name (subject, snapshot))
              : NULL;
 }

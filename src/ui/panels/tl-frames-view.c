@@ -23,16 +23,15 @@ on_subject_changed (TlLiveReport *excess)
   TlSelection *selection = tl_live_report_get_selection (excess);
   const TlSnapshot *snapshot = tl_selection_get_snapshot (selection);
   TlSubject subject = tl_selection_get_subject (selection);
-  g_autofree char *index = NULL;
-  gboolean is_game;
+  g_autoptr (TlQuery) query = tl_query_new ();
+  TlFrameKind kind;
 
-  if (!tl_subject_is_on (subject, snapshot, TL_TRACK_FRAMES))
+  if (!tl_subject_is_frame (subject, snapshot, &kind))
     return;
 
-  index = g_strdup_printf ("%u", tl_subject_get_item (subject, snapshot));
-  is_game = tl_snapshot_get_track (snapshot, subject.track)->owner == TL_FRAME_GAME;
-  tl_live_report_set_option (excess, TL_OPTION_FRAME, is_game ? index : NULL);
-  tl_live_report_set_option (excess, TL_OPTION_RENDERING_FRAME, is_game ? NULL : index);
+  tl_query_add_value (query, kind == TL_FRAME_GAME ? TL_OPTION_FRAME : TL_OPTION_RENDERING_FRAME,
+                      &(TlOptionValue){ .number = tl_subject_get_item (subject, snapshot) });
+  tl_live_report_copy_options (excess, query, TL_TAKES (FRAME) | TL_TAKES (RENDERING_FRAME));
 }
 
 static const char *

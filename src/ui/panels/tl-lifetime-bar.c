@@ -31,7 +31,7 @@ describe_time (const TlSnapshot *snapshot, TlTime time)
 {
   for (guint32 i = 0; i < snapshot->marks.len; i++)
     if (tl_rows_get (snapshot->marks, TlMark, i)->time == time)
-      return tl_text_dup_excerpt (tl_rows_get (snapshot->marks, TlMark, i)->text, LONGEST_MARK / 2);
+      return tl_text_dup_excerpt (tl_snapshot_get_row_name (snapshot, &tl_marks_table, i), LONGEST_MARK / 2);
   return tl_format_time (time - snapshot->origin, 1000000);
 }
 
@@ -103,7 +103,7 @@ on_menu_wanted (GtkMenuButton *button, gpointer data)
 
       if (!tl_range_contains (range, mark->time))
         continue;
-      offer (marks, marker, mark->text, mark->time);
+      offer (marks, marker, tl_snapshot_get_text (snapshot, mark->text), mark->time);
       n_offered++;
     }
   g_menu_append_section (menu, _ ("Bookmarks"), G_MENU_MODEL (marks));

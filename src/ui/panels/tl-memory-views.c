@@ -31,7 +31,7 @@ list_groupings (GtkWidget *menu, const TlSnapshot *snapshot)
     tl_choice_menu_add (menu, _ (choice->title), choice->value);
   for (guint32 i = 0; i < snapshot->metadata_types.len; i++)
     {
-      const char *type = tl_trace_get_metadata_type (snapshot->trace, i)->name;
+      const char *type = tl_trace_get_metadata_type_name (snapshot->trace, i);
       g_autofree char *value = g_strconcat ("metadata:", type, NULL);
       g_autofree char *title = g_strdup_printf (_ ("Metadata: %s"), type);
 

@@ -92,7 +92,7 @@ on_file_chosen (gpointer data, GFile *file)
   if (g_file_peek_path (file) == NULL)
     return;
   /* One of these files describes many modules, and those beside it may be another ROM's. */
-  if (get_module (self, self->locating)->kind == TL_IMAGE_SYMBIAN)
+  if (get_module (self, self->locating)->kind == TL_IMAGE_COMPOSITE)
     {
       tl_document_add_path (get_document (self),
                             &(TlSearchPath){ (char *) g_file_peek_path (file), TL_ORIGIN_THIS_TRACE });

@@ -64,7 +64,7 @@ static const Tab tabs[] = {
   { N_ ("Log"), { { "logs", tl_log_view_new }, { "marks" } } },
   { N_ ("Counters"), { { "counters" } } },
   { N_ ("Modules"), { { "modules", make_modules }, { "addresses" }, { "symbol-search" } } },
-  { N_ ("Trace"), { { "threads" }, { "events" } } },
+  { N_ ("Trace"), { { "threads" }, { "processes" }, { "events" } } },
 };
 
 /* A view is built when it is first shown. */
@@ -108,8 +108,8 @@ find_view_with_data (const Page *page)
 {
   for (const View *view = page->tab->views; view->report != NULL; view++)
     if (view->make == tl_summary_view_new
-        || tl_report_find (view->report, NULL)
-               ->has_data (tl_selection_get_snapshot (page->panels->selection)))
+        || tl_report_has_data (tl_report_find (view->report, NULL),
+                               tl_selection_get_snapshot (page->panels->selection)))
       return view;
   return NULL;
 }
@@ -213,8 +213,8 @@ static void
 on_subject_changed (TlPanels *self)
 {
   if (gtk_notebook_get_current_page (self->notebook) == 0
-      && tl_subject_is_on (tl_selection_get_subject (self->selection),
-                           tl_selection_get_snapshot (self->selection), TL_TRACK_FRAMES))
+      && tl_subject_is_frame (tl_selection_get_subject (self->selection),
+                              tl_selection_get_snapshot (self->selection), NULL))
     tl_panels_show (self, "frames");
 }
 

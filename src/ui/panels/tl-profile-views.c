@@ -63,7 +63,7 @@ tl_profile_view_new (TlSelection *selection, const char *report, GtkBox *control
 static gboolean
 has_siblings (const TlSnapshot *snapshot, const TlSampleEvent *event)
 {
-  for (guint i = 0; i < snapshot->sample_events->len; i++)
+  for (guint i = 0; i < snapshot->sample_events.len; i++)
     if (tl_sample_events_are_siblings (event, tl_snapshot_get_sample_event (snapshot, i)))
       return TRUE;
   return FALSE;
@@ -74,7 +74,7 @@ has_siblings (const TlSnapshot *snapshot, const TlSampleEvent *event)
 static void
 list_events (GtkWidget *menu, const TlSnapshot *snapshot)
 {
-  for (guint i = 0; i < snapshot->sample_events->len; i++)
+  for (guint i = 0; i < snapshot->sample_events.len; i++)
     {
       const TlSampleEvent *event = tl_snapshot_get_sample_event (snapshot, i);
 

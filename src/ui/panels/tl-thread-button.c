@@ -52,7 +52,7 @@ list_threads (Chooser *self)
   g_autoptr (GPatternSpec) pattern = tl_pattern_new (*filter != '\0' ? filter : NULL);
 
   tl_list_box_trim (self->list, 0);
-  for (guint32 i = 0, n_listed = 0; i < snapshot->threads->len && n_listed < MAX_LISTED; i++)
+  for (guint32 i = 0, n_listed = 0; i < snapshot->threads.len && n_listed < MAX_LISTED; i++)
     {
       const TlThread *thread = tl_snapshot_get_thread (snapshot, i);
       g_autofree char *name = tl_text_dup_excerpt (thread->name, LONGEST_NAME);

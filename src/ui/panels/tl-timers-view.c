@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "model/tl-files.h"
 #include "ui/panels/tl-option-menu.h"
 #include "ui/panels/tl-side-pane.h"
 #include "ui/panels/tl-views.h"
@@ -16,7 +17,7 @@ static const TlOptionChoice groupings[] = { { N_ ("By Name"), NULL },
 static char *
 dup_timer (TlSubject subject, const TlSnapshot *snapshot)
 {
-  return tl_subject_is_on (subject, snapshot, TL_TRACK_FILES)
+  return tl_subject_is_on (subject, snapshot, &tl_file_track_type)
              ? NULL
              : g_strdup (tl_subject_get_shared_name (subject, snapshot));
 }

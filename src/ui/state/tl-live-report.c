@@ -141,28 +141,21 @@ on_question_changed (TlLiveReport *self)
 }
 
 static gboolean
-have_same_values (const TlQuery *a, const TlQuery *b, TlOption option)
+copy_options (TlLiveReport *self, const TlQuery *query, guint64 options)
 {
-  return a->values[option] == NULL || b->values[option] == NULL
-             ? a->values[option] == b->values[option]
-             : g_strv_equal ((const char *const *) a->values[option],
-                             (const char *const *) b->values[option]);
+  gboolean has_changed = FALSE;
+
+  for (TlOption option = 0; option < TL_N_OPTIONS; option++)
+    if (options & TL_OPTION_BIT (option))
+      has_changed |= tl_query_copy_option (self->query, query, option);
+  return has_changed;
 }
 
 static void
 on_options_changed (TlLiveReport *self)
 {
   const TlQuery *options = tl_selection_get_options (self->selection);
-  gboolean has_changed = FALSE;
-
-  for (guint i = 0; i < TL_N_OPTIONS; i++)
-    if (TL_SHARED_OPTIONS & self->report->options & TL_OPTION_BIT (i)
-        && !have_same_values (self->query, options, i))
-      {
-        g_strfreev (self->query->values[i]);
-        self->query->values[i] = g_strdupv (options->values[i]);
-        has_changed = TRUE;
-      }
+  gboolean has_changed = copy_options (self, options, TL_SHARED_OPTIONS & self->report->options);
   if (tl_report_takes (self->report, TL_OPTION_THREAD) && self->query->threads != options->threads)
     {
       g_clear_pointer (&self->query->threads, g_array_unref);
@@ -253,6 +246,13 @@ tl_live_report_set_option (TlLiveReport *self, TlOption option, const char *valu
     return;
   tl_query_set (self->query, option, value);
   on_question_changed (self);
+}
+
+void
+tl_live_report_copy_options (TlLiveReport *self, const TlQuery *query, guint64 options)
+{
+  if (copy_options (self, query, options))
+    on_question_changed (self);
 }
 
 void

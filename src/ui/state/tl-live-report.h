@@ -12,7 +12,7 @@ G_BEGIN_DECLS
 #define TL_TYPE_LIVE_REPORT (tl_live_report_get_type ())
 G_DECLARE_FINAL_TYPE (TlLiveReport, tl_live_report, TL, LIVE_REPORT, GObject)
 
-/* @widget owns the result. @changed gets the widget, then the answer. */
+/* @widget owns the result. @changed gets the widget, then the live report. */
 TlLiveReport *tl_live_report_attach (gpointer widget, TlSelection *selection, const char *report,
                                      GCallback changed);
 
@@ -20,7 +20,7 @@ TlSelection *tl_live_report_get_selection (TlLiveReport *self);
 const TlReport *tl_live_report_get_report (TlLiveReport *self);
 const TlArrangement *tl_live_report_get_arrangement (TlLiveReport *self);
 
-/* Until the first answer, both are NULL. */
+/* Until the report has run once, both are NULL. */
 TlTable *tl_live_report_get_table (TlLiveReport *self);
 const GError *tl_live_report_get_error (TlLiveReport *self);
 guint32 tl_live_report_get_n_rows (TlLiveReport *self);
@@ -30,6 +30,9 @@ gboolean tl_live_report_is_busy (TlLiveReport *self);
 
 /* A NULL @value removes the option. */
 void tl_live_report_set_option (TlLiveReport *self, TlOption option, const char *value);
+
+/* Takes the values that @query has for some @options, which are TL_TAKES() bits. */
+void tl_live_report_copy_options (TlLiveReport *self, const TlQuery *query, guint64 options);
 
 /* Drops the table at once. For after setting an option, if the old rows would mislead. */
 void tl_live_report_forget (TlLiveReport *self);

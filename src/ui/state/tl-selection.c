@@ -197,12 +197,9 @@ publish_rule (TlSelection *self)
 {
   tl_query_set (self->options, TL_OPTION_AT, NULL);
   for (guint i = 0; i < self->markers.count; i++)
-    {
-      g_autofree char *time = g_strdup_printf (
-          "%" G_GINT64_FORMAT "ns", self->markers.times[i] - tl_selection_get_snapshot (self)->origin);
-
-      tl_query_add (self->options, TL_OPTION_AT, time);
-    }
+    tl_query_add_value (
+        self->options, TL_OPTION_AT,
+        &(TlOptionValue){ .time.offset = self->markers.times[i] - tl_selection_get_snapshot (self)->origin });
   tl_selection_set_option (self, TL_OPTION_RULE, self->rule->name);
 }
 

@@ -26,7 +26,7 @@ struct _TlOverview
   GArray *bars;
   gint64 ceiling;
   int plot_width;
-  guint serial; /* of the snapshot that the bars are of */
+  guint serial; /* grows with the snapshot and the derived tracks that the bars are of */
   int measured_width;
 };
 
@@ -62,22 +62,31 @@ find_bar_of_frame (TlOverview *self, guint32 frame)
   return (guint64) frame * self->bars->len / get_frames (self).len;
 }
 
+static guint32
+get_first_frame (TlOverview *self, guint bar)
+{
+  return ((guint64) bar * get_frames (self).len + self->bars->len - 1) / self->bars->len;
+}
+
 static void
 measure_frames (TlOverview *self, int room)
 {
+  const TlDerivedTracks *derived_tracks = get_scene (self)->derived_tracks;
+  TlCounterView times =
+      derived_tracks != NULL ? tl_counter_view (derived_tracks->frame_times) : (TlCounterView){ 0 };
   guint32 n_frames = get_frames (self).len, n_slow = 0;
 
   g_array_set_size (self->bars, MIN (n_frames, (guint) room));
   self->plot_width = MIN (room, (int) self->bars->len * WIDEST_BAR);
 
-  for (guint32 i = 0; i < n_frames; i++)
+  /* The derived tracks may be of an older snapshot, so the newest frames get their bars a moment later. */
+  for (guint i = 0; i < self->bars->len; i++)
     {
-      TlRange span = tl_snapshot_get_frame_span (get_scene (self)->snapshot, get_kind (self), i);
-      gint64 duration = span.to != TL_TIME_OPEN ? span.to - span.from : 0;
-      Bar *bar = get_bar (self, find_bar_of_frame (self, i));
+      guint32 first = get_first_frame (self, i),
+              end = MIN (get_first_frame (self, i + 1), MIN (times.values.len, n_frames));
+      guint32 longest = first < end ? tl_counter_view_find_highest (&times, first, end) : first;
 
-      if (duration >= bar->value)
-        *bar = (Bar){ i, duration };
+      *get_bar (self, i) = (Bar){ longest, first < end ? (gint64) tl_counter_view_get (&times, longest) : 0 };
     }
 
   /* A few giants are cut off, since they would flatten all the others. */
@@ -110,10 +119,14 @@ update_bars (TlOverview *self)
   int room = MAX (gtk_widget_get_width (GTK_WIDGET (self)) - tl_drawing_get_line_height (self) * 3, 1);
   gboolean has_frames = get_frames (self).len > 0;
 
-  if (has_frames && self->serial == get_scene (self)->snapshot->serial && self->measured_width == room)
+  const TlDerivedTracks *derived_tracks = get_scene (self)->derived_tracks;
+  guint serial =
+      get_scene (self)->snapshot->serial + (derived_tracks != NULL ? derived_tracks->snapshot->serial : 0);
+
+  if (has_frames && self->serial == serial && self->measured_width == room)
     return;
 
-  self->serial = get_scene (self)->snapshot->serial;
+  self->serial = serial;
   self->measured_width = room;
   g_array_set_size (self->bars, 0);
   (has_frames ? measure_frames : measure_activity) (self, room);
@@ -143,8 +156,9 @@ get_selected_frame (TlOverview *self, guint32 *frame)
   const TlSnapshot *snapshot = get_scene (self)->snapshot;
   TlSubject subject = tl_selection_get_subject (self->selection);
 
-  if (!tl_subject_is_on (subject, snapshot, TL_TRACK_FRAMES)
-      || tl_snapshot_get_track (snapshot, subject.track)->owner != get_kind (self))
+  TlFrameKind kind;
+
+  if (!tl_subject_is_frame (subject, snapshot, &kind) || kind != get_kind (self))
     return FALSE;
 
   *frame = tl_subject_get_item (subject, snapshot);

@@ -29,15 +29,15 @@ choose_file_color (const TlPainter *self, guint32 item)
 }
 
 static inline TlColor
-choose_color (const TlPainter *self, TlTrackKind kind, const TlStripe *stripe)
+choose_color (const TlPainter *self, const TlTrackType *type, const TlStripe *stripe)
 {
   const TlPalette *palette = self->palette;
   guint32 item = stripe->item & ~TL_SLICE_UNFINISHED;
 
-  if (self->emphasis->matches != NULL && !tl_matches_take_item (self->emphasis->matches, kind, item))
+  if (self->emphasis->matches != NULL && !tl_matches_take_item (self->emphasis->matches, type, item))
     return palette->muted_fill;
 
-  if (tl_track_kind_has_labels (kind))
+  if (type->items == &tl_labels_table)
     {
       TlLabelColor *cached = &self->label_colors[item % TL_CACHED_COLORS];
 
@@ -47,18 +47,21 @@ choose_color (const TlPainter *self, TlTrackKind kind, const TlStripe *stripe)
                                             tl_trace_get_label (self->scene->snapshot->trace, item)->name) };
       return cached->color;
     }
-  if (kind == TL_TRACK_FRAMES)
+  if (tl_track_type_has_frames (type))
     return tl_color_for_frame (item == stripe->item ? stripe->duration : 0, palette->plain_fill,
                                palette->warning_fill, palette->problem_fill);
 
-  return kind == TL_TRACK_FILES ? choose_file_color (self, item) : palette->problem_fill;
+  if (type == &tl_file_track_type)
+    return choose_file_color (self, item);
+  return type == &tl_gap_track_type ? palette->problem_fill
+                                    : tl_palette_get_for_name (palette, type->slice_title);
 }
 
 static void
-paint_label (const TlPainter *self, TlTrackKind kind, const TlStripe *stripe, int y, TlColor color)
+paint_label (const TlPainter *self, const TlTrackType *type, const TlStripe *stripe, int y, TlColor color)
 {
   guint32 item = stripe->item & ~TL_SLICE_UNFINISHED;
-  g_autofree char *name = tl_slice_dup_name (item, kind, self->scene->snapshot);
+  g_autofree char *name = tl_slice_dup_name (item, type, self->scene->snapshot);
   TlBox room = { stripe->left + 4, y, stripe->right - stripe->left - 6, self->scene->lane_height - 1 };
   int used = tl_canvas_draw_text (self->canvas, name, room, color, TL_TEXT_PLAIN) + 8;
   g_autofree char *duration = NULL;
@@ -72,7 +75,7 @@ paint_label (const TlPainter *self, TlTrackKind kind, const TlStripe *stripe, in
 }
 
 static void
-paint_lane (const TlPainter *self, TlTrackKind kind, const TlLaneView *lane, int y)
+paint_lane (const TlPainter *self, const TlTrackType *type, const TlLaneView *lane, int y)
 {
   guint n_stripes = tl_painter_sample (self, lane);
 
@@ -82,7 +85,7 @@ paint_lane (const TlPainter *self, TlTrackKind kind, const TlLaneView *lane, int
       gboolean leaves_gap = !stripe->merged && stripe->right - stripe->left > 3;
 
       self->spans[i] =
-          (TlSpan){ stripe->left, stripe->right - leaves_gap, choose_color (self, kind, stripe) };
+          (TlSpan){ stripe->left, stripe->right - leaves_gap, choose_color (self, type, stripe) };
 
       /* A lone sliver in a label's background colour would be too faint to notice. */
       if (stripe->right - stripe->left == 1 && (i == 0 || stripe[-1].right < stripe->left)
@@ -94,7 +97,7 @@ paint_lane (const TlPainter *self, TlTrackKind kind, const TlLaneView *lane, int
 
   for (guint i = 0; i < n_stripes; i++)
     if (self->stripes[i].right - self->stripes[i].left >= NARROWEST_LABELLED)
-      paint_label (self, kind, &self->stripes[i], y,
+      paint_label (self, type, &self->stripes[i], y,
                    self->spans[i].color == self->palette->muted_fill ? self->palette->dim
                                                                      : self->palette->foreground);
 }
@@ -125,7 +128,7 @@ tl_paint_lanes (const TlPainter *self, const TlSceneRow *row)
 
       if (y + scene->lane_height < 0 || y >= scene->height)
         continue;
-      paint_lane (self, row->contents.kind, &row->contents.lanes[lane], y);
+      paint_lane (self, row->contents.type, &row->contents.lanes[lane], y);
       if (matches != NULL)
         paint_ticks (self, matches, y, scene->lane_height - 1, self->palette->accent);
     }
@@ -167,7 +170,7 @@ tl_paint_gaps (const TlPainter *self, guint track, TlBox area)
 
       tl_canvas_fill (self->canvas, box,
                       tl_color_with_alpha (self->palette->problem, box.width < 4 ? 0.6 : 0.15));
-      if (view->owner != TL_ANY_THREAD && box.width >= NARROWEST_LABELLED)
-        paint_label (self, TL_TRACK_GAPS, stripe, area.y + TL_ROW_PADDING, self->palette->problem);
+      if (view->thread != TL_ANY_THREAD && box.width >= NARROWEST_LABELLED)
+        paint_label (self, &tl_gap_track_type, stripe, area.y + TL_ROW_PADDING, self->palette->problem);
     }
 }

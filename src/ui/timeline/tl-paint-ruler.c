@@ -87,9 +87,11 @@ paint_marks (const TlPainter *self)
                       (TlBox){ stripe->left, y, MAX (stripe->right - stripe->left, 2), scene->lane_height },
                       self->palette->accent);
       if (room > scene->lane_height)
-        tl_canvas_draw_text (self->canvas, tl_rows_get (scene->snapshot->marks, TlMark, stripe->item)->text,
-                             (TlBox){ stripe->right + 5, y, room, scene->lane_height }, self->palette->accent,
-                             TL_TEXT_PLAIN);
+        tl_canvas_draw_text (
+            self->canvas,
+            tl_snapshot_get_text (scene->snapshot,
+                                  tl_rows_get (scene->snapshot->marks, TlMark, stripe->item)->text),
+            (TlBox){ stripe->right + 5, y, room, scene->lane_height }, self->palette->accent, TL_TEXT_PLAIN);
     }
 }
 
@@ -103,7 +105,7 @@ tl_paint_ruler (const TlPainter *self)
   Ticks ticks = choose_ticks (scene);
   g_autofree char *base = tl_format_time (ticks.base, ticks.step < MICROSECOND ? MICROSECOND : MILLISECOND);
 
-  tl_canvas_fill (self->canvas, (TlBox){ 0, 0, scene->width, top }, self->palette->custom_track);
+  tl_canvas_fill (self->canvas, (TlBox){ 0, 0, scene->width, top }, self->palette->group_band);
   tl_canvas_fill (self->canvas, (TlBox){ 0, top - 1, scene->width, 1 }, self->palette->line);
   if (scene->snapshot->first == scene->snapshot->last)
     return;
@@ -142,5 +144,5 @@ tl_paint_grid (const TlPainter *self)
     tl_canvas_fill (
         self->canvas,
         (TlBox){ tl_scene_time_to_pixel (scene, time), tl_scene_get_top (scene), 1, scene->height },
-        self->palette->custom_track);
+        self->palette->group_band);
 }

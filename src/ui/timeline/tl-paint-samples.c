@@ -26,8 +26,8 @@ tl_paint_samples (const TlPainter *self, const TlSceneRow *row)
 {
   const TlScene *scene = self->scene;
   const TlLaneView *lane = row->contents.lanes;
-  gint64 interval =
-      scene->snapshot->traits.sample_interval > 0 ? scene->snapshot->traits.sample_interval : USUAL_INTERVAL;
+  const TlSource *source = tl_snapshot_get_source (scene->snapshot, row->contents.info->source);
+  gint64 interval = source->sample_interval > 0 ? source->sample_interval : USUAL_INTERVAL;
   gint64 step = MAX ((gint64) (tl_scene_get_ns_per_pixel (scene) * BAR_WIDTH), interval * SAMPLES_PER_BAR);
   TlBox box = { 0, tl_scene_get_lane_y (scene, row, 0), 0, scene->lane_height };
   /* Bars lie on a grid of time, so that they keep their heights while the view pans. */

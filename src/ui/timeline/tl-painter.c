@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/text/tl-units.h"
+#include "model/tl-samples.h"
 #include "ui/timeline/tl-painter-private.h"
 
 guint
@@ -43,14 +44,19 @@ paint_name (const TlPainter *self, const TlSceneRow *row, int clip_top)
   used = tl_canvas_draw_text (self->canvas, row->name, box, self->palette->foreground,
                               row->kind == TL_ROW_GROUP ? TL_TEXT_BOLD : TL_TEXT_PLAIN);
 
-  if (row->kind == TL_ROW_GROUP)
+  if (row->kind == TL_ROW_GROUP || row->detail != NULL)
     {
-      g_autofree char *count = tl_format_count (row->n_members);
+      g_autofree char *count =
+          row->detail == NULL && row->process == 0 ? tl_format_count (row->n_members) : NULL;
+      int right = row->kind == TL_ROW_GROUP ? scene->width : tl_scene_get_left (scene);
+      TlBox rest = { box.x + used + TL_NAME_MARGIN, box.y, right - box.x - used - 2 * TL_NAME_MARGIN,
+                     box.height };
 
-      box.x += used + TL_NAME_MARGIN;
-      tl_canvas_draw_text (self->canvas, count, box, self->palette->dim, TL_TEXT_PLAIN);
+      if ((count != NULL || row->detail != NULL) && rest.width > scene->lane_height)
+        tl_canvas_draw_text (self->canvas, count != NULL ? count : row->detail, rest, self->palette->dim,
+                             TL_TEXT_PLAIN);
     }
-  else if (n_more > 0 && row->n_lanes > 1)
+  if (n_more > 0 && row->n_lanes > 1)
     {
       g_autofree char *more =
           g_strdup_printf (ngettext ("Show %u more level", "Show %u more levels", n_more), n_more);
@@ -93,7 +99,7 @@ paint_row (const TlPainter *self, const TlSceneRow *row, const TlSceneRow *selec
 
   tl_canvas_set_clip (self->canvas, (TlBox){ 0, clip_top, scene->width, scene->height });
   if (row->kind == TL_ROW_GROUP)
-    tl_canvas_fill (self->canvas, box, self->palette->custom_track);
+    tl_canvas_fill (self->canvas, box, self->palette->group_band);
   if (row->key == self->emphasis->current_row || row->key == self->emphasis->drop_target)
     tl_canvas_fill (
         self->canvas, (TlBox){ 0, box.y, left, box.height },
@@ -109,7 +115,7 @@ paint_row (const TlPainter *self, const TlSceneRow *row, const TlSceneRow *selec
     tl_paint_graph (self, row);
 
   tl_canvas_set_clip (self->canvas, (TlBox){ left, clip_top, scene->width, scene->height });
-  if (row->contents.kind == TL_TRACK_SAMPLES && row->contents.n_lanes > 0)
+  if (row->contents.type == &tl_sample_track_type && row->contents.n_lanes > 0)
     tl_paint_samples (self, row);
   else if (row->kind == TL_ROW_LANES)
     tl_paint_lanes (self, row);
@@ -130,7 +136,7 @@ paint_edge (const TlPainter *self, TlTime time, int width, TlColor color)
                   color);
 }
 
-/* A moment, or a frame, is followed down through all rows. */
+/* A moment, a frame or a process is followed down through all rows. */
 static void
 paint_subject_edges (const TlPainter *self)
 {
@@ -140,9 +146,9 @@ paint_subject_edges (const TlPainter *self)
   if (!tl_subject_get_span (subject, self->scene->snapshot, &span))
     return;
 
-  if (subject.kind != TL_SUBJECT_SLICE)
+  if (subject.kind != TL_SUBJECT_SLICE && subject.kind != TL_SUBJECT_PROCESS)
     paint_edge (self, span.from, 2, self->palette->accent);
-  else if (tl_subject_is_on (subject, self->scene->snapshot, TL_TRACK_FRAMES))
+  else if (subject.kind == TL_SUBJECT_PROCESS || tl_subject_is_frame (subject, self->scene->snapshot, NULL))
     {
       paint_edge (self, span.from, 1, tl_color_with_alpha (self->palette->foreground, 0.5));
       paint_edge (self, span.to, 1, tl_color_with_alpha (self->palette->foreground, 0.5));
@@ -225,7 +231,7 @@ tl_paint_scene (TlCanvas *canvas, const TlScene *scene, const TlEmphasis *emphas
   g_autofree TlLabelColor *label_colors = g_new0 (TlLabelColor, TL_CACHED_COLORS);
   TlPainter self = { canvas, tl_canvas_get_palette (canvas), scene, emphasis, stripes, spans, label_colors };
   int left = tl_scene_get_left (scene),
-      gaps = tl_snapshot_find_track (scene->snapshot, TL_TRACK_GAPS, TL_ANY_THREAD);
+      gaps = (int) tl_snapshot_find_track (scene->snapshot, &tl_gap_track_type, TL_ANY_THREAD);
   guint selected_lane = 0;
   const TlSceneRow *selected = tl_scene_find_subject (scene, emphasis->subject, &selected_lane);
 

@@ -171,6 +171,8 @@ tl_scene_describe_point (const TlScene *self, double x, double y)
   const TlSceneRow *row = tl_scene_pick_row (self, y);
   guint32 count;
 
+  if (row != NULL && row->process != 0)
+    return tl_scene_describe_subject (self, (TlSubject){ TL_SUBJECT_PROCESS, row->process });
   if (row != NULL && x < tl_scene_get_left (self))
     return tl_text_dup_excerpt (row->path != NULL ? row->path : row->name, LONGEST_LINE);
   if (row == NULL || row->kind != TL_ROW_GRAPH || row->counter.name != 0)

@@ -4,12 +4,14 @@
 
 #include "base/containers/tl-sort.h"
 #include "base/text/tl-text.h"
+#include "model/tl-files.h"
+#include "model/tl-gpu.h"
 
 /* How many lanes show at first. */
 #define MAIN_THREAD_LANES 24
 #define THREAD_LANES 8
 #define REGION_LANES 2
-#define CUSTOM_TRACK_LANES 4
+#define OTHER_TRACK_LANES 4
 
 /* Groups of counters or files that are larger than this start collapsed. */
 #define LARGEST_OPEN_GROUP 12
@@ -18,7 +20,8 @@ typedef enum
 {
   KEY_TRACK = 1,
   KEY_THREAD,
-  KEY_THREAD_GROUP,
+  KEY_NAMED_GROUP,
+  KEY_PROCESS,
   KEY_FILE,
   KEY_COUNTER,
   KEY_IDLE,
@@ -34,10 +37,13 @@ typedef struct
   GArray *rows;
   const TlSnapshot *snapshot;
   const TlDerivedTracks *derived_tracks;
-  TlIdMap groups; /* by key, to a row plus one */
+  gboolean has_processes; /* several have tracks, so each is a group */
+  gboolean files_by_path;
+  guint8 *is_listed; /* by track, for those that have a row of their own */
+  TlIdMap groups;    /* by key, to a row plus one */
 } Lister;
 
-/* @id is a number, or a pointer to interned text. */
+/* @id is a number, or a pointer to interned text, which has at most 48 bits. */
 static TlRowKey
 make_key (KeyKind kind, guint64 id)
 {
@@ -69,45 +75,89 @@ join_group (Lister *self, TlRowKey key, const char *name, guint largest_open)
   return key;
 }
 
-static TlRowKey
-join_named_group (Lister *self, const char *name)
+static TlSceneRow *
+get_group (Lister *self, TlRowKey key)
 {
-  return name != NULL && *name != '\0'
-             ? join_group (self, make_key (KEY_THREAD_GROUP, (guintptr) name), name, G_MAXUINT)
-             : 0;
+  return &g_array_index (self->rows, TlSceneRow, tl_id_map_lookup (&self->groups, key) - 1);
 }
 
-static void
-show_track (Lister *self, TlSceneRow *row, int track, guint max_lanes)
+/* Returns the group called @name if there is a name, or else that of the process if it needs one, or else 0.
+ */
+static TlRowKey
+join_process (Lister *self, guint32 process, const char *name)
 {
-  if (track < 0)
+  const TlProcess *row = tl_snapshot_get_process (self->snapshot, process);
+  TlRowKey key;
+
+  if (name != NULL && *name != '\0')
+    {
+      key = join_group (self, make_key (KEY_NAMED_GROUP, (guintptr) name ^ (guint64) row->source << 48), name,
+                        G_MAXUINT);
+      if (self->snapshot->sources.len > 1)
+        get_group (self, key)->detail = row->title;
+      return key;
+    }
+  if (row->title == NULL || !(self->has_processes || row->is_group))
+    return 0;
+
+  key = join_group (self, make_key (KEY_PROCESS, process), row->title, G_MAXUINT);
+  get_group (self, key)->detail = row->command;
+  get_group (self, key)->process = process;
+  return key;
+}
+
+/* With several recordings, a row says which format it is from. */
+static void
+show_track (Lister *self, TlSceneRow *row, guint32 track, guint max_lanes)
+{
+  if (track == TL_NO_TRACK)
     return;
-  row->track = track;
+
+  row->track = (int) track;
   row->contents = *tl_snapshot_get_track (self->snapshot, track);
   row->n_lanes = CLAMP (row->contents.n_lanes, 1, max_lanes);
+  if (self->snapshot->sources.len > 1)
+    row->detail = tl_snapshot_get_source (self->snapshot, row->contents.info->source)->format;
 }
 
-static void
-add_track (Lister *self, TlTrackKind kind, guint32 owner, const char *name, gboolean is_pinned)
+static TlSceneRow *
+add_track (Lister *self, guint32 track, const char *name, TlRowKey group, guint max_lanes)
 {
-  int track = tl_snapshot_find_track (self->snapshot, kind, owner);
-  TlSceneRow *row;
+  const TlTrackType *type = tl_snapshot_get_track (self->snapshot, track)->type;
+  TlSceneRow *row =
+      add_row (self, TL_ROW_LANES, make_key (KEY_TRACK, track), name != NULL ? name : _ (type->title), group);
 
-  if (track < 0)
-    return;
-  row = add_row (self, TL_ROW_LANES, make_key (KEY_TRACK, track), name, 0);
-  row->is_pinned = is_pinned;
-  show_track (self, row, track, REGION_LANES);
+  show_track (self, row, track, max_lanes);
+  self->is_listed[track] = TRUE;
+  return row;
+}
+
+/* For the first track of a type that belongs to no thread. Those of later recordings go with their process.
+ */
+static void
+add_top_track (Lister *self, const TlTrackType *type, gboolean is_pinned)
+{
+  guint32 track = tl_snapshot_find_track (self->snapshot, type, TL_ANY_THREAD);
+
+  if (track != TL_NO_TRACK)
+    add_track (self, track, NULL, 0, REGION_LANES)->is_pinned = is_pinned;
 }
 
 static const TlDerivedThread *
-get_derived_tracks (Lister *self, guint32 thread)
+get_derived_thread (Lister *self, guint32 thread)
 {
   static const TlDerivedThread unknown;
 
-  return self->derived_tracks != NULL && thread < self->derived_tracks->snapshot->threads->len
+  return self->derived_tracks != NULL && thread < self->derived_tracks->snapshot->threads.len
              ? &self->derived_tracks->threads[thread]
              : &unknown;
+}
+
+static void
+add_file_track (Lister *self, guint32 thread, const char *name, TlRowKey group)
+{
+  add_track (self, self->snapshot->thread_tracks[thread].files, name, group, THREAD_LANES)->failures =
+      get_derived_thread (self, thread)->failures;
 }
 
 static void
@@ -118,13 +168,14 @@ add_thread (Lister *self, guint32 thread, TlRowKey group, guint max_lanes)
                              tl_snapshot_get_thread (self->snapshot, thread)->name, group);
 
   row->thread = (int) thread;
-  row->gaps = (int) tracks.gaps - 1;
-  show_track (self, row, (int) (tracks.scopes != 0 ? tracks.scopes : tracks.samples) - 1, max_lanes);
-  if (tracks.overlapping != 0)
-    show_track (
-        self,
-        add_row (self, TL_ROW_LANES, make_key (KEY_TRACK, tracks.overlapping - 1), _ ("Overlapping"), group),
-        (int) tracks.overlapping - 1, REGION_LANES);
+  row->gaps = tracks.gaps != TL_NO_TRACK ? (int) tracks.gaps : -1;
+  show_track (self, row, tracks.scopes != TL_NO_TRACK ? tracks.scopes : tracks.samples, max_lanes);
+  if (tracks.scopes != TL_NO_TRACK && tracks.samples != TL_NO_TRACK)
+    add_track (self, tracks.samples, NULL, group, 1);
+  if (tracks.overlapping != TL_NO_TRACK)
+    add_track (self, tracks.overlapping, NULL, group, REGION_LANES);
+  if (tracks.files != TL_NO_TRACK && self->has_processes && !self->files_by_path)
+    add_file_track (self, thread, NULL, group);
 }
 
 /* The depth that most frames reach, rather than that of the rare deep recursion. */
@@ -141,9 +192,9 @@ count_usual_lanes (Lister *self, guint32 thread, guint32 n_frames)
 }
 
 static void
-add_files (Lister *self, gboolean by_path)
+add_files (Lister *self)
 {
-  for (guint i = 0; by_path && i < self->derived_tracks->files->len; i++)
+  for (guint i = 0; self->files_by_path && i < self->derived_tracks->files->len; i++)
     {
       const TlFileLanes *file = &g_array_index (self->derived_tracks->files, TlFileLanes, i);
       TlRowKey group = join_group (self, KEY_FILES, _ ("Files"), G_MAXUINT);
@@ -157,18 +208,13 @@ add_files (Lister *self, gboolean by_path)
       row->n_lanes = file->ops.n_lanes;
     }
 
-  for (guint i = 0; !by_path && i < self->snapshot->tracks->len; i++)
+  for (guint i = 0; !self->files_by_path && !self->has_processes && i < self->snapshot->tracks->len; i++)
     {
       const TlTrackView *track = tl_snapshot_get_track (self->snapshot, i);
-      TlSceneRow *row;
 
-      if (track->kind != TL_TRACK_FILES)
-        continue;
-      row = add_row (self, TL_ROW_LANES, make_key (KEY_TRACK, i),
-                     tl_snapshot_get_thread (self->snapshot, track->owner)->name,
-                     join_group (self, KEY_FILES, _ ("Files"), LARGEST_OPEN_GROUP));
-      row->failures = get_derived_tracks (self, track->owner)->failures;
-      show_track (self, row, (int) i, THREAD_LANES);
+      if (track->type == &tl_file_track_type)
+        add_file_track (self, track->thread, tl_snapshot_get_thread (self->snapshot, track->thread)->name,
+                        join_group (self, KEY_FILES, _ ("Files"), LARGEST_OPEN_GROUP));
     }
 }
 
@@ -207,7 +253,7 @@ add_graphs (Lister *self)
   } kinds[] = { { TL_COUNTER_ROOT_HEAP },
                 { TL_COUNTER_SWAP },
                 { TL_COUNTER_HEAP, N_ ("Heaps") },
-                { TL_COUNTER_TAG, N_ ("LLM Tags") },
+                { TL_COUNTER_TAG, N_ ("Tags") },
                 { TL_COUNTER_PLAIN, N_ ("Counters") } };
   const TlSnapshot *snapshot = self->snapshot;
 
@@ -217,12 +263,13 @@ add_graphs (Lister *self)
         TlCounterView counter = g_array_index (snapshot->counters, TlCounterView, i);
 
         if (counter.kind == kinds[k].kind)
-          add_graph (self, make_key (KEY_COUNTER, counter.name),
-                     tl_trace_get_name (snapshot->trace, counter.name),
-                     kinds[k].group != NULL ? join_group (self, make_key (KEY_COUNTERS, k),
-                                                          _ (kinds[k].group), LARGEST_OPEN_GROUP / 3)
-                                            : 0,
-                     counter, counter.kind == TL_COUNTER_PLAIN ? TL_UNIT_PLAIN : TL_UNIT_BYTES);
+          add_graph (
+              self, make_key (KEY_COUNTER, counter.name), tl_trace_get_name (snapshot->trace, counter.name),
+              kinds[k].group != NULL ? join_group (self, make_key (KEY_COUNTERS, k),
+                                                   _ (counter.group != NULL ? counter.group : kinds[k].group),
+                                                   LARGEST_OPEN_GROUP / 3)
+                                     : 0,
+              counter, counter.kind == TL_COUNTER_PLAIN ? TL_UNIT_PLAIN : TL_UNIT_BYTES);
       }
 }
 
@@ -231,7 +278,7 @@ count_samples (const TlSnapshot *snapshot, guint32 thread)
 {
   guint32 track = snapshot->thread_tracks[thread].samples;
 
-  return track != 0 ? tl_snapshot_get_track (snapshot, track - 1)->n_slices : 0;
+  return track != TL_NO_TRACK ? tl_snapshot_get_track (snapshot, track)->n_slices : 0;
 }
 
 static gboolean
@@ -241,9 +288,15 @@ is_idle (Lister *self, guint32 thread)
 
   if (tl_snapshot_get_thread (self->snapshot, thread)->is_summary)
     return TRUE;
-  return tracks.samples != 0
-             ? tl_snapshot_get_thread (self->snapshot, thread)->is_idle
-             : tracks.gaps == 0 && (tracks.scopes == 0 || get_derived_tracks (self, thread)->is_idle);
+  if (tracks.samples != TL_NO_TRACK)
+    return tl_snapshot_get_thread (self->snapshot, thread)->is_idle;
+  if (tracks.scopes == TL_NO_TRACK)
+    return tracks.gaps == TL_NO_TRACK && !(self->has_processes && tracks.files != TL_NO_TRACK);
+
+  /* However brief a command is, it belongs with its command line. */
+  if (self->has_processes && tl_snapshot_get_thread_process (self->snapshot, thread)->start != TL_TIME_OPEN)
+    return FALSE;
+  return tracks.gaps == TL_NO_TRACK && get_derived_thread (self, thread)->is_idle;
 }
 
 /* In a profile the busiest come first. */
@@ -261,24 +314,42 @@ compare_threads (gconstpointer first, gconstpointer second, gpointer snapshot)
   return a->sort_hint != b->sort_hint ? TL_COMPARE (a->sort_hint, b->sort_hint) : TL_COMPARE (a->id, b->id);
 }
 
-/* Queues come first, as those who open a GPU trace look there. What overlaps in a thread follows that thread.
- */
-static void
-add_custom_tracks (Lister *self, gboolean lists_queues)
+static gboolean
+has_row_with_thread (const TlSnapshot *snapshot, guint32 index)
 {
-  for (guint i = 0; i < self->snapshot->tracks->len; i++)
+  guint32 thread = tl_snapshot_get_track (snapshot, index)->thread;
+  const TlThreadTracks *tracks = thread != TL_ANY_THREAD ? &snapshot->thread_tracks[thread] : NULL;
+
+  return tracks != NULL
+         && (index == tracks->scopes || index == tracks->files || index == tracks->samples
+             || index == tracks->overlapping
+             || tl_snapshot_get_track (snapshot, index)->type == &tl_gap_track_type);
+}
+
+/* Adds the tracks that have no place of their own, or of those only the ones of @type. */
+static void
+add_other_tracks (Lister *self, const TlTrackType *type)
+{
+  for (guint32 i = 0; i < self->snapshot->tracks->len; i++)
     {
       const TlTrackView *track = tl_snapshot_get_track (self->snapshot, i);
-      const TlCustomTrack *custom_track =
-          track->kind == TL_TRACK_CUSTOM ? tl_snapshot_get_custom_track (self->snapshot, track) : NULL;
 
-      if (custom_track != NULL && custom_track->is_queue == lists_queues
-          && custom_track->thread == TL_ANY_THREAD)
-        show_track (self,
-                    add_row (self, TL_ROW_LANES, make_key (KEY_TRACK, i), custom_track->name,
-                             join_named_group (self, custom_track->group)),
-                    (int) i, CUSTOM_TRACK_LANES);
+      if ((type == NULL || track->type == type) && !self->is_listed[i]
+          && !has_row_with_thread (self->snapshot, i))
+        add_track (
+            self, i, track->info->name,
+            join_process (self, tl_snapshot_get_track_process (self->snapshot, track), track->info->group),
+            OTHER_TRACK_LANES);
     }
+}
+
+static gboolean
+has_several_processes (const TlSnapshot *snapshot)
+{
+  for (guint32 i = 1; i < snapshot->threads.len; i++)
+    if (tl_snapshot_get_thread (snapshot, i)->process != tl_snapshot_get_thread (snapshot, 0)->process)
+      return TRUE;
+  return snapshot->sources.len > 1;
 }
 
 static void
@@ -286,7 +357,7 @@ add_other_threads (Lister *self, guint32 main_thread)
 {
   g_autoptr (GArray) order = g_array_new (FALSE, FALSE, sizeof (guint32));
 
-  for (guint32 i = 0; i < self->snapshot->threads->len; i++)
+  for (guint32 i = 0; i < self->snapshot->threads.len; i++)
     if (i != main_thread)
       g_array_append_val (order, i);
   g_array_sort_with_data (order, compare_threads, (gpointer) self->snapshot);
@@ -295,13 +366,13 @@ add_other_threads (Lister *self, guint32 main_thread)
     for (guint i = 0; i < order->len; i++)
       {
         guint32 thread = g_array_index (order, guint32, i);
-        const char *group = tl_snapshot_get_thread (self->snapshot, thread)->group;
+        const TlThread *row = tl_snapshot_get_thread (self->snapshot, thread);
 
         if (lists_idle != is_idle (self, thread))
           continue;
         add_thread (self, thread,
                     lists_idle ? join_group (self, KEY_IDLE, _ ("Idle Threads"), 0)
-                               : join_named_group (self, group),
+                               : join_process (self, row->process, row->group),
                     THREAD_LANES);
       }
 }
@@ -311,25 +382,35 @@ tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlDerivedTra
                     gboolean files_by_path)
 {
 
-  Lister self = { g_array_set_size (rows, 0), snapshot, derived_tracks };
+  g_autofree guint8 *is_listed = g_new0 (guint8, snapshot->tracks->len + 1);
+  Lister self = { .rows = g_array_set_size (rows, 0),
+                  .snapshot = snapshot,
+                  .derived_tracks = derived_tracks,
+                  .has_processes = has_several_processes (snapshot),
+                  .files_by_path = files_by_path && derived_tracks != NULL,
+                  .is_listed = is_listed };
   TlFrameKind kind = tl_snapshot_get_main_frame_kind (snapshot);
   guint32 main_thread = tl_snapshot_has_frames (snapshot)
                             ? tl_rows_get (snapshot->frames[kind], TlFrame, 0)->thread
                             : TL_ANY_THREAD;
 
-  add_track (&self, TL_TRACK_REGIONS, 0, _ ("Regions"), TRUE);
-  add_track (&self, TL_TRACK_FRAMES, TL_FRAME_GAME, _ ("Game Frames"), TRUE);
-  add_track (&self, TL_TRACK_FRAMES, TL_FRAME_RENDERING, _ ("Rendering Frames"), kind == TL_FRAME_RENDERING);
-  add_track (&self, TL_TRACK_GAPS, TL_ANY_THREAD, _ ("Lost Data"), FALSE);
+  add_top_track (&self, &tl_region_track_type, TRUE);
+  add_top_track (&self, &tl_frame_track_types[TL_FRAME_GAME], TRUE);
+  add_top_track (&self, &tl_frame_track_types[TL_FRAME_RENDERING], kind == TL_FRAME_RENDERING);
+  add_top_track (&self, &tl_gap_track_type, FALSE);
   if (snapshot->logs.len > 0)
     add_row (&self, TL_ROW_LOG, KEY_LOG, _ ("Log"), 0);
   if (main_thread != TL_ANY_THREAD)
-    add_thread (&self, main_thread, 0, count_usual_lanes (&self, main_thread, snapshot->frames[kind].len));
-  add_custom_tracks (&self, TRUE);
-  add_files (&self, files_by_path && derived_tracks != NULL);
+    add_thread (&self, main_thread,
+                join_process (&self, tl_snapshot_get_thread (snapshot, main_thread)->process, NULL),
+                count_usual_lanes (&self, main_thread, snapshot->frames[kind].len));
+
+  /* Whoever opens a GPU trace looks at its queues first. */
+  add_other_tracks (&self, &tl_queue_track_type);
+  add_files (&self);
   add_file_graphs (&self);
   add_graphs (&self);
-  add_custom_tracks (&self, FALSE);
+  add_other_tracks (&self, NULL);
   add_other_threads (&self, main_thread);
   tl_id_map_clear (&self.groups);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "inspect/tl-derived-tracks.h"
-#include "table/tl-cell.h"
+#include "table/tl-column.h"
 
 G_BEGIN_DECLS
 
@@ -24,8 +24,10 @@ typedef struct
   TlRowKey key;
   TlRowKey group;
   const char *name;
-  const char *path; /* of the file that it shows, or NULL */
-  int thread;       /* whose scopes it shows, or -1 */
+  const char *detail; /* shown dimmed after the name, such as a command line; or NULL */
+  guint32 process;    /* of the group that stands for one, or 0 */
+  const char *path;   /* of the file that it shows, or NULL */
+  int thread;         /* whose scopes it shows, or -1 */
 
   int track; /* in the snapshot, or -1 if the lanes are not the model's */
   TlTrackView contents;

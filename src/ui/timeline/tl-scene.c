@@ -245,7 +245,7 @@ holds_file_op (const TlScene *self, const TlSceneRow *row, TlSubject subject, gu
   TlSlice op = tl_subject_get_slice (subject, self->snapshot);
 
   if (row->path != NULL
-      && row->path != tl_snapshot_get_file_op (self->snapshot, tl_slice_get_item (&op))->path)
+      && row->path != tl_snapshot_get_row_name (self->snapshot, &tl_file_ops_table, tl_slice_get_item (&op)))
     return FALSE;
 
   for (*lane = 0; *lane < row->contents.n_lanes; (*lane)++)
@@ -269,12 +269,14 @@ holds (const TlScene *self, const TlSceneRow *row, TlSubject subject, guint *lan
   switch (subject.kind)
     {
     case TL_SUBJECT_SLICE:
-      if (row->track < 0 && row->contents.kind == TL_TRACK_FILES)
-        return tl_subject_is_on (subject, self->snapshot, TL_TRACK_FILES)
+      if (row->track < 0 && row->contents.type == &tl_file_track_type)
+        return tl_subject_is_on (subject, self->snapshot, &tl_file_track_type)
                && holds_file_op (self, row, subject, lane);
       return row->track == (int) subject.track || row->gaps == (int) subject.track;
     case TL_SUBJECT_THREAD:
       return row->thread == (int) subject.id;
+    case TL_SUBJECT_PROCESS:
+      return row->process == subject.id;
     case TL_SUBJECT_LOG:
       return row->kind == TL_ROW_LOG;
     case TL_SUBJECT_COUNTER_VALUE:

@@ -245,7 +245,8 @@ scroll_to_thread_of (TlTimeline *self, TlSubject frame)
 {
   const TlScene *scene = &self->scene;
   guint32 index = tl_subject_get_item (frame, scene->snapshot);
-  TlRows frames = scene->snapshot->frames[tl_snapshot_get_track (scene->snapshot, frame.track)->owner];
+  TlRows frames =
+      scene->snapshot->tables[tl_snapshot_get_track (scene->snapshot, frame.track)->type->items->id];
   const TlSceneRow *row = tl_scene_find_thread_row (scene, tl_rows_get (frames, TlFrame, index)->thread);
 
   if (row != NULL && row->height > 0 && tl_scene_row_scrolls (scene, row))
@@ -278,7 +279,7 @@ tl_timeline_reveal (TlTimeline *self, TlReveal how)
 
   if ((row = tl_scene_find_subject (scene, subject, &lane)) != NULL)
     tl_timeline_focus_row (self, row->key, lane);
-  if (how == TL_REVEAL_FIT && tl_subject_is_on (subject, scene->snapshot, TL_TRACK_FRAMES))
+  if (how == TL_REVEAL_FIT && tl_subject_is_frame (subject, scene->snapshot, NULL))
     scroll_to_thread_of (self, subject);
 }
 

@@ -85,7 +85,7 @@ get_block (const Change *change, guint32 number)
 static const TlBlockContext *
 get_context (TlTrace *trace, guint32 context)
 {
-  return tl_pool_get (&trace->block_contexts, context);
+  return tl_vector_at (&trace->block_contexts, context);
 }
 
 static gboolean
@@ -129,7 +129,7 @@ intern_context (const Change *change)
 
   if (thread->block_context == 0
       || memcmp (&context, get_context (change->trace, thread->block_context), sizeof context) != 0)
-    thread->block_context = tl_pool_add (&change->trace->block_contexts, &context, sizeof context);
+    thread->block_context = tl_trace_intern_row (change->trace, &tl_block_contexts_table, &context);
 
   return thread->block_context;
 }
@@ -235,7 +235,7 @@ begin_block (const Change *change, gboolean backs_heap, guint64 size, guint alig
   tl_utrace_gauge_add (&change->root->in_use, change->blocks->changed, backs_heap ? 0 : (gint64) size);
   *tl_vector_add (&trace->blocks, TlBlock) = (TlBlock){
     .address = change->address,
-    .size = size,
+    .size = size & TL_MAX_BLOCK_SIZE,
     .alignment_bits = alignment_bits,
     .context = change->context != 0 ? change->context : intern_context (change),
     .alloc_event = trace->n_memory_events++,

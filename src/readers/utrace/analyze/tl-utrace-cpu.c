@@ -23,7 +23,7 @@ get_scopes (Cpu *self, TlUtraceThread *thread)
   if (thread->scopes == NULL)
     {
       thread->scopes = tl_utrace_scopes_new (tl_trace_add_track (
-          self->session->trace, TL_TRACK_THREAD, tl_utrace_session_show_thread (self->session, thread)));
+          self->session->trace, &tl_scope_track_type, tl_utrace_session_show_thread (self->session, thread)));
       g_ptr_array_add (self->all_scopes, thread->scopes);
     }
 
@@ -42,10 +42,9 @@ switch_coroutine (Cpu *self, TlUtraceScopes *scopes, TlTime time, gboolean is_re
   if (is_resume)
     {
       TlUtraceTimer timer = { tl_utrace_timers_get_by_name (&self->timers, "Coroutine"),
-                              tl_trace_add_record (trace) };
+                              tl_trace_add_arguments (
+                                  trace, &(TlField){ "Id", TL_VALUE_UNSIGNED, .natural = id }, 1) };
 
-      tl_trace_set_record (trace, timer.arguments, NULL, &(TlField){ "Id", TL_VALUE_UNSIGNED, .natural = id },
-                           1);
       tl_utrace_scopes_merge_begin (scopes, time, timer);
       while (depth-- > 0)
         tl_utrace_scopes_begin (scopes, time, tl_utrace_timers_get_by_name (&self->timers, "<unknown>"));
@@ -89,12 +88,11 @@ read_plain_records (Cpu *self, TlUtraceScopes *scopes, TlCursor *data, guint ver
                     TlTime *last_time)
 {
   const TlUtraceSession *session = self->session;
-  TlLane *const *lanes = (TlLane *const *) scopes->track->lanes->pdata;
-  const guint n_lanes = scopes->track->lanes->len, n_flags = version == 1 ? 1 : 2;
+  const guint n_flags = version == 1 ? 1 : 2;
   const guint64 ns_per_cycle = session->ns_per_cycle;
   const TlTime limit =
       MIN (scopes->next_marker_time, session->trace->origin + (gint64) (session->max_cycles * ns_per_cycle));
-  guint depth = scopes->track->depth;
+  TlTrackStack stack = tl_track_stack_take (scopes->track);
   guint64 n_cycles = 0;
   TlCursor rest = *data;
   TlTime time = *last_time;
@@ -116,22 +114,22 @@ read_plain_records (Cpu *self, TlUtraceScopes *scopes, TlCursor *data, guint ver
         {
           guint64 id = tl_cursor_leb (&next);
 
-          if (G_UNLIKELY (next.failed || depth == n_lanes || (version == 3 && (id & 1))))
+          if (G_UNLIKELY (next.failed || stack.depth == stack.n_lanes || (version == 3 && (id & 1))))
             break;
-          tl_lane_begin (lanes[depth++], now,
-                         tl_utrace_timers_get_by_spec (&self->timers, version == 3 ? id >> 1 : id));
+          tl_track_stack_push (&stack, now,
+                               tl_utrace_timers_get_by_spec (&self->timers, version == 3 ? id >> 1 : id));
         }
       else
         {
-          if (G_UNLIKELY (depth == 0 || lanes[depth - 1]->open_tag != TL_UTRACE_FROM_BATCH))
+          if (G_UNLIKELY (stack.depth == 0 || stack.lanes[stack.depth - 1]->open_tag != TL_UTRACE_FROM_BATCH))
             break;
-          tl_lane_end (lanes[--depth], now);
+          tl_track_stack_pop (&stack, now);
         }
       n_cycles += step;
       time = now;
     }
 
-  scopes->track->depth = depth;
+  tl_track_stack_put_back (&stack, scopes->track);
   *last_cycle += n_cycles;
   *last_time = time;
   *data = rest;
@@ -258,12 +256,8 @@ on_marker_enter (gpointer state, const TlUtraceEvent *event)
     }
 
   timer.label = tl_utrace_timers_get_by_name (&self->timers, event->type->event_name);
-  if (event->type->n_fields > 0)
-    {
-      timer.arguments = tl_trace_add_record (session->trace);
-      tl_trace_set_record (session->trace, timer.arguments, NULL, fields,
-                           tl_utrace_session_read_fields (session, event, fields));
-    }
+  timer.arguments =
+      tl_trace_add_arguments (session->trace, fields, tl_utrace_session_read_fields (session, event, fields));
 
   tl_utrace_scopes_enter_marker (get_scopes (self, tl_utrace_session_find_thread (session, event->stream)),
                                  tl_utrace_session_time (session, event->scope_cycle), timer);
@@ -309,7 +303,7 @@ cpu_loss (gpointer state, TlUtraceThread *thread)
 
   tl_utrace_scopes_close_all (scopes, TL_TIME_MIN, FALSE);
   if (scopes->time != TL_TIME_MIN && !scopes->has_ended)
-    tl_gaps_open (&scopes->gaps, scopes->track->trace, scopes->track->owner, scopes->time);
+    tl_gaps_open (&scopes->gaps, scopes->track->trace, scopes->track->info->thread, scopes->time);
 }
 
 static void

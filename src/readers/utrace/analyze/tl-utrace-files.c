@@ -19,21 +19,20 @@ static const TlAnomaly unknown_handle = {
 typedef struct
 {
   TlUtraceSession *session;
-  GPtrArray *paths; /* of each file, from its number less one */
-  TlIdMap files_by_handle;
-  TlIdMap requests[2]; /* reads, then writes; to a row plus one */
-  GHashTable *lanes;   /* of unfinished operations, by row plus one */
+  TlIdMap files_by_handle; /* a file is numbered by the row of its first operation, plus one */
+  TlIdMap requests[2];     /* reads, then writes; to a row plus one */
+  GHashTable *lanes;       /* of unfinished operations, by row plus one */
 
   /* For Windows. */
   GHashTable *spellings; /* the first of each path, by its folded form */
   TlIdMap last_reads;    /* by file, to a row plus one */
 } Files;
 
+/* Stands for the file that the next operation is the first on. */
 static guint32
-add_file (Files *self, const char *path)
+get_next_file (Files *self)
 {
-  g_ptr_array_add (self->paths, (gpointer) path);
-  return self->paths->len;
+  return self->session->trace->file_ops.len + 1;
 }
 
 /* A form of a Windows path in which letter case, the kind of slash, "." and ".." make no difference. */
@@ -69,16 +68,16 @@ static guint32
 add_unknown_file (Files *self)
 {
   tl_trace_report (self->session->trace, &unknown_handle);
-  return add_file (self, tl_trace_intern (self->session->trace, "Unknown"));
+  return get_next_file (self);
 }
 
-static void
-close_lane (Files *self, guint32 number, TlTime time, gboolean finished)
+static TlLane *
+steal_lane (Files *self, guint32 number)
 {
   gpointer lane = NULL;
 
   g_hash_table_steal_extended (self->lanes, GUINT_TO_POINTER (number), NULL, &lane);
-  tl_track_close (lane, time, finished);
+  return lane;
 }
 
 /* Windows records no end for a read that meets the end of its file. */
@@ -87,11 +86,22 @@ end_unseen_read (Files *self, guint32 number, TlTime time)
 {
   TlFileOp *op = number != 0 ? tl_vector_at (&self->session->trace->file_ops, number - 1) : NULL;
 
-  if (op == NULL || op->end != TL_TIME_OPEN)
+  if (op == NULL || op->end.time != TL_TIME_OPEN)
     return;
   op->ending = TL_FILE_ENDED_UNSEEN;
-  op->end = MAX (time, op->start);
-  close_lane (self, number, time, TRUE);
+  tl_trace_end_file_op (self->session->trace, number - 1, steal_lane (self, number), time);
+}
+
+static TlText
+get_path (Files *self, const TlUtraceEvent *event, TlFileOpKind kind, guint32 file)
+{
+  TlTrace *trace = self->session->trace;
+
+  if (file != get_next_file (self))
+    return tl_trace_edit_file_op (trace, file - 1)->path;
+  return tl_trace_add_text (trace, kind == TL_FILE_OPEN ? unify_path (
+                                       self, tl_utrace_session_get_text (self->session, event, KEY_Path, 2))
+                                                        : "Unknown");
 }
 
 static void
@@ -99,18 +109,15 @@ begin (Files *self, const TlUtraceEvent *event, TlFileOpKind kind, guint32 file,
 {
   TlTrace *trace = self->session->trace;
   TlUtraceThread *thread = tl_utrace_session_get_thread (self->session, event);
-  TlFileOp *op = tl_vector_append (&trace->file_ops);
-  guint32 number = trace->file_ops.len;
+  guint32 number = trace->file_ops.len + 1;
   guint32 previous;
-
-  *op = (TlFileOp){
+  const TlFileOp *op = &(TlFileOp){
     .start = tl_utrace_session_event_time (self->session, event),
-    .end = TL_TIME_OPEN,
-    .path = g_ptr_array_index (self->paths, file - 1),
+    .path = get_path (self, event, kind, file),
     .handle = handle,
     .offset = tl_utrace_uint (event, KEY_Offset),
     .size = tl_utrace_uint (event, KEY_Size),
-    .file = file,
+    .file = file - 1,
     .metadata = thread->metadata,
     .thread = tl_utrace_session_show_thread (self->session, thread),
     .kind = kind,
@@ -134,13 +141,10 @@ begin (Files *self, const TlUtraceEvent *event, TlFileOpKind kind, guint32 file,
   else if (previous != 0)
     {
       tl_trace_report (trace, &displaced);
-      close_lane (self, previous, op->start, FALSE);
+      tl_track_close (steal_lane (self, previous), op->start, FALSE);
     }
 
-  if (thread->file_track == NULL)
-    thread->file_track = tl_trace_add_track (trace, TL_TRACK_FILES, op->thread);
-  g_hash_table_insert (self->lanes, GUINT_TO_POINTER (number),
-                       tl_track_open (thread->file_track, op->start, number - 1));
+  g_hash_table_insert (self->lanes, GUINT_TO_POINTER (number), tl_trace_begin_file_op (trace, op));
 }
 
 static void
@@ -157,7 +161,7 @@ end (Files *self, const TlUtraceEvent *event, guint32 number, guint64 result)
 
   op = tl_vector_at (&self->session->trace->file_ops, number - 1);
   /* A read that was taken to have ended by its file's close keeps that end. */
-  if (op->end != TL_TIME_OPEN)
+  if (op->end.time != TL_TIME_OPEN)
     {
       tl_trace_report (self->session->trace, &stray_end);
       return;
@@ -167,12 +171,11 @@ end (Files *self, const TlUtraceEvent *event, guint32 number, guint64 result)
                    ? TL_FILE_ENDED_ON_ITS_THREAD
                    : TL_FILE_ENDED_ELSEWHERE;
   if (op->kind == TL_FILE_CLOSE)
-    end_unseen_read (self, tl_id_map_remove (&self->last_reads, op->file), op->start);
-  op->end = MAX (time, op->start);
-  close_lane (self, number, time, TRUE);
+    end_unseen_read (self, tl_id_map_remove (&self->last_reads, op->file + 1), op->start);
+  tl_trace_end_file_op (self->session->trace, number - 1, steal_lane (self, number), time);
 
   if ((op->kind == TL_FILE_OPEN || op->kind == TL_FILE_REOPEN) && result != TL_NO_HANDLE)
-    tl_id_map_insert (&self->files_by_handle, result, op->file);
+    tl_id_map_insert (&self->files_by_handle, result, op->file + 1);
 }
 
 static void
@@ -202,11 +205,7 @@ begin_transfer (Files *self, const TlUtraceEvent *event, TlFileOpKind kind)
 static void
 on_begin_open (gpointer state, const TlUtraceEvent *event)
 {
-  Files *self = state;
-
-  begin (self, event, TL_FILE_OPEN,
-         add_file (self, unify_path (self, tl_utrace_session_get_text (self->session, event, KEY_Path, 2))),
-         TL_NO_HANDLE);
+  begin (state, event, TL_FILE_OPEN, get_next_file (state), TL_NO_HANDLE);
 }
 
 static void
@@ -293,7 +292,6 @@ files_init (gpointer state)
 {
   Files *self = state;
 
-  self->paths = g_ptr_array_new ();
   self->lanes = g_hash_table_new (NULL, NULL);
   self->spellings = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 }
@@ -303,7 +301,6 @@ files_clear (gpointer state)
 {
   Files *self = state;
 
-  g_ptr_array_unref (self->paths);
   tl_id_map_clear (&self->files_by_handle);
   tl_id_map_clear (&self->requests[0]);
   tl_id_map_clear (&self->requests[1]);

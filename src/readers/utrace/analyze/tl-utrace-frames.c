@@ -12,8 +12,7 @@ static const TlAnomaly stray_region_end = {
 
 typedef struct
 {
-  TlTrack *track;
-  TlLane *open;
+  TlFrameWriter writer;
   guint64 ue4_cycle;
 } FrameSeries;
 
@@ -28,37 +27,6 @@ typedef struct
 } Frames;
 
 static void
-begin_frame (Frames *self, TlFrameKind kind, TlTime time, TlUtraceThread *thread)
-{
-  TlTrace *trace = self->session->trace;
-  FrameSeries *series = &self->series[kind];
-
-  if (series->track == NULL)
-    series->track = tl_trace_add_track (trace, TL_TRACK_FRAMES, kind);
-
-  tl_track_close (series->open, time, FALSE);
-  series->open = tl_track_open (series->track, time, trace->frames[kind].len);
-  *tl_vector_add (&trace->frames[kind], TlFrame) =
-      (TlFrame){ time, TL_TIME_OPEN, tl_utrace_session_show_thread (self->session, thread) };
-}
-
-static void
-end_frame (Frames *self, TlFrameKind kind, TlTime time)
-{
-  TlVector *frames = &self->session->trace->frames[kind];
-  TlFrame *frame = frames->len > 0 ? tl_vector_at (frames, frames->len - 1) : NULL;
-
-  if (frame == NULL || frame->end != TL_TIME_OPEN)
-    {
-      tl_trace_report (self->session->trace, &stray_frame_end);
-      return;
-    }
-
-  frame->end = MAX (time, frame->start);
-  tl_track_close (g_steal_pointer (&self->series[kind].open), time, TRUE);
-}
-
-static void
 on_frame (gpointer state, const TlUtraceEvent *event)
 {
   Frames *self = state;
@@ -67,17 +35,21 @@ on_frame (gpointer state, const TlUtraceEvent *event)
                                                       : strstr (name, "Render") != NULL;
   guint64 cycle = tl_utrace_uint (event, KEY_Cycle);
   TlCursor attachment = event->attachment;
+  TlUtraceSession *session = self->session;
+  TlTime time;
 
   if (kind >= TL_N_FRAME_KINDS)
     return;
   if (!tl_utrace_has (event, KEY_Cycle))
     cycle = self->series[kind].ue4_cycle += tl_cursor_leb (&attachment);
 
+  time = tl_utrace_session_time (session, cycle);
   if (g_str_has_prefix (name, "Begin"))
-    begin_frame (self, kind, tl_utrace_session_time (self->session, cycle),
-                 tl_utrace_session_get_thread (self->session, event));
-  else
-    end_frame (self, kind, tl_utrace_session_time (self->session, cycle));
+    tl_frame_writer_begin (
+        &self->series[kind].writer, session->trace, kind, time,
+        tl_utrace_session_show_thread (session, tl_utrace_session_get_thread (session, event)));
+  else if (!tl_frame_writer_end (&self->series[kind].writer, time))
+    tl_trace_report (session->trace, &stray_frame_end);
 }
 
 static TlLane *
@@ -86,7 +58,7 @@ open_region (Frames *self, const char *name, TlTime time)
   TlTrace *trace = self->session->trace;
 
   if (self->regions == NULL)
-    self->regions = tl_trace_add_track (trace, TL_TRACK_REGIONS, 0);
+    self->regions = tl_trace_add_track (trace, &tl_region_track_type, TL_ANY_THREAD);
   if (!g_hash_table_contains (self->labels, name))
     g_hash_table_insert (self->labels, (gpointer) name,
                          GUINT_TO_POINTER (tl_trace_add_label (trace, &(TlLabel){ name, "region" })));
@@ -108,10 +80,7 @@ begin_region (Frames *self, const TlUtraceEvent *event, GHashTable *open, gconst
   g_hash_table_insert (open, (gpointer) key, lane);
 
   if (lane != NULL && *category.text != '\0')
-    {
-      lane->open_arguments = tl_trace_add_record (trace);
-      tl_trace_set_record (trace, lane->open_arguments, NULL, &category, 1);
-    }
+    lane->open_arguments = tl_trace_add_arguments (trace, &category, 1);
 }
 
 static void

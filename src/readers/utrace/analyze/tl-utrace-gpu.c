@@ -176,22 +176,20 @@ on_end_breadcrumb (gpointer state, const TlUtraceEvent *event)
 }
 
 static TlStage
-get_custom_track (Gpu *self, const Queue *queue)
+get_queue_stage (Gpu *self, const Queue *queue)
 {
   g_autofree char *name = dup_name (queue, "-", "");
-  TlStage custom_track =
-      tl_intervals_get_queue (self->intervals, TL_UNKNOWN_ID, get_device (queue), queue->id);
+  TlStage stage = tl_intervals_get_queue (self->intervals, TL_UNKNOWN_ID, get_device (queue), queue->id);
 
-  tl_intervals_name_custom_track (
-      self->intervals, custom_track,
-      tl_trace_take_text (self->session->trace, g_strconcat (name, " Work", NULL)));
-  return custom_track;
+  tl_intervals_name_track (self->intervals, stage,
+                           tl_trace_take_text (self->session->trace, g_strconcat (name, " Work", NULL)));
+  return stage;
 }
 
 static TlInterval
 begin_work (Gpu *self, Queue *queue, const char *name, TlTime time)
 {
-  tl_packer_add_int (&self->packer, tl_packer_intern (&self->packer, tl_cursor_for_text ("Frame")),
+  tl_packer_add_int (&self->packer, tl_trace_add_text_span (self->packer.trace, tl_cursor_for_text ("Frame")),
                      queue->frame);
   return (TlInterval){ queue->work_time = MAX (time, queue->work_time), TL_TIME_OPEN,
                        tl_intervals_get_label (self->intervals, tl_cursor_for_text (name),
@@ -209,7 +207,7 @@ on_begin_work (gpointer state, const TlUtraceEvent *event)
     tl_intervals_add_gpu_op (self->intervals, &queue->work);
   queue->work = (TlStagedOp){
     begin_work (self, queue, "GpuWork", get_time (self, event, KEY_GPUTimestampTOP)),
-    get_custom_track (self, queue), .bytes = TL_UNKNOWN_ID,
+    get_queue_stage (self, queue), .bytes = TL_UNKNOWN_ID,
     .submitted = tl_utrace_uint (event, KEY_CPUTimestamp) != 0 ? get_time (self, event, KEY_CPUTimestamp) : 0
   };
 }
@@ -236,7 +234,7 @@ on_wait (gpointer state, const TlUtraceEvent *event)
   TlTime end = get_time (self, event, KEY_EndTime);
 
   wait.end = queue->work_time = MAX (end, queue->work_time);
-  tl_intervals_add (self->intervals, get_custom_track (self, queue), wait);
+  tl_intervals_add (self->intervals, get_queue_stage (self, queue), wait);
 }
 
 static void

@@ -54,17 +54,17 @@ static TlCounter *
 get_counter (Tracker *self, guint8 tracker, guint64 tag)
 {
   TlTrace *trace = self->session->trace;
-  guint32 number = tl_id_map_lookup (&self->graphs_by_tag[tracker], tag);
+  gboolean is_new;
+  Graph *graph = tl_vector_find_or_add (&self->graphs, &self->graphs_by_tag[tracker], tag, &is_new);
 
-  if (number == 0)
+  if (is_new)
     {
-      *tl_vector_add (&self->graphs, Graph) =
-          (Graph){ tl_trace_add_memory_graph (trace, tl_trace_add_name (trace, NULL), TL_COUNTER_TAG), tag,
-                   tracker };
-      tl_id_map_insert (&self->graphs_by_tag[tracker], tag, number = self->graphs.len);
+      *graph = (Graph){ tl_trace_add_memory_graph (trace, tl_trace_add_name (trace, NULL), TL_COUNTER_TAG),
+                        tag, tracker };
+      graph->counter->group = N_ ("LLM Tags");
       self->needs_names = TRUE;
     }
-  return tl_vector_row (&self->graphs, Graph, number - 1)->counter;
+  return graph->counter;
 }
 
 static void

@@ -19,7 +19,8 @@ typedef struct
 {
   const char *format;
   TlLogLevel level;
-  const TlLabel *source;
+  TlText file;
+  guint32 line;
   TlName category;
 } Spec;
 
@@ -60,14 +61,21 @@ static void
 write_message (Logs *self, const Message *message, const Spec *spec)
 {
   TlTrace *trace = self->session->trace;
-  const char *text = tl_trace_take_text (trace, tl_utrace_format (spec->format, message->args));
+  g_autofree char *formatted = tl_utrace_format (spec->format, message->args);
+  TlText text = tl_trace_add_text (trace, formatted);
 
   if (message->kind == KIND_LOG)
-    *tl_vector_add (&trace->logs, TlLog) =
-        (TlLog){ message->time, text, spec->source, spec->level, spec->category, message->thread };
+    tl_trace_add_row (trace, &tl_logs_table,
+                      &(TlLog){ .time = message->time,
+                                .text = text,
+                                .file = spec->file,
+                                .line = spec->line,
+                                .level = spec->level,
+                                .category = spec->category,
+                                .thread = message->thread });
   else
-    *tl_vector_add (&trace->marks, TlMark) =
-        (TlMark){ message->time, text, message->thread, message->callstack };
+    tl_trace_add_row (trace, &tl_marks_table,
+                      &(TlMark){ message->time, text, message->thread, message->callstack });
 }
 
 static void
@@ -98,13 +106,12 @@ add_spec (Logs *self, const TlUtraceEvent *event, Kind kind, TlUtraceKey point, 
 {
   TlTrace *trace = self->session->trace;
   TlCursor attachment = event->attachment;
-  TlLabel source = { .line = tl_utrace_uint (event, KEY_Line) };
+  g_autofree char *file =
+      tl_utrace_dup_text (event, tl_utrace_has (event, KEY_File) ? KEY_File : KEY_FileName, &attachment, 1);
 
-  source.file = tl_trace_take_text (
-      trace,
-      tl_utrace_dup_text (event, tl_utrace_has (event, KEY_File) ? KEY_File : KEY_FileName, &attachment, 1));
+  spec.file = tl_trace_add_text (trace, file);
+  spec.line = tl_utrace_uint (event, KEY_Line);
   spec.format = tl_trace_take_text (trace, tl_utrace_dup_text (event, KEY_FormatString, &attachment, 2));
-  spec.source = tl_arena_copy (&trace->arena, &source, sizeof source);
 
   g_array_append_val (self->specs, spec);
   tl_id_map_insert (&self->specs_by_point[kind], tl_utrace_uint (event, point), self->specs->len);

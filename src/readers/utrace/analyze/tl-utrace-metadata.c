@@ -29,7 +29,7 @@ typedef struct
 static guint32
 get_depth (const TlTrace *trace, guint32 stack)
 {
-  return stack != 0 ? tl_trace_get_metadata_stack (trace, stack)->depth : 0;
+  return tl_trace_get_metadata_stack (trace, stack)->depth;
 }
 
 static guint32
@@ -40,15 +40,16 @@ get_type (Metadata *self, const TlUtraceType *declared)
 
   if (!g_hash_table_contains (self->types, name))
     {
-      TlFieldSpec schema[TL_MAX_FIELDS];
+      TlField schema[TL_MAX_FIELDS];
+      TlMetadataType type = { tl_trace_add_text (trace, name) };
 
       for (guint i = 0; i < declared->n_fields; i++)
         schema[i] =
-            (TlFieldSpec){ tl_trace_intern (trace, declared->fields[i].name),
-                           tl_trace_take_text (trace, tl_utrace_field_describe (&declared->fields[i])) };
-      g_hash_table_insert (
-          self->types, (gpointer) name,
-          GUINT_TO_POINTER (tl_trace_add_metadata_type (trace, name, schema, declared->n_fields)));
+            (TlField){ declared->fields[i].name, TL_VALUE_TEXT,
+                       .text = tl_trace_take_text (trace, tl_utrace_field_describe (&declared->fields[i])) };
+      type.schema = tl_trace_add_arguments (trace, schema, declared->n_fields);
+      g_hash_table_insert (self->types, (gpointer) name,
+                           GUINT_TO_POINTER (tl_trace_add_row (trace, &tl_metadata_types_table, &type)));
     }
 
   return GPOINTER_TO_UINT (g_hash_table_lookup (self->types, name));

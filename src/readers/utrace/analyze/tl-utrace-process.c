@@ -24,6 +24,19 @@ set_text_property (Process *self, const char *name, const char *text)
                          (TlField){ .name = name, .kind = TL_VALUE_TEXT, .text = text });
 }
 
+/* The engine leaves the program's own name out of its command line. */
+static void
+set_command (Process *self, const char *arguments)
+{
+  TlTrace *trace = self->session->trace;
+  TlProcess *process = tl_trace_edit_process (trace, trace->only_process);
+  g_autofree char *trimmed = g_strstrip (g_strdup (arguments));
+
+  if (*trimmed != '\0')
+    process->command =
+        tl_trace_take_text (trace, g_strstrip (g_strjoin (" ", trace->source->application, trimmed, NULL)));
+}
+
 /* Returns FALSE for all but the first session event. */
 static gboolean
 describe_session (Process *self, const TlUtraceEvent *event, const char *platform, const char *application)
@@ -33,16 +46,23 @@ describe_session (Process *self, const TlUtraceEvent *event, const char *platfor
   static const char *const targets[] = { "Unknown", "Game", "Server", "Client", "Editor", "Program" };
   guint64 configuration = tl_utrace_uint (event, KEY_ConfigurationType);
   guint64 target = tl_utrace_uint (event, KEY_TargetType);
-  TlTraits *traits = &self->session->trace->traits;
+  TlSource *source = self->session->trace->source;
 
   if (self->has_properties)
     return FALSE;
 
   self->has_properties = TRUE;
-  traits->platform = platform;
-  traits->application = application;
+  source->platform = platform;
+  source->application = application;
+  tl_trace_name_process (self->session->trace, self->session->trace->only_process, TL_UNKNOWN_ID,
+                         *application != '\0' ? application : NULL);
+
+  /* On Linux the engine's cycles count CLOCK_MONOTONIC. */
+  if (g_str_has_prefix (platform, "Linux"))
+    tl_source_link_clock (source, TL_CLOCK_MONOTONIC, 0);
+
   /* The macOS file layer reports 0 for sequential reads and for all writes. */
-  traits->unreliable_offsets = g_str_equal (platform, "Mac");
+  source->unreliable_offsets = g_str_equal (platform, "Mac");
 
   self->session->is_windows = g_str_has_prefix (platform, "Win");
 
@@ -64,6 +84,7 @@ on_session (gpointer state, const TlUtraceEvent *event)
                          tl_utrace_session_get_text (self->session, event, KEY_AppName, 0)))
     return;
 
+  set_command (self, tl_utrace_session_get_text (self->session, event, KEY_CommandLine, 0));
   for (guint i = 0, n = tl_utrace_session_read_fields (self->session, event, fields); i < n; i++)
     tl_trace_set_property (self->session->trace, fields[i]);
 }
@@ -79,7 +100,12 @@ on_ue4_session (gpointer state, const TlUtraceEvent *event)
 
   if (describe_session (self, event, tl_trace_take_text (trace, tl_text_decode (platform, 1)),
                         tl_trace_take_text (trace, tl_text_decode (application, 1))))
-    set_text_property (self, "CommandLine", tl_trace_take_text (trace, tl_text_decode (command_line, 1)));
+    {
+      const char *arguments = tl_trace_take_text (trace, tl_text_decode (command_line, 1));
+
+      set_text_property (self, "CommandLine", arguments);
+      set_command (self, arguments);
+    }
 }
 
 /* The latest name wins, and the first group. */
@@ -92,7 +118,7 @@ describe_thread (Process *self, guint64 key, const char *name, const char *group
 
   if (name != NULL && *name != '\0')
     thread->name = name;
-  if (group != NULL && *thread->group == '\0')
+  if (group != NULL && (thread->group == NULL || *thread->group == '\0'))
     thread->group = group;
 
   return thread;

@@ -39,6 +39,7 @@ tl_utrace_session_init (TlUtraceSession *self, TlTrace *trace, const TlUtraceSin
                              .threads = g_ptr_array_new_with_free_func (thread_free),
                              .names = g_array_new (FALSE, TRUE, sizeof (TlName)) };
   tl_pool_init (&self->name_keys);
+  trace->only_process = tl_trace_add_process (trace, TL_UNKNOWN_ID);
 }
 
 void

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "model/tl-frames.h"
 #include "model/tl-metadata.h"
 #include "readers/utrace/wire/tl-utrace-delivery.h"
 
@@ -20,7 +21,6 @@ typedef struct
   GArray *parked_metadata;
   GArray *tags;
   guint32 pending_file_ops[3];
-  TlTrack *file_track;
   guint64 stats_cycle;
   guint32 block_context;
 } TlUtraceThread;

@@ -45,7 +45,7 @@ tl_utrace_swap_apply (TlUtraceSwap *self, const TlUtraceEvent *event)
   if (number != 0)
     {
       swap = tl_vector_at (&self->trace->swaps, number - 1);
-      swap->in = tl_trace_get_memory_time (self->trace);
+      tl_trace_set_late_time (self->trace, &swap->in, tl_trace_get_memory_time (self->trace));
       tl_utrace_gauge_release (&self->compressed, self->changed, swap->compressed_size);
     }
   else if (!goes_out)
@@ -56,8 +56,8 @@ tl_utrace_swap_apply (TlUtraceSwap *self, const TlUtraceEvent *event)
     return;
 
   swap = tl_vector_append (&self->trace->swaps);
-  *swap = (TlSwap){ address,      self->page_size, tl_trace_get_memory_time (self->trace),
-                    TL_TIME_OPEN, self->heap,      tl_utrace_uint (event, KEY_CompressedSize) };
+  *swap = (TlSwap){ address,          self->page_size, tl_trace_get_memory_time (self->trace),
+                    { TL_TIME_OPEN }, self->heap,      tl_utrace_uint (event, KEY_CompressedSize) };
   tl_id_map_insert (&self->pages, address, self->trace->swaps.len);
   tl_utrace_gauge_add (&self->total, self->changed, (gint64) self->page_size);
   tl_utrace_gauge_add (&self->compressed, self->changed, swap->compressed_size);

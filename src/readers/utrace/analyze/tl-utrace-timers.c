@@ -204,7 +204,7 @@ get_instance (TlUtraceTimers *self, guint32 id)
   if (number == 0)
     {
       tl_vector_add (&self->instances, Instance)->timer =
-          (TlUtraceTimer){ NO_LABEL, tl_trace_add_record (self->session->trace) };
+          (TlUtraceTimer){ NO_LABEL, tl_trace_reserve_arguments (self->session->trace) };
       number = self->instances.len;
       tl_id_map_insert (&self->instances_by_id, id, number);
     }
@@ -243,8 +243,8 @@ describe_instance (TlUtraceTimers *self, Instance *instance, guint32 spec_id, co
   TlTrace *trace = self->session->trace;
   guint32 label = tl_utrace_timers_look_up_spec (self, spec_id);
   const Spec *spec = get_spec (self, spec_id);
-  const char *summary = NULL;
   TlField fields[TL_MAX_FIELDS];
+  TlPacker packer;
 
   for (guint i = 0; i < values->len; i++)
     {
@@ -257,9 +257,15 @@ describe_instance (TlUtraceTimers *self, Instance *instance, guint32 spec_id, co
           &g_array_index (values, TlUtraceArg, i));
     }
 
+  tl_packer_init (&packer, trace);
   if (spec->format != NULL && *spec->format != '\0')
-    summary = tl_trace_take_text (trace, g_strstrip (tl_utrace_format (spec->format, values)));
-  tl_trace_set_record (trace, instance->timer.arguments, summary, fields, values->len);
+    {
+      g_autofree char *summary = g_strstrip (tl_utrace_format (spec->format, values));
+
+      tl_packer_add_summary (&packer, tl_trace_add_text (trace, summary));
+    }
+  tl_packer_add_fields (&packer, fields, values->len);
+  tl_trace_fill_arguments (trace, instance->timer.arguments, tl_packer_finish (&packer));
 
   if (instance->owns_label)
     tl_trace_set_label (trace, instance->timer.label, tl_trace_get_label (trace, label));
@@ -296,7 +302,7 @@ tl_utrace_timers_get_by_values (TlUtraceTimers *self, const TlUtraceEvent *event
   if (!tl_cursor_more (&values))
     return (TlUtraceTimer){ tl_utrace_timers_get_by_spec (self, tl_utrace_uint (event, KEY_SpecId)) };
   instance = tl_vector_append (&self->instances);
-  instance->timer.arguments = tl_trace_add_record (self->session->trace);
+  instance->timer.arguments = tl_trace_reserve_arguments (self->session->trace);
   add_values (self, instance, event);
   return instance->timer;
 }

@@ -17,6 +17,7 @@
   X (Category)                                                                                               \
   X (CategoryPointer)                                                                                        \
   X (CharSize)                                                                                               \
+  X (CommandLine)                                                                                            \
   X (CommandLineOffset)                                                                                      \
   X (CompressedFrames)                                                                                       \
   X (CompressedSize)                                                                                         \

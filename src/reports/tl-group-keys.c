@@ -1,0 +1,157 @@
+#include "reports/tl-group-keys.h"
+
+#include "base/text/tl-text.h"
+#include "model/tl-metadata.h"
+#include "reports/calls/tl-callstack.h"
+
+static guint32
+add_name (TlGroupBy *self, const char *name)
+{
+  return tl_table_add_string (self->run->table, name);
+}
+
+static guint32
+take_name (TlGroupBy *self, char *name)
+{
+  g_autofree char *owned = name;
+
+  return add_name (self, owned);
+}
+
+static const TlTrace *
+get_trace (const TlGroupBy *self)
+{
+  return self->run->snapshot->trace;
+}
+
+static guint32
+name_label (TlGroupBy *self, guint32 label, const char *unused)
+{
+  return label != TL_NO_ROW ? add_name (self, tl_trace_get_label (get_trace (self), label)->name) : 0;
+}
+
+static guint32
+name_argument (TlGroupBy *self, guint32 arguments, const char *key)
+{
+  g_autoptr (GString) text = NULL;
+  TlField field;
+
+  if (!tl_trace_find_argument (get_trace (self), arguments, key, TL_ROLE_NONE, &field))
+    return 0;
+
+  text = g_string_new (NULL);
+  tl_field_append_value (&field, get_trace (self), text);
+  return add_name (self, text->str);
+}
+
+static guint32
+name_track (TlGroupBy *self, guint32 track, const char *unused)
+{
+  return add_name (self, tl_snapshot_get_track_name (self->run->snapshot,
+                                                     tl_snapshot_get_track (self->run->snapshot, track)));
+}
+
+static guint32
+name_thread (TlGroupBy *self, guint32 thread, const char *unused)
+{
+  return add_name (self, tl_snapshot_get_thread (self->run->snapshot, thread)->name);
+}
+
+static guint32
+name_process (TlGroupBy *self, guint32 process, const char *unused)
+{
+  return add_name (self, tl_snapshot_get_process (self->run->snapshot, process)->title);
+}
+
+static guint32
+name_file (TlGroupBy *self, guint32 path, const char *unused)
+{
+  return add_name (self, tl_trace_get_text (get_trace (self), path));
+}
+
+static guint32
+name_folder (TlGroupBy *self, guint32 id, const char *unused)
+{
+  const char *path = tl_trace_get_text (get_trace (self), id);
+  gsize length = path != NULL ? tl_text_get_basename (path) - path : 0;
+
+  if (path == NULL)
+    return 0;
+  return length > 0 ? take_name (self, g_strndup (path, MAX (length - 1, 1))) : add_name (self, ".");
+}
+
+static guint32
+name_name (TlGroupBy *self, guint32 name, const char *unused)
+{
+  return add_name (self, tl_trace_get_name (get_trace (self), name));
+}
+
+static guint32
+name_size_class (TlGroupBy *self, guint32 n_bits, const char *unused)
+{
+  guint64 smallest = ((guint64) 1 << MIN (n_bits, 63)) / 2;
+
+  return take_name (self, g_strdup_printf ("%" G_GUINT64_FORMAT "-%" G_GUINT64_FORMAT, smallest,
+                                           MAX (2 * smallest, 1) - 1));
+}
+
+static guint32
+name_metadata (TlGroupBy *self, guint32 stack, const char *unused)
+{
+  return take_name (self, tl_trace_describe_metadata (get_trace (self), stack));
+}
+
+static guint32
+name_metadata_of_type (TlGroupBy *self, guint32 stack, const char *type)
+{
+  return take_name (self, tl_trace_describe_innermost (get_trace (self), stack, type));
+}
+
+static guint32
+name_asset (TlGroupBy *self, guint32 stack, const char *unused)
+{
+  return add_name (self, tl_trace_find_role (get_trace (self), stack, TL_ROLE_ASSET));
+}
+
+static guint32
+name_class (TlGroupBy *self, guint32 stack, const char *unused)
+{
+  return add_name (self, tl_trace_find_role (get_trace (self), stack, TL_ROLE_CLASS));
+}
+
+static guint32
+name_package (TlGroupBy *self, guint32 stack, const char *unused)
+{
+  return add_name (self, tl_trace_find_role (get_trace (self), stack, TL_ROLE_PACKAGE));
+}
+
+static guint32
+name_function (TlGroupBy *self, guint32 callstack, const char *unused)
+{
+  return tl_caller_finder_find (self->context, callstack, TL_CALLER_FUNCTION);
+}
+
+static guint32
+name_line (TlGroupBy *self, guint32 callstack, const char *unused)
+{
+  return tl_caller_finder_find (self->context, callstack, TL_CALLER_WITH_LINE);
+}
+
+const TlGroupKey tl_by_name = { "name", TL_FACET_LABEL, name_label };
+const TlGroupKey tl_by_scope = { "scope", TL_FACET_LABEL, name_label };
+const TlGroupKey tl_by_argument = { "arg:KEY", TL_FACET_ARGUMENTS, name_argument };
+const TlGroupKey tl_by_track = { "thread", TL_FACET_TRACK, name_track };
+const TlGroupKey tl_by_thread = { "thread", TL_FACET_THREAD, name_thread };
+const TlGroupKey tl_by_process = { "process", TL_FACET_PROCESS, name_process };
+const TlGroupKey tl_by_file = { "file", TL_FACET_PATH, name_file };
+const TlGroupKey tl_by_folder = { "folder", TL_FACET_PATH, name_folder };
+const TlGroupKey tl_by_tag = { "tag", TL_FACET_TAG, name_name };
+const TlGroupKey tl_by_heap = { "heap", TL_FACET_HEAP, name_name };
+const TlGroupKey tl_by_size = { "size", TL_FACET_SIZE_CLASS, name_size_class };
+const TlGroupKey tl_by_metadata = { "metadata", TL_FACET_METADATA, name_metadata };
+const TlGroupKey tl_by_metadata_type = { "metadata:TYPE", TL_FACET_METADATA, name_metadata_of_type };
+const TlGroupKey tl_by_asset = { "asset", TL_FACET_METADATA, name_asset };
+const TlGroupKey tl_by_class = { "class", TL_FACET_METADATA, name_class };
+const TlGroupKey tl_by_package = { "package", TL_FACET_METADATA, name_package };
+const TlGroupKey tl_by_function = { "function", TL_FACET_CALLSTACK, name_function };
+const TlGroupKey tl_by_line = { "line", TL_FACET_CALLSTACK, name_line };

@@ -1,0 +1,30 @@
+/* The keys of --by. Each report lists those that apply to what it counts. */
+
+#pragma once
+
+#include "query/tl-group-by.h"
+
+G_BEGIN_DECLS
+
+extern const TlGroupKey tl_by_name;
+extern const TlGroupKey tl_by_scope;
+extern const TlGroupKey tl_by_argument;
+extern const TlGroupKey tl_by_track; /* users know it as "thread" */
+extern const TlGroupKey tl_by_thread;
+extern const TlGroupKey tl_by_process;
+extern const TlGroupKey tl_by_file;
+extern const TlGroupKey tl_by_folder;
+extern const TlGroupKey tl_by_tag;
+extern const TlGroupKey tl_by_heap;
+extern const TlGroupKey tl_by_size;
+extern const TlGroupKey tl_by_metadata;
+extern const TlGroupKey tl_by_metadata_type;
+extern const TlGroupKey tl_by_asset;
+extern const TlGroupKey tl_by_class;
+extern const TlGroupKey tl_by_package;
+
+/* These two need a TlCallerFinder as the group-by's context. */
+extern const TlGroupKey tl_by_function;
+extern const TlGroupKey tl_by_line;
+
+G_END_DECLS
