@@ -11,6 +11,7 @@
     <file>tl-summary.ui</file>
     <file>tl-recording.ui</file>
     <file>tl-side-pane.ui</file>
+    <file>tl-sources-dialog.ui</file>
     <file>tl-trace-view.ui</file>
     <file>tl-welcome.ui</file>
     <file>tl-window.ui</file>

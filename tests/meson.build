@@ -106,6 +106,7 @@ script_tests = [
   'cli/test_noise',
   'cli/test_record',
   'cli/test_surroundings',
+  'cli/test_together',
   'fuzz/test_replay',
   'readers/test_ctf',
   'readers/test_folders',

@@ -1,5 +1,6 @@
 #include "document/tl-document.h"
 
+#include "document/tl-job-slot.h"
 #include "document/tl-jobs.h"
 #include "document/tl-loader.h"
 #include "document/tl-settings.h"
@@ -19,7 +20,7 @@ struct _TlDocument
 
   const TlReport *prepared_report;
   guint prepared_serial;
-  GCancellable *preparing;
+  TlJobSlot preparing;
 
   TlSearchPaths *own_paths;
   TlResolver *resolver;
@@ -50,35 +51,34 @@ on_prepared (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr (TlDocument) self = data;
 
-  g_clear_object (&self->preparing);
+  tl_job_slot_end (&self->preparing);
   prepare_latest (self);
 }
 
 static void
 prepare_latest (TlDocument *self)
 {
-  if (self->prepared_report == NULL || self->preparing != NULL || self->snapshot == NULL
+  if (self->prepared_report == NULL || tl_job_slot_is_busy (&self->preparing) || self->snapshot == NULL
       || self->snapshot->serial == self->prepared_serial)
     return;
 
   self->prepared_serial = self->snapshot->serial;
-  self->preparing = g_cancellable_new ();
-  tl_report_prepare_async (self->prepared_report, self->snapshot, self->preparing, on_prepared,
-                           g_object_ref (self));
+  tl_report_prepare_async (self->prepared_report, self->snapshot, tl_job_slot_begin (&self->preparing),
+                           on_prepared, g_object_ref (self));
 }
 
 void
 tl_document_prepare_for (TlDocument *self, const TlReport *report)
 {
   self->prepared_report = report != NULL && report->prepare != NULL ? report : NULL;
-  g_cancellable_cancel (self->preparing);
+  tl_job_slot_cancel (&self->preparing);
   prepare_latest (self);
 }
 
 gboolean
 tl_document_is_preparing (TlDocument *self)
 {
-  return self->preparing != NULL;
+  return tl_job_slot_is_busy (&self->preparing);
 }
 
 typedef struct

@@ -1,10 +1,7 @@
 #include "document/tl-jobs.h"
 
-#include <sys/resource.h>
-
+#include "base/system/tl-parallel.h"
 #include "document/tl-settings.h"
-
-#define NICENESS 7
 
 typedef struct _Job Job;
 
@@ -45,34 +42,26 @@ job_free (Job *job)
   g_free (job);
 }
 
-static gpointer
-run_in_thread (gpointer data)
+static void
+run_in_pool (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  g_autoptr (GTask) task = data;
-  const Job *job = g_task_get_task_data (task);
+  const Job *job = data;
   GError *error = NULL;
-  gpointer result;
-
-  /* On Linux this is the thread's alone. With few cores, jobs would otherwise take turns with the main loop.
-   */
-  setpriority (PRIO_PROCESS, 0, getpriority (PRIO_PROCESS, 0) + NICENESS);
-  result = job->run (job, g_task_get_cancellable (task), &error);
+  gpointer result = job->run (job, cancellable, &error);
 
   if (error != NULL)
     g_task_return_error (task, error);
   else
     g_task_return_pointer (task, result, job->free_result);
-  return NULL;
 }
 
-/* A thread cannot get its priority back, so this keeps out of GLib's shared pool. */
 static void
 start (const Job *job, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
-  GTask *task = g_task_new (NULL, cancellable, callback, user_data);
+  g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
 
   g_task_set_task_data (task, g_memdup2 (job, sizeof *job), (GDestroyNotify) job_free);
-  g_thread_unref (g_thread_new ("tl-job", run_in_thread, task));
+  tl_task_run_in_pool (task, run_in_pool);
 }
 
 static gpointer

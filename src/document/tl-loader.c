@@ -6,6 +6,7 @@
 
 #include "base/system/tl-cache.h"
 #include "base/system/tl-host.h"
+#include "base/system/tl-pages.h"
 #include "base/text/tl-error.h"
 #include "model/tl-merge.h"
 #include "readers/tl-folder.h"
@@ -445,6 +446,8 @@ tl_load (const TlLoad *load, GError **error)
   g_autoptr (TlTrace) trace = start_trace (load, load->file);
   g_autoptr (GArray) additions = g_array_new (FALSE, FALSE, sizeof (TlAddition));
 
+  /* The thread may have served another job before. */
+  tl_pages_check (NULL);
   g_array_set_clear_func (additions, clear_addition);
   if (!read_additions (load, additions, error) || !read_input (load, trace, error))
     return NULL;

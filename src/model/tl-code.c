@@ -54,12 +54,34 @@ tl_trace_add_module (TlTrace *trace, const TlModule *module)
   return trace->modules.len - 1;
 }
 
+static void
+count_address (TlTrace *trace, guint32 module, const TlSymbol *symbol, int change)
+{
+  TlModule *row;
+
+  if (module == TL_NO_MODULE || (symbol != NULL && symbol->outside))
+    return;
+  row = tl_vector_at (&trace->modules, module);
+  *(symbol != NULL && symbol->n_frames > 0 ? &row->n_named : &row->n_unnamed) += change;
+}
+
 guint32
 tl_trace_add_address (TlTrace *trace, guint32 module, guint64 offset, gboolean is_return)
 {
   *tl_vector_add (&trace->addresses, TlAddress) =
       (TlAddress){ .offset = offset, .module = module, .is_return = is_return };
+  count_address (trace, module, NULL, 1);
   return trace->addresses.len - 1;
+}
+
+void
+tl_trace_set_symbol (TlTrace *trace, guint32 address, const TlSymbol *symbol)
+{
+  TlAddress *row = tl_vector_at (&trace->addresses, address);
+  const TlSymbol *previous = atomic_exchange (&row->symbol, symbol);
+
+  count_address (trace, row->module, symbol, 1);
+  count_address (trace, row->module, previous, -1);
 }
 
 guint32

@@ -89,6 +89,9 @@ typedef struct
   guint32 source;
   _Atomic gboolean unloaded;
   const TlModuleState *_Atomic state;
+  _Atomic guint32
+      n_named; /* these two count its addresses, without those that turned out to lie outside it */
+  _Atomic guint32 n_unnamed;
 } TlModule;
 
 typedef struct
@@ -143,6 +146,9 @@ guint32 tl_trace_add_stack_node (TlTrace *trace, guint32 caller, guint32 address
 guint32 tl_trace_add_callstack (TlTrace *trace);
 /* The callstack that ends in @node, which is added only once. Node 0 gives 0. */
 guint32 tl_trace_intern_callstack (TlTrace *trace, guint32 node);
+
+/* For the resolver's threads. @symbol may be NULL. */
+void tl_trace_set_symbol (TlTrace *trace, guint32 address, const TlSymbol *symbol);
 
 /* For any thread: memory that lives as long as the trace. */
 gpointer tl_trace_alloc_for_symbols (TlTrace *trace, gsize size);

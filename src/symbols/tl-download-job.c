@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
-#include "base/system/tl-install.h"
+#include "base/system/tl-subprocess.h"
 #include "config.h"
 #include "symbols/fetcher/tl-fetcher-status.h"
 #include "symbols/tl-layouts.h"
@@ -40,10 +40,8 @@ follow (TlDownloadJob *self, GSubprocess *fetcher, GCancellable *cancellable)
 static TlAttemptOutcome
 fetch (TlDownloadJob *self, const char *url, const char *file, char **reason, GCancellable *cancellable)
 {
-  g_autofree char *program = tl_install_find ("tracelathe-symbol-fetcher", LIBEXECDIR);
   g_autoptr (GError) error = NULL;
-  g_autoptr (GSubprocess) fetcher = g_subprocess_new (
-      G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, &error, program, file, NULL);
+  g_autoptr (GSubprocess) fetcher = tl_subprocess_start ("tracelathe-symbol-fetcher", file, 0, &error);
   g_autofree char *last_line = NULL;
   int status;
 

@@ -17,12 +17,6 @@ tl_look_up_job_free (TlLookUpJob *self)
   g_free (self);
 }
 
-static TlAddress *
-get_address (const TlLookUpJob *self, guint32 row)
-{
-  return tl_vector_at (self->snapshot->addresses.vector, row);
-}
-
 static void
 blame_file (TlLookUpJob *self, TlAttemptOutcome outcome, const char *reason, TlDetail what_remains)
 {
@@ -50,7 +44,7 @@ look_up (TlLookUpJob *self, GCancellable *cancellable, GError **error)
   for (guint i = 0; i < n_addresses; i++)
     {
       guint32 row = g_array_index (self->addresses, guint32, i);
-      const TlAddress *address = get_address (self, row);
+      const TlAddress *address = tl_snapshot_get_address (self->snapshot, row);
 
       /* A return address may already belong to the next line, or the next function. */
       order[i] = (TlSortItem){ address->offset - (address->is_return && address->offset > 0), row };
@@ -65,7 +59,7 @@ look_up (TlLookUpJob *self, GCancellable *cancellable, GError **error)
     {
       symbols[i]->outside = symbols[i]->n_frames == 0 && image_size > 0 && order[i].key >= image_size;
       has_lines |= symbols[i]->n_frames > 0 && symbols[i]->frames[0].line != 0;
-      get_address (self, order[i].row)->symbol = symbols[i];
+      tl_trace_set_symbol (self->snapshot->trace, order[i].row, symbols[i]);
     }
 
   if (is_damaged && !has_lines && self->searched->detail == TL_DETAIL_LINES)
@@ -110,5 +104,5 @@ tl_look_up_job_run (TlLookUpJob *self, GCancellable *cancellable)
   for (guint i = 0; self->searched->detail == TL_DETAIL_NONE && !g_cancellable_is_cancelled (cancellable)
                     && i < self->addresses->len;
        i++)
-    get_address (self, g_array_index (self->addresses, guint32, i))->symbol = NULL;
+    tl_trace_set_symbol (self->snapshot->trace, g_array_index (self->addresses, guint32, i), NULL);
 }

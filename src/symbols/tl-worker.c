@@ -4,7 +4,6 @@
 #include <locale.h>
 #include <signal.h>
 
-#include "base/system/tl-install.h"
 #include "base/system/tl-subprocess.h"
 #include "base/text/tl-error.h"
 #include "config.h"
@@ -40,16 +39,16 @@ fail (GCancellable *cancellable, GError **error)
   return NULL;
 }
 
-/* For a worker that has closed its pipes. A crash is the file's fault, but these signals are not. */
+/* For a worker that has closed its pipes. */
 static gpointer
 explain_end (TlWorker *self, GCancellable *cancellable, GError **error)
 {
-  int signal = tl_subprocess_await_signal (self->process, cancellable);
+  TlWorkerEnd end = tl_subprocess_await_end (self->process, cancellable);
 
-  if (signal != SIGPROF && !tl_signal_is_from_outside (signal))
+  if (end == TL_WORKER_FAILED)
     return fail (cancellable, error);
   g_set_error_literal (error, TL_ERROR, TL_ERROR_UNUSABLE,
-                       signal == SIGPROF
+                       end == TL_WORKER_OUT_OF_TIME
                            ? _ ("the symbol reader gave up on it after two minutes of computing")
                            : _ ("the symbol reader was killed, perhaps because memory ran out"));
   return NULL;
@@ -60,13 +59,11 @@ tl_worker_call (TlWorker *self, const char *name, GVariant *request, GCancellabl
                 GError **error)
 {
   g_autoptr (GVariant) owned = g_variant_ref_sink (request);
-  g_autofree char *program = self->process == NULL ? tl_install_find (name, LIBEXECDIR) : NULL;
   g_autoptr (GError) failure = NULL;
   GVariant *reply = NULL;
 
   if (self->process == NULL)
-    self->process = g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE,
-                                      &failure, program, setlocale (LC_MESSAGES, NULL), NULL);
+    self->process = tl_subprocess_start (name, setlocale (LC_MESSAGES, NULL), 0, &failure);
   if (failure != NULL)
     {
       g_set_error_literal (error, TL_ERROR, TL_ERROR_UNUSABLE, failure->message);

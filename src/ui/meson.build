@@ -7,6 +7,7 @@ ui_lib = static_library(
   'app/tl-opening.c',
   'app/tl-recent.c',
   'app/tl-recording.c',
+  'app/tl-sources-dialog.c',
   'app/tl-trace-view.c',
   'app/tl-welcome.c',
   'app/tl-window.c',

@@ -64,6 +64,72 @@ find_window (const char *title)
   return NULL;
 }
 
+static const TlSnapshot *
+await_sources (TlWindow *window, guint n_sources, TlAlignment last)
+{
+  const TlSnapshot *snapshot = NULL;
+
+  WAIT_UNTIL ((snapshot = tl_document_get_snapshot (tl_window_get_document (window)))->is_complete
+              && snapshot->sources.len == n_sources
+              && tl_snapshot_get_source (snapshot, n_sources - 1)->alignment == last);
+  tl_driver_settle ();
+  return snapshot;
+}
+
+static void
+add_trace (TlWindow *window, const char *path)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GArray) inputs = tl_added_inputs_new ();
+
+  tl_added_inputs_append (inputs, &(TlAddedInput){ file });
+  tl_window_set_added_inputs (window, inputs);
+}
+
+static GtkWindow *
+open_alignment (TlWindow *window)
+{
+  g_assert_true (gtk_widget_activate_action (GTK_WIDGET (window), "win.align", NULL));
+  WAIT_UNTIL (find_window ("Recordings") != NULL);
+  return find_window ("Recordings");
+}
+
+static void
+test_added_trace (void)
+{
+  TlWindow *window = tl_driver_open (application, g_getenv ("TRACELATHE_BUILD_DIR"), "tests/demo.utrace");
+  guint64 n_alone = tl_document_get_snapshot (tl_window_get_document (window))->n_slices;
+  g_autofree char *path = g_build_filename (g_get_tmp_dir (), "added.json", NULL);
+  const TlSnapshot *snapshot;
+  GtkWindow *dialog;
+
+  add_trace (window, path);
+  tl_driver_await (window, "added.json");
+  await_sources (window, 1, TL_ALIGNED_AS_MAIN);
+
+  g_file_set_contents (path, "[{\"ph\":\"X\",\"name\":\"a\",\"pid\":1,\"tid\":1,\"ts\":1,\"dur\":2}]", -1,
+                       NULL);
+  add_trace (window, path);
+  g_assert_cmpuint (await_sources (window, 2, TL_NOT_ALIGNED)->n_slices, ==, n_alone + 1);
+  tl_driver_await (window, "The recordings are not aligned");
+
+  dialog = open_alignment (window);
+  gtk_editable_set_text (tl_driver_await (dialog, "GtkEntry"), "soon");
+  g_signal_emit_by_name (gtk_window_get_default_widget (dialog), "clicked");
+  tl_driver_await (dialog, "“soon” is not a time");
+  gtk_editable_set_text (tl_driver_await (dialog, "GtkEntry"), "1.5s");
+  g_signal_emit_by_name (gtk_window_get_default_widget (dialog), "clicked");
+  snapshot = await_sources (window, 2, TL_ALIGNED_BY_USER);
+  g_assert_cmpint (tl_snapshot_get_source (snapshot, 1)->origin - snapshot->origin, ==, 1500000000);
+
+  dialog = open_alignment (window);
+  g_assert_cmpstr (gtk_editable_get_text (tl_driver_await (dialog, "GtkEntry")), ==, "1500ms");
+  g_signal_emit_by_name (gtk_widget_get_next_sibling (tl_driver_await (dialog, "GtkEntry")), "clicked");
+  g_signal_emit_by_name (gtk_window_get_default_widget (dialog), "clicked");
+  g_assert_cmpuint (await_sources (window, 1, TL_ALIGNED_AS_MAIN)->n_slices, ==, n_alone);
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
 static void
 test_comparison (void)
 {
@@ -187,6 +253,7 @@ main (int argc, char **argv)
 
   g_test_add_func ("/runs/launch", test_launch);
   g_test_add_func ("/runs/threads", test_threads);
+  g_test_add_func ("/runs/added-trace", test_added_trace);
   g_test_add_func ("/runs/comparison", test_comparison);
   g_test_add_data_func ("/runs/top-function-and-checksum", "-gdwarf-5", test_top_function);
   g_test_add_data_func ("/runs/top-function-and-date", "-gdwarf-4", test_top_function);

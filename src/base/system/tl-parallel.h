@@ -1,8 +1,11 @@
+/* The one pool of threads that compute. Work that mostly waits, on a file or on a worker process, uses
+ * g_task_run_in_thread() instead, so that it cannot hold up the reports. */
+
 #pragma once
 
-#include <glib.h>
+#include <gio/gio.h>
 
-/* The most threads that one call uses. */
+/* The most threads that one call of tl_parallel_run() uses. */
 #define TL_MAX_WORKERS 8
 
 /* No two calls that run at once have the same @worker. */
@@ -10,3 +13,7 @@ typedef void (*TlJobFunc) (guint job, guint worker, gpointer user_data);
 
 /* Does jobs 0 to @n_jobs - 1 on all cores, and waits for them. Failures of pages pass to the caller. */
 void tl_parallel_run (guint n_jobs, TlJobFunc func, gpointer user_data);
+
+/* Like g_task_run_in_thread(). From the first call on, the pool runs at a lower priority than the main loop.
+ */
+void tl_task_run_in_pool (GTask *task, GTaskThreadFunc func);

@@ -329,7 +329,8 @@ end_api (Rocm *self, Api *api, const char *name)
       const Function *function = value;
       TlLabel label = *tl_trace_get_label (self->trace, function->label);
 
-      label.address = tl_trace_add_address (self->trace, index, GPOINTER_TO_UINT (number), FALSE) + 1;
+      label.has_address = TRUE;
+      label.address = tl_trace_add_address (self->trace, index, GPOINTER_TO_UINT (number), FALSE);
       tl_trace_set_label (self->trace, function->label, &label);
       tl_diagnostics_add (&self->trace->diagnostics, &unknown_function,
                           g_hash_table_contains (api->named, number) ? 0 : function->n_calls);

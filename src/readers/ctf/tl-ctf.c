@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "base/system/tl-install.h"
 #include "base/system/tl-subprocess.h"
 #include "config.h"
 #include "readers/ctf/tl-ctf-event.h"
@@ -188,9 +187,6 @@ decode (Decoder *self, TlReading *reading, GInputStream *messages, GError **erro
 static GSubprocess *
 start_worker (GFile *metadata, GError **error)
 {
-  g_autoptr (GSubprocessLauncher) launcher =
-      g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
-  g_autofree char *program = tl_install_find (WORKER, LIBEXECDIR);
   g_autofree char *folder = metadata != NULL && g_file_peek_path (metadata) != NULL
                                 ? g_path_get_dirname (g_file_peek_path (metadata))
                                 : NULL;
@@ -200,7 +196,7 @@ start_worker (GFile *metadata, GError **error)
       tl_reading_refuse (error, _ ("it is only the metadata of a CTF trace, so name its folder"));
       return NULL;
     }
-  return g_subprocess_launcher_spawn (launcher, error, program, folder, NULL);
+  return tl_subprocess_start (WORKER, folder, G_SUBPROCESS_FLAGS_STDERR_SILENCE, error);
 }
 
 /* @worker is what writes @messages, or NULL. */
@@ -229,7 +225,7 @@ read_messages (TlReading *reading, GInputStream *messages, GSubprocess *worker, 
   failure = self.failure;
   if (!is_read || self.is_done)
     return is_read;
-  if (worker != NULL && tl_signal_is_from_outside (tl_subprocess_await_signal (worker, reading->cancellable)))
+  if (worker != NULL && tl_subprocess_await_end (worker, reading->cancellable) == TL_WORKER_KILLED)
     {
       tl_trace_report (reading->trace, &killed);
       return classes->len > 0

@@ -28,25 +28,11 @@ tl_count_modules (const TlSnapshot *snapshot)
 
   for (guint32 i = 0; i < snapshot->modules.len; i++)
     {
-      TlModuleCount module_count = { i, tl_snapshot_get_module (snapshot, i)->state };
+      const TlModule *module = tl_snapshot_get_module (snapshot, i);
+      TlModuleCount module_count = { i, module->state, module->n_named, module->n_unnamed };
 
       g_array_append_val (module_counts, module_count);
     }
-
-  for (guint32 i = 0; i < snapshot->addresses.len; i++)
-    {
-      const TlAddress *address = tl_snapshot_get_address (snapshot, i);
-      const TlSymbol *symbol = address->symbol;
-
-      if (address->module == TL_NO_MODULE || (symbol != NULL && symbol->outside))
-        continue;
-
-      if (symbol != NULL && symbol->n_frames > 0)
-        g_array_index (module_counts, TlModuleCount, address->module).resolved++;
-      else
-        g_array_index (module_counts, TlModuleCount, address->module).unresolved++;
-    }
-
   g_array_sort (module_counts, compare_needs);
   return module_counts;
 }

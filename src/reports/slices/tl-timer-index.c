@@ -4,6 +4,7 @@
 #include "base/system/tl-parallel.h"
 
 #define DEFAULT_CHUNK_SIZE 5000000
+#define CANCEL_POLL_US 10000
 
 /* Threads arrive out of step, so a chunk's tracks may be kept in several parts. */
 typedef struct
@@ -15,7 +16,11 @@ typedef struct
 
 typedef struct
 {
+  /* One thread at a time has its turn with the members below. */
   GMutex lock;
+  GCond turn_ended;
+  gboolean is_taken;
+
   guint64 chunk_size;
   GArray *chunks;
   guint32 *timers_by_label; /* as the parts number them */
@@ -55,6 +60,7 @@ index_free (gpointer data)
   Index *self = data;
 
   g_mutex_clear (&self->lock);
+  g_cond_clear (&self->turn_ended);
   g_array_unref (self->chunks);
   tl_pages_free (self->timers_by_label);
   g_free (self);
@@ -74,12 +80,40 @@ get_index (TlTrace *trace)
   all = make_chunk (TL_TIME_MIN, TL_TIME_MAX);
   self = g_new0 (Index, 1);
   g_mutex_init (&self->lock);
+  g_cond_init (&self->turn_ended);
   self->chunk_size = DEFAULT_CHUNK_SIZE;
   self->chunks = g_array_append_val (g_array_new (FALSE, FALSE, sizeof (Chunk)), all);
   g_array_set_clear_func (self->chunks, chunk_clear);
   g_datalist_set_data_full (&trace->caches, "timer-index", self, index_free);
   return self;
 }
+
+/* Waits for a turn, since whoever has it is scanning what the next would need. Returns NULL if cancelled. */
+static Index *
+begin_turn (TlTrace *trace, GCancellable *cancellable)
+{
+  Index *self = get_index (trace);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  while (self->is_taken && !g_cancellable_is_cancelled (cancellable))
+    g_cond_wait_until (&self->turn_ended, &self->lock, g_get_monotonic_time () + CANCEL_POLL_US);
+  if (self->is_taken)
+    return NULL;
+  self->is_taken = TRUE;
+  return self;
+}
+
+static void
+end_turn (Index *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  g_assert (self->is_taken);
+  self->is_taken = FALSE;
+  g_cond_signal (&self->turn_ended);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Index, end_turn)
 
 void
 tl_timer_index_set_chunk_size (TlTrace *trace, guint64 n_slices)
@@ -302,12 +336,15 @@ run_jobs (Plan *plan, TlTimerStats *stats, const TlWhen *when)
 void
 tl_timer_index_query (const TlRun *run, TlTimerStats *stats)
 {
-  Index *self = get_index (run->snapshot->trace);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (Index) self = begin_turn (run->snapshot->trace, run->cancellable);
+  gboolean adds_parts = FALSE;
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (Job));
   Plan plan = { run->snapshot, stats->timers, stats->is_exact, run->cancellable, jobs };
   gboolean can_reuse = !stats->is_exact && run->when.spans == NULL && tl_query_takes_all_threads (run->query)
                        && memchr (run->threads, FALSE, run->snapshot->threads.len) == NULL;
+
+  if (self == NULL)
+    return;
 
   adopt_timers (self, stats->timers);
   split_chunks (self, run->snapshot);
@@ -330,19 +367,23 @@ tl_timer_index_query (const TlRun *run, TlTimerStats *stats)
         plan_edge (&plan, run, common);
     }
 
+  /* A scan that keeps nothing in the index need not hold up other queries. */
+  for (guint i = 0; i < jobs->len; i++)
+    adds_parts |= g_array_index (jobs, Job, i).cached_in != NULL;
+  if (!adds_parts)
+    g_clear_pointer (&self, end_turn);
   run_jobs (&plan, stats, &run->when);
 }
 
 void
 tl_timer_index_update (const TlSnapshot *snapshot, GCancellable *cancellable)
 {
-  Index *self = get_index (snapshot->trace);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (Index) self = begin_turn (snapshot->trace, cancellable);
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (Job));
   g_auto (TlTimerSet) timers = { 0 };
   Plan plan = { snapshot, &timers, FALSE, cancellable, jobs };
 
-  if (snapshot->n_slices <= self->chunk_size || g_cancellable_is_cancelled (cancellable))
+  if (self == NULL || snapshot->n_slices <= self->chunk_size || g_cancellable_is_cancelled (cancellable))
     return;
 
   timers = tl_timer_set_make (snapshot, TL_TIMERS_BY_NAME_AND_CATEGORY);

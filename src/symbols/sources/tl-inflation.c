@@ -1,5 +1,7 @@
 #include "symbols/sources/tl-inflation.h"
 
+#include "base/system/tl-parallel.h"
+
 #include <libdeflate.h>
 #include <lzma.h>
 #include <sys/mman.h>
@@ -38,11 +40,11 @@ decode (const TlInflation *self)
 }
 
 static void
-inflate_one (gpointer data, gpointer unused)
+inflate_one (guint job, guint worker, gpointer inflations)
 {
-  TlInflation *self = data;
+  TlInflation *self = (TlInflation *) inflations + job;
 
-  if (self->size / MAX_RATIO > tl_cursor_left (&self->input)
+  if (self->codec == TL_CODEC_NONE || self->size / MAX_RATIO > tl_cursor_left (&self->input)
       || (self->output = g_try_malloc (self->size + 1)) == NULL)
     return;
   advise (self->output, self->size, MADV_HUGEPAGE);
@@ -56,12 +58,7 @@ inflate_one (gpointer data, gpointer unused)
 void
 tl_inflate_all (TlInflation *inflations, guint n_inflations)
 {
-  GThreadPool *pool = g_thread_pool_new (inflate_one, NULL, (int) g_get_num_processors (), FALSE, NULL);
-
-  for (guint i = 0; i < n_inflations; i++)
-    if (inflations[i].codec != TL_CODEC_NONE)
-      g_thread_pool_push (pool, &inflations[i], NULL);
-  g_thread_pool_free (pool, FALSE, TRUE);
+  tl_parallel_run (n_inflations, inflate_one, inflations);
 }
 
 GBytes *

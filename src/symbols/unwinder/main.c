@@ -3,14 +3,11 @@
 
 #include <gio/gunixinputstream.h>
 #include <gio/gunixoutputstream.h>
-#include <sys/resource.h>
-#include <sys/time.h>
 #include <unistd.h>
 
+#include "base/system/tl-subprocess.h"
 #include "symbols/tl-protocol.h"
 #include "symbols/unwinder/tl-call-frames.h"
-
-#define CPU_SECONDS 30
 
 static GVariant *
 answer (GHashTable *binaries, GVariant *request)
@@ -40,14 +37,13 @@ main (int argc, char **argv)
   g_autoptr (GHashTable) binaries =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) tl_call_frames_free);
 
-  setrlimit (RLIMIT_CORE, &(struct rlimit){ 0 });
   for (;;)
     {
       g_autoptr (GVariant) request = tl_message_receive (requests, NULL, NULL);
 
       if (request == NULL)
         return EXIT_SUCCESS;
-      setitimer (ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = CPU_SECONDS }, NULL);
+      tl_subprocess_begin_step ();
       if (!tl_message_send (replies, answer (binaries, request), NULL, NULL))
         return EXIT_FAILURE;
     }

@@ -6,15 +6,10 @@
 #include <gio/gunixoutputstream.h>
 #include <glib/gi18n.h>
 #include <stdio.h>
-#include <sys/resource.h>
-#include <sys/time.h>
 
+#include "base/system/tl-subprocess.h"
 #include "base/text/tl-locale.h"
 #include "symbols/worker/tl-locator.h"
-
-/* A request that computes for this long has met a loop in a damaged file. The largest real ones take seconds.
- */
-#define CPU_SECONDS 120
 
 static char *
 describe_gaps (const TlSymbolSource *source)
@@ -86,7 +81,6 @@ main (int argc, char **argv)
   TlQueryFlags flags = 0;
 
   tl_locale_init (LC_MESSAGES, argc > 1 ? argv[1] : "C");
-  setrlimit (RLIMIT_CORE, &(struct rlimit){ 0 });
 
   for (;;)
     {
@@ -95,7 +89,7 @@ main (int argc, char **argv)
 
       if (request == NULL)
         return EXIT_SUCCESS;
-      setitimer (ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = CPU_SECONDS }, NULL);
+      tl_subprocess_begin_step ();
 
       if (g_variant_is_of_type (request, G_VARIANT_TYPE_ARRAY)
           && (located.debug != NULL || located.binary != NULL))

@@ -34,12 +34,33 @@ find_window (GtkApplication *application, GFileInfo *info, gboolean must_be_curr
   return NULL;
 }
 
+static gboolean
+has_added (TlDocument *document, GFileInfo *info)
+{
+  gboolean is_found = FALSE;
+
+  for (guint i = 0; document != NULL && i < tl_document_get_added_inputs (document)->len; i++)
+    {
+      g_autoptr (GFileInfo) added = g_file_query_info (tl_document_get_source_file (document, i + 1),
+                                                       ATTRIBUTES, G_FILE_QUERY_INFO_NONE, NULL, NULL);
+
+      is_found |= added != NULL && agree (added, info, G_FILE_ATTRIBUTE_ID_FILE);
+    }
+  return is_found;
+}
+
 gboolean
 tl_is_open (GFile *file)
 {
   g_autoptr (GFileInfo) info = g_file_query_info (file, ATTRIBUTES, G_FILE_QUERY_INFO_NONE, NULL, NULL);
 
-  return find_window (GTK_APPLICATION (g_application_get_default ()), info, FALSE) != NULL;
+  GtkApplication *application = GTK_APPLICATION (g_application_get_default ());
+
+  for (const GList *link = gtk_application_get_windows (application); info != NULL && link != NULL;
+       link = link->next)
+    if (TL_IS_WINDOW (link->data) && has_added (tl_window_get_document (link->data), info))
+      return TRUE;
+  return find_window (application, info, FALSE) != NULL;
 }
 
 static TlWindow *

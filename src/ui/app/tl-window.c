@@ -11,6 +11,7 @@
 #include "ui/app/tl-opening.h"
 #include "ui/app/tl-recent.h"
 #include "ui/app/tl-recording.h"
+#include "ui/app/tl-sources-dialog.h"
 #include "ui/app/tl-trace-view.h"
 #include "ui/app/tl-welcome.h"
 #include "ui/preferences/tl-preferences.h"
@@ -25,6 +26,8 @@ struct _TlWindow
 
   TlDocument *document;
   TlSelection *selection; /* NULL until there is something to show */
+  TlDocument
+      *next_document; /* with other added inputs; it replaces `document` once it has something to show */
   GCancellable *loading;
   gboolean was_stopped;
   GCancellable *recording; /* while a recorder runs */
@@ -63,6 +66,10 @@ update_subtitle (TlWindow *self)
   g_autofree char *selected = tl_range_is_all (range) ? NULL : tl_format_duration (range.to - range.from);
   g_autoptr (GString) subtitle = g_string_new (NULL);
 
+  if (snapshot->sources.len > 1)
+    g_string_append_printf (subtitle, ngettext ("%u recording · ", "%u recordings · ", snapshot->sources.len),
+                            snapshot->sources.len);
+
   for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
     {
       g_autofree char *part = tl_text_dup_excerpt (parts[i], LONGEST_SUBTITLE);
@@ -90,6 +97,14 @@ update_warning (TlWindow *self)
       : advice != NULL ? g_strdup_printf (_ ("%s."), _ (advice->anomaly->message))
                        : NULL;
 
+  if (!self->was_stopped && text != NULL && snapshot->sources.len > 1)
+    {
+      g_autofree char *unnamed = text;
+
+      text = g_strdup_printf (
+          _ ("%s: %s"), tl_snapshot_get_source (snapshot, (damage != NULL ? damage : advice)->source)->name,
+          unnamed);
+    }
   gtk_label_set_text (self->warning, text != NULL ? text : "");
   gtk_widget_set_visible (GTK_WIDGET (self->warning), text != NULL);
 }
@@ -136,38 +151,71 @@ show_trace (TlWindow *self)
 }
 
 static void
-on_changed (TlWindow *self)
+update_actions (TlWindow *self)
+{
+  gboolean is_loaded =
+      self->selection != NULL && self->next_document == NULL && !tl_document_is_loading (self->document);
+
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.add-trace", is_loaded && self->recording == NULL);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.align",
+                                 is_loaded && tl_document_get_snapshot (self->document)->sources.len > 1);
+}
+
+static void
+update_progress (TlWindow *self, TlDocument *document)
 {
   gtk_button_set_label (GTK_BUTTON (self->stop_button), self->recording != NULL ? _ ("S_top Recording")
-                                                        : tl_document_is_live (self->document)
+                                                        : tl_document_is_live (document)
                                                             ? _ ("S_top Following")
                                                             : _ ("S_top Loading"));
   gtk_widget_set_visible (GTK_WIDGET (self->progress),
-                          tl_document_is_loading (self->document) && !tl_document_is_live (self->document));
-  gtk_widget_set_visible (self->stop_button, tl_document_is_loading (self->document));
-  if (tl_document_get_progress (self->document) < 0)
+                          tl_document_is_loading (document) && !tl_document_is_live (document));
+  gtk_widget_set_visible (self->stop_button, tl_document_is_loading (document));
+  if (tl_document_get_progress (document) < 0)
     gtk_progress_bar_pulse (self->progress);
   else
-    gtk_progress_bar_set_fraction (self->progress, tl_document_get_progress (self->document));
+    gtk_progress_bar_set_fraction (self->progress, tl_document_get_progress (document));
+}
 
+static void
+on_changed (TlWindow *self)
+{
+  update_progress (self, self->document);
   if (tl_document_get_snapshot (self->document) == NULL)
     return;
   if (self->selection == NULL)
     show_trace (self);
   update_subtitle (self);
   update_warning (self);
+  update_actions (self);
+}
+
+static void
+drop_document (TlWindow *self, TlDocument **document)
+{
+  if (*document != NULL)
+    {
+      g_signal_handlers_disconnect_by_data (*document, self);
+      tl_document_close (*document);
+    }
+  g_clear_object (document);
 }
 
 static void
 close_document (TlWindow *self)
 {
-  if (self->document != NULL)
-    {
-      g_signal_handlers_disconnect_by_data (self->document, self);
-      tl_document_close (self->document);
-    }
-  g_clear_object (&self->document);
+  drop_document (self, &self->next_document);
+  drop_document (self, &self->document);
   g_clear_object (&self->loading);
+}
+
+static void
+offer_to_align (TlWindow *self)
+{
+  const TlSnapshot *snapshot = tl_document_get_snapshot (self->document);
+
+  if (tl_snapshot_get_source (snapshot, snapshot->sources.len - 1)->alignment == TL_NOT_ALIGNED)
+    tl_widget_notify (self->stack, _ ("The recordings are not aligned"), _ ("_Align…"), "win.align");
 }
 
 void
@@ -186,7 +234,20 @@ on_loaded (GObject *document, GAsyncResult *result, gpointer data)
   g_autofree char *markup = NULL;
 
   if (tl_document_load_finish (TL_DOCUMENT (document), result, &error) || self->document == NULL)
-    return;
+    {
+      if (self->document != NULL)
+        offer_to_align (self);
+      return;
+    }
+  if (TL_DOCUMENT (document) == self->next_document)
+    {
+      drop_document (self, &self->next_document);
+      self->was_stopped = FALSE;
+      on_changed (self);
+      if (!g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        tl_widget_notify (self->stack, error->message, NULL, NULL);
+      return;
+    }
   if (self->selection != NULL && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
   if (self->selection != NULL)
@@ -225,6 +286,66 @@ tl_window_open (TlWindow *self, GFile *file)
   gtk_stack_set_visible_child_name (self->stack, "loading");
   on_changed (self);
   gtk_window_present (GTK_WINDOW (self));
+}
+
+static void
+on_next_document_changed (TlWindow *self)
+{
+  if (tl_document_get_snapshot (self->next_document) == NULL)
+    return;
+
+  gtk_stack_remove (self->stack, GTK_WIDGET (g_steal_pointer (&self->view)));
+  g_signal_handlers_disconnect_by_data (self->selection, self);
+  g_clear_object (&self->selection);
+  drop_document (self, &self->document);
+  self->document = g_steal_pointer (&self->next_document);
+  g_signal_handlers_disconnect_by_data (self->document, self);
+  g_signal_connect_object (self->document, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
+  on_changed (self);
+}
+
+void
+tl_window_set_added_inputs (TlWindow *self, const GArray *inputs)
+{
+  g_return_if_fail (self->selection != NULL && self->next_document == NULL);
+
+  self->next_document = tl_document_new_like (self->document);
+  for (guint i = 0; i < inputs->len; i++)
+    tl_document_add_input (self->next_document, &g_array_index (inputs, TlAddedInput, i));
+  g_clear_object (&self->loading);
+  self->loading = g_cancellable_new ();
+  self->was_stopped = FALSE;
+  g_signal_connect_object (self->next_document, "changed", G_CALLBACK (on_next_document_changed), self,
+                           G_CONNECT_SWAPPED);
+  tl_document_load_async (self->next_document, self->loading, on_loaded, g_object_ref (self));
+  update_progress (self, self->next_document);
+  update_actions (self);
+}
+
+static void
+on_addition_chosen (gpointer data, GFile *file)
+{
+  TlWindow *self = data;
+  const GArray *before = tl_document_get_added_inputs (self->document);
+  g_autoptr (GArray) inputs = tl_added_inputs_new ();
+
+  for (guint i = 0; i < before->len; i++)
+    tl_added_inputs_append (inputs, &g_array_index (before, TlAddedInput, i));
+  tl_added_inputs_append (inputs, &(TlAddedInput){ file });
+  tl_window_set_added_inputs (self, inputs);
+}
+
+static void
+on_add_trace (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  tl_choose_file (widget, _ ("Add a Recording of the Same Run"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL,
+                  on_addition_chosen);
+}
+
+static void
+on_align (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  tl_sources_dialog_show (TL_WINDOW (widget));
 }
 
 gboolean
@@ -398,6 +519,8 @@ tl_window_class_init (TlWindowClass *class)
   gtk_widget_class_install_action (widget_class, "win.open", NULL, on_open);
   gtk_widget_class_install_action (widget_class, "win.open-folder", NULL, on_open);
   gtk_widget_class_install_action (widget_class, "win.record", NULL, on_record);
+  gtk_widget_class_install_action (widget_class, "win.add-trace", NULL, on_add_trace);
+  gtk_widget_class_install_action (widget_class, "win.align", NULL, on_align);
   gtk_widget_class_install_action (widget_class, "win.compare", NULL, on_compare);
   gtk_widget_class_install_action (widget_class, "win.preferences", NULL, on_preferences);
   gtk_widget_class_install_action (widget_class, "win.stop", NULL, on_stop);
@@ -415,6 +538,7 @@ tl_window_init (TlWindow *self)
 
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.compare", FALSE);
+  update_actions (self);
   g_settings_get (tl_settings_get (), TL_KEY_WINDOW_SIZE, "(ii)", &width, &height);
   gtk_window_set_default_size (GTK_WINDOW (self), MAX (width, 1), MAX (height, 1));
   if (g_settings_get_boolean (tl_settings_get (), TL_KEY_WINDOW_MAXIMIZED))

@@ -18,6 +18,9 @@ TlWindow *tl_window_new (GtkApplication *application);
 void tl_window_open (TlWindow *self, GFile *file);
 void tl_window_show_welcome (TlWindow *self, GtkWidget *welcome);
 
+/* Reads the trace again with these TlAddedInputs. The window keeps what it shows if one cannot be read. */
+void tl_window_set_added_inputs (TlWindow *self, const GArray *inputs);
+
 /* NULL while the window has no trace. */
 TlDocument *tl_window_get_document (TlWindow *self);
 

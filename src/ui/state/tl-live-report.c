@@ -1,6 +1,7 @@
 #include "ui/state/tl-live-report.h"
 
 #include "compare/tl-comparison.h"
+#include "document/tl-job-slot.h"
 #include "document/tl-jobs.h"
 #include "reports/tl-reports.h"
 
@@ -27,8 +28,7 @@ struct _TlLiveReport
   gboolean needs_rows;
   gboolean needs_arranging;
   gboolean is_collecting;
-  GCancellable *running;
-  gint64 started;
+  TlJobSlot job;
   gint64 next_refresh;
 };
 
@@ -42,7 +42,6 @@ static void update (TlLiveReport *self);
 static void
 finish_step (TlLiveReport *self, GError *error)
 {
-  g_clear_object (&self->running);
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     {
       self->needs_rows |= self->is_collecting;
@@ -64,13 +63,15 @@ static void
 on_collected (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr (TlLiveReport) self = data;
-  gint64 now = g_get_monotonic_time ();
   GError *error = NULL;
+
+  tl_job_slot_end (&self->job);
 
   g_clear_pointer (&self->rows, tl_table_unref);
   self->rows = tl_report_collect_finish (result, &error);
   self->needs_arranging = TRUE;
-  self->next_refresh = now + MAX (LOADING_INTERVAL_US, (now - self->started) * LOADING_REST_FACTOR);
+  self->next_refresh = MAX (self->job.ended + LOADING_INTERVAL_US,
+                            tl_job_slot_get_next_start (&self->job, LOADING_REST_FACTOR));
   g_array_set_size (self->toggled, 0);
   finish_step (self, error);
 }
@@ -83,6 +84,7 @@ on_arranged (GObject *source, GAsyncResult *result, gpointer data)
   GError *error = NULL;
   TlTable *table = tl_table_arrange_finish (result, &error);
 
+  tl_job_slot_end (&self->job);
   if (table != NULL)
     {
       previous = self->table;
@@ -96,23 +98,21 @@ update (TlLiveReport *self)
 {
   gboolean can_arrange = self->needs_arranging && self->rows != NULL;
 
-  if (self->is_wanted && self->running == NULL && (can_arrange || self->needs_rows))
+  if (self->is_wanted && !tl_job_slot_is_busy (&self->job) && (can_arrange || self->needs_rows))
     {
-      self->running = g_cancellable_new ();
       self->is_collecting = !can_arrange;
       if (can_arrange)
         {
           self->needs_arranging = FALSE;
-          tl_table_arrange_async (self->rows, &self->arrangement, self->running, on_arranged,
+          tl_table_arrange_async (self->rows, &self->arrangement, tl_job_slot_begin (&self->job), on_arranged,
                                   g_object_ref (self));
         }
       else
         {
           self->needs_rows = FALSE;
-          self->started = g_get_monotonic_time ();
           self->query->range = tl_selection_get_range (self->selection);
           tl_report_collect_async (self->report, tl_selection_get_snapshot (self->selection), self->query,
-                                   self->running, on_collected, g_object_ref (self));
+                                   tl_job_slot_begin (&self->job), on_collected, g_object_ref (self));
         }
     }
   g_object_notify_by_pspec (G_OBJECT (self), busy_property);
@@ -124,7 +124,8 @@ static void
 on_data_changed (TlLiveReport *self)
 {
   if (tl_document_is_loading (tl_selection_get_document (self->selection))
-      && (self->running != NULL || self->toggled->len > 0 || g_get_monotonic_time () < self->next_refresh))
+      && (tl_job_slot_is_busy (&self->job) || self->toggled->len > 0
+          || g_get_monotonic_time () < self->next_refresh))
     return;
 
   self->needs_rows = TRUE;
@@ -134,7 +135,7 @@ on_data_changed (TlLiveReport *self)
 static void
 on_question_changed (TlLiveReport *self)
 {
-  g_cancellable_cancel (self->running);
+  tl_job_slot_cancel (&self->job);
   g_clear_pointer (&self->rows, tl_table_unref);
   self->needs_rows = TRUE;
   update (self);
@@ -183,7 +184,7 @@ static void
 rearrange (TlLiveReport *self)
 {
   if (!self->is_collecting)
-    g_cancellable_cancel (self->running);
+    tl_job_slot_cancel (&self->job);
   self->needs_arranging = TRUE;
   update (self);
 }
@@ -193,7 +194,7 @@ on_mapping_changed (TlLiveReport *self, GtkWidget *widget)
 {
   self->is_wanted = gtk_widget_get_mapped (widget);
   if (!self->is_wanted)
-    g_cancellable_cancel (self->running);
+    tl_job_slot_cancel (&self->job);
   update (self);
 }
 
@@ -236,7 +237,7 @@ tl_live_report_get_n_rows (TlLiveReport *self)
 gboolean
 tl_live_report_is_busy (TlLiveReport *self)
 {
-  return self->running != NULL;
+  return tl_job_slot_is_busy (&self->job);
 }
 
 void

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/text/tl-units.h"
+#include "document/tl-job-slot.h"
 #include "document/tl-jobs.h"
 
 struct _TlSearchBar
@@ -15,7 +16,7 @@ struct _TlSearchBar
   char *searched;
   TlMatches *matches;
   guint serial; /* of the snapshot that was searched */
-  GCancellable *running;
+  TlJobSlot job;
   int pending_step; /* asked for while something ran */
 
   GtkSearchBar *bar;
@@ -57,7 +58,7 @@ on_searched (GObject *source, GAsyncResult *result, gpointer data)
   g_autoptr (TlSearchBar) self = data;
   TlMatches *matches = tl_matches_new_finish (result, NULL);
 
-  g_clear_object (&self->running);
+  tl_job_slot_end (&self->job);
   if (matches != NULL)
     take_matches (self, matches);
   update (self);
@@ -69,7 +70,7 @@ on_stepped (GObject *source, GAsyncResult *result, gpointer data)
   g_autoptr (TlSearchBar) self = data;
   TlMatch match;
 
-  g_clear_object (&self->running);
+  tl_job_slot_end (&self->job);
   if (tl_matches_step_finish (result, &match, NULL))
     {
       tl_selection_go_to (self->selection, match.subject, TL_REVEAL_ENLARGE);
@@ -86,8 +87,8 @@ start_step (TlSearchBar *self, gboolean backwards)
   TlRange span = { backwards ? scene->view.to : scene->view.from };
 
   tl_subject_get_span (from, scene->snapshot, &span);
-  tl_matches_step_async (self->matches, from, span.from, backwards, self->running, on_stepped,
-                         g_object_ref (self));
+  tl_matches_step_async (self->matches, from, span.from, backwards, tl_job_slot_begin (&self->job),
+                         on_stepped, g_object_ref (self));
 }
 
 /* Starts whatever is due, if nothing runs. A trace that grows is searched again once it has loaded. */
@@ -98,22 +99,21 @@ update (TlSearchBar *self)
   gboolean is_loading = tl_document_is_loading (tl_selection_get_document (self->selection));
   int direction = CLAMP (self->pending_step, -1, 1);
 
-  if (self->running != NULL || self->searched == NULL || !gtk_widget_get_mapped (GTK_WIDGET (self)))
+  if (tl_job_slot_is_busy (&self->job) || self->searched == NULL
+      || !gtk_widget_get_mapped (GTK_WIDGET (self)))
     return;
 
   if (self->serial == 0 || (self->serial != snapshot->serial && !is_loading))
     {
       self->serial = snapshot->serial;
-      self->running = g_cancellable_new ();
       tl_matches_new_async (snapshot, self->searched,
                             g_strcmp0 (self->searched, self->exact_name) == 0 ? TL_SEARCH_EXACT
                                                                               : TL_SEARCH_PART,
-                            self->running, on_searched, g_object_ref (self));
+                            tl_job_slot_begin (&self->job), on_searched, g_object_ref (self));
     }
   else if (direction != 0 && self->matches != NULL)
     {
       self->pending_step -= direction;
-      self->running = g_cancellable_new ();
       start_step (self, direction < 0);
     }
 }
@@ -121,7 +121,7 @@ update (TlSearchBar *self)
 static void
 search_for (TlSearchBar *self, const char *text)
 {
-  g_cancellable_cancel (self->running);
+  tl_job_slot_cancel (&self->job);
   g_free (self->searched);
   self->searched = *text != '\0' ? g_strdup (text) : NULL;
   self->serial = 0;
@@ -206,7 +206,7 @@ tl_search_bar_open (TlSearchBar *self)
 static void
 on_unmapped (TlSearchBar *self)
 {
-  g_cancellable_cancel (self->running);
+  tl_job_slot_cancel (&self->job);
 }
 
 static void

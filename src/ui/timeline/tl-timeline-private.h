@@ -1,5 +1,6 @@
 #pragma once
 
+#include "document/tl-job-slot.h"
 #include "ui/timeline/tl-history.h"
 #include "ui/timeline/tl-timeline.h"
 
@@ -17,9 +18,7 @@ struct _TlTimeline
   TlScene scene;
   TlHistory history;
   TlMatches *matches;
-  GCancellable *finding_derived_tracks;
-  gint64 derived_tracks_begun;
-  gint64 derived_tracks_due;
+  TlJobSlot deriving_tracks;
   gboolean follows_trace; /* the view widens as the trace loads, until the user moves it */
   TlRowKey current_row;   /* what the actions on tracks apply to */
   double pointer_x;       /* negative when outside */

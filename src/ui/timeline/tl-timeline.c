@@ -98,12 +98,10 @@ on_derived_tracks (GObject *source, GAsyncResult *result, gpointer data)
   g_autoptr (TlDerivedTracks) previous = NULL;
   TlDerivedTracks *derived_tracks = tl_derived_tracks_new_finish (result, NULL);
 
-  g_clear_object (&self->finding_derived_tracks);
+  tl_job_slot_end (&self->deriving_tracks);
   if (derived_tracks == NULL)
     return;
 
-  self->derived_tracks_due =
-      g_get_monotonic_time () + (g_get_monotonic_time () - self->derived_tracks_begun) * LOADING_REST_FACTOR;
   previous = self->scene.derived_tracks;
   self->scene.derived_tracks = derived_tracks;
   on_document_changed (self);
@@ -125,16 +123,14 @@ on_document_changed (TlTimeline *self)
                                            scene->view.to + scene->snapshot->last - last });
       tl_timeline_refresh (self);
     }
-  if (self->finding_derived_tracks != NULL
+  if (tl_job_slot_is_busy (&self->deriving_tracks)
       || (scene->derived_tracks != NULL && scene->derived_tracks->snapshot == scene->snapshot))
     return;
   if (tl_document_is_loading (tl_selection_get_document (self->selection))
-      && g_get_monotonic_time () < self->derived_tracks_due)
+      && g_get_monotonic_time () < tl_job_slot_get_next_start (&self->deriving_tracks, LOADING_REST_FACTOR))
     return;
 
-  self->derived_tracks_begun = g_get_monotonic_time ();
-  self->finding_derived_tracks = g_cancellable_new ();
-  tl_derived_tracks_new_async (scene->snapshot, self->finding_derived_tracks, on_derived_tracks,
+  tl_derived_tracks_new_async (scene->snapshot, tl_job_slot_begin (&self->deriving_tracks), on_derived_tracks,
                                g_object_ref (self));
 }
 
@@ -345,7 +341,7 @@ static void
 on_unrealized (TlTimeline *self)
 {
   g_signal_handlers_disconnect_by_data (tl_selection_get_document (self->selection), self);
-  g_cancellable_cancel (self->finding_derived_tracks);
+  tl_job_slot_cancel (&self->deriving_tracks);
 }
 
 static void

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/system/tl-cache.h"
+#include "base/system/tl-subprocess.h"
 #include "readers/ctf/worker/tl-ctf-salvage.h"
 #include "readers/ctf/worker/tl-ctf-writer.h"
 
@@ -135,7 +136,7 @@ main (int argc, char **argv)
   if (argc != 2)
     _exit (2);
   prctl (PR_SET_PDEATHSIG, SIGKILL);
-  setrlimit (RLIMIT_CORE, &(struct rlimit){ 0 });
+  tl_subprocess_begin_step ();
   /* Every stream's file is open at once. */
   if (getrlimit (RLIMIT_NOFILE, &files) == 0)
     setrlimit (RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });

@@ -1,5 +1,7 @@
 #include "readers/ctf/worker/tl-ctf-writer.h"
 
+#include "base/system/tl-subprocess.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
@@ -63,6 +65,7 @@ end_message (TlCtfWriter *self, gboolean flushes)
   memcpy (self->out->str + self->message_start, &size, sizeof size);
   if (!flushes && self->out->len < FLUSH_SIZE)
     return;
+  tl_subprocess_begin_step ();
   if (fwrite (self->out->str, 1, self->out->len, stdout) != self->out->len || fflush (stdout) != 0)
     _exit (1);
   g_string_truncate (self->out, 0);
