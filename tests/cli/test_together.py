@@ -84,7 +84,7 @@ def test_ranks_that_share_a_process_id_stay_apart():
 def test_adding_a_recording_changes_no_total():
     need_traces()
     questions = [('timers', 'name count total_ns self_ns'), ('files', 'path opens read_bytes'),
-                 ('profile', 'function self_samples'), ('gpu-kernels', 'name count total_ns'), ('logs', 'text')]
+                 ('profile', 'name samples total_samples'), ('gpu-kernels', 'name count total_ns'), ('logs', 'text')]
     empty = write_events('other.json', 1)
     for trace in (DEMO, TRACES / 'perf/zstd-attr136.data', TRACES / 'rocm/rocpd-bmm.db', TRACES / 'rocm/ctf-interval'):
         for report, columns in questions:

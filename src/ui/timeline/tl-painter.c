@@ -98,8 +98,12 @@ paint_row (const TlPainter *self, const TlSceneRow *row, const TlSceneRow *selec
     return;
 
   tl_canvas_set_clip (self->canvas, (TlBox){ 0, clip_top, scene->width, scene->height });
+  /* A group's heading runs across the line that parts the names from the lanes. */
   if (row->kind == TL_ROW_GROUP)
-    tl_canvas_fill (self->canvas, box, self->palette->group_band);
+    {
+      tl_canvas_fill (self->canvas, (TlBox){ left, box.y, 1, box.height }, self->palette->background);
+      tl_canvas_fill (self->canvas, box, self->palette->group_band);
+    }
   if (row->key == self->emphasis->current_row || row->key == self->emphasis->drop_target)
     tl_canvas_fill (
         self->canvas, (TlBox){ 0, box.y, left, box.height },
@@ -236,11 +240,12 @@ tl_paint_scene (TlCanvas *canvas, const TlScene *scene, const TlEmphasis *emphas
   const TlSceneRow *selected = tl_scene_find_subject (scene, emphasis->subject, &selected_lane);
 
   tl_paint_ruler (&self);
+  tl_canvas_set_clip (canvas, (TlBox){ left, 0, scene->width, scene->height });
+  tl_canvas_fill (canvas, (TlBox){ left, 0, 1, scene->height }, self.palette->line);
   for (guint i = 0; i < scene->rows->len; i++)
     paint_row (&self, g_ptr_array_index (scene->rows, i), selected, selected_lane);
 
   tl_canvas_set_clip (canvas, (TlBox){ left, 0, scene->width, scene->height });
-  tl_canvas_fill (canvas, (TlBox){ left, 0, 1, scene->height }, self.palette->line);
   tl_paint_grid (&self);
   if (gaps >= 0)
     tl_paint_gaps (&self, gaps, (TlBox){ 0, tl_scene_get_top (scene), scene->width, scene->height });
