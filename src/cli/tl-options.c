@@ -124,7 +124,7 @@ list_entries (TlInvocation *self, const TlCommand *command, char **arguments)
         "Add another recording of the same run to the timeline", "TRACE" } },
     { TL_USES_ADDED_TRACES,
       { "offset", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_offset,
-        "Start the last --with this long after the main trace, whatever their clocks say", "TIME" } },
+        "The --with before this began TIME after the first recording, whatever their clocks say", "TIME" } },
     { TL_USES_TRACE,
       { "memory-budget", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_budget,
         "Beyond this much memory, keep the trace in the cache folder", "SIZE" } },

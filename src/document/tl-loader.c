@@ -402,18 +402,42 @@ are_the_same (GFile *a, GFile *b)
 }
 
 static gboolean
+refuse_repetition (GFile *file, GError **error)
+{
+  g_autofree char *name = tl_describe_input (file);
+
+  g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("“%s” is on the timeline already, and would count twice."),
+               name);
+  return FALSE;
+}
+
+static gboolean
 check_is_new (const TlLoad *load, guint index, GError **error)
 {
   GFile *file = g_array_index (load->added, TlAddedInput, index).file;
-  g_autofree char *name = tl_describe_input (file);
   gboolean is_repeated = are_the_same (file, load->file);
 
   for (guint i = 0; i < index; i++)
     is_repeated |= are_the_same (file, g_array_index (load->added, TlAddedInput, i).file);
-  if (is_repeated)
-    g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
-                 _ ("“%s” is on the timeline already, and would count twice."), name);
-  return !is_repeated;
+  return !is_repeated || refuse_repetition (file, error);
+}
+
+/* A folder opens all its files of one format, so such a file must not be given beside it. */
+static gboolean
+check_folders (const TlLoad *load, const TlTrace *trace, GError **error)
+{
+  for (guint32 pair = 0; pair < trace->sources.len * trace->sources.len; pair++)
+    {
+      guint32 inner = pair / trace->sources.len, outer = pair % trace->sources.len;
+      GFile *file = inner > 0 ? g_array_index (load->added, TlAddedInput, inner - 1).file : load->file;
+      GFile *folder = outer > 0 ? g_array_index (load->added, TlAddedInput, outer - 1).file : load->file;
+
+      if (file != NULL && folder != NULL && g_file_has_prefix (file, folder)
+          && g_str_equal (tl_vector_row (&trace->sources, TlSource, inner)->format,
+                          tl_vector_row (&trace->sources, TlSource, outer)->format))
+        return refuse_repetition (file, error);
+    }
+  return TRUE;
 }
 
 static void
@@ -454,6 +478,9 @@ tl_load (const TlLoad *load, GError **error)
   if (additions->len > 0
       && !tl_trace_merge (trace, &g_array_index (additions, TlAddition, 0), additions->len, load->cancellable,
                           error))
+    return NULL;
+
+  if (!check_folders (load, trace, error))
     return NULL;
 
   trace->is_complete = TRUE;

@@ -11,13 +11,14 @@ static const TlAnomaly no_shared_clock = { "not-aligned", TL_SEVERITY_ADVICE,
                                            N_ ("It shares no clock with the other recordings, so it is not "
                                                "aligned and starts when the first one does. Give it "
                                                "an offset") };
-static const TlAnomaly months_apart = { "not-aligned", TL_SEVERITY_ADVICE,
-                                        N_ ("It was recorded months from the other recordings, so it is not "
-                                            "aligned and starts when the first one does") };
-static const TlAnomaly no_overlap = {
-  "no-overlap", TL_SEVERITY_ADVICE,
-  N_ ("By its clock it does not overlap the first recording, so the two may be of different runs")
+static const TlAnomaly months_apart = {
+  "not-aligned", TL_SEVERITY_ADVICE,
+  N_ ("It was recorded months from the other recordings, so it is not "
+      "aligned and starts when the first one does. Give it an offset")
 };
+static const TlAnomaly no_overlap = { "no-overlap", TL_SEVERITY_ADVICE,
+                                      N_ ("By its clock it does not overlap the first recording, so the two "
+                                          "may be of different runs. An offset overrides the clock") };
 static const TlAnomaly other_host = {
   "several-hosts", TL_SEVERITY_ADVICE,
   N_ ("It is from another host, so it is aligned only as well as the clocks of the two hosts agree")

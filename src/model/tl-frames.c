@@ -5,10 +5,9 @@
 G_STATIC_ASSERT ((int) TL_TABLE_game_frames == TL_FRAME_GAME
                  && (int) TL_TABLE_rendering_frames == TL_FRAME_RENDERING);
 
-static const TlAnomaly other_frames = {
-  "other-frames", TL_SEVERITY_ADVICE,
-  N_ ("Its frames are only drawn. Frame reports are about the first recording that has frames")
-};
+static const TlAnomaly other_frames = { "other-frames", TL_SEVERITY_ADVICE,
+                                        N_ ("Its frames are on the timeline, but in no report. Frame reports "
+                                            "are about the first recording that has frames") };
 
 static const TlFieldInfo frame_fields[] = {
   TL_FIELD (TlFrame, start, TL_TYPE_TIME),

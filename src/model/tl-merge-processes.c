@@ -17,9 +17,18 @@ note (TlIdMap *map, guint64 id, guint32 process)
   tl_id_map_insert (map, id, known == 0 || known == process ? process : SEVERAL);
 }
 
+/* Two formats may know one process by different names, but ids also meet by chance in unrelated runs. */
+static gboolean
+ran_together (const TlSource *a, const TlSource *b)
+{
+  return a->alignment != TL_NOT_ALIGNED && b->alignment != TL_NOT_ALIGNED && a->first <= b->last
+         && b->first <= a->last;
+}
+
 static gboolean
 can_join (TlTrace *trace, guint32 earlier, guint32 added)
 {
+  const char *earlier_name, *added_name;
   const TlSource *a, *b;
 
   if (earlier == 0 || earlier == SEVERAL)
@@ -27,11 +36,14 @@ can_join (TlTrace *trace, guint32 earlier, guint32 added)
 
   a = get_source (trace, earlier);
   b = get_source (trace, added);
+  earlier_name = tl_trace_edit_process (trace, earlier)->name;
+  added_name = tl_trace_edit_process (trace, added)->name;
   return !g_str_equal (a->format, b->format)
+         && (earlier_name == NULL || added_name == NULL || earlier_name == added_name || ran_together (a, b))
          && (a->host == NULL || b->host == NULL || g_str_equal (a->host, b->host));
 }
 
-/* Gives @kept what only @added knows. Without an id and a name, @added is then in no report. */
+/* Fills the missing fields of @kept from @added, and then clears @added so that reports skip it. */
 static void
 join (TlTrace *trace, guint32 kept, guint32 added)
 {

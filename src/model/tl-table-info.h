@@ -85,7 +85,7 @@ struct _TlTableInfo
   gboolean has_none_row; /* row 0 is empty, so that the id 0 means none */
   gboolean is_edited;    /* its rows change, so each snapshot copies them */
 
-  /* Set if the rows are numbered in one order of time, which only one source can fill. The rows of later
+  /* Set if the rows must stay in time order, so that only one source can fill the table. The rows of later
    * sources are left out, with this warning. */
   const TlAnomaly *if_already_filled;
 };

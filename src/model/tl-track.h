@@ -65,9 +65,11 @@ typedef struct
 } TlInstance;
 
 /* Describes a member that is the TlInstance of a slice with a label. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the name of a member cannot stand in parentheses. */
 #define TL_INSTANCE_FIELDS(Row, member)                                                                      \
   TL_FIELD (Row, member.start, TL_TYPE_TIME), TL_FIELD (Row, member.item, TL_TYPE_ROW, &tl_labels_table),    \
       TL_FIELD (Row, member.track, TL_TYPE_ROW, &tl_track_infos_table)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline gboolean
 tl_instance_equal (TlInstance a, TlInstance b)
@@ -80,7 +82,7 @@ struct _TlTrack
   TlTrace *trace;
   guint32 id;
   TlTrackInfo *info;
-  GPtrArray *lanes; /* without those that hang `below` one of these */
+  GPtrArray *lanes; /* without child lanes, which are reached through `below` */
   guint depth;
   guint next_probe; /* where the search for a free lane goes on, in a track with very many */
 };

@@ -37,16 +37,16 @@ parse_percent (TlOption option, const char *text, TlOptionValue *value, GError *
 static gboolean
 parse_time (const char *text, TlTimeRef *time, GError **error)
 {
-  const char *mark = g_str_has_prefix (text, MARK_PREFIX) ? text + strlen (MARK_PREFIX) : NULL;
-  const char *hash = mark != NULL ? strrchr (mark, '#') : NULL;
+  const char *hash = strrchr (text, '#'), *mark;
   guint64 nth = 1;
 
-  if (mark == NULL)
+  if (!g_str_has_prefix (text, MARK_PREFIX))
     {
       time->anchor = g_str_equal (text, "end") ? TL_TIME_AT_END : TL_TIME_FROM_ORIGIN;
       return time->anchor == TL_TIME_AT_END || tl_parse_duration (text, &time->offset, error);
     }
 
+  mark = text + strlen (MARK_PREFIX);
   if (hash == NULL || !g_ascii_string_to_unsigned (hash + 1, 10, 0, G_MAXUINT32, &nth, NULL))
     hash = mark + strlen (mark);
   if (nth == 0)

@@ -6,7 +6,7 @@
 
 const TlOptionSpec tl_option_specs[] = {
   [TL_OPTION_FROM] = { "from", "TIME", "Start at 1.5s, 20ms, end or mark:PATTERN[#N]", TL_OPTION_IS_TIME },
-  [TL_OPTION_TO] = { "to", "TIME", "End before this time, or at the first such mark after the start",
+  [TL_OPTION_TO] = { "to", "TIME", "End before this time. mark:PATTERN means the first match after --from",
                      TL_OPTION_IS_TIME },
   [TL_OPTION_REGION] = { "region", "PATTERN", "Take the range of a region" },
   [TL_OPTION_FRAME] = { "frame", "N", "Take the range of a game frame, counted from 0", TL_OPTION_IS_NUMBER },

@@ -26,12 +26,12 @@ typedef struct
   TlSchema schema;
   guint64 options; /* TL_TAKES(); every report takes --match, --sort and --limit */
   const char *default_sort;
-  const char *lead_metric; /* of comparisons, if not that */
+  const char *lead_metric; /* the column that comparisons lead with; NULL for `default_sort` */
   gboolean is_noisy;       /* its metrics differ from run to run by chance */
-  gboolean is_sampled;     /* and that chance follows from the number of samples */
-  gboolean is_listing;     /* its own order is that of time */
+  gboolean is_sampled;     /* its noise can be estimated from the number of samples */
+  gboolean is_listing;     /* its rows are in time order unless they are sorted */
 
-  gboolean lists_modules;  /* even those that no address lies in */
+  gboolean lists_modules;  /* it needs all modules, including those with no recorded address */
   const TlTableInfo *data; /* what it is mainly about, which decides the advice on how to record that */
   gboolean (*has_data) (const TlSnapshot *snapshot); /* NULL for whenever `data` has a row */
   gboolean (*needs_symbols) (const TlSnapshot *snapshot, const TlQuery *query); /* NULL for never */

@@ -16,6 +16,21 @@ takes_thread (const TlRun *run, guint64 thread)
   return thread != TL_ANY_THREAD ? run->threads[thread] : tl_query_takes_all_threads (run->query);
 }
 
+static gboolean
+takes_time (const TlRowCursor *self)
+{
+  TlTime time = G_STRUCT_MEMBER (TlTime, self->row, self->time->offset);
+  gconstpointer end;
+
+  if (self->end == NULL)
+    return tl_when_contains (&self->run->when, time);
+  end = (const guint8 *) self->row + self->end->offset;
+  return tl_when_overlaps (&self->run->when, time,
+                           self->end->type == TL_TYPE_LATE_TIME
+                               ? tl_snapshot_get_late_time (self->run->snapshot, end)
+                               : *(const TlTime *) end);
+}
+
 gboolean
 tl_row_cursor_next (TlRowCursor *self)
 {
@@ -23,8 +38,7 @@ tl_row_cursor_next (TlRowCursor *self)
     {
       self->id = self->next++;
       self->row = tl_vector_at (self->rows.vector, self->id);
-      if ((self->time == NULL
-           || tl_when_contains (&self->run->when, G_STRUCT_MEMBER (TlTime, self->row, self->time->offset)))
+      if ((self->time == NULL || takes_time (self))
           && (self->thread == NULL || takes_thread (self->run, tl_field_info_get (self->thread, self->row))))
         return TRUE;
     }
@@ -48,6 +62,9 @@ tl_run_list_rows (TlRun *run, gboolean (*takes) (const TlRun *run, gconstpointer
 
   g_assert (run->table->schema->item_size == sizeof (guint32));
 
+  for (const TlFieldInfo *field = run->table->schema->table->fields; field->name != NULL; field++)
+    if (g_str_equal (field->name, "end"))
+      cursor.end = field;
   while (tl_row_cursor_next (&cursor))
     if (takes == NULL || takes (run, cursor.row, data))
       *tl_table_add (run->table, guint32) = cursor.id;

@@ -15,6 +15,7 @@ typedef struct
   TlRows rows;
   const TlFieldInfo *time;   /* or NULL, to take all times */
   const TlFieldInfo *thread; /* likewise */
+  const TlFieldInfo *end;    /* if set, a row is taken when it overlaps the run's time */
   guint32 next;
 } TlRowCursor;
 
@@ -24,7 +25,8 @@ TlRowCursor tl_row_cursor_begin (const TlRun *run, const TlTableInfo *table);
 gboolean tl_row_cursor_next (TlRowCursor *self);
 
 /* For a report whose schema has a `table`, and whose items are ids of its rows. Adds the rows of the cursor
- * that @takes accepts, in time order. @takes may be NULL. */
+ * that @takes accepts, in time order. @takes may be NULL. A row with a field called `end` only has to overlap
+ * the run's time. */
 void tl_run_list_rows (TlRun *run,
                        gboolean (*takes) (const TlRun *run, gconstpointer row, gconstpointer data),
                        gconstpointer data);

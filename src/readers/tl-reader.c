@@ -94,7 +94,7 @@ is_sure_of (const TlReader *reader, TlCursor head)
   return reader != NULL && (reader->is_sure == NULL || reader->is_sure (head));
 }
 
-/* An archive's members may show through, so no reader is asked about one. */
+/* No reader is asked about an archive, since it could mistake a member's bytes for a trace. */
 static const TlReader *
 find_reader (TlCursor head, gboolean is_long)
 {
@@ -139,14 +139,14 @@ tl_reader_open (GInputStream *source, gsize max_head_size, GInputStream **stream
       return reader;
     }
 
-  tl_reading_refuse (
-      error, "%s",
-      !tl_cursor_more (&head) ? _ ("it is empty")
-      : tl_cursor_starts_with (head, "\xff\xfe") || tl_cursor_starts_with (head, "\xfe\xff")
-          ? _ ("it is UTF-16 text, so save it as UTF-8")
-      : is_archive (head)
-          ? _ ("it is an archive, or compressed other than by gzip, so unpack it first")
-          : _ ("it is not an Unreal trace, a profile, an strace log, or a ROCm, Chrome or CTF trace"));
+  tl_reading_refuse (error, "%s",
+                     !tl_cursor_more (&head) ? _ ("it is empty")
+                     : tl_cursor_starts_with (head, "\xff\xfe") || tl_cursor_starts_with (head, "\xfe\xff")
+                         ? _ ("it is UTF-16 text, so save it as UTF-8")
+                     : is_archive (head)
+                         ? _ ("it is an archive, or compressed other than by gzip, so unpack it first")
+                         : _ ("it is not an Unreal trace, a perf or Symbian profile, an strace log, or a "
+                              "Tracelathe, ROCm, Chrome or CTF trace"));
   return NULL;
 }
 

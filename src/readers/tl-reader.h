@@ -21,7 +21,8 @@ struct _TlReading
   GInputStream *stream; /* at the start, and already decompressed */
   GCancellable *cancellable;
   TlTrace *trace;
-  /* A reader asks between pieces of input. If so, it makes the trace consistent and calls publish(). */
+  /* A reader calls this between pieces of input. On TRUE, it makes the trace consistent and calls publish().
+   */
   gboolean (*wants_snapshot) (TlReading *self);
   void (*publish) (TlReading *self);
 

@@ -8,11 +8,13 @@
     python3 tests/bench/bench.py json
     python3 tests/bench/bench.py ctf
     python3 tests/bench/bench.py alarms
+    python3 tests/bench/bench.py against COMMIT [PATTERN]
     python3 tests/bench/bench.py window TRACE
     python3 tests/bench/bench.py symbols DEBUG_FILE...
 """
 
 import ctypes
+import fnmatch
 import gzip
 import json
 import os
@@ -31,6 +33,7 @@ CLI = BUILD / 'tracelathe-cli'
 PR_SET_CHILD_SUBREAPER = 36
 
 sys.path.insert(0, str(ROOT / 'tests/support'))
+import compare_builds  # noqa: E402
 import oracle  # noqa: E402
 
 
@@ -145,12 +148,17 @@ def build_floor():
     return BUILD / 'utrace-floor'
 
 
-def bench_memory():
-    blocks, live = 20 * 10**6, 2 * 10**6
+def generate_memory(blocks=20 * 10**6, live=2 * 10**6):
     trace = BUILD / 'generated-memory.utrace'
-    build('tests/generate-memory', 'tests/bench-query')
+    build('tests/generate-memory')
     if not trace.exists():
         subprocess.run([BUILD / 'tests/generate-memory', trace, str(blocks), str(live)], check=True)
+    return trace, blocks, live
+
+
+def bench_memory():
+    trace, blocks, live = generate_memory()
+    build('tests/bench-query')
     seconds, peak = compare({'utrace-floor': [build_floor(), trace], 'info': [CLI, 'info', trace]}, 3)['info']
     print(f'  {(2 * blocks - live) / seconds / 1e6:.1f} million events a second,'
           f' {peak * 1e6 / blocks:.1f} bytes a block')
@@ -160,13 +168,18 @@ def bench_memory():
         print(f'  {milliseconds:5.0f} ms {milliseconds / seconds / 1000:5.2f}x the load: {query}')
 
 
-def bench_strace():
+def record_strace():
     """The log is of a real archiver, run often enough to make 200 MB."""
     log = BUILD / 'generated.strace'
     if not log.exists():
         script = 'while [ $(stat -c %s "$0") -lt 200000000 ]; do tar -c /usr/include /usr/share/doc | wc -c; done'
         subprocess.run(['strace', '-f', '-ttt', '-T', '-y', '-o', log, 'sh', '-c', script, log],
                        stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+    return log
+
+
+def bench_strace():
+    log = record_strace()
     results = compare({'wc -lw': ['wc', '-lw', log], 'info': [CLI, 'info', log],
                        'report findings': [CLI, 'report', 'findings', log]}, 3)
     print(f'  {log.stat().st_size / results["info"][0] / 1e6:.0f} MB/s')
@@ -278,6 +291,26 @@ def bench_alarms():
                               for pair, verdict in (((base, slower), 'higher'), ((slower, base), 'lower')))
         print(f'  {mode:8} unchanged: {alarms} of 20 raise an alarm, {unsure} cannot tell; '
               f'doubled: {caught} of 20 caught')
+
+
+def bench_against(commit, pattern='*'):
+    """Runs the same commands with the build of a commit, which is the baseline, and with this one."""
+    folders = {commit: compare_builds.build(commit), 'this build': BUILD}
+    own = f'{CLI} report timers {generate(10**7)}'
+    cases = {SHARED / 'traces/utrace/writer-5.6-large.utrace': ['info', 'report timers'],
+             generate(10**7): ['report call-tree', 'report callers', 'report slices --limit=10', 'report frames'],
+             generate(10**8): ['info', 'report timers'],
+             generate_memory()[0]: ['info', 'report allocations --rule=all --by=asset,function'],
+             record_strace(): ['info', 'report findings', 'report files'],
+             record_profile('own', 'fp', 20, own, own): ['info', 'report profile', 'report call-tree'],
+             generate_json(200): ['info', 'report kernels'],
+             SHARED / 'traces/ctf/ust-memory': ['info']}
+    for trace, commands in cases.items():
+        for command in commands:
+            if fnmatch.fnmatch(f'{command} {trace.name}', pattern):
+                print(command, trace.name, flush=True)
+                compare({name: ['env', f'TRACELATHE_BUILD_DIR={folder}', folder / 'tracelathe-cli', *command.split(),
+                                trace] for name, folder in folders.items()}, 7)
 
 
 def bench_symbols(*binaries):

@@ -73,6 +73,19 @@ def test_an_added_file_that_cannot_be_read_is_named():
     assert b'twice' in run('info', DEMO, '--with', DEMO, status=2).stderr
 
 
+def test_a_folder_and_its_own_file_are_refused():
+    Path('run').mkdir()
+    inputs = 'run', write_events('run/a.json', 1)
+    for first, second in inputs, inputs[::-1]:
+        assert b'twice' in run('info', first, '--with', second, status=2).stderr
+
+
+def test_unrelated_processes_with_one_id_stay_apart():
+    need_traces()
+    rows = ask('report', 'processes', TRACES / 'symbian/xip.dat', '--with', TRACES / 'perf/chromeos-forkexit.data')
+    same(sorted(row['name'] for row in rows if row['id'] == 1), ['ekern.exe', 'init'])
+
+
 def test_ranks_that_share_a_process_id_stay_apart():
     first, second = sorted(path for path in (INPUTS / 'same-pid-ranks').rglob('*') if path.is_file())
     for inputs in (first, '--with', second), (INPUTS / 'same-pid-ranks',):

@@ -107,6 +107,7 @@ add_track (TlCallTree *self, const TlRun *run, const TlTimerSet *timers, guint t
             self, stack[0].node, timers->n_timers + track,
             tl_snapshot_get_track_name (run->snapshot, tl_snapshot_get_track (run->snapshot, track)));
 
+      g_assert (outer->node != NULL);
       node = tl_call_tree_enter (self, outer->node, timer, timers->labels[timer]->name);
       outer[1] = (Level){ .node = node, .is_weighed = scan.is_finished };
       node->count += scan.is_finished;

@@ -114,9 +114,7 @@ scan_track (TlTimerStats *self, const TlTimerStatsPart *part, const TlSnapshot *
             g_array_append_vals (boundary_slices, &(BoundarySlice){ slice, track }, 1);
           duration = tl_when_clip (when, MAX (slice.start, range.from), MIN (slice.end, range.to));
         }
-      else if (G_LIKELY (!has_gaps))
-        count_instance (stat, &slice, track, duration, buckets, &backlog);
-      else if ((duration = tl_when_clip (when, slice.start, slice.end)) > 0
+      else if (G_LIKELY (!has_gaps) || (duration = tl_when_clip (when, slice.start, slice.end)) > 0
                || tl_when_contains (when, slice.start))
         count_instance (stat, &slice, track, duration, buckets, &backlog);
 
