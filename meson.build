@@ -17,6 +17,9 @@ has_gui = get_option('gui')
 # The demo lies beside the program that recorded it, which has its symbols.
 demo_dir = get_option('libdir') / meson.project_name()
 
+# The recorder looks for its libraries beside itself.
+recorder_dir = get_option('libdir') / meson.project_name()
+
 config = configuration_data()
 config.set_quoted('APP_ID', app_id)
 config.set_quoted('DEMODIR', prefix / demo_dir)
@@ -24,6 +27,7 @@ config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
 config.set_quoted('LIBEXECDIR', prefix / get_option('libexecdir'))
 config.set_quoted('LOCALEDIR', prefix / get_option('localedir'))
 config.set_quoted('PACKAGE_VERSION', meson.project_version())
+config.set_quoted('RECORDERDIR', prefix / recorder_dir)
 config.set_quoted('SCHEMADIR', prefix / get_option('datadir') / 'glib-2.0' / 'schemas')
 
 add_project_arguments(
@@ -132,5 +136,42 @@ symbol_fetcher = executable(
   install: true,
   install_dir: get_option('libexecdir'),
 )
+
+recorder = [
+  executable(
+    'tracelathe-recorder',
+    recorder_sources,
+    dependencies: [call_frames, readers],
+    install: true,
+    install_dir: recorder_dir,
+  ),
+]
+if host_machine.cpu_family() == 'x86_64'
+  guest = {
+    'include_directories': source_root,
+    'gnu_symbol_visibility': 'hidden',
+    'override_options': guest_options,
+    'install': true,
+    'install_dir': recorder_dir,
+  }
+  recorder += shared_module(
+    'tracelathe-agent',
+    agent_sources,
+    c_args: [guest_c_args, '-mgeneral-regs-only'],
+    link_args: [guest_link_args, '-Wl,--no-undefined'],
+    dependencies: gio.partial_dependency(compile_args: true, includes: true),
+    kwargs: guest,
+  )
+  foreach name, defines : {'malloc': [], 'new': '-DWRAPS_CXX'}
+    # Before glibc 2.34, dlsym() is in libdl.
+    recorder += shared_module(
+      'tracelathe-' + name,
+      allocator_sources,
+      c_args: [guest_c_args, '-fno-builtin', defines],
+      link_args: [guest_link_args, '-Wl,--no-as-needed', '-l:libdl.so.2'],
+      kwargs: guest,
+    )
+  endforeach
+endif
 
 subdir('tests')

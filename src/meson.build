@@ -2,6 +2,8 @@
 
 source_root = include_directories('..', '.')
 
+install_headers('tracelathe.h')
+
 subdir('base')
 subdir('model')
 subdir('readers')
@@ -12,6 +14,7 @@ subdir('compare')
 subdir('inspect')
 subdir('symbols')
 subdir('document')
+subdir('recorder')
 subdir('cli')
 if has_gui
   subdir('ui')

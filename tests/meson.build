@@ -63,7 +63,7 @@ samples = custom_target(
 
 test_options = {
   'depends': [cli, demo_trace, fuzzers, generator, samples, schemas, script]
-  + [ctf_worker, symbol_fetcher, symbol_worker, unwind_worker],
+  + [ctf_worker, recorder, symbol_fetcher, symbol_worker, unwind_worker],
   'env': test_env,
   'protocol': 'tap',
   'timeout': 600,

@@ -15,9 +15,9 @@ enum
   EXIT_INPUT = 3
 };
 
-static const TlCommand *const commands[] = { &tl_info_command,  &tl_report_command,    &tl_compare_command,
-                                             &tl_check_command, &tl_symbolize_command, &tl_dump_command,
-                                             &tl_record_command };
+static const TlCommand *const commands[] = { &tl_run_command,     &tl_info_command,  &tl_report_command,
+                                             &tl_compare_command, &tl_check_command, &tl_symbolize_command,
+                                             &tl_dump_command,    &tl_record_command };
 
 static void
 print_usage (FILE *stream)
@@ -63,6 +63,10 @@ main (int argc, char **argv)
   g_autoptr (GError) error = NULL;
 
   tl_locale_init (LC_CTYPE, "C.UTF-8");
+  /* This comes first, because a program would inherit the signals that are ignored below. */
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (commands[i]->hand_over != NULL && g_strcmp0 (argv[1], commands[i]->name) == 0)
+      commands[i]->hand_over (argv + 1);
   signal (SIGPIPE, SIG_IGN);
   signal (SIGXFSZ, SIG_IGN);
 

@@ -6,6 +6,7 @@ cli_sources = files(
   'tl-command-info.c',
   'tl-command-record.c',
   'tl-command-report.c',
+  'tl-command-run.c',
   'tl-command-symbolize.c',
   'tl-invocation.c',
   'tl-options.c',

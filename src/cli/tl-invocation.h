@@ -56,6 +56,8 @@ typedef struct
   guint64 options;                                                 /* TL_TAKES() */
   void (*add_options) (TlInvocation *invocation, GArray *entries); /* may be NULL */
   TlOptionGroups uses;
+  void (*hand_over) (
+      char **arguments); /* in place of `run`, for a command that another program carries out */
 } TlCommand;
 
 extern const TlCommand tl_check_command;
@@ -64,6 +66,7 @@ extern const TlCommand tl_dump_command;
 extern const TlCommand tl_info_command;
 extern const TlCommand tl_record_command;
 extern const TlCommand tl_report_command;
+extern const TlCommand tl_run_command;
 extern const TlCommand tl_symbolize_command;
 
 /* @arguments start with the command's name. */

@@ -118,14 +118,20 @@ describe_file_op (TlDetailsBuilder *self, const TlFileOp *op)
   tl_details_add_text (self, _ ("Path"),
                        op->path != 0 ? tl_file_op_get_path (op, self->snapshot)
                                      : _ ("Unknown: it was opened before the recording"));
-  tl_details_add_text (self, _ ("Result"), outcome.failed ? _ ("Failed") : NULL);
-  if (tl_file_op_transfers (op))
+  tl_details_add_text (self, _ ("Destination"), tl_snapshot_get_text (self->snapshot, op->destination));
+  if (tl_file_op_get_error (op) != NULL)
+    tl_details_take_field (self, _ ("Result"),
+                           g_strdup_printf ("%s (%s)", g_strerror (op->error), tl_file_op_get_error (op)));
+  else
+    tl_details_add_text (self, _ ("Result"), outcome.failed ? _ ("Failed") : NULL);
+  if (tl_file_op_has_extent (op))
     {
       tl_details_take_field (self, _ ("Offset"),
                              op->offset != TL_NO_OFFSET ? tl_format_count (op->offset) : NULL);
       tl_details_take_field (self, _ ("Requested"), tl_format_bytes (op->size));
-      tl_details_take_field (self, _ ("Transferred"),
-                             outcome.finished ? tl_format_bytes (outcome.transferred) : NULL);
+      tl_details_take_field (
+          self, _ ("Transferred"),
+          outcome.finished && tl_file_op_transfers (op) ? tl_format_bytes (outcome.transferred) : NULL);
     }
   if (outcome.handle != TL_NO_HANDLE)
     add_address (self, _ ("Handle"), outcome.handle);

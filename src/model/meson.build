@@ -10,6 +10,7 @@ model_lib = static_library(
   'tl-enclosed.c',
   'tl-files.c',
   'tl-frames.c',
+  'tl-gauges.c',
   'tl-gpu.c',
   'tl-lane-leaf.c',
   'tl-lane.c',

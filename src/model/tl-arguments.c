@@ -118,8 +118,13 @@ tl_packer_extend (TlPacker *self, TlArguments earlier)
 static guint32
 intern_shape (TlPacker *self)
 {
+  gsize size = (self->n_fields + 1) * sizeof *self->shape;
+  guint32 *recent = &self->trace->recent_shapes[self->n_fields];
+
   self->shape[self->n_fields] = (TlShapeEntry){ .encoding = ENCODING_END };
-  return tl_pool_add (&self->trace->argument_shapes, self->shape, (self->n_fields + 1) * sizeof *self->shape);
+  if (*recent == 0 || memcmp (tl_pool_get (&self->trace->argument_shapes, *recent), self->shape, size) != 0)
+    *recent = tl_pool_add (&self->trace->argument_shapes, self->shape, size);
+  return *recent;
 }
 
 TlArguments

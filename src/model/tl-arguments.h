@@ -9,8 +9,6 @@
 
 G_BEGIN_DECLS
 
-#define TL_MAX_FIELDS 256
-
 typedef struct
 {
   TlText name;

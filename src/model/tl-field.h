@@ -6,6 +6,9 @@
 
 G_BEGIN_DECLS
 
+/* One more than the most fields in a set of arguments. */
+#define TL_MAX_FIELDS 256
+
 typedef enum
 {
   TL_VALUE_SIGNED,

@@ -8,6 +8,7 @@ static const TlFieldInfo file_op_fields[] = {
   TL_FIELD (TlFileOp, start, TL_TYPE_TIME),
   TL_FIELD (TlFileOp, end, TL_TYPE_LATE_TIME),
   TL_FIELD (TlFileOp, path, TL_TYPE_TEXT),
+  TL_FIELD (TlFileOp, destination, TL_TYPE_TEXT),
   TL_FIELD (TlFileOp, handle, TL_TYPE_ADDRESS),
   TL_FIELD (TlFileOp, offset, TL_TYPE_BYTES),
   TL_FIELD (TlFileOp, size, TL_TYPE_BYTES),
@@ -18,16 +19,22 @@ static const TlFieldInfo file_op_fields[] = {
   TL_FIELD (TlFileOp, callstack, TL_TYPE_ROW, &tl_callstacks_table),
   TL_FIELD (TlFileOp, kind, TL_TYPE_NUMBER),
   TL_FIELD (TlFileOp, flags, TL_TYPE_NUMBER),
+  TL_FIELD (TlFileOp, error, TL_TYPE_NUMBER),
   TL_FIELD (TlFileOp, ending, TL_TYPE_NUMBER),
   { NULL },
 };
 
 const TlTableInfo tl_file_ops_table = { TL_TABLE (file_ops, TlFileOp), file_op_fields };
 
+const char *const tl_file_op_names[] = { "open", "reopen", "close", "read",   "write",  "stat", "sync",
+                                         "map",  "list",   "exec",  "rename", "remove", NULL };
+
 static char *
 dup_op_name (const TlTrace *trace, guint32 row)
 {
-  static const char *const titles[] = { N_ ("Open"), N_ ("Reopen"), N_ ("Close"), N_ ("Read"), N_ ("Write") };
+  static const char *const titles[] = { N_ ("Open"),  N_ ("Reopen"),  N_ ("Close"),  N_ ("Read"),
+                                        N_ ("Write"), N_ ("Stat"),    N_ ("Sync"),   N_ ("Map"),
+                                        N_ ("List"),  N_ ("Execute"), N_ ("Rename"), N_ ("Remove") };
   const TlFileOp *op = tl_vector_at (&trace->file_ops, row);
   const char *path = tl_trace_get_text (trace, op->path);
 

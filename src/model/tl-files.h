@@ -13,7 +13,15 @@ typedef enum
   TL_FILE_REOPEN,
   TL_FILE_CLOSE,
   TL_FILE_READ,
-  TL_FILE_WRITE
+  TL_FILE_WRITE,
+  TL_FILE_STAT, /* also a test of access, or the reading of a link */
+  TL_FILE_SYNC,
+  TL_FILE_MAP,
+  TL_FILE_LIST,
+  TL_FILE_EXEC,
+  TL_FILE_RENAME,
+  TL_FILE_REMOVE,
+  TL_N_FILE_OP_KINDS
 } TlFileOpKind;
 
 typedef enum
@@ -41,12 +49,14 @@ typedef struct
   guint64 size;
   guint64 result; /* the bytes transferred, or the handle opened; valid once `end` is set */
   TlText path;
-  guint32 file; /* the first operation on the same open file */
+  TlText destination; /* of a rename */
+  guint32 file;       /* the first operation on the same open file */
   guint32 metadata;
   guint32 thread;
   guint32 callstack;
   guint8 kind;           /* a TlFileOpKind */
   guint8 flags;          /* TlFileOpFlags */
+  guint8 error;          /* Linux's number for why it failed, or 0 */
   _Atomic guint8 ending; /* a TlFileEnding, valid once `end` is set */
 } TlFileOp;
 
@@ -115,7 +125,7 @@ tl_file_op_get_outcome (const TlFileOp *op, const TlSnapshot *snapshot)
 
   if (outcome.finished && tl_file_op_transfers (op))
     outcome.transferred = op->result;
-  else if (outcome.finished && op->kind != TL_FILE_CLOSE)
+  else if (outcome.finished && (op->kind == TL_FILE_OPEN || op->kind == TL_FILE_REOPEN))
     {
       outcome.handle = op->result;
       outcome.failed = op->result == TL_NO_HANDLE;
@@ -124,10 +134,18 @@ tl_file_op_get_outcome (const TlFileOp *op, const TlSnapshot *snapshot)
   return outcome;
 }
 
-static inline const char *
-tl_file_op_get_name (const TlFileOp *op)
-{
-  static const char *const names[] = { "open", "reopen", "close", "read", "write" };
+/* By TlFileOpKind, and then NULL. */
+extern const char *const tl_file_op_names[];
 
-  return names[op->kind];
+/* Such as "ENOENT", or NULL. */
+static inline const char *
+tl_file_op_get_error (const TlFileOp *op)
+{
+  return op->error != 0 ? strerrorname_np (op->error) : NULL;
+}
+
+static inline gboolean
+tl_file_op_has_extent (const TlFileOp *op)
+{
+  return tl_file_op_transfers (op) || op->kind == TL_FILE_MAP;
 }

@@ -47,6 +47,8 @@ const TlTableInfo tl_stack_copies_table = { TL_TABLE (stack_copies, TlStackCopy)
 const TlTrackType tl_sample_track_type = { N_ ("Samples"), N_ ("Sample"), TL_LAYOUT_MOMENTS,
                                            &tl_samples_table };
 
+const TlTrackType tl_running_track_type = { N_ ("On CPU"), N_ ("Running"), TL_LAYOUT_PACKED };
+
 /* Returns NULL past the limit on lanes. */
 static TlLane *
 get_lane (TlTrace *trace, guint32 index)

@@ -63,6 +63,7 @@ typedef struct
 } TlStackCopy;
 
 extern const TlTrackType tl_sample_track_type;
+extern const TlTrackType tl_running_track_type; /* the stretches in which a thread had a processor */
 
 static inline TlSampleEvent *
 tl_trace_edit_sample_event (TlTrace *trace, guint32 event)

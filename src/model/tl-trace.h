@@ -87,6 +87,7 @@ typedef struct
   /* tl-arguments.h */
   TlVector argument_words;
   TlPool argument_shapes;
+  guint32 recent_shapes[TL_MAX_FIELDS]; /* by number of fields, which saves most hashing */
   TlIdMap arguments_by_hash;
 
   /* tl-links.h */

@@ -12,19 +12,13 @@
 #include "readers/strace/tl-strace.h"
 #include "readers/symbian/tl-symbian.h"
 #include "readers/tl-gunzip.h"
+#include "readers/tltrace/tl-tltrace.h"
 #include "readers/utrace/tl-utrace.h"
 
-const TlReader *const tl_readers[] = { &tl_utrace_reader,
-                                       &tl_perf_file_reader,
-                                       &tl_perf_pipe_reader,
-                                       &tl_symbian_reader,
-                                       &tl_rocm_database_reader,
-                                       &tl_rocm_csv_reader,
-                                       &tl_rocm_json_reader,
-                                       &tl_ctf_reader,
-                                       &tl_strace_reader,
-                                       &tl_chrome_reader,
-                                       NULL };
+const TlReader *const tl_readers[] = { &tl_utrace_reader,    &tl_tltrace_reader,   &tl_perf_file_reader,
+                                       &tl_perf_pipe_reader, &tl_symbian_reader,   &tl_rocm_database_reader,
+                                       &tl_rocm_csv_reader,  &tl_rocm_json_reader, &tl_ctf_reader,
+                                       &tl_strace_reader,    &tl_chrome_reader,    NULL };
 
 const TlAnomaly tl_unreadable_part = { "unreadable-file", TL_SEVERITY_DAMAGE,
                                        N_ ("Files of the folder could not be read") };

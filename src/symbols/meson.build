@@ -8,6 +8,7 @@ symbols_lib = static_library(
   'tl-protocol.c',
   'tl-resolver.c',
   'tl-search-path.c',
+  'tl-stack-walk.c',
   'tl-symbol-request.c',
   'tl-unwind-job.c',
   'tl-unwind-rules.c',

@@ -6,7 +6,7 @@
 #include "model/tl-subject.h"
 #include "table/tl-column.h"
 
-#define TL_MAX_COLUMNS 16
+#define TL_MAX_COLUMNS 24
 
 typedef struct _TlTable TlTable;
 

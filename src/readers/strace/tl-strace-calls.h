@@ -1,4 +1,4 @@
-/* Follows the calls that concern files, and makes file operations of them. */
+/* Decodes the text of the calls that concern files and processes. */
 
 #pragma once
 

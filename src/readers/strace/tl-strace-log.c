@@ -107,11 +107,11 @@ add_thread (TlStraceLog *self, guint32 pid)
       return NULL;
     }
   thread = tl_vector_append (&self->threads);
-  *thread = (Thread){ { pid, tl_trace_add_thread (self->trace, pid), .first_seen = self->time.now },
+  *thread = (Thread){ { pid, { tl_trace_add_thread (self->trace, pid) }, .first_seen = self->time.now },
                       .busy_until = TL_TIME_MIN,
                       .text = g_string_new (NULL) };
   thread->lane =
-      tl_track_add_lane (tl_trace_add_track (self->trace, &tl_scope_track_type, thread->state.index));
+      tl_track_add_lane (tl_trace_add_track (self->trace, &tl_scope_track_type, thread->state.user.thread));
   tl_id_map_insert (&self->threads_by_pid, pid, self->threads.len);
   return thread;
 }
@@ -349,7 +349,7 @@ add_mark (TlStraceLog *self, Thread *thread, TlCursor text)
 {
   tl_trace_add_row (
       self->trace, &tl_marks_table,
-      &(TlMark){ self->time.now, tl_trace_add_text_span (self->trace, text), thread->state.index });
+      &(TlMark){ self->time.now, tl_trace_add_text_span (self->trace, text), thread->state.user.thread });
 }
 
 static void
@@ -457,7 +457,7 @@ tl_strace_log_finish (TlStraceLog *self)
   tl_strace_log_update_source (self);
   if (!self->has_durations)
     tl_trace_report (self->trace, &no_durations);
-  if (!self->system.has_targets)
+  if (!self->system.files.has_targets)
     tl_trace_report (self->trace, &no_targets);
 }
 

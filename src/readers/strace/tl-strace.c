@@ -13,7 +13,7 @@ static const TlAnomaly cut_line = { "truncated", TL_SEVERITY_DAMAGE,
                                     N_ ("A line is cut short, or longer than 64 MiB") };
 
 static const TlRecordingHint hints[] = {
-  { &tl_modules_table, N_ ("Add -k to strace to record the callstack of each call.") },
+  { &tl_modules_table, N_ ("Record with “tracelathe-cli run” to get the callstack of each call.") },
   { NULL },
 };
 

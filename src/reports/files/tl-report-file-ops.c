@@ -15,7 +15,7 @@ typedef struct
 typedef struct
 {
   const TlFileOp *op;
-  const char *name, *path, *thread, *function, *location;
+  const char *name, *path, *thread, *function, *location, *error, *destination;
   guint64 handle, offset;
   TlTime start;
   gint64 duration;
@@ -35,16 +35,18 @@ load (const TlTable *table, gconstpointer data, gpointer record)
 
   *(Record *) record = (Record){
     .op = op,
-    .name = tl_file_op_get_name (op),
+    .name = tl_file_op_names[op->kind],
     .path = tl_file_op_get_path (op, snapshot),
     .thread = tl_snapshot_get_thread (snapshot, op->thread)->name,
     .function = tl_table_get_string (table, item->function),
     .location = tl_table_get_string (table, item->location),
+    .error = tl_file_op_get_error (op),
+    .destination = tl_snapshot_get_text (snapshot, op->destination),
     .handle = outcome.handle,
-    .offset = transfers ? op->offset : TL_NO_OFFSET,
+    .offset = tl_file_op_has_extent (op) ? op->offset : TL_NO_OFFSET,
     .start = op->start,
     .duration = is_timed ? outcome.end - op->start : TL_NO_VALUE,
-    .size = tl_cell_if (transfers, tl_cell_uint (op->size)),
+    .size = tl_cell_if (tl_file_op_has_extent (op), tl_cell_uint (op->size)),
     .transferred = tl_cell_if (transfers && outcome.finished, tl_cell_uint (outcome.transferred)),
     .failed = tl_cell_if (outcome.finished, tl_cell_uint (outcome.failed)),
   };
@@ -89,6 +91,8 @@ static const TlColumnSpec columns[] = {
   { "location", N_ ("Source"), TL_UNIT_TEXT, TL_MEMBER (Record, location) },
   { "upper_bound", N_ ("Duration Is an Upper Bound"), TL_UNIT_BOOLEAN, TL_COLUMN_MINOR,
     .get = get_is_upper_bound },
+  { "error", N_ ("Error"), TL_UNIT_TEXT, TL_MEMBER (Record, error) },
+  { "destination", N_ ("Destination"), TL_UNIT_TEXT, TL_COLUMN_MINOR, TL_MEMBER (Record, destination) },
   { NULL },
 };
 
@@ -103,13 +107,22 @@ collect (TlRun *run, GError **error)
 {
   g_auto (TlCallerFinder) callers = tl_caller_finder_make_for_files (run);
   g_auto (TlFileScan) scan = tl_file_scan_begin (run);
+  gboolean has_errors = FALSE, has_destinations = FALSE;
   TlFileStep step;
 
   while (tl_file_scan_next (&scan, &step))
     if (step.is_chosen)
-      *tl_table_add (run->table, Item) =
-          (Item){ step.row, tl_caller_finder_find (&callers, step.op->callstack, TL_CALLER_FUNCTION),
-                  tl_caller_finder_find (&callers, step.op->callstack, TL_CALLER_LOCATION) };
+      {
+        *tl_table_add (run->table, Item) =
+            (Item){ step.row, tl_caller_finder_find (&callers, step.op->callstack, TL_CALLER_FUNCTION),
+                    tl_caller_finder_find (&callers, step.op->callstack, TL_CALLER_LOCATION) };
+        has_errors |= step.op->error != 0;
+        has_destinations |= step.op->destination != 0;
+      }
+  if (!has_errors)
+    tl_table_omit_column (run->table, "error");
+  if (!has_destinations)
+    tl_table_omit_column (run->table, "destination");
   if (scan.n_upper_bounds == 0)
     tl_table_omit_column (run->table, "upper_bound");
   tl_file_ops_omit_callers (run);

@@ -22,7 +22,10 @@ answer (GHashTable *binaries, GVariant *request)
   g_variant_get (request, "(^&ay@at)", &path, &list);
   offsets = g_variant_get_fixed_array (list, &count, sizeof *offsets);
   if ((frames = g_hash_table_lookup (binaries, path)) == NULL)
-    g_hash_table_insert (binaries, g_strdup (path), frames = tl_call_frames_open (path));
+    {
+      g_hash_table_insert (binaries, g_strdup (path), frames = tl_call_frames_open (path));
+      tl_call_frames_limit_memory (frames);
+    }
   rules = g_new0 (TlUnwindRule, count);
   for (gsize i = 0; i < count; i++)
     tl_call_frames_find_rule (frames, offsets[i], &rules[i]);

@@ -198,15 +198,15 @@ tl_call_frames_find_rule (TlCallFrames *self, guint64 offset, TlUnwindRule *rule
 
 /* libdw makes room for any register number that a file states, which can take gigabytes. Under a limit, it
  * refuses that rule instead. The sanitizers' own memory would count against it. */
-static void
-limit_memory (guint64 more)
+void
+tl_call_frames_limit_memory (const TlCallFrames *self)
 {
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)                                          \
     && !defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
   static guint64 allowed = BASE_MEMORY;
   struct rlimit limit;
 
-  allowed += more;
+  allowed += self->descriptor >= 0 ? USUAL_INFLATION * g_bytes_get_size (self->file->bytes) : 0;
   if (getrlimit (RLIMIT_DATA, &limit) == 0)
     setrlimit (RLIMIT_DATA, &(struct rlimit){ MIN (allowed, limit.rlim_max), limit.rlim_max });
 #endif
@@ -227,8 +227,13 @@ tl_call_frames_open (const char *path)
   self->eh_frame = dwarf_getcfi_elf (self->file->elf);
   if (tl_elf_file_has_section (self->file, ".debug_frame"))
     self->descriptor = open (mapped, O_RDONLY | O_CLOEXEC);
-  limit_memory (self->descriptor >= 0 ? USUAL_INFLATION * g_bytes_get_size (self->file->bytes) : 0);
   return self;
+}
+
+const char *
+tl_call_frames_get_build_id (const TlCallFrames *self)
+{
+  return self->file != NULL && self->file->build_id != NULL ? self->file->build_id : "";
 }
 
 void

@@ -12,6 +12,8 @@
 enum
 {
   HUE_WRITE = 1,
+  HUE_SYNC = 3,
+  HUE_STAT = 6,
   HUE_READ = 9,
   HUE_OPEN = 15
 };
@@ -25,6 +27,8 @@ choose_file_color (const TlPainter *self, guint32 item)
     return self->palette->problem_fill;
   return self->palette->hues[op->kind == TL_FILE_READ    ? HUE_READ
                              : op->kind == TL_FILE_WRITE ? HUE_WRITE
+                             : op->kind == TL_FILE_SYNC  ? HUE_SYNC
+                             : op->kind == TL_FILE_STAT  ? HUE_STAT
                                                          : HUE_OPEN];
 }
 

@@ -25,13 +25,13 @@ typedef struct
 {
   guint32 parent;
   gboolean never_frees;
-  TlUtraceGauge taken;
+  TlGauge taken;
 } Heap;
 
 typedef struct
 {
-  TlUtraceGauge in_use; /* its name is 0 while the heap is undeclared */
-  TlIdMap plain;        /* these lead from an address to a row plus one */
+  TlGauge in_use; /* its name is 0 while the heap is undeclared */
+  TlIdMap plain;  /* these lead from an address to a row plus one */
   TlIdMap backing;
   GTree *linear; /* the backing blocks of heaps that never free, by address, each with the blocks inside it */
 } RootHeap;
@@ -69,7 +69,7 @@ struct _TlUtraceBlocks
   RootHeap roots[N_ROOT_HEAPS];
   GHashTable *heaps;
   GHashTable *heaps_by_backing; /* by the block's row plus one */
-  TlUtraceGauges *changed;
+  TlGauges *changed;
 
   /* Plain allocations and frees wait here, so that their cache misses overlap. */
   Change queue[QUEUE_SIZE];
@@ -139,8 +139,8 @@ count_unmarked (TlUtraceBlocks *self, guint index)
 {
   const Unmarked *unmarked = &g_array_index (self->unmarked, Unmarked, index);
 
-  tl_utrace_gauge_add (&unmarked->root->in_use, self->changed,
-                       tl_vector_row (&self->session->trace->blocks, TlBlock, unmarked->number - 1)->size);
+  tl_gauge_add (&unmarked->root->in_use, self->changed,
+                tl_vector_row (&self->session->trace->blocks, TlBlock, unmarked->number - 1)->size);
   g_array_remove_index_fast (self->unmarked, index);
 }
 
@@ -172,14 +172,14 @@ tl_utrace_blocks_end_tick (TlUtraceBlocks *self, gboolean is_last)
       count_unmarked (self, i);
     else
       g_array_index (self->unmarked, Unmarked, i).has_seen_tick = TRUE;
-  tl_utrace_gauges_end_tick (self->changed, self->session->trace);
+  tl_gauges_end_tick (self->changed, self->session->trace);
 }
 
 static void
 back_heap (const Change *change, Heap *heap, guint32 number)
 {
   g_hash_table_insert (change->blocks->heaps_by_backing, GUINT_TO_POINTER (number), heap);
-  tl_utrace_gauge_add (&heap->taken, change->blocks->changed, get_block (change, number)->size);
+  tl_gauge_add (&heap->taken, change->blocks->changed, get_block (change, number)->size);
 }
 
 static void
@@ -189,11 +189,11 @@ end_block (const Change *change, guint32 number)
   gpointer heap;
 
   if (G_LIKELY (!block->backs_heap))
-    tl_utrace_gauge_release (&change->root->in_use, change->blocks->changed,
-                             settle_unmarked (change, number) ? 0 : block->size);
+    tl_gauge_release (&change->root->in_use, change->blocks->changed,
+                      settle_unmarked (change, number) ? 0 : block->size);
   else if (g_hash_table_steal_extended (change->blocks->heaps_by_backing, GUINT_TO_POINTER (number), NULL,
                                         &heap))
-    tl_utrace_gauge_release (&((Heap *) heap)->taken, change->blocks->changed, block->size);
+    tl_gauge_release (&((Heap *) heap)->taken, change->blocks->changed, block->size);
   block->free_callstack = change->callstack;
   block->free_thread = tl_utrace_session_show_thread (change->blocks->session, change->thread);
   atomic_store_explicit (&block->free_event, change->trace->n_memory_events++, memory_order_release);
@@ -232,7 +232,7 @@ begin_block (const Change *change, gboolean backs_heap, guint64 size, guint alig
     }
 
   settle_unmarked (change, 0);
-  tl_utrace_gauge_add (&change->root->in_use, change->blocks->changed, backs_heap ? 0 : (gint64) size);
+  tl_gauge_add (&change->root->in_use, change->blocks->changed, backs_heap ? 0 : (gint64) size);
   *tl_vector_add (&trace->blocks, TlBlock) = (TlBlock){
     .address = change->address,
     .size = size & TL_MAX_BLOCK_SIZE,
@@ -422,7 +422,7 @@ tl_utrace_blocks_mark_heap (TlUtraceBlocks *self, const TlUtraceEvent *event)
     }
 
   if (!settle_unmarked (&change, number))
-    tl_utrace_gauge_add (&change.root->in_use, self->changed, -(gint64) get_block (&change, number)->size);
+    tl_gauge_add (&change.root->in_use, self->changed, -(gint64) get_block (&change, number)->size);
   /* A root heap has its graph already, of what is in use. */
   if (heap != NULL && tl_utrace_uint (event, KEY_Heap) >= N_ROOT_HEAPS)
     back_heap (&change, heap, number);
@@ -461,7 +461,7 @@ tl_utrace_blocks_unmark_heap (TlUtraceBlocks *self, const TlUtraceEvent *event)
       return;
     }
   replace_block (&change, number, FALSE);
-  tl_utrace_gauge_add (&change.root->in_use, self->changed, -(gint64) get_block (&change, number)->size);
+  tl_gauge_add (&change.root->in_use, self->changed, -(gint64) get_block (&change, number)->size);
   g_array_append_val (
       self->unmarked,
       ((Unmarked){ .number = change.trace->blocks.len, .thread = change.thread, .root = change.root }));
@@ -470,10 +470,10 @@ tl_utrace_blocks_unmark_heap (TlUtraceBlocks *self, const TlUtraceEvent *event)
 static void
 name_root (TlUtraceBlocks *self, guint id, const char *name)
 {
-  TlUtraceGauge *gauge = &self->roots[id].in_use;
+  TlGauge *gauge = &self->roots[id].in_use;
 
   if (gauge->name == 0)
-    *gauge = (TlUtraceGauge){ tl_trace_add_name (self->session->trace, NULL), TL_COUNTER_ROOT_HEAP };
+    *gauge = (TlGauge){ tl_trace_add_name (self->session->trace, NULL), TL_COUNTER_ROOT_HEAP };
   tl_trace_set_name (self->session->trace, gauge->name, name);
 }
 
@@ -486,7 +486,7 @@ tl_utrace_blocks_declare_heap (TlUtraceBlocks *self, guint32 id, const char *nam
   if (heap == NULL)
     {
       g_hash_table_insert (self->heaps, GUINT_TO_POINTER (id), heap = g_new0 (Heap, 1));
-      heap->taken = (TlUtraceGauge){ tl_trace_add_name (self->session->trace, name), TL_COUNTER_HEAP };
+      heap->taken = (TlGauge){ tl_trace_add_name (self->session->trace, name), TL_COUNTER_HEAP };
     }
   heap->parent = parent;
   heap->never_frees = never_frees;
@@ -501,7 +501,7 @@ tl_utrace_blocks_get_root_name (const TlUtraceBlocks *self, TlUtraceRoot root)
 }
 
 TlUtraceBlocks *
-tl_utrace_blocks_new (TlUtraceSession *session, TlName untagged, TlUtraceGauges *changed)
+tl_utrace_blocks_new (TlUtraceSession *session, TlName untagged, TlGauges *changed)
 {
   TlUtraceBlocks *self = g_new0 (TlUtraceBlocks, 1);
 

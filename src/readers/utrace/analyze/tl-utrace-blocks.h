@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "readers/utrace/analyze/tl-utrace-gauges.h"
+#include "model/tl-gauges.h"
 #include "readers/utrace/analyze/tl-utrace-session.h"
 
 G_BEGIN_DECLS
@@ -17,7 +17,7 @@ typedef enum
 
 typedef struct _TlUtraceBlocks TlUtraceBlocks;
 
-TlUtraceBlocks *tl_utrace_blocks_new (TlUtraceSession *session, TlName untagged, TlUtraceGauges *changed);
+TlUtraceBlocks *tl_utrace_blocks_new (TlUtraceSession *session, TlName untagged, TlGauges *changed);
 void tl_utrace_blocks_free (TlUtraceBlocks *self);
 
 void tl_utrace_blocks_declare_heap (TlUtraceBlocks *self, guint32 id, const char *name, guint32 parent,

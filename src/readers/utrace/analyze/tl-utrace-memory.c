@@ -22,7 +22,7 @@ typedef struct
   TlUtraceSession *session;
   TlUtraceBlocks *blocks;
   TlUtraceTags *tags;
-  TlUtraceGauges *changed;
+  TlGauges *changed;
   TlUtraceSwap swap;
   gboolean unsupported;
   guint size_shift;

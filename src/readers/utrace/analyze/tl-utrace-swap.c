@@ -10,7 +10,7 @@ static const TlAnomaly unknown_page = { "page-in-without-page-out", TL_SEVERITY_
                                         N_ ("Pages leave swap that did not enter it in the trace") };
 
 TlUtraceSwap
-tl_utrace_swap_make (TlTrace *trace, TlUtraceGauges *changed, TlName heap)
+tl_utrace_swap_make (TlTrace *trace, TlGauges *changed, TlName heap)
 {
   return (TlUtraceSwap){ trace,
                          changed,
@@ -46,12 +46,12 @@ tl_utrace_swap_apply (TlUtraceSwap *self, const TlUtraceEvent *event)
     {
       swap = tl_vector_at (&self->trace->swaps, number - 1);
       tl_trace_set_late_time (self->trace, &swap->in, tl_trace_get_memory_time (self->trace));
-      tl_utrace_gauge_release (&self->compressed, self->changed, swap->compressed_size);
+      tl_gauge_release (&self->compressed, self->changed, swap->compressed_size);
     }
   else if (!goes_out)
     tl_trace_report (self->trace, &unknown_page);
   if (number != 0 || !goes_out)
-    tl_utrace_gauge_release (&self->total, self->changed, MIN (self->page_size, self->total.bytes));
+    tl_gauge_release (&self->total, self->changed, MIN (self->page_size, self->total.bytes));
   if (!goes_out)
     return;
 
@@ -59,6 +59,6 @@ tl_utrace_swap_apply (TlUtraceSwap *self, const TlUtraceEvent *event)
   *swap = (TlSwap){ address,          self->page_size, tl_trace_get_memory_time (self->trace),
                     { TL_TIME_OPEN }, self->heap,      tl_utrace_uint (event, KEY_CompressedSize) };
   tl_id_map_insert (&self->pages, address, self->trace->swaps.len);
-  tl_utrace_gauge_add (&self->total, self->changed, (gint64) self->page_size);
-  tl_utrace_gauge_add (&self->compressed, self->changed, swap->compressed_size);
+  tl_gauge_add (&self->total, self->changed, (gint64) self->page_size);
+  tl_gauge_add (&self->compressed, self->changed, swap->compressed_size);
 }

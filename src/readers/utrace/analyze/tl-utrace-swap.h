@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "readers/utrace/analyze/tl-utrace-gauges.h"
+#include "model/tl-gauges.h"
 #include "readers/utrace/wire/tl-utrace-event.h"
 
 G_BEGIN_DECLS
@@ -10,15 +10,15 @@ G_BEGIN_DECLS
 typedef struct
 {
   TlTrace *trace;
-  TlUtraceGauges *changed;
+  TlGauges *changed;
   TlName heap;
   guint64 page_size;
   TlIdMap pages; /* those that are out, to a row plus one */
-  TlUtraceGauge total;
-  TlUtraceGauge compressed;
+  TlGauge total;
+  TlGauge compressed;
 } TlUtraceSwap;
 
-TlUtraceSwap tl_utrace_swap_make (TlTrace *trace, TlUtraceGauges *changed, TlName heap);
+TlUtraceSwap tl_utrace_swap_make (TlTrace *trace, TlGauges *changed, TlName heap);
 void tl_utrace_swap_clear (TlUtraceSwap *self);
 
 /* Take Memory.Init and Memory.MemorySwapOp. */

@@ -1,13 +1,13 @@
-#include "readers/utrace/analyze/tl-utrace-gauges.h"
+#include "model/tl-gauges.h"
 
 void
-tl_utrace_gauges_end_tick (TlUtraceGauges *changed, TlTrace *trace)
+tl_gauges_end_tick (TlGauges *changed, TlTrace *trace)
 {
   TlTime time = tl_trace_get_memory_time (trace);
 
   for (guint i = 0; i < changed->len; i++)
     {
-      TlUtraceGauge *gauge = g_ptr_array_index (changed, i);
+      TlGauge *gauge = g_ptr_array_index (changed, i);
 
       if (gauge->counter == NULL)
         gauge->counter = tl_trace_add_memory_graph (trace, gauge->name, gauge->kind);

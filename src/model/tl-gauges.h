@@ -16,13 +16,13 @@ typedef struct
   guint64 before; /* at the latest tick */
   guint64 peak;   /* since then */
   gboolean has_changed;
-} TlUtraceGauge;
+} TlGauge;
 
 /* The gauges that have changed since the latest tick. */
-typedef GPtrArray TlUtraceGauges;
+typedef GPtrArray TlGauges;
 
 static inline void
-tl_utrace_gauge_add (TlUtraceGauge *self, TlUtraceGauges *changed, gint64 bytes)
+tl_gauge_add (TlGauge *self, TlGauges *changed, gint64 bytes)
 {
   if (G_UNLIKELY (!self->has_changed))
     g_ptr_array_add (changed, self);
@@ -31,12 +31,12 @@ tl_utrace_gauge_add (TlUtraceGauge *self, TlUtraceGauges *changed, gint64 bytes)
 }
 
 static inline void
-tl_utrace_gauge_release (TlUtraceGauge *self, TlUtraceGauges *changed, guint64 bytes)
+tl_gauge_release (TlGauge *self, TlGauges *changed, guint64 bytes)
 {
   self->peak = MAX (self->peak, self->bytes);
-  tl_utrace_gauge_add (self, changed, -(gint64) bytes);
+  tl_gauge_add (self, changed, -(gint64) bytes);
 }
 
-void tl_utrace_gauges_end_tick (TlUtraceGauges *changed, TlTrace *trace);
+void tl_gauges_end_tick (TlGauges *changed, TlTrace *trace);
 
 G_END_DECLS

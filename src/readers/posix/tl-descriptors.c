@@ -1,0 +1,174 @@
+#include "readers/posix/tl-descriptors.h"
+
+#include <glib/gi18n.h>
+
+/* Forks copy the table, so its size is bounded to keep a recording from taking quadratic time. */
+#define MAX_INHERITED 4096
+
+static const TlAnomaly many_descriptors = {
+  "too-many-descriptors", TL_SEVERITY_DAMAGE,
+  N_ ("Processes inherit more than 4096 descriptors, so the offsets and paths of the others are unknown")
+};
+
+void
+tl_file_system_init (TlFileSystem *self, TlTrace *trace, char *(*unescape) (TlCursor target))
+{
+  *self = (TlFileSystem){ trace, unescape, .files = g_hash_table_new (NULL, NULL) };
+}
+
+void
+tl_file_system_clear (TlFileSystem *self)
+{
+  g_hash_table_unref (self->files);
+  tl_arena_clear (&self->arena);
+}
+
+static gboolean
+is_special (const char *path)
+{
+  return g_str_has_prefix (path, "/proc/") || g_str_has_prefix (path, "/sys/")
+         || (g_str_has_prefix (path, "/dev/") && !g_str_has_prefix (path, "/dev/shm/"));
+}
+
+TlKnownFile *
+tl_file_system_get_file (TlFileSystem *self, const char *path)
+{
+  TlKnownFile *file = g_hash_table_lookup (self->files, path);
+
+  if (file == NULL && path != NULL)
+    {
+      file = tl_arena_copy (
+          &self->arena,
+          &(TlKnownFile){ path, tl_trace_add_text (self->trace, path), TL_NO_OFFSET, is_special (path) },
+          sizeof *file);
+      g_hash_table_insert (self->files, (gpointer) path, file);
+    }
+  return file;
+}
+
+static void
+keep_target (TlFileSystem *self, TlOpening *opening, TlCursor target)
+{
+  opening->target =
+      tl_cursor (tl_arena_copy (&self->arena, target.at, tl_cursor_left (&target)), tl_cursor_left (&target));
+  opening->n_renames = self->n_renames;
+  self->has_targets |= tl_cursor_more (&target);
+}
+
+TlOpening *
+tl_file_system_open (TlFileSystem *self, const char *path, TlCursor target)
+{
+  TlOpening *opening = tl_arena_new (&self->arena, TlOpening, 1);
+
+  *opening =
+      (TlOpening){ tl_file_system_get_file (self, path), .offset = TL_NO_OFFSET, .first_op = TL_NO_ROW };
+  keep_target (self, opening, target);
+  return opening;
+}
+
+const char *
+tl_file_system_read_target (TlFileSystem *self, TlCursor target)
+{
+  g_autofree char *path = self->unescape != NULL
+                              ? self->unescape (target)
+                              : g_strndup ((const char *) target.at, tl_cursor_left (&target));
+
+  return path[0] == '/' && !g_str_has_prefix (path, "/memfd:") ? tl_trace_intern (self->trace, path) : NULL;
+}
+
+TlFileContext
+tl_file_context_copy (const TlFileContext *other, TlFileSystem *system)
+{
+  TlFileContext self = { g_hash_table_new_full (NULL, NULL, NULL, g_free),
+                         tl_arena_new (&system->arena, const char *, 1) };
+  GHashTableIter iter;
+  gpointer number, slot;
+
+  *self.folder = other != NULL ? *other->folder : NULL;
+  if (other == NULL)
+    return self;
+  if (g_hash_table_size (other->descriptors) > MAX_INHERITED)
+    tl_trace_report (system->trace, &many_descriptors);
+  g_hash_table_iter_init (&iter, other->descriptors);
+  while (g_hash_table_iter_next (&iter, &number, &slot)
+         && g_hash_table_size (self.descriptors) < MAX_INHERITED)
+    g_hash_table_insert (self.descriptors, number, g_memdup2 (slot, sizeof (TlDescriptorSlot)));
+  return self;
+}
+
+void
+tl_file_context_assign (const TlFileContext *self, gint64 descriptor, TlOpening *opening,
+                        gboolean closes_on_exec)
+{
+  if (opening != NULL)
+    g_hash_table_insert (
+        self->descriptors, GINT_TO_POINTER (descriptor),
+        g_memdup2 (&(TlDescriptorSlot){ opening, closes_on_exec }, sizeof (TlDescriptorSlot)));
+  else
+    g_hash_table_remove (self->descriptors, GINT_TO_POINTER (descriptor));
+}
+
+static gboolean
+has_target (const TlOpening *opening, TlCursor target)
+{
+  return tl_cursor_left (&target) == tl_cursor_left (&opening->target)
+         && memcmp (target.at, opening->target.at, tl_cursor_left (&target)) == 0;
+}
+
+/* A target outranks what was followed, since a recording may leave calls out. */
+TlOpening *
+tl_file_context_look_up (const TlFileContext *self, TlFileSystem *system, const TlDescriptor *descriptor)
+{
+  const TlDescriptorSlot *slot =
+      descriptor->number >= 0 ? g_hash_table_lookup (self->descriptors, GINT_TO_POINTER (descriptor->number))
+                              : NULL;
+  TlOpening *opening = slot != NULL ? slot->opening : NULL;
+  const char *path;
+
+  if (descriptor->number < 0 || !tl_cursor_more (&descriptor->target)
+      || (opening != NULL && has_target (opening, descriptor->target)))
+    return opening;
+
+  path = tl_file_system_read_target (system, descriptor->target);
+  if (opening != NULL && opening->file != NULL && path != NULL
+      && (!tl_cursor_more (&opening->target) || opening->n_renames != system->n_renames))
+    {
+      opening->file = tl_file_system_get_file (system, path);
+      keep_target (system, opening, descriptor->target);
+    }
+  else
+    tl_file_context_assign (self, descriptor->number,
+                            opening = tl_file_system_open (system, path, descriptor->target), FALSE);
+  return opening;
+}
+
+static const char *
+find_folder (const TlFileContext *self, TlFileSystem *system, const TlDescriptor *folder)
+{
+  const TlOpening *opening;
+
+  if (folder->number == TL_WORKING_FOLDER && tl_cursor_more (&folder->target))
+    *self->folder = tl_file_system_read_target (system, folder->target);
+  if (folder->number < 0)
+    return *self->folder;
+  opening = tl_file_context_look_up (self, system, folder);
+  return opening != NULL && opening->file != NULL ? opening->file->path : NULL;
+}
+
+const char *
+tl_file_context_resolve (const TlFileContext *self, TlFileSystem *system, const TlDescriptor *folder,
+                         const char *path)
+{
+  const char *base = find_folder (self, system, folder);
+  g_autofree char *joined = path[0] == '/' || base == NULL
+                                ? NULL
+                                : g_strconcat (base, strcmp (base, "/") != 0 ? "/" : "", path, NULL);
+
+  path = joined != NULL ? joined : path;
+  if (path[0] == '/'
+      && (strstr (path, "/.") != NULL || strstr (path, "//") != NULL || g_str_has_suffix (path, "/")))
+    return tl_trace_take_text (system->trace, g_canonicalize_filename (path, NULL));
+  while (g_str_has_prefix (path, "./") && path[2] != '\0')
+    path += strlen ("./");
+  return tl_trace_intern (system->trace, path);
+}
