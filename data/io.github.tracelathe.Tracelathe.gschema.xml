@@ -26,6 +26,11 @@
       <summary>Allocator frames</summary>
       <description>Patterns for the functions and source files of allocators.</description>
     </key>
+    <key name="recorded-programs" type="a(ssbbb)">
+      <default>[]</default>
+      <summary>Programs that were recorded, the latest first</summary>
+      <description>Each has its command and its folder, and whether files, memory and the CPU were recorded.</description>
+    </key>
     <key name="window-size" type="(ii)">
       <default>(1360, 860)</default>
       <summary>Window size</summary>

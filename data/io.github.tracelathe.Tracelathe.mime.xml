@@ -1,6 +1,14 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Flatpak strips magic rules, so every type needs a glob too. -->
 <mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="application/x-tracelathe-trace">
+    <comment>Tracelathe recording</comment>
+    <icon name="io.github.tracelathe.Tracelathe"/>
+    <glob pattern="*.tltrace"/>
+    <magic priority="50">
+      <match type="string" offset="0" value="\x89TLTRACE"/>
+    </magic>
+  </mime-type>
   <mime-type type="application/x-unreal-trace">
     <comment>Unreal Engine trace</comment>
     <icon name="io.github.tracelathe.Tracelathe"/>

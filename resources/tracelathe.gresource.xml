@@ -5,13 +5,15 @@
     <file>menus.ui</file>
     <file>shortcuts.ui</file>
     <file>style.css</file>
+    <file>tl-listen-dialog.ui</file>
     <file>tl-module-panel.ui</file>
+    <file>tl-output-pane.ui</file>
     <file>tl-preferences.ui</file>
+    <file>tl-program-dialog.ui</file>
     <file>tl-search-bar.ui</file>
-    <file>tl-summary.ui</file>
-    <file>tl-recording.ui</file>
     <file>tl-side-pane.ui</file>
     <file>tl-sources-dialog.ui</file>
+    <file>tl-summary.ui</file>
     <file>tl-trace-view.ui</file>
     <file>tl-welcome.ui</file>
     <file>tl-window.ui</file>

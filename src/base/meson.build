@@ -10,6 +10,7 @@ base_lib = static_library(
   'containers/tl-sort.c',
   'containers/tl-vector.c',
   'system/tl-cache.c',
+  'system/tl-host-launcher.c',
   'system/tl-host.c',
   'system/tl-install.c',
   'system/tl-pages.c',

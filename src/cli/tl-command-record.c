@@ -3,7 +3,7 @@
 
 #include "base/text/tl-error.h"
 #include "cli/tl-invocation.h"
-#include "document/tl-recorder.h"
+#include "document/tl-listener.h"
 
 static gboolean
 on_signal (gpointer cancellable)
@@ -33,9 +33,10 @@ run (TlInvocation *invocation, GError **error)
   signal (SIGXFSZ, SIG_IGN);
   g_unix_signal_add (SIGINT, on_signal, cancellable);
   g_unix_signal_add (SIGTERM, on_signal, cancellable);
-  if ((recorder = tl_recorder_new (file, invocation->address, invocation->port, error)) == NULL)
+  if ((recorder = tl_listener_new (file, invocation->address, invocation->port, error)) == NULL)
     return FALSE;
-  g_output_stream_printf (invocation->output, NULL, NULL, NULL, "%s\n", tl_recorder_get_address (recorder));
+  g_output_stream_printf (invocation->output, NULL, NULL, NULL, "%s\n",
+                          tl_listener_get_address (TL_LISTENER (recorder)));
   tl_recorder_run_async (recorder, cancellable, tl_keep_result, &result);
   while (result == NULL)
     g_main_context_iteration (NULL, TRUE);

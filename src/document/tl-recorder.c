@@ -1,112 +1,56 @@
 #include "document/tl-recorder.h"
 
-#include <glib/gi18n.h>
-
-#include "base/text/tl-error.h"
-#include "base/text/tl-scan.h"
-#include "readers/tl-folder.h"
-#include "readers/utrace/tl-utrace.h"
-
-#define BUFFER_SIZE (1 << 20)
-
-/* More than any header. */
-#define ENOUGH_TO_OPEN 256
-
-struct _TlRecorder
+typedef struct
 {
-  GObject parent_instance;
-
   GFile *file;
-  GOutputStream *output;
-  GSocket *listener;
-  char *address;
-  guint64 size; /* the thread's, while that runs */
-};
+} TlRecorderPrivate;
 
-G_DEFINE_FINAL_TYPE (TlRecorder, tl_recorder, G_TYPE_OBJECT)
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (TlRecorder, tl_recorder, G_TYPE_OBJECT)
 
 static guint started_signal;
 
-static gboolean
-listen_on (TlRecorder *self, const char *host, int port, GError **error)
+/* The data folder can be written to inside the sandbox too, and has the same path on the host. */
+GFile *
+tl_recorder_make_file (const char *stem, const char *extension)
 {
-  g_autoptr (GSocketAddress) wanted =
-      port >= 0 && port <= G_MAXUINT16 ? g_inet_socket_address_new_from_string (host, port) : NULL;
-  g_autoptr (GSocketAddress) bound = NULL;
-  g_autoptr (GError) failure = NULL;
+  g_autofree char *folder = g_build_filename (g_get_user_data_dir (), "tracelathe", "recordings", NULL);
+  g_autoptr (GDateTime) now = g_date_time_new_now_local ();
+  g_autofree char *time = g_date_time_format (now, "%Y%m%d_%H%M%S");
 
-  if (wanted == NULL)
+  g_mkdir_with_parents (folder, 0700);
+  for (guint number = 1;; number++)
     {
-      g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
-                   _ ("Cannot listen on “%s”, port %d: give a numeric address, and a port up to 65535."),
-                   host, port);
-      return FALSE;
-    }
-  self->listener = g_socket_new (g_socket_address_get_family (wanted), G_SOCKET_TYPE_STREAM,
-                                 G_SOCKET_PROTOCOL_TCP, &failure);
-  if (self->listener != NULL && g_socket_bind (self->listener, wanted, TRUE, &failure)
-      && g_socket_listen (self->listener, &failure)
-      && (bound = g_socket_get_local_address (self->listener, &failure)) != NULL)
-    {
-      self->address = g_socket_connectable_to_string (G_SOCKET_CONNECTABLE (bound));
-      return TRUE;
-    }
+      g_autofree char *suffix = number > 1 ? g_strdup_printf ("-%u", number) : g_strdup ("");
+      g_autofree char *name = g_strconcat (stem, *stem != '\0' ? "_" : "", time, suffix, extension, NULL);
+      g_autoptr (GFile) file = g_file_new_build_filename (folder, name, NULL);
 
-  if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_ADDRESS_IN_USE))
-    g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE,
-                 _ ("Port %d is in use. Unreal starts its own trace server on port 1981 unless it is given "
-                    "-notraceserver. Stop UnrealTraceServer, or choose another port."),
-                 port);
-  else
-    g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE, _ ("Cannot listen on “%s”: %s."), host,
-                 failure->message);
-  return FALSE;
+      if (!g_file_query_exists (file, NULL))
+        return g_steal_pointer (&file);
+    }
 }
 
-TlRecorder *
-tl_recorder_new (GFile *file, const char *address, int port, GError **error)
+void
+tl_recorder_set_file (TlRecorder *self, GFile *file)
 {
-  g_autoptr (TlRecorder) self = g_object_new (TL_TYPE_RECORDER, NULL);
-  g_autofree char *name = g_file_get_parse_name (file);
-  g_autoptr (GError) failure = NULL;
+  TlRecorderPrivate *priv = tl_recorder_get_instance_private (self);
 
-  self->file = g_object_ref (file);
-  if (!listen_on (self, address != NULL ? address : TL_DEFAULT_ADDRESS, port, error))
-    return NULL;
-  if ((self->output = G_OUTPUT_STREAM (g_file_create (file, G_FILE_CREATE_NONE, NULL, &failure))) != NULL)
-    return g_steal_pointer (&self);
-  g_set_error (error, TL_ERROR, TL_ERROR_UNREADABLE, _ ("Cannot record to “%s”: %s."), name,
-               g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_EXISTS)
-                   ? _ ("it exists already, and a recording never overwrites")
-                   : failure->message);
-  return NULL;
+  g_set_object (&priv->file, file);
 }
 
 GFile *
 tl_recorder_get_file (TlRecorder *self)
 {
-  return self->file;
+  TlRecorderPrivate *priv = tl_recorder_get_instance_private (self);
+
+  return priv->file;
 }
 
-const char *
-tl_recorder_get_address (TlRecorder *self)
-{
-  return self->address;
-}
-
-/* Engines up to at least 5.4 take all of "127.0.0.1:1981" for a host's name, and always use their own port.
- */
 char *
-tl_recorder_dup_trace_host (TlRecorder *self)
+tl_recorder_dup_instructions (TlRecorder *self, char **command)
 {
-  TlCursor host = tl_cursor_for_text (tl_recorder_get_address (self));
+  TlRecorderClass *class = TL_RECORDER_GET_CLASS (self);
 
-  if (!tl_cursor_skip_suffix (&host, ":" G_STRINGIFY (TL_DEFAULT_PORT)))
-    tl_cursor_skip_suffix (&host, ":" G_STRINGIFY (TL_UE4_PORT));
-  /* That address stands for all of this machine's, and is not one to connect to. */
-  if (tl_cursor_skip (&host, "0.0.0.0"))
-    return g_strdup_printf ("%s%.*s", g_get_host_name (), (int) tl_cursor_left (&host), host.at);
-  return tl_cursor_dup_text (host);
+  return class->dup_instructions != NULL ? class->dup_instructions (self, command) : NULL;
 }
 
 static gboolean
@@ -116,61 +60,11 @@ emit_started (gpointer self)
   return G_SOURCE_REMOVE;
 }
 
-/* Nothing is held back, so a recorder that is killed has lost nothing. A program that crashes resets its
- * connection, which is an end like any other. */
-static gboolean
-save (TlRecorder *self, GSocket *connection, GTask *task, GError **error)
+void
+tl_recorder_announce_start (TlRecorder *self, GTask *task)
 {
-  g_autofree char *buffer = g_malloc (BUFFER_SIZE);
-  gssize n_read;
-
-  while ((n_read = g_socket_receive (connection, buffer, BUFFER_SIZE, g_task_get_cancellable (task), NULL))
-         > 0)
-    {
-      gboolean could_open = self->size >= ENOUGH_TO_OPEN;
-
-      g_socket_close (self->listener, NULL);
-      self->size += n_read;
-      if (!g_output_stream_write_all (self->output, buffer, n_read, NULL, NULL, error))
-        return FALSE;
-      if (!could_open && self->size >= ENOUGH_TO_OPEN)
-        g_main_context_invoke_full (g_task_get_context (task), G_PRIORITY_DEFAULT, emit_started,
-                                    g_object_ref (self), g_object_unref);
-    }
-  return TRUE;
-}
-
-/* A connection that brings nothing, such as a check that the port is open, does not count. */
-static void
-record_in_thread (GTask *task, gpointer object, gpointer unused, GCancellable *cancellable)
-{
-  TlRecorder *self = object;
-  g_autofree char *name = g_file_get_parse_name (self->file);
-  g_autoptr (GError) error = NULL;
-
-  while (self->size == 0 && error == NULL)
-    {
-      g_autoptr (GSocket) connection = g_socket_accept (self->listener, cancellable, &error);
-
-      if (connection != NULL && save (self, connection, task, &error) && self->size > 0)
-        g_output_stream_close (self->output, NULL, &error);
-    }
-  g_socket_close (self->listener, NULL);
-  if (self->size == 0)
-    g_file_delete (self->file, NULL, NULL);
-
-  if (error == NULL && tl_reader_find_for_file (self->file, NULL) != &tl_utrace_reader)
-    g_task_return_new_error (
-        task, TL_ERROR, TL_ERROR_UNREADABLE,
-        _ ("What arrived is not an Unreal trace, so another program must have connected. It "
-           "is saved in “%s”."),
-        name);
-  else if (error == NULL || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    g_task_return_boolean (task, TRUE);
-  else
-    g_task_return_new_error (task, TL_ERROR, TL_ERROR_UNREADABLE,
-                             _ ("Recording to “%s” stopped: %s. What was saved until then can be opened."),
-                             name, error->message);
+  g_main_context_invoke_full (g_task_get_context (task), G_PRIORITY_DEFAULT, emit_started,
+                              g_object_ref (self), g_object_unref);
 }
 
 void
@@ -180,7 +74,7 @@ tl_recorder_run_async (TlRecorder *self, GCancellable *cancellable, GAsyncReadyC
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
 
   g_task_set_check_cancellable (task, FALSE);
-  g_task_run_in_thread (task, record_in_thread);
+  TL_RECORDER_GET_CLASS (self)->run (self, task);
 }
 
 gboolean
@@ -192,12 +86,7 @@ tl_recorder_run_finish (TlRecorder *self, GAsyncResult *result, GError **error)
 static void
 tl_recorder_finalize (GObject *object)
 {
-  TlRecorder *self = TL_RECORDER (object);
-
-  g_clear_object (&self->file);
-  g_clear_object (&self->output);
-  g_clear_object (&self->listener);
-  g_free (self->address);
+  tl_recorder_set_file (TL_RECORDER (object), NULL);
   G_OBJECT_CLASS (tl_recorder_parent_class)->finalize (object);
 }
 

@@ -1,6 +1,6 @@
-/* Saves the bytes of one Unreal connection unchanged, on a thread that does nothing else.
+/* Something that makes a trace file grow: a connection of an Unreal program, or a program that is recorded.
  *
- * It emits "started" once the file has enough of them to open. */
+ * It emits "started" once the file has enough in it to open. */
 
 #pragma once
 
@@ -8,27 +8,33 @@
 
 G_BEGIN_DECLS
 
-#define TL_DEFAULT_ADDRESS "127.0.0.1"
-#define TL_UE4_PORT 1980
-#define TL_DEFAULT_PORT 1981
-
 #define TL_TYPE_RECORDER (tl_recorder_get_type ())
-G_DECLARE_FINAL_TYPE (TlRecorder, tl_recorder, TL, RECORDER, GObject)
+G_DECLARE_DERIVABLE_TYPE (TlRecorder, tl_recorder, TL, RECORDER, GObject)
 
-/* Listens, and creates @file, which must not exist. @address may be NULL. */
-TlRecorder *tl_recorder_new (GFile *file, const char *address, int port, GError **error);
+struct _TlRecorderClass
+{
+  GObjectClass parent_class;
+
+  /* Returns TRUE or an error through @task, whose cancellable asks for the recording to stop. */
+  void (*run) (TlRecorder *self, GTask *task);
+  char *(*dup_instructions) (TlRecorder *self, char **command);
+};
+
+/* A new file in the user's data folder, named after @stem, which may be empty, and the time. */
+GFile *tl_recorder_make_file (const char *stem, const char *extension);
 
 GFile *tl_recorder_get_file (TlRecorder *self);
 
-/* "127.0.0.1:1981" */
-const char *tl_recorder_get_address (TlRecorder *self);
-/* What to give a program as -tracehost. */
-char *tl_recorder_dup_trace_host (TlRecorder *self);
+/* What the user must do for the recording to start, or NULL. @command is set if there is text to copy. */
+char *tl_recorder_dup_instructions (TlRecorder *self, char **command);
 
-/* Ends when the program disconnects. Cancelling ends it too, and is no error. If nothing came, the file goes.
- */
+/* Ends with the recording. Cancelling ends it too, and is no error. */
 void tl_recorder_run_async (TlRecorder *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                             gpointer user_data);
 gboolean tl_recorder_run_finish (TlRecorder *self, GAsyncResult *result, GError **error);
+
+/* For subclasses. The first comes before any other call, and the second may be called on any thread. */
+void tl_recorder_set_file (TlRecorder *self, GFile *file);
+void tl_recorder_announce_start (TlRecorder *self, GTask *task);
 
 G_END_DECLS

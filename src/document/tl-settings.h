@@ -14,6 +14,7 @@ G_BEGIN_DECLS
 #define TL_KEY_ENVIRONMENT_SERVERS "use-environment-servers"
 #define TL_KEY_SKIP_FRAMES "skip-allocator-frames"
 #define TL_KEY_FRAME_FILTER "frame-filter"
+#define TL_KEY_RECORDED_PROGRAMS "recorded-programs"
 #define TL_KEY_WINDOW_SIZE "window-size"
 #define TL_KEY_WINDOW_MAXIMIZED "window-maximized"
 #define TL_KEY_PANELS_HEIGHT "panels-height"

@@ -1,4 +1,5 @@
 #include "model/tl-process.h"
+#include "base/text/tl-text.h"
 
 static const TlFieldInfo process_fields[] = {
   TL_FIELD (TlProcess, name, TL_TYPE_STRING),
@@ -68,13 +69,10 @@ tl_trace_set_process_part (TlTrace *trace, guint32 process, const char *part)
 void
 tl_command_append_argument (GString *command, const char *argument)
 {
-  g_autofree char *quoted = *argument == '\0' || strpbrk (argument, " \t\n\"'\\$`&|;<>()*?#") != NULL
-                                ? g_shell_quote (argument)
-                                : NULL;
 
   if (command->len > 0)
     g_string_append_c (command, ' ');
-  g_string_append (command, quoted != NULL ? quoted : argument);
+  tl_text_append_shell_word (command, argument);
 }
 
 guint32

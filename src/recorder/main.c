@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -72,6 +74,22 @@ fill_standard_descriptors (void)
       open ("/dev/null", O_RDWR | O_CLOEXEC);
 }
 
+/* The lock keeps two recordings out of one file, and tells a window that the file still grows. Some file
+ * systems have no locks. */
+static int
+open_locked (const char *path, int flags)
+{
+  int file = open (path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
+  struct stat status;
+
+  if (file < 0 || fstat (file, &status) != 0 || !S_ISREG (status.st_mode))
+    return file;
+  if ((flock (file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) && ftruncate (file, 0) == 0)
+    return file;
+  close (file);
+  return -1;
+}
+
 /* Without a name from the user, no file is replaced. */
 static int
 create_trace (char **path, const char *program)
@@ -79,14 +97,14 @@ create_trace (char **path, const char *program)
   int file = -1;
 
   if (*path != NULL)
-    return open (*path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    return open_locked (*path, 0);
   errno = EEXIST;
   for (guint number = 1; file < 0 && errno == EEXIST; number++)
     {
       g_free (*path);
       *path = number > 1 ? g_strdup_printf ("%s-%u.tltrace", tl_text_get_basename (program), number)
                          : g_strconcat (tl_text_get_basename (program), ".tltrace", NULL);
-      file = open (*path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+      file = open_locked (*path, O_EXCL);
     }
   return file;
 }
@@ -137,7 +155,8 @@ record (int argc, char **argv)
   has_name = output != NULL;
   if ((file = create_trace (&output, program)) < 0)
     {
-      tl_say ("Cannot write “%s”: %s.", output, g_strerror (errno));
+      tl_say ("Cannot write “%s”: %s.", output,
+              errno == EWOULDBLOCK ? "another recording is writing it" : g_strerror (errno));
       return W_EXITCODE (EXIT_CANNOT_RECORD, 0);
     }
   launch.program = program;

@@ -1,6 +1,7 @@
 #include "reports/tl-group-keys.h"
 
 #include "base/text/tl-text.h"
+#include "model/tl-files.h"
 #include "model/tl-metadata.h"
 #include "reports/calls/tl-callstack.h"
 
@@ -81,6 +82,18 @@ name_folder (TlGroupBy *self, guint32 id, const char *unused)
 }
 
 static guint32
+name_op (TlGroupBy *self, guint32 kind, const char *unused)
+{
+  return add_name (self, tl_file_op_names[kind]);
+}
+
+static guint32
+name_error (TlGroupBy *self, guint32 error, const char *unused)
+{
+  return error != 0 ? add_name (self, strerrorname_np ((int) error)) : 0;
+}
+
+static guint32
 name_name (TlGroupBy *self, guint32 name, const char *unused)
 {
   return add_name (self, tl_trace_get_name (get_trace (self), name));
@@ -145,6 +158,8 @@ const TlGroupKey tl_by_thread = { "thread", TL_FACET_THREAD, name_thread };
 const TlGroupKey tl_by_process = { "process", TL_FACET_PROCESS, name_process };
 const TlGroupKey tl_by_file = { "file", TL_FACET_PATH, name_file };
 const TlGroupKey tl_by_folder = { "folder", TL_FACET_PATH, name_folder };
+const TlGroupKey tl_by_op = { "op", TL_FACET_FILE_OP_KIND, name_op };
+const TlGroupKey tl_by_error = { "error", TL_FACET_ERROR, name_error };
 const TlGroupKey tl_by_tag = { "tag", TL_FACET_TAG, name_name };
 const TlGroupKey tl_by_heap = { "heap", TL_FACET_HEAP, name_name };
 const TlGroupKey tl_by_size = { "size", TL_FACET_SIZE_CLASS, name_size_class };

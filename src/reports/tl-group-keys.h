@@ -14,6 +14,8 @@ extern const TlGroupKey tl_by_thread;
 extern const TlGroupKey tl_by_process;
 extern const TlGroupKey tl_by_file;
 extern const TlGroupKey tl_by_folder;
+extern const TlGroupKey tl_by_op;
+extern const TlGroupKey tl_by_error;
 extern const TlGroupKey tl_by_tag;
 extern const TlGroupKey tl_by_heap;
 extern const TlGroupKey tl_by_size;

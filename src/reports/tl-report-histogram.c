@@ -143,12 +143,17 @@ collect_transfers (TlRun *run, GError **error)
 
   gboolean counts_sizes = run->table->schema->columns == size_columns;
 
+  scan.kinds = 1 << TL_FILE_READ | 1 << TL_FILE_WRITE;
+  if (!tl_query_get_file_op_kinds (run->query, &scan.kinds, error))
+    return FALSE;
   while (tl_file_scan_next (&scan, &step))
-    if (step.is_chosen && step.outcome.finished && tl_file_op_transfers (step.op)
-        && (counts_sizes || !step.source->lacks_durations))
+    if (step.is_chosen && step.outcome.finished && (counts_sizes || !step.source->lacks_durations))
       count_slice (buckets, &(TlSlice){ step.op->start, step.outcome.end, step.row },
                    tl_instance_for_file_op (run->snapshot, step.row).track,
-                   counts_sizes ? (gint64) MIN (step.outcome.transferred, G_MAXINT64 / 2) : step.duration);
+                   counts_sizes ? (gint64) MIN (step.op->kind == TL_FILE_MAP ? step.op->size
+                                                                             : step.outcome.transferred,
+                                                G_MAXINT64 / 2)
+                                : step.duration);
   add_bins (run->table, buckets);
   return TRUE;
 }
@@ -180,7 +185,8 @@ const TlReport tl_file_sizes_report = {
   .title = N_ ("Sizes"),
   .summary = N_ ("How many reads and writes have each size"),
   .schema = { size_columns, sizeof (Bin), get_subject },
-  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (PATH),
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (PATH) | TL_TAKES (KIND),
+  .check = tl_file_ops_check,
   .data = &tl_file_ops_table,
   .run = collect_transfers,
 };
@@ -190,7 +196,8 @@ const TlReport tl_file_latencies_report = {
   .title = N_ ("Latencies"),
   .summary = N_ ("How many reads and writes take each length of time"),
   .schema = { columns, sizeof (Bin), get_subject },
-  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (PATH),
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (PATH) | TL_TAKES (KIND),
+  .check = tl_file_ops_check,
   .data = &tl_file_ops_table,
   .has_data = tl_snapshot_has_file_durations,
   .run = collect_transfers,

@@ -44,6 +44,12 @@ tl_host_pretend (const char *root)
   *get_sandbox () = (Sandbox){ root, TRUE };
 }
 
+gboolean
+tl_host_is_sandboxed (void)
+{
+  return get_sandbox ()->root != NULL;
+}
+
 static gboolean
 is_within (const char *path, const char *folder)
 {

@@ -5,6 +5,9 @@
 
 #include <glib.h>
 
+/* Whether this process is in a sandbox. */
+gboolean tl_host_is_sandboxed (void);
+
 /* Follows the links in @path as the host would. */
 char *tl_host_resolve (const char *path);
 

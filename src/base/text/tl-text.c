@@ -190,6 +190,15 @@ tl_text_append_csv (GString *out, const char *text)
 }
 
 void
+tl_text_append_shell_word (GString *out, const char *text)
+{
+  gboolean is_plain = *text != '\0' && strpbrk (text, " \t\n\"'\\$`&|;<>()*?#[{~!") == NULL;
+  g_autofree char *quoted = is_plain ? NULL : g_shell_quote (text);
+
+  g_string_append (out, is_plain ? text : quoted);
+}
+
+void
 tl_text_append_uint (GString *out, guint64 value)
 {
   char digits[20];

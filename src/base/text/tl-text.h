@@ -33,6 +33,9 @@ void tl_text_append_json (GString *out, const char *text);
 /* A CSV field that no spreadsheet takes for a formula. */
 void tl_text_append_csv (GString *out, const char *text);
 
+/* One word for a shell, in quotes if it needs them. */
+void tl_text_append_shell_word (GString *out, const char *text);
+
 /* Several times faster than printf(), for output of millions of numbers. */
 void tl_text_append_uint (GString *out, guint64 value);
 

@@ -116,9 +116,8 @@ tl_caller_finder_clear (TlCallerFinder *self)
 static gboolean
 is_runtime (const char *module)
 {
-  static const char *const prefixes[] = {
-    "libc.so", "libc-2", "libpthread", "libstdc++", "libc++", "ld-musl"
-  };
+  static const char *const prefixes[] = { "libc.so", "libc-2",  "libpthread", "libstdc++",
+                                          "libc++",  "ld-musl", "ld-linux" };
 
   for (gsize i = 0; module != NULL && i < G_N_ELEMENTS (prefixes); i++)
     if (g_str_has_prefix (module, prefixes[i]))

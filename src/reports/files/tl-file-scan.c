@@ -6,18 +6,20 @@
 #include "base/system/tl-pages.h"
 #include "base/text/tl-units.h"
 
-static void
-free_set (gpointer set)
+/* The bytes of one path that have been read. */
+typedef struct
 {
-  g_clear_pointer (&set, tl_interval_set_free);
-}
+  TlIntervalSet *bytes;
+  guint32 version; /* of the path, when they were last known to be unchanged */
+} AlreadyRead;
 
 TlFileScan
 tl_file_scan_begin (const TlRun *run)
 {
   const char *path = tl_query_get (run->query, TL_OPTION_PATH);
   TlFileScan self = { run, tl_pages_new (TlSortItem, run->snapshot->file_ops.len),
-                      .already_read = g_ptr_array_new_with_free_func (free_set) };
+                      .versions = g_array_new (FALSE, TRUE, sizeof (guint32)),
+                      .already_read = TL_VECTOR_INIT (AlreadyRead), .kinds = G_MAXUINT };
 
   for (guint32 i = 0; i < run->snapshot->file_ops.len; i++)
     {
@@ -65,11 +67,48 @@ remark_on_upper_bounds (TlFileScan *self)
         count);
 }
 
+/* The owner of a set knows what its own write changes. Any other change makes all of the set stale. */
+static void
+follow_contents (TlFileScan *self, TlFileStep *step)
+{
+  const TlFileOp *op = step->op;
+  guint32 *version = &g_array_index (self->versions, guint32, step->path);
+  guint64 key = (guint64) (self->parts_processes ? step->image : 0) << 32 | step->path;
+  gboolean reads = op->kind == TL_FILE_READ && step->has_offset;
+  AlreadyRead *known =
+      reads ? tl_vector_find_or_add (&self->already_read, &self->already_read_by_key, key, NULL)
+      : op->kind == TL_FILE_WRITE ? tl_vector_find (&self->already_read, &self->already_read_by_key, key)
+                                  : NULL;
+
+  *version += (op->flags & TL_FILE_REPLACED) != 0;
+  if (known != NULL && (known->version != *version || !step->has_offset))
+    g_clear_pointer (&known->bytes, tl_interval_set_free);
+  step->version = *version += op->kind == TL_FILE_WRITE;
+  if (known == NULL)
+    return;
+
+  known->version = *version;
+  if (reads)
+    judge_read (self, step, &known->bytes);
+  else if (known->bytes != NULL)
+    tl_interval_set_remove (known->bytes, op->offset, get_end_offset (op));
+}
+
+static guint32
+find_image (TlFileScan *self, const TlFileStep *step)
+{
+  guint32 process = tl_snapshot_get_thread (self->run->snapshot, step->op->thread)->process;
+  guint32 image = tl_id_map_lookup (&self->images, process);
+
+  if (image == 0 || (step->op->kind == TL_FILE_EXEC && !step->outcome.failed))
+    tl_id_map_insert (&self->images, process, image = ++self->n_images);
+  return image;
+}
+
 gboolean
 tl_file_scan_next (TlFileScan *self, TlFileStep *step)
 {
   const TlSnapshot *snapshot = self->run->snapshot;
-  TlIntervalSet **already_read;
   const TlFileOp *op;
   guint32 row, path;
 
@@ -82,8 +121,7 @@ tl_file_scan_next (TlFileScan *self, TlFileStep *step)
   path = tl_id_map_lookup (&self->paths, op->path);
   if (path == 0)
     {
-      g_ptr_array_add (self->already_read, NULL);
-      path = self->already_read->len;
+      path = g_array_set_size (self->versions, self->versions->len + 1)->len;
       tl_id_map_insert (&self->paths, op->path, path);
     }
 
@@ -93,7 +131,8 @@ tl_file_scan_next (TlFileScan *self, TlFileStep *step)
                         .outcome = tl_file_op_get_outcome (op, snapshot),
                         .path = path - 1,
                         .is_chosen = tl_when_contains (&self->run->when, op->start)
-                                     && self->run->threads[op->thread] };
+                                     && self->run->threads[op->thread] && self->kinds >> op->kind & 1 };
+  step->image = find_image (self, step);
   step->has_offset =
       tl_file_op_transfers (op) && op->offset != TL_NO_OFFSET && !step->source->unreliable_offsets;
   if (!step->outcome.finished)
@@ -102,13 +141,7 @@ tl_file_scan_next (TlFileScan *self, TlFileStep *step)
   step->is_upper_bound = step->is_chosen && tl_file_op_ran_in_background (op, snapshot);
   self->n_upper_bounds += step->is_upper_bound;
 
-  already_read = (TlIntervalSet **) &g_ptr_array_index (self->already_read, step->path);
-  if (op->flags & TL_FILE_REPLACED || (op->kind == TL_FILE_WRITE && !step->has_offset))
-    g_clear_pointer (already_read, tl_interval_set_free);
-  if (op->kind == TL_FILE_WRITE && *already_read != NULL)
-    tl_interval_set_remove (*already_read, op->offset, get_end_offset (op));
-  else if (op->kind == TL_FILE_READ && step->has_offset)
-    judge_read (self, step, already_read);
+  follow_contents (self, step);
   return TRUE;
 }
 
@@ -118,7 +151,29 @@ tl_file_scan_clear (TlFileScan *self)
   tl_pages_free (self->order);
   tl_id_map_clear (&self->paths);
   tl_id_map_clear (&self->last_reads);
-  g_ptr_array_unref (self->already_read);
+  tl_id_map_clear (&self->images);
+  tl_id_map_clear (&self->already_read_by_key);
+  g_array_unref (self->versions);
+  for (guint32 i = 0; i < self->already_read.len; i++)
+    g_clear_pointer (&tl_vector_row (&self->already_read, AlreadyRead, i)->bytes, tl_interval_set_free);
+  tl_vector_clear (&self->already_read);
+}
+
+gboolean
+tl_query_get_file_op_kinds (const TlQuery *query, guint *kinds, GError **error)
+{
+  guint kind;
+
+  if (!tl_query_get_choice (query, TL_OPTION_KIND, tl_file_op_names, &kind, error))
+    return FALSE;
+  *kinds = tl_query_has (query, TL_OPTION_KIND) ? 1u << kind : *kinds;
+  return TRUE;
+}
+
+gboolean
+tl_file_ops_check (const TlQuery *query, GError **error)
+{
+  return tl_query_get_file_op_kinds (query, &(guint){ 0 }, error);
 }
 
 gboolean

@@ -30,6 +30,8 @@ typedef struct
   gint64 duration;         /* 0 while unfinished */
   gboolean is_upper_bound; /* of `duration`; see tl_file_op_ran_in_background() */
   guint32 path;            /* paths are numbered from 0, by first use */
+  guint32 version;         /* of the path, which each write, rename or removal changes */
+  guint32 image;           /* one program's run in one process, from an exec to the next */
   gboolean is_chosen;      /* by the range and the threads */
   gboolean has_offset;     /* one that can be trusted */
   guint64 reread_bytes;
@@ -43,9 +45,17 @@ typedef struct
   guint32 n_ops;
   guint32 position;
   TlIdMap paths;
-  GPtrArray *already_read; /* a TlIntervalSet for each path */
+  GArray *versions; /* by path */
+  TlIdMap images;   /* by process */
+  guint32 n_images;
+  TlVector already_read;
+  TlIdMap already_read_by_key;
   TlIdMap last_reads;
   guint64 n_upper_bounds;
+
+  /* A report may set these before the first step. */
+  gboolean parts_processes; /* only what the same image has read makes a reread */
+  guint kinds;              /* a bit for each kind of operation that is chosen */
 } TlFileScan;
 
 /* With --path, it covers that path alone. */
@@ -53,6 +63,12 @@ TlFileScan tl_file_scan_begin (const TlRun *run);
 gboolean tl_file_scan_next (TlFileScan *self, TlFileStep *step);
 void tl_file_scan_clear (TlFileScan *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlFileScan, tl_file_scan_clear)
+
+/* Reads --kind as a kind of operation, and gives its bit, or else @kinds. */
+gboolean tl_query_get_file_op_kinds (const TlQuery *query, guint *kinds, GError **error);
+
+/* The `check` of a report that takes --kind in that way. */
+gboolean tl_file_ops_check (const TlQuery *query, GError **error);
 
 /* The `needs_symbols` of a report that names the callers of file operations. */
 gboolean tl_file_ops_need_symbols (const TlSnapshot *snapshot, const TlQuery *query);

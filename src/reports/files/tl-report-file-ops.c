@@ -110,6 +110,8 @@ collect (TlRun *run, GError **error)
   gboolean has_errors = FALSE, has_destinations = FALSE;
   TlFileStep step;
 
+  if (!tl_query_get_file_op_kinds (run->query, &scan.kinds, error))
+    return FALSE;
   while (tl_file_scan_next (&scan, &step))
     if (step.is_chosen)
       {
@@ -134,7 +136,8 @@ const TlReport tl_file_ops_report = {
   .title = N_ ("Operations"),
   .summary = N_ ("Each file operation"),
   .schema = { columns, sizeof (Item), get_subject, TL_LOAD (load, Record) },
-  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (PATH) | TL_TAKES (SKIP_FRAMES),
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (PATH) | TL_TAKES (SKIP_FRAMES) | TL_TAKES (KIND),
+  .check = tl_file_ops_check,
   .needs_symbols = tl_file_ops_need_symbols,
   .data = &tl_file_ops_table,
   .is_listing = TRUE,

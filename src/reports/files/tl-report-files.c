@@ -11,12 +11,14 @@
 
 static const TlGroupKey *const keys[] = { &tl_by_file,     &tl_by_folder, &tl_by_thread,
                                           &tl_by_process,  &tl_by_scope,  &tl_by_metadata,
-                                          &tl_by_function, &tl_by_line,   NULL };
+                                          &tl_by_function, &tl_by_line,   &tl_by_op,
+                                          &tl_by_error,    NULL };
 
 typedef struct
 {
   TlGroup group;
   guint64 opens, failed_opens, reads, read_bytes, writes, write_bytes, reread_bytes, seeks;
+  guint64 stats, syncs, operations, errors;
   gint64 busy;
   TlTime busy_until;
   gint64 longest_duration;
@@ -57,9 +59,19 @@ get_seeks (gconstpointer item, TlRow *row)
     "seeks", N_ ("Seeks"), TL_UNIT_COUNT, TL_COLUMN_METRIC, .get = get_seeks                                 \
   }
 
+#define LATER_METRICS                                                                                        \
+  { "stats", N_ ("Stats"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Item, stats) },                       \
+      { "syncs", N_ ("Syncs"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Item, syncs) },                   \
+      { "operations", N_ ("Operations"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_MINOR,                  \
+        TL_MEMBER (Item, operations) },                                                                      \
+  {                                                                                                          \
+    "errors", N_ ("Errors"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Item, errors)                       \
+  }
+
 static const TlColumnSpec file_columns[] = {
   { "path", N_ ("Path"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Item, group.name) },
   METRICS,
+  LATER_METRICS,
   { NULL },
 };
 
@@ -67,6 +79,7 @@ static const TlColumnSpec group_columns[] = {
   { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Item, group.name) },
   METRICS,
   { "depth", N_ ("Depth"), TL_UNIT_PLAIN, TL_COLUMN_DEPTH | TL_COLUMN_MINOR, TL_MEMBER (Item, group.depth) },
+  LATER_METRICS,
   { NULL },
 };
 
@@ -96,6 +109,10 @@ count_step (Item *item, const TlFileStep *step)
   item->write_bytes += kind == TL_FILE_WRITE ? step->outcome.transferred : 0;
   item->reread_bytes += step->reread_bytes;
   item->seeks += step->is_seek;
+  item->stats += kind == TL_FILE_STAT;
+  item->syncs += kind == TL_FILE_SYNC;
+  item->operations++;
+  item->errors += step->outcome.failed;
   if (step->outcome.end > item->busy_until)
     {
       item->busy += step->outcome.end - MAX (step->op->start, item->busy_until);
@@ -124,6 +141,8 @@ enter (TlGroupBy *groups, const TlFileOp *op, gboolean needs_scope)
   return tl_group_by_enter (
       groups, (guint32[TL_N_FACETS]){
                   [TL_FACET_PATH] = op->path,
+                  [TL_FACET_FILE_OP_KIND] = op->kind,
+                  [TL_FACET_ERROR] = op->error,
                   [TL_FACET_THREAD] = op->thread,
                   [TL_FACET_PROCESS] = tl_snapshot_get_thread (snapshot, op->thread)->process,
                   [TL_FACET_LABEL] = needs_scope ? tl_file_op_find_label (op, snapshot) : TL_NO_ROW,
@@ -135,7 +154,8 @@ enter (TlGroupBy *groups, const TlFileOp *op, gboolean needs_scope)
 static gboolean
 collect (TlRun *run, GError **error)
 {
-  gboolean lists_groups = run->table->schema->columns == group_columns, has_writes = FALSE, needs_scope;
+  gboolean lists_groups = run->table->schema->columns == group_columns, needs_scope;
+  guint kinds = 0;
   g_auto (TlCallerFinder) callers = tl_caller_finder_make_for_files (run);
   g_auto (TlFileScan) scan = tl_file_scan_begin (run);
   g_auto (TlGroupBy) groups = { 0 };
@@ -148,14 +168,20 @@ collect (TlRun *run, GError **error)
   needs_scope = tl_group_by_uses (&groups, TL_FACET_LABEL);
   while (tl_file_scan_next (&scan, &step))
     {
-      has_writes |= step.op->kind == TL_FILE_WRITE;
+      kinds |= 1u << step.op->kind;
       for (Item *item = step.is_chosen ? enter (&groups, step.op, needs_scope) : NULL; item != NULL;
            item = (Item *) item->group.parent)
         count_step (item, &step);
     }
   tl_group_by_finish (&groups, NULL);
 
-  if (lists_groups && !has_writes)
+  if (!(kinds >> TL_FILE_SYNC & 1))
+    tl_table_omit_column (run->table, "syncs");
+  /* Without the kinds that only system calls have, the other columns say it all. */
+  for (const char *const *name = (const char *[]){ "stats", "operations", "errors", NULL };
+       kinds >> TL_FILE_STAT == 0 && *name != NULL; name++)
+    tl_table_omit_column (run->table, *name);
+  if (lists_groups && !(kinds >> TL_FILE_WRITE & 1))
     {
       tl_table_omit_column (run->table, "writes");
       tl_table_omit_column (run->table, "write_bytes");

@@ -14,7 +14,10 @@ typedef enum
   TL_FINDING_REPEATED_OPENS,
   TL_FINDING_NEVER_CLOSED,
   TL_FINDING_BLOCKED_FRAME,
-  TL_FINDING_FAILED_OPENS,
+  TL_N_FINDINGS_OF_A_PATH,
+  TL_FINDING_FAILED_OPENS = TL_N_FINDINGS_OF_A_PATH,
+  TL_FINDING_FREQUENT_SYNCS,
+  TL_FINDING_MANY_STATS,
   TL_FINDING_GPU_IDLE
 } TlFindingKind;
 
@@ -35,9 +38,12 @@ typedef struct
   gboolean is_loaders; /* the dynamic loader's doing, which ranks below the program's */
   TlInstance evidence;
   TlRange span; /* empty if it is that of the evidence */
+  double share; /* these two are filled last; the first is in percent of the range */
+  gboolean is_minor;
 } TlFinding;
 
-void tl_find_file_waste (TlRun *run);
+/* Returns the time in which any file operation was under way. */
+gint64 tl_find_file_waste (TlRun *run);
 void tl_find_gpu_gaps (TlRun *run);
 
 G_END_DECLS

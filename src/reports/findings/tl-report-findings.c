@@ -1,14 +1,31 @@
 #include <glib/gi18n.h>
 
 #include "base/containers/tl-sort.h"
+#include "base/text/tl-units.h"
 #include "model/tl-gpu.h"
 #include "reports/files/tl-file-scan.h"
 #include "reports/findings/tl-findings.h"
 #include "reports/tl-reports.h"
 
-const char *const tl_finding_kinds[] = { "reread",         "tiny-reads",   "scattered-reads",
-                                         "repeated-opens", "never-closed", "blocked-frame",
-                                         "failed-opens",   "gpu-idle",     NULL };
+/* Below these shares of the range, in percent, files as a whole and one finding are not worth a user's time.
+ */
+#define LEAST_FILE_SHARE 10
+#define LEAST_FINDING_SHARE 1
+
+/* So many files that stay open are a leak, whatever their cost. */
+#define FEWEST_LEAKED_FILES 32
+
+const char *const tl_finding_kinds[] = { "reread",
+                                         "tiny-reads",
+                                         "scattered-reads",
+                                         "repeated-opens",
+                                         "never-closed",
+                                         "blocked-frame",
+                                         "failed-opens",
+                                         "frequent-syncs",
+                                         "many-stats",
+                                         "gpu-idle",
+                                         NULL };
 
 static const char *const origins[] = { [FALSE] = "program", [TRUE] = "loader" };
 
@@ -19,6 +36,13 @@ get_time (gconstpointer item, TlRow *row)
 
   return tl_cell_int ((finding->span.to > finding->span.from ? finding->span.from : finding->evidence.start)
                       - row->snapshot->origin);
+}
+
+static TlCell
+get_share (gconstpointer item, TlRow *row)
+{
+  return tl_cell_if (((const TlFinding *) item)->cost != TL_NO_VALUE,
+                     tl_cell_real (((const TlFinding *) item)->share));
 }
 
 static const TlColumnSpec columns[] = {
@@ -33,6 +57,8 @@ static const TlColumnSpec columns[] = {
   { "origin", N_ ("Origin"), TL_UNIT_TEXT, TL_COLUMN_MINOR, TL_MEMBER (TlFinding, is_loaders),
     .names = origins },
   { "time_ns", N_ ("Time"), TL_UNIT_TIME, TL_COLUMN_MINOR, .get = get_time },
+  { "share_percent", N_ ("Share"), TL_UNIT_PERCENT, .get = get_share },
+  { "minor", N_ ("Minor"), TL_UNIT_BOOLEAN, TL_COLUMN_MINOR, TL_MEMBER (TlFinding, is_minor) },
   { NULL },
 };
 
@@ -81,11 +107,53 @@ keep_kind (TlVector *items, const char *kind)
       *tl_vector_add (items, TlFinding) = *tl_vector_row (&all, TlFinding, i);
 }
 
+/* A hitch or a leak matters however little of the whole time it takes. */
+static gboolean
+matters_at_any_cost (const TlFinding *finding)
+{
+  return finding->kind == tl_finding_kinds[TL_FINDING_BLOCKED_FRAME]
+         || finding->kind == tl_finding_kinds[TL_FINDING_GPU_IDLE]
+         || (finding->kind == tl_finding_kinds[TL_FINDING_NEVER_CLOSED]
+             && finding->count >= FEWEST_LEAKED_FILES);
+}
+
+static void
+weigh (TlRun *run, gint64 file_time)
+{
+  TlRange bounds = tl_snapshot_bound (run->snapshot, run->when.range);
+  gint64 length = MAX (tl_when_clip (&run->when, bounds.from, bounds.to), 1);
+  double file_share = 100.0 * (double) file_time / (double) length;
+  g_autofree char *part = tl_format_duration (file_time);
+  g_autofree char *whole = tl_format_duration (length);
+  gboolean is_urgent = FALSE;
+
+  for (guint32 i = 0; i < run->table->items.len; i++)
+    {
+      TlFinding *finding = tl_vector_at (&run->table->items, i);
+
+      finding->share = 100.0 * (double) finding->cost / (double) length;
+      finding->is_minor = finding->cost != TL_NO_VALUE && !matters_at_any_cost (finding)
+                          && (file_share < LEAST_FILE_SHARE || finding->share < LEAST_FINDING_SHARE);
+      is_urgent |= !finding->is_minor && finding->kind != tl_finding_kinds[TL_FINDING_GPU_IDLE];
+    }
+
+  if (!tl_snapshot_has_file_durations (run->snapshot))
+    return;
+  if (file_share < LEAST_FILE_SHARE && !is_urgent)
+    tl_table_add_remark (run->table,
+                         _ ("File operations took only %s of %s (%.1f%%), so files are not the problem."),
+                         part, whole, file_share);
+  else
+    tl_table_add_remark (run->table, _ ("File operations took %s of %s (%.1f%%)."), part, whole, file_share);
+}
+
 static gboolean
 collect (TlRun *run, GError **error)
 {
-  tl_find_file_waste (run);
+  gint64 file_time = tl_find_file_waste (run);
+
   tl_find_gpu_gaps (run);
+  weigh (run, file_time);
   if (tl_query_has (run->query, TL_OPTION_KIND))
     keep_kind (&run->table->items, tl_query_get (run->query, TL_OPTION_KIND));
   tl_run_sort_items (run, get_rank);

@@ -6,6 +6,7 @@
 #include "base/system/tl-pages.h"
 #include "base/text/tl-pattern.h"
 #include "base/text/tl-units.h"
+#include "reports/memory/tl-memory-peak.h"
 
 #define N_NAMED_HEAPS 6
 #define N_SIZE_CLASSES 64
@@ -167,6 +168,9 @@ tl_block_selection_init (TlBlockSelection *self, const TlRun *run, GError **erro
                               ? TL_CONTEXT_TAKEN
                               : TL_CONTEXT_OTHER_HEAP;
     }
+  self->only_temporary = self->rule->condition == TL_CONDITION_TEMPORARY;
+  if (self->rule->condition == TL_CONDITION_AT_PEAK)
+    tl_block_selection_take_peak (self);
   remark_on_resolution (run);
   return TRUE;
 }

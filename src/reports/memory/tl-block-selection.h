@@ -36,7 +36,8 @@ typedef struct
   guint32 first_block; /* no block outside these two matches */
   guint32 end_block;
   guint8 *contexts; /* TL_CONTEXT_ values */
-  GArray *pages;    /* for a rule about paging, the TlSwap pointers by address */
+  gboolean only_temporary;
+  GArray *pages; /* for a rule about paging, the TlSwap pointers by address */
 } TlBlockSelection;
 
 gboolean tl_block_selection_check (const TlQuery *query, GError **error);
@@ -67,6 +68,7 @@ tl_block_selection_match_any_heap (const TlBlockSelection *self, const TlBlock *
                       & (freed - self->freed[i].first < self->freed[i].count))
              << i;
   return found != 0 && self->contexts[block->context] && !block->backs_heap
+                 && (!self->only_temporary || freed == block->alloc_event + 1)
                  && tl_run_takes_memory_event (self->run, block->alloc_event)
                  && (self->pages == NULL || tl_block_selection_is_paged (self, block))
              ? found

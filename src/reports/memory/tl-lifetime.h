@@ -30,6 +30,14 @@ typedef enum
   TL_PAGING_IN,
 } TlPaging;
 
+/* What a rule asks of a block beyond its lifetimes. */
+typedef enum
+{
+  TL_CONDITION_NONE,
+  TL_CONDITION_AT_PEAK,
+  TL_CONDITION_TEMPORARY,
+} TlBlockCondition;
+
 typedef struct
 {
   const char *name;
@@ -39,6 +47,7 @@ typedef struct
   guint n_markers;
   TlLifetime lifetimes[2]; /* a block is taken if it has either */
   TlPaging paging;
+  TlBlockCondition condition;
 } TlLifetimeRule;
 
 /* Ends with an empty one. The first is the default, and may go without its marker. */

@@ -55,6 +55,7 @@ on_startup (GtkApplication *application)
                                                  { "win.open-folder", "<Control><Shift>o" },
                                                  { "win.compare", "<Control>d" },
                                                  { "win.record", "<Control>r" },
+                                                 { "win.record-program", "<Control><Shift>r" },
                                                  { "win.add-trace", "<Control><Shift>a" },
                                                  { "win.stop", "<Control>period" },
                                                  { "win.find", "<Control>f" },

@@ -149,8 +149,8 @@ tl_open_dropped_files (GtkWindow *window)
 void
 tl_ask_for_trace (GtkWindow *window, gboolean as_folder)
 {
-  static const char *const suffixes[] = { "utrace", "strace", "log", "data", "dat",
-                                          "json",   "db",     "rpd", "csv",  "gz" };
+  static const char *const suffixes[] = { "tltrace", "utrace", "strace", "log", "data", "dat",
+                                          "json",    "db",     "rpd",    "csv", "gz" };
   g_autoptr (GtkFileFilter) filter = gtk_file_filter_new ();
 
   gtk_file_filter_set_name (filter, _ ("Traces"));

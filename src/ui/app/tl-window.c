@@ -8,9 +8,11 @@
 #include "reports/modules/tl-module-counts.h"
 #include "reports/tl-reports.h"
 #include "ui/app/tl-comparison-window.h"
+#include "ui/app/tl-listen-dialog.h"
 #include "ui/app/tl-opening.h"
+#include "ui/app/tl-output-pane.h"
+#include "ui/app/tl-program-dialog.h"
 #include "ui/app/tl-recent.h"
-#include "ui/app/tl-recording.h"
 #include "ui/app/tl-sources-dialog.h"
 #include "ui/app/tl-trace-view.h"
 #include "ui/app/tl-welcome.h"
@@ -38,6 +40,8 @@ struct _TlWindow
   AdwBin *welcome_slot;
   AdwStatusPage *error_page;
   AdwStatusPage *waiting_page;
+  GtkLabel *command_label;
+  TlOutputPane *output;
   GtkProgressBar *progress;
   GtkWidget *stop_button;
   GtkButton *symbols_button;
@@ -276,6 +280,8 @@ tl_window_open (TlWindow *self, GFile *file)
   self->document = tl_document_new (file);
   self->loading = g_cancellable_new ();
   self->was_stopped = FALSE;
+  if (self->recording == NULL)
+    tl_output_pane_follow (self->output, NULL);
   tl_document_set_follow (self->document,
                           self->recording != NULL ? TL_FOLLOW_UNTIL_TOLD : TL_FOLLOW_IF_GROWING);
   g_signal_connect_object (self->document, "changed", G_CALLBACK (on_changed), self, G_CONNECT_SWAPPED);
@@ -380,8 +386,12 @@ on_recorded (GObject *recorder, GAsyncResult *result, gpointer data)
   g_clear_object (&self->recording);
   if (!gtk_widget_get_realized (GTK_WIDGET (self)))
     return;
+  tl_output_pane_finish (self->output);
   if (self->document != NULL)
-    tl_document_set_follow (self->document, TL_FOLLOW_NEVER);
+    {
+      tl_document_set_follow (self->document, TL_FOLLOW_NEVER);
+      update_actions (self);
+    }
   else
     tl_window_show_welcome (self, tl_welcome_new ());
   if (error != NULL)
@@ -391,23 +401,40 @@ on_recorded (GObject *recorder, GAsyncResult *result, gpointer data)
 void
 tl_window_record (TlWindow *self, TlRecorder *recorder)
 {
-  g_autofree char *name = g_file_get_parse_name (tl_recorder_get_file (recorder));
-  g_autofree char *host = tl_recorder_dup_trace_host (recorder);
-  g_autofree char *markup = g_markup_printf_escaped (
-      _ ("Start the program with -tracehost=%s\nThe trace is saved as “%s”."), host, name);
+  g_autofree char *command = NULL;
+  g_autofree char *instructions = tl_recorder_dup_instructions (recorder, &command);
+  g_autofree char *markup = g_markup_escape_text (instructions != NULL ? instructions : "", -1);
+  TlProgramRecorder *program = TL_IS_PROGRAM_RECORDER (recorder) ? TL_PROGRAM_RECORDER (recorder) : NULL;
 
+  if (!tl_window_is_empty (self))
+    self = tl_window_new (gtk_window_get_application (GTK_WINDOW (self)));
   self->recording = g_cancellable_new ();
+  tl_output_pane_follow (self->output,
+                         program != NULL && tl_program_recorder_has_output (program) ? program : NULL);
   g_signal_connect_object (recorder, "started", G_CALLBACK (on_recording_started), self, G_CONNECT_SWAPPED);
   tl_recorder_run_async (recorder, self->recording, on_recorded, g_object_ref (self));
   adw_status_page_set_description (self->waiting_page, markup);
-  gtk_stack_set_visible_child_name (self->stack, "waiting");
+  gtk_label_set_text (self->command_label, command != NULL ? command : "");
+  gtk_stack_set_visible_child_name (self->stack, instructions != NULL ? "waiting" : "loading");
   gtk_window_present (GTK_WINDOW (self));
 }
 
 static void
-on_record (GtkWidget *widget, const char *name, GVariant *parameter)
+on_listen (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  tl_recording_ask (TL_WINDOW (widget));
+  tl_listen_dialog_show (TL_WINDOW (widget));
+}
+
+static void
+on_record_program (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  tl_program_dialog_show (TL_WINDOW (widget));
+}
+
+static void
+on_copy_command (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  tl_widget_copy_text (TL_WINDOW (widget)->stack, gtk_label_get_text (TL_WINDOW (widget)->command_label));
 }
 
 static void
@@ -503,6 +530,7 @@ tl_window_class_init (TlWindowClass *class)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 
   G_OBJECT_CLASS (class)->finalize = tl_window_finalize;
+  g_type_ensure (TL_TYPE_OUTPUT_PANE);
   gtk_widget_class_set_template_from_resource (widget_class, "/io/github/tracelathe/Tracelathe/tl-window.ui");
   gtk_widget_class_bind_template_child (widget_class, TlWindow, window_title);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, recent_menu);
@@ -510,6 +538,8 @@ tl_window_class_init (TlWindowClass *class)
   gtk_widget_class_bind_template_child (widget_class, TlWindow, welcome_slot);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, error_page);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, waiting_page);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, command_label);
+  gtk_widget_class_bind_template_child (widget_class, TlWindow, output);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, progress);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, stop_button);
   gtk_widget_class_bind_template_child (widget_class, TlWindow, symbols_button);
@@ -518,7 +548,9 @@ tl_window_class_init (TlWindowClass *class)
   gtk_widget_class_bind_template_child (widget_class, TlWindow, view_buttons);
   gtk_widget_class_install_action (widget_class, "win.open", NULL, on_open);
   gtk_widget_class_install_action (widget_class, "win.open-folder", NULL, on_open);
-  gtk_widget_class_install_action (widget_class, "win.record", NULL, on_record);
+  gtk_widget_class_install_action (widget_class, "win.record", NULL, on_listen);
+  gtk_widget_class_install_action (widget_class, "win.record-program", NULL, on_record_program);
+  gtk_widget_class_install_action (widget_class, "win.copy-command", NULL, on_copy_command);
   gtk_widget_class_install_action (widget_class, "win.add-trace", NULL, on_add_trace);
   gtk_widget_class_install_action (widget_class, "win.align", NULL, on_align);
   gtk_widget_class_install_action (widget_class, "win.compare", NULL, on_compare);

@@ -27,7 +27,7 @@ TlDocument *tl_window_get_document (TlWindow *self);
 /* Whether it has no trace, and waits for none. */
 gboolean tl_window_is_empty (TlWindow *self);
 
-/* Runs @recorder, and shows its file as that grows. The window must be empty. */
+/* Runs @recorder, and shows its file as that grows. A window that is not empty leaves that to a new one. */
 void tl_window_record (TlWindow *self, TlRecorder *recorder);
 
 /* Raises the window, with @subject in view. */

@@ -39,6 +39,7 @@ typedef struct
   const char *panel; /* that a row leads to */
   /* Adds the rows, and returns the note below them, or NULL. */
   char *(*fill) (GtkListBox *list, TlLiveReport *live);
+  gboolean leads_with_remark; /* the report's remark stands above the rows */
 } Card;
 
 static char *
@@ -118,21 +119,34 @@ list_worst_frames (GtkListBox *list, TlLiveReport *live)
 static char *
 list_findings (GtkListBox *list, TlLiveReport *live)
 {
-  guint32 n_rows = tl_live_report_get_n_rows (live);
+  const TlTable *table = tl_live_report_get_table (live);
+  guint32 n_rows = tl_live_report_get_n_rows (live), n_listed = 0, n_more = 0;
 
-  for (guint32 i = 0; i < MIN (n_rows, N_FINDINGS); i++)
+  for (guint32 i = 0; i < n_rows; i++)
     {
-      g_autofree char *subject = dup_cell (live, i, "subject");
-      g_autofree char *cost = dup_cell (live, i, "cost_ns");
-      g_autofree char *detail = dup_cell (live, i, "detail");
+      g_autofree char *subject = NULL;
+      g_autofree char *cost = NULL;
+      g_autofree char *detail = NULL;
+      g_auto (TlRow) row = { 0 };
 
-      add_row (list, i, NULL, tl_text_get_basename (subject), cost, detail);
+      tl_table_get_row (table, i, &row);
+      if (tl_row_get (&row, table, "minor").natural)
+        continue;
+      if (n_listed == N_FINDINGS)
+        {
+          n_more++;
+          continue;
+        }
+      subject = dup_cell (live, i, "subject");
+      cost = dup_cell (live, i, "cost_ns");
+      detail = dup_cell (live, i, "detail");
+      add_row (list, i, NULL, strchr (subject, '*') != NULL ? subject : tl_text_get_basename (subject), cost,
+               detail);
+      n_listed++;
     }
-  return n_rows > N_FINDINGS
-             ? g_strdup_printf (ngettext ("%u more is in the Findings tab", "%u more are in the Findings tab",
-                                          n_rows - N_FINDINGS),
-                                n_rows - N_FINDINGS)
-             : NULL;
+  return n_more > 0 ? g_strdup_printf (
+             ngettext ("%u more is in the Findings tab", "%u more are in the Findings tab", n_more), n_more)
+                    : NULL;
 }
 
 static char *
@@ -185,7 +199,7 @@ list_functions (GtkListBox *list, TlLiveReport *live)
 static const Card cards[] = {
   { N_ ("Top Functions"), "profile", NULL, "profile", list_functions },
   { N_ ("Worst Frames"), "worst-frames", NULL, "frames", list_worst_frames },
-  { N_ ("Findings"), "findings", NULL, "findings", list_findings },
+  { N_ ("Findings"), "findings", NULL, "findings", list_findings, .leads_with_remark = TRUE },
   { N_ ("Top Kernels"), "kernels", NULL, "kernels", list_kernels },
   { N_ ("Top Timers by Self Time"), "timers", "self_ns", "timers", list_timers },
 };
@@ -210,14 +224,20 @@ on_card_answered (TlSummary *self, TlLiveReport *live)
   const Card *card = g_object_get_data (G_OBJECT (live), "card");
   GtkWidget *list = g_object_get_data (G_OBJECT (live), "list");
   GtkWidget *label = gtk_widget_get_next_sibling (list);
+  GtkWidget *lead = gtk_widget_get_prev_sibling (list);
+  const char *remark = card->leads_with_remark && tl_live_report_get_table (live) != NULL
+                           ? tl_live_report_get_table (live)->source->remark
+                           : NULL;
   g_autofree char *note = NULL;
 
+  gtk_label_set_text (GTK_LABEL (lead), remark != NULL ? remark : "");
+  gtk_widget_set_visible (lead, remark != NULL);
   tl_list_box_trim (GTK_LIST_BOX (list), 0);
   note = card->fill (GTK_LIST_BOX (list), live);
   gtk_label_set_text (GTK_LABEL (label), note != NULL ? note : "");
   gtk_widget_set_visible (label, note != NULL);
   gtk_widget_set_visible (list, gtk_list_box_get_row_at_index (GTK_LIST_BOX (list), 0) != NULL);
-  show_card (gtk_widget_get_parent (list), note != NULL || gtk_widget_get_visible (list));
+  show_card (gtk_widget_get_parent (list), note != NULL || remark != NULL || gtk_widget_get_visible (list));
 }
 
 static void
@@ -246,6 +266,7 @@ add_card (TlSummary *self, const Card *card)
   GtkWidget *box = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6,
                                  "width-request", 280, NULL);
   GtkWidget *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
+  GtkWidget *lead = tl_label_new (NULL, NULL);
   GtkWidget *note = tl_label_new (NULL, "location");
   TlLiveReport *live =
       tl_live_report_attach (self, self->selection, card->report, G_CALLBACK (on_card_answered));
@@ -261,6 +282,8 @@ add_card (TlSummary *self, const Card *card)
   tl_widget_set_accessible_name (list, _ (card->title));
   gtk_label_set_max_width_chars (GTK_LABEL (note), 20);
   gtk_box_append (GTK_BOX (box), tl_label_new (_ (card->title), "heading"));
+  gtk_label_set_max_width_chars (GTK_LABEL (lead), 20);
+  gtk_box_append (GTK_BOX (box), lead);
   gtk_box_append (GTK_BOX (box), list);
   gtk_box_append (GTK_BOX (box), note);
   insert_card (self, box, -1);

@@ -6,6 +6,6 @@
 
 G_BEGIN_DECLS
 
-void tl_recording_ask (TlWindow *parent);
+void tl_listen_dialog_show (TlWindow *parent);
 
 G_END_DECLS

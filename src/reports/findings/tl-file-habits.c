@@ -1,0 +1,125 @@
+#include "reports/findings/tl-file-habits.h"
+
+#include <glib/gi18n.h>
+
+#include "base/text/tl-units.h"
+
+#define FEWEST_SYNCS 10
+#define FEWEST_STATS 50
+
+/* What all the processes of one name did. */
+typedef struct
+{
+  const char *name;
+  TlOccurrences syncs;
+  TlSharedStart synced;
+  TlOccurrences stats;
+  TlSharedStart asked;
+  guint64
+      n_repeated; /* stats of a path that the same process has asked about, and nobody has changed since */
+  guint64 n_missing;
+} Program;
+
+struct _TlFileHabits
+{
+  TlCallerFinder *callers;
+  TlVector programs;
+  TlIdMap programs_by_name;
+  TlIdMap asked; /* by image and path, to the path's version plus one */
+};
+
+TlFileHabits *
+tl_file_habits_new (TlCallerFinder *callers)
+{
+  TlFileHabits *self = g_new (TlFileHabits, 1);
+
+  *self = (TlFileHabits){ callers, TL_VECTOR_INIT (Program) };
+  return self;
+}
+
+void
+tl_file_habits_free (TlFileHabits *self)
+{
+  tl_vector_clear (&self->programs);
+  tl_id_map_clear (&self->programs_by_name);
+  tl_id_map_clear (&self->asked);
+  g_free (self);
+}
+
+void
+tl_file_habits_judge (TlFileHabits *self, const TlFileStep *step)
+{
+  const TlSnapshot *snapshot = self->callers->run->snapshot;
+  const char *name = tl_snapshot_get_thread_process (snapshot, step->op->thread)->name;
+  const char *path = tl_file_op_get_path (step->op, snapshot);
+  gboolean is_stat_of_path = step->op->kind == TL_FILE_STAT && step->op->handle == TL_NO_HANDLE;
+  Program *program;
+
+  if (path == NULL || step->op->flags & (TL_FILE_BY_LOADER | TL_FILE_SPECIAL)
+      || !(is_stat_of_path || step->op->kind == TL_FILE_SYNC))
+    return;
+  program = tl_vector_find_or_add (&self->programs, &self->programs_by_name, (guintptr) name, NULL);
+  program->name = name;
+  tl_occurrences_add (is_stat_of_path ? &program->stats : &program->syncs, step, 0, step->duration);
+  tl_shared_start_add (is_stat_of_path ? &program->asked : &program->synced, path);
+  if (!is_stat_of_path)
+    return;
+  program->n_missing += step->outcome.failed;
+  program->n_repeated +=
+      tl_id_map_insert (&self->asked, (guint64) step->image << 32 | step->path, step->version + 1)
+      == step->version + 1;
+}
+
+static char *
+describe_syncs (const Program *program)
+{
+  g_autofree char *count = tl_format_count (program->syncs.count);
+
+  return g_strdup_printf (_ ("%s waited for the disk in %s syncs. Put more changes into each commit or "
+                             "flush, such as many rows into one transaction."),
+                          program->name != NULL ? program->name : _ ("The program"), count);
+}
+
+static char *
+describe_stats (const Program *program)
+{
+  const char *name = program->name != NULL ? program->name : _ ("The program");
+  g_autofree char *count = tl_format_count (program->stats.count);
+  g_autofree char *repeated = tl_format_count (program->n_repeated);
+  g_autofree char *missing = tl_format_count (program->n_missing);
+
+  if (program->n_repeated * 2 >= program->stats.count)
+    return g_strdup_printf (_ ("%s asked about a path %s times, and %s of those repeated an earlier "
+                               "question. Remember the answers, unless other programs change these files."),
+                            name, count, repeated);
+  if (program->n_missing * 2 >= program->stats.count)
+    return g_strdup_printf (_ ("%s asked about a path %s times, and %s of those failed. Look in fewer "
+                               "places, or list each folder once."),
+                            name, count, missing);
+  return g_strdup_printf (_ ("%s asked about a path %s times, mostly about different files. The cost grows "
+                             "with their number, so only checking fewer would help."),
+                          name, count);
+}
+
+static void
+report (TlFileHabits *self, const TlOccurrences *found, const TlSharedStart *paths, TlFindingKind kind,
+        char *sentence)
+{
+  g_autofree char *subject = tl_shared_start_dup_pattern (paths, "");
+
+  tl_occurrences_report (found, self->callers, kind, subject, sentence);
+}
+
+void
+tl_file_habits_report (TlFileHabits *self)
+{
+  for (guint32 i = 0; i < self->programs.len; i++)
+    {
+      const Program *program = tl_vector_at (&self->programs, i);
+
+      if (program->syncs.count >= FEWEST_SYNCS)
+        report (self, &program->syncs, &program->synced, TL_FINDING_FREQUENT_SYNCS, describe_syncs (program));
+      if (program->stats.count >= FEWEST_STATS)
+        report (self, &program->stats, &program->asked, TL_FINDING_MANY_STATS, describe_stats (program));
+    }
+}
