@@ -48,7 +48,7 @@ test_env = environment({
 })
 
 sample_files = []
-foreach format : ['chrome', 'perf', 'rocprof-csv', 'rocprof-json', 'strace', 'symbian', 'utrace']
+foreach format : ['chrome', 'perf', 'rocprof-csv', 'rocprof-json', 'strace', 'symbian', 'tltrace', 'utrace']
   sample_files += format + '.sample'
 endforeach
 
@@ -117,6 +117,10 @@ script_tests = [
   'readers/test_shared_traces',
   'readers/test_strace',
   'readers/test_windows',
+  'recorder/test_advice',
+  'recorder/test_behaviour',
+  'recorder/test_coverage',
+  'recorder/test_markup',
   'symbols/test_mutants',
   'symbols/test_names',
   'symbols/test_search',

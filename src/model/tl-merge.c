@@ -259,11 +259,11 @@ merge_one (Merger *self, const TlPlacement *placement)
     trace->n_memory_events = other->n_memory_events;
   if (other->stack_copies.len > 0)
     tl_trace_index_addresses (trace, self->bases[TL_TABLE_addresses]);
-  tl_trace_join_processes (trace, self->bases[TL_TABLE_processes] + 1);
 
   source = tl_vector_at (&trace->sources, self->bases[TL_TABLE_sources]);
   source->alignment = placement->alignment;
   source->shared_clock = placement->shared_clock;
+  tl_trace_join_processes (trace, self->bases[TL_TABLE_processes] + 1);
   tl_trace_reach (trace, source->first);
   tl_trace_reach (trace, source->last);
   trace->origin = MIN (trace->origin, source->origin);

@@ -20,6 +20,7 @@ agent_sources = recorder_common + files(
   'agent/tl-agent-modules.c',
   'agent/tl-agent-patch.c',
   'agent/tl-agent-records.c',
+  'agent/tl-agent-restart.c',
   'agent/tl-agent-stack.c',
   'agent/tl-agent-start.c',
   'agent/tl-agent-support.c',

@@ -175,7 +175,8 @@ start_program (Recording *self, GError **error)
     {
       close (gate[1]);
       become_program (self, gate[0],
-                      uses_agent ? tl_exec_build_environment (self->ring, self->id, environ, room) : environ);
+                      uses_agent ? tl_exec_build_environment (self->ring, self->id, environ, 0, room)
+                                 : environ);
     }
   close (gate[0]);
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <gio/gio.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 #include <unistd.h>
 
 #include "base/text/tl-cursor.h"
@@ -58,22 +59,44 @@ hold_while_alive (pthread_mutex_t *mutex)
   pthread_mutex_lock (mutex);
 }
 
+/* Returns NULL and sets errno on failure. */
+static TlRing *
+make_ring (void)
+{
+  int file = memfd_create ("tracelathe", MFD_CLOEXEC), id;
+  TlRing *ring;
+
+  if (file >= 0 && ftruncate (file, sizeof (TlRing)) == 0)
+    {
+      if ((ring = mmap (NULL, sizeof (TlRing), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)) == MAP_FAILED)
+        return NULL;
+      g_snprintf (ring->own_path, sizeof ring->own_path, "/proc/%d/fd/%d", getpid (), file);
+      return ring;
+    }
+
+  /* `ulimit -f` applies to a memfd, and not to this. A removed segment lives while it is attached. */
+  if ((id = shmget (IPC_PRIVATE, sizeof (TlRing), 0600)) < 0)
+    return NULL;
+  ring = shmat (id, NULL, 0);
+  shmctl (id, IPC_RMID, NULL);
+  if (ring == MAP_FAILED)
+    return NULL;
+  g_snprintf (ring->own_path, sizeof ring->own_path, "%d", id);
+  return ring;
+}
+
 TlRingReader *
 tl_ring_reader_new (TlSession *session, const char *folder, GError **error)
 {
-  int file = memfd_create ("tracelathe", MFD_CLOEXEC);
-  TlRing *ring = file >= 0 && ftruncate (file, sizeof (TlRing)) == 0
-                     ? mmap (NULL, sizeof (TlRing), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
-                     : MAP_FAILED;
+  TlRing *ring = make_ring ();
   TlRingReader *self;
 
-  if (ring == MAP_FAILED)
+  if (ring == NULL)
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, "Cannot make %d MiB of shared memory: %s",
                    (int) (TL_RING_SIZE >> 20), g_strerror (errno));
       return NULL;
     }
-  g_snprintf (ring->own_path, sizeof ring->own_path, "/proc/%d/fd/%d", getpid (), file);
   set_library_path (ring->agent_path, folder, "libtracelathe-agent.so");
   set_library_path (ring->allocator_path, folder, "libtracelathe-malloc.so");
   set_library_path (ring->cxx_allocator_path, folder, "libtracelathe-new.so");

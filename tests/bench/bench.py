@@ -4,6 +4,7 @@
     python3 tests/bench/bench.py scale
     python3 tests/bench/bench.py memory
     python3 tests/bench/bench.py strace
+    python3 tests/bench/bench.py run
     python3 tests/bench/bench.py profile
     python3 tests/bench/bench.py json
     python3 tests/bench/bench.py ctf
@@ -183,6 +184,28 @@ def bench_strace():
     results = compare({'wc -lw': ['wc', '-lw', log], 'info': [CLI, 'info', log],
                        'report findings': [CLI, 'report', 'findings', log]}, 3)
     print(f'  {log.stat().st_size / results["info"][0] / 1e6:.0f} MB/s')
+
+
+def bench_run():
+    imports = ('import argparse, asyncio, csv, decimal, email.parser, http.client, json, logging, sqlite3, ssl, '
+               'unittest, xml.dom.minidom')
+    with tempfile.TemporaryDirectory() as folder:
+        run = [CLI, 'run', '-o', f'{folder}/trace']
+        for command in ['tar', 'cf', '/dev/zero', '-C', '/usr', 'include'], ['/usr/bin/python3', '-c', imports]:
+            print(command[0])
+            compare({'plain': command, 'run': [*run, '--', *command]}, 21)
+
+        os.environ['PYTHONMALLOC'] = 'malloc'
+        command = ['/usr/bin/python3', '-S', '-c', 'import json; '
+                   'text = json.dumps([{"name": f"n{i}", "tags": [i * 0.5, "ab"]} for i in range(1000)]); '
+                   '[json.loads(text) and 0 for _ in range(1030)]']
+        print('Ten million allocations')
+        compare({'plain': command, 'run --memory': [*run, '--memory', '--', *command],
+                 'heaptrack': ['heaptrack', '-o', f'{folder}/heap', *command]}, 3)
+        print(subprocess.getoutput(f'heaptrack_print -f {folder}/heap.* | tail -6'))
+        for rule in 'all', 'temporary', 'peak', 'live':
+            rows = ask('report', 'allocations', f'{folder}/trace', f'--rule={rule}', '--by=heap')
+            print(f'  --rule {rule}: {rows[0]["count"]} blocks, {rows[0]["bytes"]} bytes')
 
 
 def record_profile(name, mode, seconds, *scripts, rate=10000):

@@ -17,6 +17,7 @@ tl_fuzz (const char *path, TlCursor input)
 {
   TlCallFrames *frames = tl_call_frames_open (path);
 
+  tl_call_frames_limit_memory (frames);
   for (guint64 offset = 0; offset < 4096; offset += 7)
     {
       TlUnwindRule rule = { 0 };

@@ -35,6 +35,7 @@ def make_seeds():
     name = 'Wörk "%s"'.encode()
     seeds = {f'trace/{kind}': [make(name)] for kind, make in samples.FILES.items()}
     seeds['trace/perf'] += record_with_perf()
+    seeds['trace/tltrace'].append((ROOT / 'tests/recorder/version-1.tltrace').read_bytes())
     seeds['trace/chrome'].append(gzip.compress(b'[{"ph":"X","ts":1,"dur":2,"args":{"BeginNs":1,"EndNs":2}},'))
     seeds['ctf/messages'] = [subprocess.check_output([BUILD / 'tracelathe-ctf-worker',
                                                       samples.write_ctf(Path('ctf'), name)])]

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import samples
 from harness import DEMO, INPUTS, ask, cells, main, run, same
+from recording import TESTS, find_line
 
-TESTS = Path(__file__).resolve().parents[1]
 WASTEFUL = TESTS / 'readers/programs/wasteful.c'
 USUAL = ['-f', '-ttt', '-T', '-y']
 
@@ -21,11 +21,6 @@ def trace(*command, flags=USUAL, log='log', **options):
     subprocess.run(['strace', *flags, *(['-o', log] if log else []), *command], check=True, env=environment,
                    **{'stdout': subprocess.DEVNULL, **options})
     return log
-
-
-def find_line(source, comment):
-    return next(f'{source.name}:{number}' for number, line in enumerate(source.read_text().splitlines(), 1)
-                if line.endswith(f'/* {comment} */'))
 
 
 def build_wasteful(*flags):
@@ -53,7 +48,8 @@ def test_planted_waste():
              {kind: (os.path.abspath(path), count, size, find_line(WASTEFUL, kind))
               for kind, (path, count, size) in planted.items()})
         same([row['cost_ns'] for row in own], sorted((row['cost_ns'] for row in own), reverse=True))
-        same([(row['kind'], row['subject']) for row in rows[len(planted):]], [('failed-opens', '/*/libc.so.6')])
+        same([(row['kind'], row['subject']) for row in rows[len(planted):]],
+             [('failed-opens', 'shared libraries')])
     callers = {row['name']: row['read_bytes'] for row in ask('report', 'file-groups', 'log', '--by=line')}
     same(callers[f'nibble ({find_line(WASTEFUL, "tiny-reads")})'], 3200)
 
@@ -189,7 +185,7 @@ def test_midnight_and_replaced_files():
     lines = [*lines, 'rename("/b", "/a") = 0 <0.1>', *lines, *lines]
     log = ''.join(f'7 {f"23:59:5{7 + i}" if i < 3 else f"00:00:0{i - 3}"}.0 {line}\n' for i, line in enumerate(lines))
     same([(row['reread_bytes'], row['busy_ns']) for row in ask('report', 'files', '-', stdin=log.encode())],
-         [(8192, 2100000000)])
+         [(8192, 2100000000), (0, 100000000)])
     same(ask('info', '-', stdin=log.encode())['duration_ns'], 9100000000)
 
 

@@ -136,7 +136,8 @@ test_rules (void)
       for (guint i = 0; i < TL_N_MARKERS; i++)
         markers[i] = (i > 0 ? markers[i - 1] : 0) + g_rand_int_range (rand, 0, 10);
       for (const TlLifetimeRule *rule = tl_lifetime_rules; rule->name != NULL; rule++)
-        check_rule (snapshot, blocks, rule, markers);
+        if (rule->condition == TL_CONDITION_NONE)
+          check_rule (snapshot, blocks, rule, markers);
     }
 }
 

@@ -187,8 +187,48 @@ def write_ctf(folder, name):
     return folder
 
 
+def leb(*numbers):
+    out = bytearray()
+    for number in numbers:
+        while number > 127:
+            out.append(number & 127 | 128)
+            number >>= 7
+        out.append(number)
+    return bytes(out)
+
+
+def signed(*numbers):
+    return leb(*(number << 1 ^ number >> 63 for number in numbers))
+
+
+def tltrace(name):
+    """Follows docs/tltrace.md, with each record in a stored chunk of its own."""
+    def text(value):
+        return leb(len(value)) + value
+
+    def call(number, kind, result, size, descriptor, path=b''):
+        return (leb(18, number, kind, 0) + signed(1000, 2000, result, size) + leb(2) + signed(descriptor, -1)
+                + text(path) + signed(-1, -1) + text(b'') + text(b''))
+
+    def annotation(kind, value=0):
+        return leb(21, kind) + signed(1000) + leb(value) + text(name) + text(name)
+
+    records = [leb(3) + text(b'Host') + text(name), leb(6, PID) + signed(UPTIME), leb(8, PID, 0, 9, 0),
+               leb(17) + signed(10) + text(name) + leb(1) + text(name), leb(14) + text(name),
+               leb(10) + text(b'/' + name) + text(b'0123abcd'), leb(11, 1, 1, 0x1000, 1, 11, 1, 1, 0x2000, 0),
+               leb(12, 0) + text(b'read') + leb(12, 1) + text(name), leb(13) + text(b'cpu-clock') + leb(10**6)]
+    for _ in range(COUNT):
+        records += [annotation(3), annotation(1), annotation(6), leb(23) + signed(10) + leb(1),
+                    call(1, 2, 3, -1, -100, b'/' + name), call(0, 6, 4096, 4096, 3), call(1, 4, 0, -1, 3),
+                    leb(19) + signed(64) + leb(100, 2), leb(20) + signed(0), leb(19) + signed(64) + leb(7, 1),
+                    leb(22) + signed(10) + leb(2, 0), leb(23) + signed(10) + leb(0),
+                    annotation(7), annotation(2), annotation(4), annotation(5, 0x4000 << 48)]
+    records += [leb(7, 0) + signed(10) + leb(0, 0), leb(2)]
+    return b'\x89TLTRACE\1\0\0\0' + b''.join(struct.pack('<II', len(each), len(each)) + each for each in records)
+
+
 STREAMS = {'utrace': utrace, 'strace': strace, 'perf': perf, 'symbian': symbian, 'chrome': chrome,
-           'rocprof-csv': rocprof_csv, 'rocprof-json': rocprof_json}
+           'rocprof-csv': rocprof_csv, 'rocprof-json': rocprof_json, 'tltrace': tltrace}
 FILES = {**STREAMS, 'rocpd': rocpd}
 
 

@@ -395,7 +395,7 @@ test_findings (void)
               && tl_driver_shows (window, "details", "BlockingLoad"));
 
   filter_panel (window, "again");
-  tl_driver_click_text (tl_driver_await (window, "findings"), "were read again");
+  tl_driver_click_text (tl_driver_await (window, "findings"), "again, though");
   WAIT_UNTIL (tl_driver_find (window, "file-map") != NULL && tl_driver_shows (window, "details", "Offset"));
   tl_driver_click (tl_driver_await (window, "file-map"), 2, 2);
   tl_driver_send ("key Right");

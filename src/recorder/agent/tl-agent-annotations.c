@@ -18,7 +18,7 @@ send_annotation (TracelatheEvent *event)
   else if (event->kind == TRACELATHE_EVENT_COUNTER)
     memcpy (&body[1], &event->value, sizeof body[1]);
   tl_agent_send (
-      TL_RING_ANNOTATION, tl_agent_get_thread (), event->kind, body, sizeof body,
+      TL_RING_ANNOTATION, tl_agent_identify_thread (), event->kind, body, sizeof body,
       (const char *[]){ event->name != NULL ? event->name : "", event->text != NULL ? event->text : "" }, 2);
 }
 
@@ -31,7 +31,7 @@ send_allocation (const void *block, size_t size, void *const *frame)
 
   if (!tl_agent_is_recording ())
     return;
-  thread = tl_agent_get_thread ();
+  thread = tl_agent_identify_thread ();
   stack = tl_agent_take_stack (tl_caller_from_frame (frame));
   if ((draft = tl_draft_begin (TL_RING_ALLOCATION, thread, 0, 3 * sizeof (guint64))).record == NULL)
     return;
@@ -47,7 +47,8 @@ send_free (const void *block)
   TlDraft draft;
 
   if (!tl_agent_is_recording ()
-      || (draft = tl_draft_begin (TL_RING_FREE, tl_agent_get_thread (), 0, sizeof (guint64))).record == NULL)
+      || (draft = tl_draft_begin (TL_RING_FREE, tl_agent_identify_thread (), 0, sizeof (guint64))).record
+             == NULL)
     return;
   draft.record->words[0] = (guintptr) block;
   tl_draft_finish (draft);

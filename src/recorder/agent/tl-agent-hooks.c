@@ -153,7 +153,8 @@ exec_with_agent (const Request *request, guint32 thread, guint which)
 
   memcpy (arguments, request->arguments, sizeof arguments);
   if (!tl_syscall_failed (room))
-    arguments[which] = (guintptr) tl_exec_build_environment (tl_ring, thread, environment, (gpointer) room);
+    arguments[which] =
+        (guintptr) tl_exec_build_environment (tl_ring, thread, environment, 0, (gpointer) room);
   result = perform (&(Request){ request->number, arguments });
   if (size > sizeof small_room && !tl_syscall_failed (room))
     tl_syscall (SYS_munmap, room, size);

@@ -12,6 +12,8 @@ static guint n_program_segments;
 static const struct link_map *program;
 static char program_name[16];
 static const char *users_preload = "";
+static TlAgentStart how_started;
+static gboolean is_loaded;
 
 static guint64
 take_number (const char **text)
@@ -32,6 +34,8 @@ read_auxiliary_vector (const Elf64_auxv_t *entry)
       program_segments = (const Elf64_Phdr *) entry->a_un.a_val;
     else if (entry->a_type == AT_PHNUM)
       n_program_segments = entry->a_un.a_val;
+    else if (entry->a_type == AT_EXECFN)
+      how_started.path = (const char *) entry->a_un.a_val;
     else if (entry->a_type == AT_SYSINFO_EHDR)
       tl_agent_find_clock ((const Elf64_Ehdr *) entry->a_un.a_val);
 }
@@ -46,13 +50,21 @@ hide_variables (char **first, guint count)
     first[i] = (char *) AT_IGNORE;
 }
 
+static long
+map_file (const char *path)
+{
+  long file = tl_syscall (SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
+  long address = tl_syscall (SYS_mmap, 0, sizeof (TlRing), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+
+  tl_syscall (SYS_close, file);
+  return address;
+}
+
 static TlRing *
 map_ring (const char *path)
 {
-  long file = tl_syscall (SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
-  long ring = tl_syscall (SYS_mmap, 0, sizeof (TlRing), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  long ring = path[0] == '/' ? map_file (path) : tl_syscall (SYS_shmat, take_number (&path), 0, 0);
 
-  tl_syscall (SYS_close, file);
   if (tl_syscall_failed (ring))
     return NULL;
   tl_syscall (SYS_madvise, ring, sizeof (TlRing), MADV_DONTDUMP);
@@ -79,6 +91,7 @@ start (int n_arguments, char **arguments, char **environment)
   value = end[-1] + strlen (TL_RECORDING_VARIABLE);
   n_added = take_number (&value);
   thread = take_number (&value);
+  how_started = (TlAgentStart){ arguments, environment, .extra_tls = take_number (&value) };
   if (n_added % 2 != 0 || n_added > (guint64) (end - environment))
     return;
 
@@ -139,14 +152,24 @@ static const TlAgentModule *
 add_module (const struct link_map *map)
 {
   const Elf64_Ehdr *header = (const Elf64_Ehdr *) map->l_addr;
+  const Elf64_Phdr *segments;
 
   if (map == program)
     return tl_agent_add_module (find_path (map), map->l_addr, program_segments, n_program_segments);
   if (!tl_agent_can_read (map->l_addr) || !tl_has_prefix ((const char *) header->e_ident, ELFMAG)
       || !tl_agent_can_read (map->l_addr + header->e_phoff + header->e_phnum * sizeof (Elf64_Phdr) - 8))
     return NULL;
-  return tl_agent_add_module (find_path (map), map->l_addr,
-                              (const Elf64_Phdr *) (map->l_addr + header->e_phoff), header->e_phnum);
+  segments = (const Elf64_Phdr *) (map->l_addr + header->e_phoff);
+  if (!is_loaded)
+    tl_agent_make_room_for_tls (&how_started, map, segments, header->e_phnum);
+  return tl_agent_add_module (find_path (map), map->l_addr, segments, header->e_phnum);
+}
+
+/* The first time comes before any constructor of the program runs. */
+TL_EXPORT void
+la_activity (uintptr_t *cookie, unsigned flag)
+{
+  is_loaded |= flag == LA_ACT_CONSISTENT;
 }
 
 TL_EXPORT unsigned

@@ -10,6 +10,9 @@
 /* The kernel also counts what it reads on a thread's behalf. */
 #define TOLERATED_TRANSFERS 2
 
+/* More than one, since a signal handler may make calls just before the fork. */
+#define DOUBTS_AFTER_FORK 32
+
 __thread TlAgentThread tl_thread;
 
 static guint32 process_id;
@@ -35,11 +38,14 @@ guint32
 tl_agent_identify_thread (void)
 {
   TlAgentThread *self = &tl_thread;
-  guint32 tid = tl_syscall (SYS_gettid);
+  guint32 tid;
 
-  if (G_LIKELY (tid == self->tid))
+  if (G_LIKELY (self->id != 0 && self->n_doubts == 0))
+    return self->id;
+  tid = tl_syscall (SYS_gettid);
+  if (tid == self->tid)
     {
-      self->may_be_child = FALSE;
+      self->n_doubts -= self->n_doubts > 0;
       return self->id;
     }
 
@@ -76,7 +82,7 @@ tl_agent_prepare_child (guint64 flags)
   tl_thread.child_id = tl_ring_new_id (tl_ring);
   tl_thread.child_tid = 0;
   tl_thread.child_shares_memory = (flags & CLONE_VM) != 0;
-  tl_thread.may_be_child = TRUE;
+  tl_thread.n_doubts = DOUBTS_AFTER_FORK;
   tl_agent_send (TL_RING_FORK, id, tl_thread.child_id, "", 0, NULL, 0);
 }
 

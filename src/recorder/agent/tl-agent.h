@@ -23,7 +23,7 @@ typedef struct
   guint32 child_id;
   guint32 child_tid;
   gboolean child_shares_memory;
-  gboolean may_be_child;
+  guint8 n_doubts; /* for so many calls after a fork, the kernel is asked which thread this is */
 
   gint64 n_transfers;     /* what the kernel's count of reads and writes should be */
   guint64 readable_stack; /* see tl-agent-stack.c */
@@ -59,6 +59,20 @@ void tl_agent_pause (void);
 
 /* Whether the word at @address can be read. */
 gboolean tl_agent_can_read (guint64 address);
+
+/* tl-agent-restart.c */
+
+typedef struct
+{
+  char **arguments;
+  char **environment;
+  const char *path; /* as it was given to exec */
+  guint64 extra_tls;
+} TlAgentStart;
+
+/* Takes each library that the program starts with. It does not return if the program must start again. */
+void tl_agent_make_room_for_tls (const TlAgentStart *start, const struct link_map *library,
+                                 const Elf64_Phdr *segments, guint n_segments);
 
 /* tl-agent-records.c */
 
@@ -109,13 +123,6 @@ void tl_agent_adopt_thread (guint32 id);
 
 /* The id of the calling thread, which is announced if it is new. */
 guint32 tl_agent_identify_thread (void);
-
-/* The same without a system call, unless a child may have been made since. */
-static inline guint32
-tl_agent_get_thread (void)
-{
-  return G_LIKELY (tl_thread.id != 0 && !tl_thread.may_be_child) ? tl_thread.id : tl_agent_identify_thread ();
-}
 
 /* Comes before a call of clone() with these flags. */
 void tl_agent_prepare_child (guint64 flags);

@@ -13,6 +13,8 @@
 #define PRELOAD_VARIABLE "LD_PRELOAD="
 #define AUDIT_VARIABLE "LD_AUDIT="
 #define PADDING_VARIABLE "TRACELATHE_PADDING="
+/* The leading zero tells it from one of the user's, and makes the number hexadecimal. */
+#define TLS_VARIABLE "GLIBC_TUNABLES=glibc.rtld.optional_static_tls=0x0"
 
 char *
 tl_append_text (char *out, const char *text)
@@ -168,7 +170,8 @@ tl_exec_find_obstacle (const TlRing *ring, int folder, const char *path)
 
   /* In a chroot, or as another user, the loader would complain of the agent on the program's standard error.
    */
-  if (obstacle == TL_NOTICE_NONE && !(can_reach (ring->agent_path) && can_reach (ring->own_path)))
+  if (obstacle == TL_NOTICE_NONE
+      && !(can_reach (ring->agent_path) && (ring->own_path[0] != '/' || can_reach (ring->own_path))))
     return TL_NOTICE_AGENT_UNREACHABLE;
   return obstacle;
 }
@@ -178,6 +181,7 @@ static gboolean
 is_ours (const TlRing *ring, const char *variable)
 {
   return tl_has_prefix (variable, TL_RECORDING_VARIABLE) || tl_has_prefix (variable, PADDING_VARIABLE)
+         || tl_has_prefix (variable, TLS_VARIABLE)
          || (tl_has_prefix (variable, AUDIT_VARIABLE)
              && tl_has_prefix (variable + strlen (AUDIT_VARIABLE), ring->agent_path))
          || (tl_has_prefix (variable, PRELOAD_VARIABLE)
@@ -206,13 +210,15 @@ tl_exec_measure_environment (char *const *environment)
   return size;
 }
 
-/* The loader takes every LD_AUDIT and the last LD_PRELOAD, so the program's own can stay where they are. The
- * number of added variables is even, which tl-agent-start.c relies on. */
+/* The loader takes every LD_AUDIT and GLIBC_TUNABLES, and the last LD_PRELOAD, so the program's own can stay
+ * where they are. The number of added variables is even, which tl-agent-start.c relies on. */
 char **
-tl_exec_build_environment (const TlRing *ring, guint32 thread, char *const *environment, gpointer room)
+tl_exec_build_environment (const TlRing *ring, guint32 thread, char *const *environment, guint64 extra_tls,
+                           gpointer room)
 {
   gsize count = count_variables (environment);
   char **list = room, **next = list, *text = (char *) (list + count + TL_MAX_ADDED_VARIABLES + 1);
+  guint n_added = ring->records_memory || extra_tls > 0 ? 4 : 2;
   const char *preloaded = "";
 
   for (gsize i = 0; i < count; i++)
@@ -227,12 +233,22 @@ tl_exec_build_environment (const TlRing *ring, guint32 thread, char *const *envi
     {
       text = tl_append_text (tl_append_text (*next++ = text, PRELOAD_VARIABLE), ring->allocator_path);
       text = tl_append_text (tl_append_text (text, ":"), preloaded) + 1;
-      text = tl_append_text (*next++ = text, PADDING_VARIABLE) + 1;
     }
+  if (extra_tls > 0)
+    {
+      text = tl_append_text (*next++ = text, TLS_VARIABLE);
+      for (int shift = 28; shift >= 0; shift -= 4)
+        *text++ = "0123456789abcdef"[extra_tls >> shift & 0xf];
+      *text++ = '\0';
+    }
+  if (n_added == 4 && !(ring->records_memory && extra_tls > 0))
+    text = tl_append_text (*next++ = text, PADDING_VARIABLE) + 1;
   text = tl_append_text (tl_append_text (*next++ = text, AUDIT_VARIABLE), ring->agent_path) + 1;
-  text = tl_append_text (tl_append_text (*next++ = text, TL_RECORDING_VARIABLE),
-                         ring->records_memory ? "4:" : "2:");
-  tl_append_text (tl_append_text (tl_append_number (text, thread), ":"), ring->own_path);
+  text = tl_append_text (*next++ = text, TL_RECORDING_VARIABLE);
+  text = tl_append_text (tl_append_number (text, n_added), ":");
+  text = tl_append_text (tl_append_number (text, thread), ":");
+  text = tl_append_text (tl_append_number (text, extra_tls), ":");
+  tl_append_text (text, ring->own_path);
   *next = NULL;
   return list;
 }

@@ -6,7 +6,8 @@
 #include "readers/tltrace/tl-tltrace-format.h"
 #include "recorder/common/tl-ring.h"
 
-/* Its value is "N:THREAD:PATH": how many variables were added, the id of the thread, and the ring's path. */
+/* Its value is "N:THREAD:TLS:PATH": how many variables were added, the id of the thread, the extra bytes of
+ * static thread-local storage, and the ring's path. */
 #define TL_RECORDING_VARIABLE "TRACELATHE_RECORDING="
 #define TL_MAX_ADDED_VARIABLES 4
 
@@ -20,7 +21,7 @@ gsize tl_exec_measure_environment (char *const *environment);
 /* Fills @room with @environment and the variables that load the agent, and returns the new list. The agent
  * takes them out again before the program starts. */
 char **tl_exec_build_environment (const TlRing *ring, guint32 thread, char *const *environment,
-                                  gpointer room);
+                                  guint64 extra_tls, gpointer room);
 
 /* These return the end of what they wrote, where they put a NUL. */
 char *tl_append_text (char *out, const char *text);

@@ -20,7 +20,7 @@ typedef struct
 {
   gboolean records_files;
   gboolean records_memory;
-  char own_path[TL_RING_PATH_SIZE]; /* by which a new program maps the ring */
+  char own_path[TL_RING_PATH_SIZE]; /* by which a new program maps the ring, or a System V id */
   char agent_path[TL_RING_PATH_SIZE];
   char allocator_path[TL_RING_PATH_SIZE];
   char cxx_allocator_path[TL_RING_PATH_SIZE];

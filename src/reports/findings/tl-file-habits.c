@@ -12,9 +12,10 @@ typedef struct
 {
   const char *name;
   TlOccurrences syncs;
-  TlSharedStart synced;
+  GPtrArray *synced; /* the path of each */
   TlOccurrences stats;
-  TlSharedStart asked;
+  GPtrArray *asked;
+  guint64 n_new; /* stats of a path that the process has not asked about before */
   guint64
       n_repeated; /* stats of a path that the same process has asked about, and nobody has changed since */
   guint64 n_missing;
@@ -40,6 +41,11 @@ tl_file_habits_new (TlCallerFinder *callers)
 void
 tl_file_habits_free (TlFileHabits *self)
 {
+  for (guint32 i = 0; i < self->programs.len; i++)
+    {
+      g_ptr_array_unref (tl_vector_row (&self->programs, Program, i)->synced);
+      g_ptr_array_unref (tl_vector_row (&self->programs, Program, i)->asked);
+    }
   tl_vector_clear (&self->programs);
   tl_id_map_clear (&self->programs_by_name);
   tl_id_map_clear (&self->asked);
@@ -54,20 +60,22 @@ tl_file_habits_judge (TlFileHabits *self, const TlFileStep *step)
   const char *path = tl_file_op_get_path (step->op, snapshot);
   gboolean is_stat_of_path = step->op->kind == TL_FILE_STAT && step->op->handle == TL_NO_HANDLE;
   Program *program;
+  guint32 known;
 
   if (path == NULL || step->op->flags & (TL_FILE_BY_LOADER | TL_FILE_SPECIAL)
       || !(is_stat_of_path || step->op->kind == TL_FILE_SYNC))
     return;
   program = tl_vector_find_or_add (&self->programs, &self->programs_by_name, (guintptr) name, NULL);
-  program->name = name;
+  if (program->asked == NULL)
+    *program = (Program){ name, .synced = g_ptr_array_new (), .asked = g_ptr_array_new () };
   tl_occurrences_add (is_stat_of_path ? &program->stats : &program->syncs, step, 0, step->duration);
-  tl_shared_start_add (is_stat_of_path ? &program->asked : &program->synced, path);
+  g_ptr_array_add (is_stat_of_path ? program->asked : program->synced, (gpointer) path);
   if (!is_stat_of_path)
     return;
   program->n_missing += step->outcome.failed;
-  program->n_repeated +=
-      tl_id_map_insert (&self->asked, (guint64) step->image << 32 | step->path, step->version + 1)
-      == step->version + 1;
+  known = tl_id_map_insert (&self->asked, (guint64) step->image << 32 | step->path, step->version + 1);
+  program->n_new += known == 0;
+  program->n_repeated += known == step->version + 1;
 }
 
 static char *
@@ -92,6 +100,10 @@ describe_stats (const Program *program)
     return g_strdup_printf (_ ("%s asked about a path %s times, and %s of those repeated an earlier "
                                "question. Remember the answers, unless other programs change these files."),
                             name, count, repeated);
+  if (program->n_new * 2 < program->stats.count)
+    return g_strdup_printf (_ ("%s asked about a path %s times, mostly about files that had changed since it "
+                               "last asked."),
+                            name, count);
   if (program->n_missing * 2 >= program->stats.count)
     return g_strdup_printf (_ ("%s asked about a path %s times, and %s of those failed. Look in fewer "
                                "places, or list each folder once."),
@@ -101,11 +113,35 @@ describe_stats (const Program *program)
                           name, count);
 }
 
-static void
-report (TlFileHabits *self, const TlOccurrences *found, const TlSharedStart *paths, TlFindingKind kind,
-        char *sentence)
+static int
+compare_paths (gconstpointer a, gconstpointer b)
 {
-  g_autofree char *subject = tl_shared_start_dup_pattern (paths, "");
+  return strcmp (*(const char *const *) a, *(const char *const *) b);
+}
+
+/* The deepest folder that has three quarters of @paths, since a few strays would leave only the root. */
+static char *
+dup_usual_place (GPtrArray *paths)
+{
+  guint n_strays = paths->len / 4;
+  TlSharedStart best = { 0 };
+
+  g_ptr_array_sort (paths, compare_paths);
+  for (guint i = 0; i <= n_strays; i++)
+    {
+      TlSharedStart start = { 0 };
+
+      tl_shared_start_add (&start, paths->pdata[i]);
+      tl_shared_start_add (&start, paths->pdata[paths->len - 1 - n_strays + i]);
+      best = start.length >= best.length ? start : best;
+    }
+  return tl_shared_start_dup_pattern (&best, "");
+}
+
+static void
+report (TlFileHabits *self, const TlOccurrences *found, GPtrArray *paths, TlFindingKind kind, char *sentence)
+{
+  g_autofree char *subject = dup_usual_place (paths);
 
   tl_occurrences_report (found, self->callers, kind, subject, sentence);
 }
@@ -118,8 +154,8 @@ tl_file_habits_report (TlFileHabits *self)
       const Program *program = tl_vector_at (&self->programs, i);
 
       if (program->syncs.count >= FEWEST_SYNCS)
-        report (self, &program->syncs, &program->synced, TL_FINDING_FREQUENT_SYNCS, describe_syncs (program));
+        report (self, &program->syncs, program->synced, TL_FINDING_FREQUENT_SYNCS, describe_syncs (program));
       if (program->stats.count >= FEWEST_STATS)
-        report (self, &program->stats, &program->asked, TL_FINDING_MANY_STATS, describe_stats (program));
+        report (self, &program->stats, program->asked, TL_FINDING_MANY_STATS, describe_stats (program));
     }
 }

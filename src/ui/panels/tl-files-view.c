@@ -17,6 +17,8 @@ static const TlOptionChoice groupings[] = {
   { N_ ("By Scope"), "scope,file" },
   { N_ ("By Metadata"), "metadata,file" },
   { N_ ("By Caller"), "function,line,file" },
+  { N_ ("By Operation"), "op,file" },
+  { N_ ("By Error"), "error,file" },
   { NULL },
 };
 
