@@ -1,5 +1,6 @@
 #include "recorder/tl-remote-stacks.h"
 
+#include "base/text/tl-text.h"
 #include "symbols/tl-stack-walk.h"
 #include "symbols/unwinder/tl-call-frames.h"
 
@@ -44,6 +45,7 @@ struct _TlRemoteStacks
 
   /* Of the current walk. */
   const TlCodeMap *map;
+  guint n_own_frames; /* the innermost ones, up to the last that is the agent's */
   GArray *frames;
 };
 
@@ -155,6 +157,8 @@ enter_frame (gpointer data, guint64 pc, gboolean is_return, const TlUnwindRule *
         tl_call_frames_find_rule (binary->frames, frame.offset - is_return, found);
     }
   g_array_append_val (self->frames, frame);
+  if (binary != NULL && g_str_has_prefix (tl_text_get_basename (binary->path), "libtracelathe-agent"))
+    self->n_own_frames = self->frames->len;
   return TRUE;
 }
 
@@ -174,9 +178,11 @@ tl_remote_stacks_unwind (TlRemoteStacks *self, const TlCodeMap *map, const TlReg
     }
 
   self->map = map;
+  self->n_own_frames = 0;
   g_array_set_size (self->frames, 0);
   outcome = tl_stack_walk (&copy, &(TlWalkGuide){ enter_frame, is_code }, self);
-  for (guint i = self->frames->len; i-- > 0;)
+  /* The agent makes the program's system calls, so its time belongs to its caller. */
+  for (guint i = self->frames->len; i-- > MIN (self->n_own_frames, self->frames->len - 1);)
     {
       const Frame *frame = &g_array_index (self->frames, Frame, i);
 

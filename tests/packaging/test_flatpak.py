@@ -56,6 +56,23 @@ def test_reports_are_those_of_the_native_build():
             same(json.loads(run_sandboxed(*arguments)), json.loads(run(*arguments).stdout))
 
 
+def test_recording_on_the_host():
+    result = subprocess.run(['flatpak', 'run', '--command=tracelathe-cli', APP, 'run', '--memory', '-o', 'a b', '--',
+                             'cksum', __file__], stdout=subprocess.PIPE, text=True)
+    same(result.returncode, 125)
+    subprocess.run(result.stdout, shell=True, check=True, stdout=subprocess.DEVNULL)
+    info = ask('info', 'a b')
+    assert info['allocations'] > 0 and info['diagnostics'] == [], info
+
+    launch('flatpak', 'run', APP)
+    send('windowfocus', wait_for_window('^Tracelathe$'), 'key', 'ctrl+shift+r')
+    send('windowfocus', wait_for_window('Record a Program'), 'type', 'ls -R /usr/share/icons\n')
+    send('windowfocus', wait_for_window('^Tracelathe$'), 'key', 'alt+c')
+    take_screenshot('waiting.png')
+    subprocess.run(call('xclip', '-o', '-selection', 'clipboard'), shell=True, check=True, stdout=subprocess.DEVNULL)
+    quit_window('^ls_.*tltrace')
+
+
 def test_every_format_opens():
     for name in ('perf/pipe-zstd2-dwarf.data', 'perf/chromeos-callgraph.data', 'symbian/nonxip.dat',
                  'rocm/rocpd-bmm.db', 'rocm/rpd-matmul.rpd', 'rocm/v3-csv-decode', 'rocm/v3-pytorch_results.json.gz',

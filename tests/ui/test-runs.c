@@ -130,6 +130,46 @@ test_added_trace (void)
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
+static GtkWindow *
+open_program_dialog (TlWindow *window)
+{
+  gtk_widget_activate_action (GTK_WIDGET (window), "win.record-program", NULL);
+  WAIT_UNTIL (find_window ("Record a Program") != NULL);
+  return find_window ("Record a Program");
+}
+
+static void
+test_recorded_program (void)
+{
+  const char *command = "echo '<b>hello'; cksum /etc/passwd; sleep 600";
+  TlWindow *window = tl_window_new (GTK_APPLICATION (application));
+  GtkWindow *dialog;
+  GtkTextBuffer *output;
+  GtkTextIter start;
+
+  gtk_window_present (GTK_WINDOW (window));
+  dialog = open_program_dialog (window);
+  tl_driver_click_text (dialog, "Memory");
+  g_signal_emit_by_name (gtk_window_get_default_widget (dialog), "clicked");
+  tl_driver_await (dialog, "Enter the command");
+  gtk_editable_set_text (tl_driver_await (dialog, "AdwEntryRow"), command);
+  g_signal_emit_by_name (gtk_window_get_default_widget (dialog), "clicked");
+
+  output = gtk_text_view_get_buffer (tl_driver_await (window, "GtkTextView"));
+  gtk_text_buffer_get_start_iter (output, &start);
+  g_assert_true (gtk_text_iter_forward_search (&start, "<b>hello", 0, NULL, NULL, NULL));
+  tl_driver_await (window, "Findings");
+  g_assert_true (tl_document_is_loading (tl_window_get_document (window)));
+  tl_driver_click_text (window, "Stop Recording");
+  tl_driver_await (window, "Ended by a signal");
+  WAIT_UNTIL (!tl_document_is_loading (tl_window_get_document (window)));
+  g_assert_cmpuint (tl_document_get_snapshot (tl_window_get_document (window))->blocks.len, >, 0);
+
+  dialog = open_program_dialog (window);
+  g_assert_cmpstr (gtk_editable_get_text (tl_driver_await (dialog, "AdwEntryRow")), ==, command);
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
 static void
 test_comparison (void)
 {
@@ -253,6 +293,7 @@ main (int argc, char **argv)
 
   g_test_add_func ("/runs/launch", test_launch);
   g_test_add_func ("/runs/threads", test_threads);
+  g_test_add_func ("/runs/recorded-program", test_recorded_program);
   g_test_add_func ("/runs/added-trace", test_added_trace);
   g_test_add_func ("/runs/comparison", test_comparison);
   g_test_add_data_func ("/runs/top-function-and-checksum", "-gdwarf-5", test_top_function);

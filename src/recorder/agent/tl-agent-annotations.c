@@ -22,6 +22,14 @@ send_annotation (TracelatheEvent *event)
       (const char *[]){ event->name != NULL ? event->name : "", event->text != NULL ? event->text : "" }, 2);
 }
 
+/* A child of vfork() uses its parent's heap. */
+static guint32
+identify_owner (void)
+{
+  tl_agent_identify_thread ();
+  return tl_thread.id;
+}
+
 static void
 send_allocation (const void *block, size_t size, void *const *frame)
 {
@@ -31,7 +39,7 @@ send_allocation (const void *block, size_t size, void *const *frame)
 
   if (!tl_agent_is_recording ())
     return;
-  thread = tl_agent_identify_thread ();
+  thread = identify_owner ();
   stack = tl_agent_take_stack (tl_caller_from_frame (frame));
   if ((draft = tl_draft_begin (TL_RING_ALLOCATION, thread, 0, 3 * sizeof (guint64))).record == NULL)
     return;
@@ -47,8 +55,7 @@ send_free (const void *block)
   TlDraft draft;
 
   if (!tl_agent_is_recording ()
-      || (draft = tl_draft_begin (TL_RING_FREE, tl_agent_identify_thread (), 0, sizeof (guint64))).record
-             == NULL)
+      || (draft = tl_draft_begin (TL_RING_FREE, identify_owner (), 0, sizeof (guint64))).record == NULL)
     return;
   draft.record->words[0] = (guintptr) block;
   tl_draft_finish (draft);
