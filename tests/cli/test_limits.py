@@ -99,6 +99,8 @@ def test_gzip_that_unpacks_without_end():
         accept(gzip.compress(head))
         accept(gzip.compress(head) + bytes(512))
 
+        if kind == 'tltrace':
+            head = head[:-9]  # Nothing is read after the last chunk, which says that the recording ended.
         head, filler = (head[:-1], b' ') if head.startswith(b'{') else (head, b'\n' if b'\0' not in head else b'\1')
         result = open_guarded(gzip.compress(head) + gzip.compress(filler * 16 * MIB) * 1024)
         assert result.returncode in (0, 3) and ('unpacks to' in result.stderr or '16 MiB' in result.stderr

@@ -429,7 +429,7 @@ test_leak (void)
   selection =
       tl_live_report_get_selection (tl_table_view_get_live_report (tl_driver_await (window, "allocations")));
   g_object_set (gtk_widget_get_ancestor (tl_driver_await (window, "Live at the End"), GTK_TYPE_DROP_DOWN),
-                "selected", 2, NULL);
+                "selected", 4, NULL);
   tl_selection_set_marker (selection, 1, tl_rows_get (marks, TlMark, 0)->time - 100000000);
   WAIT_UNTIL (tl_driver_shows (window, "TlLifetimeBar", "not freed before C")
               && !tl_driver_shows (window, "allocations", "T_Banner"));
