@@ -82,6 +82,55 @@ tl_trace_list_metadata (const TlTrace *trace, guint32 stack, guint32 *depth)
   return values;
 }
 
+void
+tl_trace_append_metadata_value (const TlTrace *trace, guint32 value, GString *out)
+{
+  const TlMetadataValue *row = tl_trace_get_metadata_value (trace, value);
+
+  g_string_append_printf (out, "%s(", tl_trace_get_metadata_type_name (trace, row->type));
+  tl_trace_append_arguments (trace, row->fields, out);
+  g_string_append_c (out, ')');
+}
+
+char *
+tl_trace_dup_metadata_name (const TlTrace *trace, guint32 value)
+{
+  g_autoptr (GArray) fields =
+      tl_trace_list_arguments (trace, tl_trace_get_metadata_value (trace, value)->fields);
+  GString *name = g_string_new (NULL);
+
+  for (guint i = 0; i < fields->len; i++)
+    {
+      const TlField *field = &g_array_index (fields, TlField, i);
+
+      if (field->role == TL_ROLE_ASSET
+          || (name->len == 0 && (field->kind == TL_VALUE_TEXT || field->kind == TL_VALUE_NAME)))
+        tl_field_append_value (field, trace, g_string_truncate (name, 0));
+    }
+
+  if (name->len == 0)
+    tl_trace_append_metadata_value (trace, value, name);
+
+  return g_string_free (name, FALSE);
+}
+
+char *
+tl_trace_dup_metadata_field (const TlTrace *trace, guint32 stack, const char *name)
+{
+  TlField field;
+
+  for (; stack != 0; stack = tl_trace_get_metadata_stack (trace, stack)->parent)
+    if (tl_trace_find_argument (trace, get_top (trace, stack)->fields, name, TL_ROLE_NONE, &field))
+      {
+        GString *text = g_string_new (NULL);
+
+        tl_field_append_value (&field, trace, text);
+        return g_string_free (text, FALSE);
+      }
+
+  return NULL;
+}
+
 char *
 tl_trace_describe_metadata (const TlTrace *trace, guint32 stack)
 {
@@ -94,14 +143,7 @@ tl_trace_describe_metadata (const TlTrace *trace, guint32 stack)
 
   out = g_string_new (NULL);
   for (guint32 i = 0; i < depth; i++)
-    {
-      const TlMetadataValue *value = tl_trace_get_metadata_value (trace, values[i]);
-
-      g_string_append_printf (out, "%s%s(", i > 0 ? " > " : "",
-                              tl_trace_get_metadata_type_name (trace, value->type));
-      tl_trace_append_arguments (trace, value->fields, out);
-      g_string_append_c (out, ')');
-    }
+    tl_trace_append_metadata_value (trace, values[i], g_string_append (out, i > 0 ? " > " : ""));
 
   return g_string_free (out, FALSE);
 }

@@ -59,6 +59,15 @@ guint32 *tl_trace_list_metadata (const TlTrace *trace, guint32 stack, guint32 *d
 /* The text of the innermost field with @role, or NULL. */
 const char *tl_trace_find_role (const TlTrace *trace, guint32 stack, TlRole role);
 
+/* What a value is called for short: its asset, or else its first text, or else all of it. */
+char *tl_trace_dup_metadata_name (const TlTrace *trace, guint32 value);
+
+/* "Asset(Name=Rock, Class=Mesh)" */
+void tl_trace_append_metadata_value (const TlTrace *trace, guint32 value, GString *out);
+
+/* The value of the innermost field with this name, or NULL. */
+char *tl_trace_dup_metadata_field (const TlTrace *trace, guint32 stack, const char *name);
+
 /* "Asset(Name=Map) > Asset(Name=Rock)", outermost first, or NULL for the empty stack. */
 char *tl_trace_describe_metadata (const TlTrace *trace, guint32 stack);
 

@@ -4,6 +4,7 @@
 
 #include "model/tl-files.h"
 #include "model/tl-links.h"
+#include "model/tl-metadata-track.h"
 #include "model/tl-samples.h"
 
 static TlRows
@@ -26,6 +27,8 @@ find_thread_slot (TlThreadTracks *tracks, const TlTrackView *view)
     return &tracks->overlapping;
   if (view->type == &tl_sample_track_type)
     return &tracks->samples;
+  if (view->type == &tl_metadata_track_type)
+    return &tracks->metadata;
   if (view->type == &tl_file_track_type)
     return &tracks->files;
   return view->type == &tl_gap_track_type && view->n_lanes > 0 ? &tracks->gaps : NULL;
@@ -38,7 +41,7 @@ view_tracks (TlSnapshot *self)
   self->thread_tracks = tl_arena_new (&self->arena, TlThreadTracks, self->threads.len);
   for (guint32 i = 0; i < self->threads.len; i++)
     self->thread_tracks[i] =
-        (TlThreadTracks){ TL_NO_TRACK, TL_NO_TRACK, TL_NO_TRACK, TL_NO_TRACK, TL_NO_TRACK };
+        (TlThreadTracks){ TL_NO_TRACK, TL_NO_TRACK, TL_NO_TRACK, TL_NO_TRACK, TL_NO_TRACK, TL_NO_TRACK };
 
   for (guint i = 0; i < self->trace->tracks->len; i++)
     {
@@ -144,6 +147,12 @@ tl_snapshot_bound (const TlSnapshot *self, TlRange range)
   TlTime from = CLAMP (range.from, self->first, self->last + 1);
 
   return (TlRange){ from, CLAMP (range.to, from, self->last + 1) };
+}
+
+gboolean
+tl_snapshot_has_counters (const TlSnapshot *self)
+{
+  return self->counters->len > self->n_memory_graphs;
 }
 
 gboolean

@@ -15,6 +15,7 @@ typedef struct
   guint32 gaps;
   guint32 samples;
   guint32 overlapping; /* the scopes that do not nest */
+  guint32 metadata;
 } TlThreadTracks;
 
 #define TL_DECLARE_ROWS(name) TlRows name;
@@ -151,6 +152,8 @@ tl_snapshot_get_label (const TlSnapshot *self, const TlSlice *slice)
 TlRange tl_snapshot_bound (const TlSnapshot *self, TlRange range);
 
 gboolean tl_snapshot_has_slices (const TlSnapshot *self);
+/* Graphs of memory do not count. */
+gboolean tl_snapshot_has_counters (const TlSnapshot *self);
 
 /* The first diagnostic of @severity, or NULL. */
 const TlDiagnostic *tl_snapshot_find_diagnostic (const TlSnapshot *self, TlSeverity severity);

@@ -39,6 +39,23 @@ tl_when_add (TlWhen *self, TlRange span)
 }
 
 void
+tl_when_intersect (TlWhen *self, const TlWhen *other)
+{
+  g_auto (TlWhen) own = *self;
+
+  *self = tl_when_make_empty ();
+  for (guint i = 0, k = 0; i < (own.spans != NULL ? own.spans->len : 1) && k < other->spans->len;)
+    {
+      TlRange a = own.spans != NULL ? g_array_index (own.spans, TlWhenSpan, i).range : own.range;
+      TlRange b = g_array_index (other->spans, TlWhenSpan, k).range;
+
+      tl_when_add (self, (TlRange){ MAX (a.from, b.from), MIN (a.to, b.to) });
+      i += a.to <= b.to;
+      k += b.to <= a.to;
+    }
+}
+
+void
 tl_when_clear (TlWhen *self)
 {
   g_clear_pointer (&self->spans, g_array_unref);

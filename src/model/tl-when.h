@@ -23,6 +23,8 @@ typedef struct
 TlWhen tl_when_make_empty (void);
 /* Leaves out the part of @span that is before the end of the last one. */
 void tl_when_add (TlWhen *self, TlRange span);
+/* Keeps only the time that @other has too. @other must have spans. */
+void tl_when_intersect (TlWhen *self, const TlWhen *other);
 void tl_when_clear (TlWhen *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlWhen, tl_when_clear)

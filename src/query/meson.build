@@ -3,6 +3,7 @@ query_deps = [table]
 query_lib = static_library(
   'query',
   'tl-distribution.c',
+  'tl-filters.c',
   'tl-group-by.c',
   'tl-phases.c',
   'tl-query-parse.c',

@@ -102,29 +102,36 @@ find_name (TlGroupBy *self, TlGroupLevel *level, guint32 facet)
 }
 
 gpointer
+tl_group_by_enter_below (TlGroupBy *self, TlGroup *parent, guint32 name)
+{
+  TlGroup *above = parent != NULL ? parent : &self->root;
+  gboolean is_new;
+  TlGroup *group = tl_vector_find_or_add (&self->groups, &self->groups_by_key,
+                                          (guint64) above->number << 32 | name, &is_new);
+
+  if (is_new)
+    {
+      *group = (TlGroup){ .name = tl_table_get_string (self->run->table, name),
+                          .depth = parent != NULL ? parent->depth + 1 : 0,
+                          .number = self->groups.len,
+                          .parent = parent,
+                          .next = above->first_child };
+      above->first_child = group;
+      self->run->table->is_nested |= parent != NULL;
+    }
+
+  return group;
+}
+
+gpointer
 tl_group_by_enter (TlGroupBy *self, const guint32 facets[TL_N_FACETS])
 {
-  TlGroup *above = &self->root;
+  TlGroup *group = NULL;
 
-  for (guint depth = 0; depth < self->n_levels; depth++)
-    {
-      guint32 name = find_name (self, &self->levels[depth], facets[self->levels[depth].key->facet]);
-      gboolean is_new;
-      TlGroup *group = tl_vector_find_or_add (&self->groups, &self->groups_by_key,
-                                              (guint64) above->number << 32 | name, &is_new);
+  for (TlGroupLevel *level = self->levels; level < self->levels + self->n_levels; level++)
+    group = tl_group_by_enter_below (self, group, find_name (self, level, facets[level->key->facet]));
 
-      if (is_new)
-        {
-          *group = (TlGroup){ .name = tl_table_get_string (self->run->table, name),
-                              .depth = depth,
-                              .number = self->groups.len,
-                              .parent = depth > 0 ? above : NULL,
-                              .next = above->first_child };
-          above->first_child = group;
-        }
-      above = group;
-    }
-  return above;
+  return group;
 }
 
 static const TlGroup *
@@ -150,7 +157,8 @@ tl_group_by_finish (TlGroupBy *self, void (*make_item) (gconstpointer group, gpo
     else
       memcpy (tl_vector_append (&table->items), group, self->groups.row_size);
 
-  table->is_nested = self->n_levels > 1 && self->groups.len > 0;
+  for (guint i = 0; i < self->n_levels; i++)
+    table->group_references[i] = self->levels[i].key->refers_to;
   if (!table->is_nested)
     tl_table_omit_column (table, "depth");
 }

@@ -9,8 +9,6 @@
 
 G_BEGIN_DECLS
 
-#define TL_MAX_GROUP_LEVELS 8
-
 typedef enum
 {
   TL_FACET_TRACK,
@@ -38,6 +36,7 @@ typedef struct
 
   /* Returns an id among the table's strings, or 0 if the thing has no value. */
   guint32 (*find_name) (TlGroupBy *group_by, guint32 facet, const char *parameter);
+  TlReferenceKind refers_to;
 } TlGroupKey;
 
 /* A report's groups start with this. */
@@ -86,6 +85,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlGroupBy, tl_group_by_clear)
 /* Returns the innermost group of a thing, which leads to the others by `parent`. Only the facets in use need
  * to be set. A new group is zeros past its TlGroup. */
 gpointer tl_group_by_enter (TlGroupBy *self, const guint32 facets[TL_N_FACETS]);
+
+/* For a tree of any depth: returns the group with this name inside @parent, which is NULL for the top. */
+gpointer tl_group_by_enter_below (TlGroupBy *self, TlGroup *parent, guint32 name);
 
 /* Adds a row for each group, above those inside it. @make_item may be NULL if the groups are the items. */
 void tl_group_by_finish (TlGroupBy *self, void (*make_item) (gconstpointer group, gpointer item));

@@ -9,6 +9,7 @@
 #include "base/text/tl-units.h"
 #include "model/tl-walk.h"
 #include "query/tl-phases.h"
+#include "query/tl-timer-set.h"
 
 enum
 {
@@ -159,8 +160,63 @@ get_per (const TlQuery *query)
   return tl_query_get_choice (query, TL_OPTION_PER, tl_per_choices, &per, NULL) ? per : PER_RUN;
 }
 
-gboolean
-tl_query_resolve_when (const TlQuery *query, const TlSnapshot *snapshot, TlWhen *when, GError **error)
+/* Adds the span of each slice with one of the @labels to @spans, and returns their order by start. */
+static GArray *
+list_instances (const TlSnapshot *snapshot, const guint8 *labels, TlRange range, GArray *spans)
+{
+  GArray *starts = g_array_new (FALSE, FALSE, sizeof (TlSortItem));
+
+  for (guint i = 0; i < snapshot->tracks->len; i++)
+    {
+      const TlTrackView *track = tl_snapshot_get_track (snapshot, i);
+
+      for (guint lane = 0; lane < track->n_lanes && tl_track_view_has_labels (track); lane++)
+        {
+          TlLaneIter iter;
+
+          tl_lane_iter_init (&iter, &track->lanes[lane], tl_lane_view_seek (&track->lanes[lane], range.from));
+          for (const TlSlice *slice; (slice = tl_lane_iter_get (&iter))->start < range.to;
+               tl_lane_iter_advance (&iter))
+            if (labels[tl_slice_get_item (slice)])
+              {
+                g_array_append_vals (starts, &(TlSortItem){ tl_sort_key_from_int (slice->start), spans->len },
+                                     1);
+                g_array_append_vals (spans, &(TlRange){ slice->start, slice->end }, 1);
+              }
+        }
+    }
+
+  tl_sort ((TlSortItem *) (gpointer) starts->data, starts->len);
+  return starts;
+}
+
+/* Narrows @when to the time in which any slice called @name runs. */
+static gboolean
+keep_timer (const char *name, const TlSnapshot *snapshot, TlWhen *when, GError **error)
+{
+  g_auto (TlTimerSet) timers = tl_timer_set_make (snapshot, TL_TIMERS_BY_NAME);
+  tl_autopages guint8 *labels = tl_pages_new (guint8, timers.n_labels);
+  g_autoptr (GArray) spans = g_array_new (FALSE, FALSE, sizeof (TlRange));
+  g_autoptr (GArray) order = NULL;
+  g_auto (TlWhen) running = tl_when_make_empty ();
+  guint32 timer;
+
+  if (!tl_timer_set_find_name (&timers, name, &timer, error))
+    return FALSE;
+
+  for (guint32 i = 0; i < timers.n_labels; i++)
+    labels[i] = timers.by_label[i] == timer;
+
+  order = list_instances (snapshot, labels, when->range, spans);
+  for (guint i = 0; i < order->len; i++)
+    tl_when_add (&running, g_array_index (spans, TlRange, g_array_index (order, TlSortItem, i).row));
+
+  tl_when_intersect (when, &running);
+  return TRUE;
+}
+
+static gboolean
+resolve_frames (const TlQuery *query, const TlSnapshot *snapshot, TlWhen *when, GError **error)
 {
   TlFrameKind kind = tl_snapshot_get_main_frame_kind (snapshot);
   gboolean takes_play = tl_query_has (query, TL_OPTION_PHASE);
@@ -191,6 +247,15 @@ tl_query_resolve_when (const TlQuery *query, const TlSnapshot *snapshot, TlWhen 
         tl_when_add (when, (TlRange){ MAX (frame.from, range.from), MIN (frame.to, range.to) });
     }
   return TRUE;
+}
+
+gboolean
+tl_query_resolve_when (const TlQuery *query, const TlSnapshot *snapshot, TlWhen *when, GError **error)
+{
+  const char *timer = tl_query_get (query, TL_OPTION_DURING);
+
+  return resolve_frames (query, snapshot, when, error)
+         && (timer == NULL || keep_timer (timer, snapshot, when, error));
 }
 
 gboolean

@@ -15,7 +15,7 @@ gboolean tl_resolve_time (const TlOptionValue *value, const TlSnapshot *snapshot
 gboolean tl_query_resolve_range (const TlQuery *query, const TlSnapshot *snapshot, TlRange *range,
                                  GError **error);
 
-/* Also applies --phase and --per frame, which take only the time in frames. */
+/* Also applies --phase and --per frame, which take only the time in frames, and --during. */
 gboolean tl_query_resolve_when (const TlQuery *query, const TlSnapshot *snapshot, TlWhen *when,
                                 GError **error);
 

@@ -11,6 +11,12 @@ const TlOptionSpec tl_option_specs[] = {
   [TL_OPTION_REGION] = { "region", "PATTERN", "Take the range of a region" },
   [TL_OPTION_FRAME] = { "frame", "N", "Take the range of a game frame, counted from 0", TL_OPTION_IS_NUMBER },
   [TL_OPTION_PHASE] = { "phase", "play", "Take only the time in frames, without start-up and shutdown" },
+  [TL_OPTION_DURING] = { "during", "TIMER",
+                         "Take only the time in which the timer with this name is running" },
+  [TL_OPTION_METADATA] = { "metadata", "PATTERN",
+                           "Only the work done under a metadata value, such as an asset" },
+  [TL_OPTION_STACK] = { "stack", "PATTERN",
+                        "Only what has this function, module or FILE:LINE in its callstack" },
   [TL_OPTION_THREAD] = { "thread", "PATTERN", "Only threads with this name or id" },
   [TL_OPTION_CATEGORY] = { "category", "PATTERN", "Only these categories" },
   [TL_OPTION_MATCH] = { "match", "PATTERN", "Only rows with this name" },
@@ -73,6 +79,7 @@ tl_query_copy (const TlQuery *self)
   TlQuery *copy = tl_query_new ();
 
   copy->range = self->range;
+  copy->base_range = self->base_range;
   copy->base = self->base != NULL ? tl_snapshot_ref (self->base) : NULL;
   copy->threads = self->threads != NULL ? g_array_ref (self->threads) : NULL;
   for (guint i = 0; i < TL_N_OPTIONS; i++)

@@ -12,6 +12,9 @@ typedef enum
   TL_OPTION_REGION,
   TL_OPTION_FRAME,
   TL_OPTION_PHASE,
+  TL_OPTION_DURING,
+  TL_OPTION_METADATA,
+  TL_OPTION_STACK,
   TL_OPTION_THREAD,
   TL_OPTION_CATEGORY,
   TL_OPTION_MATCH,
@@ -49,7 +52,8 @@ typedef enum
 #define TL_OPTION_BIT(option) ((guint64) 1 << (option))
 #define TL_TAKES(option) TL_OPTION_BIT (TL_OPTION_##option)
 #define TL_TAKES_RANGE                                                                                       \
-  (TL_TAKES (FROM) | TL_TAKES (TO) | TL_TAKES (REGION) | TL_TAKES (FRAME) | TL_TAKES (PHASE))
+  (TL_TAKES (FROM) | TL_TAKES (TO) | TL_TAKES (REGION) | TL_TAKES (FRAME) | TL_TAKES (PHASE)                 \
+   | TL_TAKES (DURING))
 
 typedef enum
 {
@@ -107,9 +111,10 @@ extern const TlOptionSpec tl_option_specs[TL_N_OPTIONS];
 
 typedef struct
 {
-  TlRange range;                /* narrowed further by the options */
-  GArray *threads;              /* of guint32, and likewise; NULL for all. It is shared, and never changes */
-  TlSnapshot *base;             /* for the views of a comparison, or NULL */
+  TlRange range;      /* narrowed further by the options */
+  GArray *threads;    /* of guint32, and likewise; NULL for all. It is shared, and never changes */
+  TlSnapshot *base;   /* for the views of a comparison, or NULL */
+  TlRange base_range; /* in a comparison, what stands for `range` on the base's side, unless it is empty */
   GArray *values[TL_N_OPTIONS]; /* of TlOptionValue, or NULL. Each is shared, and never changes */
 } TlQuery;
 

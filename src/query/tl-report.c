@@ -90,6 +90,7 @@ tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *qu
   g_autoptr (GPatternSpec) category = tl_pattern_new (tl_query_get (query, TL_OPTION_CATEGORY));
   g_autofree guint8 *threads = g_new0 (guint8, snapshot->threads.len + 1);
   g_auto (TlWhen) when = { 0 };
+  g_auto (TlFilters) filters = { 0 };
   TlRun run = { snapshot, query, table, when, threads, category, max_rows, cancellable };
 
   if (!tl_report_has_data (self, snapshot))
@@ -101,9 +102,11 @@ tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *qu
       return NULL;
     }
 
-  if (!tl_query_resolve_when (query, snapshot, &when, error))
+  if (!tl_query_resolve_when (query, snapshot, &when, error)
+      || !tl_filters_init (&filters, query, snapshot, error))
     return NULL;
   run.when = when;
+  run.filters = filters;
   if (!choose_threads (&run, tl_query_get (query, TL_OPTION_THREAD), error) || !self->run (&run, error)
       || !tl_pages_check (error) || g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
@@ -144,7 +147,8 @@ tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query,
 gboolean
 tl_report_needs_symbols (const TlReport *self, const TlSnapshot *snapshot, const TlQuery *query)
 {
-  return (snapshot->has_symbolic_labels && tl_report_takes (self, TL_OPTION_FROM))
+  return tl_query_has (query, TL_OPTION_STACK)
+         || (snapshot->has_symbolic_labels && tl_report_takes (self, TL_OPTION_FROM))
          || (self->needs_symbols != NULL && self->needs_symbols (snapshot, query));
 }
 

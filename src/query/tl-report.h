@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "query/tl-filters.h"
 #include "query/tl-query.h"
 #include "table/tl-arrange.h"
 
@@ -16,6 +17,7 @@ typedef struct
   GPatternSpec *category;
   guint32 max_rows; /* a long listing may stop here, and set the table's is_cut */
   GCancellable *cancellable;
+  TlFilters filters;
 } TlRun;
 
 typedef struct

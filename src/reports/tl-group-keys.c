@@ -121,6 +121,12 @@ name_metadata_of_type (TlGroupBy *self, guint32 stack, const char *type)
 }
 
 static guint32
+name_field (TlGroupBy *self, guint32 stack, const char *name)
+{
+  return take_name (self, tl_trace_dup_metadata_field (get_trace (self), stack, name));
+}
+
+static guint32
 name_asset (TlGroupBy *self, guint32 stack, const char *unused)
 {
   return add_name (self, tl_trace_find_role (get_trace (self), stack, TL_ROLE_ASSET));
@@ -150,13 +156,13 @@ name_line (TlGroupBy *self, guint32 callstack, const char *unused)
   return tl_caller_finder_find (self->context, callstack, TL_CALLER_WITH_LINE);
 }
 
-const TlGroupKey tl_by_name = { "name", TL_FACET_LABEL, name_label };
-const TlGroupKey tl_by_scope = { "scope", TL_FACET_LABEL, name_label };
+const TlGroupKey tl_by_name = { "name", TL_FACET_LABEL, name_label, TL_REFERS_TO_TIMER };
+const TlGroupKey tl_by_scope = { "scope", TL_FACET_LABEL, name_label, TL_REFERS_TO_TIMER };
 const TlGroupKey tl_by_argument = { "arg:KEY", TL_FACET_ARGUMENTS, name_argument };
-const TlGroupKey tl_by_track = { "thread", TL_FACET_TRACK, name_track };
-const TlGroupKey tl_by_thread = { "thread", TL_FACET_THREAD, name_thread };
+const TlGroupKey tl_by_track = { "thread", TL_FACET_TRACK, name_track, TL_REFERS_TO_THREAD };
+const TlGroupKey tl_by_thread = { "thread", TL_FACET_THREAD, name_thread, TL_REFERS_TO_THREAD };
 const TlGroupKey tl_by_process = { "process", TL_FACET_PROCESS, name_process };
-const TlGroupKey tl_by_file = { "file", TL_FACET_PATH, name_file };
+const TlGroupKey tl_by_file = { "file", TL_FACET_PATH, name_file, TL_REFERS_TO_FILE };
 const TlGroupKey tl_by_folder = { "folder", TL_FACET_PATH, name_folder };
 const TlGroupKey tl_by_op = { "op", TL_FACET_FILE_OP_KIND, name_op };
 const TlGroupKey tl_by_error = { "error", TL_FACET_ERROR, name_error };
@@ -164,9 +170,11 @@ const TlGroupKey tl_by_tag = { "tag", TL_FACET_TAG, name_name };
 const TlGroupKey tl_by_heap = { "heap", TL_FACET_HEAP, name_name };
 const TlGroupKey tl_by_size = { "size", TL_FACET_SIZE_CLASS, name_size_class };
 const TlGroupKey tl_by_metadata = { "metadata", TL_FACET_METADATA, name_metadata };
-const TlGroupKey tl_by_metadata_type = { "metadata:TYPE", TL_FACET_METADATA, name_metadata_of_type };
-const TlGroupKey tl_by_asset = { "asset", TL_FACET_METADATA, name_asset };
-const TlGroupKey tl_by_class = { "class", TL_FACET_METADATA, name_class };
-const TlGroupKey tl_by_package = { "package", TL_FACET_METADATA, name_package };
-const TlGroupKey tl_by_function = { "function", TL_FACET_CALLSTACK, name_function };
+const TlGroupKey tl_by_metadata_type = { "metadata:TYPE", TL_FACET_METADATA, name_metadata_of_type,
+                                         TL_REFERS_TO_METADATA };
+const TlGroupKey tl_by_field = { "field:NAME", TL_FACET_METADATA, name_field, TL_REFERS_TO_METADATA };
+const TlGroupKey tl_by_asset = { "asset", TL_FACET_METADATA, name_asset, TL_REFERS_TO_METADATA };
+const TlGroupKey tl_by_class = { "class", TL_FACET_METADATA, name_class, TL_REFERS_TO_METADATA };
+const TlGroupKey tl_by_package = { "package", TL_FACET_METADATA, name_package, TL_REFERS_TO_METADATA };
+const TlGroupKey tl_by_function = { "function", TL_FACET_CALLSTACK, name_function, TL_REFERS_TO_FUNCTION };
 const TlGroupKey tl_by_line = { "line", TL_FACET_CALLSTACK, name_line };

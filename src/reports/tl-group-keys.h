@@ -21,6 +21,7 @@ extern const TlGroupKey tl_by_heap;
 extern const TlGroupKey tl_by_size;
 extern const TlGroupKey tl_by_metadata;
 extern const TlGroupKey tl_by_metadata_type;
+extern const TlGroupKey tl_by_field;
 extern const TlGroupKey tl_by_asset;
 extern const TlGroupKey tl_by_class;
 extern const TlGroupKey tl_by_package;

@@ -49,6 +49,11 @@ static const TlReport *const reports[] = {
   &tl_addresses_report,
   &tl_processes_report,
   &tl_recordings_report,
+  &tl_timer_series_report,
+  &tl_timers_per_frame_report,
+  &tl_waits_report,
+  &tl_counter_stats_report,
+  &tl_metadata_tree_report,
   NULL,
 };
 

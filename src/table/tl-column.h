@@ -43,6 +43,20 @@ typedef enum
   TL_MEMBER_CELL,
 } TlMemberType;
 
+/* What the text in a column names, so that the window can offer the ways to it. */
+typedef enum
+{
+  TL_REFERS_TO_NOTHING,
+  TL_REFERS_TO_TIMER,
+  TL_REFERS_TO_METADATA,
+  TL_REFERS_TO_FILE,
+  TL_REFERS_TO_FUNCTION,
+  TL_REFERS_TO_THREAD,
+  TL_REFERS_TO_MODULE,
+  TL_REFERS_TO_LINE,
+  TL_REFERS_TO_COUNTER,
+} TlReferenceKind;
+
 typedef struct
 {
   const char *name;
@@ -54,6 +68,7 @@ typedef struct
   guint16 offset;
   const char *const *names; /* what each value of an enum is called, or NULL */
   TlCell (*get) (gconstpointer record, TlRow *row);
+  TlReferenceKind refers_to;
 } TlColumnSpec;
 
 /* A member of the record. A time is shown from the trace's origin. */

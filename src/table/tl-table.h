@@ -7,6 +7,7 @@
 #include "table/tl-column.h"
 
 #define TL_MAX_COLUMNS 24
+#define TL_MAX_GROUP_LEVELS 8
 
 typedef struct _TlTable TlTable;
 
@@ -64,6 +65,9 @@ struct _TlTable
   gboolean is_nested;  /* the rows are groups within groups, which sorting keeps so */
   gboolean is_brief;   /* as text, long names are shortened */
   guint32 omitted;     /* a bit for each column that says nothing this time, which people are not shown */
+
+  /* What the name of a group refers to at each depth, where that is not the same for the whole column. */
+  TlReferenceKind group_references[TL_MAX_GROUP_LEVELS];
 
   /* An arranged table shows the items of another. */
   TlTable *source;

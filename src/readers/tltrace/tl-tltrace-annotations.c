@@ -56,6 +56,10 @@ tl_tltrace_abandon_scopes (TlTltraceThread *thread, TlTime time)
 {
   thread->n_unshown_scopes = 0;
   thread->scope_time = MAX (thread->scope_time, time);
+  if (thread->metadata_track.track != NULL)
+    tl_metadata_writer_note (&thread->metadata_track, thread->metadata_track.track->trace,
+                             thread->user.thread, 0, thread->scope_time);
+
   while (thread->scopes != NULL && thread->scopes->depth > 0)
     {
       tl_lane_get_open (tl_track_get_lane (thread->scopes, thread->scopes->depth - 1))->item |=
@@ -201,4 +205,6 @@ tl_tltrace_read_annotation (TlTltrace *self, TlCursor *record)
     default:
       tl_trace_report (self->trace, &unknown_kind);
     }
+
+  tl_metadata_writer_note (&thread->metadata_track, self->trace, thread->user.thread, thread->metadata, time);
 }

@@ -4,6 +4,7 @@
 
 #include "model/tl-frames.h"
 #include "model/tl-gauges.h"
+#include "model/tl-metadata-track.h"
 #include "readers/posix/tl-file-calls.h"
 #include "readers/tltrace/tl-tltrace-format.h"
 
@@ -33,6 +34,7 @@ struct _TlTltraceThread
   guint32 n_unshown_scopes; /* past the limit on depth */
   TlTime scope_time;
   guint32 metadata;
+  TlMetadataWriter metadata_track;
   GArray *outer_metadata; /* what each pop brings back */
 
   guint32 block_context; /* or 0 when it must be looked up again */

@@ -121,7 +121,7 @@ choose_source (const TlSnapshot *snapshot, const TlQuery *query)
       && tl_query_get_choice (query, TL_OPTION_SOURCE, sources, &source, NULL))
     return source;
   if (tl_query_has (query, TL_OPTION_RULE) || tl_query_has (query, TL_OPTION_AT)
-      || tl_query_has (query, TL_OPTION_HEAP))
+      || tl_query_has (query, TL_OPTION_HEAP) || tl_query_has (query, TL_OPTION_METADATA))
     return SOURCE_ALLOCATIONS;
   for (source = 0; source < N_SOURCES; source++)
     if (has_source[source](snapshot))
@@ -208,6 +208,14 @@ add_paths (TlCallTree *tree, TlRun *run, GError **error)
                    sources[source]);
       return FALSE;
     }
+  if ((source != SOURCE_ALLOCATIONS && tl_query_has (run->query, TL_OPTION_METADATA))
+      || (source == SOURCE_SLICES && tl_query_has (run->query, TL_OPTION_STACK)))
+    tl_table_add_remark (
+        run->table, "%s",
+        source == SOURCE_SLICES
+            ? _ ("Slices have neither metadata nor callstacks, so they are not filtered by those.")
+            : _ ("Samples have no metadata, so they are not filtered by it."));
+
   if (source != SOURCE_SLICES)
     return (source == SOURCE_SAMPLES ? add_samples : add_blocks) (tree, run, by_thread, error);
   tl_call_tree_add_slices (tree, run, by_thread);

@@ -131,7 +131,8 @@ tl_file_scan_next (TlFileScan *self, TlFileStep *step)
                         .outcome = tl_file_op_get_outcome (op, snapshot),
                         .path = path - 1,
                         .is_chosen = tl_when_contains (&self->run->when, op->start)
-                                     && self->run->threads[op->thread] && self->kinds >> op->kind & 1 };
+                                     && self->run->threads[op->thread] && self->kinds >> op->kind & 1
+                                     && tl_file_op_passes_filters (op, self->run) };
   step->image = find_image (self, step);
   step->has_offset =
       tl_file_op_transfers (op) && op->offset != TL_NO_OFFSET && !step->source->unreliable_offsets;

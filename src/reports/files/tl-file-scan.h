@@ -9,6 +9,16 @@
 
 G_BEGIN_DECLS
 
+#define TL_TAKES_FILE_OPS                                                                                    \
+  (TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (PATH) | TL_TAKES (METADATA) | TL_TAKES (STACK))
+
+static inline gboolean
+tl_file_op_passes_filters (const TlFileOp *op, const TlRun *run)
+{
+  return tl_filters_take_metadata (&run->filters, op->metadata)
+         && tl_filters_take_callstack (&run->filters, run->snapshot, op->callstack);
+}
+
 /* What a row of `file-map` shows. */
 typedef enum
 {
@@ -32,7 +42,7 @@ typedef struct
   guint32 path;            /* paths are numbered from 0, by first use */
   guint32 version;         /* of the path, which each write, rename or removal changes */
   guint32 image;           /* one program's run in one process, from an exec to the next */
-  gboolean is_chosen;      /* by the range and the threads */
+  gboolean is_chosen;      /* by the range, the threads and the filters */
   gboolean has_offset;     /* one that can be trusted */
   guint64 reread_bytes;
   gboolean is_seek; /* it does not start where the last read of this open file ended */

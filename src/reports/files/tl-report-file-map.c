@@ -134,7 +134,7 @@ const TlReport tl_file_map_report = {
   .title = N_ ("Offsets"),
   .summary = N_ ("Which part of one file was read or written when"),
   .schema = { columns, sizeof (Item), get_subject },
-  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (PATH),
+  .options = TL_TAKES_FILE_OPS,
   .data = &tl_file_ops_table,
 
   .run = collect,

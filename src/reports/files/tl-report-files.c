@@ -12,7 +12,8 @@
 static const TlGroupKey *const keys[] = { &tl_by_file,     &tl_by_folder, &tl_by_thread,
                                           &tl_by_process,  &tl_by_scope,  &tl_by_metadata,
                                           &tl_by_function, &tl_by_line,   &tl_by_op,
-                                          &tl_by_error,    NULL };
+                                          &tl_by_error,    &tl_by_asset,  &tl_by_class,
+                                          &tl_by_package,  &tl_by_field,  NULL };
 
 typedef struct
 {
@@ -194,7 +195,7 @@ const TlReport tl_files_report = {
   .title = N_ ("Files"),
   .summary = N_ ("The activity on each path"),
   .schema = { file_columns, sizeof (Item), get_subject },
-  .options = TL_TAKES_RANGE | TL_TAKES (THREAD),
+  .options = TL_TAKES_FILE_OPS,
   .default_sort = "busy_ns",
   .lead_metric = "read_bytes",
   .data = &tl_file_ops_table,
@@ -206,7 +207,7 @@ const TlReport tl_file_groups_report = {
   .title = N_ ("Files"),
   .summary = N_ ("The file activity of each folder, thread, scope or caller"),
   .schema = { group_columns, sizeof (Item), get_subject },
-  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (BY) | TL_TAKES (SKIP_FRAMES),
+  .options = TL_TAKES_FILE_OPS | TL_TAKES (BY) | TL_TAKES (SKIP_FRAMES),
   .default_sort = "busy_ns",
   .needs_symbols = tl_file_ops_need_symbols,
   .data = &tl_file_ops_table,

@@ -18,7 +18,9 @@ typedef enum
   TL_FINDING_FAILED_OPENS = TL_N_FINDINGS_OF_A_PATH,
   TL_FINDING_FREQUENT_SYNCS,
   TL_FINDING_MANY_STATS,
-  TL_FINDING_GPU_IDLE
+  TL_FINDING_GPU_IDLE,
+  TL_FINDING_STEADY_GROWTH,
+  TL_FINDING_PERIODIC_SPIKES
 } TlFindingKind;
 
 /* By TlFindingKind, and then NULL. */
@@ -45,5 +47,6 @@ typedef struct
 /* Returns the time in which any file operation was under way. */
 gint64 tl_find_file_waste (TlRun *run);
 void tl_find_gpu_gaps (TlRun *run);
+void tl_find_timer_trends (TlRun *run);
 
 G_END_DECLS

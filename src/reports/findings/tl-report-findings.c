@@ -25,6 +25,8 @@ const char *const tl_finding_kinds[] = { "reread",
                                          "frequent-syncs",
                                          "many-stats",
                                          "gpu-idle",
+                                         "steady-growth",
+                                         "periodic-spikes",
                                          NULL };
 
 static const char *const origins[] = { [FALSE] = "program", [TRUE] = "loader" };
@@ -87,7 +89,8 @@ get_rank (const TlTable *table, gconstpointer item)
 static gboolean
 has_data (const TlSnapshot *snapshot)
 {
-  return tl_snapshot_has_file_ops (snapshot) || tl_snapshot_has_gpu_ops (snapshot);
+  return tl_snapshot_has_file_ops (snapshot) || tl_snapshot_has_gpu_ops (snapshot)
+         || (tl_snapshot_has_frames (snapshot) && tl_snapshot_has_slices (snapshot));
 }
 
 static gboolean
@@ -107,12 +110,21 @@ keep_kind (TlVector *items, const char *kind)
       *tl_vector_add (items, TlFinding) = *tl_vector_row (&all, TlFinding, i);
 }
 
+static gboolean
+is_about_files (const TlFinding *finding)
+{
+  for (guint kind = TL_FINDING_GPU_IDLE; tl_finding_kinds[kind] != NULL; kind++)
+    if (finding->kind == tl_finding_kinds[kind])
+      return FALSE;
+
+  return TRUE;
+}
+
 /* A hitch or a leak matters however little of the whole time it takes. */
 static gboolean
 matters_at_any_cost (const TlFinding *finding)
 {
-  return finding->kind == tl_finding_kinds[TL_FINDING_BLOCKED_FRAME]
-         || finding->kind == tl_finding_kinds[TL_FINDING_GPU_IDLE]
+  return finding->kind == tl_finding_kinds[TL_FINDING_BLOCKED_FRAME] || !is_about_files (finding)
          || (finding->kind == tl_finding_kinds[TL_FINDING_NEVER_CLOSED]
              && finding->count >= FEWEST_LEAKED_FILES);
 }
@@ -134,7 +146,7 @@ weigh (TlRun *run, gint64 file_time)
       finding->share = 100.0 * (double) finding->cost / (double) length;
       finding->is_minor = finding->cost != TL_NO_VALUE && !matters_at_any_cost (finding)
                           && (file_share < LEAST_FILE_SHARE || finding->share < LEAST_FINDING_SHARE);
-      is_urgent |= !finding->is_minor && finding->kind != tl_finding_kinds[TL_FINDING_GPU_IDLE];
+      is_urgent |= !finding->is_minor && is_about_files (finding);
     }
 
   if (!tl_snapshot_has_file_durations (run->snapshot))
@@ -153,6 +165,7 @@ collect (TlRun *run, GError **error)
   gint64 file_time = tl_find_file_waste (run);
 
   tl_find_gpu_gaps (run);
+  tl_find_timer_trends (run);
   weigh (run, file_time);
   if (tl_query_has (run->query, TL_OPTION_KIND))
     keep_kind (&run->table->items, tl_query_get (run->query, TL_OPTION_KIND));

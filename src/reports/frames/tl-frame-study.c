@@ -1,6 +1,7 @@
 #include "reports/frames/tl-frame-study.h"
 
 #include "base/system/tl-pages.h"
+#include "model/tl-waits.h"
 #include "query/tl-slice-scan.h"
 
 /* One frame has its own accidents, so what is usual is the median, timer by timer, of this many. */
@@ -69,28 +70,13 @@ get_span (const TlFrameStudy *self, guint32 frame)
   return tl_snapshot_get_frame_span (self->run->snapshot, self->kind, frame);
 }
 
-/* Traces do not say which scopes block, so this goes by whole words of the name, as in WaitForTasks,
- * cond_wait or "RHI Stall". "Install" and "WaitingQueue" are no waits. */
-static gboolean
-names_a_wait (const char *name)
-{
-  static GRegex *words;
-
-  if (g_once_init_enter (&words))
-    g_once_init_leave (&words, g_regex_new ("((?<![A-Za-z])(wait|sleep|idle|stall)|Wait|Sleep|Idle|Stall)"
-                                            "(s?(?![a-z])|ing(?![A-Za-z])|ing(For|On))"
-                                            "|(?<![A-Z])(WAIT|SLEEP|IDLE|STALL)(?![A-Z])",
-                                            G_REGEX_RAW, 0, NULL));
-  return g_regex_match (words, name, 0, NULL);
-}
-
 static gboolean
 is_wait (TlFrameStudy *self, const Row *row)
 {
   guint8 *known = &self->is_wait[get_timer (row)];
 
   if (*known == 0)
-    *known = 1 + names_a_wait (self->timers.labels[get_timer (row)]->name);
+    *known = 1 + tl_name_is_wait (self->timers.labels[get_timer (row)]->name);
   return *known > 1;
 }
 

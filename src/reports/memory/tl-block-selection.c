@@ -163,10 +163,12 @@ tl_block_selection_init (TlBlockSelection *self, const TlRun *run, GError **erro
     {
       const TlBlockContext *context = tl_snapshot_get_block_context (snapshot, i);
 
-      self->contexts[i] = !run->threads[context->thread] ? TL_CONTEXT_LEFT_OUT
-                          : tl_pattern_match (heap, tl_trace_get_name (snapshot->trace, context->heap))
-                              ? TL_CONTEXT_TAKEN
-                              : TL_CONTEXT_OTHER_HEAP;
+      self->contexts[i] =
+          !run->threads[context->thread] || !tl_filters_take_metadata (&run->filters, context->metadata)
+              ? TL_CONTEXT_LEFT_OUT
+          : tl_pattern_match (heap, tl_trace_get_name (snapshot->trace, context->heap))
+              ? TL_CONTEXT_TAKEN
+              : TL_CONTEXT_OTHER_HEAP;
     }
   self->only_temporary = self->rule->condition == TL_CONDITION_TEMPORARY;
   if (self->rule->condition == TL_CONDITION_AT_PEAK)

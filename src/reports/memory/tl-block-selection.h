@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 
 #define TL_TAKES_BLOCKS                                                                                      \
   (TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (HEAP) | TL_TAKES (RULE) | TL_TAKES (AT)                    \
-   | TL_TAKES (SKIP_FRAMES))
+   | TL_TAKES (SKIP_FRAMES) | TL_TAKES (METADATA) | TL_TAKES (STACK))
 
 /* Memory events from `first` on. An event before it wraps to past any count. */
 typedef struct
@@ -70,6 +70,7 @@ tl_block_selection_match_any_heap (const TlBlockSelection *self, const TlBlock *
   return found != 0 && self->contexts[block->context] && !block->backs_heap
                  && (!self->only_temporary || freed == block->alloc_event + 1)
                  && tl_run_takes_memory_event (self->run, block->alloc_event)
+                 && tl_filters_take_callstack (&self->run->filters, self->run->snapshot, block->callstack)
                  && (self->pages == NULL || tl_block_selection_is_paged (self, block))
              ? found
              : 0;

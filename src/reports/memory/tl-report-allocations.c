@@ -8,9 +8,9 @@
 #include "reports/tl-reports.h"
 
 static const TlGroupKey *const keys[] = {
-  &tl_by_tag,      &tl_by_asset,         &tl_by_class,  &tl_by_package, &tl_by_metadata,
-  &tl_by_function, &tl_by_line,          &tl_by_thread, &tl_by_process, &tl_by_heap,
-  &tl_by_size,     &tl_by_metadata_type, NULL
+  &tl_by_tag,   &tl_by_asset,  &tl_by_class,   &tl_by_package, &tl_by_metadata, &tl_by_function,
+  &tl_by_line,  &tl_by_thread, &tl_by_process, &tl_by_heap,    &tl_by_size,     &tl_by_metadata_type,
+  &tl_by_field, NULL
 };
 
 typedef struct

@@ -6,21 +6,15 @@
 #include "model/tl-files.h"
 #include "model/tl-memory.h"
 #include "model/tl-metadata.h"
-#include "query/tl-row-cursor.h"
-#include "reports/memory/tl-block-selection.h"
+#include "reports/memory/tl-metadata-work.h"
 #include "reports/tl-reports.h"
-
-typedef struct
-{
-  guint64 allocations, bytes, file_ops;
-} Work;
 
 typedef struct
 {
   guint32 value;
   const char *type;
   const char *text;
-  Work work;
+  TlMetadataWork work;
 } Value;
 
 typedef struct
@@ -32,10 +26,14 @@ typedef struct
 
 static const TlColumnSpec value_columns[] = {
   { "type", N_ ("Type"), TL_UNIT_TEXT, TL_COLUMN_KEY, TL_MEMBER (Value, type) },
-  { "value", N_ ("Value"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Value, text) },
+  { "value", N_ ("Value"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Value, text),
+    .refers_to = TL_REFERS_TO_METADATA },
   { "allocations", N_ ("Allocations"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Value, work.allocations) },
   { "bytes", N_ ("Allocated"), TL_UNIT_BYTES, TL_COLUMN_METRIC, TL_MEMBER (Value, work.bytes) },
   { "file_ops", N_ ("File Operations"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Value, work.file_ops) },
+  { "read_bytes", N_ ("Read"), TL_UNIT_BYTES, TL_COLUMN_METRIC, TL_MEMBER (Value, work.read_bytes) },
+  { "live_bytes", N_ ("Live"), TL_UNIT_BYTES, TL_COLUMN_METRIC, TL_MEMBER (Value, work.live_bytes) },
+  { "file_ns", N_ ("File Time"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Value, work.file_time) },
   { NULL },
 };
 
@@ -50,33 +48,6 @@ static TlSubject
 get_subject (const TlTable *table, gconstpointer item)
 {
   return (TlSubject){ TL_SUBJECT_METADATA, ((const Value *) item)->value };
-}
-
-static Work *
-count_by_stack (const TlRun *run)
-{
-  const TlSnapshot *snapshot = run->snapshot;
-  Work *by_stack = tl_pages_new (Work, snapshot->metadata_stacks.len);
-  guint32 first_event = tl_snapshot_count_memory_events_before (snapshot, run->when.range.from);
-  guint32 end_event = tl_snapshot_count_memory_events_before (snapshot, run->when.range.to);
-
-  for (guint32 i = 0; i < snapshot->blocks.len && !tl_run_should_stop (run, i); i++)
-    {
-      const TlBlock *block = tl_snapshot_get_block (snapshot, i);
-      const TlBlockContext *context = tl_snapshot_get_block_context (snapshot, block->context);
-
-      if (block->alloc_event >= first_event && block->alloc_event < end_event && !block->backs_heap
-          && run->threads[context->thread] && tl_run_takes_memory_event (run, block->alloc_event))
-        {
-          by_stack[context->metadata].allocations++;
-          by_stack[context->metadata].bytes += block->size;
-        }
-    }
-
-  for (TlRowCursor ops = tl_row_cursor_begin (run, &tl_file_ops_table); tl_row_cursor_next (&ops);)
-    by_stack[((const TlFileOp *) ops.row)->metadata].file_ops++;
-
-  return by_stack;
 }
 
 /* Adds a row for each value that reads differently, and returns the row of each value. */
@@ -113,13 +84,13 @@ static gboolean
 collect_values (TlRun *run, GError **error)
 {
   const TlTrace *trace = run->snapshot->trace;
-  tl_autopages Work *by_stack = count_by_stack (run);
+  tl_autopages TlMetadataWork *by_stack = tl_run_count_metadata_work (run);
   tl_autopages Value **rows = list_values (run);
   g_autofree guint32 *last_counted = g_new0 (guint32, run->snapshot->metadata_types.len);
 
   for (guint32 top = 1; top < run->snapshot->metadata_stacks.len && !tl_run_should_stop (run, top); top++)
     {
-      const Work *work = &by_stack[top];
+      const TlMetadataWork *work = &by_stack[top];
 
       for (guint32 stack = top; stack != 0 && work->allocations + work->file_ops > 0;
            stack = tl_trace_get_metadata_stack (trace, stack)->parent)
@@ -131,11 +102,11 @@ collect_values (TlRun *run, GError **error)
             continue;
 
           last_counted[type] = top;
-          rows[value]->work.allocations += work->allocations;
-          rows[value]->work.bytes += work->bytes;
-          rows[value]->work.file_ops += work->file_ops;
+          tl_metadata_work_add (&rows[value]->work, work);
         }
     }
+
+  tl_run_omit_unrecorded_work (run);
 
   return TRUE;
 }
@@ -166,7 +137,7 @@ const TlReport tl_metadata_report = {
   .title = N_ ("Values"),
   .summary = N_ ("The work done for each metadata value"),
   .schema = { value_columns, sizeof (Value), get_subject },
-  .options = TL_TAKES_RANGE | TL_TAKES (THREAD),
+  .options = TL_TAKES_METADATA_WORK,
   .default_sort = "bytes",
   .data = &tl_metadata_types_table,
   .run = collect_values,

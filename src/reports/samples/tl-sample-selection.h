@@ -7,7 +7,8 @@
 
 G_BEGIN_DECLS
 
-#define TL_TAKES_SAMPLES (TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (EVENT) | TL_TAKES (INCLUDE_IDLE))
+#define TL_TAKES_SAMPLES                                                                                     \
+  (TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (EVENT) | TL_TAKES (INCLUDE_IDLE) | TL_TAKES (STACK))
 
 typedef struct
 {
@@ -23,7 +24,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlSampleSelection, tl_sample_selection_clear)
 static inline gboolean
 tl_sample_selection_takes (const TlSampleSelection *self, const TlSample *sample)
 {
-  return self->contexts[sample->context] && tl_when_contains (&self->run->when, sample->time);
+  return self->contexts[sample->context] && tl_when_contains (&self->run->when, sample->time)
+         && tl_filters_take_stack (&self->run->filters, tl_sample_get_stack (sample, self->run->snapshot));
 }
 
 typedef struct

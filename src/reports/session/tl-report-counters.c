@@ -60,12 +60,6 @@ get_subject (const TlTable *table, gconstpointer item)
 }
 
 static gboolean
-has_data (const TlSnapshot *snapshot)
-{
-  return snapshot->counters->len > snapshot->n_memory_graphs;
-}
-
-static gboolean
 collect (TlRun *run, GError **error)
 {
   for (Item item = { 0 }; item.counter < run->snapshot->counters->len; item.counter++)
@@ -88,6 +82,6 @@ const TlReport tl_counters_report = {
   .options = TL_TAKES_RANGE,
   .is_listing = TRUE,
   .data = &tl_counter_values_info,
-  .has_data = has_data,
+  .has_data = tl_snapshot_has_counters,
   .run = collect,
 };

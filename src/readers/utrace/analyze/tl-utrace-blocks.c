@@ -127,6 +127,10 @@ intern_context (const Change *change)
     .heap = change->root->in_use.name,
   };
 
+  if (thread->metadata != 0)
+    tl_metadata_writer_note (&thread->metadata_track, change->trace, context.thread, thread->metadata,
+                             tl_trace_get_memory_time (change->trace));
+
   if (thread->block_context == 0
       || memcmp (&context, get_context (change->trace, thread->block_context), sizeof context) != 0)
     thread->block_context = tl_trace_intern_row (change->trace, &tl_block_contexts_table, &context);

@@ -123,6 +123,7 @@ begin (Files *self, const TlUtraceEvent *event, TlFileOpKind kind, guint32 file,
     .kind = kind,
   };
 
+  tl_metadata_writer_note (&thread->metadata_track, trace, op->thread, op->metadata, op->start);
   if (tl_file_op_transfers (op))
     previous = tl_id_map_insert (
         &self->requests[kind - TL_FILE_READ],
@@ -151,6 +152,7 @@ static void
 end (Files *self, const TlUtraceEvent *event, guint32 number, guint64 result)
 {
   TlTime time = tl_utrace_session_event_time (self->session, event);
+  TlUtraceThread *thread;
   TlFileOp *op;
 
   if (number == 0)
@@ -167,9 +169,11 @@ end (Files *self, const TlUtraceEvent *event, guint32 number, guint64 result)
       return;
     }
   op->result = result;
-  op->ending = op->thread + 1 == tl_utrace_session_get_thread (self->session, event)->index
-                   ? TL_FILE_ENDED_ON_ITS_THREAD
-                   : TL_FILE_ENDED_ELSEWHERE;
+  thread = tl_utrace_session_get_thread (self->session, event);
+  op->ending = op->thread + 1 == thread->index ? TL_FILE_ENDED_ON_ITS_THREAD : TL_FILE_ENDED_ELSEWHERE;
+  if (op->ending == TL_FILE_ENDED_ON_ITS_THREAD)
+    tl_metadata_writer_note (&thread->metadata_track, self->session->trace, op->thread, thread->metadata,
+                             time);
   if (op->kind == TL_FILE_CLOSE)
     end_unseen_read (self, tl_id_map_remove (&self->last_reads, op->file + 1), op->start);
   tl_trace_end_file_op (self->session->trace, number - 1, steal_lane (self, number), time);

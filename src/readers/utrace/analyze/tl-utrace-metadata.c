@@ -126,6 +126,8 @@ on_leave (gpointer state, const TlUtraceLeave *leave)
     thread->metadata = top->parent;
   else
     tl_trace_report (trace, &scope_error);
+
+  tl_metadata_writer_leave (&thread->metadata_track, trace, thread->metadata);
 }
 
 static void
@@ -138,6 +140,7 @@ park (Metadata *self, const TlUtraceEvent *event, guint32 replacement)
 
   g_array_append_val (thread->parked_metadata, thread->metadata);
   thread->metadata = replacement;
+  tl_metadata_writer_leave (&thread->metadata_track, self->session->trace, replacement);
 }
 
 /* Brings back the last parked stack, on top of @base. */
@@ -157,6 +160,7 @@ unpark (Metadata *self, TlUtraceThread *thread, guint32 base, const TlAnomaly *i
 
   thread->metadata = g_array_index (parked, guint32, parked->len - 1);
   g_array_set_size (parked, parked->len - 1);
+  tl_metadata_writer_leave (&thread->metadata_track, trace, base != 0 ? base : thread->metadata);
   if (base == 0)
     return;
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/tl-frames.h"
+#include "model/tl-metadata-track.h"
 #include "model/tl-metadata.h"
 #include "readers/utrace/wire/tl-utrace-delivery.h"
 
@@ -19,6 +20,7 @@ typedef struct
   TlUtraceScopes *scopes;
   guint32 metadata;
   GArray *parked_metadata;
+  TlMetadataWriter metadata_track;
   GArray *tags;
   guint32 pending_file_ops[3];
   guint64 stats_cycle;
