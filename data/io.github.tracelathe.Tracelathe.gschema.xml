@@ -43,6 +43,23 @@
       <default>0</default>
       <summary>Height of the panels, or 0 for a share of the window</summary>
     </key>
+    <key name="overview-height" type="i">
+      <default>0</default>
+      <summary>Height of the overview, or 0 for the usual one</summary>
+    </key>
+    <key name="editor-command" type="s">
+      <default>''</default>
+      <summary>The command that opens a source file, with %f for the file and %l for the line; or nothing for the default text editor</summary>
+    </key>
+    <key name="compact-tracks" type="b">
+      <default>false</default>
+      <summary>Whether the timeline draws thin levels without names</summary>
+    </key>
+    <key name="target-frame-rate" type="i">
+      <range min="1" max="1000"/>
+      <default>60</default>
+      <summary>The frames per second that a program should reach</summary>
+    </key>
     <key name="details-width" type="i">
       <default>280</default>
       <summary>Width of the details</summary>

@@ -39,6 +39,7 @@ test_env = environment({
   'PYTHONPATH': meson.current_source_dir() / 'support',
   'TRACELATHE_BUILD_DIR': meson.project_build_root(),
   'TRACELATHE_SHARED': meson.project_source_root() / '..' / 'shared',
+  'TRACELATHE_TESTS': meson.current_source_dir(),
   # With these, what is freed no longer counts as in use.
   'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0',
   'G_SLICE': 'always-malloc',
@@ -80,6 +81,7 @@ executable('bench-query', 'bench/bench-query.c', dependencies: questions, build_
 unit_tests = {
   'base/test-base': base,
   'base/test-host': base,
+  'base/test-names': base,
   'document/test-changes': questions,
   'document/test-document': questions,
   'model/test-lane': model,
@@ -104,6 +106,7 @@ script_tests = [
   'cli/test_hostile_text',
   'cli/test_limits',
   'cli/test_noise',
+  'cli/test_next_steps',
   'cli/test_record',
   'cli/test_surroundings',
   'cli/test_together',
@@ -143,16 +146,25 @@ driver = declare_dependency(
 )
 
 # GTK, fontconfig and Pango keep memory until exit, which is not ours to free. These long tests start first.
-foreach name : ['ui/test-endurance', 'ui/test-opening', 'ui/test-runs', 'ui/test-window']
-  program = executable(name.split('/')[1], name + '.c', dependencies: driver, build_by_default: false)
+window_tests = {}
+foreach name : ['endurance', 'layout', 'next-steps', 'opening', 'runs', 'sessions', 'window']
+  program = executable('test-' + name, 'ui/test-' + name + '.c', dependencies: driver, build_by_default: false)
+  window_tests += {name: program}
   test(
-    name,
+    'ui/test-' + name,
     find_program('../build-aux/with-display'),
     args: ['env', 'ASAN_OPTIONS=detect_leaks=0', program],
     priority: 1,
     kwargs: test_options,
   )
 endforeach
+
+test(
+  'ui/wayland',
+  find_program('../build-aux/with-display'),
+  args: ['--wayland', 'env', 'ASAN_OPTIONS=detect_leaks=0', window_tests['window'], '-p', '/window/selection'],
+  kwargs: test_options,
+)
 
 # Debian's own Python has the AT-SPI module.
 test(

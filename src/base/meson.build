@@ -19,6 +19,7 @@ base_lib = static_library(
   'text/tl-diagnostics.c',
   'text/tl-error.c',
   'text/tl-locale.c',
+  'text/tl-names.c',
   'text/tl-output.c',
   'text/tl-pattern.c',
   'text/tl-text.c',

@@ -109,6 +109,6 @@ const TlCommand tl_compare_command = { "compare",
                                        3,
                                        3,
                                        run,
-                                       TL_TAKES (METRIC) | TL_TAKES (PER),
+                                       TL_TAKES (METRIC) | TL_TAKES_COMPARISON,
                                        .uses = TL_USES_FORMAT | TL_USES_TRACE | TL_USES_SYMBOLS
                                                | TL_USES_CALLERS | TL_USES_REPORT };

@@ -9,6 +9,8 @@
 #include "reports/calls/tl-call-tree.h"
 #include "reports/tl-reports.h"
 
+#define VIEW_OPTIONS (TL_TAKES_COMPARISON | TL_TAKES (FROM) | TL_TAKES (TO))
+
 #define N_BINS 40
 
 /* The bins span these percentiles, and the outer ones take what lies beyond. */
@@ -33,13 +35,22 @@ get_verdict (gconstpointer item, TlRow *row)
   return tl_cell_text (verdict != TL_VERDICT_NONE ? _ (verdicts[verdict]) : NULL);
 }
 
+/* Nearly every metric is a cost. */
+static TlTone
+get_verdict_tone (TlCell cell)
+{
+  return g_strcmp0 (cell.text, _ ("Higher")) == 0  ? TL_TONE_BAD
+         : g_strcmp0 (cell.text, _ ("Lower")) == 0 ? TL_TONE_GOOD
+                                                   : TL_TONE_PLAIN;
+}
+
 static const TlColumnSpec change_columns[] = {
   { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (TlChange, keys[0]) },
   { "base", N_ ("Base"), TL_UNIT_DURATION, TL_MEMBER (TlChange, values[TL_BASE]) },
   { "new", N_ ("New"), TL_UNIT_DURATION, TL_MEMBER (TlChange, values[TL_NEW]) },
   { "change", N_ ("Change"), TL_UNIT_DURATION, .get = tl_change_get_difference },
   { "change_percent", N_ ("Relative Change"), TL_UNIT_PERCENT, .get = tl_change_get_percent },
-  { "verdict", N_ ("Verdict"), TL_UNIT_TEXT, .get = get_verdict },
+  { "verdict", N_ ("Verdict"), TL_UNIT_TEXT, .get = get_verdict, .get_tone = get_verdict_tone },
   { "note", N_ ("Note"), TL_UNIT_TEXT, TL_COLUMN_PROSE, TL_MEMBER (TlChange, note) },
   { "group", N_ ("Group"), TL_UNIT_TEXT, TL_MEMBER (TlChange, keys[1]) },
   { NULL },
@@ -96,17 +107,19 @@ get_bin_subject (const TlTable *table, gconstpointer item)
 }
 
 static TlSortItem *
-sort_frames (const TlSnapshot *snapshot, guint32 *count)
+sort_frames (const TlSnapshot *snapshot, const TlQuery *query, guint32 *count)
 {
+  TlRange range = TL_RANGE_ALL;
   TlFrameKind kind = tl_snapshot_get_main_frame_kind (snapshot);
   TlSortItem *frames = tl_pages_new (TlSortItem, snapshot->frames[kind].len);
 
+  tl_query_resolve_range (query, snapshot, &range, NULL);
   *count = 0;
   for (guint32 i = 0; i < snapshot->frames[kind].len; i++)
     {
       TlRange span = tl_snapshot_get_frame_span (snapshot, kind, i);
 
-      if (span.to != TL_TIME_OPEN)
+      if (span.to != TL_TIME_OPEN && tl_range_contains (range, span.from))
         frames[(*count)++] = (TlSortItem){ MAX (span.to - span.from, 0), i };
     }
   tl_sort (frames, *count);
@@ -116,9 +129,10 @@ sort_frames (const TlSnapshot *snapshot, guint32 *count)
 static gboolean
 collect_bins (TlRun *run, GError **error)
 {
+  g_autoptr (TlQuery) of_base = tl_query_copy_for_base (run->query);
   guint32 counts[TL_N_SIDES];
-  tl_autopages TlSortItem *base = sort_frames (run->query->base, &counts[TL_BASE]);
-  tl_autopages TlSortItem *new = sort_frames (run->snapshot, &counts[TL_NEW]);
+  tl_autopages TlSortItem *base = sort_frames (run->query->base, of_base, &counts[TL_BASE]);
+  tl_autopages TlSortItem *new = sort_frames (run->snapshot, run->query, &counts[TL_NEW]);
   const TlSortItem *frames[] = { base, new };
   gint64 low, width;
 
@@ -192,14 +206,15 @@ weigh_by_base (TlTable *table, const TlTable *base, double scale)
 static gboolean
 collect_tree (TlRun *run, GError **error)
 {
-  g_autoptr (TlTable) base = tl_report_collect (&tl_call_tree_report, run->query->base, run->query,
-                                                TL_NO_LIMIT, run->cancellable, error);
+  g_autoptr (TlQuery) of_base = tl_query_copy_for_base (run->query);
+  g_autoptr (TlTable) base = tl_report_collect (&tl_call_tree_report, run->query->base, of_base, TL_NO_LIMIT,
+                                                run->cancellable, error);
   double divisors[TL_N_SIDES];
 
   run->table->schema = &tl_call_tree_report.schema;
   run->table->items.row_size = run->table->schema->item_size;
   if (base == NULL || !tl_call_tree_report.run (run, error)
-      || !tl_query_get_divisor (run->query, run->query->base, &divisors[TL_BASE], error)
+      || !tl_query_get_divisor (of_base, run->query->base, &divisors[TL_BASE], error)
       || !tl_query_get_divisor (run->query, run->snapshot, &divisors[TL_NEW], error))
     return FALSE;
   weigh_by_base (run->table, base, divisors[TL_NEW] / divisors[TL_BASE]);
@@ -217,7 +232,7 @@ static const TlReport reports[] = {
     N_ ("Table"),
     N_ ("Each row of both traces"),
     { change_columns, sizeof (TlChange), get_change_subject },
-    TL_TAKES (PER) | TL_TAKES (SKIP_FRAMES),
+    VIEW_OPTIONS | TL_TAKES (SKIP_FRAMES),
     .has_data = has_data,
     .needs_symbols = tl_report_always,
     .run = collect_changes },
@@ -225,13 +240,14 @@ static const TlReport reports[] = {
     N_ ("Frame Times"),
     N_ ("The frames of both traces, by their durations"),
     { bin_columns, sizeof (Bin), get_bin_subject },
+    VIEW_OPTIONS,
     .has_data = has_data,
     .run = collect_bins },
   { "path-changes",
     N_ ("Flame Graph"),
     N_ ("Each call path, and its change"),
     { tl_call_tree_columns, sizeof (gpointer) },
-    TL_TAKES (PER),
+    VIEW_OPTIONS,
     .has_data = has_data,
     .needs_symbols = tl_report_always,
     .run = collect_tree },

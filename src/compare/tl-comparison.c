@@ -106,6 +106,14 @@ add_changes (TlTable *table, const TlSpikes *spikes, guint metric)
     }
 }
 
+static double
+measure_length (const TlPairs *pairs, guint side)
+{
+  TlRange range = tl_pairs_get_range (pairs, side);
+
+  return (double) MAX (range.to - range.from, 1);
+}
+
 gboolean
 tl_comparison_collect (TlTable *table, const TlReport *report, TlSnapshot *const *sides, const TlQuery *query,
                        GCancellable *cancellable, GError **error)
@@ -114,8 +122,7 @@ tl_comparison_collect (TlTable *table, const TlReport *report, TlSnapshot *const
   g_auto (TlVerdicts) verdicts = { 0 };
   g_auto (TlSpikes) spikes = { 0 };
   const char *wanted = tl_query_get (query, TL_OPTION_METRIC);
-  double common, ratio = (double) (sides[TL_NEW]->last - sides[TL_NEW]->first + 1)
-                         / (double) (sides[TL_BASE]->last - sides[TL_BASE]->first + 1);
+  double common, ratio;
 
   if (!tl_pairs_collect (&pairs, error))
     return FALSE;
@@ -125,6 +132,7 @@ tl_comparison_collect (TlTable *table, const TlReport *report, TlSnapshot *const
     if (wanted == NULL || g_str_equal (wanted, tl_pairs_get_column (&pairs, m)->name))
       add_changes (table, &spikes, m);
 
+  ratio = measure_length (&pairs, TL_NEW) / measure_length (&pairs, TL_BASE);
   common = tl_verdicts_get_common_change (&verdicts);
   if (fabs (common) >= LEAST_COMMON && fabs (common) <= MOST_COMMON)
     tl_table_add_remark (

@@ -7,6 +7,8 @@
 
 G_BEGIN_DECLS
 
+#define TL_TAKES_COMPARISON (TL_TAKES (PER) | TL_TAKES (BASE_FROM) | TL_TAKES (BASE_TO))
+
 /* An item of a comparison's table: one metric of one row. */
 typedef struct
 {

@@ -109,13 +109,20 @@ take_rows (TlPairs *self, const TlTable *rows, guint side)
     }
 }
 
+static TlQuery *
+copy_query (const TlPairs *self, guint side)
+{
+  return side == TL_BASE ? tl_query_copy_for_base (self->query) : tl_query_copy (self->query);
+}
+
 static gboolean
 take_side (TlPairs *self, guint side, GError **error)
 {
+  g_autoptr (TlQuery) query = copy_query (self, side);
   g_autoptr (TlTable) rows =
-      tl_report_collect (self->report, self->sides[side], self->query, TL_NO_LIMIT, self->cancellable, error);
+      tl_report_collect (self->report, self->sides[side], query, TL_NO_LIMIT, self->cancellable, error);
 
-  if (rows == NULL || !tl_query_get_divisor (self->query, self->sides[side], &self->divisors[side], error))
+  if (rows == NULL || !tl_query_get_divisor (query, self->sides[side], &self->divisors[side], error))
     {
       g_prefix_error (error, "%s", side == TL_BASE ? _ ("in the base trace, ") : _ ("in the new trace, "));
       return FALSE;
@@ -185,16 +192,17 @@ tl_pairs_get_value (const TlPairs *self, const TlPair *pair, guint metric, guint
 TlRange
 tl_pairs_get_range (const TlPairs *self, guint side)
 {
+  g_autoptr (TlQuery) query = copy_query (self, side);
   g_auto (TlWhen) when = { 0 };
 
-  tl_query_resolve_when (self->query, self->sides[side], &when, NULL);
+  tl_query_resolve_when (query, self->sides[side], &when, NULL);
   return tl_snapshot_bound (self->sides[side], when.range);
 }
 
 double *
 tl_pairs_probe (TlPairs *self, guint side, TlRange range, const guint32 *slots, guint32 n_slots)
 {
-  g_autoptr (TlQuery) narrowed = tl_query_copy (self->query);
+  g_autoptr (TlQuery) narrowed = copy_query (self, side);
   double *values = g_new (double, (gsize) n_slots * self->n_metrics);
   g_autoptr (TlTable) rows = NULL;
   g_auto (Reader) reader = reader_make (NULL);

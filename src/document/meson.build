@@ -9,6 +9,7 @@ document_lib = static_library(
   'tl-program-recorder.c',
   'tl-program.c',
   'tl-recorder.c',
+  'tl-session.c',
   'tl-settings.c',
   'tl-source-file.c',
   'tl-symbolize.c',

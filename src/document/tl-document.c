@@ -332,9 +332,11 @@ tl_document_search_again (TlDocument *self)
 void
 tl_document_add_path (TlDocument *self, const TlSearchPath *path)
 {
-  /* The latest choice for a module replaces the one before. */
-  for (guint i = self->own_paths->len; path->module != NULL && i-- > 0;)
-    if (g_strcmp0 (tl_search_paths_get (self->own_paths, i)->module, path->module) == 0)
+  /* The latest choice for a module, or of how to search a folder, replaces the one before. */
+  for (guint i = self->own_paths->len; i-- > 0;)
+    if (g_strcmp0 (tl_search_paths_get (self->own_paths, i)->module, path->module) == 0
+        && (path->module != NULL
+            || g_str_equal (tl_search_paths_get (self->own_paths, i)->location, path->location)))
       g_array_remove_index (self->own_paths, i);
 
   tl_search_paths_add (self->own_paths, path);

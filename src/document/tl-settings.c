@@ -55,7 +55,7 @@ tl_settings_set_saved_paths (const TlSearchPaths *paths)
 }
 
 void
-tl_settings_save_path (const char *location)
+tl_settings_save_path (const char *location, gboolean with_subfolders)
 {
   g_autoptr (TlSearchPaths) paths = tl_settings_dup_saved_paths ();
   guint i = 0;
@@ -66,6 +66,8 @@ tl_settings_save_path (const char *location)
     tl_search_paths_get (paths, i)->flags &= ~TL_PATH_DISABLED;
   else
     tl_search_paths_add (paths, &(TlSearchPath){ (char *) location, TL_ORIGIN_SAVED });
+  if (with_subfolders)
+    tl_search_paths_get (paths, i)->flags |= TL_PATH_RECURSIVE;
   tl_settings_set_saved_paths (paths);
 }
 
@@ -109,9 +111,10 @@ tl_settings_map_source (const char *recorded)
   while (g_variant_iter_next (mappings, "(&s&s)", &from, &to))
     {
       g_autofree char *prefix = g_strdelimit (g_strdup (from), "\\", '/');
-      g_autofree char *mapped = g_ascii_strncasecmp (path, prefix, strlen (prefix)) == 0
-                                    ? g_build_filename (to, path + strlen (prefix), NULL)
-                                    : NULL;
+      g_autofree char *mapped =
+          g_ascii_strncasecmp (path, prefix, strlen (prefix)) == 0
+              ? g_build_filename (to, path[strlen (prefix)] != '\0' ? path + strlen (prefix) : NULL, NULL)
+              : NULL;
 
       if (mapped != NULL)
         g_strv_builder_add (places, mapped);
@@ -135,4 +138,10 @@ tl_settings_set_source_mapping (const char *from, const char *to)
   if (to != NULL)
     g_variant_builder_add (&kept, "(ss)", from, to);
   g_settings_set (tl_settings_get (), TL_KEY_SOURCE_MAPPINGS, "a(ss)", &kept);
+}
+
+gint64
+tl_settings_get_frame_budget (void)
+{
+  return (gint64) (1e9 / g_settings_get_int (tl_settings_get (), TL_KEY_TARGET_FRAME_RATE) + 0.5);
 }

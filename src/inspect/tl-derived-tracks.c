@@ -3,7 +3,9 @@
 #include "base/containers/tl-sort.h"
 #include "base/system/tl-pages.h"
 #include "model/tl-files.h"
+#include "model/tl-gpu.h"
 #include "model/tl-samples.h"
+#include "query/tl-phases.h"
 
 /* Operations on one file that overlap more deeply than this are drawn shortened. */
 #define LANES_PER_FILE 8
@@ -205,6 +207,38 @@ list_frame_times (const TlSnapshot *snapshot)
   return times;
 }
 
+static TlRange
+find_play (const TlSnapshot *snapshot)
+{
+  TlFrameKind kind = tl_snapshot_get_main_frame_kind (snapshot);
+  g_auto (TlPhases) phases = tl_phases_find (snapshot, kind);
+
+  if (phases.end_play <= phases.first_play)
+    return (TlRange){ 0 };
+
+  return (
+      TlRange){ tl_snapshot_get_frame_span (snapshot, kind, phases.first_play).from,
+                MIN (tl_snapshot_get_frame_span (snapshot, kind, phases.end_play - 1).to, snapshot->last) };
+}
+
+static guint32
+find_launching_thread (const TlSnapshot *snapshot)
+{
+  tl_autopages guint32 *counts = tl_pages_new (guint32, snapshot->threads.len);
+  guint32 busiest = TL_ANY_THREAD;
+
+  for (guint32 i = 0; i < snapshot->gpu_ops.len; i++)
+    {
+      guint32 track = tl_snapshot_get_gpu_op (snapshot, i)->launch.track;
+      guint32 thread = track != TL_NO_TRACK ? tl_snapshot_get_track (snapshot, track)->thread : TL_ANY_THREAD;
+
+      if (thread != TL_ANY_THREAD && ++counts[thread] > (busiest != TL_ANY_THREAD ? counts[busiest] : 0))
+        busiest = thread;
+    }
+
+  return busiest;
+}
+
 TlDerivedTracks *
 tl_derived_tracks_new (TlSnapshot *snapshot, GCancellable *cancellable)
 {
@@ -224,6 +258,9 @@ tl_derived_tracks_new (TlSnapshot *snapshot, GCancellable *cancellable)
     self->file_graphs[i] = tl_file_graph_new (snapshot, i);
   find_idle_threads (self);
   self->frame_times = list_frame_times (snapshot);
+  if (tl_snapshot_has_frames (snapshot))
+    self->play = find_play (snapshot);
+  self->launching_thread = find_launching_thread (snapshot);
   for (guint i = 0; !tl_snapshot_has_frames (snapshot) && i < snapshot->tracks->len; i++)
     for (guint lane = 0; lane < tl_snapshot_get_track (snapshot, i)->n_lanes; lane++)
       count_activity (self, &tl_snapshot_get_track (snapshot, i)->lanes[lane]);

@@ -38,6 +38,8 @@ typedef struct
   TlDerivedThread *threads; /* by thread */
   guint64 activity[TL_ACTIVITY_BINS]; /* how many slices end in each stretch; only without frames */
 
+  TlRange play;             /* the frames of play; empty if there are none */
+  guint32 launching_thread; /* the one that launches the most GPU work, or TL_ANY_THREAD */
   TlArena arena;
   GPtrArray *lanes;
 } TlDerivedTracks;

@@ -2,6 +2,8 @@
 
 #include "model/tl-metadata.h"
 
+#include <glib/gi18n.h>
+
 void
 tl_details_take_line (TlDetailsBuilder *self, TlDetailLine line)
 {
@@ -30,6 +32,22 @@ tl_details_add_text (TlDetailsBuilder *self, const char *name, const char *text)
 }
 
 void
+tl_details_take_link (TlDetailsBuilder *self, const char *name, char *value, TlReference reference)
+{
+  if (value != NULL)
+    tl_details_take_line (self,
+                          (TlDetailLine){ TL_LINE_FIELD, g_strdup (name), value, .reference = reference });
+  else
+    tl_reference_clear (&reference);
+}
+
+void
+tl_details_add_source (TlDetailsBuilder *self, const char *file, guint32 line)
+{
+  tl_details_take_link (self, _ ("Source"), tl_dup_location (file, line), tl_reference_for_line (file, line));
+}
+
+void
 tl_details_add_fields (TlDetailsBuilder *self, const char *heading, const TlField *fields, guint n_fields)
 {
   tl_details_add_heading (self, heading);
@@ -49,6 +67,7 @@ clear_line (gpointer data)
 
   g_free (line->name);
   g_free (line->value);
+  tl_reference_clear (&line->reference);
 }
 
 TlDetailsBuilder
@@ -65,6 +84,7 @@ void
 tl_details_free (TlDetails *self)
 {
   g_free (self->title);
+  tl_reference_clear (&self->reference);
   g_array_unref (self->lines);
   g_free (self);
 }

@@ -21,6 +21,10 @@ void tl_details_add_heading (TlDetailsBuilder *self, const char *name);
 void tl_details_take_field (TlDetailsBuilder *self, const char *name, char *value);
 void tl_details_add_text (TlDetailsBuilder *self, const char *name, const char *text);
 
+/* Takes @value and @reference. */
+void tl_details_take_link (TlDetailsBuilder *self, const char *name, char *value, TlReference reference);
+void tl_details_add_source (TlDetailsBuilder *self, const char *file, guint32 line);
+
 void tl_details_add_fields (TlDetailsBuilder *self, const char *heading, const TlField *fields,
                             guint n_fields);
 

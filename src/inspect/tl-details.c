@@ -2,20 +2,22 @@
 
 #include <glib/gi18n.h>
 
+#include "base/text/tl-names.h"
 #include "base/text/tl-text.h"
 #include "base/text/tl-units.h"
 #include "inspect/tl-details-builder.h"
+#include "inspect/tl-slice-context.h"
 #include "model/tl-arguments.h"
 #include "model/tl-files.h"
 #include "model/tl-links.h"
 #include "model/tl-memory.h"
+#include "model/tl-metadata-track.h"
 #include "model/tl-metadata.h"
 #include "model/tl-samples.h"
 #include "reports/files/tl-file-scan.h"
 
 /* A callstack or a metadata stack deeper than this is cut short. */
 #define MAX_LINES 512
-#define MAX_LISTED_LINKS 8
 
 /* Details are made on the main thread, so a scope with more children goes without its self time. */
 #define MAX_CHILDREN 20000
@@ -33,9 +35,27 @@ add_address (TlDetailsBuilder *self, const char *name, guint64 address)
 }
 
 static void
+add_subject (TlDetailsBuilder *self, const char *name, TlSubject subject)
+{
+  TlReference reference = tl_reference_for_subject (subject, self->snapshot);
+
+  tl_details_take_link (self, name, g_strdup (reference.name), reference);
+}
+
+static void
 add_thread (TlDetailsBuilder *self, guint32 thread)
 {
-  tl_details_add_text (self, _ ("Thread"), tl_snapshot_get_thread (self->snapshot, thread)->name);
+  add_subject (self, _ ("Thread"), (TlSubject){ TL_SUBJECT_THREAD, thread });
+}
+
+static void
+add_module (TlDetailsBuilder *self, const TlAddress *address)
+{
+  const char *name = tl_address_get_module_name (address, self->snapshot);
+
+  tl_details_take_link (self, _ ("Module"), g_strdup (name),
+                        (TlReference){ TL_REFERS_TO_MODULE, g_strdup (name),
+                                       .subject = { TL_SUBJECT_MODULE, address->module } });
 }
 
 static void
@@ -59,8 +79,16 @@ add_metadata_value (TlDetailsBuilder *self, guint32 id)
 {
   const TlMetadataValue *value = tl_trace_get_metadata_value (self->snapshot->trace, id);
 
+  guint first = self->details->lines->len + 1;
+
   add_fields (self, tl_trace_get_metadata_type_name (self->snapshot->trace, value->type), value->fields,
               TRUE);
+  for (guint i = first; i < self->details->lines->len; i++)
+    {
+      TlDetailLine *line = &g_array_index (self->details->lines, TlDetailLine, i);
+
+      line->reference = (TlReference){ TL_REFERS_TO_METADATA, g_strdup (line->value) };
+    }
 }
 
 static void
@@ -69,6 +97,21 @@ add_metadata (TlDetailsBuilder *self, guint32 stack)
   for (; stack != 0 && self->details->lines->len < MAX_LINES;
        stack = tl_trace_get_metadata_stack (self->snapshot->trace, stack)->parent)
     add_metadata_value (self, tl_trace_get_metadata_stack (self->snapshot->trace, stack)->value);
+}
+
+/* A frame without a name leads to its module, where the reason is. */
+static TlReference
+refer_to_frame (const TlCallFrame *frame, const TlSnapshot *snapshot)
+{
+  const char *module = tl_address_get_module_name (frame->address, snapshot);
+
+  if (tl_call_frame_is_named (frame))
+    return (TlReference){ TL_REFERS_TO_FUNCTION, g_strdup (frame->source->function),
+                          g_strdup (frame->source->file), frame->source->line };
+
+  return module != NULL ? (TlReference){ TL_REFERS_TO_MODULE, g_strdup (module),
+                                         .subject = { TL_SUBJECT_MODULE, frame->address->module } }
+                        : (TlReference){ 0 };
 }
 
 static void
@@ -81,9 +124,9 @@ take_frames (TlDetailsBuilder *self, const char *heading, GArray *frames)
       TlCallFrame frame = g_array_index (frames, TlCallFrame, i);
       char *location = frame.source != NULL ? tl_dup_location (frame.source->file, frame.source->line) : NULL;
 
-      tl_details_take_line (
-          self,
-          (TlDetailLine){ TL_LINE_FRAME, tl_call_frame_dup_name (&frame, self->snapshot), location, frame });
+      tl_details_take_line (self,
+                            (TlDetailLine){ TL_LINE_FRAME, tl_call_frame_dup_name (&frame, self->snapshot),
+                                            location, frame, refer_to_frame (&frame, self->snapshot) });
     }
   g_array_unref (frames);
 }
@@ -107,7 +150,7 @@ tl_slice_dup_name (guint32 item, const TlTrackType *type, const TlSnapshot *snap
     return g_strdup (_ ("Lost data"));
 
   name = type->items != NULL ? tl_snapshot_get_row_name (snapshot, type->items, item) : NULL;
-  return name != NULL ? tl_text_dup_short_name (name) : g_strdup (_ (type->slice_title));
+  return name != NULL ? tl_name_shorten (name) : g_strdup (_ (type->slice_title));
 }
 
 static void
@@ -115,9 +158,12 @@ describe_file_op (TlDetailsBuilder *self, const TlFileOp *op)
 {
   TlFileOutcome outcome = tl_file_op_get_outcome (op, self->snapshot);
 
-  tl_details_add_text (self, _ ("Path"),
-                       op->path != 0 ? tl_file_op_get_path (op, self->snapshot)
-                                     : _ ("Unknown: it was opened before the recording"));
+  if (op->path != 0)
+    tl_details_take_link (
+        self, _ ("Path"), g_strdup (tl_file_op_get_path (op, self->snapshot)),
+        (TlReference){ TL_REFERS_TO_FILE, g_strdup (tl_file_op_get_path (op, self->snapshot)) });
+  else
+    tl_details_add_text (self, _ ("Path"), _ ("Unknown: it was opened before the recording"));
   tl_details_add_text (self, _ ("Destination"), tl_snapshot_get_text (self->snapshot, op->destination));
   if (tl_file_op_get_error (op) != NULL)
     tl_details_take_field (self, _ ("Result"),
@@ -135,7 +181,6 @@ describe_file_op (TlDetailsBuilder *self, const TlFileOp *op)
     }
   if (outcome.handle != TL_NO_HANDLE)
     add_address (self, _ ("Handle"), outcome.handle);
-  tl_details_add_text (self, _ ("Scope"), tl_file_op_find_scope (op, self->snapshot));
   add_metadata (self, op->metadata);
   add_callstack (self, _ ("Callstack"), op->callstack);
 }
@@ -183,26 +228,6 @@ describe_row (TlDetailsBuilder *self, const TlTableInfo *table, guint32 id)
 }
 
 static void
-add_links (TlDetailsBuilder *self, TlSubject subject)
-{
-  g_autoptr (GArray) links = tl_subject_list_links (subject, self->snapshot);
-
-  for (guint i = 0; i < MIN (links->len, MAX_LISTED_LINKS); i++)
-    {
-      const TlLink *link = &g_array_index (links, TlLink, i);
-      gboolean is_cause = tl_instance_equal (link->to, tl_subject_get_instance (subject, self->snapshot));
-      g_autofree char *name = tl_slice_dup_name (is_cause ? link->from.item : link->to.item,
-                                                 &tl_slice_track_type, self->snapshot);
-      g_autofree char *delay = tl_format_duration (link->to.start - link->from.start);
-
-      /* Translators: a slice's name, and how long before or after another it starts. */
-      tl_details_take_field (
-          self, is_cause ? _ ("Launched by") : _ ("Launches"),
-          g_strdup_printf (is_cause ? _ ("%s, %s earlier") : _ ("%s, %s later"), name, delay));
-    }
-}
-
-static void
 describe_slice (TlDetailsBuilder *self, TlSubject subject)
 {
   const TlTrackView *track = tl_snapshot_get_track (self->snapshot, subject.track);
@@ -223,19 +248,28 @@ describe_slice (TlDetailsBuilder *self, TlSubject subject)
                                                        : g_strdup (_ ("Unfinished")));
   if (tl_track_view_has_lane_below (track, subject.lane) && tl_slice_is_finished (&slice))
     add_self_time (self, &slice, &track->lanes[subject.lane + 1]);
+  if (label != NULL)
+    tl_details_add_usual_duration (self, subject);
+
+  tl_details_add_links (self, subject);
+  if (track->type == &tl_file_track_type)
+    tl_details_add_scope_at (self, track->thread, slice.start);
+  if (!tl_track_type_has_frames (track->type))
+    tl_details_add_frame (self, subject);
   if (track->thread != TL_ANY_THREAD)
     add_thread (self, track->thread);
   else
     tl_details_add_text (self, _ ("Track"), track->info->name);
-  add_links (self, subject);
-
   if (track->type == &tl_file_track_type)
     describe_file_op (self, tl_snapshot_get_file_op (self->snapshot, tl_slice_get_item (&slice)));
   else if (label != NULL)
-    tl_details_take_field (self, _ ("Source"), tl_dup_location (label->file, label->line));
+    tl_details_add_source (self, label->file, label->line);
+  else if (track->type == &tl_metadata_track_type)
+    add_metadata_value (self, tl_slice_get_item (&slice));
   else if (track->type->items != NULL && !tl_subject_is_frame (subject, self->snapshot, NULL))
     describe_row (self, track->type->items, tl_slice_get_item (&slice));
   add_arguments (self, arguments);
+  tl_details_add_parents (self, subject);
   if (label == NULL || g_str_equal (label->name, self->details->title))
     return;
   tl_details_add_heading (self, _ ("Whole Name"));
@@ -246,7 +280,7 @@ static void
 name_address (TlDetailsBuilder *self, const TlAddress *address, const TlSourceFrame *frame)
 {
   self->details->title = frame != NULL && frame->function != NULL
-                             ? g_strdup (frame->function)
+                             ? tl_name_shorten (frame->function)
                              : tl_address_to_string (address, self->snapshot);
 }
 
@@ -263,7 +297,8 @@ describe_sample (TlDetailsBuilder *self, TlSubject subject)
   self->details->subtitle = _ ("Sample");
   add_time (self, _ ("Time"), sample->time);
   add_thread (self, context->thread);
-  tl_details_add_text (self, _ ("Module"), tl_address_get_module_name (address, snapshot));
+  tl_details_add_scope_at (self, context->thread, sample->time);
+  add_module (self, address);
   tl_details_add_text (self, _ ("Event"), event->name);
   tl_details_take_field (self, _ ("Weight"),
                          tl_cell_to_string (tl_cell_uint (sample->weight),
@@ -316,8 +351,7 @@ describe_log (TlDetailsBuilder *self, const TlLog *log)
   tl_details_add_text (self, _ ("Level"), tl_log_level_names[log->level]);
   add_time (self, _ ("Time"), log->time);
   add_thread (self, log->thread);
-  tl_details_take_field (self, _ ("Source"),
-                         tl_dup_location (tl_snapshot_get_text (self->snapshot, log->file), log->line));
+  tl_details_add_source (self, tl_snapshot_get_text (self->snapshot, log->file), log->line);
 }
 
 static void
@@ -390,6 +424,7 @@ describe_address (TlDetailsBuilder *self, TlSubject subject)
   name_address (self, address, tl_subject_get_frame (subject, self->snapshot));
   self->details->subtitle = _ ("Code");
   tl_details_take_field (self, _ ("Address"), tl_address_to_string (address, self->snapshot));
+  add_module (self, address);
   tl_address_append_frames (address, NULL, frames);
   take_frames (self, _ ("Frames"), frames);
 }
@@ -430,13 +465,15 @@ tl_details_new (TlSubject subject, const TlSnapshot *snapshot, const TlFrameFilt
       describe_address (&self, subject);
       break;
     case TL_SUBJECT_METADATA:
-      set_title (&self, _ ("Metadata"), NULL);
+      self.details->title = tl_trace_dup_metadata_name (snapshot->trace, subject.id);
+      self.details->subtitle = _ ("Metadata");
       add_metadata_value (&self, subject.id);
       break;
     case TL_SUBJECT_CHANGE:
     case TL_SUBJECT_NONE:
       break;
     }
+  self.details->reference = tl_reference_for_subject (subject, snapshot);
   return self.details;
 }
 
@@ -465,4 +502,6 @@ tl_details_prepend_group (TlDetails *self, const TlTable *table, guint32 index)
   g_array_prepend_vals (self->lines, lines->data, lines->len);
   self->title = g_strdup (*name != '\0' ? name : _ ("No Name"));
   self->subtitle = _ ("Group of allocations");
+  tl_reference_clear (&self->reference);
+  self->reference = tl_reference_for_row (table, index);
 }

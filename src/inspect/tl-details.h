@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "inspect/tl-reference.h"
 #include "reports/calls/tl-callstack.h"
 #include "table/tl-table.h"
 
@@ -10,6 +11,7 @@ G_BEGIN_DECLS
 typedef enum
 {
   TL_LINE_HEADING,
+  TL_LINE_FOLD, /* a heading whose lines are folded away at first */
   TL_LINE_FIELD,
   TL_LINE_FRAME
 } TlDetailKind;
@@ -20,6 +22,7 @@ typedef struct
   char *name;
   char *value;
   TlCallFrame frame;
+  TlReference reference; /* where the line leads, if it has a kind or a subject */
 } TlDetailLine;
 
 typedef struct
@@ -27,6 +30,7 @@ typedef struct
   char *title; /* NULL for the trace, or no subject */
   const char *subtitle;
   GArray *lines;
+  TlReference reference; /* what the title names */
 } TlDetails;
 
 TlDetails *tl_details_new (TlSubject subject, const TlSnapshot *snapshot, const TlFrameFilter *filter);

@@ -4,6 +4,10 @@
 #include "base/system/tl-pages.h"
 #include "base/system/tl-parallel.h"
 #include "base/text/tl-pattern.h"
+#include "model/tl-arguments.h"
+#include "model/tl-files.h"
+#include "model/tl-samples.h"
+#include "query/tl-filters.h"
 #include "table/tl-column.h"
 
 #define MAX_KEPT 4000000
@@ -13,6 +17,7 @@ typedef struct
   guint64 count;
   TlLane *kept;
   TlLaneView view;
+  guint8 *by_arguments; /* by ordinal, or NULL if no slice matches in that way */
 } LaneMatches;
 
 struct _TlMatches
@@ -23,8 +28,18 @@ struct _TlMatches
   LaneMatches **tracks;
   TlArena arenas[TL_MAX_WORKERS];
   _Atomic guint64 count;
-  GCancellable *cancellable; /* while it is made */
+
+  /* These hold only while it is made. */
+  GCancellable *cancellable;
+  GPatternSpec *pattern; /* NULL for an exact name */
 };
+
+/* Texts are interned, so each is matched once. */
+typedef struct
+{
+  GPatternSpec *pattern;
+  TlIdMap verdicts;
+} TextMatcher;
 
 /* Places order matches by time, and then in a way that is merely consistent. */
 typedef struct
@@ -61,12 +76,61 @@ tl_matches_take_item (const TlMatches *self, const TlTrackType *type, guint32 it
          && self->rows[items->id][item];
 }
 
+gboolean
+tl_matches_take_arguments (const TlMatches *self, guint track, guint lane, guint32 ordinal)
+{
+  const TlTrackView *view =
+      track < self->snapshot->tracks->len ? tl_snapshot_get_track (self->snapshot, track) : NULL;
+
+  return view != NULL && lane < view->n_lanes && self->tracks[track][lane].by_arguments != NULL
+         && ordinal < tl_lane_view_get_size (&view->lanes[lane])
+         && self->tracks[track][lane].by_arguments[ordinal];
+}
+
+static gboolean
+matches_text (const char *text, gpointer data)
+{
+  TextMatcher *matcher = data;
+  guint32 verdict = tl_id_map_lookup (&matcher->verdicts, (guintptr) text);
+
+  if (verdict == 0)
+    tl_id_map_insert (&matcher->verdicts, (guintptr) text,
+                      verdict = 1 + tl_pattern_match (matcher->pattern, text));
+
+  return verdict > 1;
+}
+
+static void
+search_arguments (const TlMatches *self, const TlLaneView *lane, TextMatcher *matcher, LaneMatches *found,
+                  TlArena *arena)
+{
+  guint32 ordinal;
+
+  for (guint32 i = 0;
+       i < lane->arguments.len && (i % 65536 != 0 || !g_cancellable_is_cancelled (self->cancellable)); i++)
+    if (tl_trace_find_argument_text (
+            self->snapshot->trace, tl_lane_view_get_nth_arguments (lane, i, &ordinal), matches_text, matcher))
+      {
+        if (found->by_arguments == NULL)
+          found->by_arguments = tl_arena_new (arena, guint8, tl_lane_view_get_size (lane));
+        found->by_arguments[ordinal] = TRUE;
+      }
+}
+
+static inline gboolean
+takes_slice (const TlMatches *self, const TlTrackType *type, const LaneMatches *lane, const TlLaneIter *iter)
+{
+  return tl_matches_take_item (self, type, tl_lane_iter_get (iter)->item)
+         || (lane->by_arguments != NULL && lane->by_arguments[iter->ordinal]);
+}
+
 static void
 search_track (guint track, guint worker, gpointer data)
 {
   TlMatches *self = data;
   const TlTrackView *view = tl_snapshot_get_track (self->snapshot, track);
   TlArena *arena = &self->arenas[worker];
+  TextMatcher matcher = { self->pattern };
 
   self->tracks[track] = tl_arena_new (arena, LaneMatches, view->n_lanes);
   for (guint i = 0; i < view->n_lanes && !g_cancellable_is_cancelled (self->cancellable); i++)
@@ -75,10 +139,13 @@ search_track (guint track, guint worker, gpointer data)
       guint64 room = MAX_KEPT - MIN (self->count, MAX_KEPT);
       TlLaneIter iter;
 
+      if (self->pattern != NULL)
+        search_arguments (self, &view->lanes[i], &matcher, lane, arena);
+
       tl_lane_iter_init (&iter, &view->lanes[i], 0);
       for (const TlSlice *slice; (slice = tl_lane_iter_get (&iter))->start != TL_TIME_MAX;
            tl_lane_iter_advance (&iter))
-        if (tl_matches_take_item (self, view->type, slice->item) && lane->count++ < room)
+        if (takes_slice (self, view->type, lane, &iter) && lane->count++ < room)
           {
             lane->kept = lane->kept != NULL ? lane->kept : tl_lane_new (arena);
             tl_lane_append (lane->kept, slice->start, slice->end, slice->item);
@@ -88,6 +155,8 @@ search_track (guint track, guint worker, gpointer data)
       if (lane->kept != NULL)
         lane->view = tl_lane_view (lane->kept, 0, arena);
     }
+
+  tl_id_map_clear (&matcher.verdicts);
 }
 
 static gboolean
@@ -118,6 +187,42 @@ match_rows (TlMatches *self, const TlTableInfo *table, GPatternSpec *pattern, co
   return count;
 }
 
+static void
+match_samples (TlMatches *self, const guint8 *stacks)
+{
+  const TlSnapshot *snapshot = self->snapshot;
+
+  self->rows[TL_TABLE_samples] = tl_pages_new (guint8, snapshot->samples.len);
+  for (guint32 i = 0; i < snapshot->samples.len; i++)
+    self->rows[TL_TABLE_samples][i] =
+        stacks[tl_sample_get_stack (tl_snapshot_get_sample (snapshot, i), snapshot)];
+}
+
+/* Adds what the name of a row does not tell: errors, callstacks and the fields of metadata. */
+static void
+match_contents (TlMatches *self, GPatternSpec *pattern)
+{
+  const TlSnapshot *snapshot = self->snapshot;
+  tl_autopages guint8 *stacks = tl_snapshot_match_stacks (snapshot, pattern);
+  guint8 errors[G_MAXUINT8 + 1] = { FALSE };
+
+  for (int i = 1; i <= G_MAXUINT8; i++)
+    errors[i] =
+        strerrorname_np (i) != NULL
+        && (tl_pattern_match (pattern, strerrorname_np (i)) || tl_pattern_match (pattern, g_strerror (i)));
+
+  for (guint32 i = 0; self->rows[TL_TABLE_file_ops] != NULL && i < snapshot->file_ops.len; i++)
+    {
+      const TlFileOp *op = tl_snapshot_get_file_op (snapshot, i);
+
+      self->rows[TL_TABLE_file_ops][i] |=
+          errors[op->error] || stacks[tl_snapshot_get_innermost (snapshot, op->callstack)];
+    }
+
+  match_samples (self, stacks);
+  self->rows[TL_TABLE_metadata_values] = tl_snapshot_match_metadata (snapshot, pattern);
+}
+
 TlMatches *
 tl_matches_new (TlSnapshot *snapshot, const char *text, TlSearchMode mode, GCancellable *cancellable)
 {
@@ -132,7 +237,8 @@ tl_matches_new (TlSnapshot *snapshot, const char *text, TlSearchMode mode, GCanc
           ? (gint64) number
           : -1;
   self->tracks = tl_pages_new (LaneMatches *, snapshot->tracks->len);
-  self->count = match_rows (self, &tl_marks_table, pattern, text);
+  self->count =
+      match_rows (self, &tl_marks_table, pattern, text) + match_rows (self, &tl_logs_table, pattern, text);
   for (guint i = 0; i < snapshot->tracks->len; i++)
     {
       const TlTableInfo *items = tl_snapshot_get_track (snapshot, i)->type->items;
@@ -142,9 +248,21 @@ tl_matches_new (TlSnapshot *snapshot, const char *text, TlSearchMode mode, GCanc
         match_rows (self, items, pattern, text);
     }
 
+  if (pattern != NULL)
+    match_contents (self, pattern);
+  else if (mode == TL_SEARCH_FUNCTION)
+    {
+      g_autoptr (GPatternSpec) function = tl_pattern_new (text);
+      tl_autopages guint8 *stacks = tl_snapshot_match_stacks (snapshot, function);
+
+      match_samples (self, stacks);
+    }
+
   self->cancellable = cancellable;
+  self->pattern = pattern;
   tl_parallel_run (snapshot->tracks->len, search_track, self);
   self->cancellable = NULL;
+  self->pattern = NULL;
   return self;
 }
 
@@ -241,7 +359,7 @@ count_track (guint track, guint worker, gpointer data)
       tl_lane_iter_init (&iter, &view->lanes[lane], 0);
       for (guint64 n_left = step->matches->tracks[track][lane].count; n_left > 0;
            tl_lane_iter_advance (&iter))
-        if (tl_matches_take_item (step->matches, view->type, tl_lane_iter_get (&iter)->item))
+        if (takes_slice (step->matches, view->type, &step->matches->tracks[track][lane], &iter))
           {
             count_place (
                 &census, &step->from,
@@ -257,7 +375,8 @@ TlMatch
 tl_matches_step (const TlMatches *self, TlSubject from, TlTime time, gboolean backwards,
                  GCancellable *cancellable)
 {
-  gboolean has_place = from.kind == TL_SUBJECT_SLICE || from.kind == TL_SUBJECT_MARK;
+  gboolean has_place =
+      from.kind == TL_SUBJECT_SLICE || from.kind == TL_SUBJECT_MARK || from.kind == TL_SUBJECT_LOG;
   Step step = { self, { time, has_place ? from : TL_NO_SUBJECT }, cancellable };
   Census all = { 0 };
 
@@ -266,6 +385,10 @@ tl_matches_step (const TlMatches *self, TlSubject from, TlTime time, gboolean ba
     if (self->rows[TL_TABLE_marks][i])
       count_place (&all, &step.from,
                    (Place){ tl_rows_get (self->snapshot->marks, TlMark, i)->time, { TL_SUBJECT_MARK, i } });
+  for (guint32 i = 0; i < self->snapshot->logs.len; i++)
+    if (self->rows[TL_TABLE_logs][i])
+      count_place (&all, &step.from,
+                   (Place){ tl_rows_get (self->snapshot->logs, TlLog, i)->time, { TL_SUBJECT_LOG, i } });
 
   for (const Census *part = step.by_worker; part < step.by_worker + TL_MAX_WORKERS; part++)
     {

@@ -1,5 +1,5 @@
-/* Finds slices by name, file operations by path, bookmarks by text, and frames by number. Results are
- * immutable. */
+/* Finds slices by name or argument, file operations by path, error or caller, samples by function, bookmarks
+ * and log messages by text, and frames by number. Results are immutable. */
 
 #pragma once
 
@@ -12,7 +12,8 @@ typedef struct _TlMatches TlMatches;
 typedef enum
 {
   TL_SEARCH_PART, /* a pattern, anywhere in the name */
-  TL_SEARCH_EXACT
+  TL_SEARCH_EXACT,
+  TL_SEARCH_FUNCTION, /* also the samples that have exactly this function in their callstacks */
 } TlSearchMode;
 
 /* The result is incomplete once @cancellable is cancelled. */
@@ -28,6 +29,9 @@ guint64 tl_matches_get_count (const TlMatches *self);
 /* Whether a slice with @item matches, on a track of this kind. */
 gboolean tl_matches_take_item (const TlMatches *self, const TlTrackType *type, guint32 item);
 
+/* Whether a slice of the lane matches only by its arguments, which its item does not tell. */
+gboolean tl_matches_take_arguments (const TlMatches *self, guint track, guint lane, guint32 ordinal);
+
 /* The matches in one lane, so that they can be drawn however small they are. It is NULL when there are none,
  * or so many in the trace that they were not kept. */
 const TlLaneView *tl_matches_get_lane (const TlMatches *self, guint track, guint lane);
@@ -38,6 +42,7 @@ typedef struct
   guint64 rank; /* in order of time, from 1 */
 } TlMatch;
 
-/* The match after or before @from, wrapping around. If @from is no slice or bookmark, it starts at @time. */
+/* The match after or before @from, wrapping around. If @from is no slice, bookmark or message, it starts at
+ * @time. */
 TlMatch tl_matches_step (const TlMatches *self, TlSubject from, TlTime time, gboolean backwards,
                          GCancellable *cancellable);

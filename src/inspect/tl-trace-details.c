@@ -28,6 +28,39 @@ add_diagnostics (TlDetailsBuilder *self, const char *heading, TlSeverity severit
     }
 }
 
+/* "CommandLine" becomes "Command line". A word in capitals stays so. */
+static char *
+dup_as_words (const char *key)
+{
+  GString *words = g_string_new (NULL);
+
+  for (const char *at = key; *at != '\0'; at++)
+    if (at > key && g_ascii_isupper (*at) && g_ascii_islower (at[1]) && g_ascii_isalnum (at[-1]))
+      g_string_append_c (g_string_append_c (words, ' '), g_ascii_tolower (*at));
+    else if (at > key && g_ascii_isupper (*at) && g_ascii_islower (at[-1]))
+      g_string_append_c (g_string_append_c (words, ' '), *at);
+    else
+      g_string_append_c (words, *at == '_' ? ' ' : at == key ? g_ascii_toupper (*at) : *at);
+
+  return g_string_free (words, FALSE);
+}
+
+static void
+add_session (TlDetailsBuilder *self)
+{
+  for (guint i = 0; i < self->snapshot->properties->len; i++)
+    {
+      const TlField *property = &g_array_index (self->snapshot->properties, TlField, i);
+      g_autofree char *name = dup_as_words (property->name);
+      GString *value = g_string_new (NULL);
+
+      if (i == 0)
+        tl_details_take_line (self, (TlDetailLine){ TL_LINE_FOLD, g_strdup (_ ("Session")) });
+      tl_field_append_value (property, self->snapshot->trace, value);
+      tl_details_take_field (self, name, g_string_free (value, FALSE));
+    }
+}
+
 TlDetails *
 tl_details_new_for_trace (const TlSnapshot *snapshot)
 {
@@ -42,24 +75,23 @@ tl_details_new_for_trace (const TlSnapshot *snapshot)
   tl_details_take_field (&self, _ ("Duration"), tl_format_duration (snapshot->last - snapshot->first));
   add_count (&self, _ ("Threads"), snapshot->threads.len);
   add_count (&self, _ ("Frames"), snapshot->frames[TL_FRAME_GAME].len);
-  add_count (&self, _ ("Scopes"), snapshot->n_slices);
+  add_count (&self, _ ("Slices"), snapshot->n_slices);
   add_count (&self, _ ("GPU operations"), snapshot->gpu_ops.len);
   add_count (&self, _ ("Samples"), snapshot->samples.len);
   add_count (&self, _ ("File operations"), snapshot->file_ops.len);
   add_count (&self, _ ("Allocations"), snapshot->blocks.len);
+
+  add_session (&self);
 
   for (const TlReport *const *report = tl_report_get_all (); *report != NULL; report++)
     if (g_hash_table_add (seen, (gpointer) (*report)->data) && !tl_report_has_data (*report, snapshot)
         && tl_report_get_hint (*report, snapshot) != NULL)
       {
         if (heading != NULL)
-          tl_details_add_heading (&self, g_steal_pointer (&heading));
+          tl_details_take_line (&self, (TlDetailLine){ TL_LINE_FOLD, g_strdup (g_steal_pointer (&heading)) });
         tl_details_add_text (&self, NULL, tl_report_get_hint (*report, snapshot));
       }
 
-  if (snapshot->properties->len > 0)
-    tl_details_add_fields (&self, _ ("Session"), (const TlField *) snapshot->properties->data,
-                           snapshot->properties->len);
   add_diagnostics (&self, _ ("Notes"), TL_SEVERITY_NOTE);
   return self.details;
 }

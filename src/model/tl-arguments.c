@@ -361,6 +361,63 @@ tl_trace_find_argument (const TlTrace *trace, TlArguments set, const char *name,
   return visit (trace, set, 0, take_if_wanted, field);
 }
 
+static gboolean
+names_a_thing (const char *key)
+{
+  static const char *const endings[] = { "path", "file", "name", "detail", "url", "asset", "package" };
+  gsize length = key != NULL ? strlen (key) : 0;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (endings); i++)
+    if (length >= strlen (endings[i])
+        && g_ascii_strcasecmp (key + length - strlen (endings[i]), endings[i]) == 0)
+      return TRUE;
+
+  return FALSE;
+}
+
+gboolean
+tl_trace_find_main_argument (const TlTrace *trace, TlArguments set, TlField *field)
+{
+  g_autoptr (GArray) fields = tl_trace_list_arguments (trace, set);
+
+  for (guint i = 0; i < fields->len; i++)
+    {
+      *field = g_array_index (fields, TlField, i);
+      if (field->kind == TL_VALUE_NAME)
+        *field = (TlField){ field->name, TL_VALUE_TEXT, .text = tl_trace_get_name (trace, field->late_name) };
+      if (field->kind == TL_VALUE_TEXT && field->text != NULL
+          && (fields->len == 1 || names_a_thing (field->name)))
+        return TRUE;
+    }
+
+  return tl_trace_find_argument (trace, set, NULL, TL_ROLE_SUMMARY, field) && field->text != NULL;
+}
+
+typedef struct
+{
+  const TlTrace *trace;
+  gboolean (*takes) (const char *text, gpointer data);
+  gpointer data;
+} TextSearch;
+
+static gboolean
+has_wanted_text (const TlField *field, gpointer data)
+{
+  const TextSearch *search = data;
+  const char *text = field->kind == TL_VALUE_TEXT   ? field->text
+                     : field->kind == TL_VALUE_NAME ? tl_trace_get_name (search->trace, field->late_name)
+                                                    : NULL;
+
+  return text != NULL && search->takes (text, search->data);
+}
+
+gboolean
+tl_trace_find_argument_text (const TlTrace *trace, TlArguments set,
+                             gboolean (*takes) (const char *text, gpointer data), gpointer data)
+{
+  return visit (trace, set, 0, has_wanted_text, &(TextSearch){ trace, takes, data });
+}
+
 void
 tl_trace_append_arguments (const TlTrace *trace, TlArguments set, GString *out)
 {

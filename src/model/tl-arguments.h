@@ -80,6 +80,14 @@ gboolean tl_trace_find_argument (const TlTrace *trace, TlArguments set, const ch
 /* "Name=Rock, Size=3" */
 void tl_trace_append_arguments (const TlTrace *trace, TlArguments set, GString *out);
 
+/* The one text that tells a slice from the others of its name, such as an asset's path or a header.
+ * Its field is named after a path, a file, a name or a detail, or is the only one, or is the summary. */
+gboolean tl_trace_find_main_argument (const TlTrace *trace, TlArguments set, TlField *field);
+
+/* Whether @takes accepts any text of the set. */
+gboolean tl_trace_find_argument_text (const TlTrace *trace, TlArguments set,
+                                      gboolean (*takes) (const char *text, gpointer data), gpointer data);
+
 /* The summary, or else the fields as above, or NULL for the empty set. */
 char *tl_trace_describe_arguments (const TlTrace *trace, TlArguments set);
 

@@ -62,4 +62,11 @@ tl_track_view_has_frames (const TlTrackView *track, TlFrameKind *kind)
   return track->type == &tl_frame_track_types[*kind];
 }
 
+/* Frames that wait for the display hover around their budget, so a few percent more is no miss. */
+static inline gboolean
+tl_frame_misses (gint64 duration, gint64 budget)
+{
+  return duration - duration / 20 > budget;
+}
+
 G_END_DECLS

@@ -124,6 +124,15 @@ tl_lane_view_get (const TlLaneView *view, guint32 ordinal)
 }
 
 guint32
+tl_lane_view_get_nth_arguments (const TlLaneView *view, guint32 index, guint32 *ordinal)
+{
+  const Arguments *row = tl_rows_get (view->arguments, Arguments, index);
+
+  *ordinal = row->ordinal;
+  return row->record;
+}
+
+guint32
 tl_lane_view_get_arguments (const TlLaneView *view, guint32 ordinal)
 {
   guint32 row = tl_rows_count_below (view->arguments, offsetof (Arguments, ordinal), ordinal);

@@ -131,6 +131,9 @@ TlSlice tl_lane_view_get (const TlLaneView *view, guint32 ordinal);
 /* The id of a slice's record of arguments, or 0. */
 guint32 tl_lane_view_get_arguments (const TlLaneView *view, guint32 ordinal);
 
+/* The same for the @index-th of the finished slices that have any, which number `arguments.len`. */
+guint32 tl_lane_view_get_nth_arguments (const TlLaneView *view, guint32 index, guint32 *ordinal);
+
 /* The ordinal of the first slice that ends at or after @time, or the lane's size. */
 guint32 tl_lane_view_seek (const TlLaneView *view, TlTime time);
 

@@ -62,9 +62,8 @@ tl_subject_list_links (TlSubject subject, const TlSnapshot *snapshot)
 }
 
 TlSubject
-tl_subject_follow_link (TlSubject subject, const TlSnapshot *snapshot)
+tl_subject_follow_link (TlSubject subject, const GArray *links, const TlSnapshot *snapshot)
 {
-  g_autoptr (GArray) links = tl_subject_list_links (subject, snapshot);
   const TlLink *link = (const TlLink *) links->data;
 
   if (links->len == 0)

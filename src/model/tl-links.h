@@ -22,8 +22,8 @@ const TlSortItem *tl_trace_index_links (TlTrace *trace);
 /* Returns a TlLink for each that starts or ends at @subject, those that end there first. */
 GArray *tl_subject_list_links (TlSubject subject, const TlSnapshot *snapshot);
 
-/* The other end of the first link, or nothing. */
-TlSubject tl_subject_follow_link (TlSubject subject, const TlSnapshot *snapshot);
+/* The other end of the first of the subject's @links, or nothing. */
+TlSubject tl_subject_follow_link (TlSubject subject, const GArray *links, const TlSnapshot *snapshot);
 
 TlInstance tl_subject_get_instance (TlSubject subject, const TlSnapshot *snapshot);
 

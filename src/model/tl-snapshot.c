@@ -215,3 +215,19 @@ tl_snapshot_describe_diagnostic (const TlSnapshot *self, const TlDiagnostic *dia
     return g_steal_pointer (&text);
   return g_strdup_printf (_ ("%s: %s"), tl_snapshot_get_source (self, diagnostic->source)->name, text);
 }
+
+const char *
+tl_snapshot_get_timers_title (const TlSnapshot *self)
+{
+  const char *own = self->sources.len == 1 ? tl_snapshot_get_source (self, 0)->timers_title : NULL;
+
+  return own != NULL ? _ (own) : _ ("Timers");
+}
+
+const char *
+tl_snapshot_get_marks_title (const TlSnapshot *self)
+{
+  const char *own = self->sources.len == 1 ? tl_snapshot_get_source (self, 0)->marks_title : NULL;
+
+  return own != NULL ? _ (own) : _ ("Bookmarks");
+}

@@ -160,3 +160,7 @@ const TlDiagnostic *tl_snapshot_find_diagnostic (const TlSnapshot *self, TlSever
 
 /* The translated text of a diagnostic. It starts with the name of its source, if there are several. */
 char *tl_snapshot_describe_diagnostic (const TlSnapshot *self, const TlDiagnostic *diagnostic);
+
+/* Translated. A trace of several recordings uses the general words. */
+const char *tl_snapshot_get_timers_title (const TlSnapshot *self);
+const char *tl_snapshot_get_marks_title (const TlSnapshot *self);

@@ -56,6 +56,9 @@ typedef struct
   gint64 sample_interval;   /* between the samples of a busy thread, or 0 */
   guint64 n_lost_samples;
   const TlRecordingHint *hints; /* ends with an empty one */
+  const char
+      *timers_title; /* these two are its field's words for timers and bookmarks, marked with N_(); or NULL */
+  const char *marks_title;
   gboolean unreliable_offsets;
   gboolean lacks_durations; /* of file operations */
   gboolean has_file_callstacks;

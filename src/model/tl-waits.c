@@ -1,5 +1,6 @@
 #include "model/tl-waits.h"
 
+#include "model/tl-frames.h"
 #include "model/tl-gpu.h"
 
 /* A thread wakes a little after the work that it waited for, or a little before that work's scope closes.
@@ -262,4 +263,39 @@ tl_subject_list_all_links (TlSubject subject, const TlSnapshot *snapshot)
     g_array_prepend_vals (links, &(TlLink){ cause.work, tl_subject_get_instance (subject, snapshot) }, 1);
 
   return links;
+}
+
+/* A slice that long covers one of these probes, so nothing else needs to be read. */
+TlSubject
+tl_frame_find_wait (TlSubject frame, const TlSnapshot *snapshot)
+{
+  TlSlice span = tl_subject_get_slice (frame, snapshot);
+  const TlFrame *row = tl_snapshot_get_row (
+      snapshot, tl_snapshot_get_track (snapshot, frame.track)->type->items, tl_slice_get_item (&span));
+  guint32 track = row->thread != TL_ANY_THREAD ? snapshot->thread_tracks[row->thread].scopes : TL_NO_TRACK;
+  gint64 quarter = (span.end - span.start) / 4, longest = quarter;
+  TlSubject found = TL_NO_SUBJECT;
+
+  for (guint lane = 0; track != TL_NO_TRACK && lane < tl_snapshot_get_track (snapshot, track)->n_lanes;
+       lane++)
+    for (gint64 probe = 0; probe < 4; probe++)
+      {
+        const TlLaneView *view = &tl_snapshot_get_track (snapshot, track)->lanes[lane];
+        TlSubject wait = { TL_SUBJECT_SLICE,
+                           tl_lane_view_seek (view, span.start + quarter / 2 + probe * quarter), track,
+                           lane };
+        TlSlice slice = tl_lane_view_get (view, wait.id);
+        gint64 inside = slice.start < span.end
+                            ? tl_range_clip ((TlRange){ span.start, span.end }, slice.start, slice.end)
+                            : 0;
+
+        if (inside > longest && tl_subject_is_wait (wait, snapshot)
+            && tl_wait_find_cause (wait, snapshot).basis != TL_WAIT_UNEXPLAINED)
+          {
+            longest = inside;
+            found = wait;
+          }
+      }
+
+  return found;
 }

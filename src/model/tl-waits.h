@@ -36,3 +36,7 @@ TlWaitCause tl_wait_find_cause (TlSubject wait, const TlSnapshot *snapshot);
 
 /* The subject's recorded links, after the inferred one of a wait. */
 GArray *tl_subject_list_all_links (TlSubject subject, const TlSnapshot *snapshot);
+
+/* The wait on the frame's own thread that takes a quarter of the frame or more, and has a cause; or nothing.
+ */
+TlSubject tl_frame_find_wait (TlSubject frame, const TlSnapshot *snapshot);

@@ -62,6 +62,14 @@ const TlOptionSpec tl_option_specs[] = {
   [TL_OPTION_KIND] = { "kind", "NAME", "Only findings of this kind, such as reread" },
   [TL_OPTION_METRIC] = { "metric", "COLUMN", "Compare only this column" },
   [TL_OPTION_PER] = { "per", "UNIT", "Compare totals per run, frame or second" },
+  [TL_OPTION_BASE_FROM] = { "base-from", "TIME", "Give the base a range of its own, which starts here",
+                            TL_OPTION_IS_TIME },
+  [TL_OPTION_BASE_TO] = { "base-to", "TIME", "Give the base a range of its own, which ends here",
+                          TL_OPTION_IS_TIME },
+  [TL_OPTION_HIDE] = { "hide", "PATTERN",
+                       "Leave these names out of call paths. Their time goes to their callers" },
+  [TL_OPTION_FOLD_RECURSION] = { "fold-recursion", NULL, "Show a function that calls itself as one level",
+                                 TL_OPTION_IS_SWITCH },
 };
 
 TlQuery *
@@ -79,7 +87,7 @@ tl_query_copy (const TlQuery *self)
   TlQuery *copy = tl_query_new ();
 
   copy->range = self->range;
-  copy->base_range = self->base_range;
+
   copy->base = self->base != NULL ? tl_snapshot_ref (self->base) : NULL;
   copy->threads = self->threads != NULL ? g_array_ref (self->threads) : NULL;
   for (guint i = 0; i < TL_N_OPTIONS; i++)
@@ -188,4 +196,21 @@ tl_query_get_choice (const TlQuery *self, TlOption option, const char *const *ch
                      GError **error)
 {
   return tl_option_choose (option, tl_query_get (self, option), choices, choice, error);
+}
+
+TlQuery *
+tl_query_copy_for_base (const TlQuery *self)
+{
+  static const TlOption replaced[] = { TL_OPTION_FROM, TL_OPTION_TO, TL_OPTION_REGION, TL_OPTION_FRAME };
+  TlQuery *copy = tl_query_copy (self);
+
+  if (!tl_query_has (self, TL_OPTION_BASE_FROM) && !tl_query_has (self, TL_OPTION_BASE_TO))
+    return copy;
+
+  copy->range = TL_RANGE_ALL;
+  for (gsize i = 0; i < G_N_ELEMENTS (replaced); i++)
+    tl_query_set (copy, replaced[i], NULL);
+  copy->values[TL_OPTION_FROM] = g_steal_pointer (&copy->values[TL_OPTION_BASE_FROM]);
+  copy->values[TL_OPTION_TO] = g_steal_pointer (&copy->values[TL_OPTION_BASE_TO]);
+  return copy;
 }

@@ -46,6 +46,10 @@ typedef enum
   TL_OPTION_KIND,
   TL_OPTION_METRIC,
   TL_OPTION_PER,
+  TL_OPTION_BASE_FROM,
+  TL_OPTION_BASE_TO,
+  TL_OPTION_HIDE,
+  TL_OPTION_FOLD_RECURSION,
   TL_N_OPTIONS,
 } TlOption;
 
@@ -111,15 +115,16 @@ extern const TlOptionSpec tl_option_specs[TL_N_OPTIONS];
 
 typedef struct
 {
-  TlRange range;      /* narrowed further by the options */
-  GArray *threads;    /* of guint32, and likewise; NULL for all. It is shared, and never changes */
-  TlSnapshot *base;   /* for the views of a comparison, or NULL */
-  TlRange base_range; /* in a comparison, what stands for `range` on the base's side, unless it is empty */
+  TlRange range;                /* narrowed further by the options */
+  GArray *threads;              /* of guint32, and likewise; NULL for all. It is shared, and never changes */
+  TlSnapshot *base;             /* for the views of a comparison, or NULL */
   GArray *values[TL_N_OPTIONS]; /* of TlOptionValue, or NULL. Each is shared, and never changes */
 } TlQuery;
 
 TlQuery *tl_query_new (void);
 TlQuery *tl_query_copy (const TlQuery *self);
+/* What a comparison asks of its base: --base-from and --base-to replace every other choice of range. */
+TlQuery *tl_query_copy_for_base (const TlQuery *self);
 void tl_query_free (TlQuery *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlQuery, tl_query_free)

@@ -50,6 +50,7 @@ reports_lib = static_library(
   'session/tl-report-marks.c',
   'session/tl-report-processes.c',
   'session/tl-report-threads.c',
+  'slices/tl-report-arguments.c',
   'slices/tl-report-callers.c',
   'slices/tl-report-slices.c',
   'slices/tl-report-timers.c',

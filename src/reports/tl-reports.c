@@ -54,6 +54,7 @@ static const TlReport *const reports[] = {
   &tl_waits_report,
   &tl_counter_stats_report,
   &tl_metadata_tree_report,
+  &tl_arguments_report,
   NULL,
 };
 

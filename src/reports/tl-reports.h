@@ -56,4 +56,5 @@ extern const TlReport tl_timer_series_report;
 extern const TlReport tl_timers_per_frame_report;
 extern const TlReport tl_timers_report;
 extern const TlReport tl_waits_report;
+extern const TlReport tl_arguments_report;
 extern const TlReport tl_worst_frames_report;

@@ -1,12 +1,16 @@
 #include "table/tl-arrange.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 #include "base/containers/tl-sort.h"
 #include "base/system/tl-pages.h"
 #include "base/text/tl-error.h"
 #include "base/text/tl-pattern.h"
 #include "table/tl-outline.h"
+
+/* A longer listing gets no bars, since reading it all would delay it by seconds. */
+#define MOST_MEASURED_ROWS 500000
 
 gboolean
 tl_arrangement_parse_sort (TlArrangement *self, const TlSchema *schema, const char *text, GError **error)
@@ -201,6 +205,54 @@ sort_rows (TlTable *self, int column, gboolean descending, GCancellable *cancell
     self->order[i] = items[i].row;
 }
 
+/* The amount that the rows are sorted by, or else a tree's total or a listing's duration; or -1. */
+static int
+choose_bar_column (const TlSchema *schema, int sort_column)
+{
+  TlUnit unit = sort_column >= 0 ? schema->columns[sort_column].unit : TL_UNIT_TEXT;
+
+  if (unit == TL_UNIT_COUNT || unit == TL_UNIT_BYTES || unit == TL_UNIT_DURATION || unit == TL_UNIT_PERCENT)
+    return sort_column;
+
+  return MAX (tl_schema_find_column (schema, "total"), tl_schema_find_column (schema, "duration_ns"));
+}
+
+/* The rows at the top of a tree include those below them. */
+static void
+measure_rows (TlTable *self, int sort_column, GCancellable *cancellable)
+{
+  int depth_column = tl_schema_find_flag (self->schema, TL_COLUMN_DEPTH);
+  g_auto (TlRow) row = { 0 };
+
+  self->bar_column = choose_bar_column (self->schema, sort_column);
+  if (tl_schema_find_flag (self->schema, TL_COLUMN_SUMMED) >= 0)
+    self->totals = tl_arena_new (&self->arena, TlCell, self->n_columns);
+  else if (self->n_shown > MOST_MEASURED_ROWS)
+    return;
+
+  for (guint32 i = 0; i < self->n_shown && (i % 65536 != 0 || !g_cancellable_is_cancelled (cancellable)); i++)
+    {
+      if (self->bar_column >= 0)
+        self->bar_scale = MAX (
+            self->bar_scale, fabs (tl_cell_to_double (tl_table_get_cell (self, i, self->bar_column, &row))));
+      if (self->totals == NULL
+          || (depth_column >= 0 && tl_table_get_cell (self, i, depth_column, &row).natural > 0))
+        continue;
+
+      for (guint column = 0; column < self->n_columns; column++)
+        {
+          TlCell cell = self->schema->columns[column].flags & TL_COLUMN_SUMMED
+                            ? tl_table_get_cell (self, i, column, &row)
+                            : TL_NULL_CELL;
+
+          if (cell.kind != TL_CELL_NULL)
+            self->totals[column] = self->totals[column].kind != TL_CELL_NULL
+                                       ? tl_cell_add (self->totals[column], cell, 1)
+                                       : cell;
+        }
+    }
+}
+
 TlTable *
 tl_table_arrange (TlTable *source, const TlArrangement *arrangement, GCancellable *cancellable,
                   GError **error)
@@ -237,6 +289,8 @@ tl_table_arrange (TlTable *source, const TlArrangement *arrangement, GCancellabl
                      arrangement->toggled);
 
   self->n_shown = MIN (self->n_matching, arrangement->limit);
+  if (arrangement->measures)
+    measure_rows (self, arrangement->sort_column, cancellable);
 
   if (!tl_pages_check (error) || g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;

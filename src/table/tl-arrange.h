@@ -18,6 +18,7 @@ typedef struct
   gboolean as_outline; /* a tree keeps its shape, and folds; see tl-outline.h */
   gboolean unfolds_all;
   const GArray *toggled;
+  gboolean measures; /* sets the result's `totals` and `bar_scale` */
 } TlArrangement;
 
 /* Reads COLUMN[:asc|:desc] into @self. A NULL @text keeps the table's own order. */

@@ -132,3 +132,10 @@ tl_column_read (const TlColumnSpec *self, gconstpointer record, TlRow *row)
     return tl_cell_text (self->names[cell.natural]);
   return self->flags & TL_COLUMN_NONZERO && cell.natural == 0 ? TL_NULL_CELL : cell;
 }
+
+TlTone
+tl_tone_for_failure (TlCell cell)
+{
+  return tl_cell_is_text (cell) || (cell.kind != TL_CELL_NULL && cell.natural != 0) ? TL_TONE_BAD
+                                                                                    : TL_TONE_QUIET;
+}

@@ -28,7 +28,18 @@ typedef enum
   TL_COLUMN_TAIL = 1 << 7,      /* a high percentile, which a few interruptions can change */
   TL_COLUMN_MAXIMUM = 1 << 8,   /* one interruption can change it by any amount */
   TL_COLUMN_NONZERO = 1 << 9,   /* a member of 0 is an empty cell */
+  TL_COLUMN_SUMMED = 1 << 10,   /* no two rows count the same thing, so a total means something */
 } TlColumnFlags;
+
+/* What a cell says of its row. The window adds a colour to the cell's words. */
+typedef enum
+{
+  TL_TONE_PLAIN,
+  TL_TONE_GOOD,
+  TL_TONE_WARNING,
+  TL_TONE_BAD,
+  TL_TONE_QUIET,
+} TlTone;
 
 typedef enum
 {
@@ -43,20 +54,6 @@ typedef enum
   TL_MEMBER_CELL,
 } TlMemberType;
 
-/* What the text in a column names, so that the window can offer the ways to it. */
-typedef enum
-{
-  TL_REFERS_TO_NOTHING,
-  TL_REFERS_TO_TIMER,
-  TL_REFERS_TO_METADATA,
-  TL_REFERS_TO_FILE,
-  TL_REFERS_TO_FUNCTION,
-  TL_REFERS_TO_THREAD,
-  TL_REFERS_TO_MODULE,
-  TL_REFERS_TO_LINE,
-  TL_REFERS_TO_COUNTER,
-} TlReferenceKind;
-
 typedef struct
 {
   const char *name;
@@ -68,7 +65,7 @@ typedef struct
   guint16 offset;
   const char *const *names; /* what each value of an enum is called, or NULL */
   TlCell (*get) (gconstpointer record, TlRow *row);
-  TlReferenceKind refers_to;
+  TlTone (*get_tone) (TlCell cell); /* may be NULL */
 } TlColumnSpec;
 
 /* A member of the record. A time is shown from the trace's origin. */
@@ -89,5 +86,8 @@ TlUnit tl_unit_for_field (const TlFieldInfo *field);
 
 /* The first text of a row, or NULL. */
 const char *tl_snapshot_get_row_name (const TlSnapshot *snapshot, const TlTableInfo *table, guint32 id);
+
+/* A `get_tone` for a count, a flag or a name of failures. */
+TlTone tl_tone_for_failure (TlCell cell);
 
 G_END_DECLS

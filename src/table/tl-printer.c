@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/text/tl-error.h"
+#include "base/text/tl-names.h"
 #include "base/text/tl-output.h"
 #include "base/text/tl-text.h"
 
@@ -53,7 +54,7 @@ dup_text (const Printer *self, const TlRow *row, guint column)
 
   if (spec->flags & TL_COLUMN_NAME && self->table->is_brief && tl_cell_is_text (row->cells[column]))
     {
-      g_autofree char *name = tl_text_dup_short_name (row->cells[column].text);
+      g_autofree char *name = tl_name_shorten (row->cells[column].text);
 
       return tl_text_dup_printable (name);
     }

@@ -11,6 +11,20 @@
 
 typedef struct _TlTable TlTable;
 
+/* What a name stands for, so that the window can offer the ways to it. */
+typedef enum
+{
+  TL_REFERS_TO_NOTHING,
+  TL_REFERS_TO_TIMER,
+  TL_REFERS_TO_METADATA,
+  TL_REFERS_TO_FILE,
+  TL_REFERS_TO_FUNCTION,
+  TL_REFERS_TO_THREAD,
+  TL_REFERS_TO_MODULE,
+  TL_REFERS_TO_LINE,
+  TL_REFERS_TO_COUNTER,
+} TlReferenceKind;
+
 typedef enum
 {
   TL_FOLD_NONE,
@@ -66,7 +80,7 @@ struct _TlTable
   gboolean is_brief;   /* as text, long names are shortened */
   guint32 omitted;     /* a bit for each column that says nothing this time, which people are not shown */
 
-  /* What the name of a group refers to at each depth, where that is not the same for the whole column. */
+  /* What the name of a group refers to at each depth. */
   TlReferenceKind group_references[TL_MAX_GROUP_LEVELS];
 
   /* An arranged table shows the items of another. */
@@ -75,6 +89,10 @@ struct _TlTable
   guint8 *folds; /* each row's TlFold, in an outline */
   guint32 n_shown;
   guint32 n_matching;
+  /* These are set on request, from the matching rows. */
+  TlCell *totals;   /* by column, of those with TL_COLUMN_SUMMED; or NULL */
+  int bar_column;   /* the main metric, if there is a `bar_scale` */
+  double bar_scale; /* its greatest value, or 0 */
 };
 
 TlTable *tl_table_new (const TlSchema *schema, TlSnapshot *snapshot);

@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "base/text/tl-locale.h"
+#include "base/text/tl-units.h"
 #include "ui/app/tl-application.h"
 
 int
@@ -10,6 +11,7 @@ main (int argc, char **argv)
   int status;
 
   tl_locale_init (LC_ALL, "");
+  tl_format_always_group_digits ();
   g_set_application_name (_ ("Tracelathe"));
   application = tl_application_new (G_APPLICATION_DEFAULT_FLAGS);
   status = g_application_run (application, argc, argv);

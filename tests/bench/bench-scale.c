@@ -65,11 +65,14 @@ bench_draw (TlSnapshot *snapshot)
   canvas = tl_canvas_new (context);
   g_object_unref (context);
   tl_scene_init (&scene);
-  scene.width = WIDTH;
+
   scene.height = HEIGHT;
   scene.lane_height = tl_canvas_get_line_height (canvas);
   scene.derived_tracks = tl_derived_tracks_new (snapshot, NULL);
+
+  /* Without a width the rows are not fitted, so the picture is full at every zoom level. */
   tl_scene_lay_out (&scene, snapshot);
+  scene.width = WIDTH;
 
   for (gint64 span = snapshot->last - snapshot->first; span >= 10; span = span * 2 / 3)
     g_print ("%" G_GINT64_FORMAT " %f\n", span, time_pan (canvas, &scene, span));
@@ -84,6 +87,25 @@ time_timers (TlSnapshot *snapshot, TlRange range)
   query->range = range;
   tl_table_unref (tl_report_run (tl_report_find ("timers", NULL), snapshot, query, NULL, NULL));
   return get_ms (CLOCK_MONOTONIC) - start;
+}
+
+/* The slowest of a few timers, from the outermost to one in the depths. */
+static double
+time_series (TlSnapshot *snapshot)
+{
+  double worst = 0;
+
+  for (guint32 label = 0; label < snapshot->labels.len; label = label * 8 + 1)
+    {
+      g_autoptr (TlQuery) query = tl_query_new ();
+      double start = get_ms (CLOCK_MONOTONIC);
+
+      tl_query_set (query, TL_OPTION_TIMER, tl_trace_get_label (snapshot->trace, label)->name);
+      tl_table_unref (tl_report_run (tl_report_find ("timer-series", NULL), snapshot, query, NULL, NULL));
+      worst = MAX (worst, get_ms (CLOCK_MONOTONIC) - start);
+    }
+
+  return worst;
 }
 
 /* The first answer builds the index, as the window does while it loads. */
@@ -105,6 +127,7 @@ bench_timers (TlSnapshot *snapshot)
       worst = MAX (worst, time);
     }
   g_print ("worst %f\n", worst);
+  g_print ("series %f\n", time_series (snapshot));
 }
 
 int

@@ -55,6 +55,20 @@ wait_for_table (TlWindow *window, const char *report)
 }
 
 static void
+graph_first_timer (TlWindow *window)
+{
+  TlLiveReport *timers = tl_table_view_get_live_report (tl_driver_await (window, "timers"));
+  TlSelection *selection = tl_live_report_get_selection (timers);
+
+  tl_selection_set_row (selection, tl_live_report_get_table (timers), 0);
+  gtk_widget_activate_action (GTK_WIDGET (window), "timeline.add-graph", NULL);
+  WAIT_UNTIL (g_array_index (tl_graphs_get_list (tl_selection_get_graphs (selection)), TlGraph, 0).series
+              != NULL);
+  WAIT_UNTIL (
+      !tl_live_report_is_busy (tl_table_view_get_live_report (tl_driver_await (window, "timer-series"))));
+}
+
+static void
 use (TlWindow *window)
 {
   TlDocument *document = tl_window_get_document (window);
@@ -76,6 +90,9 @@ use (TlWindow *window)
   end_phase ("opening");
   getrusage (RUSAGE_SELF, &usage);
   g_print ("memory %ld\n", usage.ru_maxrss * 1024);
+
+  graph_first_timer (window);
+  end_phase ("graphing");
 
   wait_for_table (window, "slices");
   end_phase ("listing");

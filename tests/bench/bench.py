@@ -103,7 +103,8 @@ def bench_window(trace):
           f' loaded after {used["loaded"] - used["launched"]:.2f} s,'
           f' timers indexed {used["indexed"] - used["loaded"]:.2f} s later; {used["memory"] / 1e6:.0f} MB')
     print('  longest stall:', ', '.join(f'{used[phase]:.0f} ms {phase}'
-                                        for phase in ('loading', 'resolving', 'opening', 'listing', 'sorting')))
+                                        for phase in ('loading', 'resolving', 'opening', 'graphing', 'listing',
+                                                      'sorting')))
 
 
 def bench_budget(trace):
@@ -130,6 +131,8 @@ def bench_scale():
     timers = ask_figures(BUILD / 'tests/bench-scale', 'timers', large)
     print(f'Timers\n  {timers["worst"]:.0f} ms for the worst range, {timers["worst"] / timers["unindexed"]:.2f}x'
           f' the {timers["unindexed"]:.0f} ms without an index')
+    print(f'  {timers["series"]:.0f} ms for one timer in every frame,'
+          f' {timers["series"] / timers["unindexed"]:.2f}x the same')
 
     print('The window')
     bench_window(large)

@@ -61,11 +61,7 @@ now (void)
 
 #define LOG(event, ...) tl_writer_log (writer, thread, event, __VA_ARGS__)
 
-static void
-begin (const char *name)
-{
-  tl_writer_begin_scope (writer, thread, now (), name);
-}
+#define BEGIN(name) tl_writer_begin_scope_at (writer, thread, now (), name, __FILE__, __LINE__)
 
 static void
 end (void)
@@ -76,7 +72,7 @@ end (void)
 static void
 work (const char *name, int microseconds)
 {
-  begin (name);
+  BEGIN (name);
   g_usleep (g_random_int_range (microseconds / 2, microseconds));
   end ();
 }
@@ -207,7 +203,7 @@ load_asset (const char *path)
   g_autofree char *package = g_strconcat ("/Game/", name, NULL);
   gpointer asset;
 
-  begin ("LoadAsset");
+  BEGIN ("LoadAsset");
   tl_writer_enter (writer, thread);
   LOG ("Metadata.Asset", TL_TEXT (name), TL_TEXT ("Document"), TL_TEXT (package));
   asset = decode_asset (read_file (path));
@@ -234,7 +230,7 @@ run_renderer (gpointer unused)
       gpointer commands = MallocTraced (64 << 10);
 
       LOG ("Misc.BeginFrame", { now () }, { 1 });
-      begin ("Render");
+      BEGIN ("Render");
       work ("Shadows", 2000);
       work ("Lighting", 4000);
       end ();
@@ -273,8 +269,8 @@ run_frame (guint frame, char **assets)
 
   LOG ("Misc.BeginFrame", { now () }, { 0 });
   LOG ("Counters.SetValueInt", { now () }, { n_actors }, { 1 });
-  begin ("Tick");
-  begin ("World");
+  BEGIN ("Tick");
+  BEGIN ("World");
   for (guint i = 0; i < n_actors; i++)
     work ("Actor", 1200);
   work ("Physics", has_regressions ? 8000 : 4000);
@@ -288,7 +284,7 @@ run_frame (guint frame, char **assets)
       LOG ("Misc.RegionEnd", { now () }, TL_TEXT ("Forest"));
       LOG ("Misc.RegionBegin", { now () }, TL_TEXT ("Castle"));
       say (LOG_WORLD, DISPLAY, "Entering the castle");
-      begin ("BlockingLoad");
+      BEGIN ("BlockingLoad");
       read_file ("Castle/Missing.uasset");
       for (guint i = 0; i < 24; i++)
         free_traced (load_asset (assets[i % g_strv_length (assets)]));

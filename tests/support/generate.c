@@ -107,7 +107,8 @@ declare_timers (Generator *self)
       self->timers[i].name = g_string_free (name, FALSE);
       for (guint c = 0; c < N_CALLEES; c++)
         self->timers[i].callees[c] = g_rand_int_range (self->rand, 0, N_TIMERS);
-      tl_writer_log (self->writer, 0, "CpuProfiler.EventSpec", { i + 1 }, TL_TEXT (self->timers[i].name));
+      tl_writer_log (self->writer, 0, "CpuProfiler.EventSpec", { i + 1 }, TL_TEXT (self->timers[i].name),
+                     { 0 }, { 0 });
     }
 }
 

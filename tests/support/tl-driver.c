@@ -83,6 +83,13 @@ tl_driver_point_at (gpointer widget, double x, double y)
   g_assert_true (gtk_widget_compute_point (widget, GTK_WIDGET (native),
                                            &GRAPHENE_POINT_INIT ((float) x, (float) y), &point));
   gtk_native_get_surface_transform (native, &left, &top);
+  if (GTK_IS_POPOVER (native))
+    {
+      GdkPopup *popup = GDK_POPUP (gtk_native_get_surface (native));
+
+      left += gdk_popup_get_position_x (popup);
+      top += gdk_popup_get_position_y (popup);
+    }
   tl_driver_send ("mousemove %d %d", (int) (point.x + left), (int) (point.y + top));
 }
 
@@ -102,7 +109,7 @@ tl_driver_click_text (gpointer parent, const char *text)
 }
 
 TlWindow *
-tl_driver_open (GApplication *application, const char *folder, const char *name)
+tl_driver_reopen (GApplication *application, const char *folder, const char *name)
 {
   g_autoptr (GFile) file = g_file_new_build_filename (folder, name, NULL);
   TlWindow *window = tl_window_new (GTK_APPLICATION (application));
@@ -119,4 +126,97 @@ gboolean
 tl_driver_shows (TlWindow *window, const char *part, const char *text)
 {
   return tl_driver_find (tl_driver_find (window, part), text) != NULL;
+}
+
+void
+tl_driver_forget_sessions (void)
+{
+  g_autofree char *folder = g_build_filename (g_get_user_state_dir (), "tracelathe", "sessions", NULL);
+  g_autoptr (GDir) entries = g_dir_open (folder, 0, NULL);
+
+  /* with-display gives each run a state folder of its own, so these are never the user's. */
+  g_assert_true (g_str_has_prefix (folder, g_get_tmp_dir ()));
+  for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;)
+    {
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+
+      g_assert_cmpint (unlink (path), ==, 0);
+    }
+}
+
+TlWindow *
+tl_driver_open (GApplication *application, const char *folder, const char *name)
+{
+  tl_driver_forget_sessions ();
+  return tl_driver_reopen (application, folder, name);
+}
+
+TlWindow *
+tl_driver_open_demo (GApplication *application)
+{
+  return tl_driver_open (application, g_getenv ("TRACELATHE_BUILD_DIR"), "tests/demo.utrace");
+}
+
+TlWindow *
+tl_driver_open_shared (GApplication *application, const char *name)
+{
+  g_autofree char *folder = g_build_filename (g_getenv ("TRACELATHE_SHARED"), "traces", NULL);
+
+  if (g_file_test (folder, G_FILE_TEST_IS_DIR))
+    return tl_driver_open (application, folder, name);
+
+  g_test_skip ("../shared/traces is missing");
+  return NULL;
+}
+
+const TlScene *
+tl_driver_get_scene (TlWindow *window)
+{
+  WAIT_UNTIL (tl_timeline_is_current (tl_driver_await (window, "TlTimeline")));
+  tl_driver_settle ();
+  return tl_timeline_get_scene (tl_driver_await (window, "TlTimeline"));
+}
+
+void
+tl_driver_point_at_slice (TlWindow *window, TlSubject subject)
+{
+  const TlScene *scene = tl_driver_get_scene (window);
+  TlSlice slice = tl_subject_get_slice (subject, scene->snapshot);
+  guint lane;
+  const TlSceneRow *row = tl_scene_find_subject (scene, subject, &lane);
+
+  tl_driver_point_at (tl_driver_await (window, "TlTimeline"),
+                      tl_scene_time_to_x (scene, slice.start / 2 + slice.end / 2),
+                      tl_scene_get_lane_y (scene, row, lane) + 5);
+}
+
+void
+tl_driver_drag_range (TlWindow *window, TlTime from, TlTime to, int miss)
+{
+  const TlScene *scene = tl_driver_get_scene (window);
+  GtkWidget *timeline = tl_driver_await (window, "TlTimeline");
+
+  tl_driver_point_at (timeline, tl_scene_time_to_x (scene, from) + miss, 8);
+  tl_driver_send ("mousedown 1");
+  tl_driver_point_at (timeline, tl_scene_time_to_x (scene, to) + miss, 8);
+  tl_driver_send ("mouseup 1");
+}
+
+void
+tl_driver_show_tab (TlWindow *window, const char *title)
+{
+  tl_driver_click_text (
+      gtk_widget_get_first_child (tl_driver_await (tl_driver_await (window, "TlPanels"), "GtkNotebook")),
+      title);
+}
+
+void
+tl_driver_choose (gpointer parent, const char *label)
+{
+  WAIT_UNTIL (tl_driver_find (parent, "GtkPopoverMenu") != NULL
+              || tl_driver_find (parent, "GtkPopover") != NULL);
+  tl_driver_click_text (tl_driver_find (parent, "GtkPopoverMenu") != NULL
+                            ? tl_driver_find (parent, "GtkPopoverMenu")
+                            : tl_driver_find (parent, "GtkPopover"),
+                        label);
 }

@@ -256,7 +256,8 @@ log_batch (TlWriter *self, guint thread, guint64 time, guint timer)
 }
 
 void
-tl_writer_begin_scope (TlWriter *self, guint thread, guint64 time, const char *name)
+tl_writer_begin_scope_at (TlWriter *self, guint thread, guint64 time, const char *name, const char *file,
+                          guint line)
 {
   g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
 
@@ -265,7 +266,7 @@ tl_writer_begin_scope (TlWriter *self, guint thread, guint64 time, const char *n
       g_hash_table_insert (self->timers, g_strdup (name),
                            GUINT_TO_POINTER (g_hash_table_size (self->timers) + 1));
       tl_writer_log (self, thread, "CpuProfiler.EventSpec", { g_hash_table_size (self->timers) },
-                     TL_TEXT (name));
+                     TL_TEXT (name), TL_TEXT (file), { line });
     }
   log_batch (self, thread, time, GPOINTER_TO_UINT (g_hash_table_lookup (self->timers, name)));
 }

@@ -36,7 +36,10 @@ void tl_writer_log_values (TlWriter *self, guint thread, const char *event, cons
 void tl_writer_enter (TlWriter *self, guint thread);
 void tl_writer_leave (TlWriter *self, guint thread);
 
-void tl_writer_begin_scope (TlWriter *self, guint thread, guint64 time, const char *name);
+void tl_writer_begin_scope_at (TlWriter *self, guint thread, guint64 time, const char *name, const char *file,
+                               guint line);
+#define tl_writer_begin_scope(self, thread, time, name)                                                      \
+  tl_writer_begin_scope_at (self, thread, time, name, "", 0)
 void tl_writer_end_scope (TlWriter *self, guint thread, guint64 time);
 
 /* Adds to the data of a CpuProfiler.EventBatchV3. After the first record, @time is a difference. A @timer of

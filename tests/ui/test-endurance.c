@@ -99,7 +99,7 @@ test_opening_and_closing (void)
       g_object_weak_ref (G_OBJECT (window), count_down, &n_alive);
       g_object_weak_ref (G_OBJECT (tl_window_get_document (window)), count_down, &n_alive);
       WAIT_UNTIL (g_get_monotonic_time () > end);
-      tl_settings_save_path (g_get_tmp_dir ());
+      tl_settings_save_path (g_get_tmp_dir (), FALSE);
       if (g_test_rand_bit ())
         gtk_widget_activate_action (GTK_WIDGET (window), "win.stop", NULL);
       tl_driver_iterate ();

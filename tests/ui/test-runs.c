@@ -2,25 +2,14 @@
 
 #include "tl-driver.h"
 #include "ui/app/tl-application.h"
-#include "ui/app/tl-comparison-window.h"
+#include "ui/app/tl-opening.h"
 
 static GApplication *application;
-
-static TlWindow *
-open_shared (const char *name)
-{
-  g_autofree char *folder = g_build_filename (g_getenv ("TRACELATHE_SHARED"), "traces", NULL);
-
-  if (g_file_test (folder, G_FILE_TEST_IS_DIR))
-    return tl_driver_open (application, folder, name);
-  g_test_skip ("../shared/traces is missing");
-  return NULL;
-}
 
 static void
 test_launch (void)
 {
-  TlWindow *window = open_shared ("rocm/rocpd-bmm.db");
+  TlWindow *window = tl_driver_open_shared (application, "rocm/rocpd-bmm.db");
 
   if (window == NULL)
     return;
@@ -42,8 +31,8 @@ test_threads (void)
 
   tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Timers");
   WAIT_UNTIL (tl_driver_shows (window, "timers", "Tick"));
-  button = GTK_MENU_BUTTON (
-      gtk_widget_get_ancestor (tl_driver_await (window, "All Threads"), GTK_TYPE_MENU_BUTTON));
+  button = GTK_MENU_BUTTON (gtk_widget_get_ancestor (
+      tl_driver_await (tl_driver_await (window, "TlPanels"), "Threads"), GTK_TYPE_MENU_BUTTON));
   gtk_menu_button_popup (button);
   tl_driver_await (window, "RenderThread (");
   gtk_widget_activate (gtk_widget_get_parent (tl_driver_await (window, "RenderThread (")));
@@ -173,24 +162,23 @@ test_recorded_program (void)
 static void
 test_comparison (void)
 {
-  TlWindow *window = open_shared ("rocm/rocpd-bmm.db");
+  TlWindow *window = tl_driver_open_shared (application, "rocm/rocpd-bmm.db");
   g_autoptr (GFile) base =
       g_file_new_build_filename (g_getenv ("TRACELATHE_SHARED"), "traces/rocm/rocpd-ck-gemm.db", NULL);
 
   if (window == NULL)
     return;
-  tl_comparison_window_open (window, base);
-  WAIT_UNTIL (find_window ("Comparison") != NULL);
-  WAIT_UNTIL (find_window ("rocpd-ck-gemm.db") != NULL);
-  tl_driver_settle ();
+  tl_window_compare (window, base);
+  tl_driver_click_text (tl_driver_await (window, "changes"), "Vanished");
+  WAIT_UNTIL (gtk_widget_is_sensitive (tl_driver_await (window, "Show in Base")));
+  tl_driver_click_text (window, "Show in Base");
+  tl_driver_await (window, "the base’s: rocpd-ck-gemm.db");
+  WAIT_UNTIL (tl_driver_shows (window, "details", "The longest instance"));
+  g_assert_cmpuint (g_list_model_get_n_items (gtk_window_get_toplevels ()), ==, 1);
+  g_assert_true (tl_is_open (base));
 
-  tl_driver_click_text (find_window ("Comparison"), "Vanished");
-  WAIT_UNTIL (gtk_widget_is_sensitive (tl_driver_find (find_window ("Comparison"), "Show in Base")));
-  tl_driver_click_text (find_window ("Comparison"), "Show in Base");
-  WAIT_UNTIL (
-      tl_driver_shows (TL_WINDOW (find_window ("rocpd-ck-gemm.db")), "details", "The longest instance"));
-  gtk_window_destroy (find_window ("rocpd-ck-gemm.db"));
-  g_assert_null (find_window ("Comparison"));
+  tl_driver_click_text (window, "Stop Comparing");
+  WAIT_UNTIL (tl_driver_find (window, "changes") == NULL && tl_driver_find (window, "the base’s") == NULL);
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
@@ -225,12 +213,13 @@ test_top_function (gconstpointer flags)
 
   if (window == NULL)
     return;
-  tl_driver_click_text (tl_driver_await (window, "summary"), "lesser");
+  tl_driver_await (window, "TlFlameGraph");
+  tl_driver_show_tab (window, "Summary");
+  tl_driver_click_text (tl_driver_await (tl_driver_await (window, "summary"), "GtkListBox"), "lesser");
   WAIT_UNTIL (tl_driver_shows (window, "TlSidePane", "lesser"));
-  tl_driver_click_text (window, "Show Source");
-  WAIT_UNTIL (find_window ("a.c:3") != NULL);
-  tl_driver_await (find_window ("a.c:3"), strstr (flags, "dwarf-5") != NULL ? "has changed" : "is newer");
-  gtk_window_destroy (find_window ("a.c:3"));
+  tl_driver_click_text (tl_driver_await (window, "details"), "a.c:3");
+  tl_driver_await (tl_driver_await (window, "TlSourcePane"),
+                   strstr (flags, "dwarf-5") != NULL ? "has changed" : "is newer");
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
@@ -243,7 +232,7 @@ test_stripped (void)
     return;
   tl_driver_click_text (window, "Symbols ");
   WAIT_UNTIL (tl_driver_shows (window, "modules", "Stripped")
-              && tl_driver_shows (window, "modules", "its debug file"));
+              && tl_driver_shows (window, "module-details", "its debug file"));
   gtk_window_destroy (GTK_WINDOW (window));
 }
 

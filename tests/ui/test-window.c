@@ -9,12 +9,6 @@
 
 static GApplication *application;
 
-static TlWindow *
-open_demo (void)
-{
-  return tl_driver_open (application, g_getenv ("TRACELATHE_BUILD_DIR"), "tests/demo.utrace");
-}
-
 static char *
 dup_shared_folder (void)
 {
@@ -26,32 +20,10 @@ dup_shared_folder (void)
   return NULL;
 }
 
-static const TlScene *
-get_scene (TlWindow *window)
-{
-  tl_driver_await (window, "TlTimeline");
-  tl_driver_settle ();
-  return tl_timeline_get_scene (tl_driver_await (window, "TlTimeline"));
-}
-
-static void
-point_at_slice (TlWindow *window, TlSubject subject)
-{
-  const TlScene *scene = get_scene (window);
-  TlSlice slice = tl_subject_get_slice (subject, scene->snapshot);
-  const TlSceneRow *row;
-  guint lane;
-
-  row = tl_scene_find_subject (scene, subject, &lane);
-  tl_driver_point_at (tl_driver_await (window, "TlTimeline"),
-                      tl_scene_time_to_x (scene, slice.start / 2 + slice.end / 2),
-                      tl_scene_get_lane_y (scene, row, lane) + 5);
-}
-
 static void
 click_longest_read (TlWindow *window)
 {
-  const TlSnapshot *snapshot = get_scene (window)->snapshot;
+  const TlSnapshot *snapshot = tl_driver_get_scene (window)->snapshot;
   TlSubject longest = TL_NO_SUBJECT;
   TlRange widest = { 0 }, span;
 
@@ -66,14 +38,14 @@ click_longest_read (TlWindow *window)
           widest = span;
         }
     }
-  point_at_slice (window, longest);
+  tl_driver_point_at_slice (window, longest);
   tl_driver_send ("click 1");
 }
 
 static TlSubject
 find_blocking_load (TlWindow *window)
 {
-  const TlSnapshot *snapshot = get_scene (window)->snapshot;
+  const TlSnapshot *snapshot = tl_driver_get_scene (window)->snapshot;
   TlSubject subject = { TL_SUBJECT_SLICE, 0, tl_snapshot_find_track (snapshot, &tl_scope_track_type, 0), 1 };
 
   while (g_strcmp0 (tl_subject_get_shared_name (subject, snapshot), "BlockingLoad") != 0)
@@ -118,13 +90,13 @@ read_clipboard (TlWindow *window)
 static void
 test_selection (void)
 {
-  TlWindow *window = open_demo ();
-  const TlScene *scene = get_scene (window);
+  TlWindow *window = tl_driver_open_demo (application);
+  const TlScene *scene = tl_driver_get_scene (window);
   TlSubject subject = find_blocking_load (window);
   TlSlice slice = tl_subject_get_slice (subject, scene->snapshot);
   TlRange whole = scene->view;
 
-  point_at_slice (window, subject);
+  tl_driver_point_at_slice (window, subject);
   tl_driver_send ("click 1");
   WAIT_UNTIL (tl_driver_shows (window, "details", "BlockingLoad"));
   tl_driver_send ("key Down");
@@ -147,7 +119,7 @@ test_selection (void)
 static void
 test_search (void)
 {
-  TlWindow *window = open_demo ();
+  TlWindow *window = tl_driver_open_demo (application);
   TlSubject subject = find_blocking_load (window);
 
   tl_driver_send ("key ctrl+f");
@@ -161,7 +133,7 @@ test_search (void)
 
   tl_driver_send ("key Escape");
   tl_driver_send ("key Home");
-  point_at_slice (window, subject);
+  tl_driver_point_at_slice (window, subject);
   tl_driver_send ("click --repeat 2 --delay 40 1");
   WAIT_UNTIL (tl_driver_shows (window, "TlSearchBar", "1 match"));
   gtk_window_destroy (GTK_WINDOW (window));
@@ -170,23 +142,20 @@ test_search (void)
 static void
 test_range (void)
 {
-  TlWindow *window = open_demo ();
-  const TlScene *scene = get_scene (window);
-  GtkWidget *timeline = tl_driver_await (window, "TlTimeline");
+  TlWindow *window = tl_driver_open_demo (application);
+  const TlScene *scene = tl_driver_get_scene (window);
   TlRange first = tl_snapshot_get_frame_span (scene->snapshot, TL_FRAME_GAME, 10);
   TlRange last = tl_snapshot_get_frame_span (scene->snapshot, TL_FRAME_GAME, 19);
   g_autofree char *copied = NULL;
 
-  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Timers");
+  tl_driver_show_tab (window, "Timers");
   WAIT_UNTIL (timer_has_count (window, "Tick", "60"));
 
-  tl_driver_point_at (timeline, tl_scene_time_to_x (scene, first.from / 2 + first.to / 2), 8);
-  tl_driver_send ("mousedown 1");
-  tl_driver_point_at (timeline, tl_scene_time_to_x (scene, last.from / 2 + last.to / 2), 8);
-  tl_driver_send ("mouseup 1");
+  /* The drag misses the frames' edges, and snaps to them. */
+  tl_driver_drag_range (window, first.from, last.to, 2);
   WAIT_UNTIL (timer_has_count (window, "Tick", "10"));
 
-  point_at_slice (window, find_blocking_load (window));
+  tl_driver_point_at_slice (window, find_blocking_load (window));
   tl_driver_send ("click 1 key Return");
   WAIT_UNTIL (timer_has_count (window, "Tick", "1"));
   tl_driver_click_text (tl_driver_await (window, "timers"), "BlockingLoad");
@@ -203,8 +172,8 @@ test_range (void)
 static void
 test_tracks (void)
 {
-  TlWindow *window = open_demo ();
-  const TlScene *scene = get_scene (window);
+  TlWindow *window = tl_driver_open_demo (application);
+  const TlScene *scene = tl_driver_get_scene (window);
   int y = tl_scene_find_thread_row (scene, 0)->y;
 
   tl_driver_click (tl_driver_await (window, "TlTimeline"), 60,
@@ -286,6 +255,7 @@ static void
 test_game (void)
 {
   g_autofree char *folder = dup_shared_folder ();
+  g_autofree char *traces = g_build_filename (g_getenv ("TRACELATHE_SHARED"), "traces", NULL);
   g_autofree char *symbols = g_build_filename (folder, "symbols", NULL);
   g_autofree char *plugin = g_build_filename (symbols, "libSamplePlugin.so", NULL);
   g_autofree char *impostor = g_build_filename (g_get_user_cache_dir (), "libSampleGame.so", NULL);
@@ -299,18 +269,23 @@ test_game (void)
   WAIT_UNTIL (tl_driver_shows (window, "details", "../../../SampleGame/Content/Paks/Main.pak"));
 
   tl_driver_click_text (window, "Symbols ");
-  WAIT_UNTIL (tl_driver_shows (window, "libSampleGame.so", "Not found"));
+  tl_driver_await (window, "Not found: 5");
+  tl_driver_click_text (tl_driver_await (window, "modules"), "libSampleGame.so");
+  WAIT_UNTIL (tl_driver_shows (window, "module-details", "libSampleGame.so.debug"));
 
   /* The plug-in under the library's name is another build of it. */
   g_assert_cmpint (symlink (plugin, impostor), ==, 0);
   gtk_widget_activate_action (tl_driver_await (window, "modules"), "modules.add-folder", "s",
                               g_get_user_cache_dir ());
-  WAIT_UNTIL (tl_driver_shows (window, "libSampleGame.so", "Mismatch"));
-  gtk_widget_activate_action (tl_driver_await (window, "modules"), "modules.add-folder", "s", symbols);
-  WAIT_UNTIL (tl_driver_shows (window, "libSampleGame.so", "Loaded"));
-  gtk_widget_activate_action (tl_driver_await (window, "modules"), "modules.save-path", "s", symbols);
+  WAIT_UNTIL (tl_driver_shows (window, "modules", "Mismatch")
+              && tl_driver_shows (window, "module-details", "Use Anyway"));
+  gtk_widget_activate_action (tl_driver_await (window, "modules"), "modules.add-folder", "s", traces);
+  tl_driver_click_text (window, "Search Subfolders");
+  tl_driver_await (window, "Found symbols for 3 modules");
+  tl_driver_await (window, "Symbols 3/5");
+  tl_driver_click_text (window, "Save for Every Trace");
 
-  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Memory");
+  tl_driver_show_tab (window, "Memory");
   WAIT_UNTIL (tl_driver_shows (window, "allocations", "Video memory 5.0 GiB"));
   tl_driver_click_text (tl_driver_await (window, "allocations"), "SM_Rock");
   WAIT_UNTIL (tl_driver_shows (window, "details", "Group of allocations")
@@ -331,30 +306,31 @@ test_game (void)
 static void
 test_demo (void)
 {
-  TlWindow *window = open_demo ();
+  TlWindow *window = tl_driver_open_demo (application);
 
   WAIT_UNTIL (tl_driver_shows (window, "summary", "WaitForVSync")
               && tl_driver_shows (window, "summary", "Frame 37"));
-  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Memory");
+  tl_driver_show_tab (window, "Memory");
   tl_driver_click_text (tl_driver_await (tl_driver_await (window, "TlPanels"), "GtkStackSwitcher"), "Blocks");
   tl_driver_await (window, "blocks");
   tl_driver_click_text (tl_driver_await (window, "blocks"), "LoadingThread");
   WAIT_UNTIL (tl_driver_shows (window, "details", "decode_asset"));
 
-  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Metadata");
-  WAIT_UNTIL (tl_driver_shows (window, "metadata-types", "Package")
-              && tl_driver_shows (window, "metadata", "Class=Document"));
+  tl_driver_show_tab (window, "Metadata");
+  WAIT_UNTIL (tl_driver_shows (window, "metadata-tree", "Class=Document"));
+  tl_driver_click_text (window, "Schema");
+  WAIT_UNTIL (tl_driver_shows (window, "metadata-types", "Package"));
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
 static void
 test_panels (void)
 {
-  TlWindow *window = open_demo ();
+  TlWindow *window = tl_driver_open_demo (application);
   GtkWidget *graph;
 
-  get_scene (window);
-  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Calls");
+  tl_driver_get_scene (window);
+  tl_driver_show_tab (window, "Calls");
   WAIT_UNTIL ((graph = tl_driver_find (window, "TlFlameGraph")) != NULL);
   tl_driver_click (graph, 20, 5);
   tl_driver_send ("key Down");
@@ -367,11 +343,11 @@ test_panels (void)
   tl_driver_send ("key Left");
   WAIT_UNTIL (!tl_driver_shows (window, "call-tree", "Physics"));
 
-  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Timers");
+  tl_driver_show_tab (window, "Timers");
   tl_driver_click_text (window, "Callees");
   WAIT_UNTIL (tl_driver_shows (window, "callees", "Physics"));
 
-  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Log");
+  tl_driver_show_tab (window, "Log");
   WAIT_UNTIL (tl_driver_shows (window, "logs", "Entering the forest"));
   g_object_set (gtk_widget_get_ancestor (tl_driver_await (window, "All Categories"), GTK_TYPE_DROP_DOWN),
                 "selected", 1, NULL);
@@ -383,10 +359,10 @@ test_panels (void)
 static void
 test_findings (void)
 {
-  TlWindow *window = open_demo ();
+  TlWindow *window = tl_driver_open_demo (application);
 
-  get_scene (window);
-  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Findings");
+  tl_driver_get_scene (window);
+  tl_driver_show_tab (window, "Findings");
 
   /* The demo's timing decides their order, and so which are in view. */
   filter_panel (window, "failed");
@@ -406,7 +382,7 @@ test_findings (void)
 static void
 drag_marker (TlWindow *window, TlSelection *selection, guint marker, TlTime to)
 {
-  const TlScene *scene = get_scene (window);
+  const TlScene *scene = tl_driver_get_scene (window);
   GtkWidget *timeline = tl_driver_await (window, "TlTimeline");
 
   tl_driver_point_at (
@@ -420,11 +396,11 @@ drag_marker (TlWindow *window, TlSelection *selection, guint marker, TlTime to)
 static void
 test_leak (void)
 {
-  TlWindow *window = open_demo ();
-  TlRows marks = get_scene (window)->snapshot->marks;
+  TlWindow *window = tl_driver_open_demo (application);
+  TlRows marks = tl_driver_get_scene (window)->snapshot->marks;
   TlSelection *selection;
 
-  tl_driver_click_text (tl_driver_await (window, "TlPanels"), "Memory");
+  tl_driver_show_tab (window, "Memory");
   WAIT_UNTIL (tl_driver_shows (window, "allocations", "T_Banner"));
   selection =
       tl_live_report_get_selection (tl_table_view_get_live_report (tl_driver_await (window, "allocations")));
@@ -453,12 +429,12 @@ has_setting (const char *key, const char *expected)
 static void
 test_preferences (void)
 {
-  TlWindow *window = open_demo ();
+  TlWindow *window = tl_driver_open_demo (application);
   GtkWidget *paths;
   GtkWindow *dialog;
 
   g_settings_reset (tl_settings_get (), TL_KEY_SYMBOL_PATHS);
-  get_scene (window);
+  tl_driver_get_scene (window);
   tl_driver_send ("key ctrl+comma");
   dialog = g_list_model_get_item (gtk_window_get_toplevels (),
                                   g_list_model_get_n_items (gtk_window_get_toplevels ()) - 1);

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-#define LONGEST_WHOLE_NAME 64
-#define ANONYMOUS "(anonymous namespace)::"
-
 #define REPLACEMENT 0xfffd
 
 char *
@@ -230,26 +227,4 @@ tl_text_append_json_double (GString *out, double value)
     tl_text_append_double (out, value);
   else
     g_string_append (out, "null");
-}
-
-char *
-tl_text_dup_short_name (const char *name)
-{
-  g_autoptr (GString) brief = NULL;
-  const char *at = name + (g_str_has_prefix (name, "void ") ? strlen ("void ") : 0);
-  guint depth = 0;
-
-  if (strlen (name) <= LONGEST_WHOLE_NAME || (strstr (name, "::") == NULL && at == name))
-    return g_strdup (name);
-
-  for (brief = g_string_new (NULL); *at != '\0'; at++)
-    if (g_str_has_prefix (at, ANONYMOUS))
-      at += strlen (ANONYMOUS) - 1;
-    else if ((*at == '<' || *at == '(') && at > name && at[-1] != ' ')
-      g_string_append (brief, depth++ > 0 ? "" : *at == '<' ? "<…>" : "(…)");
-    else if (depth == 0)
-      g_string_append_c (brief, *at);
-    else
-      depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
-  return g_strdup (depth == 0 ? brief->str : name);
 }

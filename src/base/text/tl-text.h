@@ -24,9 +24,6 @@ char *tl_text_dup_printable (const char *text);
 /* The same for valid UTF-8, cut after @n_characters. NULL is empty. */
 char *tl_text_dup_excerpt (const char *text, gsize n_characters);
 
-/* A long C++ name without its return type, its parameters, and what is within its angle brackets. */
-char *tl_text_dup_short_name (const char *name);
-
 /* A quoted JSON string, or null. */
 void tl_text_append_json (GString *out, const char *text);
 

@@ -14,10 +14,25 @@ typedef struct
   gint64 factor;
 } Unit;
 
+static gboolean always_groups_digits;
+
+void
+tl_format_always_group_digits (void)
+{
+  always_groups_digits = TRUE;
+}
+
 char *
 tl_format_count (guint64 count)
 {
-  return g_strdup_printf ("%'" G_GUINT64_FORMAT, count);
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, "%'" G_GUINT64_FORMAT, count);
+  if (always_groups_digits && count >= 10000 && *localeconv ()->thousands_sep == '\0')
+    for (gssize i = (gssize) text->len - 3; i > 0; i -= 3)
+      g_string_insert (text, i, "\u202f");
+
+  return g_string_free (text, FALSE);
 }
 
 char *

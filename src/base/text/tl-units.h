@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+/* From now on, narrow spaces group the digits of counts in a locale that has no separator. */
+void tl_format_always_group_digits (void);
+
 char *tl_format_count (guint64 count);
 char *tl_format_bytes (guint64 bytes);
 

@@ -66,6 +66,8 @@ read_log (TlReading *reading, GError **error)
 
   reading->trace->source->platform = "Linux";
   reading->trace->source->hints = hints;
+  reading->trace->source->timers_title = N_ ("System Calls");
+  reading->trace->source->marks_title = N_ ("Signals");
   do
     if (!read_file (log, reading, error))
       return FALSE;

@@ -2,10 +2,12 @@
 
 #include "base/containers/tl-sort.h"
 #include "base/system/tl-pages.h"
+#include "base/text/tl-pattern.h"
 #include "query/tl-slice-scan.h"
 #include "query/tl-timer-set.h"
 
 #define OTHER_KEY G_MAXUINT32
+#define HIDDEN_KEY (G_MAXUINT32 - 1)
 
 TlCallTree
 tl_call_tree_make (TlVector *storage)
@@ -176,6 +178,53 @@ tl_call_tree_add_inverted (TlCallTree *self, const TlCallTree *other, const TlRu
           }
         node->weight += leaf->weight;
       }
+}
+
+static gboolean
+is_hidden (const GPtrArray *patterns, const TlCallNode *node)
+{
+  for (guint i = 0; i < patterns->len; i++)
+    if (tl_pattern_match (patterns->pdata[i], node->name))
+      return TRUE;
+
+  return FALSE;
+}
+
+void
+tl_call_tree_add_simplified (TlCallTree *self, const TlCallTree *other, const TlRun *run)
+{
+  g_autoptr (GPtrArray) hidden = g_ptr_array_new_with_free_func ((GDestroyNotify) g_pattern_spec_free);
+  tl_autopages TlCallNode **counterparts = tl_pages_new (TlCallNode *, other->nodes->len);
+  gboolean folds = tl_query_has (run->query, TL_OPTION_FOLD_RECURSION);
+
+  for (guint i = 0; i < tl_query_count (run->query, TL_OPTION_HIDE); i++)
+    g_ptr_array_add (hidden, tl_pattern_new (tl_query_get_nth (run->query, TL_OPTION_HIDE, i)->text));
+
+  counterparts[0] = tl_call_tree_get_root (self);
+  for (guint32 i = 1; i < other->nodes->len && !tl_run_should_stop (run, i); i++)
+    {
+      const TlCallNode *node = tl_vector_at (other->nodes, i);
+      TlCallNode *kept = counterparts[node->parent->index];
+      gboolean hides = is_hidden (hidden, node);
+
+      if (!hides
+          && !(folds && kept->depth >= 0 && kept->module == node->module
+               && g_str_equal (kept->name, node->name)))
+        kept = enter_like (self, kept, node);
+      counterparts[i] = kept;
+
+      /* What a hidden function does with no caller left must still count. */
+      if (kept->depth < 0 && node->weight > 0)
+        kept = tl_call_tree_enter (self, kept, HIDDEN_KEY, "[hidden]");
+      if (kept->depth < 0)
+        continue;
+
+      kept->weight += node->weight;
+      kept->own_count += node->own_count;
+      kept->count += hides ? 0 : node->count;
+      if (!hides)
+        note_example (kept, node->example_kind, node->example, node->example_weight);
+    }
 }
 
 void

@@ -68,6 +68,9 @@ void tl_call_tree_add_slices (TlCallTree *self, const TlRun *run, gboolean by_th
 /* Adds each path of @other backwards, so that the roots are where the weight was spent. */
 void tl_call_tree_add_inverted (TlCallTree *self, const TlCallTree *other, const TlRun *run);
 
+/* Adds each path of @other without the names that --hide matches, and as --fold-recursion asks. */
+void tl_call_tree_add_simplified (TlCallTree *self, const TlCallTree *other, const TlRun *run);
+
 /* Works out the totals, and links the children. */
 void tl_call_tree_finish (TlCallTree *self);
 

@@ -10,7 +10,7 @@
 
 #define TREE_OPTIONS                                                                                         \
   (TL_TAKES_BLOCKS | TL_TAKES_SAMPLES | TL_TAKES (INLINES) | TL_TAKES (BOTTOM_UP) | TL_TAKES (BY_THREAD)     \
-   | TL_TAKES (SOURCE) | TL_TAKES (BY_COUNT))
+   | TL_TAKES (SOURCE) | TL_TAKES (BY_COUNT) | TL_TAKES (HIDE) | TL_TAKES (FOLD_RECURSION))
 
 typedef enum
 {
@@ -224,6 +224,21 @@ add_paths (TlCallTree *tree, TlRun *run, GError **error)
 }
 
 static gboolean
+add_simplified_paths (TlCallTree *tree, TlRun *run, GError **error)
+{
+  gboolean simplifies =
+      tl_query_has (run->query, TL_OPTION_HIDE) || tl_query_has (run->query, TL_OPTION_FOLD_RECURSION);
+  g_auto (TlVector) nodes = { 0 };
+  g_auto (TlCallTree) whole = tl_call_tree_make (&nodes);
+
+  if (!add_paths (simplifies ? &whole : tree, run, error))
+    return FALSE;
+
+  tl_call_tree_add_simplified (tree, &whole, run);
+  return TRUE;
+}
+
+static gboolean
 collect (TlRun *run, GError **error)
 {
   gboolean bottom_up = tl_query_has (run->query, TL_OPTION_BOTTOM_UP);
@@ -232,7 +247,7 @@ collect (TlRun *run, GError **error)
   g_auto (TlCallTree) tree = tl_call_tree_make (&run->table->storage);
   const TlCallNode *node = tl_call_tree_get_root (&tree);
 
-  if (!add_paths (bottom_up ? &top_down : &tree, run, error))
+  if (!add_simplified_paths (bottom_up ? &top_down : &tree, run, error))
     return FALSE;
   tl_call_tree_add_inverted (&tree, &top_down, run);
   tl_call_tree_finish (&tree);

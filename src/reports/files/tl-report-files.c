@@ -48,23 +48,34 @@ get_seeks (gconstpointer item, TlRow *row)
 }
 
 #define METRICS                                                                                              \
-  { "opens", N_ ("Opens"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Item, opens) },                       \
-      { "failed_opens", N_ ("Failed"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Item, failed_opens) },    \
-      { "reads", N_ ("Reads"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Item, reads) },                   \
-      { "read_bytes", N_ ("Read"), TL_UNIT_BYTES, TL_COLUMN_METRIC, TL_MEMBER (Item, read_bytes) },          \
-      { "writes", N_ ("Writes"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Item, writes) },                \
-      { "write_bytes", N_ ("Written"), TL_UNIT_BYTES, TL_COLUMN_METRIC, TL_MEMBER (Item, write_bytes) },     \
+  { "opens", N_ ("Opens"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_SUMMED, TL_MEMBER (Item, opens) },    \
+      { "failed_opens",                                                                                      \
+        N_ ("Failed"),                                                                                       \
+        TL_UNIT_COUNT,                                                                                       \
+        TL_COLUMN_METRIC | TL_COLUMN_SUMMED,                                                                 \
+        TL_MEMBER (Item, failed_opens),                                                                      \
+        .get_tone = tl_tone_for_failure },                                                                   \
+      { "reads", N_ ("Reads"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_SUMMED,                           \
+        TL_MEMBER (Item, reads) },                                                                           \
+      { "read_bytes", N_ ("Read"), TL_UNIT_BYTES, TL_COLUMN_METRIC | TL_COLUMN_SUMMED,                       \
+        TL_MEMBER (Item, read_bytes) },                                                                      \
+      { "writes", N_ ("Writes"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_SUMMED,                         \
+        TL_MEMBER (Item, writes) },                                                                          \
+      { "write_bytes", N_ ("Written"), TL_UNIT_BYTES, TL_COLUMN_METRIC | TL_COLUMN_SUMMED,                   \
+        TL_MEMBER (Item, write_bytes) },                                                                     \
       { "busy_ns", N_ ("Busy"), TL_UNIT_DURATION, TL_COLUMN_METRIC, .get = get_busy },                       \
-      { "reread_bytes", N_ ("Read Again"), TL_UNIT_BYTES, TL_COLUMN_METRIC, .get = get_reread_bytes },       \
+      { "reread_bytes", N_ ("Read Again"), TL_UNIT_BYTES, TL_COLUMN_METRIC | TL_COLUMN_SUMMED,               \
+        .get = get_reread_bytes },                                                                           \
   {                                                                                                          \
     "seeks", N_ ("Seeks"), TL_UNIT_COUNT, TL_COLUMN_METRIC, .get = get_seeks                                 \
   }
 
 #define LATER_METRICS                                                                                        \
-  { "stats", N_ ("Stats"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Item, stats) },                       \
-      { "syncs", N_ ("Syncs"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Item, syncs) },                   \
-      { "operations", N_ ("Operations"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_MINOR,                  \
-        TL_MEMBER (Item, operations) },                                                                      \
+  { "stats", N_ ("Stats"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_SUMMED, TL_MEMBER (Item, stats) },    \
+      { "syncs", N_ ("Syncs"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_SUMMED,                           \
+        TL_MEMBER (Item, syncs) },                                                                           \
+      { "operations", N_ ("Operations"), TL_UNIT_COUNT,                                                      \
+        TL_COLUMN_METRIC | TL_COLUMN_SUMMED | TL_COLUMN_MINOR, TL_MEMBER (Item, operations) },               \
   {                                                                                                          \
     "errors", N_ ("Errors"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Item, errors)                       \
   }

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/text/tl-names.h"
 #include "base/text/tl-text.h"
 #include "base/text/tl-units.h"
 #include "reports/findings/tl-findings.h"
@@ -73,7 +74,7 @@ static char *
 explain (const TlSnapshot *snapshot, const Gap *gap, TlFinding *finding)
 {
   const TlGpuOp *op = gap->next;
-  g_autofree char *next = tl_text_dup_short_name (tl_trace_get_label (snapshot->trace, op->slice.item)->name);
+  g_autofree char *next = tl_name_shorten (tl_trace_get_label (snapshot->trace, op->slice.item)->name);
   guint32 thread = op->launch.track != TL_NO_TRACK
                        ? tl_snapshot_get_track (snapshot, op->launch.track)->thread
                        : TL_ANY_THREAD;
@@ -85,7 +86,7 @@ explain (const TlSnapshot *snapshot, const Gap *gap, TlFinding *finding)
   if (!find_work (snapshot, thread, gap->span, &work))
     return g_strdup_printf (_ ("Idle before “%s”. No single call of %s fills half of the gap"), next,
                             tl_snapshot_get_thread (snapshot, thread)->name);
-  name = tl_text_dup_short_name (finding->function = tl_trace_get_label (snapshot->trace, work.item)->name);
+  name = tl_name_shorten (finding->function = tl_trace_get_label (snapshot->trace, work.item)->name);
   return g_strdup_printf (_ ("Idle while %s was in “%s”, before “%s”"),
                           tl_snapshot_get_thread (snapshot, thread)->name, name, next);
 }

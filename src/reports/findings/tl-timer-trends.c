@@ -162,6 +162,15 @@ count_regular (const TlDistribution *intervals, gint64 *period)
   return count;
 }
 
+static gboolean
+runs_on_frame_thread (Study *self, TlInstance slice)
+{
+  const TlSnapshot *snapshot = self->run->snapshot;
+
+  return tl_snapshot_get_track (snapshot, slice.track)->thread
+         == tl_rows_get (snapshot->frames[tl_snapshot_get_main_frame_kind (snapshot)], TlFrame, 0)->thread;
+}
+
 /* Spikes in consecutive frames are one. The period may be in frames or in time. */
 static void
 find_spikes (Study *self, guint32 timer)
@@ -169,10 +178,12 @@ find_spikes (Study *self, guint32 timer)
   const TlFrameTime *series = self->series[timer];
   gint64 usual = get_median_of (series, 0, self->frames->len, FALSE), highest = 0, in_frames, in_time;
   gint64 least = MAX (SPIKE_FACTOR * usual, usual + (gint64) (SPIKE_SHARE * (double) self->usual_frame));
-  g_auto (TlDistribution) frame_gaps = { 0 }, time_gaps = { 0 }, heights = { 0 };
+  g_auto (TlDistribution) frame_gaps = { 0 }, time_gaps = { 0 }, heights = { 0 }, frame_times = { 0 };
   g_autofree char *period = NULL, *height = NULL, *usual_text = NULL, *rest = NULL;
   const TlChosenFrame *previous = NULL;
   TlFinding finding = { 0 };
+  gboolean is_on_frame_thread;
+  guint64 n_on_frame_thread = 0;
   guint n_regular;
 
   for (guint32 i = 0; i < self->frames->len; i++)
@@ -184,6 +195,8 @@ find_spikes (Study *self, guint32 timer)
 
       finding.cost += series[i].self - usual;
       tl_distribution_add (&heights, series[i].self, NULL);
+      n_on_frame_thread += runs_on_frame_thread (self, series[i].longest);
+      tl_distribution_add (&frame_times, frame->span.to - frame->span.from, NULL);
       if (series[i].self > highest)
         {
           highest = series[i].self;
@@ -209,11 +222,19 @@ find_spikes (Study *self, guint32 timer)
   if (n_regular < REGULAR_SHARE * (double) frame_gaps.count || in_frames < SHORTEST_PERIOD)
     return;
 
+  /* Work on another thread that comes in bursts is no fault, unless the frames wait for it. */
+  is_on_frame_thread = 2 * n_on_frame_thread > heights.count;
+  if (!is_on_frame_thread
+      && 2 * (get_median (&frame_times) - self->usual_frame) < get_median (&heights) - usual)
+    return;
+
   period = tl_format_duration (in_time);
   height = tl_format_duration (get_median (&heights));
   usual_text = tl_format_duration (usual);
   rest = usual > 0 ? g_strdup_printf (_ ("In other frames it takes %s."), usual_text)
-                   : g_strdup (_ ("Spread its work over more frames, or move it to another thread."));
+                   : g_strdup (is_on_frame_thread
+                                   ? _ ("Spread its work over more frames, or move it to another thread.")
+                                   : _ ("Those frames are longer, so they seem to wait for it."));
   add_finding (self, TL_FINDING_PERIODIC_SPIKES, timer, finding,
                /* Translators: a duration, a number of frames, their duration, a count, and a sentence. */
                g_strdup_printf (_ ("Spikes to %s about every %u frames (%s), %u times in all. %s"), height,

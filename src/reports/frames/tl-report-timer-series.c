@@ -88,16 +88,6 @@ has_data (const TlSnapshot *snapshot)
   return tl_snapshot_has_frames (snapshot) && tl_snapshot_has_slices (snapshot);
 }
 
-static gboolean
-check_series (const TlQuery *query, GError **error)
-{
-  if (!tl_query_has (query, TL_OPTION_TIMER))
-    g_set_error_literal (error, TL_ERROR, TL_ERROR_USAGE,
-                         _ ("The report “timer-series” needs --timer NAME."));
-
-  return tl_query_has (query, TL_OPTION_TIMER);
-}
-
 static void
 take_point (guint32 timer, guint32 frame, const TlFrameTime *time, gpointer table)
 {
@@ -148,6 +138,32 @@ describe_series (TlTable *table)
                          limit_text);
 }
 
+static void
+add_self_time (guint32 timer, guint32 frame, const TlFrameTime *time, gpointer sums)
+{
+  ((gint64 *) sums)[timer] += time->self;
+}
+
+/* Without --timer, it is the one with the most self time in the frames. */
+static gboolean
+choose_timer (TlRun *run, const GArray *frames, const TlTimerSet *timers, guint32 *timer, GError **error)
+{
+  tl_autopages gint64 *sums = NULL;
+
+  if (tl_query_has (run->query, TL_OPTION_TIMER))
+    return tl_timer_set_find_name (timers, tl_query_get (run->query, TL_OPTION_TIMER), timer, error);
+
+  sums = tl_pages_new (gint64, timers->n_timers);
+  tl_run_measure_frames (run, frames, timers, NULL, add_self_time, sums);
+  *timer = 0;
+  for (guint32 i = 1; i < timers->n_timers; i++)
+    *timer = sums[i] > sums[*timer] ? i : *timer;
+  tl_table_add_remark (run->table,
+                       _ ("This is “%s”, which has the most self time. Choose another with --timer."),
+                       timers->labels[*timer]->name);
+  return TRUE;
+}
+
 static gboolean
 collect_series (TlRun *run, GError **error)
 {
@@ -156,8 +172,7 @@ collect_series (TlRun *run, GError **error)
   g_autoptr (GArray) frames = tl_run_list_frames (run);
   guint32 timer;
 
-  if (!check_series (run->query, error)
-      || !tl_timer_set_find_name (&timers, tl_query_get (run->query, TL_OPTION_TIMER), &timer, error))
+  if (!choose_timer (run, frames, &timers, &timer, error))
     return FALSE;
 
   for (guint i = 0; i < frames->len; i++)
@@ -243,7 +258,7 @@ const TlReport tl_timer_series_report = {
   .is_listing = TRUE,
   .data = &tl_game_frames_table,
   .has_data = has_data,
-  .check = check_series,
+
   .run = collect_series,
 };
 

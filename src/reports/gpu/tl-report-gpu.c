@@ -99,8 +99,9 @@ static const TlColumnSpec op_columns[] = {
 
 static const TlColumnSpec kernel_columns[] = {
   { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Kernel, name) },
-  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Kernel, count) },
-  { "total_ns", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Kernel, total) },
+  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_SUMMED, TL_MEMBER (Kernel, count) },
+  { "total_ns", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_SUMMED,
+    TL_MEMBER (Kernel, total) },
   { "median_ns", N_ ("Median"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC,
     TL_MEMBER (Kernel, median) },
   { "p95_ns", N_ ("95th Percentile"), TL_UNIT_DURATION,
@@ -119,7 +120,8 @@ static const TlColumnSpec usage_columns[] = {
   { "span_ns", N_ ("Span"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Usage, length) },
   { "busy_percent", N_ ("Busy Share"), TL_UNIT_PERCENT, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC,
     .get = get_busy_share },
-  { "operations", N_ ("Operations"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Usage, n_ops) },
+  { "operations", N_ ("Operations"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_SUMMED,
+    TL_MEMBER (Usage, n_ops) },
   { "without_launch", N_ ("Without a Launch"), TL_UNIT_COUNT, TL_COLUMN_METRIC,
     TL_MEMBER (Usage, n_unlaunched) },
   { "copy_bytes", N_ ("Copied"), TL_UNIT_BYTES, TL_COLUMN_METRIC | TL_COLUMN_NONZERO,

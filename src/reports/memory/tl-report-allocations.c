@@ -28,8 +28,8 @@ get_change (gconstpointer item, TlRow *row)
 
 static const TlColumnSpec columns[] = {
   { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Item, group.name) },
-  { "count", N_ ("Blocks"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Item, sum.count) },
-  { "bytes", N_ ("Size"), TL_UNIT_BYTES, TL_COLUMN_METRIC, TL_MEMBER (Item, sum.bytes) },
+  { "count", N_ ("Blocks"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_SUMMED, TL_MEMBER (Item, sum.count) },
+  { "bytes", N_ ("Size"), TL_UNIT_BYTES, TL_COLUMN_METRIC | TL_COLUMN_SUMMED, TL_MEMBER (Item, sum.bytes) },
   { "change_bytes", N_ ("Change"), TL_UNIT_BYTES, .get = get_change },
   { "depth", N_ ("Depth"), TL_UNIT_PLAIN, TL_COLUMN_DEPTH | TL_COLUMN_MINOR, TL_MEMBER (Item, group.depth) },
   { NULL },

@@ -26,8 +26,7 @@ typedef struct
 
 static const TlColumnSpec value_columns[] = {
   { "type", N_ ("Type"), TL_UNIT_TEXT, TL_COLUMN_KEY, TL_MEMBER (Value, type) },
-  { "value", N_ ("Value"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Value, text),
-    .refers_to = TL_REFERS_TO_METADATA },
+  { "value", N_ ("Value"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Value, text) },
   { "allocations", N_ ("Allocations"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Value, work.allocations) },
   { "bytes", N_ ("Allocated"), TL_UNIT_BYTES, TL_COLUMN_METRIC, TL_MEMBER (Value, work.bytes) },
   { "file_ops", N_ ("File Operations"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Value, work.file_ops) },

@@ -37,6 +37,27 @@ load_module (const TlTable *table, gconstpointer item, gpointer record)
                                  .size = tl_cell_uint (module->size) };
 }
 
+static TlCell
+get_standing (gconstpointer record, TlRow *row)
+{
+  return tl_cell_text (
+      tl_module_standing_get_title (tl_module_count_get_standing (&((const Record *) record)->count)));
+}
+
+static TlTone
+get_standing_tone (TlCell cell)
+{
+  static const TlTone tones[TL_N_STANDINGS] = { TL_TONE_WARNING, TL_TONE_WARNING, TL_TONE_BAD,
+                                                TL_TONE_WARNING, TL_TONE_QUIET,   TL_TONE_GOOD,
+                                                TL_TONE_QUIET };
+
+  for (TlModuleStanding standing = 0; standing < TL_N_STANDINGS; standing++)
+    if (cell.text == tl_module_standing_get_title (standing))
+      return tones[standing];
+
+  return TL_TONE_PLAIN;
+}
+
 static const TlColumnSpec module_columns[] = {
   { "name", N_ ("Module"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (Record, title) },
   { "base", N_ ("Base"), TL_UNIT_ADDRESS, TL_MEMBER (Record, base) },
@@ -48,6 +69,8 @@ static const TlColumnSpec module_columns[] = {
   { "unresolved", N_ ("Unresolved"), TL_UNIT_COUNT, TL_MEMBER (Record, count.unresolved) },
   { "message", N_ ("Message"), TL_UNIT_TEXT, TL_MEMBER (Record, state.message) },
   { "path", N_ ("Recorded Path"), TL_UNIT_TEXT, TL_COLUMN_MINOR, TL_MEMBER (Record, path) },
+  { "symbols", N_ ("Symbols"), TL_UNIT_TEXT, TL_COLUMN_MINOR, .get = get_standing,
+    .get_tone = get_standing_tone },
   { NULL },
 };
 

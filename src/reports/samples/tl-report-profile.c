@@ -47,8 +47,9 @@ get_line (gconstpointer item, TlRow *row)
 static const TlColumnSpec columns[] = {
   { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Item, bucket.name) },
   { "module", N_ ("Module"), TL_UNIT_TEXT, TL_COLUMN_KEY, TL_MEMBER (Item, bucket.module) },
-  { "samples", N_ ("Samples"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Item, samples) },
-  { "weight", N_ ("Self"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Item, weight) },
+  { "samples", N_ ("Samples"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_SUMMED,
+    TL_MEMBER (Item, samples) },
+  { "weight", N_ ("Self"), TL_UNIT_DURATION, TL_COLUMN_METRIC | TL_COLUMN_SUMMED, TL_MEMBER (Item, weight) },
   { "total_samples", N_ ("Total Samples"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_MINOR,
     TL_MEMBER (Item, total_samples) },
   { "total_weight", N_ ("Total"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Item, total_weight) },

@@ -11,7 +11,7 @@ typedef struct
 
 static const TlColumnSpec columns[] = {
   { "name", N_ ("Event"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Item, name) },
-  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC, TL_MEMBER (Item, count) },
+  { "count", N_ ("Count"), TL_UNIT_COUNT, TL_COLUMN_METRIC | TL_COLUMN_SUMMED, TL_MEMBER (Item, count) },
   { "used", N_ ("Used"), TL_UNIT_BOOLEAN, TL_MEMBER (Item, is_used) },
   { NULL },
 };

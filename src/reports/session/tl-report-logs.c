@@ -4,12 +4,22 @@
 #include "query/tl-row-cursor.h"
 #include "reports/tl-reports.h"
 
+static TlTone
+get_level_tone (TlCell cell)
+{
+  if (cell.text == tl_log_level_names[TL_LOG_FATAL] || cell.text == tl_log_level_names[TL_LOG_ERROR])
+    return TL_TONE_BAD;
+
+  return cell.text == tl_log_level_names[TL_LOG_WARNING] ? TL_TONE_WARNING : TL_TONE_QUIET;
+}
+
 static const TlColumnSpec columns[] = {
   { "time_ns", N_ ("Time"), TL_UNIT_TIME, TL_ROW_FIELD (TlLog, time) },
   { "text", N_ ("Message"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_ROW_FIELD (TlLog, text) },
   { "thread", N_ ("Thread"), TL_UNIT_TEXT, TL_ROW_FIELD (TlLog, thread) },
   { "category", N_ ("Category"), TL_UNIT_TEXT, TL_ROW_FIELD (TlLog, category) },
-  { "level", N_ ("Level"), TL_UNIT_TEXT, TL_ROW_FIELD (TlLog, level), .names = tl_log_level_names },
+  { "level", N_ ("Level"), TL_UNIT_TEXT, TL_ROW_FIELD (TlLog, level), .names = tl_log_level_names,
+    .get_tone = get_level_tone },
   { NULL },
 };
 

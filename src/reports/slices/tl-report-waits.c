@@ -72,9 +72,8 @@ get_basis (gconstpointer record, TlRow *row)
 }
 
 static const TlColumnSpec columns[] = {
-  { "thread", N_ ("Thread"), TL_UNIT_TEXT, TL_MEMBER (Record, thread), .refers_to = TL_REFERS_TO_THREAD },
-  { "name", N_ ("Wait"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (Record, name),
-    .refers_to = TL_REFERS_TO_TIMER },
+  { "thread", N_ ("Thread"), TL_UNIT_TEXT, TL_MEMBER (Record, thread) },
+  { "name", N_ ("Wait"), TL_UNIT_TEXT, TL_COLUMN_NAME, TL_MEMBER (Record, name) },
   { "start_ns", N_ ("Start"), TL_UNIT_TIME, TL_MEMBER (Record, start) },
   { "duration_ns", N_ ("Duration"), TL_UNIT_DURATION, TL_MEMBER (Record, duration) },
   { "waited_for", N_ ("Waited For"), TL_UNIT_TEXT, .get = get_work },

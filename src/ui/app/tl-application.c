@@ -61,6 +61,8 @@ on_startup (GtkApplication *application)
                                                  { "win.find", "<Control>f" },
                                                  { "win.focus-timeline", "<Control>t" },
                                                  { "win.toggle-details", "F9" },
+                                                 { "win.only-timeline", "<Control>1" },
+                                                 { "win.only-panels", "<Control>2" },
                                                  { "win.shortcuts", "<Control>question" } };
 
   gtk_window_set_default_icon_name (APP_ID);

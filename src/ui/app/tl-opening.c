@@ -35,18 +35,25 @@ find_window (GtkApplication *application, GFileInfo *info, gboolean must_be_curr
 }
 
 static gboolean
-has_added (TlDocument *document, GFileInfo *info)
+is_same_file (GFile *file, GFileInfo *info)
 {
-  gboolean is_found = FALSE;
+  g_autoptr (GFileInfo) own =
+      file != NULL ? g_file_query_info (file, ATTRIBUTES, G_FILE_QUERY_INFO_NONE, NULL, NULL) : NULL;
+
+  return own != NULL && agree (own, info, G_FILE_ATTRIBUTE_ID_FILE);
+}
+
+/* Whether the window has the file as an added recording, or as the base of a comparison. */
+static gboolean
+has_beside (TlWindow *window, GFileInfo *info)
+{
+  TlDocument *document = tl_window_get_document (window);
 
   for (guint i = 0; document != NULL && i < tl_document_get_added_inputs (document)->len; i++)
-    {
-      g_autoptr (GFileInfo) added = g_file_query_info (tl_document_get_source_file (document, i + 1),
-                                                       ATTRIBUTES, G_FILE_QUERY_INFO_NONE, NULL, NULL);
+    if (is_same_file (tl_document_get_source_file (document, i + 1), info))
+      return TRUE;
 
-      is_found |= added != NULL && agree (added, info, G_FILE_ATTRIBUTE_ID_FILE);
-    }
-  return is_found;
+  return is_same_file (tl_window_get_base_file (window), info);
 }
 
 gboolean
@@ -58,7 +65,7 @@ tl_is_open (GFile *file)
 
   for (const GList *link = gtk_application_get_windows (application); info != NULL && link != NULL;
        link = link->next)
-    if (TL_IS_WINDOW (link->data) && has_added (tl_window_get_document (link->data), info))
+    if (TL_IS_WINDOW (link->data) && has_beside (link->data, info))
       return TRUE;
   return find_window (application, info, FALSE) != NULL;
 }

@@ -1,20 +1,23 @@
 #include "ui/app/tl-recent.h"
 
 #include "base/text/tl-text.h"
+#include "ui/widgets/tl-widgets.h"
 
 #define MAX_LISTED 8
-#define LONGEST_LABEL 100
+
 #define APPLICATION "tracelathe"
 
 void
-tl_recent_add (GFile *file)
+tl_recent_add (GFile *file, const char *program)
 {
   g_autofree char *uri = g_file_get_uri (file);
   g_autofree char *type = g_content_type_guess (uri, NULL, 0, NULL);
 
-  gtk_recent_manager_add_full (
-      gtk_recent_manager_get_default (), uri,
-      &(GtkRecentData){ .mime_type = type, .app_name = APPLICATION, .app_exec = APPLICATION " %u" });
+  gtk_recent_manager_add_full (gtk_recent_manager_get_default (), uri,
+                               &(GtkRecentData){ .description = (char *) program,
+                                                 .mime_type = type,
+                                                 .app_name = APPLICATION,
+                                                 .app_exec = APPLICATION " %u" });
 }
 
 static int
@@ -45,14 +48,9 @@ list_recent (GMenu *menu)
   g_menu_remove_all (menu);
   for (guint i = 0; i < recent->len; i++)
     {
-      g_autofree char *name =
-          tl_text_dup_excerpt (gtk_recent_info_get_display_name (recent->pdata[i]), LONGEST_LABEL);
-      g_autoptr (GString) label = g_string_new (name);
-      g_autoptr (GMenuItem) item = NULL;
+      g_autofree char *label = tl_menu_label_from_text (gtk_recent_info_get_display_name (recent->pdata[i]));
+      g_autoptr (GMenuItem) item = g_menu_item_new (label, NULL);
 
-      /* One underscore would make a mnemonic. */
-      g_string_replace (label, "_", "__", 0);
-      item = g_menu_item_new (label->str, NULL);
       g_menu_item_set_action_and_target (item, "app.open-uri", "s",
                                          gtk_recent_info_get_uri (recent->pdata[i]));
       g_menu_append_item (menu, item);

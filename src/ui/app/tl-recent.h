@@ -6,7 +6,8 @@
 
 G_BEGIN_DECLS
 
-void tl_recent_add (GFile *file);
+/* @program is the one that was traced, or NULL. */
+void tl_recent_add (GFile *file, const char *program);
 
 /* Returns a few GtkRecentInfos, the latest first. */
 GPtrArray *tl_recent_list (void);

@@ -1,158 +1,176 @@
-#include "ui/app/tl-trace-view.h"
+/* The view's two parts, and how they share the window. */
 
 #include "document/tl-settings.h"
-#include "ui/details/tl-details-pane.h"
-#include "ui/panels/tl-panels.h"
-#include "ui/timeline/tl-overview.h"
-#include "ui/timeline/tl-search-bar.h"
-#include "ui/widgets/tl-widgets.h"
+#include "model/tl-samples.h"
+#include "ui/app/tl-reference-actions.h"
+#include "ui/app/tl-trace-view-private.h"
 
 /* How much of the height the panels take, until the user decides. */
 #define PANEL_SHARE 0.4
 #define TALLEST_PANELS 360
+
 /* A profile has thin tracks and a tall flame graph. */
 #define PROFILE_PANEL_SHARE 0.62
 
-struct _TlTraceView
-{
-  AdwBin parent_instance;
-
-  TlTimeline *timeline;
-  TlSelection *selection; /* the timeline's */
-
-  GtkPaned *rows;
-  GtkPaned *columns;
-  GtkWidget *track_controls;
-  GtkMenuButton *track_button;
-  GtkAdjustment *scroll;
-  AdwBin *search_slot;
-  AdwBin *overview_slot;
-  AdwBin *timeline_slot;
-  AdwBin *details_slot;
-  AdwBin *panels_slot;
-};
-
 G_DEFINE_FINAL_TYPE (TlTraceView, tl_trace_view, ADW_TYPE_BIN)
+
+static TlTimelineArea *
+get_shown_area (TlTraceView *self)
+{
+  return self->base_area != NULL && g_strcmp0 (gtk_stack_get_visible_child_name (self->areas), "base") == 0
+             ? self->base_area
+             : self->area;
+}
+
+void
+tl_trace_view_show_timeline (TlTraceView *self)
+{
+  gtk_widget_set_visible (GTK_WIDGET (self->areas), TRUE);
+}
+
+void
+tl_trace_view_show_area (TlTraceView *self, TlTimelineArea *area)
+{
+  gtk_stack_set_visible_child_name (self->areas, area == self->area ? "own" : "base");
+  gtk_widget_insert_action_group (GTK_WIDGET (self->window), "timeline",
+                                  tl_timeline_get_actions (tl_timeline_area_get_timeline (area)));
+  tl_trace_view_show_timeline (self);
+}
 
 void
 tl_trace_view_focus_timeline (TlTraceView *self)
 {
-  gtk_widget_grab_focus (GTK_WIDGET (self->timeline));
+  tl_trace_view_show_timeline (self);
+  gtk_widget_grab_focus (GTK_WIDGET (tl_timeline_area_get_timeline (get_shown_area (self))));
 }
 
 void
 tl_trace_view_find (TlTraceView *self)
 {
-  tl_search_bar_open (TL_SEARCH_BAR (adw_bin_get_child (self->search_slot)));
+  tl_trace_view_show_timeline (self);
+  tl_search_bar_open (tl_timeline_area_get_search_bar (get_shown_area (self)));
 }
 
 void
 tl_trace_view_show_report (TlTraceView *self, const char *name)
 {
-  tl_panels_show (TL_PANELS (adw_bin_get_child (self->panels_slot)), name);
+  gtk_widget_set_visible (GTK_WIDGET (self->panels), TRUE);
+  tl_panels_show (self->panels, name);
 }
 
 void
 tl_trace_view_toggle_details (TlTraceView *self)
 {
-  gtk_widget_set_visible (GTK_WIDGET (self->details_slot),
-                          !gtk_widget_get_visible (GTK_WIDGET (self->details_slot)));
+  tl_timeline_area_toggle_details (get_shown_area (self));
 }
 
 static void
-on_track_filter_changed (TlTraceView *self, GtkEditable *entry)
+toggle_alone (GtkWidget *part, GtkWidget *other)
 {
-  tl_timeline_set_filter (self->timeline, gtk_editable_get_text (entry));
+  gtk_widget_set_visible (other, !gtk_widget_get_visible (other));
+  gtk_widget_set_visible (part, TRUE);
 }
 
-static void
-on_track_filter_stopped (TlTraceView *self, GtkEditable *entry)
+void
+tl_trace_view_toggle_only_timeline (TlTraceView *self)
 {
-  gtk_editable_set_text (entry, "");
+  toggle_alone (GTK_WIDGET (self->areas), GTK_WIDGET (self->panels));
   tl_trace_view_focus_timeline (self);
 }
 
-static void
-on_track_menu_wanted (GtkMenuButton *button, gpointer unused)
+void
+tl_trace_view_toggle_only_panels (TlTraceView *self)
 {
-  g_autoptr (GMenuModel) menu =
-      gtk_menu_button_get_menu_model (button) == NULL ? tl_menu_load ("tracks_menu") : NULL;
-
-  if (menu != NULL)
-    gtk_menu_button_set_menu_model (button, menu);
+  toggle_alone (GTK_WIDGET (self->panels), GTK_WIDGET (self->areas));
+  if (gtk_widget_get_focus_child (GTK_WIDGET (self->panels)) == NULL)
+    gtk_widget_child_focus (GTK_WIDGET (self->panels), GTK_DIR_TAB_FORWARD);
 }
 
-static int
-get_length (GtkPaned *paned)
+static void
+on_reveal (TlTraceView *self)
 {
-  return gtk_widget_get_size (GTK_WIDGET (paned), gtk_orientable_get_orientation (GTK_ORIENTABLE (paned)));
+  if (get_shown_area (self) != self->area)
+    tl_trace_view_show_area (self, self->area);
+  tl_trace_view_show_timeline (self);
 }
 
-/* What is kept is the size of the second child, so this waits until the paned knows its own. */
-static void
-restore_pane (GtkPaned *paned, GParamSpec *spec, const char *key)
+static gboolean
+is_profile (const TlSnapshot *snapshot)
 {
-  int size = g_settings_get_int (tl_settings_get (), key);
-  TlTraceView *self = TL_TRACE_VIEW (gtk_widget_get_ancestor (GTK_WIDGET (paned), TL_TYPE_TRACE_VIEW));
+  return snapshot->sample_events.len > 0 && snapshot->sources.len == 1 && !tl_snapshot_has_slices (snapshot)
+         && snapshot->file_ops.len == 0;
+}
+
+/* A profile opens on its flame graph, once it has samples. */
+static void
+choose_first_panel (TlTraceView *self)
+{
   const TlSnapshot *snapshot = tl_selection_get_snapshot (self->selection);
 
-  g_signal_handlers_disconnect_by_func (paned, restore_pane, (gpointer) key);
-  if (size <= 0 && paned == self->rows && snapshot != NULL && snapshot->sample_events.len > 0)
-    size = (int) (get_length (paned) * PROFILE_PANEL_SHARE);
-  else if (size <= 0)
-    size = (int) MIN (get_length (paned) * PANEL_SHARE, TALLEST_PANELS);
-  g_object_set_data (G_OBJECT (paned), "restored", GINT_TO_POINTER (size));
-  gtk_paned_set_position (paned, MAX (get_length (paned) - size, 0));
+  if (is_profile (snapshot) && tl_snapshot_has_samples (snapshot) && self->first_panel == NULL
+      && gtk_widget_get_root (GTK_WIDGET (self)) != NULL)
+    {
+      self->first_panel = "sample-flame-graph";
+      if (g_strcmp0 (tl_panels_get_shown (self->panels), "summary") == 0)
+        tl_panels_show (self->panels, self->first_panel);
+    }
+}
+
+/* What is kept is the height of the panels, so this waits until the view knows its own. */
+static void
+restore_height (TlTraceView *self)
+{
+  int whole = gtk_widget_get_height (GTK_WIDGET (self->rows));
+  int height = g_settings_get_int (tl_settings_get (), TL_KEY_PANELS_HEIGHT);
+
+  g_signal_handlers_disconnect_by_func (self->rows, restore_height, self);
+  if (height <= 0)
+    height = (int) (is_profile (tl_selection_get_snapshot (self->selection))
+                        ? whole * PROFILE_PANEL_SHARE
+                        : MIN (whole * PANEL_SHARE, TALLEST_PANELS));
+  self->first_panels_height = height;
+  gtk_paned_set_position (self->rows, MAX (whole - height, 0));
 }
 
 static void
-remember_pane (GtkPaned *paned, const char *key)
+on_unmapped (TlTraceView *self)
 {
-  int restored = GPOINTER_TO_INT (g_object_get_data (G_OBJECT (paned), "restored"));
-  int size = get_length (paned) - gtk_paned_get_position (paned);
+  int height = gtk_widget_get_height (GTK_WIDGET (self->rows)) - gtk_paned_get_position (self->rows);
 
-  if (restored != 0 && size != restored && gtk_widget_get_visible (gtk_paned_get_end_child (paned)))
-    g_settings_set_int (tl_settings_get (), key, size);
+  if (self->first_panels_height != 0 && height != self->first_panels_height
+      && gtk_widget_get_visible (GTK_WIDGET (self->panels))
+      && gtk_widget_get_visible (GTK_WIDGET (self->areas)))
+    g_settings_set_int (tl_settings_get (), TL_KEY_PANELS_HEIGHT, height);
 }
 
 static void
-remember_panes (TlTraceView *self)
+on_unrealized (TlTraceView *self)
 {
-  remember_pane (self->rows, TL_KEY_PANELS_HEIGHT);
-  remember_pane (self->columns, TL_KEY_DETAILS_WIDTH);
-  g_settings_set_boolean (tl_settings_get (), TL_KEY_DETAILS_VISIBLE,
-                          gtk_widget_get_visible (GTK_WIDGET (self->details_slot)));
+  tl_trace_view_end_session (self);
+  tl_trace_view_drop_base (self);
+}
+
+static void
+tl_trace_view_finalize (GObject *object)
+{
+  g_clear_pointer (&TL_TRACE_VIEW (object)->session, tl_session_free);
+  g_clear_object (&TL_TRACE_VIEW (object)->reading_session);
+  g_free (TL_TRACE_VIEW (object)->saved);
+
+  G_OBJECT_CLASS (tl_trace_view_parent_class)->finalize (object);
 }
 
 static void
 tl_trace_view_class_init (TlTraceViewClass *class)
 {
-  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
-
-  gtk_widget_class_set_template_from_resource (widget_class,
-                                               "/io/github/tracelathe/Tracelathe/tl-trace-view.ui");
-  gtk_widget_class_bind_template_child (widget_class, TlTraceView, rows);
-  gtk_widget_class_bind_template_child (widget_class, TlTraceView, columns);
-  gtk_widget_class_bind_template_child (widget_class, TlTraceView, track_controls);
-  gtk_widget_class_bind_template_child (widget_class, TlTraceView, track_button);
-  gtk_widget_class_bind_template_child (widget_class, TlTraceView, scroll);
-  gtk_widget_class_bind_template_child (widget_class, TlTraceView, search_slot);
-  gtk_widget_class_bind_template_child (widget_class, TlTraceView, overview_slot);
-  gtk_widget_class_bind_template_child (widget_class, TlTraceView, timeline_slot);
-  gtk_widget_class_bind_template_child (widget_class, TlTraceView, details_slot);
-  gtk_widget_class_bind_template_child (widget_class, TlTraceView, panels_slot);
-  gtk_widget_class_bind_template_callback (widget_class, on_track_filter_changed);
-  gtk_widget_class_bind_template_callback (widget_class, on_track_filter_stopped);
+  G_OBJECT_CLASS (class)->finalize = tl_trace_view_finalize;
 }
 
 static void
 tl_trace_view_init (TlTraceView *self)
 {
-  gtk_widget_init_template (GTK_WIDGET (self));
-  /* Time runs to the right in every language, so the tracks' names stay on the left, and their filter too. */
-  gtk_widget_set_direction (gtk_widget_get_parent (self->track_controls), GTK_TEXT_DIR_LTR);
-  gtk_widget_set_direction (gtk_widget_get_parent (GTK_WIDGET (self->timeline_slot)), GTK_TEXT_DIR_LTR);
-  gtk_menu_button_set_create_popup_func (self->track_button, on_track_menu_wanted, NULL, NULL);
+  g_signal_connect (self, "unmap", G_CALLBACK (on_unmapped), NULL);
+  g_signal_connect (self, "unrealize", G_CALLBACK (on_unrealized), NULL);
 }
 
 GtkWidget *
@@ -161,20 +179,23 @@ tl_trace_view_new (TlSelection *selection, GtkWindow *window)
   TlTraceView *self = g_object_new (TL_TYPE_TRACE_VIEW, NULL);
 
   self->selection = selection;
-  self->timeline = TL_TIMELINE (tl_timeline_new (selection, self->scroll));
-  gtk_widget_insert_action_group (GTK_WIDGET (window), "timeline", tl_timeline_get_actions (self->timeline));
-  adw_bin_set_child (self->timeline_slot, GTK_WIDGET (self->timeline));
-  adw_bin_set_child (self->overview_slot, tl_overview_new (selection, self->timeline));
-  adw_bin_set_child (self->search_slot, tl_search_bar_new (selection, self->timeline));
-  adw_bin_set_child (self->details_slot, tl_details_pane_new (selection));
-  adw_bin_set_child (self->panels_slot, tl_panels_new (selection));
+  self->window = window;
+  self->area = tl_timeline_area_new (selection);
+  self->areas = g_object_new (GTK_TYPE_STACK, "hhomogeneous", FALSE, "vhomogeneous", FALSE, NULL);
+  self->panels = TL_PANELS (tl_panels_new (selection));
+  self->rows = g_object_new (GTK_TYPE_PANED, "orientation", GTK_ORIENTATION_VERTICAL, "wide-handle", TRUE,
+                             "shrink-start-child", FALSE, "shrink-end-child", FALSE, "start-child",
+                             self->areas, "end-child", self->panels, NULL);
+  gtk_stack_add_named (self->areas, GTK_WIDGET (self->area), "own");
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->rows));
+  tl_trace_view_show_area (self, self->area);
+  tl_reference_actions_add (GTK_WIDGET (self), self->area, TRUE);
 
-  gtk_widget_set_size_request (self->track_controls,
-                               tl_scene_get_left (tl_timeline_get_scene (self->timeline)), -1);
-  gtk_widget_set_visible (GTK_WIDGET (self->details_slot),
-                          g_settings_get_boolean (tl_settings_get (), TL_KEY_DETAILS_VISIBLE));
-  g_signal_connect (self->rows, "notify::max-position", G_CALLBACK (restore_pane), TL_KEY_PANELS_HEIGHT);
-  g_signal_connect (self->columns, "notify::max-position", G_CALLBACK (restore_pane), TL_KEY_DETAILS_WIDTH);
-  g_signal_connect (self, "unmap", G_CALLBACK (remember_panes), NULL);
+  g_signal_connect_swapped (self->rows, "notify::max-position", G_CALLBACK (restore_height), self);
+  g_signal_connect_object (selection, "reveal", G_CALLBACK (on_reveal), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (tl_selection_get_document (selection), "changed", G_CALLBACK (choose_first_panel),
+                           self, G_CONNECT_SWAPPED);
+  g_signal_connect (self, "realize", G_CALLBACK (choose_first_panel), NULL);
+  tl_trace_view_start_session (self);
   return GTK_WIDGET (self);
 }

@@ -37,13 +37,28 @@ add_row (GtkListBox *list, GFile *file, const char *title, const char *subtitle)
   return row;
 }
 
+static char *
+dup_size_and_date (GFileInfo *info)
+{
+  g_autoptr (GDateTime) changed = g_date_time_new_from_unix_local (
+      (gint64) g_file_info_get_attribute_uint64 (info, G_FILE_ATTRIBUTE_TIME_MODIFIED));
+  g_autofree char *date = changed != NULL ? g_date_time_format (changed, "%x %R") : NULL;
+  g_autofree char *size =
+      g_file_info_get_attribute_uint32 (info, G_FILE_ATTRIBUTE_STANDARD_TYPE) == G_FILE_TYPE_DIRECTORY
+          ? g_strdup (_ ("Folder"))
+          : tl_format_bytes (g_file_info_get_size (info));
+
+  return g_strjoin (" · ", size, date, NULL);
+}
+
 static void
 on_checked (GObject *file, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (GtkWidget) mark = data;
+  g_autoptr (GtkLabel) facts = data;
   g_autoptr (GFileInfo) info = g_file_query_info_finish (G_FILE (file), result, NULL);
+  g_autofree char *text = info != NULL ? dup_size_and_date (info) : g_strdup (_ ("Missing"));
 
-  gtk_widget_set_visible (mark, info == NULL);
+  gtk_label_set_text (facts, text);
 }
 
 static void
@@ -57,15 +72,20 @@ list_recent (TlWelcome *self)
       g_autoptr (GFile) file = g_file_new_for_uri (gtk_recent_info_get_uri (recent->pdata[i]));
       g_autoptr (GFile) folder = g_file_get_parent (file);
       g_autofree char *place = folder != NULL ? g_file_get_parse_name (folder) : NULL;
-      GtkWidget *mark = g_object_new (GTK_TYPE_LABEL, "label", _ ("Missing"), "visible", FALSE, NULL);
+      const char *program = gtk_recent_info_get_description (recent->pdata[i]);
+      g_autofree char *subtitle =
+          program != NULL ? g_strjoin (" · ", program, place, NULL) : g_strdup (place);
+      GtkWidget *mark = gtk_label_new (NULL);
 
       gtk_widget_add_css_class (mark, "dim-label");
       adw_action_row_add_suffix (
-          ADW_ACTION_ROW (
-              add_row (self->recent_list, file, gtk_recent_info_get_display_name (recent->pdata[i]), place)),
+          ADW_ACTION_ROW (add_row (self->recent_list, file,
+                                   gtk_recent_info_get_display_name (recent->pdata[i]), subtitle)),
           mark);
-      g_file_query_info_async (file, G_FILE_ATTRIBUTE_STANDARD_TYPE, 0, G_PRIORITY_DEFAULT, NULL, on_checked,
-                               g_object_ref (mark));
+      g_file_query_info_async (file,
+                               G_FILE_ATTRIBUTE_STANDARD_TYPE "," G_FILE_ATTRIBUTE_STANDARD_SIZE
+                                                              "," G_FILE_ATTRIBUTE_TIME_MODIFIED,
+                               0, G_PRIORITY_DEFAULT, NULL, on_checked, g_object_ref (mark));
     }
   gtk_widget_set_visible (self->recent_group, recent->len > 0);
 }
@@ -78,11 +98,7 @@ list_traces (TlWelcome *self, GPtrArray *traces, guint max_listed)
   for (guint i = 0; i < MIN (traces->len, max_listed); i++)
     {
       GFileInfo *info = traces->pdata[i];
-      g_autoptr (GDateTime) changed = g_date_time_new_from_unix_local (
-          (gint64) g_file_info_get_attribute_uint64 (info, G_FILE_ATTRIBUTE_TIME_MODIFIED));
-      g_autofree char *date = changed != NULL ? g_date_time_format (changed, "%x %R") : NULL;
-      g_autofree char *size = tl_format_bytes (g_file_info_get_size (info));
-      g_autofree char *subtitle = g_strjoin (" · ", size, date, NULL);
+      g_autofree char *subtitle = dup_size_and_date (info);
 
       add_row (self->folder_list, tl_trace_list_get_file (info), g_file_info_get_display_name (info),
                subtitle);

@@ -7,7 +7,7 @@
 #include "document/tl-settings.h"
 #include "reports/modules/tl-module-counts.h"
 #include "reports/tl-reports.h"
-#include "ui/app/tl-comparison-window.h"
+
 #include "ui/app/tl-listen-dialog.h"
 #include "ui/app/tl-opening.h"
 #include "ui/app/tl-output-pane.h"
@@ -118,19 +118,28 @@ on_symbols_changed (TlWindow *self)
 {
   g_autoptr (GArray) module_counts = tl_count_modules (tl_document_get_snapshot (self->document));
   g_autofree char *label = NULL;
-  guint n_used = 0, n_loaded = 0;
+  guint n_used = 0;
 
   for (guint i = 0; i < module_counts->len; i++)
     {
       const TlModuleCount *module_count = &g_array_index (module_counts, TlModuleCount, i);
 
       n_used += module_count->resolved + module_count->unresolved > 0;
-      n_loaded += module_count->resolved > 0;
     }
   /* Translators: how many modules have symbols, of those that need them. */
-  label = g_strdup_printf (_ ("Symbols %u/%u"), n_loaded, n_used);
+  label = g_strdup_printf (_ ("Symbols %u/%u"),
+                           tl_count_served_modules (tl_document_get_snapshot (self->document), NULL), n_used);
   gtk_button_set_label (self->symbols_button, label);
   gtk_widget_set_visible (GTK_WIDGET (self->symbols_button), n_used > 0);
+}
+
+static const char *
+get_program (const TlSnapshot *snapshot)
+{
+  const char *application = tl_snapshot_get_source (snapshot, 0)->application;
+
+  return application != NULL || snapshot->processes.len < 2 ? application
+                                                            : tl_snapshot_get_process (snapshot, 1)->name;
 }
 
 static void
@@ -149,7 +158,8 @@ show_trace (TlWindow *self)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (self->document, "symbols-changed", G_CALLBACK (on_symbols_changed), self,
                            G_CONNECT_SWAPPED);
-  tl_recent_add (tl_document_get_file (self->document));
+  tl_recent_add (tl_document_get_file (self->document),
+                 get_program (tl_document_get_snapshot (self->document)));
   tl_document_start_symbols (self->document, TRUE);
   tl_document_prepare_for (self->document, tl_report_find ("timers", NULL));
 }
@@ -361,12 +371,15 @@ tl_window_is_empty (TlWindow *self)
 }
 
 void
-tl_window_reveal (TlWindow *self, TlSubject subject)
+tl_window_compare (TlWindow *self, GFile *base)
 {
-  if (self->selection == NULL || subject.kind == TL_SUBJECT_NONE)
-    return;
-  tl_selection_go_to (self->selection, subject, TL_REVEAL_FIT);
-  gtk_window_present (GTK_WINDOW (self));
+  tl_trace_view_compare (self->view, base);
+}
+
+GFile *
+tl_window_get_base_file (TlWindow *self)
+{
+  return self->view != NULL ? tl_trace_view_get_base_file (self->view) : NULL;
 }
 
 static void
@@ -440,7 +453,7 @@ on_copy_command (GtkWidget *widget, const char *name, GVariant *parameter)
 static void
 on_base_chosen (gpointer self, GFile *file)
 {
-  tl_comparison_window_open (self, file);
+  tl_window_compare (self, file);
 }
 
 static void
@@ -478,22 +491,33 @@ on_stop (GtkWidget *widget, const char *name, GVariant *parameter)
     }
 }
 
+static const struct
+{
+  const char *name;
+  void (*run) (TlTraceView *view);
+} view_actions[] = {
+  { "win.find", tl_trace_view_find },
+  { "win.focus-timeline", tl_trace_view_focus_timeline },
+  { "win.show-timeline", tl_trace_view_show_timeline },
+  { "win.toggle-details", tl_trace_view_toggle_details },
+  { "win.only-timeline", tl_trace_view_toggle_only_timeline },
+  { "win.only-panels", tl_trace_view_toggle_only_panels },
+  { "win.compare-range", tl_trace_view_compare_range },
+};
+
 static void
 on_view_action (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  TlTraceView *view = TL_WINDOW (widget)->view;
+  for (gsize i = 0; i < G_N_ELEMENTS (view_actions); i++)
+    if (TL_WINDOW (widget)->view != NULL && g_str_equal (name, view_actions[i].name))
+      view_actions[i].run (TL_WINDOW (widget)->view);
+}
 
-  if (view == NULL)
-    return;
-
-  if (g_str_equal (name, "win.show-report"))
-    tl_trace_view_show_report (view, g_variant_get_string (parameter, NULL));
-  else if (g_str_equal (name, "win.find"))
-    tl_trace_view_find (view);
-  else if (g_str_equal (name, "win.focus-timeline"))
-    tl_trace_view_focus_timeline (view);
-  else
-    tl_trace_view_toggle_details (view);
+static void
+on_show_report (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  if (TL_WINDOW (widget)->view != NULL)
+    tl_trace_view_show_report (TL_WINDOW (widget)->view, g_variant_get_string (parameter, NULL));
 }
 
 static void
@@ -556,10 +580,9 @@ tl_window_class_init (TlWindowClass *class)
   gtk_widget_class_install_action (widget_class, "win.compare", NULL, on_compare);
   gtk_widget_class_install_action (widget_class, "win.preferences", NULL, on_preferences);
   gtk_widget_class_install_action (widget_class, "win.stop", NULL, on_stop);
-  gtk_widget_class_install_action (widget_class, "win.show-report", "s", on_view_action);
-  gtk_widget_class_install_action (widget_class, "win.find", NULL, on_view_action);
-  gtk_widget_class_install_action (widget_class, "win.focus-timeline", NULL, on_view_action);
-  gtk_widget_class_install_action (widget_class, "win.toggle-details", NULL, on_view_action);
+  gtk_widget_class_install_action (widget_class, "win.show-report", "s", on_show_report);
+  for (gsize i = 0; i < G_N_ELEMENTS (view_actions); i++)
+    gtk_widget_class_install_action (widget_class, view_actions[i].name, NULL, on_view_action);
   gtk_widget_class_install_action (widget_class, "win.shortcuts", NULL, on_shortcuts);
 }
 

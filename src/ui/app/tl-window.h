@@ -30,7 +30,10 @@ gboolean tl_window_is_empty (TlWindow *self);
 /* Runs @recorder, and shows its file as that grows. A window that is not empty leaves that to a new one. */
 void tl_window_record (TlWindow *self, TlRecorder *recorder);
 
-/* Raises the window, with @subject in view. */
-void tl_window_reveal (TlWindow *self, TlSubject subject);
+/* The window must show a trace. */
+void tl_window_compare (TlWindow *self, GFile *base);
+
+/* The file that it compares with, or NULL. */
+GFile *tl_window_get_base_file (TlWindow *self);
 
 G_END_DECLS

@@ -2,12 +2,15 @@
 
 #include <glib/gi18n.h>
 
+#include "base/text/tl-names.h"
+#include "base/text/tl-text.h"
 #include "document/tl-settings.h"
-#include "ui/details/tl-source-window.h"
+#include "ui/widgets/tl-reference-menu.h"
 #include "ui/widgets/tl-widgets.h"
 
 /* A longer value gets the whole width, below its name. */
 #define LONGEST_BESIDE_NAME 40
+#define LONGEST_TOOLTIP 1000
 
 struct _TlDetailsPane
 {
@@ -29,50 +32,95 @@ make_value (const char *text, const char *style)
   return label;
 }
 
-static void
-on_frame_clicked (GtkWidget *button, const TlSourceFrame *frame)
+static gboolean
+leads_anywhere (const TlReference *reference)
 {
-  TlDetailsPane *self = TL_DETAILS_PANE (gtk_widget_get_ancestor (button, TL_TYPE_DETAILS_PANE));
-
-  tl_source_window_show (GTK_WINDOW (gtk_widget_get_root (button)), self->selection, frame->file,
-                         frame->line);
+  return reference->kind != TL_REFERS_TO_NOTHING || reference->subject.kind != TL_SUBJECT_NONE;
 }
 
 static GtkWidget *
-make_frame (const TlDetailLine *line)
+make_field (const TlDetailLine *line, TlSnapshot *snapshot)
+{
+  GtkWidget *label;
+
+  if (!leads_anywhere (&line->reference))
+    return make_value (line->value, NULL);
+
+  label = tl_label_new (line->value, "accent");
+  gtk_label_set_max_width_chars (GTK_LABEL (label), 30);
+  return tl_link_new (label, line->value, &line->reference, snapshot);
+}
+
+static GtkWidget *
+make_frame (const TlDetailLine *line, TlSnapshot *snapshot)
 {
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
-  GtkWidget *button;
+  g_autofree char *name = tl_name_shorten (line->name);
+  g_autofree char *whole = tl_text_dup_excerpt (line->name, LONGEST_TOOLTIP);
   g_autofree char *inlined =
       line->frame.is_inlined ? g_strdup_printf (_ ("%s, inlined"), line->value != NULL ? line->value : "?")
                              : NULL;
 
   gtk_box_append (
       GTK_BOX (box),
-      tl_label_new (line->name, line->frame.is_skipped || line->frame.source == NULL ? "dim-label" : NULL));
+      tl_label_new (name, line->frame.is_skipped || line->frame.source == NULL ? "dim-label" : NULL));
   if (inlined != NULL || line->value != NULL)
     gtk_box_append (GTK_BOX (box), tl_label_new (inlined != NULL ? inlined : line->value, "location"));
-  if (line->value == NULL)
+  if (!g_str_equal (name, line->name))
+    gtk_widget_set_tooltip_text (box, whole);
+
+  return leads_anywhere (&line->reference) ? tl_link_new (box, name, &line->reference, snapshot) : box;
+}
+
+static void
+on_menu_wanted (GtkMenuButton *button, gpointer menu)
+{
+  gtk_menu_button_set_menu_model (button, menu);
+}
+
+static GtkWidget *
+make_title (const TlDetails *details, TlSnapshot *snapshot)
+{
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
+  GtkWidget *title = make_value (details->title, "title-4"), *button;
+  g_autofree char *whole = tl_text_dup_excerpt (
+      details->reference.name != NULL ? details->reference.name : details->title, LONGEST_TOOLTIP);
+  GMenu *menu;
+
+  /* The facts come first, so a long name is cut. */
+  g_object_set (title, "ellipsize", PANGO_ELLIPSIZE_END, "lines", 3, "tooltip-text", whole, NULL);
+  gtk_box_append (GTK_BOX (box), title);
+  if (details->reference.kind == TL_REFERS_TO_NOTHING)
     return box;
 
-  button = g_object_new (GTK_TYPE_BUTTON, "child", box, "has-frame", FALSE, "tooltip-text", _ ("Show Source"),
-                         NULL);
-  tl_widget_set_accessible_name (button, line->name);
-  g_signal_connect (button, "clicked", G_CALLBACK (on_frame_clicked), (gpointer) line->frame.source);
-  return button;
+  menu = g_menu_new ();
+  tl_menu_add_reference (menu, &details->reference, snapshot, TL_MENU_ELSEWHERE);
+  button =
+      g_object_new (GTK_TYPE_MENU_BUTTON, "icon-name", "view-more-symbolic", "has-frame", FALSE, "valign",
+                    GTK_ALIGN_START, "tooltip-text", _ ("More Actions"), "name", "details-menu", NULL);
+  tl_widget_set_accessible_name (button, _ ("More Actions"));
+  gtk_menu_button_set_create_popup_func (GTK_MENU_BUTTON (button), on_menu_wanted, menu, g_object_unref);
+  gtk_box_append (GTK_BOX (box), button);
+  return box;
+}
+
+static GtkGrid *
+make_grid (void)
+{
+  return g_object_new (GTK_TYPE_GRID, "column-spacing", 12, "row-spacing", 4, "valign", GTK_ALIGN_START,
+                       NULL);
 }
 
 GtkWidget *
-tl_details_grid_new (const TlDetails *details)
+tl_details_grid_new (const TlDetails *details, TlSnapshot *snapshot)
 {
-  GtkGrid *grid =
-      g_object_new (GTK_TYPE_GRID, "column-spacing", 12, "row-spacing", 4, "valign", GTK_ALIGN_START, NULL);
+  GtkGrid *outer = make_grid (), *grid = outer;
   int y = details->title != NULL ? 2 : 0;
 
   gtk_widget_add_css_class (GTK_WIDGET (grid), "details");
   if (details->title != NULL)
     {
-      gtk_grid_attach (grid, make_value (details->title, "title-4"), 0, 0, 2, 1);
+      gtk_grid_attach (grid, make_title (details, snapshot), 0, 0, 2, 1);
       gtk_grid_attach (grid, tl_label_new (details->subtitle, "subtitle"), 0, 1, 2, 1);
     }
 
@@ -81,15 +129,24 @@ tl_details_grid_new (const TlDetails *details)
       const TlDetailLine *line = &g_array_index (details->lines, TlDetailLine, i);
 
       if (line->kind == TL_LINE_HEADING)
-        gtk_grid_attach (grid, tl_label_new (line->name, "heading"), 0, y, 2, 1);
+        {
+          grid = outer;
+          gtk_grid_attach (grid, tl_label_new (line->name, "heading"), 0, y, 2, 1);
+        }
+      else if (line->kind == TL_LINE_FOLD)
+        {
+          grid = make_grid ();
+          gtk_grid_attach (outer, g_object_new (GTK_TYPE_EXPANDER, "label", line->name, "child", grid, NULL),
+                           0, y, 2, 1);
+        }
       else if (line->kind == TL_LINE_FRAME)
-        gtk_grid_attach (grid, make_frame (line), 0, y, 2, 1);
+        gtk_grid_attach (grid, make_frame (line, snapshot), 0, y, 2, 1);
       else if (line->name == NULL)
-        gtk_grid_attach (grid, make_value (line->value, NULL), 0, y, 2, 1);
+        gtk_grid_attach (grid, make_field (line, snapshot), 0, y, 2, 1);
       else if (strlen (line->value) > LONGEST_BESIDE_NAME)
         {
           gtk_grid_attach (grid, tl_label_new (line->name, "dim-label"), 0, y++, 2, 1);
-          gtk_grid_attach (grid, make_value (line->value, NULL), 0, y, 2, 1);
+          gtk_grid_attach (grid, make_field (line, snapshot), 0, y, 2, 1);
         }
       else
         {
@@ -98,23 +155,11 @@ tl_details_grid_new (const TlDetails *details)
           g_object_set (name, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars",
                         (int) MIN (g_utf8_strlen (line->name, -1), 13), "max-width-chars", 13, NULL);
           gtk_grid_attach (grid, name, 0, y, 1, 1);
-          gtk_grid_attach (grid, make_value (line->value, NULL), 1, y, 1, 1);
+          gtk_grid_attach (grid, make_field (line, snapshot), 1, y, 1, 1);
         }
     }
-  return GTK_WIDGET (grid);
-}
 
-static GtkWidget *
-make_hint (void)
-{
-  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "wrap", TRUE, "justify", GTK_JUSTIFY_CENTER,
-                                   "max-width-chars", 1, "label",
-                                   _ ("Select anything to see its details.\n\nScroll to zoom, and drag to "
-                                      "pan. Drag on the ruler to narrow the panels to a range."),
-                                   NULL);
-
-  gtk_widget_add_css_class (label, "notice");
-  return label;
+  return GTK_WIDGET (outer);
 }
 
 static char *
@@ -127,8 +172,8 @@ dup_fingerprint (const TlDetails *details)
     {
       const TlDetailLine *line = &g_array_index (details->lines, TlDetailLine, i);
 
-      g_string_append_printf (text, "\n%s\n%s\n%d", line->name, line->value != NULL ? line->value : "",
-                              line->frame.is_skipped);
+      g_string_append_printf (text, "\n%s\n%s\n%d", line->name != NULL ? line->name : "",
+                              line->value != NULL ? line->value : "", line->frame.is_skipped);
     }
   return g_string_free (text, FALSE);
 }
@@ -149,8 +194,9 @@ rebuild (TlDetailsPane *self)
     tl_details_prepend_group (details, row, 0);
   self->fingerprint = dup_fingerprint (details);
   if (g_strcmp0 (previous, self->fingerprint) != 0)
-    gtk_scrolled_window_set_child (
-        self->scroller, subject.kind != TL_SUBJECT_NONE ? tl_details_grid_new (details) : make_hint ());
+    gtk_scrolled_window_set_child (self->scroller, subject.kind != TL_SUBJECT_NONE ? tl_details_grid_new (
+                                                       details, tl_selection_get_snapshot (self->selection))
+                                                                                   : NULL);
 }
 
 static void

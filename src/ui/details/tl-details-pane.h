@@ -15,6 +15,6 @@ G_DECLARE_FINAL_TYPE (TlDetailsPane, tl_details_pane, TL, DETAILS_PANE, AdwBin)
 GtkWidget *tl_details_pane_new (TlSelection *selection);
 
 /* Lays out any details, without scrolling. */
-GtkWidget *tl_details_grid_new (const TlDetails *details);
+GtkWidget *tl_details_grid_new (const TlDetails *details, TlSnapshot *snapshot);
 
 G_END_DECLS

@@ -1,121 +1,123 @@
 #include "ui/details/tl-sample-gutter.h"
 
-#include <glib/gi18n.h>
-
 #include "base/text/tl-units.h"
 #include "ui/state/tl-live-report.h"
 #include "ui/widgets/tl-widgets.h"
 
-#define WIDTH_IN_LINE_HEIGHTS 7
+#define WIDTH_IN_LINE_HEIGHTS 6
 
-/* A line is tinted from this share of the samples of the file's hottest. */
-#define HOT_SHARE 0.25
+#define TL_TYPE_SAMPLE_GUTTER (tl_sample_gutter_get_type ())
+G_DECLARE_FINAL_TYPE (TlSampleGutter, tl_sample_gutter, TL, SAMPLE_GUTTER, GtkSourceGutterRendererText)
 
 typedef struct
 {
-  char *recorded;
-  GHashTable *texts; /* by line */
+  guint64 self, total;
 } Counts;
 
-typedef struct
+struct _TlSampleGutter
 {
-  guint line;
-  guint64 self, total;
-} Line;
+  GtkSourceGutterRendererText parent_instance;
+
+  char *recorded;
+  GHashTable *counts; /* by line */
+  guint64 most;
+};
+
+G_DEFINE_FINAL_TYPE (TlSampleGutter, tl_sample_gutter, GTK_SOURCE_TYPE_GUTTER_RENDERER_TEXT)
 
 static void
-counts_free (gpointer data)
+on_answered (TlSampleGutter *self, TlLiveReport *live)
 {
-  Counts *self = data;
-
-  g_free (self->recorded);
-  g_hash_table_unref (self->texts);
-  g_free (self);
-}
-
-static GArray *
-list_lines (const TlTable *table, const char *recorded)
-{
-  GArray *lines = g_array_new (FALSE, FALSE, sizeof (Line));
+  const TlTable *table = tl_live_report_get_table (live);
   g_auto (TlRow) row = { 0 };
 
-  for (guint32 i = 0; table != NULL && i < tl_table_get_n_rows (table); i++)
+  g_hash_table_remove_all (self->counts);
+  self->most = 1;
+  for (guint32 i = 0; i < tl_live_report_get_n_rows (live); i++)
     {
+      Counts counts;
+
       tl_table_get_row (table, i, &row);
-      if (g_strcmp0 (tl_row_get (&row, table, "file").text, recorded) == 0)
-        g_array_append_val (lines, ((Line){ (guint) tl_row_get (&row, table, "line").natural,
-                                            tl_row_get (&row, table, "samples").natural,
-                                            tl_row_get (&row, table, "total_samples").natural }));
+      if (g_strcmp0 (tl_row_get (&row, table, "file").text, self->recorded) != 0)
+        continue;
+
+      counts = (Counts){ tl_row_get (&row, table, "samples").natural,
+                         tl_row_get (&row, table, "total_samples").natural };
+      self->most = MAX (self->most, counts.total);
+      g_hash_table_insert (self->counts, GUINT_TO_POINTER ((guint) tl_row_get (&row, table, "line").natural),
+                           g_memdup2 (&counts, sizeof counts));
     }
-  return lines;
+
+  gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
 static void
-tint (GtkTextBuffer *buffer, guint line)
+tl_sample_gutter_snapshot_line (GtkSourceGutterRenderer *renderer, GtkSnapshot *snapshot,
+                                GtkSourceGutterLines *lines, guint line)
 {
-  GtkTextIter start, end;
+  TlSampleGutter *self = TL_SAMPLE_GUTTER (renderer);
+  const Counts *counts = g_hash_table_lookup (self->counts, GUINT_TO_POINTER (line + 1));
+  float width = (float) gtk_widget_get_width (GTK_WIDGET (self));
+  g_autofree char *own = NULL, *total = NULL, *both = NULL;
+  int y, height;
 
-  gtk_text_buffer_get_iter_at_line (buffer, &start, (int) CLAMP (line, 1, G_MAXINT) - 1);
-  end = start;
-  gtk_text_iter_forward_line (&end);
-  gtk_text_buffer_apply_tag_by_name (buffer, "hot", &start, &end);
-}
+  if (counts == NULL)
+    return;
 
-static void
-on_answered (GtkSourceGutterRenderer *renderer, TlLiveReport *live)
-{
-  Counts *self = g_object_get_data (G_OBJECT (renderer), "counts");
-  GtkTextBuffer *buffer = GTK_TEXT_BUFFER (gtk_source_gutter_renderer_get_buffer (renderer));
-  g_autoptr (GArray) lines = list_lines (tl_live_report_get_table (live), self->recorded);
-  GtkTextIter start, end;
-  guint64 most = 0;
-
-  g_hash_table_remove_all (self->texts);
-  gtk_text_buffer_get_bounds (buffer, &start, &end);
-  gtk_text_buffer_remove_tag_by_name (buffer, "hot", &start, &end);
-  for (guint i = 0; i < lines->len; i++)
-    most = MAX (most, g_array_index (lines, Line, i).self);
-  for (guint i = 0; i < lines->len; i++)
+  gtk_source_gutter_lines_get_line_yrange (lines, line, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &y,
+                                           &height);
+  for (int is_own = 0; is_own < 2; is_own++)
     {
-      const Line *line = &g_array_index (lines, Line, i);
-      g_autofree char *own = tl_format_count (line->self);
-      g_autofree char *total = tl_format_count (line->total);
+      float length = width * (float) (is_own ? counts->self : counts->total) / (float) self->most;
 
-      g_hash_table_insert (self->texts, GUINT_TO_POINTER (line->line),
-                           line->self == line->total ? g_strdup (own)
-                                                     : g_strdup_printf ("%s (%s)", own, total));
-      if (line->self > 0 && (double) line->self >= HOT_SHARE * (double) most)
-        tint (buffer, line->line);
+      gtk_snapshot_append_color (
+          snapshot, &(GdkRGBA){ 1.0F, 0.47F, 0.0F, is_own ? 0.55F : 0.25F },
+          &GRAPHENE_RECT_INIT (width - length, (float) y + 1, length, (float) height - 2));
     }
-  gtk_widget_queue_draw (GTK_WIDGET (renderer));
+
+  own = tl_format_count (counts->self);
+  total = tl_format_count (counts->total);
+  both = g_strdup_printf ("%s (%s)", own, total);
+  gtk_source_gutter_renderer_text_set_text (GTK_SOURCE_GUTTER_RENDERER_TEXT (self),
+                                            counts->self == counts->total ? own : both, -1);
+  GTK_SOURCE_GUTTER_RENDERER_CLASS (tl_sample_gutter_parent_class)
+      ->snapshot_line (renderer, snapshot, lines, line);
 }
 
 static void
-on_query (GtkSourceGutterRendererText *renderer, GtkSourceGutterLines *lines, guint line, Counts *self)
+tl_sample_gutter_finalize (GObject *object)
 {
-  const char *text = g_hash_table_lookup (self->texts, GUINT_TO_POINTER (line + 1));
+  g_free (TL_SAMPLE_GUTTER (object)->recorded);
+  g_hash_table_unref (TL_SAMPLE_GUTTER (object)->counts);
 
-  gtk_source_gutter_renderer_text_set_text (renderer, text != NULL ? text : "", -1);
+  G_OBJECT_CLASS (tl_sample_gutter_parent_class)->finalize (object);
+}
+
+static void
+tl_sample_gutter_class_init (TlSampleGutterClass *class)
+{
+  G_OBJECT_CLASS (class)->finalize = tl_sample_gutter_finalize;
+  GTK_SOURCE_GUTTER_RENDERER_CLASS (class)->snapshot_line = tl_sample_gutter_snapshot_line;
+}
+
+static void
+tl_sample_gutter_init (TlSampleGutter *self)
+{
+  self->counts = g_hash_table_new_full (NULL, NULL, NULL, g_free);
 }
 
 void
 tl_sample_gutter_attach (GtkSourceView *view, TlSelection *selection, const char *recorded)
 {
-  GtkSourceGutterRenderer *renderer = gtk_source_gutter_renderer_text_new ();
-  Counts *self = g_new (Counts, 1);
+  TlSampleGutter *self = g_object_new (TL_TYPE_SAMPLE_GUTTER, "xalign", 1.0, "xpad", 6, "css-classes",
+                                       (const char *[]){ "heat", NULL }, NULL);
   int height;
 
-  *self = (Counts){ g_strdup (recorded), g_hash_table_new_full (NULL, NULL, NULL, g_free) };
-  g_object_set_data_full (G_OBJECT (renderer), "counts", self, counts_free);
-  g_signal_connect (renderer, "query-data", G_CALLBACK (on_query), self);
-  gtk_text_buffer_create_tag (gtk_text_view_get_buffer (GTK_TEXT_VIEW (view)), "hot",
-                              "paragraph-background-rgba", &(GdkRGBA){ 1.0F, 0.47F, 0.0F, 0.2F }, NULL);
-  gtk_widget_add_css_class (GTK_WIDGET (renderer), "accent");
-  gtk_source_gutter_insert (gtk_source_view_get_gutter (view, GTK_TEXT_WINDOW_LEFT), renderer, G_MININT16);
-  gtk_source_gutter_renderer_text_measure (GTK_SOURCE_GUTTER_RENDERER_TEXT (renderer), "0", NULL, &height);
-  g_object_set (renderer, "xalign", 1.0, "xpad", 6, "width-request", height * WIDTH_IN_LINE_HEIGHTS,
-                "tooltip-text", _ ("Samples in the line itself, and in brackets with those in what it calls"),
-                NULL);
-  tl_live_report_set_option (tl_live_report_attach (renderer, selection, "profile", G_CALLBACK (on_answered)),
+  self->recorded = g_strdup (recorded);
+  gtk_source_gutter_insert (gtk_source_view_get_gutter (view, GTK_TEXT_WINDOW_LEFT),
+                            GTK_SOURCE_GUTTER_RENDERER (self), G_MININT16);
+  gtk_source_gutter_renderer_text_measure (GTK_SOURCE_GUTTER_RENDERER_TEXT (self), "0", NULL, &height);
+  gtk_widget_set_size_request (GTK_WIDGET (self), height * WIDTH_IN_LINE_HEIGHTS, -1);
+  tl_live_report_set_option (tl_live_report_attach (self, selection, "profile", G_CALLBACK (on_answered)),
                              TL_OPTION_BY, "line");
 }

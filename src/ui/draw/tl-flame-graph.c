@@ -2,8 +2,11 @@
 
 #include <glib/gi18n.h>
 
+#include "base/text/tl-names.h"
 #include "base/text/tl-pattern.h"
 #include "base/text/tl-text.h"
+#include "model/tl-waits.h"
+#include "ui/draw/tl-code-colors.h"
 #include "ui/widgets/tl-widgets.h"
 
 #define NARROWEST_LABELLED 24
@@ -29,6 +32,9 @@ struct _TlFlameGraph
   const TlCallNode *selected;
   GArray *bars; /* of the nodes that are at least a pixel wide */
   GPatternSpec *highlight;
+  guint8 *is_matched;  /* by node, while there is a highlight */
+  guint64 matched;     /* the weight in or below those nodes */
+  GHashTable *origins; /* NULL unless the nodes are functions */
   GtkAdjustment *scroll;
 };
 
@@ -78,11 +84,14 @@ lay_out (TlFlameGraph *self)
 }
 
 static char *
-dup_name (const TlCallNode *node)
+dup_name (const TlCallNode *node, gboolean is_short)
 {
-  g_autofree char *name = tl_text_dup_excerpt (node->depth >= 0 ? node->name : _ ("All"), LONGEST_NAME);
+  g_autofree char *brief = node->depth < 0 ? g_strdup (_ ("All"))
+                           : is_short      ? tl_name_shorten (node->name)
+                                           : g_strdup (node->name);
+  g_autofree char *name = tl_text_dup_excerpt (brief, LONGEST_NAME);
 
-  return node->is_inlined ? g_strdup_printf (_ ("%s, inlined"), name) : g_steal_pointer (&name);
+  return node->is_inlined && !is_short ? g_strdup_printf (_ ("%s, inlined"), name) : g_steal_pointer (&name);
 }
 
 static char *
@@ -101,10 +110,15 @@ dup_total (TlFlameGraph *self, const TlCallNode *node)
 
 /* Orange and blue differ for every kind of colour vision. Labels carry the sign too. */
 static TlColor
-choose_color (const TlPalette *palette, const TlCallNode *node)
+choose_color (TlFlameGraph *self, const TlPalette *palette, const TlCallNode *node)
 {
   double change =
       ((double) node->total - node->base_total) / MAX (MAX ((double) node->total, node->base_total), 1);
+
+  if (!node->is_compared && self->origins != NULL)
+    return tl_color_for_code (palette, self->origins, node->module, node->name);
+  if (!node->is_compared && self->origins == NULL && tl_name_is_wait (node->name))
+    return palette->plain_fill;
 
   return !node->is_compared ? tl_palette_get_for_name (palette, node->name)
                             : tl_color_blend (palette->muted_fill, change > 0 ? GROWN : SHRUNK,
@@ -112,26 +126,55 @@ choose_color (const TlPalette *palette, const TlCallNode *node)
 }
 
 static void
+paint_label (TlFlameGraph *self, TlCanvas *canvas, const TlCallNode *node, TlBox room, TlColor color)
+{
+  g_autofree char *name = dup_name (node, TRUE);
+  int width = tl_canvas_measure_text (canvas, name, TL_TEXT_PLAIN);
+  g_autofree char *other = width > room.width ? tl_name_dup_last_part (name) : dup_total (self, node);
+  int other_width = tl_canvas_measure_text (canvas, other, TL_TEXT_PLAIN);
+
+  if (width <= room.width)
+    tl_canvas_draw_text (canvas, name, room, color, TL_TEXT_PLAIN);
+  else if (other_width <= room.width || room.width >= 3 * room.height)
+    tl_canvas_draw_text (canvas, other, room, color, TL_TEXT_PLAIN);
+  if (width + 8 + other_width <= room.width)
+    tl_canvas_draw_text (canvas, other, (TlBox){ room.x + width + 8, room.y, other_width, room.height },
+                         tl_canvas_get_palette (canvas)->dim_on_fill, TL_TEXT_PLAIN);
+}
+
+static char *
+dup_matched_share (TlFlameGraph *self)
+{
+  return g_strdup_printf (_ ("Matched: %.1f%%"),
+                          100.0 * (double) self->matched / (double) MAX (self->root->total, 1));
+}
+
+/* The root's bar has room for the legend, or for how much the highlight matches. */
+static void
+paint_key (TlFlameGraph *self, TlCanvas *canvas, TlBox room)
+{
+  g_autofree char *share = self->is_matched != NULL ? dup_matched_share (self) : NULL;
+
+  if (share != NULL)
+    tl_canvas_draw_text (canvas, share, room, tl_canvas_get_palette (canvas)->foreground,
+                         TL_TEXT_BOLD | TL_TEXT_RIGHT);
+  else if (self->origins != NULL && !self->root->is_compared && room.width > 30 * room.height)
+    tl_paint_code_legend (canvas, room);
+}
+
+static void
 paint_bar (TlFlameGraph *self, TlCanvas *canvas, const TlCallNode *node, TlBox box)
 {
   const TlPalette *palette = tl_canvas_get_palette (canvas);
-  gboolean is_muted =
-      node->depth < 0 || node->depth < self->zoomed->depth || !tl_pattern_match (self->highlight, node->name);
+  gboolean is_muted = node->depth < 0 || node->depth < self->zoomed->depth
+                      || (self->is_matched != NULL && !self->is_matched[node->index]);
   TlBox room = { box.x + 4, box.y, box.width - 6, box.height };
 
-  tl_canvas_fill (canvas, box, is_muted ? palette->muted_fill : choose_color (palette, node));
+  tl_canvas_fill (canvas, box, is_muted ? palette->muted_fill : choose_color (self, palette, node));
   if (box.width >= NARROWEST_LABELLED)
-    {
-      g_autofree char *name = dup_name (node);
-      int used = tl_canvas_draw_text (canvas, name, room, is_muted ? palette->dim : palette->foreground,
-                                      TL_TEXT_PLAIN)
-                 + 8;
-      g_autofree char *total = room.width - used > box.height * 3 ? dup_total (self, node) : NULL;
-
-      if (total != NULL)
-        tl_canvas_draw_text (canvas, total, (TlBox){ room.x + used, room.y, room.width - used, room.height },
-                             palette->dim_on_fill, TL_TEXT_PLAIN);
-    }
+    paint_label (self, canvas, node, room, is_muted ? palette->dim : palette->foreground);
+  if (node->depth < 0)
+    paint_key (self, canvas, room);
   if (node == self->selected)
     tl_canvas_outline (canvas, box, MIN (box.width, 2), palette->foreground);
 }
@@ -177,7 +220,9 @@ pick (TlFlameGraph *self, double x, double y)
 static char *
 describe_node (TlFlameGraph *self, const TlCallNode *node)
 {
-  g_autofree char *name = dup_name (node);
+  g_autofree char *whole = dup_name (node, FALSE);
+  g_autofree char *name =
+      node->module != NULL ? g_strjoin (" — ", whole, node->module, NULL) : g_strdup (whole);
   g_autofree char *total = dup_total (self, node);
 
   /* Translators: a name, its time or size, and its share of the whole. */
@@ -229,13 +274,14 @@ select_node (TlFlameGraph *self, const TlCallNode *node)
 }
 
 static void
-on_pressed (TlFlameGraph *self, int n_presses, double x, double y)
+on_pressed (TlFlameGraph *self, int n_presses, double x, double y, GtkGestureSingle *click)
 {
   const TlCallNode *node = pick (self, x, y);
 
   gtk_widget_grab_focus (GTK_WIDGET (self));
   select_node (self, node);
-  if (node != NULL && (n_presses == 2 || node->depth < self->zoomed->depth))
+  if (node != NULL && gtk_gesture_single_get_current_button (click) == GDK_BUTTON_PRIMARY
+      && (n_presses == 2 || node->depth < self->zoomed->depth))
     zoom_to (self, node);
 }
 
@@ -299,6 +345,63 @@ find_counterpart (const TlCallNode *root, const TlCallNode *old)
   return parent;
 }
 
+/* A match below a match counts once. */
+static void
+match_nodes (TlFlameGraph *self)
+{
+  guint32 n_nodes = self->root != NULL ? self->table->source->storage.len : 0;
+  g_autoptr (GHashTable) verdicts = g_hash_table_new (NULL, NULL);
+  g_autofree guint8 *is_covered = NULL;
+  g_autofree char *share = NULL;
+
+  g_clear_pointer (&self->is_matched, g_free);
+  self->matched = 0;
+  if (self->highlight == NULL || n_nodes == 0)
+    return;
+
+  self->is_matched = g_new0 (guint8, n_nodes);
+  is_covered = g_new0 (guint8, n_nodes);
+  for (guint32 i = 1; i < n_nodes; i++)
+    {
+      const TlCallNode *node = tl_vector_at (&self->table->source->storage, i);
+      gpointer verdict;
+
+      if (!g_hash_table_lookup_extended (verdicts, node->name, NULL, &verdict))
+        {
+          verdict = GINT_TO_POINTER (tl_pattern_match (self->highlight, node->name));
+          g_hash_table_insert (verdicts, (gpointer) node->name, verdict);
+        }
+      self->is_matched[i] = verdict != NULL;
+      is_covered[i] = self->is_matched[i] || is_covered[node->parent->index];
+      self->matched += is_covered[i] ? node->weight : 0;
+    }
+
+  share = dup_matched_share (self);
+  tl_drawing_set_description (self, share);
+}
+
+static gboolean
+has_functions (const TlCallNode *root)
+{
+  for (guint i = 0; root != NULL && i < 100; root = tl_call_node_get_successor (root), i++)
+    if (root->module != NULL)
+      return TRUE;
+
+  return FALSE;
+}
+
+const TlCallNode *
+tl_flame_graph_get_selected (TlFlameGraph *self)
+{
+  return self->selected;
+}
+
+void
+tl_flame_graph_focus_selected (TlFlameGraph *self)
+{
+  zoom_to (self, self->selected != NULL ? self->selected : self->root);
+}
+
 void
 tl_flame_graph_set_table (TlFlameGraph *self, TlTable *table)
 {
@@ -307,6 +410,10 @@ tl_flame_graph_set_table (TlFlameGraph *self, TlTable *table)
   self->table = table != NULL ? tl_table_ref (table) : NULL;
   self->root = table != NULL ? tl_call_table_get_root (table) : NULL;
   self->selected = NULL;
+  g_clear_pointer (&self->origins, g_hash_table_unref);
+  if (has_functions (self->root))
+    self->origins = tl_code_origins_new (table->snapshot);
+  match_nodes (self);
   zoom_to (self, find_counterpart (self->root, self->zoomed));
 }
 
@@ -315,6 +422,7 @@ tl_flame_graph_set_highlight (TlFlameGraph *self, const char *text)
 {
   g_clear_pointer (&self->highlight, g_pattern_spec_free);
   self->highlight = tl_pattern_new_anywhere (*text != '\0' ? text : NULL);
+  match_nodes (self);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
@@ -322,6 +430,7 @@ static void
 tl_flame_graph_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   lay_out (TL_FLAME_GRAPH (widget));
+  tl_widget_place_popover (widget);
 }
 
 static void
@@ -332,6 +441,8 @@ tl_flame_graph_finalize (GObject *object)
   g_clear_pointer (&self->table, tl_table_unref);
   g_clear_pointer (&self->highlight, g_pattern_spec_free);
   g_array_unref (self->bars);
+  g_free (self->is_matched);
+  g_clear_pointer (&self->origins, g_hash_table_unref);
   g_object_unref (self->scroll);
   G_OBJECT_CLASS (tl_flame_graph_parent_class)->finalize (object);
 }
@@ -350,11 +461,17 @@ tl_flame_graph_class_init (TlFlameGraphClass *class)
 static void
 tl_flame_graph_init (TlFlameGraph *self)
 {
-  self->bars = g_array_new (FALSE, FALSE, sizeof (Bar));
-  tl_drawing_add_controller (self, gtk_gesture_click_new (), "pressed", G_CALLBACK (on_pressed));
+
+  gpointer click =
+      tl_drawing_add_controller (self, gtk_gesture_click_new (), "pressed", G_CALLBACK (on_pressed));
+
+  /* Any button selects, and before the context menu opens. */
+  gtk_gesture_single_set_button (click, 0);
+  gtk_event_controller_set_propagation_phase (click, GTK_PHASE_CAPTURE);
   tl_drawing_add_controller (self, gtk_event_controller_key_new (), "key-pressed", G_CALLBACK (on_key));
   tl_drawing_add_controller (self, gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_VERTICAL),
                              "scroll", G_CALLBACK (on_scroll));
+  self->bars = g_array_new (FALSE, FALSE, sizeof (Bar));
   tl_widget_set_accessible_name (self, _ ("Flame Graph"));
 }
 

@@ -1,7 +1,9 @@
 #include "ui/draw/tl-histogram.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
+#include "document/tl-settings.h"
 #include "ui/widgets/tl-widgets.h"
 
 #define MARGIN 8
@@ -83,12 +85,87 @@ get_left (TlHistogram *self, int bin)
   return self->plot.x + self->plot.width * bin / count_bins (self);
 }
 
+static double
+get_edge (TlHistogram *self, int bin, guint column)
+{
+  g_auto (TlRow) row = { 0 };
+
+  return tl_cell_to_double (tl_table_get_cell (tl_live_report_get_table (self->live), bin, column, &row));
+}
+
+/* Where @value lies among the bins, or -1 outside them. */
+static int
+value_to_x (TlHistogram *self, double value)
+{
+  for (int bin = 0; bin < count_bins (self); bin++)
+    {
+      double from = get_edge (self, bin, FROM), to = get_edge (self, bin, TO);
+
+      if (value >= from && value < to)
+        return get_left (self, bin)
+               + (int) ((value - from) / (to - from) * (get_left (self, bin + 1) - get_left (self, bin)));
+    }
+
+  return -1;
+}
+
+/* "2 ms", without the zeros of "2.00 ms". */
+static char *
+dup_tick_label (double value, TlUnit unit)
+{
+  static const char *const times[] = { "ns", "µs", "ms", "s" }, *const sizes[] = { "B", "KiB", "MiB", "GiB" };
+  double base = unit == TL_UNIT_BYTES ? 1024 : 1000;
+  guint power = 0;
+
+  for (; value >= base && power + 1 < G_N_ELEMENTS (times); power++)
+    value /= base;
+  return g_strdup_printf ("%.4g %s", value, (unit == TL_UNIT_BYTES ? sizes : times)[power]);
+}
+
+/* The round value after @value: a power of two for sizes, a multiple of @step if that is set, and otherwise
+ * the next of 1, 2, 5, 10 and so on. */
+static double
+get_next_tick (double value, double step, TlUnit unit)
+{
+  double power = pow (10, floor (log10 (MAX (value, 1)) + 1e-9));
+
+  if (unit == TL_UNIT_BYTES)
+    return exp2 (floor (log2 (MAX (value, 0.5))) + 1);
+  if (step > 0)
+    return (floor (value / step) + 1) * step;
+  return value < power ? power : value < 2 * power ? 2 * power : value < 5 * power ? 5 * power : 10 * power;
+}
+
+/* Of frames, it marks where they begin to miss the target rate. */
+static void
+paint_target (TlHistogram *self, TlCanvas *canvas, int line_height)
+{
+  const TlPalette *palette = tl_canvas_get_palette (canvas);
+  g_autofree char *text = g_strdup_printf (_ ("%.3g fps"), 1e9 / (double) tl_settings_get_frame_budget ());
+  int x = value_to_x (self, (double) tl_settings_get_frame_budget ()),
+      width = tl_canvas_measure_text (canvas, text, TL_TEXT_PLAIN);
+
+  if (x < 0 || !g_str_has_prefix (tl_live_report_get_report (self->live)->name, "frame-"))
+    return;
+
+  tl_canvas_fill (canvas, (TlBox){ x, self->plot.y, 1, self->plot.height }, palette->warning);
+  tl_canvas_draw_text (canvas, text,
+                       (TlBox){ x + width + 4 < self->plot.x + self->plot.width ? x + 4 : x - width - 4,
+                                self->plot.y, width, line_height },
+                       palette->foreground, TL_TEXT_PLAIN);
+}
+
 static void
 paint_axis (TlHistogram *self, TlCanvas *canvas, int line_height)
 {
   const TlPalette *palette = tl_canvas_get_palette (canvas);
   int bottom = self->plot.y + self->plot.height, free_from = 0;
-  int free_to = self->plot.x + self->plot.width + MARGIN;
+  int free_to = tl_canvas_get_bounds (canvas).width;
+  TlUnit unit = tl_live_report_get_table (self->live)->schema->columns[FROM].unit;
+  double low = get_edge (self, 0, FROM),
+         high = get_edge (self, count_bins (self) - 1, has_base (self) ? FROM : TO);
+  double step =
+      has_base (self) || high < 5 * low ? get_next_tick ((high - low) / 10, 0, TL_UNIT_DURATION) : 0;
 
   tl_canvas_fill (canvas, (TlBox){ self->plot.x, bottom, self->plot.width, 1 }, palette->line);
   /* In a comparison the last bin takes all longer frames, however long. */
@@ -102,17 +179,18 @@ paint_axis (TlHistogram *self, TlCanvas *canvas, int line_height)
                            palette->foreground, TL_TEXT_PLAIN);
       free_to -= width + 2 * MARGIN;
     }
-  for (int bin = 0; bin < count_bins (self); bin++)
+  for (double value = get_next_tick (low - 1, step, unit); value < high;
+       value = get_next_tick (value, step, unit))
     {
-      g_autofree char *text = dup_text (self, bin, FROM);
-      int x = get_left (self, bin), width = tl_canvas_measure_text (canvas, text, TL_TEXT_PLAIN);
+      g_autofree char *text = dup_tick_label (value, unit);
+      int x = value_to_x (self, value), width = tl_canvas_measure_text (canvas, text, TL_TEXT_PLAIN);
 
       if (x < free_from || x + width + 3 > free_to)
         continue;
       tl_canvas_fill (canvas, (TlBox){ x, bottom, 1, line_height / 2 }, palette->dim);
       tl_canvas_draw_text (canvas, text, (TlBox){ x + 3, bottom + 2, width, line_height }, palette->dim,
                            TL_TEXT_PLAIN);
-      free_from = x + line_height * 4;
+      free_from = x + width + line_height;
     }
 }
 
@@ -170,6 +248,7 @@ tl_histogram_paint (TlDrawing *drawing, TlCanvas *canvas)
                                     base_height },
                            2, palette->foreground);
     }
+  paint_target (self, canvas, line_height);
 }
 
 static int
@@ -278,5 +357,7 @@ tl_histogram_new (TlSelection *selection, const char *report)
 
   self->live = tl_live_report_attach (self, selection, report, G_CALLBACK (on_answered));
   tl_widget_set_accessible_name (self, _ (tl_live_report_get_report (self->live)->summary));
+  g_signal_connect_object (tl_settings_get (), "changed::" TL_KEY_TARGET_FRAME_RATE,
+                           G_CALLBACK (gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
 }

@@ -2,6 +2,8 @@
 
 #include <gtk/gtk.h>
 
+#include "model/tl-frames.h"
+
 static guint32
 to_channel (double value)
 {
@@ -32,6 +34,9 @@ tl_palette_make (gboolean is_dark, gboolean is_high_contrast)
     .accent = is_dark ? 0xff78aeed : 0xff1c71d8,
     .warning = is_dark ? 0xfff5c211 : 0xffd98e00,
     .problem = is_dark ? 0xffff7b63 : 0xffc01c28,
+    .mark = is_dark ? 0xff57e389 : 0xff1b8553,
+    .series = { is_dark ? 0xff78aeed : 0xff1c71d8, is_dark ? 0xffffa348 : 0xffe66100,
+                is_dark ? 0xffdc8add : 0xff9141ac, is_dark ? 0xff5bc8af : 0xff1a8f7a },
     .warning_fill = is_dark ? 0xff7d5f00 : 0xfff8dc7a,
     .problem_fill = is_dark ? 0xffa8323a : 0xfff7968f,
   };
@@ -41,6 +46,8 @@ tl_palette_make (gboolean is_dark, gboolean is_high_contrast)
   self.line = tl_color_with_alpha (self.foreground, is_high_contrast ? 0.5 : 0.12);
   self.group_band = tl_color_with_alpha (self.foreground, is_high_contrast ? 0.1 : 0.045);
   self.plain_fill = tl_color_blend (self.background, self.foreground, is_high_contrast ? 70 : 46);
+  self.mark_fill = tl_color_blend (self.background, self.mark, 70);
+  self.wait_fill = tl_color_blend (self.background, self.foreground, is_high_contrast ? 30 : 17);
   self.muted_fill = tl_color_blend (self.background, self.foreground, is_high_contrast ? 40 : 24);
 
   /* Pale in the light style and deep in the dark. Red is kept for problems. */
@@ -62,9 +69,9 @@ tl_palette_get_for_name (const TlPalette *self, const char *name)
 }
 
 TlColor
-tl_color_for_frame (gint64 duration, TlColor fast, TlColor slow, TlColor very_slow)
+tl_color_for_frame (gint64 duration, gint64 budget, TlColor fast, TlColor slow, TlColor very_slow)
 {
-  /* Frames that wait for the display hover around their limit. */
-  duration -= duration / 20;
-  return duration <= TL_60_FPS ? fast : duration <= TL_30_FPS ? slow : very_slow;
+  return tl_frame_misses (duration, 2 * budget) ? very_slow
+         : tl_frame_misses (duration, budget)   ? slow
+                                                : fast;
 }

@@ -8,8 +8,7 @@ G_BEGIN_DECLS
 
 #define TL_N_HUES 24
 
-#define TL_60_FPS 16666667
-#define TL_30_FPS 33333333
+#define TL_N_SERIES_COLORS 4
 
 /* 0xAARRGGBB, not premultiplied. */
 typedef guint32 TlColor;
@@ -25,10 +24,14 @@ typedef struct
   TlColor accent;
   TlColor warning;
   TlColor problem;
+  TlColor mark;                       /* for the user's own marks */
+  TlColor series[TL_N_SERIES_COLORS]; /* for graphs that are overlaid */
 
   /* The foreground reads on all of these. */
   TlColor hues[TL_N_HUES];
   TlColor plain_fill;
+  TlColor mark_fill;
+  TlColor wait_fill;
   TlColor warning_fill;
   TlColor problem_fill;
   TlColor muted_fill; /* for what a search does not match */
@@ -39,8 +42,8 @@ TlPalette tl_palette_make (gboolean is_dark, gboolean is_high_contrast);
 /* The same for a name in every run and every trace. */
 TlColor tl_palette_get_for_name (const TlPalette *self, const char *name);
 
-/* Picks one of three by whether a frame of this length holds 60 fps, 30 fps or neither. */
-TlColor tl_color_for_frame (gint64 duration, TlColor fast, TlColor slow, TlColor very_slow);
+/* Picks one of three by whether a frame of this length holds the target rate, half of it, or neither. */
+TlColor tl_color_for_frame (gint64 duration, gint64 budget, TlColor fast, TlColor slow, TlColor very_slow);
 
 static inline TlColor
 tl_color_with_alpha (TlColor color, double alpha)

@@ -22,25 +22,17 @@ static const TlOptionChoice groupings[] = {
   { NULL },
 };
 
-static char *
-dup_path (TlSubject subject, const TlSnapshot *snapshot)
-{
-  return tl_subject_is_on (subject, snapshot, &tl_file_track_type)
-             ? g_strdup (tl_subject_get_shared_name (subject, snapshot))
-             : NULL;
-}
-
 static GtkWidget *
 add_file_pane (TlSelection *selection, GtkWidget *table)
 {
-  TlSidePane *pane =
-      tl_side_pane_new (selection, TL_OPTION_PATH, dup_path, _ ("Select a file to see how it was read"));
+  TlSidePane *pane = tl_side_pane_new (selection, TL_OPTION_PATH, TL_REFERS_TO_FILE,
+                                       _ ("Select a file to see how it was read"));
   GtkWidget *plot = tl_offset_plot_new (selection);
 
   tl_side_pane_add_page (pane, plot, tl_offset_plot_get_live_report (TL_OFFSET_PLOT (plot)));
   tl_side_pane_add_histogram (pane, "file-sizes");
   tl_side_pane_add_histogram (pane, "file-latencies");
-  tl_side_pane_add_table (pane, "file-ops");
+  tl_side_pane_add_file_ops (pane);
   return tl_split_new (table, GTK_WIDGET (pane), TRUE);
 }
 

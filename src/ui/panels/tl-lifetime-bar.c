@@ -72,13 +72,9 @@ on_set_marker (GtkWidget *widget, const char *name, GVariant *parameter)
 static void
 offer (GMenu *menu, guint marker, const char *text, TlTime time)
 {
-  g_autofree char *excerpt = tl_text_dup_excerpt (text, LONGEST_MARK);
-  g_autoptr (GString) label = g_string_new (excerpt);
-  g_autoptr (GMenuItem) item = NULL;
+  g_autofree char *label = tl_menu_label_from_text (text);
+  g_autoptr (GMenuItem) item = g_menu_item_new (label, NULL);
 
-  /* A single one would mark a mnemonic. */
-  g_string_replace (label, "_", "__", 0);
-  item = g_menu_item_new (label->str, NULL);
   g_menu_item_set_action_and_target (item, "lifetime.set-marker", "(ux)", marker, time);
   g_menu_append_item (menu, item);
 }

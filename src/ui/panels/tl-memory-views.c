@@ -80,12 +80,3 @@ tl_allocations_view_new (TlSelection *selection, const char *report, GtkBox *con
   tl_controls_add (controls, levels);
   return view;
 }
-
-GtkWidget *
-tl_metadata_view_new (TlSelection *selection, const char *report, GtkBox *controls)
-{
-  GtkWidget *types = tl_table_view_new (selection, "metadata-types", NULL);
-
-  gtk_widget_set_size_request (types, 380, -1);
-  return tl_split_new (types, tl_table_view_new (selection, report, controls), FALSE);
-}

@@ -1,46 +1,41 @@
-#include "ui/panels/tl-module-panel.h"
+/* Each module's symbol status, and the means to mend it. */
 
+#include <adwaita.h>
 #include <glib/gi18n.h>
 
 #include "document/tl-settings.h"
 #include "reports/modules/tl-module-counts.h"
+#include "ui/panels/tl-module-details.h"
+#include "ui/panels/tl-views.h"
+#include "ui/table/tl-table-view.h"
 #include "ui/widgets/tl-dialogs.h"
 #include "ui/widgets/tl-widgets.h"
 
-/* An editor loads over a thousand modules, and a list box makes a widget for each. */
-#define ROWS_PER_PAGE 50
-#define ROWS_PER_STEP 4
-#define REFRESH_DELAY_MS 100
+#define TOAST_SECONDS 15
+
+#define TL_TYPE_MODULE_PANEL (tl_module_panel_get_type ())
+G_DECLARE_FINAL_TYPE (TlModulePanel, tl_module_panel, TL, MODULE_PANEL, AdwBin)
 
 struct _TlModulePanel
 {
   AdwBin parent_instance;
 
   TlSelection *selection;
-  GtkListBox *list;
-  GtkLabel *totals;
-  GtkWidget *more_button;
+  GArray *selected;          /* the rows of modules */
+  gconstpointer shown_state; /* of the one that the details are of */
+  guint32 locating;
+  char *added_folder; /* until the search in it has ended */
+  gboolean added_subfolders;
+
+  GtkWidget *table;
+  GtkScrolledWindow *details;
+  GtkWidget *counts[TL_N_STANDINGS];
   GtkWidget *cancel_button;
   AdwToastOverlay *toasts;
-  GHashTable *expanded; /* modules */
-  guint max_rows;
-  guint refresh_source;
-  guint32 locating;
+  AdwToast *toast; /* weak */
 };
 
 G_DEFINE_FINAL_TYPE (TlModulePanel, tl_module_panel, ADW_TYPE_BIN)
-
-static const struct
-{
-  const char *title, *style;
-} statuses[] = {
-  [TL_MODULE_DISCOVERED] = { N_ ("Discovered"), "dim-label" },
-  [TL_MODULE_PENDING] = { N_ ("Searching…"), "dim-label" },
-  [TL_MODULE_LOADED] = { N_ ("Loaded"), "success" },
-  [TL_MODULE_MISMATCH] = { N_ ("Mismatch"), "warning" },
-  [TL_MODULE_NOT_FOUND] = { N_ ("Not found"), "warning" },
-  [TL_MODULE_FAILED] = { N_ ("Failed"), "error" },
-};
 
 static TlDocument *
 get_document (TlModulePanel *self)
@@ -54,25 +49,64 @@ get_module (TlModulePanel *self, guint32 module)
   return tl_snapshot_get_module (tl_selection_get_snapshot (self->selection), module);
 }
 
+static void
+on_toast_dismissed (TlModulePanel *self, AdwToast *toast)
+{
+  if (toast == self->toast)
+    g_clear_weak_pointer (&self->toast);
+}
+
+/* Says what a new folder has brought, and offers the next step. */
+static void
+report_folder (TlModulePanel *self)
+{
+  g_autofree char *folder = g_steal_pointer (&self->added_folder);
+  g_autofree char *shown = tl_location_to_string (folder);
+  guint n_served = tl_count_served_modules (tl_selection_get_snapshot (self->selection), shown);
+  g_autofree char *found = g_strdup_printf (
+      ngettext ("Found symbols for %u module", "Found symbols for %u modules", n_served), n_served);
+  AdwToast *toast =
+      adw_toast_new (n_served > 0             ? found
+                     : self->added_subfolders ? _ ("Found no symbols in this folder or below it")
+                                              : _ ("Found no symbols in this folder"));
+
+  if (n_served > 0 || !self->added_subfolders)
+    g_object_set (toast, "button-label",
+                  n_served > 0 ? _ ("_Save for Every Trace") : _ ("_Search Subfolders"), "action-name",
+                  n_served > 0 ? "modules.save-path" : "modules.add-tree", "action-target",
+                  g_variant_new_string (shown), NULL);
+  adw_toast_set_timeout (toast, TOAST_SECONDS);
+  if (self->toast != NULL)
+    adw_toast_dismiss (self->toast);
+  g_set_weak_pointer (&self->toast, toast);
+  g_signal_connect_object (toast, "dismissed", G_CALLBACK (on_toast_dismissed), self, G_CONNECT_SWAPPED);
+  adw_toast_overlay_add_toast (self->toasts, toast);
+}
+
+static void
+on_symbols_changed (TlModulePanel *self)
+{
+  gtk_widget_set_visible (self->cancel_button, tl_document_is_downloading (get_document (self)));
+  if (self->added_folder != NULL && !tl_document_is_resolving (get_document (self)))
+    report_folder (self);
+}
+
 /* The other modules that lack symbols are looked for in @folder too. */
 static void
-add_folder (TlModulePanel *self, const char *folder)
+add_folder (TlModulePanel *self, const char *folder, gboolean with_subfolders)
 {
-  g_autofree char *shown = tl_location_to_string (folder);
-  AdwToast *toast = adw_toast_new (_ ("Search this folder for every trace?"));
-
-  tl_document_add_path (get_document (self), &(TlSearchPath){ (char *) folder, TL_ORIGIN_THIS_TRACE });
-  adw_toast_set_button_label (toast, _ ("_Save Path"));
-  adw_toast_set_action_name (toast, "modules.save-path");
-  adw_toast_set_action_target (toast, "s", shown);
-  adw_toast_set_timeout (toast, 15);
-  adw_toast_overlay_add_toast (self->toasts, toast);
+  tl_document_add_path (get_document (self), &(TlSearchPath){ (char *) folder, TL_ORIGIN_THIS_TRACE,
+                                                              with_subfolders ? TL_PATH_RECURSIVE : 0 });
+  g_free (self->added_folder);
+  self->added_folder = g_strdup (folder);
+  self->added_subfolders = with_subfolders;
+  on_symbols_changed (self);
 }
 
 static void
 save_folder (TlModulePanel *self, const char *folder)
 {
-  tl_settings_save_path (folder);
+  tl_settings_save_path (folder, self->added_subfolders);
   tl_document_remove_path (get_document (self), folder);
 }
 
@@ -80,7 +114,16 @@ static void
 on_folder_chosen (gpointer self, GFile *folder)
 {
   if (g_file_peek_path (folder) != NULL)
-    add_folder (self, g_file_peek_path (folder));
+    add_folder (self, g_file_peek_path (folder), FALSE);
+}
+
+static void
+on_folder_of_several_chosen (gpointer data, GFile *folder)
+{
+  TlModulePanel *self = data;
+
+  if (g_file_peek_path (folder) != NULL)
+    add_folder (self, g_file_peek_path (folder), TRUE);
 }
 
 static void
@@ -105,6 +148,15 @@ on_file_chosen (gpointer data, GFile *file)
 }
 
 static void
+locate (TlModulePanel *self, guint32 module)
+{
+  self->locating = module;
+  if (module < tl_selection_get_snapshot (self->selection)->modules.len)
+    tl_choose_file (self, _ ("Locate a Binary or Debug File"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL,
+                    on_file_chosen);
+}
+
+static void
 on_action (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   TlModulePanel *self = TL_MODULE_PANEL (widget);
@@ -112,18 +164,23 @@ on_action (GtkWidget *widget, const char *name, GVariant *parameter)
   if (g_str_equal (name, "modules.choose-folder"))
     tl_choose_file (self, _ ("Add a Symbol Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL,
                     on_folder_chosen);
-  else if (g_str_equal (name, "modules.add-folder"))
-    add_folder (self, g_variant_get_string (parameter, NULL));
+  else if (g_str_equal (name, "modules.add-folder") || g_str_equal (name, "modules.add-tree"))
+    add_folder (self, g_variant_get_string (parameter, NULL), g_str_equal (name, "modules.add-tree"));
   else if (g_str_equal (name, "modules.save-path"))
     save_folder (self, g_variant_get_string (parameter, NULL));
   else if (g_str_equal (name, "modules.retry"))
     tl_document_search_again (get_document (self));
   else if (g_str_equal (name, "modules.cancel-downloads"))
     tl_document_cancel_downloads (get_document (self));
-  else if ((self->locating = g_variant_get_uint32 (parameter))
-           < tl_selection_get_snapshot (self->selection)->modules.len)
-    tl_choose_file (self, _ ("Locate a Binary or Debug File"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL,
-                    on_file_chosen);
+  else if (g_str_equal (name, "modules.filter"))
+    tl_table_view_set_filter (self->table, g_variant_get_string (parameter, NULL));
+  else if (g_str_equal (name, "modules.locate"))
+    locate (self, g_variant_get_uint32 (parameter));
+  else if (self->selected->len == 1)
+    locate (self, g_array_index (self->selected, guint32, 0));
+  else
+    tl_choose_file (self, _ ("Locate a Folder of Binaries or Debug Files"),
+                    GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, on_folder_of_several_chosen);
 }
 
 static void
@@ -135,216 +192,66 @@ on_force (GtkWidget *widget, const char *name, GVariant *parameter)
   tl_document_add_path (get_document (TL_MODULE_PANEL (widget)), &path);
 }
 
-static AdwActionRow *
-add_line (AdwExpanderRow *row, const char *title, const char *subtitle)
+static void
+show_details (TlModulePanel *self)
 {
-  GtkWidget *line = adw_action_row_new ();
-
-  tl_row_set_text (line, title, subtitle);
-  adw_expander_row_add_row (row, line);
-  return ADW_ACTION_ROW (line);
+  self->shown_state =
+      self->selected->len == 1 ? get_module (self, g_array_index (self->selected, guint32, 0))->state : NULL;
+  gtk_scrolled_window_set_child (
+      self->details, tl_module_details_new (tl_selection_get_snapshot (self->selection), self->selected));
 }
 
-/* The places are listed only when asked for, since there are dozens for each module. */
+/* The details stay while the table is filled again and has no row selected. */
 static void
-on_expanded (AdwExpanderRow *row, GParamSpec *spec, TlModulePanel *self)
+on_rows_selected (TlModulePanel *self)
 {
-  const TlModule *module = g_object_get_data (G_OBJECT (row), "module");
-  const TlModuleState *state = module->state;
+  g_autoptr (GtkBitset) rows = gtk_selection_model_get_selection (tl_table_view_get_rows (self->table));
+  const TlTable *table = tl_live_report_get_table (tl_table_view_get_live_report (self->table));
 
-  if (adw_expander_row_get_expanded (row))
-    g_hash_table_add (self->expanded, (gpointer) module);
-  else
-    g_hash_table_remove (self->expanded, module);
-  if (g_object_get_data (G_OBJECT (row), "is-filled") != NULL)
+  if (gtk_bitset_is_empty (rows))
     return;
 
-  g_object_set_data (G_OBJECT (row), "is-filled", row);
-  add_line (row, module->identity != NULL ? module->identity : _ ("None recorded"), _ ("Identity"));
-  for (guint i = 0; i < state->n_attempts; i++)
-    {
-      const TlAttempt *attempt = &state->attempts[i];
-      g_autofree char *reason =
-          attempt->detail != NULL ? g_strdup_printf (
-              attempt->outcome == TL_ATTEMPT_USED ? _ ("Used: %s") : _ ("Not used: %s"), attempt->detail)
-                                  : NULL;
-      AdwActionRow *line = add_line (row, attempt->path,
-                                     reason != NULL                        ? reason
-                                     : attempt->outcome == TL_ATTEMPT_USED ? _ ("Used")
-                                                                           : _ ("Not there"));
-
-      if (attempt->outcome == TL_ATTEMPT_MISMATCH && state->status == TL_MODULE_MISMATCH
-          && !tl_location_is_server (attempt->path))
-        adw_action_row_add_suffix (line, g_object_new (GTK_TYPE_BUTTON, "label", _ ("Use Anyway"), "valign",
-                                                       GTK_ALIGN_CENTER, "action-target",
-                                                       g_variant_new ("(ss)", module->name, attempt->path),
-                                                       "action-name", "modules.force", NULL));
-    }
-}
-
-static gboolean
-is_hidden (const TlModuleState *state)
-{
-  for (guint i = 0; state->status != TL_MODULE_LOADED && i < state->n_attempts; i++)
-    if (state->attempts[i].outcome == TL_ATTEMPT_HIDDEN)
-      return TRUE;
-  return FALSE;
-}
-
-static GtkWidget *
-make_row (TlModulePanel *self, const TlModuleCount *module_count)
-{
-  const TlModule *module = get_module (self, module_count->module);
-  const TlModuleState *state = module_count->state;
-  guint n_addresses = module_count->resolved + module_count->unresolved;
-  g_autofree char *count =
-      n_addresses > 0
-          ? g_strdup_printf (ngettext ("%u of %u address named", "%u of %u addresses named", n_addresses),
-                             module_count->resolved, n_addresses)
-          : g_strdup (_ ("No addresses"));
-  GtkWidget *row = g_object_new (ADW_TYPE_EXPANDER_ROW, "name", tl_module_get_title (module), NULL);
-  GtkWidget *suffix = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
-  gboolean is_stripped = state->status == TL_MODULE_LOADED && state->is_stripped;
-  GtkWidget *status =
-      g_object_new (GTK_TYPE_LABEL, "label", is_stripped ? _ ("Stripped") : _ (statuses[state->status].title),
-                    "width-chars", 10, "xalign", 0.0, NULL);
-  GtkWidget *counter = gtk_label_new (count);
-  GtkWidget *locate =
-      g_object_new (GTK_TYPE_BUTTON, "label", _ ("Locate…"), "valign", GTK_ALIGN_CENTER, "action-target",
-                    g_variant_new_uint32 (module_count->module), "action-name", "modules.locate", NULL);
-
-  tl_row_set_text (row, tl_module_get_title (module),
-                   state->message != NULL ? state->message : state->symbol_file);
-  if (n_addresses == 0)
-    gtk_widget_add_css_class (status, "dim-label");
-  else
-    gtk_widget_add_css_class (status, is_stripped ? "warning" : statuses[state->status].style);
-  gtk_widget_add_css_class (counter, "dim-label");
-  gtk_box_append (GTK_BOX (suffix), counter);
-  gtk_box_append (GTK_BOX (suffix), status);
-  if (is_hidden (state))
-    gtk_box_prepend (GTK_BOX (suffix),
-                     g_object_new (GTK_TYPE_BUTTON, "label", _ ("Give Access…"), "valign", GTK_ALIGN_CENTER,
-                                   "action-name", "modules.choose-folder", NULL));
-  gtk_box_append (GTK_BOX (suffix), locate);
-  adw_expander_row_add_action (ADW_EXPANDER_ROW (row), suffix);
-
-  g_object_set_data (G_OBJECT (row), "module", (gpointer) module);
-  g_signal_connect_object (row, "notify::expanded", G_CALLBACK (on_expanded), self, 0);
-  adw_expander_row_set_expanded (ADW_EXPANDER_ROW (row), g_hash_table_contains (self->expanded, module));
-  return row;
-}
-
-static gboolean
-shows_count (GtkListBoxRow *row, const TlModuleCount *module_count)
-{
-  const TlModuleCount *shown = g_object_get_data (G_OBJECT (row), "count");
-
-  return shown->module == module_count->module && shown->state == module_count->state
-         && shown->resolved == module_count->resolved && shown->unresolved == module_count->unresolved;
-}
-
-static GtkListBoxRow *
-find_row (TlModulePanel *self, int first, const TlModuleCount *module_count)
-{
-  GtkListBoxRow *row;
-
-  while ((row = gtk_list_box_get_row_at_index (self->list, first++)) != NULL
-         && !shows_count (row, module_count))
-    continue;
-  return row;
-}
-
-/* Keeps the rows that are current, and places only a few others at a time. Returns whether that was all. */
-static gboolean
-update_rows (TlModulePanel *self, const GArray *module_counts)
-{
-  int n_rows = (int) MIN (module_counts->len, self->max_rows), n_placed = 0;
-  GtkListBoxRow *row;
-
-  for (int i = 0; i < n_rows; i++)
-    {
-      const TlModuleCount *module_count = &g_array_index (module_counts, TlModuleCount, i);
-      GtkListBoxRow *current = find_row (self, i, module_count);
-      GtkWidget *made;
-
-      /* Rows that lie before a current one are outdated, or have moved down and are made again there. */
-      while (current != NULL && (row = gtk_list_box_get_row_at_index (self->list, i)) != current)
-        gtk_list_box_remove (self->list, GTK_WIDGET (row));
-      if (current != NULL)
-        continue;
-      if (n_placed++ == ROWS_PER_STEP)
-        return FALSE;
-
-      row = gtk_list_box_get_row_at_index (self->list, i);
-      if (row != NULL
-          && g_object_get_data (G_OBJECT (row), "module") == get_module (self, module_count->module))
-        gtk_list_box_remove (self->list, GTK_WIDGET (row));
-      made = make_row (self, module_count);
-      g_object_set_data_full (G_OBJECT (made), "count", g_memdup2 (module_count, sizeof *module_count),
-                              g_free);
-      gtk_list_box_insert (self->list, made, i);
-    }
-
-  while ((row = gtk_list_box_get_row_at_index (self->list, n_rows)) != NULL)
-    gtk_list_box_remove (self->list, GTK_WIDGET (row));
-  return TRUE;
-}
-
-static gboolean
-refresh (gpointer data)
-{
-  TlModulePanel *self = data;
-  g_autoptr (GArray) module_counts = tl_count_modules (tl_selection_get_snapshot (self->selection));
-  g_autoptr (GString) totals = g_string_new (NULL);
-  guint n_named = 0, n_addresses = 0;
-
-  self->refresh_source = update_rows (self, module_counts) ? 0 : g_idle_add (refresh, self);
-  for (guint i = 0; i < module_counts->len; i++)
-    {
-      const TlModuleCount *module_count = &g_array_index (module_counts, TlModuleCount, i);
-
-      n_named += module_count->resolved;
-      n_addresses += module_count->resolved + module_count->unresolved;
-    }
-
-  g_string_printf (totals, ngettext ("%u of %u address named", "%u of %u addresses named", n_addresses),
-                   n_named, n_addresses);
-  if (module_counts->len > self->max_rows)
-    g_string_append_printf (g_string_append (totals, " · "),
-                            _ ("Showing the %u modules of %u that matter most"), self->max_rows,
-                            module_counts->len);
-  gtk_label_set_text (self->totals, totals->str);
-  gtk_widget_set_visible (self->more_button, module_counts->len > self->max_rows);
-  gtk_widget_set_visible (self->cancel_button, tl_document_is_downloading (get_document (self)));
-  return G_SOURCE_REMOVE;
+  g_array_set_size (self->selected, gtk_bitset_get_size (rows));
+  for (guint i = 0; i < self->selected->len; i++)
+    g_array_index (self->selected, guint32, i) =
+        tl_table_get_subject (table, gtk_bitset_get_nth (rows, i)).id;
+  show_details (self);
 }
 
 static void
-queue_refresh (TlModulePanel *self)
+on_listed (TlModulePanel *self, TlLiveReport *live)
 {
-  if (self->refresh_source == 0 && gtk_widget_get_mapped (GTK_WIDGET (self)))
-    self->refresh_source = g_timeout_add (REFRESH_DELAY_MS, refresh, self);
-}
+  const TlTable *table = tl_live_report_get_table (live);
+  guint counts[TL_N_STANDINGS] = { 0 };
 
-static void
-on_show_more (GtkWidget *widget, const char *name, GVariant *parameter)
-{
-  TL_MODULE_PANEL (widget)->max_rows += ROWS_PER_PAGE;
-  queue_refresh (TL_MODULE_PANEL (widget));
-}
+  for (guint32 i = 0; table != NULL && i < table->source->items.len; i++)
+    counts[tl_module_count_get_standing (tl_vector_at (&table->source->items, i))]++;
+  for (TlModuleStanding standing = 0; standing < TL_N_STANDINGS; standing++)
+    {
+      g_autofree char *label =
+          g_strdup_printf (_ ("%s: %u"), tl_module_standing_get_title (standing), counts[standing]);
 
-static void
-on_unmapped (TlModulePanel *self)
-{
-  g_clear_handle_id (&self->refresh_source, g_source_remove);
+      g_object_set (self->counts[standing], "label", label, "visible", counts[standing] > 0, NULL);
+    }
+
+  /* The first row is the module that lacks the most names. */
+  if (self->selected->len == 0 && tl_live_report_get_n_rows (live) > 0)
+    g_array_append_vals (self->selected, (guint32[]){ tl_table_get_subject (table, 0).id }, 1);
+  if (self->selected->len == 1
+      && self->shown_state != get_module (self, g_array_index (self->selected, guint32, 0))->state)
+    show_details (self);
 }
 
 static void
 tl_module_panel_finalize (GObject *object)
 {
-  g_object_unref (TL_MODULE_PANEL (object)->selection);
-  g_hash_table_unref (TL_MODULE_PANEL (object)->expanded);
+  TlModulePanel *self = TL_MODULE_PANEL (object);
+
+  g_object_unref (self->selection);
+  g_array_unref (self->selected);
+  g_free (self->added_folder);
+  g_clear_weak_pointer (&self->toast);
+
   G_OBJECT_CLASS (tl_module_panel_parent_class)->finalize (object);
 }
 
@@ -352,42 +259,77 @@ static void
 tl_module_panel_class_init (TlModulePanelClass *class)
 {
   static const char *const actions[][2] = {
-    { "modules.choose-folder" }, { "modules.add-folder", "s" },  { "modules.save-path", "s" },
-    { "modules.retry" },         { "modules.cancel-downloads" }, { "modules.locate", "u" },
+    { "modules.choose-folder" },  { "modules.add-folder", "s" }, { "modules.add-tree", "s" },
+    { "modules.save-path", "s" }, { "modules.retry" },           { "modules.cancel-downloads" },
+    { "modules.filter", "s" },    { "modules.locate", "u" },     { "modules.locate-selected" },
   };
-  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 
   G_OBJECT_CLASS (class)->finalize = tl_module_panel_finalize;
-  gtk_widget_class_set_template_from_resource (widget_class,
-                                               "/io/github/tracelathe/Tracelathe/tl-module-panel.ui");
-  gtk_widget_class_bind_template_child (widget_class, TlModulePanel, list);
-  gtk_widget_class_bind_template_child (widget_class, TlModulePanel, totals);
-  gtk_widget_class_bind_template_child (widget_class, TlModulePanel, more_button);
-  gtk_widget_class_bind_template_child (widget_class, TlModulePanel, cancel_button);
-  gtk_widget_class_install_action (widget_class, "modules.show-more", NULL, on_show_more);
-  gtk_widget_class_bind_template_child (widget_class, TlModulePanel, toasts);
-  gtk_widget_class_install_action (widget_class, "modules.force", "(ss)", on_force);
+  gtk_widget_class_install_action (GTK_WIDGET_CLASS (class), "modules.force", "(ss)", on_force);
   for (gsize i = 0; i < G_N_ELEMENTS (actions); i++)
-    gtk_widget_class_install_action (widget_class, actions[i][0], actions[i][1], on_action);
+    gtk_widget_class_install_action (GTK_WIDGET_CLASS (class), actions[i][0], actions[i][1], on_action);
 }
 
 static void
 tl_module_panel_init (TlModulePanel *self)
 {
-  gtk_widget_init_template (GTK_WIDGET (self));
-  self->max_rows = ROWS_PER_PAGE;
-  self->expanded = g_hash_table_new (NULL, NULL);
-  g_signal_connect (self, "map", G_CALLBACK (queue_refresh), NULL);
-  g_signal_connect (self, "unmap", G_CALLBACK (on_unmapped), NULL);
+  self->selected = g_array_new (FALSE, FALSE, sizeof (guint32));
+}
+
+static GtkWidget *
+add_button (GtkBox *bar, const char *label, const char *action, GVariant *target)
+{
+  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "label", label, "use-underline", TRUE, "action-target",
+                                    target, "action-name", action, NULL);
+
+  gtk_box_append (bar, button);
+  return button;
+}
+
+static GtkWidget *
+make_bar (TlModulePanel *self)
+{
+  GtkBox *bar = g_object_new (GTK_TYPE_BOX, "spacing", 6, "css-classes",
+                              (const char *[]){ "panel-bar", "module-counts", NULL }, NULL);
+
+  for (TlModuleStanding standing = 0; standing < TL_N_STANDINGS; standing++)
+    {
+      self->counts[standing] = add_button (bar, "", "modules.filter",
+                                           g_variant_new_string (tl_module_standing_get_title (standing)));
+      g_object_set (self->counts[standing], "has-frame", FALSE, "visible", FALSE, "tooltip-text",
+                    _ ("List only these modules"), NULL);
+    }
+  gtk_box_append (bar, g_object_new (ADW_TYPE_BIN, "hexpand", TRUE, NULL));
+  self->cancel_button = add_button (bar, _ ("_Cancel Downloads"), "modules.cancel-downloads", NULL);
+  add_button (bar, _ ("_Retry"), "modules.retry", NULL);
+  add_button (bar, _ ("_Add Folder…"), "modules.choose-folder", NULL);
+  return GTK_WIDGET (bar);
 }
 
 GtkWidget *
-tl_module_panel_new (TlSelection *selection)
+tl_modules_view_new (TlSelection *selection, const char *report, GtkBox *controls)
 {
-  TlModulePanel *self = g_object_new (TL_TYPE_MODULE_PANEL, "name", "modules", NULL);
+  static const char *const columns[] = { "name", "symbols", "resolved", "unresolved", "symbol_file", NULL };
+  TlModulePanel *self = g_object_new (TL_TYPE_MODULE_PANEL, NULL);
+  GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 0));
 
   self->selection = g_object_ref (selection);
-  g_signal_connect_object (get_document (self), "symbols-changed", G_CALLBACK (queue_refresh), self,
+  self->table = tl_table_view_new_with_columns (selection, report, controls, columns);
+  self->details = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
+                                "width-request", 460, "vexpand", TRUE, NULL);
+  self->toasts = g_object_new (ADW_TYPE_TOAST_OVERLAY, "child", box, NULL);
+  tl_widget_set_accessible_name (self->details, _ ("Details"));
+  gtk_box_append (box, tl_split_new (self->table, GTK_WIDGET (self->details), TRUE));
+  gtk_box_append (box, make_bar (self));
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->toasts));
+
+  g_signal_connect_object (tl_table_view_get_rows (self->table), "selection-changed",
+                           G_CALLBACK (on_rows_selected), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (tl_table_view_get_live_report (self->table), "changed", G_CALLBACK (on_listed),
+                           self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (get_document (self), "symbols-changed", G_CALLBACK (on_symbols_changed), self,
                            G_CONNECT_SWAPPED);
+  on_symbols_changed (self);
+  show_details (self);
   return GTK_WIDGET (self);
 }

@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "reports/tl-reports.h"
-#include "ui/panels/tl-module-panel.h"
+#include "ui/panels/tl-filter-bar.h"
 #include "ui/panels/tl-range-button.h"
 #include "ui/panels/tl-thread-button.h"
 #include "ui/panels/tl-views.h"
@@ -27,13 +27,8 @@ typedef struct
   const char *title;
   View views[MAX_VIEWS + 1];
   GtkWidget *(*make_bar) (TlSelection *selection);
+  const char *(*get_title) (const TlSnapshot *snapshot); /* if the format has a word of its own */
 } Tab;
-
-static GtkWidget *
-make_modules (TlSelection *selection, const char *report, GtkBox *controls)
-{
-  return tl_module_panel_new (selection);
-}
 
 static const Tab tabs[] = {
   { N_ ("Summary"), { { "events", tl_summary_view_new, "summary" } } },
@@ -45,7 +40,12 @@ static const Tab tabs[] = {
       { "activity" } },
     tl_sample_bar_new },
   { N_ ("GPU"), { { "kernels" }, { "gpu-ops" }, { "gpu-usage" } } },
-  { N_ ("Timers"), { { "timers", tl_timers_view_new }, { "slices" } } },
+  { N_ ("Timers"),
+    { { "timers", tl_timers_view_new, .title = N_ ("Totals") },
+      { "timers-per-frame", tl_timers_per_frame_view_new },
+      { "waits" },
+      { "slices" } },
+    .get_title = tl_snapshot_get_timers_title },
   { N_ ("Calls"),
     { { "timers", tl_flame_view_new, "flame-graph", N_ ("Flame Graph"), "slices" },
       { "timers", tl_call_tree_view_new, "call-tree", N_ ("Call Tree"), "slices" } } },
@@ -60,11 +60,12 @@ static const Tab tabs[] = {
       { "allocations", tl_call_tree_view_new, "memory-call-tree", N_ ("Call Tree"), "allocations" },
       { "memory-graphs" } },
     tl_lifetime_bar_new },
-  { N_ ("Metadata"), { { "metadata", tl_metadata_view_new } } },
+  { N_ ("Metadata"), { { "metadata-tree", tl_metadata_view_new }, { "metadata" }, { "metadata-types" } } },
   { N_ ("Log"), { { "logs", tl_log_view_new }, { "marks" } } },
-  { N_ ("Counters"), { { "counters" } } },
-  { N_ ("Modules"), { { "modules", make_modules }, { "addresses" }, { "symbol-search" } } },
+  { N_ ("Counters"), { { "counter-stats", tl_counters_view_new }, { "counters", .title = N_ ("Values") } } },
+  { N_ ("Modules"), { { "modules", tl_modules_view_new }, { "addresses" }, { "symbol-search" } } },
   { N_ ("Trace"), { { "threads" }, { "processes" }, { "events" } } },
+  { N_ ("Marks"), { { "events", tl_marks_view_new, "user-marks" } } },
 };
 
 /* A view is built when it is first shown. */
@@ -83,6 +84,7 @@ struct _TlPanels
 
   TlSelection *selection;
   GtkNotebook *notebook;
+  GtkWidget *comparison;
   Page pages[G_N_ELEMENTS (tabs)];
 };
 
@@ -103,15 +105,50 @@ find_view (const Tab *tab, const char *name)
   return NULL;
 }
 
+static gboolean
+has_data (const Page *page, const View *view)
+{
+  TlSelection *selection = page->panels->selection;
+
+  if (view->make == tl_marks_view_new)
+    return tl_user_marks_get_list (tl_selection_get_user_marks (selection))->len > 0;
+
+  return view->make == tl_summary_view_new
+         || tl_report_has_data (tl_report_find (view->report, NULL), tl_selection_get_snapshot (selection));
+}
+
 static const View *
 find_view_with_data (const Page *page)
 {
   for (const View *view = page->tab->views; view->report != NULL; view++)
-    if (view->make == tl_summary_view_new
-        || tl_report_has_data (tl_report_find (view->report, NULL),
-                               tl_selection_get_snapshot (page->panels->selection)))
+    if (has_data (page, view))
       return view;
+
   return NULL;
+}
+
+static const char *
+get_view_title (const Page *page, const View *view)
+{
+  if (g_str_equal (view->report, "marks"))
+    return tl_snapshot_get_marks_title (tl_selection_get_snapshot (page->panels->selection));
+
+  return _ (view->title != NULL ? view->title : tl_report_find (view->report, NULL)->title);
+}
+
+static void
+update_views (const Page *page)
+{
+  const View *first = find_view_with_data (page);
+
+  gtk_label_set_text (GTK_LABEL (gtk_notebook_get_tab_label (page->panels->notebook, GTK_WIDGET (page->bin))),
+                      page->tab->get_title != NULL
+                          ? page->tab->get_title (tl_selection_get_snapshot (page->panels->selection))
+                      : first != NULL && first != page->tab->views ? get_view_title (page, first)
+                                                                   : _ (page->tab->title));
+  for (const View *view = page->tab->views + 1; page->views != NULL && view->report != NULL; view++)
+    gtk_widget_set_visible (gtk_stack_get_child_by_name (page->views, get_name (view)),
+                            has_data (page, view));
 }
 
 static void
@@ -145,14 +182,14 @@ build_page (Page *page, const View *first)
       g_object_new (GTK_TYPE_STACK, "vexpand", TRUE, "hhomogeneous", FALSE, "vhomogeneous", FALSE, NULL);
   page->controls = g_object_new (GTK_TYPE_STACK, "hexpand", TRUE, "hhomogeneous", FALSE, NULL);
   for (const View *view = page->tab->views; view->report != NULL; view++)
-    gtk_stack_add_titled (page->views, adw_bin_new (), get_name (view),
-                          _ (view->title != NULL ? view->title : tl_report_find (view->report, NULL)->title));
+    gtk_stack_add_titled (page->views, adw_bin_new (), get_name (view), get_view_title (page, view));
+  update_views (page);
 
   if (page->tab->views[1].report != NULL)
     gtk_box_append (GTK_BOX (bar), g_object_new (GTK_TYPE_STACK_SWITCHER, "stack", page->views, NULL));
   gtk_box_append (GTK_BOX (bar), GTK_WIDGET (page->controls));
   gtk_widget_add_css_class (bar, "panel-bar");
-  gtk_widget_set_visible (bar, first->make != tl_summary_view_new);
+  gtk_widget_set_visible (bar, first->make != tl_summary_view_new && first->make != tl_marks_view_new);
   if (page->tab->make_bar != NULL)
     {
       GtkWidget *shared = page->tab->make_bar (page->panels->selection);
@@ -174,8 +211,8 @@ on_tab_chosen (GtkNotebook *notebook, GtkWidget *bin, guint position, TlPanels *
 {
   Page *page = g_object_get_data (G_OBJECT (bin), "page");
 
-  if (page->views == NULL)
-    build_page (page, find_view_with_data (page));
+  if (page != NULL && page->views == NULL)
+    build_page (page, find_view_with_data (page) != NULL ? find_view_with_data (page) : page->tab->views);
 }
 
 static void
@@ -189,9 +226,10 @@ add_tabs (TlPanels *self)
         {
           page->bin = ADW_BIN (adw_bin_new ());
           g_object_set_data (G_OBJECT (page->bin), "page", page);
-          gtk_notebook_insert_page (self->notebook, GTK_WIDGET (page->bin),
-                                    gtk_label_new (_ (page->tab->title)), position);
+          gtk_notebook_insert_page (self->notebook, GTK_WIDGET (page->bin), gtk_label_new (NULL), position);
         }
+      if (page->bin != NULL)
+        update_views (page);
       position += page->bin != NULL;
     }
 }
@@ -206,6 +244,27 @@ tl_panels_show (TlPanels *self, const char *name)
                                        gtk_notebook_page_num (self->notebook, GTK_WIDGET (page->bin)));
         gtk_stack_set_visible_child_name (page->views, name);
       }
+}
+
+const char *
+tl_panels_get_shown (TlPanels *self)
+{
+  GtkWidget *bin = gtk_notebook_get_nth_page (self->notebook, gtk_notebook_get_current_page (self->notebook));
+  const Page *page = g_object_get_data (G_OBJECT (bin), "page");
+
+  return page != NULL ? gtk_stack_get_visible_child_name (page->views) : NULL;
+}
+
+void
+tl_panels_set_comparison (TlPanels *self, GtkWidget *view)
+{
+  if (self->comparison != NULL)
+    gtk_notebook_remove_page (self->notebook, gtk_notebook_page_num (self->notebook, self->comparison));
+
+  self->comparison = view;
+  gtk_notebook_set_current_page (
+      self->notebook,
+      view != NULL ? gtk_notebook_append_page (self->notebook, view, gtk_label_new (_ ("Comparison"))) : 0);
 }
 
 /* Whoever picks a frame wants to know why it was slow. */
@@ -252,26 +311,31 @@ tl_panels_init (TlPanels *self)
   for (gsize i = 0; i < G_N_ELEMENTS (tabs); i++)
     self->pages[i] = (Page){ self, &tabs[i] };
 
-  self->notebook =
-      g_object_new (GTK_TYPE_NOTEBOOK, "show-border", FALSE, "scrollable", TRUE, "height-request", 160, NULL);
+  self->notebook = g_object_new (GTK_TYPE_NOTEBOOK, "show-border", FALSE, "scrollable", TRUE,
+                                 "height-request", 160, "vexpand", TRUE, NULL);
   tl_widget_set_accessible_name (self->notebook, _ ("Reports"));
   g_signal_connect_object (self->notebook, "switch-page", G_CALLBACK (on_tab_chosen), self, 0);
-  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->notebook));
 }
 
 GtkWidget *
 tl_panels_new (TlSelection *selection)
 {
   TlPanels *self = g_object_new (TL_TYPE_PANELS, NULL);
+  GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 0));
   GtkWidget *scope = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
 
   self->selection = g_object_ref (selection);
   gtk_box_append (GTK_BOX (scope), tl_thread_button_new (selection));
   gtk_box_append (GTK_BOX (scope), tl_range_button_new (selection));
+  gtk_box_append (box, GTK_WIDGET (self->notebook));
+  gtk_box_append (box, tl_filter_bar_new (selection));
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (box));
   gtk_notebook_set_action_widget (self->notebook, scope, GTK_PACK_END);
   g_signal_connect_object (tl_selection_get_document (selection), "changed", G_CALLBACK (add_tabs), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (selection, "subject-changed", G_CALLBACK (on_subject_changed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (tl_selection_get_user_marks (selection), "changed", G_CALLBACK (add_tabs), self,
                            G_CONNECT_SWAPPED);
   add_tabs (self);
   return GTK_WIDGET (self);

@@ -16,4 +16,10 @@ GtkWidget *tl_panels_new (TlSelection *selection);
 /* Goes to the tab that shows the report called @name. */
 void tl_panels_show (TlPanels *self, const char *name);
 
+/* The name of the view that is shown, or NULL for the comparison. */
+const char *tl_panels_get_shown (TlPanels *self);
+
+/* Shows @view in a tab of its own. NULL removes that. */
+void tl_panels_set_comparison (TlPanels *self, GtkWidget *view);
+
 G_END_DECLS

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "inspect/tl-reference.h"
 #include "model/tl-samples.h"
-#include "ui/details/tl-source-window.h"
 #include "ui/panels/tl-option-menu.h"
 #include "ui/panels/tl-side-pane.h"
 #include "ui/panels/tl-views.h"
@@ -23,22 +23,14 @@ static const TlOptionChoice inlining[] = { { N_ ("Show Inlined Functions"), "yes
                                            { N_ ("Hide Inlined Functions"), "no" },
                                            { NULL } };
 
-static char *
-dup_function (TlSubject subject, const TlSnapshot *snapshot)
-{
-  const TlSourceFrame *frame = tl_subject_get_frame (subject, snapshot);
-
-  return frame != NULL ? g_strdup (frame->function) : NULL;
-}
-
 static void
 on_show_source (GtkWidget *button, TlSelection *selection)
 {
-  const TlSourceFrame *frame =
-      tl_subject_get_frame (tl_selection_get_subject (selection), tl_selection_get_snapshot (selection));
+  g_auto (TlReference) reference =
+      tl_reference_for_subject (tl_selection_get_subject (selection), tl_selection_get_snapshot (selection));
 
-  if (frame != NULL && frame->file != NULL)
-    tl_source_window_show (GTK_WINDOW (gtk_widget_get_root (button)), selection, frame->file, frame->line);
+  if (reference.file != NULL)
+    gtk_widget_activate_action_variant (button, "reference.source", tl_reference_to_variant (&reference));
   else
     tl_widget_notify (button, _ ("The symbols of this function have no source lines"), NULL, NULL);
 }
@@ -46,7 +38,7 @@ on_show_source (GtkWidget *button, TlSelection *selection)
 GtkWidget *
 tl_profile_view_new (TlSelection *selection, const char *report, GtkBox *controls)
 {
-  TlSidePane *pane = tl_side_pane_new (selection, TL_OPTION_FUNCTION, dup_function,
+  TlSidePane *pane = tl_side_pane_new (selection, TL_OPTION_FUNCTION, TL_REFERS_TO_FUNCTION,
                                        _ ("Select a function to see its callers and callees"));
   GtkWidget *table = tl_table_view_new (selection, report, controls);
   TlLiveReport *live = tl_table_view_get_live_report (table);
@@ -55,8 +47,8 @@ tl_profile_view_new (TlSelection *selection, const char *report, GtkBox *control
   tl_controls_add (controls, tl_option_menu_new (live, TL_OPTION_BY, _ ("Grouping"), spaces));
   tl_side_pane_add_table (pane, "function-callers");
   tl_side_pane_add_table (pane, "function-callees");
-  g_signal_connect_object (tl_side_pane_add_button (pane, _ ("Show _Source")), "clicked",
-                           G_CALLBACK (on_show_source), selection, 0);
+  g_signal_connect_object (tl_side_pane_add_button (pane, "text-x-generic-symbolic", _ ("Show Source")),
+                           "clicked", G_CALLBACK (on_show_source), selection, 0);
   return tl_split_new (table, GTK_WIDGET (pane), TRUE);
 }
 

@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-/* Says what time the panels cover, and narrows it to what is selected or widens it again. */
+/* Narrows the time that the panels cover to that of what is selected. */
 GtkWidget *tl_range_button_new (TlSelection *selection);
 
 G_END_DECLS

@@ -2,9 +2,13 @@
 
 #include <glib/gi18n.h>
 
+#include "base/text/tl-names.h"
 #include "base/text/tl-text.h"
+#include "model/tl-waits.h"
+#include "reports/findings/tl-findings.h"
 #include "ui/details/tl-details-pane.h"
 #include "ui/draw/tl-histogram.h"
+#include "ui/panels/tl-summary-lead.h"
 #include "ui/panels/tl-views.h"
 #include "ui/widgets/tl-widgets.h"
 
@@ -25,6 +29,7 @@ struct _TlSummary
   GtkWidget *times_card;
   GtkGrid *percentiles;
   AdwBin *histogram_slot;
+  AdwBin *lead_slot;
   AdwBin *session_slot;
 };
 
@@ -39,7 +44,7 @@ typedef struct
   const char *panel; /* that a row leads to */
   /* Adds the rows, and returns the note below them, or NULL. */
   char *(*fill) (GtkListBox *list, TlLiveReport *live);
-  gboolean leads_with_remark; /* the report's remark stands above the rows */
+
 } Card;
 
 static char *
@@ -50,14 +55,24 @@ dup_cell (TlLiveReport *live, guint32 row, const char *column)
   return tl_table_dup_text (table, row, tl_schema_find_column (table->schema, column));
 }
 
+/* Names that would read alike are told apart within the card. */
 static char *
 dup_short_name (TlLiveReport *live, guint32 index)
 {
+  const TlTable *table = tl_live_report_get_table (live);
+  g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GHashTable) distinct = NULL;
   g_autofree char *name = NULL;
   g_auto (TlRow) row = { 0 };
 
-  tl_table_get_row (tl_live_report_get_table (live), index, &row);
-  name = tl_text_dup_short_name (tl_row_get (&row, tl_live_report_get_table (live), "name").text);
+  for (guint32 i = 0; i < MIN (MAX (index + 1, N_LISTED), tl_table_get_n_rows (table)); i++)
+    g_ptr_array_add (
+        names,
+        g_strdup (tl_table_get_cell (table, i, tl_schema_find_column (table->schema, "name"), &row).text));
+  distinct = tl_names_tell_apart (names);
+  name = g_hash_table_contains (distinct, names->pdata[index])
+             ? g_strdup (g_hash_table_lookup (distinct, names->pdata[index]))
+             : tl_name_shorten (names->pdata[index]);
   return tl_text_dup_excerpt (name, LONGEST_NAME);
 }
 
@@ -82,12 +97,13 @@ add_row (GtkListBox *list, guint32 index, const char *prefix, const char *name, 
                                    "margin-end", 6, NULL),
                      0, 0, 1, 1);
   gtk_widget_add_css_class (figure, "numeric");
-  gtk_grid_attach (grid, make_line (name, PANGO_ELLIPSIZE_MIDDLE), 1, 0, 1, 1);
+  gtk_grid_attach (grid, make_line (name, PANGO_ELLIPSIZE_END), 1, 0, 1, 1);
   gtk_grid_attach (grid, figure, 2, 0, 1, 1);
   if (detail != NULL)
     {
       gtk_grid_attach (grid, make_line (detail, PANGO_ELLIPSIZE_END), 1, 1, 2, 1);
       gtk_widget_add_css_class (gtk_grid_get_child_at (grid, 1, 1), "location");
+      g_object_set (gtk_grid_get_child_at (grid, 1, 1), "wrap", TRUE, "lines", 3, NULL);
     }
   g_object_set_data (G_OBJECT (grid), "index", GUINT_TO_POINTER (index));
   gtk_list_box_append (list, GTK_WIDGET (grid));
@@ -152,19 +168,22 @@ list_findings (GtkListBox *list, TlLiveReport *live)
 static char *
 list_timers (GtkListBox *list, TlLiveReport *live)
 {
+  char *note = NULL;
+
   for (guint32 i = 0;
        i < tl_live_report_get_n_rows (live) && gtk_list_box_get_row_at_index (list, N_LISTED - 1) == NULL;
        i++)
     {
       g_autofree char *name = dup_short_name (live, i);
       g_autofree char *time = dup_cell (live, i, "self_ns");
-      g_autofree char *category = dup_cell (live, i, "category");
 
-      /* A region is a phase of the run, not work, and so are PyTorch's spans. */
-      if (!g_strv_contains ((const char *[]){ "region", "Trace", "gpu_user_annotation", NULL }, category))
+      if (tl_timer_row_is_work (tl_live_report_get_table (live), i))
         add_row (list, i, NULL, name, time, NULL);
+      else if (note == NULL && tl_name_is_wait (name))
+        note = g_strdup_printf (_ ("Waits are left out, such as %s (%s)"), name, time);
     }
-  return NULL;
+
+  return note;
 }
 
 static char *
@@ -199,9 +218,9 @@ list_functions (GtkListBox *list, TlLiveReport *live)
 static const Card cards[] = {
   { N_ ("Top Functions"), "profile", NULL, "profile", list_functions },
   { N_ ("Worst Frames"), "worst-frames", NULL, "frames", list_worst_frames },
-  { N_ ("Findings"), "findings", NULL, "findings", list_findings, .leads_with_remark = TRUE },
+  { N_ ("Findings"), "findings", NULL, "findings", list_findings },
   { N_ ("Top Kernels"), "kernels", NULL, "kernels", list_kernels },
-  { N_ ("Top Timers by Self Time"), "timers", "self_ns", "timers", list_timers },
+  { N_ ("Most Self Time"), "timers", "self_ns", "timers", list_timers },
 };
 
 static void
@@ -224,20 +243,14 @@ on_card_answered (TlSummary *self, TlLiveReport *live)
   const Card *card = g_object_get_data (G_OBJECT (live), "card");
   GtkWidget *list = g_object_get_data (G_OBJECT (live), "list");
   GtkWidget *label = gtk_widget_get_next_sibling (list);
-  GtkWidget *lead = gtk_widget_get_prev_sibling (list);
-  const char *remark = card->leads_with_remark && tl_live_report_get_table (live) != NULL
-                           ? tl_live_report_get_table (live)->source->remark
-                           : NULL;
   g_autofree char *note = NULL;
 
-  gtk_label_set_text (GTK_LABEL (lead), remark != NULL ? remark : "");
-  gtk_widget_set_visible (lead, remark != NULL);
   tl_list_box_trim (GTK_LIST_BOX (list), 0);
   note = card->fill (GTK_LIST_BOX (list), live);
   gtk_label_set_text (GTK_LABEL (label), note != NULL ? note : "");
   gtk_widget_set_visible (label, note != NULL);
   gtk_widget_set_visible (list, gtk_list_box_get_row_at_index (GTK_LIST_BOX (list), 0) != NULL);
-  show_card (gtk_widget_get_parent (list), note != NULL || remark != NULL || gtk_widget_get_visible (list));
+  show_card (gtk_widget_get_parent (list), note != NULL || gtk_widget_get_visible (list));
 }
 
 static void
@@ -246,8 +259,22 @@ on_row_activated (GtkWidget *list, GtkListBoxRow *row, TlLiveReport *live)
   const Card *card = g_object_get_data (G_OBJECT (live), "card");
   guint32 index = GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (gtk_list_box_row_get_child (row)), "index"));
 
-  tl_selection_go_to_row (tl_live_report_get_selection (live), tl_live_report_get_table (live), index);
-  gtk_widget_activate_action (list, "win.show-report", "s", card->panel);
+  g_autoptr (TlTable) table = tl_table_ref (tl_live_report_get_table (live));
+  const TlFinding *finding =
+      card->fill == list_findings
+          ? tl_vector_at (&table->source->items, tl_table_get_source_row (table, index))
+          : NULL;
+  /* A timer's trend is seen in its graph. */
+  gboolean is_trend = finding != NULL
+                      && (finding->kind == tl_finding_kinds[TL_FINDING_STEADY_GROWTH]
+                          || finding->kind == tl_finding_kinds[TL_FINDING_PERIODIC_SPIKES]);
+
+  (is_trend ? tl_selection_set_row : tl_selection_go_to_row) (tl_live_report_get_selection (live), table,
+                                                              index);
+  if (is_trend)
+    tl_graphs_add_track (tl_selection_get_graphs (tl_live_report_get_selection (live)), TL_REFERS_TO_TIMER,
+                         finding->subject);
+  gtk_widget_activate_action (list, "win.show-report", "s", is_trend ? "timers-per-frame" : card->panel);
   gtk_widget_activate_action (list, "win.focus-timeline", NULL);
 }
 
@@ -264,9 +291,9 @@ static void
 add_card (TlSummary *self, const Card *card)
 {
   GtkWidget *box = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6,
-                                 "width-request", 280, NULL);
+                                 "width-request", 250, NULL);
   GtkWidget *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
-  GtkWidget *lead = tl_label_new (NULL, NULL);
+
   GtkWidget *note = tl_label_new (NULL, "location");
   TlLiveReport *live =
       tl_live_report_attach (self, self->selection, card->report, G_CALLBACK (on_card_answered));
@@ -282,8 +309,7 @@ add_card (TlSummary *self, const Card *card)
   tl_widget_set_accessible_name (list, _ (card->title));
   gtk_label_set_max_width_chars (GTK_LABEL (note), 20);
   gtk_box_append (GTK_BOX (box), tl_label_new (_ (card->title), "heading"));
-  gtk_label_set_max_width_chars (GTK_LABEL (lead), 20);
-  gtk_box_append (GTK_BOX (box), lead);
+
   gtk_box_append (GTK_BOX (box), list);
   gtk_box_append (GTK_BOX (box), note);
   insert_card (self, box, -1);
@@ -317,7 +343,8 @@ on_events (TlSummary *self)
 {
   g_autoptr (TlDetails) details = tl_details_new_for_trace (tl_selection_get_snapshot (self->selection));
 
-  adw_bin_set_child (self->session_slot, tl_details_grid_new (details));
+  adw_bin_set_child (self->session_slot,
+                     tl_details_grid_new (details, tl_selection_get_snapshot (self->selection)));
 }
 
 static void
@@ -339,6 +366,7 @@ tl_summary_class_init (TlSummaryClass *class)
   gtk_widget_class_bind_template_child (widget_class, TlSummary, times_card);
   gtk_widget_class_bind_template_child (widget_class, TlSummary, percentiles);
   gtk_widget_class_bind_template_child (widget_class, TlSummary, histogram_slot);
+  gtk_widget_class_bind_template_child (widget_class, TlSummary, lead_slot);
   gtk_widget_class_bind_template_child (widget_class, TlSummary, session_slot);
 }
 
@@ -366,5 +394,6 @@ tl_summary_view_new (TlSelection *selection, const char *report, GtkBox *control
                              "play");
   tl_live_report_attach (self, selection, report, G_CALLBACK (on_events));
   adw_bin_set_child (self->histogram_slot, histogram);
+  adw_bin_set_child (self->lead_slot, tl_summary_lead_new (selection));
   return GTK_WIDGET (self);
 }

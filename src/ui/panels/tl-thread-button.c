@@ -78,18 +78,6 @@ on_clear (Chooser *self)
   gtk_menu_button_popdown (self->button);
 }
 
-static void
-update_label (GtkMenuButton *button, TlSelection *selection)
-{
-  const GArray *chosen = tl_selection_get_options (selection)->threads;
-  g_autofree char *count =
-      chosen != NULL ? g_strdup_printf (ngettext ("%u Thread", "%u Threads", chosen->len), chosen->len)
-                     : NULL;
-
-  gtk_menu_button_set_label (button, count != NULL ? count : _ ("All Threads"));
-  (count != NULL ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (GTK_WIDGET (button), "accent");
-}
-
 GtkWidget *
 tl_thread_button_new (TlSelection *selection)
 {
@@ -100,8 +88,8 @@ tl_thread_button_new (TlSelection *selection)
 
   *self = (Chooser){ selection,
                      g_object_new (GTK_TYPE_MENU_BUTTON, "popover", popover, "has-frame", FALSE, "valign",
-                                   GTK_ALIGN_CENTER, "direction", GTK_ARROW_UP, "tooltip-text",
-                                   _ ("The threads that the panels cover"), NULL),
+                                   GTK_ALIGN_CENTER, "label", _ ("Threads"), "direction", GTK_ARROW_UP,
+                                   "tooltip-text", _ ("The threads that the panels cover"), NULL),
                      GTK_EDITABLE (tl_filter_entry_new (_ ("Filter Threads"))),
                      g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL) };
   g_object_set_data_full (G_OBJECT (self->button), "chooser", self, g_free);
@@ -117,8 +105,6 @@ tl_thread_button_new (TlSelection *selection)
   g_signal_connect_swapped (self->filter, "search-changed", G_CALLBACK (list_threads), self);
   g_signal_connect_swapped (self->filter, "stop-search", G_CALLBACK (gtk_popover_popdown), popover);
   g_signal_connect_swapped (clear, "clicked", G_CALLBACK (on_clear), self);
-  g_signal_connect_object (selection, "options-changed", G_CALLBACK (update_label), self->button,
-                           G_CONNECT_SWAPPED);
-  update_label (self->button, selection);
+
   return GTK_WIDGET (self->button);
 }

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "model/tl-files.h"
+#include "model/tl-frames.h"
 #include "ui/panels/tl-option-menu.h"
 #include "ui/panels/tl-side-pane.h"
 #include "ui/panels/tl-views.h"
@@ -13,14 +14,6 @@ static const TlOptionChoice groupings[] = { { N_ ("By Name"), NULL },
                                             { N_ ("By Thread"), "thread,name" },
                                             { N_ ("By Process"), "process,name" },
                                             { NULL } };
-
-static char *
-dup_timer (TlSubject subject, const TlSnapshot *snapshot)
-{
-  return tl_subject_is_on (subject, snapshot, &tl_file_track_type)
-             ? NULL
-             : g_strdup (tl_subject_get_shared_name (subject, snapshot));
-}
 
 static void
 on_longest_clicked (GtkWidget *button, TlLiveReport *timers)
@@ -49,19 +42,69 @@ on_longest_clicked (GtkWidget *button, TlLiveReport *timers)
     tl_widget_notify (button, _ ("This timer does not run in the selected range"), NULL, NULL);
 }
 
-GtkWidget *
-tl_timers_view_new (TlSelection *selection, const char *report, GtkBox *controls)
+static void
+on_graph_clicked (GtkWidget *button, TlSelection *selection)
 {
-  TlSidePane *pane = tl_side_pane_new (selection, TL_OPTION_TIMER, dup_timer,
-                                       _ ("Select a timer to see its durations, callers and callees"));
-  GtkWidget *timers = tl_table_view_new (selection, report, controls);
+  tl_graphs_add_track (
+      tl_selection_get_graphs (selection), TL_REFERS_TO_TIMER,
+      tl_side_pane_get_name (TL_SIDE_PANE (gtk_widget_get_ancestor (button, TL_TYPE_SIDE_PANE))));
+}
 
-  tl_controls_add (controls, tl_option_menu_new (tl_table_view_get_live_report (timers), TL_OPTION_BY,
-                                                 _ ("Grouping"), groupings));
+static void
+on_arguments_listed (GtkWidget *menu, TlLiveReport *arguments)
+{
+  for (guint32 i = 0; i < tl_live_report_get_n_rows (arguments); i++)
+    {
+      g_auto (TlRow) row = { 0 };
+      const char *key = tl_table_get_cell (tl_live_report_get_table (arguments), i, 0, &row).text;
+      g_autofree char *title = g_strdup_printf (_ ("By Argument: %s"), key);
+      g_autofree char *value = g_strconcat ("name,arg:", key, NULL);
+
+      tl_choice_menu_add (menu, title, value);
+    }
+}
+
+static TlSidePane *
+make_pane (TlSelection *selection)
+{
+  static const char *const series_columns[] = { "index", "inclusive_ns", "self_ns", "count", NULL };
+  TlSidePane *pane = tl_side_pane_new (selection, TL_OPTION_TIMER, TL_REFERS_TO_TIMER,
+                                       _ ("Select a timer to see its durations, callers and callees"));
+
+  if (tl_snapshot_has_frames (tl_selection_get_snapshot (selection)))
+    {
+      GtkWidget *series = tl_table_view_new_with_columns (selection, "timer-series", NULL, series_columns);
+
+      tl_table_view_show_remarks (series);
+      tl_side_pane_add_page (pane, series, tl_table_view_get_live_report (series));
+      g_signal_connect_object (tl_side_pane_add_button (pane, "tl-graph-symbolic", _ ("Add a Graph")),
+                               "clicked", G_CALLBACK (on_graph_clicked), selection, 0);
+    }
   tl_side_pane_add_histogram (pane, "histogram");
   tl_side_pane_add_table (pane, "callers");
   tl_side_pane_add_table (pane, "callees");
-  g_signal_connect_object (tl_side_pane_add_button (pane, _ ("Go to _Longest")), "clicked",
-                           G_CALLBACK (on_longest_clicked), tl_table_view_get_live_report (timers), 0);
+  return pane;
+}
+
+GtkWidget *
+tl_timers_view_new (TlSelection *selection, const char *report, GtkBox *controls)
+{
+  TlSidePane *pane = make_pane (selection);
+  GtkWidget *timers = tl_table_view_new (selection, report, controls);
+  GtkWidget *menu =
+      tl_option_menu_new (tl_table_view_get_live_report (timers), TL_OPTION_BY, _ ("Grouping"), groupings);
+
+  tl_live_report_attach (menu, selection, "arguments", G_CALLBACK (on_arguments_listed));
+  tl_controls_add (controls, menu);
+  g_signal_connect_object (tl_side_pane_add_button (pane, "find-location-symbolic", _ ("Go to the Longest")),
+                           "clicked", G_CALLBACK (on_longest_clicked), tl_table_view_get_live_report (timers),
+                           0);
   return tl_split_new (timers, GTK_WIDGET (pane), TRUE);
+}
+
+GtkWidget *
+tl_timers_per_frame_view_new (TlSelection *selection, const char *report, GtkBox *controls)
+{
+  return tl_split_new (tl_table_view_new (selection, report, controls), GTK_WIDGET (make_pane (selection)),
+                       TRUE);
 }

@@ -13,14 +13,18 @@ typedef GtkWidget *TlViewFunc (TlSelection *selection, const char *report, GtkBo
 
 TlViewFunc tl_allocations_view_new;
 TlViewFunc tl_call_tree_view_new;
+TlViewFunc tl_counters_view_new;
 TlViewFunc tl_files_view_new;
 TlViewFunc tl_findings_view_new;
 TlViewFunc tl_flame_view_new;
 TlViewFunc tl_frames_view_new;
 TlViewFunc tl_log_view_new;
+TlViewFunc tl_marks_view_new;
 TlViewFunc tl_metadata_view_new;
+TlViewFunc tl_modules_view_new;
 TlViewFunc tl_profile_view_new;
 TlViewFunc tl_summary_view_new;
+TlViewFunc tl_timers_per_frame_view_new;
 TlViewFunc tl_timers_view_new;
 
 /* @report gives a call tree. @source may be NULL. */

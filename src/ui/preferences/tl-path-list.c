@@ -5,6 +5,7 @@
 #include "base/system/tl-host.h"
 #include "document/tl-settings.h"
 #include "model/tl-code.h"
+#include "reports/modules/tl-module-counts.h"
 #include "ui/widgets/tl-dialogs.h"
 #include "ui/widgets/tl-widgets.h"
 
@@ -19,30 +20,15 @@ struct _TlPathList
 
 G_DEFINE_FINAL_TYPE (TlPathList, tl_path_list, ADW_TYPE_PREFERENCES_GROUP)
 
-static guint
-count_served (TlPathList *self, const char *root)
-{
-  const TlSnapshot *snapshot = tl_document_get_snapshot (self->document);
-  guint n_served = 0;
-
-  for (guint32 i = 0; snapshot != NULL && i < snapshot->modules.len; i++)
-    {
-      const TlModuleState *state = tl_snapshot_get_module (snapshot, i)->state;
-
-      for (guint a = 0; a < state->n_attempts; a++)
-        n_served +=
-            state->attempts[a].outcome == TL_ATTEMPT_USED && g_strcmp0 (state->attempts[a].root, root) == 0;
-    }
-  return n_served;
-}
-
 static char *
 describe (TlPathList *self, const TlSearchPath *path, const char *shown)
 {
   static const char *const origins[] = { N_ ("For this trace"), N_ ("Saved"), N_ ("From the environment"),
                                          N_ ("The trace’s folder"), [TL_ORIGIN_SYSTEM] = N_ ("System") };
   GString *text = g_string_new (_ (origins[path->origin]));
-  guint n_served = self->document != NULL ? count_served (self, shown) : 0;
+  guint n_served = self->document != NULL && tl_document_get_snapshot (self->document) != NULL
+                       ? tl_count_served_modules (tl_document_get_snapshot (self->document), shown)
+                       : 0;
 
   if (path->flags & TL_PATH_RECURSIVE)
     g_string_append_printf (text, " · %s", _ ("with subfolders"));
@@ -214,7 +200,7 @@ static void
 save_file (gpointer self, GFile *file)
 {
   if (g_file_peek_path (file) != NULL)
-    tl_settings_save_path (g_file_peek_path (file));
+    tl_settings_save_path (g_file_peek_path (file), FALSE);
 }
 
 static void
@@ -238,7 +224,7 @@ on_typed (GtkEditable *entry)
   g_autoptr (GFile) file = g_file_parse_name (text);
 
   if (tl_location_is_server (text))
-    tl_settings_save_path (text);
+    tl_settings_save_path (text, FALSE);
   else if (*text != '\0')
     save_file (NULL, file);
   gtk_editable_set_text (entry, "");

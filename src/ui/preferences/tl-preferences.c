@@ -19,6 +19,8 @@ struct _TlPreferences
   GtkEditable *local_folder;
   GtkSwitch *environment_servers;
   GtkSwitch *skip_frames;
+  GtkSpinButton *frame_rate;
+  GtkEditable *editor;
   GtkTextBuffer *patterns;
 };
 
@@ -92,6 +94,8 @@ tl_preferences_class_init (TlPreferencesClass *class)
   gtk_widget_class_bind_template_child (widget_class, TlPreferences, environment_servers);
   gtk_widget_class_bind_template_child (widget_class, TlPreferences, skip_frames);
   gtk_widget_class_bind_template_child (widget_class, TlPreferences, patterns);
+  gtk_widget_class_bind_template_child (widget_class, TlPreferences, frame_rate);
+  gtk_widget_class_bind_template_child (widget_class, TlPreferences, editor);
   gtk_widget_class_install_action (widget_class, "preferences.unmap", "s", on_unmap);
 }
 
@@ -109,6 +113,9 @@ tl_preferences_init (TlPreferences *self)
                    G_SETTINGS_BIND_DEFAULT);
   g_settings_bind (tl_settings_get (), TL_KEY_ENVIRONMENT_SERVERS, self->environment_servers, "active",
                    G_SETTINGS_BIND_DEFAULT);
+  g_settings_bind (tl_settings_get (), TL_KEY_TARGET_FRAME_RATE, self->frame_rate, "value",
+                   G_SETTINGS_BIND_DEFAULT);
+  g_settings_bind (tl_settings_get (), TL_KEY_EDITOR_COMMAND, self->editor, "text", G_SETTINGS_BIND_DEFAULT);
   g_signal_connect (self->patterns, "changed", G_CALLBACK (on_patterns_edited), NULL);
   g_signal_connect_swapped (self->local_folder, "apply", G_CALLBACK (on_mapping_typed), self);
   g_signal_connect_object (tl_settings_get (), "changed::" TL_KEY_SOURCE_MAPPINGS, G_CALLBACK (list_mappings),

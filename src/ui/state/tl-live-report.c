@@ -5,6 +5,8 @@
 #include "document/tl-jobs.h"
 #include "reports/tl-reports.h"
 
+#include <glib/gi18n.h>
+
 /* While a trace loads, answers are at least this far apart, and leave the loader most of the time. */
 #define LOADING_INTERVAL_US G_USEC_PER_SEC
 #define LOADING_REST_FACTOR 4
@@ -16,6 +18,7 @@ struct _TlLiveReport
   TlSelection *selection;
   const TlReport *report;
   TlQuery *query;
+  guint64 own_options; /* those that were set here, which the shared ones leave alone */
   TlArrangement arrangement;
   char *filter;
   GArray *toggled;
@@ -156,7 +159,8 @@ static void
 on_options_changed (TlLiveReport *self)
 {
   const TlQuery *options = tl_selection_get_options (self->selection);
-  gboolean has_changed = copy_options (self, options, TL_SHARED_OPTIONS & self->report->options);
+  gboolean has_changed =
+      copy_options (self, options, TL_SHARED_OPTIONS & self->report->options & ~self->own_options);
   if (tl_report_takes (self->report, TL_OPTION_THREAD) && self->query->threads != options->threads)
     {
       g_clear_pointer (&self->query->threads, g_array_unref);
@@ -243,6 +247,7 @@ tl_live_report_is_busy (TlLiveReport *self)
 void
 tl_live_report_set_option (TlLiveReport *self, TlOption option, const char *value)
 {
+  self->own_options |= TL_OPTION_BIT (option);
   if (g_strcmp0 (tl_query_get (self->query, option), value) == 0)
     return;
   tl_query_set (self->query, option, value);
@@ -254,6 +259,34 @@ tl_live_report_copy_options (TlLiveReport *self, const TlQuery *query, guint64 o
 {
   if (copy_options (self, query, options))
     on_question_changed (self);
+}
+
+const TlQuery *
+tl_live_report_get_query (TlLiveReport *self)
+{
+  return self->query;
+}
+
+void
+tl_live_report_add_option (TlLiveReport *self, TlOption option, const char *value)
+{
+  tl_query_add (self->query, option, value);
+  on_question_changed (self);
+}
+
+char *
+tl_live_report_dup_remark (TlLiveReport *self)
+{
+  const TlQuery *shared = tl_selection_get_options (self->selection);
+  GString *text = g_string_new (self->table != NULL ? self->table->source->remark : NULL);
+
+  for (TlOption option = 0; option < TL_N_OPTIONS; option++)
+    if (TL_OPTION_BIT (option) & TL_FILTER_OPTIONS && tl_query_has (shared, option)
+        && !tl_report_takes (self->report, option))
+      g_string_append_printf (g_string_append (text, text->len > 0 ? " " : ""),
+                              _ ("The filter “%s” does not apply here."), tl_filter_get_title (option));
+
+  return g_string_free (text, text->len == 0);
 }
 
 void
@@ -278,6 +311,13 @@ tl_live_report_set_sort (TlLiveReport *self, int column, gboolean descending)
 {
   self->arrangement.sort_column = column;
   self->arrangement.descending = descending;
+  rearrange (self);
+}
+
+void
+tl_live_report_measure_rows (TlLiveReport *self)
+{
+  self->arrangement.measures = TRUE;
   rearrange (self);
 }
 

@@ -25,11 +25,16 @@ TlTable *tl_live_report_get_table (TlLiveReport *self);
 const GError *tl_live_report_get_error (TlLiveReport *self);
 guint32 tl_live_report_get_n_rows (TlLiveReport *self);
 
+/* The table's remark, and which of the window's filters the report does not take; or NULL. */
+char *tl_live_report_dup_remark (TlLiveReport *self);
+
 /* Whether the table is about to be replaced. It emits "notify::busy". */
 gboolean tl_live_report_is_busy (TlLiveReport *self);
 
 /* A NULL @value removes the option. */
 void tl_live_report_set_option (TlLiveReport *self, TlOption option, const char *value);
+void tl_live_report_add_option (TlLiveReport *self, TlOption option, const char *value);
+const TlQuery *tl_live_report_get_query (TlLiveReport *self);
 
 /* Takes the values that @query has for some @options, which are TL_TAKES() bits. */
 void tl_live_report_copy_options (TlLiveReport *self, const TlQuery *query, guint64 options);
@@ -41,6 +46,7 @@ void tl_live_report_forget (TlLiveReport *self);
 void tl_live_report_set_filter (TlLiveReport *self, const char *text);
 void tl_live_report_set_sort (TlLiveReport *self, int column, gboolean descending);
 void tl_live_report_use_outline (TlLiveReport *self);
+void tl_live_report_measure_rows (TlLiveReport *self);
 void tl_live_report_toggle_fold (TlLiveReport *self, guint32 row);
 
 G_END_DECLS

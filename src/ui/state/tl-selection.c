@@ -1,13 +1,20 @@
 #include "ui/state/tl-selection.h"
 
+#include "base/text/tl-units.h"
+#include "model/tl-waits.h"
+
+#include <glib/gi18n.h>
+
 struct _TlSelection
 {
   GObject parent_instance;
 
   TlDocument *document;
+  TlGraphs *graphs;
+  TlUserMarks *user_marks;
   TlSubject subject;
   TlTable *row;
-  TlRange row_span; /* while a row is revealed */
+  TlRange row_span; /* while a row or a mark is revealed */
   GArray *links;
   TlRange range;
   TlQuery *options;
@@ -39,6 +46,18 @@ TlSnapshot *
 tl_selection_get_snapshot (TlSelection *self)
 {
   return tl_document_get_snapshot (self->document);
+}
+
+TlGraphs *
+tl_selection_get_graphs (TlSelection *self)
+{
+  return self->graphs;
+}
+
+TlUserMarks *
+tl_selection_get_user_marks (TlSelection *self)
+{
+  return self->user_marks;
 }
 
 TlSubject
@@ -84,7 +103,7 @@ const GArray *
 tl_selection_get_links (TlSelection *self)
 {
   if (self->links == NULL)
-    self->links = tl_subject_list_links (self->subject, tl_selection_get_snapshot (self));
+    self->links = tl_subject_list_all_links (self->subject, tl_selection_get_snapshot (self));
   return self->links;
 }
 
@@ -100,12 +119,15 @@ tl_selection_go_to (TlSelection *self, TlSubject subject, TlReveal how)
 void
 tl_selection_go_to_row (TlSelection *self, TlTable *table, guint32 index)
 {
+  TlRange span = tl_table_get_span (table, index);
+
   if (tl_table_get_subject (table, index).kind == TL_SUBJECT_NONE)
     return;
   tl_selection_set_row (self, table, index);
-  self->row_span = tl_table_get_span (table, index);
+  if (span.to > span.from)
+    self->row_span = span;
   g_signal_emit (self, signals[REVEAL], 0, TL_REVEAL_FIT);
-  self->row_span = (TlRange){ 0 };
+  self->row_span = TL_RANGE_ALL;
 }
 
 TlRange
@@ -113,7 +135,7 @@ tl_selection_get_span (TlSelection *self)
 {
   TlRange span = tl_selection_get_range (self);
 
-  if (self->row_span.to > self->row_span.from)
+  if (!tl_range_is_all (self->row_span))
     return self->row_span;
   tl_subject_get_span (self->subject, tl_selection_get_snapshot (self), &span);
   return span;
@@ -127,6 +149,17 @@ tl_selection_dup_file_name (TlSelection *self, const char *part)
 
   return g_strdup_printf ("%.*s-%s", (int) (suffix != NULL ? (gsize) (suffix - name) : strlen (name)), name,
                           part);
+}
+
+char *
+tl_selection_describe_range (TlSelection *self, TlRange range)
+{
+  g_autofree char *length = tl_format_duration (range.to - range.from);
+  g_autofree char *start = tl_format_time (range.from - tl_selection_get_snapshot (self)->origin,
+                                           (range.to - range.from) / 100 + 1);
+
+  /* Translators: the length of a range, and when it starts. */
+  return g_strdup_printf (_ ("%s from %s"), length, start);
 }
 
 TlRange
@@ -148,6 +181,36 @@ tl_selection_set_range (TlSelection *self, TlRange range)
     return;
   self->range = range;
   g_signal_emit (self, signals[RANGE_CHANGED], 0);
+}
+
+void
+tl_selection_go_to_span (TlSelection *self, TlRange span)
+{
+  tl_selection_set_subject (self, TL_NO_SUBJECT);
+  if (span.to > span.from)
+    tl_selection_set_range (self, span);
+
+  self->row_span = span;
+  g_signal_emit (self, signals[REVEAL], 0, TL_REVEAL_FIT);
+  self->row_span = TL_RANGE_ALL;
+}
+
+void
+tl_selection_ask_for_callers (TlSelection *self, TlReferenceKind kind, const char *name)
+{
+  g_signal_emit_by_name (self, "callers-wanted", kind, name);
+}
+
+const char *
+tl_filter_get_title (TlOption option)
+{
+  static const char *const titles[TL_N_OPTIONS] = { [TL_OPTION_DURING] = N_ ("Timer"),
+                                                    [TL_OPTION_METADATA] = N_ ("Metadata"),
+                                                    [TL_OPTION_STACK] = N_ ("Callstack"),
+                                                    [TL_OPTION_PATH] = N_ ("File") };
+
+  g_assert (TL_OPTION_BIT (option) & TL_FILTER_OPTIONS);
+  return _ (titles[option]);
 }
 
 const TlQuery *
@@ -177,6 +240,19 @@ tl_selection_set_base (TlSelection *self, TlSnapshot *base)
   tl_snapshot_ref (base);
   g_clear_pointer (&self->options->base, tl_snapshot_unref);
   self->options->base = base;
+  g_signal_emit (self, signals[OPTIONS_CHANGED], 0);
+}
+
+void
+tl_selection_set_base_range (TlSelection *self, TlRange range)
+{
+  TlTime origin = tl_selection_get_snapshot (self)->origin;
+
+  tl_query_set (self->options, TL_OPTION_BASE_FROM, NULL);
+  tl_query_set (self->options, TL_OPTION_BASE_TO, NULL);
+  tl_query_add_value (self->options, TL_OPTION_BASE_FROM,
+                      &(TlOptionValue){ .time.offset = range.from - origin });
+  tl_query_add_value (self->options, TL_OPTION_BASE_TO, &(TlOptionValue){ .time.offset = range.to - origin });
   g_signal_emit (self, signals[OPTIONS_CHANGED], 0);
 }
 
@@ -238,6 +314,8 @@ tl_selection_finalize (GObject *object)
   g_clear_pointer (&TL_SELECTION (object)->links, g_array_unref);
   tl_query_free (TL_SELECTION (object)->options);
   g_object_unref (TL_SELECTION (object)->document);
+  g_object_unref (TL_SELECTION (object)->graphs);
+  g_object_unref (TL_SELECTION (object)->user_marks);
   g_clear_pointer (&TL_SELECTION (object)->row, tl_table_unref);
   G_OBJECT_CLASS (tl_selection_parent_class)->finalize (object);
 }
@@ -251,12 +329,15 @@ tl_selection_class_init (TlSelectionClass *class)
   for (guint i = 0; i < N_SIGNALS; i++)
     signals[i] = g_signal_new (names[i], TL_TYPE_SELECTION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                G_TYPE_NONE, i == REVEAL, G_TYPE_UINT);
+  g_signal_new ("callers-wanted", TL_TYPE_SELECTION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
+                G_TYPE_UINT, G_TYPE_STRING);
 }
 
 static void
 tl_selection_init (TlSelection *self)
 {
-  self->range = TL_RANGE_ALL;
+  self->range = self->row_span = TL_RANGE_ALL;
+  self->user_marks = tl_user_marks_new ();
   self->options = tl_query_new ();
   self->rule = tl_lifetime_rules;
 }
@@ -267,6 +348,7 @@ tl_selection_new (TlDocument *document)
   TlSelection *self = g_object_new (TL_TYPE_SELECTION, NULL);
 
   self->document = g_object_ref (document);
+  self->graphs = tl_graphs_new (document);
   /* From the start, so that the Summary and the Profile tab list the same functions. */
   tl_query_set (self->options, TL_OPTION_INLINES, "yes");
   return self;

@@ -121,6 +121,18 @@ find_function (TlTableView *self, TlSubject subject)
   return GTK_INVALID_LIST_POSITION;
 }
 
+static guint
+find_subject (TlTableView *self, TlSubject subject)
+{
+  for (guint i = 0; !tl_live_report_get_report (self->live)->is_listing
+                    && i < MIN (tl_table_get_n_rows (self->table), LONGEST_SEARCHED);
+       i++)
+    if (tl_subject_equal (tl_table_get_subject (self->table, i), subject))
+      return i;
+
+  return GTK_INVALID_LIST_POSITION;
+}
+
 /* Marks the row of what is selected elsewhere. A listing that has none scrolls to its time. */
 static void
 follow_subject (TlTableView *self)
@@ -146,6 +158,8 @@ follow_subject (TlTableView *self)
   else if (subject.kind == TL_SUBJECT_ADDRESS && tl_live_report_get_report (self->live)->is_sampled
            && subject.id < self->table->snapshot->addresses.len)
     found = find_function (self, subject);
+  else if (subject.kind == TL_SUBJECT_MODULE || subject.kind == TL_SUBJECT_METADATA)
+    found = find_subject (self, subject);
   for (gint64 i = first; i >= 0 && i < MIN (first + 64, n_rows) && found == GTK_INVALID_LIST_POSITION; i++)
     if (tl_subject_equal (tl_table_get_subject (self->table, i), subject))
       found = i;
@@ -201,12 +215,14 @@ update_notice (TlTableView *self)
 
   gtk_label_set_text (self->notice, text != NULL ? text : "");
   gtk_widget_set_visible (GTK_WIDGET (self->notice), text != NULL);
+  if (self->table == NULL)
+    gtk_widget_set_visible (self->totals, FALSE);
 }
 
 static void
 update_remark (TlTableView *self)
 {
-  const char *text = self->table != NULL ? self->table->source->remark : NULL;
+  g_autofree char *text = tl_live_report_dup_remark (self->live);
 
   gtk_label_set_text (self->remark, text != NULL ? text : "");
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->remark), text);
@@ -222,13 +238,14 @@ on_answered (TlTableView *self)
 
   self->table = table != NULL ? tl_table_ref (table) : NULL;
   mark_row (self, GTK_INVALID_LIST_POSITION);
-  tl_blank_model_set_size (self->model, tl_live_report_get_n_rows (self->live));
   tl_table_view_fill_cells (self);
+  tl_blank_model_set_size (self->model, tl_live_report_get_n_rows (self->live));
   if (table != NULL && old != NULL && selected != GTK_INVALID_LIST_POSITION)
     mark_row (self, find_again (self, old, selected));
   update_notice (self);
   update_remark (self);
 
+  self->wants_to_follow |= tl_selection_get_subject (get_selection (self)).kind == TL_SUBJECT_MODULE;
   self->wants_to_follow |= table != NULL && old != NULL && old->snapshot == table->snapshot
                            && old->source != table->source
                            && tl_live_report_get_report (self->live)->is_listing;
@@ -275,14 +292,6 @@ on_key (TlTableView *self, guint key, guint code, GdkModifierType modifiers)
 }
 
 static void
-tl_table_view_dispose (GObject *object)
-{
-  g_clear_pointer (&TL_TABLE_VIEW (object)->menu, gtk_widget_unparent);
-
-  G_OBJECT_CLASS (tl_table_view_parent_class)->dispose (object);
-}
-
-static void
 tl_table_view_finalize (GObject *object)
 {
   TlTableView *self = TL_TABLE_VIEW (object);
@@ -290,13 +299,13 @@ tl_table_view_finalize (GObject *object)
   g_clear_pointer (&self->table, tl_table_unref);
   g_object_unref (self->rows);
   g_hash_table_unref (self->cells);
+  g_clear_pointer (&self->short_names, g_hash_table_unref);
   G_OBJECT_CLASS (tl_table_view_parent_class)->finalize (object);
 }
 
 static void
 tl_table_view_class_init (TlTableViewClass *class)
 {
-  G_OBJECT_CLASS (class)->dispose = tl_table_view_dispose;
   G_OBJECT_CLASS (class)->finalize = tl_table_view_finalize;
 }
 
@@ -309,16 +318,20 @@ tl_table_view_init (TlTableView *self)
   self->model = g_object_new (TL_TYPE_BLANK_MODEL, NULL);
   self->rows = GTK_SELECTION_MODEL (gtk_multi_selection_new (G_LIST_MODEL (self->model)));
   self->cells = g_hash_table_new (NULL, NULL);
+  self->short_names = g_hash_table_new (NULL, NULL);
   self->wants_to_follow = TRUE;
   self->view = g_object_new (GTK_TYPE_COLUMN_VIEW, "model", self->rows, "reorderable", FALSE, NULL);
   self->notice = g_object_new (GTK_TYPE_LABEL, "label", _ ("Working…"), "wrap", TRUE, NULL);
-  self->remark = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, "visible",
-                               FALSE, "css-classes", (const char *[]){ "location", "remark", NULL }, NULL);
+  self->remark = GTK_LABEL (tl_remark_label_new ());
 
   gtk_widget_add_css_class (GTK_WIDGET (self->view), "data-table");
   gtk_widget_add_css_class (GTK_WIDGET (self->notice), "notice");
   gtk_box_append (GTK_BOX (box),
                   g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "vexpand", TRUE, NULL));
+  self->box = GTK_BOX (box);
+  gtk_widget_add_css_class (box, "table-view");
+  self->totals = tl_table_view_make_totals (self);
+  gtk_box_append (GTK_BOX (box), self->totals);
   gtk_box_append (GTK_BOX (box), GTK_WIDGET (self->notice));
   gtk_box_append (GTK_BOX (box), GTK_WIDGET (self->remark));
   adw_bin_set_child (ADW_BIN (self), box);
@@ -335,7 +348,8 @@ tl_table_view_init (TlTableView *self)
 }
 
 GtkWidget *
-tl_table_view_new (TlSelection *selection, const char *report, GtkBox *controls)
+tl_table_view_new_with_columns (TlSelection *selection, const char *report, GtkBox *controls,
+                                const char *const *columns)
 {
   TlTableView *self = g_object_new (TL_TYPE_TABLE_VIEW, "name", report, "hexpand", TRUE, NULL);
 
@@ -345,10 +359,31 @@ tl_table_view_new (TlSelection *selection, const char *report, GtkBox *controls)
   if (tl_schema_find_flag (&tl_live_report_get_report (self->live)->schema, TL_COLUMN_DEPTH) >= 0)
     tl_live_report_use_outline (self->live);
 
-  tl_table_view_add_columns (self);
+  tl_live_report_measure_rows (self->live);
+  tl_table_view_add_columns (self, columns);
   tl_table_view_add_actions (self, controls);
   tl_widget_set_accessible_name (self->view, _ (tl_live_report_get_report (self->live)->summary));
   g_signal_connect_object (selection, "subject-changed", G_CALLBACK (follow_subject), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_object (selection, "options-changed", G_CALLBACK (update_remark), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
+}
+
+GtkWidget *
+tl_table_view_new (TlSelection *selection, const char *report, GtkBox *controls)
+{
+  return tl_table_view_new_with_columns (selection, report, controls, NULL);
+}
+
+void
+tl_table_view_show_remarks (gpointer self)
+{
+  TL_TABLE_VIEW (self)->shows_remarks = TRUE;
+  g_object_set (TL_TABLE_VIEW (self)->remark, "wrap", TRUE, "lines", 2, NULL);
+}
+
+GtkSelectionModel *
+tl_table_view_get_rows (gpointer self)
+{
+  return TL_TABLE_VIEW (self)->rows;
 }

@@ -17,4 +17,15 @@ GtkWidget *tl_table_view_new (TlSelection *selection, const char *report, GtkBox
 
 TlLiveReport *tl_table_view_get_live_report (gpointer self);
 
+/* Starts with these @columns, in this order. The list ends with NULL. */
+GtkWidget *tl_table_view_new_with_columns (TlSelection *selection, const char *report, GtkBox *controls,
+                                           const char *const *columns);
+
+/* A table without controls leaves out its report's remarks, unless this is called. */
+void tl_table_view_show_remarks (gpointer self);
+void tl_table_view_set_filter (gpointer self, const char *text);
+
+/* Which rows are selected. */
+GtkSelectionModel *tl_table_view_get_rows (gpointer self);
+
 G_END_DECLS

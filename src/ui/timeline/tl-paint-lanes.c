@@ -2,12 +2,21 @@
 
 #include <glib/gi18n.h>
 
+#include "base/text/tl-names.h"
+#include "base/text/tl-text.h"
 #include "base/text/tl-units.h"
 #include "inspect/tl-details.h"
+#include "model/tl-arguments.h"
 #include "model/tl-files.h"
+#include "model/tl-metadata-track.h"
+#include "model/tl-waits.h"
 #include "ui/timeline/tl-painter-private.h"
 
 #define NARROWEST_LABELLED 26
+
+/* A name that does not fit is drawn only if this many line heights of it do. */
+#define SHORTEST_STUB 3
+#define DASH 4
 
 enum
 {
@@ -33,77 +42,175 @@ choose_file_color (const TlPainter *self, guint32 item)
 }
 
 static inline TlColor
-choose_color (const TlPainter *self, const TlTrackType *type, const TlStripe *stripe)
+choose_color (const TlPainter *self, const TlTrackView *track, const TlStripe *stripe)
 {
+  const TlTrackType *type = track->type;
   const TlPalette *palette = self->palette;
   guint32 item = stripe->item & ~TL_SLICE_UNFINISHED;
-
-  if (self->emphasis->matches != NULL && !tl_matches_take_item (self->emphasis->matches, type, item))
-    return palette->muted_fill;
 
   if (type->items == &tl_labels_table)
     {
       TlLabelColor *cached = &self->label_colors[item % TL_CACHED_COLORS];
 
       if (G_UNLIKELY (cached->label != item || cached->color == 0))
-        *cached = (TlLabelColor){ item, tl_palette_get_for_name (
-                                            palette,
-                                            tl_trace_get_label (self->scene->snapshot->trace, item)->name) };
-      return cached->color;
+        {
+          const char *name = tl_trace_get_label (self->scene->snapshot->trace, item)->name;
+
+          *cached = (TlLabelColor){ item, tl_palette_get_for_name (palette, name), tl_name_is_wait (name) };
+        }
+      return cached->is_wait && tl_track_view_can_wait (track) ? palette->wait_fill : cached->color;
     }
   if (tl_track_type_has_frames (type))
-    return tl_color_for_frame (item == stripe->item ? stripe->duration : 0, palette->plain_fill,
-                               palette->warning_fill, palette->problem_fill);
+    return tl_color_for_frame (item == stripe->item ? stripe->duration : 0, self->scene->frame_budget,
+                               palette->plain_fill, palette->warning_fill, palette->problem_fill);
 
   if (type == &tl_file_track_type)
     return choose_file_color (self, item);
+  if (type == &tl_metadata_track_type)
+    return palette->hues[item * 7 % TL_N_HUES];
   return type == &tl_gap_track_type ? palette->problem_fill
                                     : tl_palette_get_for_name (palette, type->slice_title);
 }
 
-static void
-paint_label (const TlPainter *self, const TlTrackType *type, const TlStripe *stripe, int y, TlColor color)
+/* Falls back on a frame's number, or on the last part of a qualified name. Returns the width that it took. */
+static int
+paint_name (const TlPainter *self, const TlTrackType *type, guint32 item, TlBox room, TlColor color)
+{
+  g_autofree char *name = tl_slice_dup_name (item, type, self->scene->snapshot);
+  g_autofree char *brief = NULL;
+  gboolean is_frame = tl_track_type_has_frames (type);
+
+  if (tl_canvas_measure_text (self->canvas, name, TL_TEXT_PLAIN) <= room.width)
+    return tl_canvas_draw_text (self->canvas, name, room, color, TL_TEXT_PLAIN);
+
+  brief = is_frame ? g_strdup_printf ("%u", item) : tl_name_dup_last_part (name);
+  if (tl_canvas_measure_text (self->canvas, brief, TL_TEXT_PLAIN) <= room.width
+      || (!is_frame && room.width >= SHORTEST_STUB * self->scene->lane_height))
+    tl_canvas_draw_text (self->canvas, brief, room, color, TL_TEXT_PLAIN);
+  return room.width;
+}
+
+/* Draws the name, then the argument that tells this slice from its like, then the duration, as far as there
+ * is room. Returns where that ends. */
+static int
+paint_label (const TlPainter *self, const TlTrackType *type, const TlStripe *stripe, TlArguments arguments,
+             int y, TlColor color)
 {
   guint32 item = stripe->item & ~TL_SLICE_UNFINISHED;
-  g_autofree char *name = tl_slice_dup_name (item, type, self->scene->snapshot);
   TlBox room = { stripe->left + 4, y, stripe->right - stripe->left - 6, self->scene->lane_height - 1 };
-  int used = tl_canvas_draw_text (self->canvas, name, room, color, TL_TEXT_PLAIN) + 8;
+  int end = room.x + room.width;
   g_autofree char *duration = NULL;
+  TlField argument;
 
-  if (room.width - used < self->scene->lane_height * 3)
-    return;
+  room.x += paint_name (self, type, item, room, color) + 6;
+  room.width = end - room.x;
+  if (arguments != 0 && room.width >= SHORTEST_STUB * self->scene->lane_height
+      && tl_trace_find_main_argument (self->scene->snapshot->trace, arguments, &argument))
+    {
+      g_autofree char *text = strchr (argument.text, '<') != NULL ? tl_name_shorten (argument.text)
+                                                                  : tl_path_shorten (argument.text);
+      gboolean fits = tl_canvas_measure_text (self->canvas, text, TL_TEXT_PLAIN) <= room.width;
+
+      room.x += tl_canvas_draw_text (self->canvas, fits ? text : tl_text_get_basename (text), room, color,
+                                     TL_TEXT_PLAIN)
+                + 6;
+      room.width = end - room.x;
+    }
+  if (room.width < self->scene->lane_height * 2)
+    return room.x;
 
   duration = item == stripe->item ? tl_format_duration (stripe->duration) : g_strdup (_ ("unfinished"));
-  tl_canvas_draw_text (self->canvas, duration, (TlBox){ room.x + used, y, room.width - used, room.height },
-                       self->palette->dim_on_fill, TL_TEXT_PLAIN);
+  if (tl_canvas_measure_text (self->canvas, duration, TL_TEXT_PLAIN) + 2 > room.width)
+    return room.x;
+
+  room.x += 2;
+  return room.x
+         + tl_canvas_draw_text (self->canvas, duration, room, self->palette->dim_on_fill, TL_TEXT_PLAIN) + 6;
+}
+
+/* The slice of a stripe that stands for only one. */
+static guint32
+find_ordinal (const TlPainter *self, const TlLaneView *lane, const TlStripe *stripe)
+{
+  return tl_lane_view_seek (lane, tl_scene_x_to_time (self->scene, (stripe->left + stripe->right) / 2.0));
+}
+
+static gboolean
+is_muted (const TlPainter *self, const TlSceneRow *row, guint lane, const TlStripe *stripe)
+{
+  const TlMatches *matches = self->emphasis->matches;
+
+  return matches != NULL && !self->emphasis->marks_only_samples
+         && !tl_matches_take_item (matches, row->contents.type, stripe->item)
+         && (stripe->merged || row->track < 0 || row->contents.lanes[lane].arguments.len == 0
+             || !tl_matches_take_arguments (matches, row->track, lane,
+                                            find_ordinal (self, &row->contents.lanes[lane], stripe)));
 }
 
 static void
-paint_lane (const TlPainter *self, const TlTrackType *type, const TlLaneView *lane, int y)
+choose_spans (const TlPainter *self, const TlSceneRow *row, guint lane, guint n_stripes)
 {
-  guint n_stripes = tl_painter_sample (self, lane);
-
   for (guint i = 0; i < n_stripes; i++)
     {
       const TlStripe *stripe = &self->stripes[i];
       gboolean leaves_gap = !stripe->merged && stripe->right - stripe->left > 3;
+      gboolean touches_last = i > 0 && stripe[-1].right >= stripe->left;
+      TlSpan *span = &self->spans[i];
 
-      self->spans[i] =
-          (TlSpan){ stripe->left, stripe->right - leaves_gap, choose_color (self, type, stripe) };
+      *span = (TlSpan){ stripe->left, stripe->right - leaves_gap, self->palette->muted_fill };
+      if (is_muted (self, row, lane, stripe))
+        continue;
 
+      span->color = choose_color (self, &row->contents, stripe);
       /* A lone sliver in a label's background colour would be too faint to notice. */
-      if (stripe->right - stripe->left == 1 && (i == 0 || stripe[-1].right < stripe->left)
-          && (i + 1 == n_stripes || stripe[1].left > stripe->right)
-          && self->spans[i].color != self->palette->muted_fill)
-        self->spans[i].color = tl_color_blend (self->spans[i].color, self->palette->foreground, 70);
+      if (stripe->right - stripe->left == 1 && !touches_last
+          && (i + 1 == n_stripes || stripe[1].left > stripe->right))
+        span->color = tl_color_blend (span->color, self->palette->foreground, 70);
+      /* Two names may get one hue, and side by side they would read as one. */
+      else if (touches_last && leaves_gap && span->color == span[-1].color && stripe->item != stripe[-1].item
+               && tl_track_view_has_labels (&row->contents) && span->color != self->palette->wait_fill)
+        span->color = self->palette->hues[stripe->item * 7 % TL_N_HUES] != span->color
+                          ? self->palette->hues[stripe->item * 7 % TL_N_HUES]
+                          : self->palette->plain_fill;
     }
-  tl_canvas_fill_spans (self->canvas, y, self->scene->lane_height - 1, self->spans, n_stripes);
+}
 
-  for (guint i = 0; i < n_stripes; i++)
-    if (self->stripes[i].right - self->stripes[i].left >= NARROWEST_LABELLED)
-      paint_label (self, type, &self->stripes[i], y,
-                   self->spans[i].color == self->palette->muted_fill ? self->palette->dim
-                                                                     : self->palette->foreground);
+/* A wait is an outline of work: a pale bar, with dashes where the work would be. */
+static void
+paint_dashes (const TlPainter *self, int left, int right, int y)
+{
+  for (int x = left + DASH - left % DASH; x + DASH < right; x += 2 * DASH)
+    tl_canvas_fill (self->canvas, (TlBox){ x, y, DASH, 1 },
+                    tl_color_with_alpha (self->palette->foreground, 0.3));
+}
+
+static void
+paint_lane (const TlPainter *self, const TlSceneRow *row, guint lane, int y)
+{
+  const TlLaneView *view = &row->contents.lanes[lane];
+  guint n_stripes = tl_painter_sample (self, view);
+  gboolean has_arguments = view->arguments.len > 0 || view->open_arguments != 0;
+
+  choose_spans (self, row, lane, n_stripes);
+  tl_canvas_fill_spans (self->canvas, y, row->lane_height - 1, self->spans, n_stripes);
+
+  for (guint i = 0; i < n_stripes && row->lane_height == self->scene->lane_height; i++)
+    {
+      const TlStripe *stripe = &self->stripes[i];
+      gboolean is_wait = self->spans[i].color == self->palette->wait_fill;
+      int end;
+
+      if (stripe->right - stripe->left < NARROWEST_LABELLED)
+        continue;
+
+      end = paint_label (
+          self, row->contents.type, stripe,
+          has_arguments ? tl_lane_view_get_arguments (view, find_ordinal (self, view, stripe)) : 0, y,
+          is_wait || self->spans[i].color == self->palette->muted_fill ? self->palette->dim
+                                                                       : self->palette->foreground);
+      if (is_wait)
+        paint_dashes (self, end, stripe->right, y + row->lane_height / 2);
+    }
 }
 
 /* Marks what would be too narrow to notice. */
@@ -132,9 +239,9 @@ tl_paint_lanes (const TlPainter *self, const TlSceneRow *row)
 
       if (y + scene->lane_height < 0 || y >= scene->height)
         continue;
-      paint_lane (self, row->contents.type, &row->contents.lanes[lane], y);
+      paint_lane (self, row, lane, y);
       if (matches != NULL)
-        paint_ticks (self, matches, y, scene->lane_height - 1, self->palette->accent);
+        paint_ticks (self, matches, y, row->lane_height - 1, self->palette->accent);
     }
 
   paint_ticks (self, &row->failures, tl_scene_get_row_y (scene, row), row->height - 1,
@@ -175,6 +282,6 @@ tl_paint_gaps (const TlPainter *self, guint track, TlBox area)
       tl_canvas_fill (self->canvas, box,
                       tl_color_with_alpha (self->palette->problem, box.width < 4 ? 0.6 : 0.15));
       if (view->thread != TL_ANY_THREAD && box.width >= NARROWEST_LABELLED)
-        paint_label (self, &tl_gap_track_type, stripe, area.y + TL_ROW_PADDING, self->palette->problem);
+        paint_label (self, &tl_gap_track_type, stripe, 0, area.y + TL_ROW_PADDING, self->palette->problem);
     }
 }

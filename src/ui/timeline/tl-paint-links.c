@@ -17,7 +17,7 @@ locate (const TlScene *scene, TlInstance instance, int *x, int *y)
   if (row == NULL || row->height == 0)
     return FALSE;
   *x = tl_scene_time_to_pixel (scene, instance.start);
-  *y = tl_scene_get_lane_y (scene, row, MIN (lane, row->n_lanes - 1)) + scene->lane_height - STROKE;
+  *y = tl_scene_get_lane_y (scene, row, MIN (lane, row->n_lanes - 1)) + row->lane_height - STROKE;
   return TRUE;
 }
 

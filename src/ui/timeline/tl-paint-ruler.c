@@ -1,4 +1,4 @@
-/* The ruler, its grid, and the bookmarks below it. */
+/* The ruler, its grid, and the bookmarks and the user's marks below it. */
 
 #include <glib/gi18n.h>
 
@@ -86,7 +86,7 @@ paint_marks (const TlPainter *self)
       tl_canvas_fill (self->canvas,
                       (TlBox){ stripe->left, y, MAX (stripe->right - stripe->left, 2), scene->lane_height },
                       self->palette->accent);
-      if (room > scene->lane_height)
+      if (room > 3 * scene->lane_height)
         tl_canvas_draw_text (
             self->canvas,
             tl_snapshot_get_text (scene->snapshot,
@@ -112,8 +112,8 @@ tl_paint_ruler (const TlPainter *self)
   if (ticks.step < MILLISECOND)
     tl_canvas_draw_text (self->canvas, base, (TlBox){ 0, 0, left - TL_NAME_MARGIN, height },
                          self->palette->dim, TL_TEXT_RIGHT);
-  if (top > height)
-    tl_canvas_draw_text (self->canvas, _ ("Bookmarks"),
+  if (scene->snapshot->marks.len > 0)
+    tl_canvas_draw_text (self->canvas, tl_snapshot_get_marks_title (scene->snapshot),
                          (TlBox){ scene->lane_height + 2, height - 1,
                                   left - scene->lane_height - TL_NAME_MARGIN, scene->lane_height },
                          self->palette->dim, TL_TEXT_PLAIN);
@@ -132,6 +132,46 @@ tl_paint_ruler (const TlPainter *self)
                              self->palette->dim, TL_TEXT_PLAIN);
     }
   paint_marks (self);
+}
+
+void
+tl_paint_user_marks (const TlPainter *self)
+{
+  const TlScene *scene = self->scene;
+  int y = tl_scene_get_marks_y (scene), left = tl_scene_get_left (scene);
+
+  if (tl_scene_get_top (scene) == y)
+    return;
+
+  tl_canvas_set_clip (self->canvas, tl_canvas_get_bounds (self->canvas));
+  tl_canvas_draw_text (self->canvas, _ ("Marks"),
+                       (TlBox){ scene->lane_height + 2, y, left, scene->lane_height }, self->palette->dim,
+                       TL_TEXT_PLAIN);
+  tl_canvas_set_clip (self->canvas, (TlBox){ left, 0, scene->width, scene->height });
+  for (guint i = 0; i < scene->user_marks->len; i++)
+    {
+      const TlUserMark *mark = &g_array_index (scene->user_marks, TlUserMark, i);
+      int start = tl_scene_time_to_pixel (scene, mark->span.from),
+          end = tl_scene_time_to_pixel (scene, mark->span.to);
+      int next =
+          i + 1 < scene->user_marks->len ? tl_scene_time_to_pixel (scene, mark[1].span.from) : scene->width;
+
+      if (mark->span.to < scene->view.from || mark->span.from > scene->view.to)
+        continue;
+
+      tl_canvas_fill (self->canvas, (TlBox){ start, y, end - start, scene->lane_height },
+                      self->palette->mark_fill);
+      for (int edge = 0; edge < 2; edge++)
+        {
+          tl_canvas_fill (self->canvas, (TlBox){ edge == 0 ? start : end, y, 2, scene->lane_height },
+                          self->palette->mark);
+          tl_canvas_fill (self->canvas, (TlBox){ edge == 0 ? start : end, y, 1, scene->height },
+                          tl_color_with_alpha (self->palette->mark, 0.4));
+        }
+      start = MAX (start, left) + 6;
+      tl_canvas_draw_text (self->canvas, mark->note, (TlBox){ start, y, next - start, scene->lane_height },
+                           self->palette->foreground, TL_TEXT_PLAIN);
+    }
 }
 
 void

@@ -11,21 +11,19 @@
 #define TICK_SPACING 4
 
 static void
-paint_ticks (const TlPainter *self, const TlLaneView *lane, TlBox box)
+paint_ticks (const TlPainter *self, const TlLaneView *lane, TlBox box, TlColor color)
 {
   guint n_stripes = tl_painter_sample (self, lane);
 
   for (const TlStripe *stripe = self->stripes; stripe < self->stripes + n_stripes; stripe++)
     tl_canvas_fill (self->canvas,
-                    (TlBox){ stripe->left, box.y, MAX (stripe->right - stripe->left, 2), box.height },
-                    self->palette->accent);
+                    (TlBox){ stripe->left, box.y, MAX (stripe->right - stripe->left, 2), box.height }, color);
 }
 
-void
-tl_paint_samples (const TlPainter *self, const TlSceneRow *row)
+static void
+paint_shares (const TlPainter *self, const TlSceneRow *row, const TlLaneView *lane, TlColor color)
 {
   const TlScene *scene = self->scene;
-  const TlLaneView *lane = row->contents.lanes;
   const TlSource *source = tl_snapshot_get_source (scene->snapshot, row->contents.info->source);
   gint64 interval = source->sample_interval > 0 ? source->sample_interval : USUAL_INTERVAL;
   gint64 step = MAX ((gint64) (tl_scene_get_ns_per_pixel (scene) * BAR_WIDTH), interval * SAMPLES_PER_BAR);
@@ -36,7 +34,7 @@ tl_paint_samples (const TlPainter *self, const TlSceneRow *row)
 
   if ((double) interval / tl_scene_get_ns_per_pixel (scene) >= TICK_SPACING)
     {
-      paint_ticks (self, lane, box);
+      paint_ticks (self, lane, box, color);
       return;
     }
 
@@ -50,7 +48,20 @@ tl_paint_samples (const TlPainter *self, const TlSceneRow *row)
         tl_canvas_fill (self->canvas,
                         (TlBox){ left, box.y + box.height - height,
                                  tl_scene_time_to_pixel (scene, time + step) - left, height },
-                        tl_color_with_alpha (self->palette->accent, 0.45 + 0.35 * share));
+                        tl_color_blend (self->palette->background, color, (guint) (130 + 90 * share)));
       before = through;
     }
+}
+
+/* The samples that a search or the selected function matches stand out against the others. */
+void
+tl_paint_samples (const TlPainter *self, const TlSceneRow *row)
+{
+  const TlMatches *matches = self->emphasis->matches;
+  const TlLaneView *matched = matches != NULL ? tl_matches_get_lane (matches, row->track, 0) : NULL;
+
+  paint_shares (self, row, row->contents.lanes,
+                matches != NULL ? self->palette->plain_fill : self->palette->accent);
+  if (matched != NULL)
+    paint_shares (self, row, matched, self->palette->accent);
 }

@@ -11,6 +11,7 @@ typedef struct
 {
   guint32 label;
   TlColor color;
+  gboolean is_wait;
 } TlLabelColor;
 
 typedef struct
@@ -30,6 +31,7 @@ typedef struct
 guint tl_painter_sample (const TlPainter *self, const TlLaneView *lane);
 
 void tl_paint_ruler (const TlPainter *self);
+void tl_paint_user_marks (const TlPainter *self);
 void tl_paint_grid (const TlPainter *self);
 void tl_paint_lanes (const TlPainter *self, const TlSceneRow *row);
 void tl_paint_samples (const TlPainter *self, const TlSceneRow *row);

@@ -25,23 +25,27 @@ static void
 paint_name (const TlPainter *self, const TlSceneRow *row, int clip_top)
 {
   const TlScene *scene = self->scene;
-  int indent = row->group != 0 && !row->is_pinned ? scene->lane_height * 2 / 3 : 0;
-  guint n_more = tl_scene_row_count_more_lanes (row);
+  int indent = ((row->group != 0 && !row->is_pinned && row->key != scene->companion) + row->is_annex)
+               * scene->lane_height * 2 / 3;
+  gboolean is_thin = row->lane_height < scene->lane_height;
+  guint n_more = is_thin ? 0 : tl_scene_row_count_more_lanes (row);
   int lowest = tl_scene_get_lane_y (
-      scene, row, row->kind == TL_ROW_GRAPH ? 0 : row->n_lanes - 1 - (n_more > 0 && row->n_lanes > 1));
+      scene, row,
+      row->kind == TL_ROW_GRAPH || is_thin ? 0 : row->n_lanes - 1 - (n_more > 0 && row->n_lanes > 1));
   /* The name of a tall row stays in view while any of the row does. */
   int y = CLAMP (clip_top + TL_ROW_PADDING, tl_scene_get_lane_y (scene, row, 0), lowest);
   TlBox box = { indent + scene->lane_height + 2, y, 0, scene->lane_height };
   int used;
 
-  box.width = tl_scene_get_left (scene) - box.x - TL_NAME_MARGIN;
+  box.width = tl_scene_get_left (scene) - box.x - (row->slot != 0 ? scene->lane_height + 4 : TL_NAME_MARGIN);
   if (tl_scene_row_can_collapse (row))
     tl_canvas_draw_arrow (self->canvas, (TlBox){ indent + 2, y, scene->lane_height, scene->lane_height },
                           !row->is_collapsed, self->palette->dim);
 
   if (row->kind == TL_ROW_GROUP)
     box.width = scene->width / 2;
-  used = tl_canvas_draw_text (self->canvas, row->name, box, self->palette->foreground,
+  used = tl_canvas_draw_text (self->canvas, row->name, box,
+                              row->is_annex ? self->palette->dim : self->palette->foreground,
                               row->kind == TL_ROW_GROUP ? TL_TEXT_BOLD : TL_TEXT_PLAIN);
 
   if (row->kind == TL_ROW_GROUP || row->detail != NULL)
@@ -81,7 +85,7 @@ paint_selected (const TlPainter *self, const TlSceneRow *row, guint lane)
   tl_canvas_outline (self->canvas,
                      (TlBox){ left - 1, tl_scene_get_lane_y (scene, row, lane) - 1,
                               MAX (tl_scene_time_to_pixel (scene, span.to) - left + 1, 4),
-                              scene->lane_height + 1 },
+                              row->lane_height + 1 },
                      2, self->palette->foreground);
 }
 
@@ -249,6 +253,7 @@ tl_paint_scene (TlCanvas *canvas, const TlScene *scene, const TlEmphasis *emphas
   tl_paint_grid (&self);
   if (gaps >= 0)
     tl_paint_gaps (&self, gaps, (TlBox){ 0, tl_scene_get_top (scene), scene->width, scene->height });
+  tl_paint_user_marks (&self);
   paint_subject_edges (&self);
   paint_range (&self);
   paint_markers (&self);

@@ -18,7 +18,8 @@ typedef struct
   TlRowKey current_row;
   TlRowKey drop_target; /* of a row that is being dragged */
   TlMarkers markers;
-  const GArray *links; /* TlLink, of the subject; or NULL */
+  const GArray *links;         /* TlLink, of the subject; or NULL */
+  gboolean marks_only_samples; /* `matches` is of the selected function, and mutes nothing else */
 } TlEmphasis;
 
 void tl_paint_scene (TlCanvas *canvas, const TlScene *scene, const TlEmphasis *emphasis);

@@ -5,6 +5,7 @@
 #include "base/text/tl-text.h"
 #include "base/text/tl-units.h"
 #include "inspect/tl-details.h"
+#include "reports/frames/tl-timer-series.h"
 
 #define PICK_SLACK 3
 #define LONGEST_LINE 300
@@ -99,10 +100,17 @@ pick_mark (const TlScene *self, double x)
   return (TlSubject){ TL_SUBJECT_MARK, get_item (marks, next - 1) };
 }
 
+/* A point of a timer's graph stands for the timer's longest instance in that frame. */
 static TlSubject
-get_counter_value (const TlSceneRow *row, TlTime time)
+get_counter_value (const TlScene *self, const TlSceneRow *row, TlTime time)
 {
   guint32 count = tl_counter_view_count_before (&row->counter, time + 1);
+  const TlGraph *graphs[TL_MAX_OVERLAID];
+
+  if (count > 0 && row->slot != 0 && tl_graphs_find (self->graphs, row->slot, graphs) > 0
+      && graphs[0]->table != NULL)
+    return count <= graphs[0]->table->items.len ? tl_table_get_subject (graphs[0]->table, count - 1)
+                                                : TL_NO_SUBJECT;
 
   return count > 0 && row->counter.name != 0
              ? (TlSubject){ TL_SUBJECT_COUNTER_VALUE, count - 1, row->counter.name }
@@ -119,12 +127,14 @@ tl_scene_pick (const TlScene *self, double x, double y)
   if (x < tl_scene_get_left (self))
     return TL_NO_SUBJECT;
   if (y < tl_scene_get_top (self))
-    return y > tl_scene_get_ruler_height (self) && self->derived_tracks != NULL ? pick_mark (self, x)
-                                                                                : TL_NO_SUBJECT;
+    return y > tl_scene_get_ruler_height (self) && y < tl_scene_get_marks_y (self)
+                   && self->derived_tracks != NULL
+               ? pick_mark (self, x)
+               : TL_NO_SUBJECT;
   if (row == NULL)
     return TL_NO_SUBJECT;
   if (row->kind == TL_ROW_GRAPH)
-    return get_counter_value (row, tl_scene_x_to_time (self, x));
+    return get_counter_value (self, row, tl_scene_x_to_time (self, x));
 
   /* What is drawn on top comes first. */
   if (find_at (self, &row->failures, x, &ordinal))
@@ -133,7 +143,7 @@ tl_scene_pick (const TlScene *self, double x, double y)
       && find_at (self, &self->derived_tracks->log_problems, x, &ordinal))
     return (TlSubject){ TL_SUBJECT_LOG, get_item (&self->derived_tracks->log_problems, ordinal) };
 
-  lane = MIN ((guint) MAX (y - tl_scene_get_lane_y (self, row, 0), 0) / self->lane_height, row->n_lanes - 1);
+  lane = MIN ((guint) MAX (y - tl_scene_get_lane_y (self, row, 0), 0) / row->lane_height, row->n_lanes - 1);
   if (find_at (self, get_lane (self, row, lane), x, &ordinal))
     return get_subject (self, row, lane, ordinal);
   if (row->gaps >= 0 && find_at (self, tl_snapshot_get_track (self->snapshot, row->gaps)->lanes, x, &ordinal))
@@ -157,12 +167,64 @@ tl_scene_describe_subject (const TlScene *self, TlSubject subject)
       const TlDetailLine *line = &g_array_index (details->lines, TlDetailLine, i);
       g_autofree char *value = tl_text_dup_excerpt (line->value, LONGEST_LINE);
 
-      if (line->kind != TL_LINE_FIELD)
+      if (line->kind != TL_LINE_FIELD || line->name == NULL)
         break;
       /* Translators: a field's name and its value. */
       g_string_append_printf (g_string_append_c (text, '\n'), _ ("%s: %s"), line->name, value);
     }
   return g_string_free (text, FALSE);
+}
+
+const TlUserMark *
+tl_scene_pick_user_mark (const TlScene *self, double x, double y)
+{
+  if (y < tl_scene_get_marks_y (self) || y >= tl_scene_get_top (self) || x < tl_scene_get_left (self))
+    return NULL;
+
+  /* A mark's note lies to its right, and is part of it. */
+  for (guint i = self->user_marks->len; i-- > 0;)
+    {
+      const TlUserMark *mark = &g_array_index (self->user_marks, TlUserMark, i);
+      double start = tl_scene_time_to_x (self, mark->span.from);
+
+      if (x >= start - PICK_SLACK
+          && x <= MAX (tl_scene_time_to_x (self, mark->span.to) + PICK_SLACK, start + self->lane_height * 4))
+        return mark;
+    }
+
+  return NULL;
+}
+
+/* The value of each graph at @x, or over their names what is known of them as a whole. */
+static char *
+describe_user_graphs (const TlScene *self, const TlSceneRow *row, double x)
+{
+  const TlGraph *graphs[TL_MAX_OVERLAID];
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0, n_graphs = tl_graphs_find (self->graphs, row->slot, graphs); i < n_graphs; i++)
+    {
+      TlUnit unit;
+      TlCounterView values = tl_graph_get_values (graphs[i], self->snapshot, &unit);
+      guint32 count = tl_counter_view_count_before (&values, tl_scene_x_to_time (self, x) + 1);
+      const TlTable *table = graphs[i]->table;
+      g_autofree char *name = tl_text_dup_excerpt (graphs[i]->name, LONGEST_LINE);
+      g_autofree char *value =
+          count > 0 ? tl_cell_to_string (tl_cell_real (tl_counter_view_get (&values, count - 1)), unit)
+                    : NULL;
+
+      if (x < tl_scene_get_left (self))
+        g_string_append_printf (text, "%s\n%s\n", name,
+                                table != NULL && table->remark != NULL ? table->remark : "");
+      else if (value != NULL && table != NULL && count <= table->items.len)
+        g_string_append_printf (text, _ ("%s: %s in frame %u\n"), name, value,
+                                tl_vector_row (&table->items, TlSeriesPoint, count - 1)->index);
+      else if (value != NULL && table == NULL)
+        g_string_append_printf (text, "%s: %s\n", name, value);
+    }
+
+  g_strchomp (text->str);
+  return g_string_free (text, text->len == 0);
 }
 
 char *
@@ -171,6 +233,10 @@ tl_scene_describe_point (const TlScene *self, double x, double y)
   const TlSceneRow *row = tl_scene_pick_row (self, y);
   guint32 count;
 
+  if (tl_scene_pick_user_mark (self, x, y) != NULL)
+    return tl_text_dup_excerpt (tl_scene_pick_user_mark (self, x, y)->note, LONGEST_LINE);
+  if (row != NULL && row->slot != 0)
+    return describe_user_graphs (self, row, x);
   if (row != NULL && row->process != 0)
     return tl_scene_describe_subject (self, (TlSubject){ TL_SUBJECT_PROCESS, row->process });
   if (row != NULL && x < tl_scene_get_left (self))
@@ -190,7 +256,7 @@ enter_row (const TlScene *self, const TlSceneRow *row, guint lane, TlTime time)
   guint32 ordinal;
 
   if (row->kind == TL_ROW_GRAPH)
-    return get_counter_value (row, time);
+    return get_counter_value (self, row, time);
   return find_nearest (get_lane (self, row, lane), time, 2 * TL_TIME_REACH, &ordinal)
              ? get_subject (self, row, lane, ordinal)
              : TL_NO_SUBJECT;

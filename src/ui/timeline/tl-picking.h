@@ -8,6 +8,8 @@ G_BEGIN_DECLS
 
 TlSubject tl_scene_pick (const TlScene *self, double x, double y);
 
+const TlUserMark *tl_scene_pick_user_mark (const TlScene *self, double x, double y);
+
 /* Each returns a few lines of text, or NULL. */
 char *tl_scene_describe_point (const TlScene *self, double x, double y);
 char *tl_scene_describe_subject (const TlScene *self, TlSubject subject);

@@ -7,8 +7,8 @@
 #include "model/tl-files.h"
 #include "model/tl-gpu.h"
 
-/* How many lanes show at first. */
-#define MAIN_THREAD_LANES 24
+/* The most lanes that show at first. */
+#define MAIN_THREAD_LANES 16
 #define THREAD_LANES 8
 #define REGION_LANES 2
 #define OTHER_TRACK_LANES 4
@@ -29,8 +29,12 @@ typedef enum
   KEY_COUNTERS,
   KEY_FILE_GRAPH,
   KEY_FILE_LOAD,
-  KEY_LOG
+  KEY_LOG,
+  KEY_USER_GRAPH,
+  N_KEY_KINDS
 } KeyKind;
+
+G_STATIC_ASSERT (N_KEY_KINDS <= TL_EMPTY_ROWS_KEY);
 
 typedef struct
 {
@@ -171,24 +175,13 @@ add_thread (Lister *self, guint32 thread, TlRowKey group, guint max_lanes)
   row->gaps = tracks.gaps != TL_NO_TRACK ? (int) tracks.gaps : -1;
   show_track (self, row, tracks.scopes != TL_NO_TRACK ? tracks.scopes : tracks.samples, max_lanes);
   if (tracks.scopes != TL_NO_TRACK && tracks.samples != TL_NO_TRACK)
-    add_track (self, tracks.samples, NULL, group, 1);
+    add_track (self, tracks.samples, NULL, group, 1)->is_annex = TRUE;
+  if (tracks.metadata != TL_NO_TRACK)
+    add_track (self, tracks.metadata, NULL, group, OTHER_TRACK_LANES)->is_annex = TRUE;
   if (tracks.overlapping != TL_NO_TRACK)
-    add_track (self, tracks.overlapping, NULL, group, REGION_LANES);
+    add_track (self, tracks.overlapping, NULL, group, REGION_LANES)->is_annex = TRUE;
   if (tracks.files != TL_NO_TRACK && self->has_processes && !self->files_by_path)
     add_file_track (self, thread, NULL, group);
-}
-
-/* The depth that most frames reach, rather than that of the rare deep recursion. */
-static guint
-count_usual_lanes (Lister *self, guint32 thread, guint32 n_frames)
-{
-  const TlTrackView *track = tl_snapshot_get_thread_track (self->snapshot, thread);
-  guint count = THREAD_LANES;
-
-  while (track != NULL && count < MIN (track->n_lanes, MAIN_THREAD_LANES)
-         && tl_lane_view_get_size (&track->lanes[count]) > n_frames / 2)
-    count++;
-  return count;
 }
 
 static void
@@ -228,6 +221,36 @@ add_graph (Lister *self, TlRowKey key, const char *name, TlRowKey group, TlCount
   row->n_lanes = 2;
 }
 
+/* Operations that never overlap would only draw a barcode. */
+static gboolean
+says_anything (const TlCounter *graph, TlFileGraph kind)
+{
+  TlCounterView view = tl_counter_view (graph);
+
+  return view.values.len > 0
+         && (kind != TL_FILE_GRAPH_IN_FLIGHT
+             || tl_counter_view_get_extremes (&view, 0, view.values.len).high > 1);
+}
+
+static void
+add_user_graphs (Lister *self, const GArray *graphs)
+{
+  for (guint i = 0; graphs != NULL && i < graphs->len; i++)
+    {
+      const TlGraph *graph = &g_array_index (graphs, TlGraph, i), *overlaid[TL_MAX_OVERLAID];
+      guint n_overlaid = tl_graphs_find (graphs, graph->slot, overlaid);
+      TlSceneRow *row;
+
+      if (graph->slot == TL_OVERVIEW_SLOT || graph != overlaid[0])
+        continue;
+
+      row = add_row (self, TL_ROW_GRAPH, make_key (KEY_USER_GRAPH, graph->slot), graph->name, 0);
+      row->counter = tl_graph_get_values (graph, self->snapshot, &row->unit);
+      row->slot = graph->slot;
+      row->n_lanes = MAX (n_overlaid + 1, 4);
+    }
+}
+
 static void
 add_file_graphs (Lister *self)
 {
@@ -235,7 +258,7 @@ add_file_graphs (Lister *self)
                                        N_ ("Operations in flight") };
 
   for (guint i = 0; self->derived_tracks != NULL && i < TL_N_FILE_GRAPHS; i++)
-    if (self->derived_tracks->file_graphs[i]->values.len > 0)
+    if (says_anything (self->derived_tracks->file_graphs[i], i))
       add_graph (self, make_key (KEY_FILE_GRAPH, i), _ (names[i]),
                  join_group (self, KEY_FILE_LOAD, _ ("File Load"),
                              tl_snapshot_has_frames (self->snapshot) ? 0 : G_MAXUINT),
@@ -288,6 +311,8 @@ is_idle (Lister *self, guint32 thread)
 
   if (tl_snapshot_get_thread (self->snapshot, thread)->is_summary)
     return TRUE;
+  if (tracks.metadata != TL_NO_TRACK && tracks.scopes == TL_NO_TRACK)
+    return FALSE;
   if (tracks.samples != TL_NO_TRACK)
     return tl_snapshot_get_thread (self->snapshot, thread)->is_idle;
   if (tracks.scopes == TL_NO_TRACK)
@@ -322,7 +347,7 @@ has_row_with_thread (const TlSnapshot *snapshot, guint32 index)
 
   return tracks != NULL
          && (index == tracks->scopes || index == tracks->files || index == tracks->samples
-             || index == tracks->overlapping
+             || index == tracks->overlapping || index == tracks->metadata
              || tl_snapshot_get_track (snapshot, index)->type == &tl_gap_track_type);
 }
 
@@ -379,7 +404,7 @@ add_other_threads (Lister *self, guint32 main_thread)
 
 void
 tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlDerivedTracks *derived_tracks,
-                    gboolean files_by_path)
+                    const GArray *graphs, gboolean files_by_path)
 {
 
   g_autofree guint8 *is_listed = g_new0 (guint8, snapshot->tracks->len + 1);
@@ -396,6 +421,7 @@ tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlDerivedTra
 
   add_top_track (&self, &tl_region_track_type, TRUE);
   add_top_track (&self, &tl_frame_track_types[TL_FRAME_GAME], TRUE);
+  add_user_graphs (&self, graphs);
   add_top_track (&self, &tl_frame_track_types[TL_FRAME_RENDERING], kind == TL_FRAME_RENDERING);
   add_top_track (&self, &tl_gap_track_type, FALSE);
   if (snapshot->logs.len > 0)
@@ -403,15 +429,22 @@ tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlDerivedTra
   if (main_thread != TL_ANY_THREAD)
     add_thread (&self, main_thread,
                 join_process (&self, tl_snapshot_get_thread (snapshot, main_thread)->process, NULL),
-                count_usual_lanes (&self, main_thread, snapshot->frames[kind].len));
+                MAIN_THREAD_LANES);
 
-  /* Whoever opens a GPU trace looks at its queues first. */
+  /* Whoever opens a GPU trace looks at its queues first, and then at the thread that feeds them. */
   add_other_tracks (&self, &tl_queue_track_type);
+  if (main_thread == TL_ANY_THREAD && derived_tracks != NULL
+      && (main_thread = derived_tracks->launching_thread) != TL_ANY_THREAD)
+    add_thread (&self, main_thread,
+                join_process (&self, tl_snapshot_get_thread (snapshot, main_thread)->process,
+                              tl_snapshot_get_thread (snapshot, main_thread)->group),
+                MAIN_THREAD_LANES);
   add_files (&self);
   add_file_graphs (&self);
   add_graphs (&self);
   add_other_tracks (&self, NULL);
   add_other_threads (&self, main_thread);
+  add_row (&self, TL_ROW_GROUP, TL_EMPTY_ROWS_KEY, _ ("Nothing in View"), 0)->is_collapsed = TRUE;
   tl_id_map_clear (&self.groups);
 }
 

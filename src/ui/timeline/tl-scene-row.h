@@ -4,6 +4,7 @@
 
 #include "inspect/tl-derived-tracks.h"
 #include "table/tl-column.h"
+#include "ui/state/tl-graphs.h"
 
 G_BEGIN_DECLS
 
@@ -17,6 +18,9 @@ typedef enum
 
 /* Names a row in every snapshot. 0 is none. */
 typedef guint64 TlRowKey;
+
+/* The last group, which holds the rows that have nothing in view. */
+#define TL_EMPTY_ROWS_KEY ((TlRowKey) 15)
 
 typedef struct
 {
@@ -35,7 +39,9 @@ typedef struct
   int gaps; /* a track, or -1 */
   TlCounterView counter;
   TlUnit unit;
+  guint slot; /* of the graphs that the user added, or 0 */
   guint n_members;
+  gboolean is_annex; /* it says more about the thread above it */
 
   /* These start as defaults, which the scene overrides. */
   gboolean is_collapsed;
@@ -43,15 +49,20 @@ typedef struct
   guint n_lanes; /* those shown */
 
   /* These are the scene's alone. */
+  int lane_height;
+  guint n_lanes_in_view; /* down to the deepest that has a slice there */
+  gboolean is_guest;     /* it is shown for the selection's sake */
+  gboolean is_empty;     /* it has nothing in view, and is folded away */
   guint64 rank;
   guint64 group_rank;
   int y;
   int height;
 } TlSceneRow;
 
-/* Replaces the contents of @rows. A group comes before its members. @derived_tracks may be NULL. */
+/* Replaces the contents of @rows. A group comes before its members. @derived_tracks and @graphs may be NULL.
+ */
 void tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlDerivedTracks *derived_tracks,
-                         gboolean files_by_path);
+                         const GArray *graphs, gboolean files_by_path);
 
 gboolean tl_scene_row_can_collapse (const TlSceneRow *row);
 

@@ -2,10 +2,15 @@
 
 #include "base/containers/tl-sort.h"
 #include "base/text/tl-pattern.h"
+#include "document/tl-settings.h"
 #include "model/tl-files.h"
 #include "model/tl-memory.h"
+#include "model/tl-samples.h"
 
 #define NARROWEST_VIEW 10
+
+/* A compact row has this many thin lanes at most. */
+#define COMPACT_LANES 6
 
 void
 tl_scene_init (TlScene *self)
@@ -13,6 +18,8 @@ tl_scene_init (TlScene *self)
   *self = (TlScene){ .choices = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, g_free),
                      .all_rows = g_array_new (FALSE, FALSE, sizeof (TlSceneRow)),
                      .rows = g_ptr_array_new (),
+                     .guests = g_array_new (FALSE, FALSE, sizeof (TlGuest)),
+                     .frame_budget = tl_settings_get_frame_budget (),
                      .lane_height = 20,
                      .view = { 0, 1 } };
 }
@@ -25,11 +32,13 @@ tl_scene_clear (TlScene *self)
   g_clear_pointer (&self->filter, g_pattern_spec_free);
   g_hash_table_unref (self->choices);
   g_array_unref (self->all_rows);
+  g_array_unref (self->guests);
+  tl_id_map_clear (&self->fits);
   g_ptr_array_unref (self->rows);
 }
 
-static TlRowChoices
-get_choices (const TlScene *self, TlRowKey key)
+TlRowChoices
+tl_scene_get_choices (const TlScene *self, TlRowKey key)
 {
   const TlRowChoices *choices = g_hash_table_lookup (self->choices, &key);
 
@@ -72,7 +81,7 @@ tl_scene_move_row (TlScene *self, const TlSceneRow *row, const TlSceneRow *targe
       tl_scene_edit_choices (self, get_row (self, i)->key)->order = order += 2;
 
   tl_scene_edit_choices (self, row->key)->order =
-      get_choices (self, target->key).order + (row < target ? 1 : -1);
+      tl_scene_get_choices (self, target->key).order + (row < target ? 1 : -1);
 }
 
 static int
@@ -84,6 +93,45 @@ compare_rows (gconstpointer first, gconstpointer second)
                                         : TL_COMPARE (a->rank, b->rank);
 }
 
+/* @group is the row's, or NULL. */
+static void
+choose_lanes (TlScene *self, TlSceneRow *row, TlRowChoices choices, TlSceneRow *group)
+{
+  gboolean is_thin = self->is_compact && row->kind == TL_ROW_LANES
+                     && row->contents.type != &tl_sample_track_type && !row->is_pinned
+                     && !choices.shows_all_lanes;
+  int page = self->height - tl_scene_get_top (self) - self->pinned_height;
+
+  row->n_lanes_in_view = row->contents.n_lanes;
+  row->lane_height = self->lane_height;
+  if (row->kind == TL_ROW_LANES && (group == NULL || !group->is_collapsed || row->key == self->companion))
+    tl_scene_fit_row (self, row);
+
+  if (is_thin)
+    {
+      row->n_lanes = MIN (row->n_lanes, COMPACT_LANES);
+      row->lane_height = MAX (self->lane_height / (int) MIN (row->n_lanes, 4), 3);
+    }
+  else if (row->kind == TL_ROW_GRAPH && (choices.graph_height != 0 || (self->is_compact && row->slot == 0)))
+    row->n_lanes = MAX (choices.graph_height, 1);
+  else if (row->key == self->host || row->key == self->companion)
+    row->n_lanes =
+        MIN (row->n_lanes, (guint) MAX (page / self->lane_height / (row->key == self->host ? 2 : 3), 2));
+  if (row->is_collapsed || choices.shows_all_lanes)
+    row->n_lanes = row->is_collapsed ? 1 : MAX (row->n_lanes_in_view, 1);
+
+  for (guint i = 0; i < self->guests->len; i++)
+    if (g_array_index (self->guests, TlGuest, i).row == row->key)
+      {
+        row->n_lanes = MAX (row->n_lanes, g_array_index (self->guests, TlGuest, i).lane + 1);
+        row->is_guest = TRUE;
+      }
+
+  row->is_empty &= !row->is_guest && choices.pinned != TL_CHOICE_YES && self->filter == NULL;
+  if (group != NULL && row->is_empty)
+    group->is_empty = --group->n_members == 0;
+}
+
 static void
 apply_choices (TlScene *self)
 {
@@ -92,7 +140,7 @@ apply_choices (TlScene *self)
   for (guint i = 0; i < self->all_rows->len; i++)
     {
       TlSceneRow *row = get_row (self, i);
-      TlRowChoices choices = get_choices (self, row->key);
+      TlRowChoices choices = tl_scene_get_choices (self, row->key);
       guint64 rank = choices.order != 0 ? choices.order : (guint64) G_MAXUINT + i;
 
       if (row->kind == TL_ROW_GROUP)
@@ -105,8 +153,8 @@ apply_choices (TlScene *self)
         row->is_collapsed = choices.collapsed == TL_CHOICE_YES;
       if (choices.pinned != TL_CHOICE_DEFAULT)
         row->is_pinned = choices.pinned == TL_CHOICE_YES;
-      if (row->is_collapsed || choices.shows_all_lanes)
-        row->n_lanes = row->is_collapsed ? 1 : MAX (row->contents.n_lanes, row->n_lanes);
+      choose_lanes (self, row, choices,
+                    row->group != 0 ? get_row (self, tl_id_map_lookup (&groups, row->group) - 1) : NULL);
     }
 
   g_array_sort (self->all_rows, compare_rows);
@@ -116,8 +164,8 @@ static void
 show_row (TlScene *self, TlSceneRow *row)
 {
   row->y = self->content_height;
-  row->height = (int) row->n_lanes * self->lane_height + 2 * TL_ROW_PADDING
-                + (row->kind == TL_ROW_GRAPH && !row->is_collapsed ? self->lane_height / 2 : 0);
+  row->height = MAX ((int) row->n_lanes * row->lane_height, self->lane_height) + 2 * TL_ROW_PADDING
+                + (row->kind == TL_ROW_GRAPH && row->n_lanes > 1 ? self->lane_height / 2 : 0);
   self->content_height += row->height;
   g_ptr_array_add (self->rows, row);
 }
@@ -129,30 +177,61 @@ passes_filter (const TlScene *self, const TlSceneRow *row)
 }
 
 /* A filter looks inside collapsed groups. A group whose own name passes shows as it would without. */
+static gboolean
+is_wanted (const TlScene *self, const TlSceneRow *row, const TlSceneRow *group)
+{
+  if (row->is_empty || tl_scene_get_choices (self, row->key).is_hidden
+      || (group != NULL && tl_scene_get_choices (self, group->key).is_hidden))
+    return FALSE;
+
+  return group != NULL && passes_filter (self, group) ? !group->is_collapsed : passes_filter (self, row);
+}
+
 static void
 show_scrolling_rows (TlScene *self)
 {
+  TlSceneRow *companion = (TlSceneRow *) tl_scene_find_row (self, self->companion);
   TlSceneRow *group = NULL;
 
   for (guint i = 0; i < self->all_rows->len; i++)
     {
       TlSceneRow *row = get_row (self, i);
-      gboolean group_passes;
 
       group = row->group != 0 ? group : row->kind == TL_ROW_GROUP ? row : NULL;
-      if (row->is_pinned || get_choices (self, row->key).is_hidden
-          || (group != NULL && get_choices (self, group->key).is_hidden))
+      if (row->is_pinned || row == companion || row->key == TL_EMPTY_ROWS_KEY
+          || !(row->is_guest || is_wanted (self, row, row->group != 0 ? group : NULL)))
         continue;
 
-      group_passes = row->group != 0 && group != NULL && passes_filter (self, group);
-      if (group_passes ? group->is_collapsed : !passes_filter (self, row))
-        continue;
       if (group != NULL && group != row && group->height == 0)
         {
           group->is_collapsed = FALSE;
           show_row (self, group);
         }
       show_row (self, row);
+      if (row->key == self->host && companion != NULL && companion->height == 0)
+        show_row (self, companion);
+    }
+
+  if (companion != NULL && companion->height == 0)
+    show_row (self, companion);
+}
+
+static void
+show_empty_rows (TlScene *self)
+{
+  TlSceneRow *group = (TlSceneRow *) tl_scene_find_row (self, TL_EMPTY_ROWS_KEY);
+
+  for (guint i = 0; i < self->all_rows->len; i++)
+    {
+      TlSceneRow *row = get_row (self, i);
+
+      if (!row->is_empty || row->kind == TL_ROW_GROUP || row->is_annex || row->height > 0
+          || tl_scene_get_choices (self, row->key).is_hidden)
+        continue;
+      if (group->n_members++ == 0)
+        show_row (self, group);
+      if (!group->is_collapsed)
+        show_row (self, row);
     }
 }
 
@@ -162,16 +241,16 @@ tl_scene_lay_out (TlScene *self, TlSnapshot *snapshot)
   g_autoptr (TlSnapshot) previous = g_steal_pointer (&self->snapshot);
 
   self->snapshot = tl_snapshot_ref (snapshot);
-  tl_scene_rows_list (self->all_rows, snapshot, self->derived_tracks, self->files_by_path);
+  tl_scene_rows_list (self->all_rows, snapshot, self->derived_tracks, self->graphs, self->files_by_path);
   apply_choices (self);
 
   g_ptr_array_set_size (self->rows, 0);
   self->content_height = 0;
   self->n_hidden = 0;
   for (guint i = 0; i < self->all_rows->len; i++)
-    if (get_choices (self, get_row (self, i)->key).is_hidden)
+    if (tl_scene_get_choices (self, get_row (self, i)->key).is_hidden)
       self->n_hidden++;
-    else if (get_row (self, i)->is_pinned)
+    else if (get_row (self, i)->is_pinned && !get_row (self, i)->is_empty)
       show_row (self, get_row (self, i));
 
   /* Pinned rows that would leave little room for the others scroll with them. */
@@ -184,6 +263,7 @@ tl_scene_lay_out (TlScene *self, TlSnapshot *snapshot)
         self->pinned_height = row->y + row->height;
     }
   show_scrolling_rows (self);
+  show_empty_rows (self);
 }
 
 gint64
@@ -227,6 +307,16 @@ tl_scene_find_row (const TlScene *self, TlRowKey key)
   for (guint i = 0; i < self->all_rows->len; i++)
     if (get_row (self, i)->key == key)
       return get_row (self, i);
+  return NULL;
+}
+
+const TlSceneRow *
+tl_scene_find_graph_row (const TlScene *self, guint slot)
+{
+  for (guint i = 0; slot != TL_OVERVIEW_SLOT && i < self->all_rows->len; i++)
+    if (get_row (self, i)->slot == slot)
+      return get_row (self, i);
+
   return NULL;
 }
 

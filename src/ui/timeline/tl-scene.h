@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/tl-subject.h"
+#include "ui/state/tl-user-marks.h"
 #include "ui/timeline/tl-scene-row.h"
 
 G_BEGIN_DECLS
@@ -23,8 +24,16 @@ typedef struct
   TlChoice pinned;
   gboolean is_hidden;
   gboolean shows_all_lanes;
-  guint order; /* among its siblings, or 0 */
+  guint order;        /* among its siblings, or 0 */
+  guint graph_height; /* in lanes, or 0 */
 } TlRowChoices;
+
+/* A lane that must be shown, whatever else would hide it. */
+typedef struct
+{
+  TlRowKey row;
+  guint lane;
+} TlGuest;
 
 typedef struct
 {
@@ -33,6 +42,15 @@ typedef struct
   GHashTable *choices;
   GPatternSpec *filter;
   gboolean files_by_path;
+  gboolean is_compact;
+  gint64 frame_budget;
+  const GArray *graphs;     /* TlGraph; this and the next may be NULL */
+  const GArray *user_marks; /* TlUserMark */
+
+  GArray *guests; /* TlGuest */
+  TlRowKey host;  /* the row that `companion` is drawn right below, so that both are in view; or 0 */
+  TlRowKey companion;
+  TlIdMap fits; /* tl-scene-fit.c */
 
   GArray *all_rows; /* in order, even those not shown */
   GPtrArray *rows;  /* those shown, the pinned first */
@@ -55,6 +73,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlScene, tl_scene_clear)
 /* Call it after any change but one of the view or the scrolling. It ends the life of every TlSceneRow. */
 void tl_scene_lay_out (TlScene *self, TlSnapshot *snapshot);
 
+/* Lets the next layout fit the rows to what is in view. Unless @steady is 0, the rows down to that one keep
+ * their heights, so that nothing moves under the pointer. */
+void tl_scene_forget_fits (TlScene *self, TlRowKey steady);
+
+/* Cuts the lanes of @row down to those that have something to see. */
+void tl_scene_fit_row (TlScene *self, TlSceneRow *row);
+
+TlRowChoices tl_scene_get_choices (const TlScene *self, TlRowKey key);
 TlRowChoices *tl_scene_edit_choices (TlScene *self, TlRowKey key);
 void tl_scene_show_hidden (TlScene *self);
 
@@ -74,10 +100,18 @@ tl_scene_get_ruler_height (const TlScene *self)
   return self->lane_height + 6;
 }
 
+/* Where the bookmarks end, and the user's marks begin. */
+static inline int
+tl_scene_get_marks_y (const TlScene *self)
+{
+  return tl_scene_get_ruler_height (self) + (self->snapshot->marks.len > 0 ? self->lane_height : 0);
+}
+
 static inline int
 tl_scene_get_top (const TlScene *self)
 {
-  return tl_scene_get_ruler_height (self) + (self->snapshot->marks.len > 0 ? self->lane_height : 0);
+  return tl_scene_get_marks_y (self)
+         + (self->user_marks != NULL && self->user_marks->len > 0 ? self->lane_height + 2 : 0);
 }
 
 static inline int
@@ -128,7 +162,7 @@ tl_scene_get_row_y (const TlScene *self, const TlSceneRow *row)
 static inline int
 tl_scene_get_lane_y (const TlScene *self, const TlSceneRow *row, guint lane)
 {
-  return tl_scene_get_row_y (self, row) + TL_ROW_PADDING + (int) lane * self->lane_height;
+  return tl_scene_get_row_y (self, row) + TL_ROW_PADDING + (int) lane * row->lane_height;
 }
 
 /* Where a marker's flag lies on the ruler. Flags of one moment stand side by side. */
@@ -147,7 +181,7 @@ tl_scene_get_flag_x (const TlScene *self, const TlTime *markers, guint marker)
 static inline guint
 tl_scene_row_count_more_lanes (const TlSceneRow *row)
 {
-  return row->is_collapsed ? 0 : row->contents.n_lanes - MIN (row->n_lanes, row->contents.n_lanes);
+  return row->is_collapsed ? 0 : row->n_lanes_in_view - MIN (row->n_lanes, row->n_lanes_in_view);
 }
 
 /* Keeps the view near the trace, and no narrower than a few nanoseconds. */
@@ -162,6 +196,7 @@ int tl_scene_find_position (const TlScene *self, TlRowKey key);
 
 /* Each returns NULL if there is none. A row that is not shown has a height of 0. */
 const TlSceneRow *tl_scene_find_row (const TlScene *self, TlRowKey key);
+const TlSceneRow *tl_scene_find_graph_row (const TlScene *self, guint slot);
 const TlSceneRow *tl_scene_find_thread_row (const TlScene *self, guint32 thread);
 const TlSceneRow *tl_scene_find_subject (const TlScene *self, TlSubject subject, guint *lane);
 const TlSceneRow *tl_scene_pick_row (const TlScene *self, double y);

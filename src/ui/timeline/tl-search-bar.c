@@ -5,6 +5,7 @@
 #include "base/text/tl-units.h"
 #include "document/tl-job-slot.h"
 #include "document/tl-jobs.h"
+#include "model/tl-samples.h"
 
 struct _TlSearchBar
 {
@@ -14,6 +15,7 @@ struct _TlSearchBar
   TlTimeline *timeline;
   char *exact_name; /* while the entry holds this, it is not a pattern */
   char *searched;
+  gboolean is_function; /* `searched` is the selected function, which is marked while the bar is closed */
   TlMatches *matches;
   guint serial; /* of the snapshot that was searched */
   TlJobSlot job;
@@ -48,7 +50,7 @@ take_matches (TlSearchBar *self, TlMatches *matches)
 {
   g_clear_pointer (&self->matches, tl_matches_unref);
   self->matches = matches;
-  tl_timeline_set_matches (self->timeline, matches);
+  tl_timeline_set_matches (self->timeline, matches, self->is_function);
   show_count (self, 0);
 }
 
@@ -107,11 +109,12 @@ update (TlSearchBar *self)
     {
       self->serial = snapshot->serial;
       tl_matches_new_async (snapshot, self->searched,
-                            g_strcmp0 (self->searched, self->exact_name) == 0 ? TL_SEARCH_EXACT
-                                                                              : TL_SEARCH_PART,
+                            self->is_function                                   ? TL_SEARCH_FUNCTION
+                            : g_strcmp0 (self->searched, self->exact_name) == 0 ? TL_SEARCH_EXACT
+                                                                                : TL_SEARCH_PART,
                             tl_job_slot_begin (&self->job), on_searched, g_object_ref (self));
     }
-  else if (direction != 0 && self->matches != NULL)
+  else if (direction != 0 && self->matches != NULL && !self->is_function)
     {
       self->pending_step -= direction;
       start_step (self, direction < 0);
@@ -136,9 +139,10 @@ on_text_changed (TlSearchBar *self)
 {
   const char *text = gtk_editable_get_text (self->entry);
 
-  if (g_strcmp0 (text, self->searched) == 0)
+  if (self->is_function ? *text == '\0' : g_strcmp0 (text, self->searched) == 0)
     return;
   g_clear_pointer (&self->exact_name, g_free);
+  self->is_function = FALSE;
   search_for (self, text);
 }
 
@@ -191,8 +195,37 @@ on_instances_requested (TlSearchBar *self, const char *name)
   gtk_editable_set_text (self->entry, name);
   g_free (self->exact_name);
   self->exact_name = g_strdup (gtk_editable_get_text (self->entry));
+  self->is_function = FALSE;
   search_for (self, self->exact_name);
   gtk_widget_grab_focus (GTK_WIDGET (self->timeline));
+}
+
+static void
+on_subject_changed (TlSearchBar *self)
+{
+  const TlSnapshot *snapshot = tl_selection_get_snapshot (self->selection);
+  TlSubject subject = tl_selection_get_subject (self->selection);
+  const TlSourceFrame *frame = subject.kind == TL_SUBJECT_ADDRESS && tl_snapshot_has_samples (snapshot)
+                                   ? tl_subject_get_frame (subject, snapshot)
+                                   : NULL;
+
+  if (gtk_search_bar_get_search_mode (self->bar))
+    return;
+
+  self->is_function = frame != NULL && frame->function != NULL;
+  search_for (self, self->is_function ? frame->function : "");
+}
+
+void
+tl_search_bar_show (TlSearchBar *self, const char *text, TlSearchMode mode)
+{
+  on_instances_requested (self, text);
+  if (mode != TL_SEARCH_EXACT)
+    {
+      g_clear_pointer (&self->exact_name, g_free);
+      search_for (self, text);
+    }
+  step (self, 1);
 }
 
 void
@@ -258,6 +291,8 @@ tl_search_bar_new (TlSelection *selection, TlTimeline *timeline)
   g_signal_connect_object (timeline, "instances-requested", G_CALLBACK (on_instances_requested), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (tl_selection_get_document (selection), "changed", G_CALLBACK (update), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (selection, "subject-changed", G_CALLBACK (on_subject_changed), self,
                            G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
 }

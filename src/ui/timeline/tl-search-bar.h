@@ -15,4 +15,7 @@ GtkWidget *tl_search_bar_new (TlSelection *selection, TlTimeline *timeline);
 
 void tl_search_bar_open (TlSearchBar *self);
 
+/* Searches for @text, and goes to the next match. */
+void tl_search_bar_show (TlSearchBar *self, const char *text, TlSearchMode mode);
+
 G_END_DECLS

@@ -2,9 +2,12 @@
 
 #include <glib/gi18n.h>
 
+#include "document/tl-settings.h"
 #include "inspect/tl-details.h"
+#include "model/tl-frames.h"
 #include "ui/timeline/tl-picking.h"
 #include "ui/timeline/tl-timeline-private.h"
+#include "ui/widgets/tl-reference-menu.h"
 #include "ui/widgets/tl-widgets.h"
 
 typedef enum
@@ -24,6 +27,11 @@ typedef enum
   NEEDS_HIDDEN_ROWS,
   NEEDS_FILES,
   NEEDS_MARKERS,
+  NEEDS_RANGE,
+  NEEDS_MARK,
+  NEEDS_GRAPH,
+  NEEDS_USER_GRAPH,
+  NEEDS_TIMER,
   N_NEEDS
 } Need;
 
@@ -54,6 +62,11 @@ get_row (TlTimeline *self)
 static TlRowChoices *
 edit_row (TlTimeline *self)
 {
+  /* What the user does to a row outranks the selection. */
+  g_array_set_size (self->scene.guests, 0);
+  if (self->current_row == self->scene.companion)
+    self->scene.host = self->scene.companion = 0;
+
   return tl_scene_edit_choices (&self->scene, self->current_row);
 }
 
@@ -93,8 +106,10 @@ go_to_end (TlTimeline *self, int unused)
 static void
 fit_all (TlTimeline *self, int unused)
 {
+  self->scene.host = self->scene.companion = 0;
   tl_timeline_show (self, tl_scene_get_whole (&self->scene), FALSE);
   self->follows_trace = TRUE;
+  self->shows_play = FALSE;
 }
 
 static void
@@ -159,7 +174,9 @@ select_nothing (TlTimeline *self, int unused)
 static void
 follow_link (TlTimeline *self, int unused)
 {
-  tl_selection_go_to (self->selection, tl_subject_follow_link (get_subject (self), self->scene.snapshot),
+  tl_selection_go_to (self->selection,
+                      tl_subject_follow_link (get_subject (self), tl_selection_get_links (self->selection),
+                                              self->scene.snapshot),
                       TL_REVEAL_NUDGE);
 }
 
@@ -263,6 +280,38 @@ toggle_files (TlTimeline *self, int unused)
 }
 
 static void
+toggle_compact (TlTimeline *self, int unused)
+{
+  g_settings_set_boolean (tl_settings_get (), TL_KEY_COMPACT_TRACKS, !self->scene.is_compact);
+}
+
+static void
+compare_range (TlTimeline *self, int unused)
+{
+  gtk_widget_activate_action (GTK_WIDGET (self), "win.compare-range", NULL);
+}
+
+static void
+add_graph (TlTimeline *self, int unused)
+{
+  tl_graphs_add_track (tl_selection_get_graphs (self->selection), TL_REFERS_TO_TIMER,
+                       tl_subject_get_shared_name (get_subject (self), self->scene.snapshot));
+}
+
+static void
+resize_graph (TlTimeline *self, int step)
+{
+  tl_timeline_resize_graph (self, self->current_row, (int) get_row (self)->n_lanes + step);
+}
+
+static void
+remove_graph (TlTimeline *self, int unused)
+{
+  g_hash_table_remove (self->scene.choices, &self->current_row);
+  tl_graphs_clear_slot (tl_selection_get_graphs (self->selection), get_row (self)->slot);
+}
+
+static void
 show_menu (TlTimeline *self, int unused)
 {
   const TlScene *scene = &self->scene;
@@ -309,6 +358,15 @@ static const Command commands[] = {
   { "hide", hide_row, 0, NEEDS_ROW, "h" },
   { "show-hidden", show_hidden, 0, NEEDS_HIDDEN_ROWS, "<Shift>h" },
   { "files-by-path", toggle_files, 0, NEEDS_FILES },
+  { "compact", toggle_compact, 0, NEEDS_NOTHING, "c", TRUE },
+  { "add-mark", tl_timeline_add_mark, 0, NEEDS_NOTHING, "m", TRUE },
+  { "edit-mark", tl_timeline_edit_mark, 0, NEEDS_MARK, "F2" },
+  { "remove-mark", tl_timeline_remove_mark, 0, NEEDS_MARK, "Delete" },
+  { "compare-range", compare_range, 0, NEEDS_RANGE, "b", TRUE },
+  { "add-graph", add_graph, 0, NEEDS_TIMER, "g", TRUE },
+  { "grow-graph", resize_graph, 1, NEEDS_GRAPH, "bracketright" },
+  { "shrink-graph", resize_graph, -1, NEEDS_GRAPH, "bracketleft" },
+  { "remove-graph", remove_graph, 0, NEEDS_USER_GRAPH, "Delete" },
   { "menu", show_menu, 0, NEEDS_NOTHING, "Menu|<Shift>F10" },
 };
 
@@ -339,6 +397,13 @@ tl_timeline_update_actions (TlTimeline *self)
     [NEEDS_MORE_LANES] = row != NULL && tl_scene_row_count_more_lanes (row) > 0,
     [NEEDS_HIDDEN_ROWS] = self->scene.n_hidden > 0,
     [NEEDS_MARKERS] = tl_selection_get_markers (self->selection)->count > 0,
+    [NEEDS_RANGE] = !tl_range_is_all (tl_selection_get_range (self->selection)),
+    [NEEDS_MARK] = !tl_range_is_all (self->current_mark),
+    [NEEDS_GRAPH] = row != NULL && row->kind == TL_ROW_GRAPH,
+    [NEEDS_USER_GRAPH] = row != NULL && row->slot != 0,
+    [NEEDS_TIMER] =
+        get_subject (self).kind == TL_SUBJECT_SLICE && tl_snapshot_has_frames (self->scene.snapshot)
+        && tl_track_view_has_labels (tl_snapshot_get_track (self->scene.snapshot, get_subject (self).track)),
     [NEEDS_FILES] = self->scene.snapshot->file_ops.len > 0,
   };
 
@@ -350,16 +415,31 @@ tl_timeline_update_actions (TlTimeline *self)
                              g_variant_new_boolean (row != NULL && row->is_pinned));
   g_simple_action_set_state (find_action (self, "files-by-path"),
                              g_variant_new_boolean (self->scene.files_by_path));
+  g_simple_action_set_state (find_action (self, "compact"), g_variant_new_boolean (self->scene.is_compact));
 }
 
+/* Over the names of the rows, or with nothing selected, the menu is about the row. */
 void
 tl_timeline_show_menu (TlTimeline *self, double x, double y)
 {
-  g_autoptr (GMenuModel) model = self->menu == NULL ? tl_menu_load ("timeline_menu") : NULL;
+  const TlSceneRow *row = get_row (self);
+  gboolean is_for_row = x < tl_scene_get_left (&self->scene) || get_subject (self).kind == TL_SUBJECT_NONE;
+  TlSubject subject = !is_for_row                       ? get_subject (self)
+                      : row != NULL && row->thread >= 0 ? (TlSubject){ TL_SUBJECT_THREAD, row->thread }
+                                                        : TL_NO_SUBJECT;
+  g_auto (TlReference) reference = tl_reference_for_subject (subject, self->scene.snapshot);
+  g_autoptr (GMenuModel) own = tl_menu_load (is_for_row ? "row_menu" : "slice_menu");
+  g_autoptr (GMenuModel) ranges = tl_menu_load ("range_menu");
+  GMenu *menu = g_menu_new ();
 
-  if (self->menu == NULL)
-    self->menu = tl_context_menu_new (self, model);
-  tl_context_menu_show (self->menu, x, y);
+  if (is_for_row && row != NULL && row->counter.name != 0)
+    reference = tl_reference_for_subject ((TlSubject){ TL_SUBJECT_COUNTER_VALUE, 0, row->counter.name },
+                                          self->scene.snapshot);
+
+  g_menu_append_section (menu, NULL, own);
+  tl_menu_add_reference (menu, &reference, self->scene.snapshot, TL_MENU_ON_TIMELINE);
+  g_menu_append_section (menu, NULL, ranges);
+  tl_widget_show_menu (self, G_MENU_MODEL (menu), x, y);
 }
 
 static void
@@ -378,8 +458,8 @@ tl_timeline_init_actions (TlTimeline *self)
   self->actions = g_simple_action_group_new ();
   for (const Command *command = commands; command < commands + G_N_ELEMENTS (commands); command++)
     {
-      gboolean is_switch =
-          command->run == toggle_collapsed || command->run == toggle_pinned || command->run == toggle_files;
+      gboolean is_switch = command->run == toggle_collapsed || command->run == toggle_pinned
+                           || command->run == toggle_files || command->run == toggle_compact;
       g_autoptr (GSimpleAction) action =
           is_switch ? g_simple_action_new_stateful (command->name, NULL, g_variant_new_boolean (FALSE))
                     : g_simple_action_new (command->name, NULL);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ui/timeline/tl-picking.h"
+#include "ui/timeline/tl-snapping.h"
 #include "ui/timeline/tl-timeline-private.h"
 
 #define DRAG_THRESHOLD 4
@@ -53,32 +54,37 @@ pick_marker (TlTimeline *self, double x, double y)
   return -1;
 }
 
-/* A marker that comes near a bookmark lands on it. */
-static void
-drag_marker (TlTimeline *self, double dx)
+/* Alt turns snapping off. */
+static TlTime
+snap (TlTimeline *self, double x, gpointer gesture)
 {
-  const TlScene *scene = &self->scene;
-  double x = tl_scene_time_to_x (scene, self->grabbed_time) + dx;
-  TlTime time = tl_scene_x_to_time (scene, x);
+  return gtk_event_controller_get_current_event_state (gesture) & GDK_ALT_MASK
+             ? tl_scene_x_to_time (&self->scene, x)
+             : tl_scene_snap (&self->scene, x);
+}
 
-  if (scene->derived_tracks != NULL)
-    {
-      const TlLaneView *marks = &scene->derived_tracks->marks;
-      TlTime mark =
-          tl_lane_view_get (marks, tl_lane_view_seek (marks, tl_scene_x_to_time (scene, x - DRAG_THRESHOLD)))
-              .start;
+/* The graph whose lower edge is at @y, or NULL. */
+static const TlSceneRow *
+pick_graph_edge (TlTimeline *self, double y)
+{
+  const TlSceneRow *row = tl_scene_pick_row (&self->scene, y - DRAG_THRESHOLD / 2.0);
 
-      time = mark <= tl_scene_x_to_time (scene, x + DRAG_THRESHOLD) ? mark : time;
-    }
-  tl_selection_set_marker (self->selection, self->grabbed_marker, time);
+  return row != NULL && row->kind == TL_ROW_GRAPH
+                 && y >= tl_scene_get_row_y (&self->scene, row) + row->height - DRAG_THRESHOLD
+             ? row
+             : NULL;
 }
 
 static void
 on_drag_begin (TlTimeline *self, double x, double y)
 {
+  const TlSceneRow *graph = pick_graph_edge (self, y);
   const TlSceneRow *row = x < tl_scene_get_left (&self->scene) ? tl_scene_pick_row (&self->scene, y) : NULL;
 
   on_grab (self);
+  self->is_dragging = TRUE;
+  self->resized_row = graph != NULL ? graph->key : 0;
+  self->grabbed_lanes = graph != NULL ? graph->n_lanes : 0;
   self->grabbed_row = row != NULL ? row->key : 0;
   if ((self->grabbed_marker = pick_marker (self, x, y)) >= 0)
     self->grabbed_time = tl_selection_get_markers (self->selection)->times[self->grabbed_marker];
@@ -114,10 +120,14 @@ on_drag (TlTimeline *self, double dx, double dy, GtkGestureDrag *gesture)
     return;
 
   if (self->grabbed_marker >= 0)
-    drag_marker (self, dx);
+    tl_selection_set_marker (self->selection, self->grabbed_marker,
+                             snap (self, tl_scene_time_to_x (scene, self->grabbed_time) + dx, gesture));
+  else if (self->resized_row != 0)
+    tl_timeline_resize_graph (self, self->resized_row,
+                              (int) self->grabbed_lanes + (int) lround (dy / scene->lane_height));
   else if (y < tl_scene_get_top (scene))
-    tl_selection_set_range (self->selection, (TlRange){ tl_scene_x_to_time (scene, MIN (x, x + dx)),
-                                                        tl_scene_x_to_time (scene, MAX (x, x + dx)) + 1 });
+    tl_selection_set_range (self->selection, (TlRange){ snap (self, MIN (x, x + dx), gesture),
+                                                        snap (self, MAX (x, x + dx), gesture) });
   else if (self->grabbed_row != 0)
     {
       self->drop_target = find_drop_target (self, y + dy);
@@ -145,12 +155,31 @@ drop_row (TlTimeline *self)
 static void
 select_at (TlTimeline *self, double x, double y)
 {
+  const TlUserMark *mark = tl_scene_pick_user_mark (&self->scene, x, y);
   const TlSceneRow *row = tl_scene_pick_row (&self->scene, y);
 
   self->current_row = row != NULL ? row->key : 0;
+  self->current_mark = mark != NULL ? mark->span : TL_RANGE_ALL;
+  if (mark != NULL && mark->span.to > mark->span.from)
+    tl_selection_set_range (self->selection, mark->span);
   if (x >= tl_scene_get_left (&self->scene))
     tl_selection_set_subject (self->selection, tl_scene_pick (&self->scene, x, y));
   tl_timeline_refresh (self);
+}
+
+/* Two bookmarks, frames or slices make the range that covers both. */
+static gboolean
+extend_to (TlTimeline *self, TlSubject other)
+{
+  TlRange first, second;
+
+  if (!tl_subject_get_span (tl_selection_get_subject (self->selection), self->scene.snapshot, &first)
+      || !tl_subject_get_span (other, self->scene.snapshot, &second))
+    return FALSE;
+
+  tl_selection_set_range (self->selection,
+                          (TlRange){ MIN (first.from, second.from), MAX (first.to, second.to) });
+  return TRUE;
 }
 
 static void
@@ -160,13 +189,18 @@ on_drag_end (TlTimeline *self, double dx, double dy, GtkGestureDrag *gesture)
   const TlSceneRow *row;
   double x, y;
 
+  self->is_dragging = FALSE;
   if (self->drop_target != 0)
     drop_row (self);
   if (self->has_dragged)
     return;
 
   gtk_gesture_drag_get_start_point (gesture, &x, &y);
-  if (y < tl_scene_get_top (scene) && tl_scene_pick (scene, x, y).kind == TL_SUBJECT_NONE)
+  if (gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (gesture)) & GDK_SHIFT_MASK
+      && extend_to (self, tl_scene_pick (scene, x, y)))
+    return;
+  if (y < tl_scene_get_top (scene) && tl_scene_pick (scene, x, y).kind == TL_SUBJECT_NONE
+      && tl_scene_pick_user_mark (scene, x, y) == NULL)
     {
       tl_selection_set_range (self->selection, TL_RANGE_ALL);
       return;
@@ -177,6 +211,7 @@ on_drag_end (TlTimeline *self, double dx, double dy, GtkGestureDrag *gesture)
   if (row != NULL && (x < tl_scene_get_left (scene) || row->kind == TL_ROW_GROUP))
     g_action_group_activate_action (G_ACTION_GROUP (self->actions),
                                     tl_scene_row_count_more_lanes (row) > 0
+                                            && row->lane_height == scene->lane_height
                                             && y >= tl_scene_get_lane_y (scene, row, row->n_lanes - 1)
                                         ? "show-all-levels"
                                         : "collapse",
@@ -197,14 +232,19 @@ on_pressed (TlTimeline *self, int n_presses, double x, double y, GtkGestureSingl
       tl_timeline_show_menu (self, x, y);
     }
   else if (button == GDK_BUTTON_PRIMARY && n_presses == 2 && x >= tl_scene_get_left (&self->scene))
-    g_action_group_activate_action (G_ACTION_GROUP (self->actions), "highlight", NULL);
+    g_action_group_activate_action (
+        G_ACTION_GROUP (self->actions),
+        tl_scene_pick_user_mark (&self->scene, x, y) != NULL ? "edit-mark" : "highlight", NULL);
 }
 
 static void
 on_motion (TlTimeline *self, double x, double y)
 {
   self->pointer_x = x;
-  gtk_widget_set_cursor_from_name (GTK_WIDGET (self), pick_marker (self, x, y) >= 0 ? "col-resize" : NULL);
+  self->pointer_y = y;
+  gtk_widget_set_cursor_from_name (GTK_WIDGET (self), pick_marker (self, x, y) >= 0       ? "col-resize"
+                                                      : pick_graph_edge (self, y) != NULL ? "row-resize"
+                                                                                          : NULL);
 }
 
 static void

@@ -6,6 +6,7 @@
 #include "base/text/tl-pattern.h"
 #include "base/text/tl-units.h"
 #include "document/tl-jobs.h"
+#include "model/tl-waits.h"
 #include "ui/timeline/tl-painter.h"
 #include "ui/timeline/tl-picking.h"
 #include "ui/timeline/tl-timeline-private.h"
@@ -25,6 +26,13 @@ const TlScene *
 tl_timeline_get_scene (TlTimeline *self)
 {
   return &self->scene;
+}
+
+gboolean
+tl_timeline_is_current (TlTimeline *self)
+{
+  return self->scene.derived_tracks != NULL
+         && self->scene.derived_tracks->snapshot == tl_selection_get_snapshot (self->selection);
 }
 
 GActionGroup *
@@ -71,24 +79,6 @@ tl_timeline_refresh (TlTimeline *self)
   g_signal_emit (self, view_changed, 0);
 }
 
-void
-tl_timeline_lay_out (TlTimeline *self)
-{
-  TlScene *scene = &self->scene;
-  int page;
-
-  scene->lane_height = tl_drawing_get_line_height (self);
-  tl_scene_lay_out (scene, tl_selection_get_snapshot (self->selection));
-  if (self->follows_trace)
-    tl_scene_set_view (scene, tl_scene_get_whole (scene));
-
-  page = MAX (scene->height - tl_scene_get_top (scene) - scene->pinned_height, 1);
-  gtk_adjustment_configure (self->scroll, gtk_adjustment_get_value (self->scroll), 0,
-                            MAX (scene->content_height - scene->pinned_height, page), scene->lane_height,
-                            page * 0.9, page);
-  tl_timeline_refresh (self);
-}
-
 static void on_document_changed (TlTimeline *self);
 
 static void
@@ -104,6 +94,7 @@ on_derived_tracks (GObject *source, GAsyncResult *result, gpointer data)
 
   previous = self->scene.derived_tracks;
   self->scene.derived_tracks = derived_tracks;
+  tl_timeline_lay_out (self);
   on_document_changed (self);
 }
 
@@ -111,9 +102,9 @@ static void
 on_document_changed (TlTimeline *self)
 {
   TlScene *scene = &self->scene;
-  TlTime last = scene->snapshot != NULL ? scene->snapshot->last : TL_TIME_MAX;
+  TlTime last = scene->snapshot->last;
 
-  tl_timeline_lay_out (self);
+  tl_timeline_refit (self, TRUE);
 
   /* A view that shows the end of a growing trace stays there. */
   if (!self->follows_trace && scene->view.to >= last && scene->snapshot->last > last
@@ -145,6 +136,10 @@ tl_timeline_show (TlTimeline *self, TlRange view, gboolean is_glide)
 
   self->follows_trace = FALSE;
   tl_history_leave (&self->history, before, is_glide);
+  if (is_glide)
+    tl_timeline_refit_soon (self);
+  else
+    tl_timeline_refit (self, FALSE);
   tl_timeline_refresh (self);
 }
 
@@ -158,6 +153,7 @@ tl_timeline_travel (TlTimeline *self, gboolean forward)
 
   self->follows_trace = FALSE;
   tl_scene_set_view (&self->scene, viewpoint.view);
+  tl_timeline_refit (self, FALSE);
   gtk_adjustment_set_value (self->scroll, viewpoint.scroll);
   tl_timeline_refresh (self);
 }
@@ -203,51 +199,20 @@ tl_timeline_scroll_by (TlTimeline *self, double pixels)
   gtk_adjustment_set_value (self->scroll, gtk_adjustment_get_value (self->scroll) + pixels);
 }
 
-/* Unfolds and scrolls as far as it takes to see a lane. */
-void
-tl_timeline_focus_row (TlTimeline *self, TlRowKey key, guint lane)
-{
-  TlScene *scene = &self->scene;
-  const TlSceneRow *row = tl_scene_find_row (scene, key);
-  int top;
-
-  if (row->height == 0 || lane >= row->n_lanes)
-    {
-      TlRowChoices *choices = tl_scene_edit_choices (scene, key);
-
-      choices->is_hidden = FALSE;
-      choices->collapsed = lane > 0 ? TL_CHOICE_NO : choices->collapsed;
-      choices->shows_all_lanes |= lane >= row->n_lanes;
-      if (row->group != 0 && row->height == 0)
-        {
-          tl_scene_edit_choices (scene, row->group)->collapsed = TL_CHOICE_NO;
-          tl_scene_edit_choices (scene, row->group)->is_hidden = FALSE;
-        }
-      tl_timeline_lay_out (self);
-      row = tl_scene_find_row (scene, key);
-    }
-
-  self->current_row = key;
-  top = row->y - scene->pinned_height + (int) lane * scene->lane_height;
-  if (row->height > 0 && tl_scene_row_scrolls (scene, row))
-    gtk_adjustment_clamp_page (self->scroll, lane > 0 ? top - scene->lane_height : top,
-                               top + 3 * scene->lane_height);
-  tl_timeline_refresh (self);
-}
-
 /* A frame is worth seeing for what its thread did. */
 static void
-scroll_to_thread_of (TlTimeline *self, TlSubject frame)
+focus_thread_of (TlTimeline *self, TlSubject subject)
 {
-  const TlScene *scene = &self->scene;
-  guint32 index = tl_subject_get_item (frame, scene->snapshot);
-  TlRows frames =
-      scene->snapshot->tables[tl_snapshot_get_track (scene->snapshot, frame.track)->type->items->id];
-  const TlSceneRow *row = tl_scene_find_thread_row (scene, tl_rows_get (frames, TlFrame, index)->thread);
+  const TlSnapshot *snapshot = self->scene.snapshot;
+  const TlFrame *frame =
+      tl_snapshot_get_row (snapshot, tl_snapshot_get_track (snapshot, subject.track)->type->items,
+                           tl_subject_get_item (subject, snapshot));
+  const TlSceneRow *row =
+      frame->thread != TL_ANY_THREAD ? tl_scene_find_thread_row (&self->scene, frame->thread) : NULL;
+  TlSubject wait = tl_frame_find_wait (subject, snapshot);
 
-  if (row != NULL && row->height > 0 && tl_scene_row_scrolls (scene, row))
-    gtk_adjustment_clamp_page (self->scroll, row->y - scene->pinned_height,
-                               row->y - scene->pinned_height + MIN (row->height, 8 * scene->lane_height));
+  if (row != NULL)
+    tl_timeline_focus_row (self, row->key, wait.lane);
 }
 
 void
@@ -273,24 +238,35 @@ tl_timeline_reveal (TlTimeline *self, TlReveal how)
         show_around (self, span.from + MIN (duration, width * 3 / 4) / 2, width, how == TL_REVEAL_NUDGE);
     }
 
+  if (how == TL_REVEAL_FIT)
+    scene->host = scene->companion = 0;
+  self->is_revealing = TRUE;
+  tl_timeline_invite_guests (self);
+  self->is_revealing = FALSE;
+  if (how == TL_REVEAL_FIT)
+    tl_timeline_lay_out (self);
+
   if ((row = tl_scene_find_subject (scene, subject, &lane)) != NULL)
     tl_timeline_focus_row (self, row->key, lane);
   if (how == TL_REVEAL_FIT && tl_subject_is_frame (subject, scene->snapshot, NULL))
-    scroll_to_thread_of (self, subject);
+    focus_thread_of (self, subject);
 }
 
 void
 tl_timeline_set_filter (TlTimeline *self, const char *text)
 {
   g_clear_pointer (&self->scene.filter, g_pattern_spec_free);
+  g_array_set_size (self->scene.guests, 0);
+  self->scene.host = self->scene.companion = 0;
   self->scene.filter = tl_pattern_new_anywhere (*text != '\0' ? text : NULL);
   tl_timeline_lay_out (self);
   gtk_adjustment_set_value (self->scroll, 0);
 }
 
 void
-tl_timeline_set_matches (TlTimeline *self, TlMatches *matches)
+tl_timeline_set_matches (TlTimeline *self, TlMatches *matches, gboolean marks_only_samples)
 {
+  self->marks_only_samples = marks_only_samples;
   g_clear_pointer (&self->matches, tl_matches_unref);
   self->matches = matches != NULL ? tl_matches_ref (matches) : NULL;
   gtk_widget_queue_draw (GTK_WIDGET (self));
@@ -305,7 +281,7 @@ tl_timeline_paint (TlDrawing *drawing, TlCanvas *canvas)
                   &(TlEmphasis){ tl_selection_get_subject (self->selection),
                                  tl_selection_get_range (self->selection), self->matches, self->current_row,
                                  self->drop_target, *tl_selection_get_markers (self->selection),
-                                 tl_selection_get_links (self->selection) });
+                                 tl_selection_get_links (self->selection), self->marks_only_samples });
 }
 
 static char *
@@ -313,9 +289,7 @@ tl_timeline_describe (TlDrawing *drawing, int x, int y)
 {
   TlTimeline *self = TL_TIMELINE (drawing);
 
-  return self->menu == NULL || !gtk_widget_get_visible (self->menu)
-             ? tl_scene_describe_point (&self->scene, x, y)
-             : NULL;
+  return !tl_widget_has_popover (self) ? tl_scene_describe_point (&self->scene, x, y) : NULL;
 }
 
 static void
@@ -323,18 +297,14 @@ tl_timeline_size_allocate (GtkWidget *widget, int width, int height, int baselin
 {
   TlTimeline *self = TL_TIMELINE (widget);
 
+  tl_widget_place_popover (self);
+  if (self->scene.width == width && self->scene.height == height
+      && self->scene.lane_height == tl_drawing_get_line_height (self))
+    return;
+
   self->scene.width = width;
   self->scene.height = height;
-  tl_timeline_lay_out (self);
-  if (self->menu != NULL)
-    gtk_popover_present (GTK_POPOVER (self->menu));
-}
-
-static void
-tl_timeline_dispose (GObject *object)
-{
-  g_clear_pointer (&TL_TIMELINE (object)->menu, gtk_widget_unparent);
-  G_OBJECT_CLASS (tl_timeline_parent_class)->dispose (object);
+  tl_timeline_refit (self, TRUE);
 }
 
 static void
@@ -342,6 +312,7 @@ on_unrealized (TlTimeline *self)
 {
   g_signal_handlers_disconnect_by_data (tl_selection_get_document (self->selection), self);
   tl_job_slot_cancel (&self->deriving_tracks);
+  g_clear_handle_id (&self->refit_source, g_source_remove);
 }
 
 static void
@@ -349,6 +320,7 @@ tl_timeline_finalize (GObject *object)
 {
   TlTimeline *self = TL_TIMELINE (object);
 
+  g_clear_handle_id (&self->refit_source, g_source_remove);
   tl_scene_clear (&self->scene);
   tl_history_clear (&self->history);
   g_clear_pointer (&self->matches, tl_matches_unref);
@@ -361,7 +333,7 @@ tl_timeline_finalize (GObject *object)
 static void
 tl_timeline_class_init (TlTimelineClass *class)
 {
-  G_OBJECT_CLASS (class)->dispose = tl_timeline_dispose;
+
   G_OBJECT_CLASS (class)->finalize = tl_timeline_finalize;
   GTK_WIDGET_CLASS (class)->size_allocate = tl_timeline_size_allocate;
   TL_DRAWING_CLASS (class)->paint = tl_timeline_paint;
@@ -376,7 +348,8 @@ static void
 tl_timeline_init (TlTimeline *self)
 {
   tl_scene_init (&self->scene);
-  self->follows_trace = TRUE;
+  self->follows_trace = self->shows_play = TRUE;
+  self->current_mark = TL_RANGE_ALL;
   self->pointer_x = -1;
   tl_timeline_init_input (self);
   tl_timeline_init_actions (self);
@@ -394,7 +367,7 @@ tl_timeline_new (TlSelection *selection, GtkAdjustment *scroll)
   self->scroll = g_object_ref (scroll);
   g_signal_connect_object (scroll, "value-changed", G_CALLBACK (tl_timeline_refresh), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (selection, "subject-changed", G_CALLBACK (tl_timeline_refresh), self,
+  g_signal_connect_object (selection, "subject-changed", G_CALLBACK (tl_timeline_invite_guests), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (selection, "range-changed", G_CALLBACK (tl_timeline_refresh), self,
                            G_CONNECT_SWAPPED);
@@ -405,6 +378,7 @@ tl_timeline_new (TlSelection *selection, GtkAdjustment *scroll)
   g_signal_connect_object (selection, "reveal", G_CALLBACK (tl_timeline_reveal), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (tl_selection_get_document (selection), "changed", G_CALLBACK (on_document_changed),
                            self, G_CONNECT_SWAPPED);
+  tl_timeline_init_layout (self);
   on_document_changed (self);
   return GTK_WIDGET (self);
 }

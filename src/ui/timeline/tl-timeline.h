@@ -26,7 +26,15 @@ void tl_timeline_center (TlTimeline *self, TlTime time);
 /* Shows only the rows whose names contain @text. */
 void tl_timeline_set_filter (TlTimeline *self, const char *text);
 
-/* @matches may be NULL. */
-void tl_timeline_set_matches (TlTimeline *self, TlMatches *matches);
+/* @matches may be NULL. Unless it @marks_only_samples, all that does not match is muted. */
+void tl_timeline_set_matches (TlTimeline *self, TlMatches *matches, gboolean marks_only_samples);
+
+/* Whether the tracks have been worked out for all that the document has read. It emits "view-changed" then.
+ */
+gboolean tl_timeline_is_current (TlTimeline *self);
+
+/* The view, and what the user has done to the tracks. */
+void tl_timeline_save (TlTimeline *self, GKeyFile *keys);
+void tl_timeline_restore (TlTimeline *self, GKeyFile *keys);
 
 G_END_DECLS

@@ -6,6 +6,10 @@
 
 /* Pango takes seconds over a paragraph of megabytes. */
 #define LONGEST_TEXT 4096
+#define LONGEST_IN_MENU 48
+
+/* How far inside a widget the keyboard opens its menu. */
+#define MENU_INSET 24
 
 GtkWidget *
 tl_label_new (const char *text, const char *style)
@@ -113,21 +117,101 @@ tl_menu_load (const char *id)
   return G_MENU_MODEL (g_object_ref (gtk_builder_get_object (builder, id)));
 }
 
-GtkWidget *
-tl_context_menu_new (gpointer parent, GMenuModel *model)
+static gboolean
+remove_popover (gpointer popover)
 {
-  GtkWidget *menu = gtk_popover_menu_new_from_model (model);
+  if (gtk_widget_get_parent (popover) != NULL)
+    gtk_widget_unparent (popover);
 
-  g_object_set (menu, "has-arrow", FALSE, "halign", GTK_ALIGN_START, NULL);
-  gtk_widget_set_parent (menu, parent);
-  return menu;
+  return G_SOURCE_REMOVE;
+}
+
+/* A menu closes before it activates its item, which needs the parent's actions. */
+static void
+on_popover_closed (GtkWidget *popover)
+{
+  g_idle_add_full (G_PRIORITY_DEFAULT_IDLE, remove_popover, g_object_ref (popover), g_object_unref);
 }
 
 void
-tl_context_menu_show (GtkWidget *menu, double x, double y)
+tl_widget_pop_up (gpointer widget, GtkWidget *popover, double x, double y)
 {
-  gtk_popover_set_pointing_to (GTK_POPOVER (menu), &(GdkRectangle){ (int) x, (int) y, 1, 1 });
-  gtk_popover_popup (GTK_POPOVER (menu));
+  gtk_widget_set_parent (popover, widget);
+  gtk_popover_set_pointing_to (GTK_POPOVER (popover), &(GdkRectangle){ (int) x, (int) y, 1, 1 });
+  g_signal_connect (popover, "closed", G_CALLBACK (on_popover_closed), NULL);
+  g_signal_connect_object (widget, "unrealize", G_CALLBACK (remove_popover), popover, G_CONNECT_SWAPPED);
+  gtk_popover_popup (GTK_POPOVER (popover));
+}
+
+gboolean
+tl_widget_has_popover (gpointer widget)
+{
+  return GTK_IS_POPOVER (gtk_widget_get_last_child (widget));
+}
+
+void
+tl_widget_place_popover (gpointer widget)
+{
+  if (tl_widget_has_popover (widget))
+    gtk_popover_present (GTK_POPOVER (gtk_widget_get_last_child (widget)));
+}
+
+char *
+tl_menu_label_from_text (const char *text)
+{
+  g_autofree char *excerpt = tl_text_dup_excerpt (text, LONGEST_IN_MENU);
+  GString *label = g_string_new (excerpt);
+
+  g_string_replace (label, "_", "__", 0);
+  return g_string_free (label, FALSE);
+}
+
+void
+tl_widget_show_menu (gpointer widget, GMenuModel *model, double x, double y)
+{
+  g_autoptr (GMenuModel) owned = model;
+  GtkWidget *menu;
+
+  if (model == NULL)
+    return;
+
+  menu = gtk_popover_menu_new_from_model (model);
+  g_object_set (menu, "has-arrow", FALSE, "halign", GTK_ALIGN_START, NULL);
+  tl_widget_pop_up (widget, menu, x, y);
+}
+
+static void
+on_secondary_click (GtkGesture *click, int n_presses, double x, double y, GMenuModel *(*make) (gpointer))
+{
+  GtkWidget *widget = gtk_event_controller_get_widget (GTK_EVENT_CONTROLLER (click));
+
+  gtk_gesture_set_state (click, GTK_EVENT_SEQUENCE_CLAIMED);
+  tl_widget_show_menu (widget, make (widget), x, y);
+}
+
+static gboolean
+on_menu_key (GtkWidget *widget, GVariant *arguments, gpointer data)
+{
+  GMenuModel *(*make) (gpointer) = data;
+
+  tl_widget_show_menu (widget, make (widget), MENU_INSET,
+                       MIN (gtk_widget_get_height (widget), 2 * MENU_INSET));
+  return TRUE;
+}
+
+void
+tl_widget_add_context_menu (gpointer widget, GMenuModel *(*make) (gpointer widget))
+{
+  GtkEventController *keys = gtk_shortcut_controller_new ();
+  GtkGesture *click = gtk_gesture_click_new ();
+
+  gtk_shortcut_controller_add_shortcut (
+      GTK_SHORTCUT_CONTROLLER (keys), gtk_shortcut_new (gtk_shortcut_trigger_parse_string ("Menu|<Shift>F10"),
+                                                        gtk_callback_action_new (on_menu_key, make, NULL)));
+  gtk_widget_add_controller (widget, keys);
+  gtk_gesture_single_set_button (GTK_GESTURE_SINGLE (click), GDK_BUTTON_SECONDARY);
+  g_signal_connect (click, "pressed", G_CALLBACK (on_secondary_click), make);
+  gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (click));
 }
 
 GtkWidget *
@@ -138,6 +222,13 @@ tl_filter_entry_new (const char *name)
 
   tl_widget_set_accessible_name (entry, name);
   return entry;
+}
+
+GtkWidget *
+tl_remark_label_new (void)
+{
+  return g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, "visible", FALSE,
+                       "css-classes", (const char *[]){ "location", "remark", NULL }, NULL);
 }
 
 GtkWidget *

@@ -22,6 +22,9 @@ void tl_list_box_trim (GtkListBox *list, int n_kept);
 GtkWidget *tl_icon_button_new (const char *icon, const char *name);
 GtkWidget *tl_filter_entry_new (const char *name);
 
+/* One small line below a view, which starts hidden. */
+GtkWidget *tl_remark_label_new (void);
+
 /* Spins while the property "busy" of @source is set. */
 GtkWidget *tl_busy_spinner_new (gpointer source);
 
@@ -45,8 +48,20 @@ void tl_shortcuts_add (GtkEventController *controller, const char *keys, const c
 /* Returns a menu of menus.ui. */
 GMenuModel *tl_menu_load (const char *id);
 
-/* @parent must unparent the result when it is disposed of. */
-GtkWidget *tl_context_menu_new (gpointer parent, GMenuModel *model);
-void tl_context_menu_show (GtkWidget *menu, double x, double y);
+/* Pops up a menu at a point of @widget. Takes @model, which may be NULL for no menu. */
+void tl_widget_show_menu (gpointer widget, GMenuModel *model, double x, double y);
+
+/* Shows what @make returns on a secondary click, and for the Menu key. */
+void tl_widget_add_context_menu (gpointer widget, GMenuModel *(*make) (gpointer widget));
+
+/* Shows @popover at a point of @widget, and destroys it once it has closed. */
+void tl_widget_pop_up (gpointer widget, GtkWidget *popover, double x, double y);
+gboolean tl_widget_has_popover (gpointer widget);
+
+/* A widget without a layout manager calls this when it is given a size. */
+void tl_widget_place_popover (gpointer widget);
+
+/* The label of a menu item for any text, in which an underscore is no mnemonic. */
+char *tl_menu_label_from_text (const char *text);
 
 G_END_DECLS
