@@ -133,7 +133,7 @@ tl_query_resolve_range (const TlQuery *query, const TlSnapshot *snapshot, TlRang
       || (to != NULL && !tl_resolve_time (to, snapshot, given.from, &given.to, error)))
     return FALSE;
 
-  if (given.to < given.from)
+  if (from != NULL && to != NULL && given.to < given.from)
     {
       g_set_error (error, TL_ERROR, TL_ERROR_USAGE, _ ("The range ends (%s) before it starts (%s)."),
                    to->text, from->text);

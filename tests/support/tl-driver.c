@@ -51,6 +51,7 @@ gpointer
 tl_driver_await (gpointer parent, const char *text)
 {
   g_assert_nonnull (parent);
+  g_test_message ("Awaiting “%s”", text);
   WAIT_UNTIL (tl_driver_find (parent, text) != NULL);
   return tl_driver_find (parent, text);
 }

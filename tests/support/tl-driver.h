@@ -6,7 +6,7 @@
 #include "ui/timeline/tl-timeline.h"
 
 #define WAIT_UNTIL(condition)                                                                                \
-  for (gint64 deadline = g_get_monotonic_time () + (gint64) 60 * G_USEC_PER_SEC; !(condition);               \
+  for (gint64 deadline = g_get_monotonic_time () + (gint64) 8 * G_USEC_PER_SEC; !(condition);                \
        tl_driver_iterate ())                                                                                 \
   g_assert_cmpint (g_get_monotonic_time (), <, deadline)
 

@@ -36,7 +36,7 @@ static const struct
   { "Diagnostics.Session2", IMPORTANT, "Platform:88 AppName:88" },
   { "Diagnostics.ModuleInit", IMPORTANT, "SymbolFormat:88 ModuleBaseShift:00" },
   { "Diagnostics.ModuleLoad", IMPORTANT, "Name:88 Base:03 Size:02 ImageId:80" },
-  { "CpuProfiler.EventSpec", IMPORTANT, "Id:02 Name:88" },
+  { "CpuProfiler.EventSpec", IMPORTANT, "Id:02 Name:88 File:88 Line:02" },
   { "CpuProfiler.EventBatchV3", NO_SYNC, "Data:80" },
   { "GpuProfiler.EventSpec", IMPORTANT, "EventType:02 Name:81" },
   { "GpuProfiler.Frame", 0, "CalibrationBias:03 TimestampBase:03 Data:80" },

@@ -58,7 +58,7 @@ test_wait_beside_its_cause (void)
   scene = tl_driver_get_scene (window);
   g_assert_cmpint (scene->view.from - scene->snapshot->origin, >, 11000000000);
   tl_driver_send ("key ctrl+f");
-  tl_driver_send ("type #6");
+  tl_driver_send ("type '#6'");
   tl_driver_send ("key Return");
   tl_driver_send ("key Escape f");
   WAIT_UNTIL (tl_driver_shows (window, "details", "Frame 6"));

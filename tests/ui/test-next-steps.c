@@ -98,7 +98,8 @@ test_headers (void)
   menu = gtk_widget_get_ancestor (tl_driver_await (window, "By Name"), GTK_TYPE_DROP_DOWN);
   tl_driver_click_text (menu, "By Name");
   tl_driver_choose (menu, "By Argument: detail");
-  tl_driver_await (tl_driver_await (window, "timers"), "(none)");
+  WAIT_UNTIL (!tl_live_report_is_busy (tl_table_view_get_live_report (tl_driver_await (window, "timers"))));
+  tl_driver_settle ();
   tl_driver_click (
       gtk_widget_get_prev_sibling (tl_driver_await (tl_driver_await (window, "timers"), "Source")), 8, 8);
   WAIT_UNTIL (tl_driver_shows (window, "timers", "Analysis.h"));
@@ -145,15 +146,16 @@ test_filters (void)
               && !tl_driver_shows (window, "file-ops", "README"));
 
   tl_driver_show_tab (window, "Timers");
-  tl_driver_click_text (tl_driver_await (window, "timers"), "BlockingLoad");
+  tl_driver_click_text (tl_driver_await (window, "timers"), "World");
   g_assert_true (tl_driver_shows (window, "timers", "“Metadata” does not apply"));
   tl_driver_send ("key shift+F10");
   tl_driver_choose (window, "Filter the Panels to It");
-  WAIT_UNTIL (tl_driver_shows (window, "filters", "Timer: BlockingLoad")
-              && !tl_driver_shows (window, "timers", "Physics"));
+  WAIT_UNTIL (tl_driver_shows (window, "filters", "Timer: World")
+              && tl_driver_shows (window, "timers", "Actor")
+              && !tl_driver_shows (window, "timers", "WaitForVSync"));
 
   tl_driver_click_text (tl_driver_await (window, "filters"), "Timer:");
-  WAIT_UNTIL (tl_driver_shows (window, "timers", "Physics"));
+  WAIT_UNTIL (tl_driver_shows (window, "timers", "WaitForVSync"));
   g_assert_true (tl_driver_shows (window, "filters", "Metadata: LICENSE"));
   gtk_window_destroy (GTK_WINDOW (window));
 }
@@ -172,7 +174,7 @@ test_counters (void)
   tl_driver_click_text (tl_driver_await (window, "counter-stats"), "Actors");
   tl_driver_click_text (window, "Add a Graph");
   tl_driver_show_tab (window, "Timers");
-  tl_driver_click_text (tl_driver_await (window, "timers"), "Physics");
+  tl_driver_click_text (tl_driver_await (window, "timers"), "World");
   tl_driver_send ("click 3");
   tl_driver_choose (window, "Overlay on the Last Graph");
   WAIT_UNTIL (tl_graphs_find (scene->graphs, 1, graphs) == 2 && graphs[1]->series != NULL);
@@ -218,7 +220,7 @@ test_two_ranges (void)
   click_bookmark (window, 1, "keydown shift click 1 keyup shift");
 
   changes = tl_table_view_get_live_report (tl_driver_await (window, "changes"));
-  WAIT_UNTIL (tl_driver_shows (window, "changes", "BlockingLoad") && !tl_live_report_is_busy (changes));
+  WAIT_UNTIL (tl_driver_shows (window, "changes", "Decode") && !tl_live_report_is_busy (changes));
   g_assert_cmpint (tl_live_report_get_query (changes)->range.from, ==,
                    tl_rows_get (snapshot->marks, TlMark, 0)->time);
   g_assert_cmpint (tl_live_report_get_query (changes)->range.to, ==,
@@ -239,11 +241,11 @@ test_editor (void)
 
   g_settings_set_string (tl_settings_get (), TL_KEY_EDITOR_COMMAND, command);
   tl_driver_show_tab (window, "Timers");
-  tl_driver_click_text (tl_driver_await (window, "timers"), "LoadAsset");
+  tl_driver_click_text (tl_driver_await (window, "timers"), "World");
   tl_driver_send ("click 3");
   tl_driver_choose (window, "Open in the Editor");
   WAIT_UNTIL (line != NULL || g_file_get_contents (log, &line, NULL, NULL));
-  g_assert_nonnull (strstr (line, "\"LoadAsset\""));
+  g_assert_nonnull (strstr (line, "\"World\""));
   gtk_window_destroy (GTK_WINDOW (window));
 }
 

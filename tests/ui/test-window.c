@@ -110,6 +110,7 @@ test_selection (void)
   tl_driver_send ("key alt+Left");
   WAIT_UNTIL (scene->view.from == whole.from && scene->view.to == whole.to);
 
+  tl_driver_point_at_slice (window, subject);
   tl_driver_send ("click --repeat 90 --delay 1 4");
   WAIT_UNTIL (scene->view.to - scene->view.from < 20);
   g_assert_true (scene->view.from > slice.start && scene->view.to < slice.end);
@@ -281,8 +282,8 @@ test_game (void)
               && tl_driver_shows (window, "module-details", "Use Anyway"));
   gtk_widget_activate_action (tl_driver_await (window, "modules"), "modules.add-folder", "s", traces);
   tl_driver_click_text (window, "Search Subfolders");
-  tl_driver_await (window, "Found symbols for 3 modules");
-  tl_driver_await (window, "Symbols 3/5");
+  tl_driver_await (window, "Found symbols for 2 modules");
+  tl_driver_await (window, "Symbols 2/5");
   tl_driver_click_text (window, "Save for Every Trace");
 
   tl_driver_show_tab (window, "Memory");

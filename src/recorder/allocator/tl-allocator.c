@@ -219,7 +219,9 @@ pvalloc (size_t size)
   WRAP_DELETE (delete##PvmSt11align_val_t)                                                                   \
   WRAP_DELETE (delete##PvSt11align_val_tRKSt9nothrow_t)
 
+/* NOLINTBEGIN(clang-analyzer-core.CallAndMessage): a program that calls an operator has a library with it. */
 WRAP_OPERATORS (_Znw, _Zdl)
 WRAP_OPERATORS (_Zna, _Zda)
+/* NOLINTEND(clang-analyzer-core.CallAndMessage) */
 
 #endif

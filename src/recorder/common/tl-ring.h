@@ -16,6 +16,7 @@
 #define TL_RING_N_ANSWERS 1024
 #define TL_CACHE_LINE __attribute__ ((aligned (128)))
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): each side writes to cache lines of its own. */
 typedef struct
 {
   gboolean records_files;

@@ -138,6 +138,7 @@ tl_details_grid_new (const TlDetails *details, TlSnapshot *snapshot)
           grid = make_grid ();
           gtk_grid_attach (outer, g_object_new (GTK_TYPE_EXPANDER, "label", line->name, "child", grid, NULL),
                            0, y, 2, 1);
+          tl_widget_set_accessible_name (gtk_grid_get_child_at (outer, 0, y), line->name);
         }
       else if (line->kind == TL_LINE_FRAME)
         gtk_grid_attach (grid, make_frame (line, snapshot), 0, y, 2, 1);
