@@ -11,6 +11,7 @@
     <file>tl-preferences.ui</file>
     <file>tl-program-dialog.ui</file>
     <file>tl-search-bar.ui</file>
+    <file>tl-instructions-view.ui</file>
     <file>tl-side-pane.ui</file>
     <file>tl-source-pane.ui</file>
     <file>tl-sources-dialog.ui</file>

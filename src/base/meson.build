@@ -1,4 +1,4 @@
-base_deps = [gio, libm]
+base_deps = [libiberty, gio, libm]
 
 base_lib = static_library(
   'base',
@@ -16,6 +16,7 @@ base_lib = static_library(
   'system/tl-pages.c',
   'system/tl-parallel.c',
   'system/tl-subprocess.c',
+  'system/tl-x86.c',
   'text/tl-diagnostics.c',
   'text/tl-error.c',
   'text/tl-locale.c',

@@ -2,6 +2,7 @@
 #include "base/text/tl-text.h"
 #include "cli/tl-invocation.h"
 #include "model/tl-metadata.h"
+#include "model/tl-samples.h"
 #include "reports/tl-reports.h"
 
 typedef struct
@@ -159,7 +160,7 @@ print_info (Printer *self)
     { "events", TL_UNIT_COUNT, tl_cell_uint (snapshot->n_events) },
     { "threads", TL_UNIT_COUNT, tl_cell_uint (snapshot->threads.len) },
     { "slices", TL_UNIT_COUNT, tl_cell_uint (snapshot->n_slices) },
-    { "samples", TL_UNIT_COUNT, tl_cell_uint (snapshot->samples.len) },
+    { "samples", TL_UNIT_COUNT, tl_cell_uint (tl_snapshot_count_samples (snapshot)) },
     { "file_ops", TL_UNIT_COUNT, tl_cell_uint (snapshot->file_ops.len) },
     { "allocations", TL_UNIT_COUNT, tl_cell_uint (snapshot->blocks.len) },
     { "modules", TL_UNIT_COUNT, tl_cell_uint (snapshot->modules.len) },

@@ -6,6 +6,7 @@ inspect_lib = static_library(
   'tl-details-builder.c',
   'tl-details.c',
   'tl-file-graphs.c',
+  'tl-item-details.c',
   'tl-reference.c',
   'tl-search.c',
   'tl-slice-context.c',

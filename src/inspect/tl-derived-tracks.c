@@ -173,6 +173,27 @@ find_idle_threads (TlDerivedTracks *self)
       }
 }
 
+/* A node is always newer than its caller. */
+static void
+measure_stacks (TlDerivedTracks *self)
+{
+  const TlSnapshot *snapshot = self->snapshot;
+  tl_autopages guint32 *depths = tl_pages_new (guint32, snapshot->stack_nodes.len);
+
+  for (guint32 i = 1; i < snapshot->stack_nodes.len; i++)
+    depths[i] = depths[tl_snapshot_get_stack_node (snapshot, i)->caller] + 1;
+
+  for (guint32 i = 0; i < snapshot->samples.len; i++)
+    {
+      const TlSample *sample = tl_snapshot_get_sample (snapshot, i);
+      TlDerivedThread *thread =
+          &self->threads[tl_snapshot_get_sample_context (snapshot, sample->context)->thread];
+
+      thread->stack_depth =
+          MAX (thread->stack_depth, MIN (depths[tl_sample_get_stack (sample, snapshot)], TL_MAX_CHART_DEPTH));
+    }
+}
+
 static void
 count_activity (TlDerivedTracks *self, const TlLaneView *lane)
 {
@@ -257,6 +278,8 @@ tl_derived_tracks_new (TlSnapshot *snapshot, GCancellable *cancellable)
   for (guint i = 0; i < TL_N_FILE_GRAPHS; i++)
     self->file_graphs[i] = tl_file_graph_new (snapshot, i);
   find_idle_threads (self);
+  if (tl_snapshot_has_samples (snapshot))
+    measure_stacks (self);
   self->frame_times = list_frame_times (snapshot);
   if (tl_snapshot_has_frames (snapshot))
     self->play = find_play (snapshot);

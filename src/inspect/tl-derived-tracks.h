@@ -10,6 +10,9 @@
 
 #define TL_ACTIVITY_BINS 512
 
+/* A flame chart leaves out deeper frames. */
+#define TL_MAX_CHART_DEPTH 256
+
 /* Later files share one entry. */
 #define TL_MAX_FILE_LANES 20000
 
@@ -24,6 +27,7 @@ typedef struct
 {
   TlLaneView failures; /* of file operations */
   gboolean is_idle;
+  guint stack_depth; /* of its deepest sample */
 } TlDerivedThread;
 
 typedef struct

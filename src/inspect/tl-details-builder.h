@@ -28,4 +28,18 @@ void tl_details_add_source (TlDetailsBuilder *self, const char *file, guint32 li
 void tl_details_add_fields (TlDetailsBuilder *self, const char *heading, const TlField *fields,
                             guint n_fields);
 
+void tl_details_add_duration (TlDetailsBuilder *self, const char *name, gint64 duration);
+
+/* Each is a link, and adds nothing if there is no such thing. @suffix may be NULL. */
+void tl_details_add_subject (TlDetailsBuilder *self, const char *name, TlSubject subject);
+void tl_details_add_instance (TlDetailsBuilder *self, const char *name, TlInstance instance,
+                              const char *suffix);
+
+/* Each of these adds a section. */
+void tl_details_add_set (TlDetailsBuilder *self, const char *heading, TlArguments set, gboolean may_be_empty);
+void tl_details_add_metadata_value (TlDetailsBuilder *self, guint32 id);
+void tl_details_add_metadata (TlDetailsBuilder *self, guint32 stack);
+void tl_details_take_frames (TlDetailsBuilder *self, const char *heading, GArray *frames);
+void tl_details_add_callstack (TlDetailsBuilder *self, const char *heading, guint32 callstack);
+
 G_END_DECLS

@@ -6,6 +6,7 @@
 #include "base/text/tl-text.h"
 #include "base/text/tl-units.h"
 #include "inspect/tl-details-builder.h"
+#include "inspect/tl-item-details.h"
 #include "inspect/tl-slice-context.h"
 #include "model/tl-arguments.h"
 #include "model/tl-files.h"
@@ -15,9 +16,6 @@
 #include "model/tl-metadata.h"
 #include "model/tl-samples.h"
 #include "reports/files/tl-file-scan.h"
-
-/* A callstack or a metadata stack deeper than this is cut short. */
-#define MAX_LINES 512
 
 /* Details are made on the main thread, so a scope with more children goes without its self time. */
 #define MAX_CHILDREN 20000
@@ -35,17 +33,9 @@ add_address (TlDetailsBuilder *self, const char *name, guint64 address)
 }
 
 static void
-add_subject (TlDetailsBuilder *self, const char *name, TlSubject subject)
-{
-  TlReference reference = tl_reference_for_subject (subject, self->snapshot);
-
-  tl_details_take_link (self, name, g_strdup (reference.name), reference);
-}
-
-static void
 add_thread (TlDetailsBuilder *self, guint32 thread)
 {
-  add_subject (self, _ ("Thread"), (TlSubject){ TL_SUBJECT_THREAD, thread });
+  tl_details_add_subject (self, _ ("Thread"), (TlSubject){ TL_SUBJECT_THREAD, thread });
 }
 
 static void
@@ -65,87 +55,13 @@ set_title (TlDetailsBuilder *self, const char *title, const char *subtitle)
   self->details->subtitle = subtitle;
 }
 
-static void
-add_fields (TlDetailsBuilder *self, const char *heading, TlArguments set, gboolean may_be_empty)
-{
-  g_autoptr (GArray) fields = tl_trace_list_arguments (self->snapshot->trace, set);
-
-  if (fields->len > 0 || may_be_empty)
-    tl_details_add_fields (self, heading, (const TlField *) (gconstpointer) fields->data, fields->len);
-}
-
-static void
-add_metadata_value (TlDetailsBuilder *self, guint32 id)
-{
-  const TlMetadataValue *value = tl_trace_get_metadata_value (self->snapshot->trace, id);
-
-  guint first = self->details->lines->len + 1;
-
-  add_fields (self, tl_trace_get_metadata_type_name (self->snapshot->trace, value->type), value->fields,
-              TRUE);
-  for (guint i = first; i < self->details->lines->len; i++)
-    {
-      TlDetailLine *line = &g_array_index (self->details->lines, TlDetailLine, i);
-
-      line->reference = (TlReference){ TL_REFERS_TO_METADATA, g_strdup (line->value) };
-    }
-}
-
-static void
-add_metadata (TlDetailsBuilder *self, guint32 stack)
-{
-  for (; stack != 0 && self->details->lines->len < MAX_LINES;
-       stack = tl_trace_get_metadata_stack (self->snapshot->trace, stack)->parent)
-    add_metadata_value (self, tl_trace_get_metadata_stack (self->snapshot->trace, stack)->value);
-}
-
-/* A frame without a name leads to its module, where the reason is. */
-static TlReference
-refer_to_frame (const TlCallFrame *frame, const TlSnapshot *snapshot)
-{
-  const char *module = tl_address_get_module_name (frame->address, snapshot);
-
-  if (tl_call_frame_is_named (frame))
-    return (TlReference){ TL_REFERS_TO_FUNCTION, g_strdup (frame->source->function),
-                          g_strdup (frame->source->file), frame->source->line };
-
-  return module != NULL ? (TlReference){ TL_REFERS_TO_MODULE, g_strdup (module),
-                                         .subject = { TL_SUBJECT_MODULE, frame->address->module } }
-                        : (TlReference){ 0 };
-}
-
-static void
-take_frames (TlDetailsBuilder *self, const char *heading, GArray *frames)
-{
-  if (frames->len > 0)
-    tl_details_add_heading (self, heading);
-  for (guint i = 0; i < MIN (frames->len, MAX_LINES); i++)
-    {
-      TlCallFrame frame = g_array_index (frames, TlCallFrame, i);
-      char *location = frame.source != NULL ? tl_dup_location (frame.source->file, frame.source->line) : NULL;
-
-      tl_details_take_line (self,
-                            (TlDetailLine){ TL_LINE_FRAME, tl_call_frame_dup_name (&frame, self->snapshot),
-                                            location, frame, refer_to_frame (&frame, self->snapshot) });
-    }
-  g_array_unref (frames);
-}
-
-static void
-add_callstack (TlDetailsBuilder *self, const char *heading, guint32 callstack)
-{
-  take_frames (self, heading,
-               tl_stack_list_frames (self->snapshot, tl_snapshot_get_innermost (self->snapshot, callstack),
-                                     self->filter));
-}
-
 char *
 tl_slice_dup_name (guint32 item, const TlTrackType *type, const TlSnapshot *snapshot)
 {
   const char *name;
 
   if (type->dup_name != NULL)
-    return type->dup_name (snapshot->trace, item);
+    return type->dup_name (snapshot, item);
   if (type == &tl_gap_track_type)
     return g_strdup (_ ("Lost data"));
 
@@ -181,8 +97,8 @@ describe_file_op (TlDetailsBuilder *self, const TlFileOp *op)
     }
   if (outcome.handle != TL_NO_HANDLE)
     add_address (self, _ ("Handle"), outcome.handle);
-  add_metadata (self, op->metadata);
-  add_callstack (self, _ ("Callstack"), op->callstack);
+  tl_details_add_metadata (self, op->metadata);
+  tl_details_add_callstack (self, _ ("Callstack"), op->callstack);
 }
 
 static void
@@ -209,7 +125,7 @@ add_arguments (TlDetailsBuilder *self, TlArguments set)
 
   if (tl_trace_find_argument (self->snapshot->trace, set, NULL, TL_ROLE_SUMMARY, &summary))
     tl_details_add_text (self, _ ("Text"), summary.text);
-  add_fields (self, _ ("Arguments"), set, FALSE);
+  tl_details_add_set (self, _ ("Arguments"), set, FALSE);
 }
 
 /* For an item of a table that has no details of its own. Its start and end are the slice's. */
@@ -250,6 +166,7 @@ describe_slice (TlDetailsBuilder *self, TlSubject subject)
     add_self_time (self, &slice, &track->lanes[subject.lane + 1]);
   if (label != NULL)
     tl_details_add_usual_duration (self, subject);
+  tl_details_add_causes (self, subject);
 
   tl_details_add_links (self, subject);
   if (track->type == &tl_file_track_type)
@@ -265,14 +182,17 @@ describe_slice (TlDetailsBuilder *self, TlSubject subject)
   else if (label != NULL)
     tl_details_add_source (self, label->file, label->line);
   else if (track->type == &tl_metadata_track_type)
-    add_metadata_value (self, tl_slice_get_item (&slice));
-  else if (track->type->items != NULL && !tl_subject_is_frame (subject, self->snapshot, NULL))
+    tl_details_add_metadata_value (self, tl_slice_get_item (&slice));
+  else if (!tl_details_describe_item (self, track, &slice) && track->type->items != NULL
+           && !tl_subject_is_frame (subject, self->snapshot, NULL))
     describe_row (self, track->type->items, tl_slice_get_item (&slice));
   add_arguments (self, arguments);
   tl_details_add_parents (self, subject);
+  tl_details_add_critical_path (self, subject);
   if (label == NULL || g_str_equal (label->name, self->details->title))
     return;
   tl_details_add_heading (self, _ ("Whole Name"));
+  tl_details_take_field (self, NULL, tl_name_demangle (label->name));
   tl_details_add_text (self, NULL, label->name);
 }
 
@@ -304,8 +224,8 @@ describe_sample (TlDetailsBuilder *self, TlSubject subject)
                          tl_cell_to_string (tl_cell_uint (sample->weight),
                                             event->weighs_time ? TL_UNIT_DURATION : TL_UNIT_COUNT));
   add_address (self, _ ("Address"), sample->pc);
-  take_frames (self, sample->is_cut ? _ ("Callstack, Cut Short") : _ ("Callstack"),
-               tl_stack_list_frames (snapshot, tl_sample_get_stack (sample, snapshot), NULL));
+  tl_details_take_frames (self, sample->is_cut ? _ ("Callstack, Cut Short") : _ ("Callstack"),
+                          tl_stack_list_frames (snapshot, tl_sample_get_stack (sample, snapshot), NULL));
 }
 
 static void
@@ -328,10 +248,10 @@ describe_block (TlDetailsBuilder *self, const TlBlock *block)
                          tl_snapshot_get_thread (self->snapshot, block->free_thread)->name);
   tl_details_add_text (self, _ ("Tag"), tl_trace_get_name (self->snapshot->trace, context->tag));
   tl_details_add_text (self, _ ("Heap"), tl_trace_get_name (self->snapshot->trace, context->heap));
-  add_metadata (self, context->metadata);
-  add_callstack (self, _ ("Callstack"), block->callstack);
+  tl_details_add_metadata (self, context->metadata);
+  tl_details_add_callstack (self, _ ("Callstack"), block->callstack);
   if (free_event != TL_NEVER_FREED)
-    add_callstack (self, _ ("Freed By"), block->free_callstack);
+    tl_details_add_callstack (self, _ ("Freed By"), block->free_callstack);
 }
 
 static void
@@ -340,7 +260,7 @@ describe_mark (TlDetailsBuilder *self, const TlMark *mark)
   set_title (self, tl_snapshot_get_text (self->snapshot, mark->text), _ ("Bookmark"));
   add_time (self, _ ("Time"), mark->time);
   add_arguments (self, mark->arguments);
-  add_callstack (self, _ ("Callstack"), mark->callstack);
+  tl_details_add_callstack (self, _ ("Callstack"), mark->callstack);
 }
 
 static void
@@ -426,7 +346,7 @@ describe_address (TlDetailsBuilder *self, TlSubject subject)
   tl_details_take_field (self, _ ("Address"), tl_address_to_string (address, self->snapshot));
   add_module (self, address);
   tl_address_append_frames (address, NULL, frames);
-  take_frames (self, _ ("Frames"), frames);
+  tl_details_take_frames (self, _ ("Frames"), frames);
 }
 
 TlDetails *
@@ -437,8 +357,7 @@ tl_details_new (TlSubject subject, const TlSnapshot *snapshot, const TlFrameFilt
   switch (subject.kind)
     {
     case TL_SUBJECT_SLICE:
-      (tl_subject_is_on (subject, snapshot, &tl_sample_track_type) ? describe_sample
-                                                                   : describe_slice) (&self, subject);
+      (tl_subject_is_sample (subject, snapshot) ? describe_sample : describe_slice) (&self, subject);
       break;
     case TL_SUBJECT_THREAD:
       describe_thread (&self, tl_snapshot_get_thread (snapshot, subject.id));
@@ -467,7 +386,7 @@ tl_details_new (TlSubject subject, const TlSnapshot *snapshot, const TlFrameFilt
     case TL_SUBJECT_METADATA:
       self.details->title = tl_trace_dup_metadata_name (snapshot->trace, subject.id);
       self.details->subtitle = _ ("Metadata");
-      add_metadata_value (&self, subject.id);
+      tl_details_add_metadata_value (&self, subject.id);
       break;
     case TL_SUBJECT_CHANGE:
     case TL_SUBJECT_NONE:

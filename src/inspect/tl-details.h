@@ -30,6 +30,7 @@ typedef struct
   char *title; /* NULL for the trace, or no subject */
   const char *subtitle;
   GArray *lines;
+  GBytes *image;         /* a PNG file of a moderate size, or NULL */
   TlReference reference; /* what the title names */
 } TlDetails;
 

@@ -165,9 +165,11 @@ takes_text (GPatternSpec *pattern, const char *exact, const char *text)
   return text != NULL && (pattern != NULL ? tl_pattern_match (pattern, text) : g_str_equal (exact, text));
 }
 
-/* Returns how many rows match. Neighbours often have one name, which is then matched once. */
+/* Returns how many rows match. Neighbours often have one name, which is then matched once. @type may be NULL.
+ */
 static guint32
-match_rows (TlMatches *self, const TlTableInfo *table, GPatternSpec *pattern, const char *exact)
+match_rows (TlMatches *self, const TlTableInfo *table, const TlTrackType *type, GPatternSpec *pattern,
+            const char *exact)
 {
   guint32 n_rows = self->snapshot->tables[table->id].len, count = 0;
   const char *previous = NULL;
@@ -176,7 +178,9 @@ match_rows (TlMatches *self, const TlTableInfo *table, GPatternSpec *pattern, co
   self->rows[table->id] = tl_pages_new (guint8, n_rows);
   for (guint32 i = 0; i < n_rows; i++)
     {
-      const char *name = tl_snapshot_get_row_name (self->snapshot, table, i);
+      const char *name = type != NULL && type->get_look != NULL
+                             ? type->get_look (self->snapshot, i).shared_name
+                             : tl_snapshot_get_row_name (self->snapshot, table, i);
 
       if (name != previous)
         matches = takes_text (pattern, exact, name);
@@ -237,15 +241,17 @@ tl_matches_new (TlSnapshot *snapshot, const char *text, TlSearchMode mode, GCanc
           ? (gint64) number
           : -1;
   self->tracks = tl_pages_new (LaneMatches *, snapshot->tracks->len);
-  self->count =
-      match_rows (self, &tl_marks_table, pattern, text) + match_rows (self, &tl_logs_table, pattern, text);
+  self->count = match_rows (self, &tl_marks_table, NULL, pattern, text)
+                + match_rows (self, &tl_logs_table, NULL, pattern, text);
   for (guint i = 0; i < snapshot->tracks->len; i++)
     {
-      const TlTableInfo *items = tl_snapshot_get_track (snapshot, i)->type->items;
+      const TlTrackType *type = tl_snapshot_get_track (snapshot, i)->type;
+      const TlTableInfo *items = type->items;
 
       if (items != NULL && self->rows[items->id] == NULL
-          && (items == &tl_labels_table || tl_table_info_find_field (items, TL_TYPE_TEXT, NULL) != NULL))
-        match_rows (self, items, pattern, text);
+          && (items == &tl_labels_table || type->get_look != NULL
+              || tl_table_info_find_field (items, TL_TYPE_TEXT, NULL) != NULL))
+        match_rows (self, items, type, pattern, text);
     }
 
   if (pattern != NULL)

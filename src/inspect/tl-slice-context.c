@@ -3,6 +3,7 @@
 #include "base/text/tl-names.h"
 #include "base/text/tl-units.h"
 #include "model/tl-frames.h"
+#include "model/tl-tasks.h"
 #include "model/tl-waits.h"
 #include "query/tl-distribution.h"
 
@@ -60,15 +61,12 @@ tl_details_add_frame (TlDetailsBuilder *self, TlSubject subject)
 static void
 add_wait_cause (TlDetailsBuilder *self, TlWaitCause cause)
 {
-  g_autofree char *name = tl_slice_dup_name (cause.work.item, &tl_slice_track_type, self->snapshot);
+  /* Translators: this follows the name of a slice, and names its thread. */
+  g_autofree char *place = g_strdup_printf (
+      _ ("on %s"),
+      tl_snapshot_get_track_name (self->snapshot, tl_snapshot_get_track (self->snapshot, cause.work.track)));
 
-  tl_details_take_link (
-      self, _ ("Waited for"),
-      /* Translators: a slice, and its thread. */
-      g_strdup_printf (_ ("%s on %s"), name,
-                       tl_snapshot_get_track_name (self->snapshot,
-                                                   tl_snapshot_get_track (self->snapshot, cause.work.track))),
-      tl_reference_for_subject (tl_subject_for_instance (self->snapshot, cause.work), self->snapshot));
+  tl_details_add_instance (self, _ ("Waited for"), cause.work, place);
   tl_details_add_text (self, _ ("Basis"),
                        cause.basis == TL_WAIT_RECORDED ? _ ("Recorded") : _ ("Inferred: both end together"));
 }
@@ -92,6 +90,10 @@ tl_details_add_links (TlDetailsBuilder *self, TlSubject subject)
   else if (tl_subject_is_wait (subject, self->snapshot)
            && (cause = tl_wait_find_cause (subject, self->snapshot)).basis != TL_WAIT_UNEXPLAINED)
     add_wait_cause (self, cause);
+
+  /* A task's own details tell its arrows apart. */
+  if (tl_subject_is_on (subject, self->snapshot, &tl_task_track_type))
+    return;
 
   for (guint i = 0; i < MIN (links->len, MAX_LISTED_LINKS); i++)
     {

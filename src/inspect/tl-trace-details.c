@@ -4,6 +4,7 @@
 
 #include "base/text/tl-units.h"
 #include "inspect/tl-details-builder.h"
+#include "model/tl-samples.h"
 #include "query/tl-report.h"
 #include "reports/tl-reports.h"
 
@@ -77,7 +78,10 @@ tl_details_new_for_trace (const TlSnapshot *snapshot)
   add_count (&self, _ ("Frames"), snapshot->frames[TL_FRAME_GAME].len);
   add_count (&self, _ ("Slices"), snapshot->n_slices);
   add_count (&self, _ ("GPU operations"), snapshot->gpu_ops.len);
-  add_count (&self, _ ("Samples"), snapshot->samples.len);
+  add_count (&self, _ ("Samples"), tl_snapshot_count_samples (snapshot));
+  add_count (&self, _ ("Tasks"), snapshot->tasks.len);
+  add_count (&self, _ ("Packages"), snapshot->packages.len - 1);
+  add_count (&self, _ ("IoStore requests"), snapshot->io_requests.len);
   add_count (&self, _ ("File operations"), snapshot->file_ops.len);
   add_count (&self, _ ("Allocations"), snapshot->blocks.len);
 

@@ -30,13 +30,13 @@ const char *const tl_file_op_names[] = { "open", "reopen", "close", "read",   "w
                                          "map",  "list",   "exec",  "rename", "remove", NULL };
 
 static char *
-dup_op_name (const TlTrace *trace, guint32 row)
+dup_op_name (const TlSnapshot *snapshot, guint32 row)
 {
   static const char *const titles[] = { N_ ("Open"),  N_ ("Reopen"),  N_ ("Close"),  N_ ("Read"),
                                         N_ ("Write"), N_ ("Stat"),    N_ ("Sync"),   N_ ("Map"),
                                         N_ ("List"),  N_ ("Execute"), N_ ("Rename"), N_ ("Remove") };
-  const TlFileOp *op = tl_vector_at (&trace->file_ops, row);
-  const char *path = tl_trace_get_text (trace, op->path);
+  const TlFileOp *op = tl_snapshot_get_file_op (snapshot, row);
+  const char *path = tl_file_op_get_path (op, snapshot);
 
   return g_strjoin (" ", _ (titles[op->kind]), path != NULL ? tl_text_get_basename (path) : NULL, NULL);
 }

@@ -22,7 +22,7 @@ const TlTableInfo tl_rendering_frames_table = { TL_TABLE (rendering_frames, TlFr
                                                 .if_already_filled = &other_frames };
 
 static char *
-dup_frame_name (const TlTrace *trace, guint32 item)
+dup_frame_name (const TlSnapshot *snapshot, guint32 item)
 {
   return g_strdup_printf (_ ("Frame %u"), item);
 }

@@ -49,4 +49,9 @@ tl_gpu_op_get_queue (const TlGpuOp *op, const TlSnapshot *snapshot)
   return tl_snapshot_get_track (snapshot, op->slice.track)->info;
 }
 
+gboolean tl_track_view_is_on_gpu (const TlTrackView *track, const TlSnapshot *snapshot);
+
+/* Whether a kernel of this name moves data between GPUs, as those of NCCL and RCCL do. */
+gboolean tl_kernel_name_is_communication (const char *name);
+
 G_END_DECLS

@@ -1,5 +1,7 @@
 #include "model/tl-links.h"
 
+#include "model/tl-tasks.h"
+
 static const TlFieldInfo link_fields[] = { TL_INSTANCE_FIELDS (TlLink, from),
                                            TL_INSTANCE_FIELDS (TlLink, to),
                                            { NULL } };
@@ -48,6 +50,9 @@ tl_subject_list_links (TlSubject subject, const TlSnapshot *snapshot)
     return links;
 
   instance = tl_subject_get_instance (subject, snapshot);
+  if (tl_subject_is_on (subject, snapshot, &tl_task_track_type))
+    tl_task_append_links (snapshot, instance.item, links);
+
   key = tl_sort_key_from_int (instance.start);
   for (gsize i = tl_sort_count_below (snapshot->link_ends, n_ends, key);
        i < n_ends && snapshot->link_ends[i].key == key && links->len < TL_MAX_LINKS; i++)

@@ -2,12 +2,19 @@
 
 #include <glib/gi18n.h>
 
+#include "model/tl-snapshot.h"
+
 /* While a stack is deeper than this, the track stays as it is. That bounds the cost of each change. */
 #define DEEPEST_SHOWN 32
 
+static char *
+dup_value_name (const TlSnapshot *snapshot, guint32 value)
+{
+  return tl_trace_dup_metadata_name (snapshot->trace, value);
+}
+
 const TlTrackType tl_metadata_track_type = { N_ ("Metadata"), N_ ("Metadata in force"), TL_LAYOUT_NESTED,
-                                             &tl_metadata_values_table,
-                                             .dup_name = tl_trace_dup_metadata_name };
+                                             &tl_metadata_values_table, .dup_name = dup_value_name };
 
 static gboolean
 is_too_deep (const TlTrace *trace, guint32 stack)

@@ -50,6 +50,7 @@ typedef struct
   gint32 sort_hint;
   gboolean is_summary; /* it holds a producer's own totals, which reports leave out unless asked */
   gboolean is_idle;    /* it stands for a processor that has nothing to do */
+  gboolean is_on_gpu;  /* it has slices that a GPU ran, and is no thread of the host */
 
   /* The tracks that tl-files.h and tl-samples.h add to, or NULL. Only the trace's writer uses these. */
   TlTrack *file_track;

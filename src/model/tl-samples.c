@@ -47,8 +47,6 @@ const TlTableInfo tl_stack_copies_table = { TL_TABLE (stack_copies, TlStackCopy)
 const TlTrackType tl_sample_track_type = { N_ ("Samples"), N_ ("Sample"), TL_LAYOUT_MOMENTS,
                                            &tl_samples_table };
 
-const TlTrackType tl_running_track_type = { N_ ("On CPU"), N_ ("Running"), TL_LAYOUT_PACKED };
-
 /* Returns NULL past the limit on lanes. */
 static TlLane *
 get_lane (TlTrace *trace, guint32 index)
@@ -68,7 +66,9 @@ get_lane (TlTrace *trace, guint32 index)
 TlSample *
 tl_trace_add_sample (TlTrace *trace, const TlSampleContext *context, TlTime time, guint64 weight)
 {
-  TlLane *lane = get_lane (trace, context->thread);
+  TlLane *lane = tl_trace_edit_sample_event (trace, context->event)->is_derived
+                     ? NULL
+                     : get_lane (trace, context->thread);
   TlSample *sample = tl_vector_append (&trace->samples);
 
   *sample = (TlSample){ lane != NULL ? MAX (time, tl_lane_get_end (lane)) : time, weight,
@@ -77,7 +77,8 @@ tl_trace_add_sample (TlTrace *trace, const TlSampleContext *context, TlTime time
     tl_lane_append (lane, sample->time, sample->time, trace->samples.len - 1);
   tl_trace_edit_sample_event (trace, context->event)->n_samples++;
   tl_trace_reach (trace, sample->time);
-  trace->origin = trace->first;
+  if (!trace->has_own_origin)
+    trace->origin = trace->first;
   return sample;
 }
 
@@ -97,4 +98,16 @@ tl_trace_join_stacks (TlTrace *trace, guint32 callers, guint32 inner)
   if (inner == 0)
     return callers;
   return tl_trace_add_stack_node (trace, tl_trace_join_stacks (trace, callers, node->caller), node->address);
+}
+
+guint64
+tl_snapshot_count_samples (const TlSnapshot *snapshot)
+{
+  guint64 count = 0;
+
+  for (guint32 i = 0; i < snapshot->sample_events.len; i++)
+    count += tl_snapshot_get_sample_event (snapshot, i)->is_derived
+                 ? 0
+                 : tl_snapshot_get_sample_event (snapshot, i)->n_samples;
+  return count;
 }

@@ -16,8 +16,10 @@ typedef struct
    * processor counts one event on a PMU for each kind of core. */
   const char *family;
   gboolean weighs_time; /* its weights are nanoseconds */
+  gboolean is_derived;  /* its samples are worked out from other records, and are on no track */
   guint64 n_samples;
-  guint64 n_timeless; /* samples that sum up the whole run, and are placed at its end */
+  guint64 n_without_stack; /* of the times off the CPU, which therefore have no sample */
+  guint64 n_timeless;      /* samples that sum up the whole run, and are placed at its end */
   guint32 source;
 } TlSampleEvent;
 
@@ -63,7 +65,6 @@ typedef struct
 } TlStackCopy;
 
 extern const TlTrackType tl_sample_track_type;
-extern const TlTrackType tl_running_track_type; /* the stretches in which a thread had a processor */
 
 static inline TlSampleEvent *
 tl_trace_edit_sample_event (TlTrace *trace, guint32 event)
@@ -92,6 +93,9 @@ tl_sample_events_are_siblings (const TlSampleEvent *a, const TlSampleEvent *b)
 {
   return a->family != NULL && a->family == b->family && a->name != b->name;
 }
+
+/* Those that the recording has itself. */
+guint64 tl_snapshot_count_samples (const TlSnapshot *snapshot);
 
 static inline gboolean
 tl_snapshot_has_samples (const TlSnapshot *snapshot)

@@ -4,8 +4,11 @@
 
 #include "model/tl-files.h"
 #include "model/tl-links.h"
+#include "model/tl-loading.h"
 #include "model/tl-metadata-track.h"
 #include "model/tl-samples.h"
+#include "model/tl-scheduling.h"
+#include "model/tl-tasks.h"
 
 static TlRows
 copy_rows (TlSnapshot *self, const TlVector *rows)
@@ -21,16 +24,22 @@ copy_rows (TlSnapshot *self, const TlVector *rows)
 static guint32 *
 find_thread_slot (TlThreadTracks *tracks, const TlTrackView *view)
 {
-  if (view->type == &tl_scope_track_type)
-    return &tracks->scopes;
-  if (view->type == &tl_slice_track_type)
-    return &tracks->overlapping;
-  if (view->type == &tl_sample_track_type)
-    return &tracks->samples;
-  if (view->type == &tl_metadata_track_type)
-    return &tracks->metadata;
-  if (view->type == &tl_file_track_type)
-    return &tracks->files;
+  const struct
+  {
+    const TlTrackType *type;
+    guint32 *slot;
+  } slots[] = {
+    { &tl_scope_track_type, &tracks->scopes },         { &tl_slice_track_type, &tracks->overlapping },
+    { &tl_sample_track_type, &tracks->samples },       { &tl_metadata_track_type, &tracks->metadata },
+    { &tl_file_track_type, &tracks->files },           { &tl_task_track_type, &tracks->tasks },
+    { &tl_task_wait_track_type, &tracks->task_waits }, { &tl_load_step_track_type, &tracks->loading },
+    { &tl_thread_state_track_type, &tracks->states },  { &tl_absence_track_type, &tracks->absences },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (slots); i++)
+    if (view->type == slots[i].type)
+      return slots[i].slot;
+
   return view->type == &tl_gap_track_type && view->n_lanes > 0 ? &tracks->gaps : NULL;
 }
 
@@ -40,8 +49,8 @@ view_tracks (TlSnapshot *self)
   self->tracks = g_array_new (FALSE, FALSE, sizeof (TlTrackView));
   self->thread_tracks = tl_arena_new (&self->arena, TlThreadTracks, self->threads.len);
   for (guint32 i = 0; i < self->threads.len; i++)
-    self->thread_tracks[i] =
-        (TlThreadTracks){ TL_NO_TRACK, TL_NO_TRACK, TL_NO_TRACK, TL_NO_TRACK, TL_NO_TRACK, TL_NO_TRACK };
+    memset (&self->thread_tracks[i], 0xff, sizeof (TlThreadTracks));
+  G_STATIC_ASSERT (TL_NO_TRACK == G_MAXUINT32);
 
   for (guint i = 0; i < self->trace->tracks->len; i++)
     {
@@ -194,6 +203,17 @@ tl_snapshot_find_track (const TlSnapshot *self, const TlTrackType *type, guint32
   for (guint32 i = 0; i < self->tracks->len; i++)
     if (tl_snapshot_get_track (self, i)->type == type && tl_snapshot_get_track (self, i)->thread == thread)
       return i;
+  return TL_NO_TRACK;
+}
+
+guint32
+tl_snapshot_find_source_track (const TlSnapshot *self, const TlTrackType *type, guint32 thread)
+{
+  for (guint32 i = 0; i < self->tracks->len; i++)
+    if (tl_snapshot_get_track (self, i)->type == type
+        && tl_snapshot_get_track (self, i)->info->source == tl_snapshot_get_thread (self, thread)->source)
+      return i;
+
   return TL_NO_TRACK;
 }
 

@@ -16,11 +16,16 @@ typedef struct
   guint32 samples;
   guint32 overlapping; /* the scopes that do not nest */
   guint32 metadata;
+  guint32 tasks;
+  guint32 task_waits;
+  guint32 loading;
+  guint32 states;
+  guint32 absences;
 } TlThreadTracks;
 
 #define TL_DECLARE_ROWS(name) TlRows name;
 
-typedef struct
+struct _TlSnapshot
 {
   TlTrace *trace;
   TlArena arena;
@@ -54,7 +59,7 @@ typedef struct
   guint32 n_memory_events;
   gboolean has_file_callstacks; /* in any source */
   gboolean has_symbolic_labels;
-} TlSnapshot;
+};
 
 /* Only the thread that writes @trace may call this. */
 TlSnapshot *tl_snapshot_new (TlTrace *trace);
@@ -141,6 +146,9 @@ const char *tl_snapshot_get_track_name (const TlSnapshot *self, const TlTrackVie
 
 /* Returns the first such track, or TL_NO_TRACK. */
 guint32 tl_snapshot_find_track (const TlSnapshot *self, const TlTrackType *type, guint32 thread);
+
+/* The same for a type that each recording has one track of. It finds that of the recording of @thread. */
+guint32 tl_snapshot_find_source_track (const TlSnapshot *self, const TlTrackType *type, guint32 thread);
 
 static inline const TlLabel *
 tl_snapshot_get_label (const TlSnapshot *self, const TlSlice *slice)

@@ -59,6 +59,9 @@ typedef struct
   const char
       *timers_title; /* these two are its field's words for timers and bookmarks, marked with N_(); or NULL */
   const char *marks_title;
+  const char
+      *operator_argument; /* these two name arguments of a GPU operation that say what it is for; or NULL */
+  const char *module_argument;
   gboolean unreliable_offsets;
   gboolean lacks_durations; /* of file operations */
   gboolean has_file_callstacks;

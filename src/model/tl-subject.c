@@ -42,6 +42,29 @@ tl_instance_for_file_op (const TlSnapshot *snapshot, guint32 row)
   return (TlInstance){ op->start, row, snapshot->thread_tracks[op->thread].files };
 }
 
+TlInstance
+tl_instance_for_scope_at (const TlSnapshot *snapshot, guint32 thread, TlTime time)
+{
+  guint32 track = thread != TL_ANY_THREAD ? snapshot->thread_tracks[thread].scopes : TL_NO_TRACK;
+  TlSlice scope;
+
+  return track != TL_NO_TRACK
+                 && tl_track_view_find_innermost (tl_snapshot_get_track (snapshot, track), time, &scope)
+             ? tl_instance_of (&scope, track)
+             : (TlInstance){ time, 0, TL_NO_TRACK };
+}
+
+char *
+tl_instance_dup_name (TlInstance instance, const TlSnapshot *snapshot)
+{
+  const TlTrackType *type = tl_snapshot_get_track (snapshot, instance.track)->type;
+
+  if (type->items == &tl_labels_table)
+    return g_strdup (tl_trace_get_label (snapshot->trace, instance.item)->name);
+
+  return type->dup_name != NULL ? type->dup_name (snapshot, instance.item) : g_strdup (type->slice_title);
+}
+
 TlSubject
 tl_subject_for_file_op (const TlSnapshot *snapshot, guint32 row)
 {
@@ -52,13 +75,14 @@ TlSubject
 tl_subject_for_sample (const TlSnapshot *snapshot, guint32 row)
 {
   const TlSample *sample = tl_snapshot_get_sample (snapshot, row);
+  const TlSampleContext *context = tl_snapshot_get_sample_context (snapshot, sample->context);
+  const TlThreadTracks *tracks = &snapshot->thread_tracks[context->thread];
 
   return tl_subject_for_instance (
       snapshot,
-      (TlInstance){
-          sample->time, row,
-          snapshot->thread_tracks[tl_snapshot_get_sample_context (snapshot, sample->context)->thread]
-              .samples });
+      (TlInstance){ sample->time, row,
+                    tl_snapshot_get_sample_event (snapshot, context->event)->is_derived ? tracks->absences
+                                                                                        : tracks->samples });
 }
 
 TlSlice
@@ -106,7 +130,7 @@ tl_subject_get_frame (TlSubject subject, const TlSnapshot *snapshot)
 {
   const TlSymbol *symbol;
 
-  if (tl_subject_is_on (subject, snapshot, &tl_sample_track_type))
+  if (tl_subject_is_sample (subject, snapshot))
     subject = (TlSubject){ TL_SUBJECT_ADDRESS,
                            tl_sample_get_address (
                                tl_snapshot_get_sample (snapshot, tl_subject_get_item (subject, snapshot)),

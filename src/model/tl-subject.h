@@ -46,6 +46,12 @@ tl_instance_of (const TlSlice *slice, guint track)
 
 TlInstance tl_instance_for_file_op (const TlSnapshot *snapshot, guint32 row);
 
+/* The innermost scope that a thread is in at @time. Its track is TL_NO_TRACK if there is none. */
+TlInstance tl_instance_for_scope_at (const TlSnapshot *snapshot, guint32 thread, TlTime time);
+
+/* The whole name of a slice on any kind of track. */
+char *tl_instance_dup_name (TlInstance instance, const TlSnapshot *snapshot);
+
 /* Each returns TL_NO_SUBJECT if no track holds it. */
 TlSubject tl_subject_for_instance (const TlSnapshot *snapshot, TlInstance instance);
 TlSubject tl_subject_for_longest (const TlSnapshot *snapshot, TlInstance instance);
@@ -62,6 +68,13 @@ static inline gboolean
 tl_subject_is_on (TlSubject subject, const TlSnapshot *snapshot, const TlTrackType *type)
 {
   return subject.kind == TL_SUBJECT_SLICE && tl_snapshot_get_track (snapshot, subject.track)->type == type;
+}
+
+static inline gboolean
+tl_subject_is_sample (TlSubject subject, const TlSnapshot *snapshot)
+{
+  return subject.kind == TL_SUBJECT_SLICE
+         && tl_snapshot_get_track (snapshot, subject.track)->type->items == &tl_samples_table;
 }
 
 /* Whether the subject is a frame. @kind may be NULL. */

@@ -14,8 +14,11 @@
   X (event_counts)                                                                                           \
   X (file_ops)                                                                                               \
   X (gpu_ops)                                                                                                \
+  X (io_requests)                                                                                            \
   X (labels)                                                                                                 \
   X (links)                                                                                                  \
+  X (load_requests)                                                                                          \
+  X (load_steps)                                                                                             \
   X (logs)                                                                                                   \
   X (mappings)                                                                                               \
   X (marks)                                                                                                  \
@@ -25,13 +28,20 @@
   X (metadata_values)                                                                                        \
   X (modules)                                                                                                \
   X (names)                                                                                                  \
+  X (package_imports)                                                                                        \
+  X (packages)                                                                                               \
   X (processes)                                                                                              \
   X (sample_contexts)                                                                                        \
   X (sample_events)                                                                                          \
   X (samples)                                                                                                \
+  X (screenshots)                                                                                            \
   X (sources)                                                                                                \
   X (stack_copies)                                                                                           \
   X (stack_nodes)                                                                                            \
   X (swaps)                                                                                                  \
+  X (task_contexts)                                                                                          \
+  X (task_edges)                                                                                             \
+  X (tasks)                                                                                                  \
+  X (thread_states)                                                                                          \
   X (threads)                                                                                                \
   X (track_infos)

@@ -47,3 +47,10 @@ tl_range_clip (TlRange range, TlTime start, TlTime end)
 {
   return MIN (end, range.to) - MAX (start, range.from);
 }
+
+/* For sums of durations, which a damaged trace can make as large as it likes. Neither may be negative. */
+static inline gint64
+tl_time_add_saturating (gint64 sum, gint64 duration)
+{
+  return sum + MIN (duration, G_MAXINT64 / 2 - sum);
+}

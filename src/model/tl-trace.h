@@ -15,12 +15,22 @@
 #include "model/tl-source.h"
 
 typedef struct _TlTrack TlTrack;
+typedef struct _TlSnapshot TlSnapshot;
 typedef struct _TlAddressSpaceIndex TlAddressSpaceIndex;
 
 /* A row of `names`, which stands for text that may be learned after it is first used. 0 is no name. */
 typedef guint32 TlName;
 
 typedef struct _TlLabel TlLabel;
+
+/* What a slice is to a machine learning framework, whose GPU time is attributed to such slices. */
+typedef enum
+{
+  TL_LABEL_PLAIN,
+  TL_LABEL_OPERATOR,
+  TL_LABEL_MODULE,
+  TL_LABEL_ANNOTATION,
+} TlLabelRole;
 
 /* What slices of one kind are called. */
 struct _TlLabel
@@ -33,6 +43,7 @@ struct _TlLabel
   guint32 address;
   gconstpointer symbol;    /* the one that the name did come from, or NULL */
   const TlLabel *original; /* as the reader made it, for when the symbol is withdrawn; or NULL */
+  TlLabelRole role;
 };
 
 typedef enum
@@ -69,6 +80,7 @@ typedef struct
   guint32 only_process; /* if the format records one process, its row, which new threads and tracks get */
   TlDiagnostics diagnostics;
   TlTime origin;
+  gboolean has_own_origin; /* the format states it, so it is not the time of the first sample */
   TlTime first;
   TlTime last;
   gboolean is_complete;

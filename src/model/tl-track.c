@@ -101,6 +101,16 @@ tl_track_add_lane (TlTrack *self)
 }
 
 TlLane *
+tl_track_provide_lane (TlTrack *self, guint index)
+{
+  while (self->lanes->len <= index)
+    if (tl_track_add_lane (self) == NULL)
+      return NULL;
+
+  return tl_track_get_lane (self, index);
+}
+
+TlLane *
 tl_track_get_lane_below (TlTrack *self, TlLane *lane)
 {
   if (lane->below == NULL)
@@ -119,7 +129,7 @@ tl_track_get_free_lane (TlTrack *self, TlTime time)
 {
   guint n_first = MIN (self->lanes->len, FIRST_LANES), n_later = self->lanes->len - n_first;
 
-  g_assert (self->info->type->layout == TL_LAYOUT_PACKED);
+  g_assert (self->info->type->layout != TL_LAYOUT_NESTED);
 
   for (guint i = 0; i < n_first; i++)
     if (is_free (tl_track_get_lane (self, i), time))
@@ -229,4 +239,27 @@ tl_track_view_find_innermost (const TlTrackView *view, TlTime time, TlSlice *fou
     }
 
   return depth > 0;
+}
+
+TlSlice
+tl_track_view_find_longest (const TlTrackView *view, TlRange range)
+{
+  TlSlice found = { 0 };
+  gint64 longest = 0;
+
+  for (const TlLaneView *lane = view->lanes; lane < view->lanes + view->n_lanes; lane++)
+    {
+      TlLaneIter iter;
+
+      tl_lane_iter_init (&iter, lane, tl_lane_view_seek (lane, range.from));
+      for (const TlSlice *slice; lane->depth == 0 && (slice = tl_lane_iter_get (&iter))->start < range.to;
+           tl_lane_iter_advance (&iter))
+        if (tl_range_clip (range, slice->start, slice->end) > longest)
+          {
+            longest = tl_range_clip (range, slice->start, slice->end);
+            found = *slice;
+          }
+    }
+
+  return found;
 }

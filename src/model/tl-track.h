@@ -17,8 +17,17 @@ typedef enum
 {
   TL_LAYOUT_NESTED,  /* one stack of slices, with a lane for each depth */
   TL_LAYOUT_PACKED,  /* each slice is in the first free lane, and may have children in lanes below that */
-  TL_LAYOUT_MOMENTS, /* one lane of slices that have no length */
+  TL_LAYOUT_MOMENTS, /* slices that have no length */
 } TlTrackLayout;
+
+/* What decides how a slice that has no label is drawn. */
+typedef struct
+{
+  const char *shared_name; /* which others of its kind have too, and which picks its colour; or NULL */
+  gboolean has_failed;
+  gboolean is_wait;
+  TlTime queued_until; /* it does no work before this time */
+} TlSliceLook;
 
 typedef struct _TlTrackType TlTrackType;
 
@@ -32,7 +41,10 @@ struct _TlTrackType
   gboolean is_work;         /* its slices have self time, and are in call trees */
 
   /* Names a slice. If this is NULL, the name is the item's first text. */
-  char *(*dup_name) (const TlTrace *trace, guint32 item);
+  char *(*dup_name) (const TlSnapshot *snapshot, guint32 item);
+
+  /* May be NULL. */
+  TlSliceLook (*get_look) (const TlSnapshot *snapshot, guint32 item);
 
   /* What the track becomes when a merge leaves its items out. */
   const TlTrackType *without_items;
@@ -169,6 +181,9 @@ TlLane *tl_track_open (TlTrack *self, TlTime time, guint32 item);
 /* Ends what tl_track_open() began, if anything. Without @finished, @time is only how far it is drawn. */
 void tl_track_close (TlLane *lane, TlTime time, gboolean finished);
 
+/* The lane at @index of a packed track whose reader chooses the lanes, or NULL past the limits. */
+TlLane *tl_track_provide_lane (TlTrack *self, guint index);
+
 /* Builds a track of the stretches in which records were lost. It starts as all zeros. */
 typedef struct
 {
@@ -211,3 +226,6 @@ gboolean tl_track_view_find (const TlTrackView *view, TlInstance instance, guint
 
 /* Finds the deepest slice of a nested track that is running at @time. */
 gboolean tl_track_view_find_innermost (const TlTrackView *view, TlTime time, TlSlice *found);
+
+/* The slice of depth 0 that has the most time within @range. It has no length if there is none. */
+TlSlice tl_track_view_find_longest (const TlTrackView *view, TlRange range);

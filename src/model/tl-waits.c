@@ -2,6 +2,7 @@
 
 #include "model/tl-frames.h"
 #include "model/tl-gpu.h"
+#include "model/tl-tasks.h"
 
 /* A thread wakes a little after the work that it waited for, or a little before that work's scope closes.
  * The two ends may be apart by this share of the wait, or in a short wait by the time that waking takes. */
@@ -112,8 +113,10 @@ tl_subject_is_wait (TlSubject subject, const TlSnapshot *snapshot)
   const TlTrackView *track =
       subject.kind == TL_SUBJECT_SLICE ? tl_snapshot_get_track (snapshot, subject.track) : NULL;
 
-  return track != NULL && tl_track_view_can_wait (track)
-         && tl_name_is_wait (tl_subject_get_shared_name (subject, snapshot));
+  return track != NULL
+         && (track->type == &tl_task_wait_track_type
+             || (tl_track_view_can_wait (track)
+                 && tl_name_is_wait (tl_subject_get_shared_name (subject, snapshot))));
 }
 
 typedef struct
@@ -231,11 +234,26 @@ infer_cause (TlSubject wait, const TlSnapshot *snapshot)
   return search.best;
 }
 
+guint32
+tl_wait_find_task (TlSubject wait, const TlSnapshot *snapshot)
+{
+  TlSlice slice = tl_subject_get_slice (wait, snapshot);
+
+  return tl_task_find_awaited (snapshot, tl_snapshot_get_track (snapshot, wait.track)->thread,
+                               (TlRange){ slice.start, slice.end });
+}
+
 TlWaitCause
 tl_wait_find_cause (TlSubject wait, const TlSnapshot *snapshot)
 {
   g_autoptr (GArray) links = tl_subject_list_links (wait, snapshot);
   TlInstance instance = tl_subject_get_instance (wait, snapshot);
+  guint32 task = tl_wait_find_task (wait, snapshot);
+
+  if (task != TL_NO_ROW && tl_instance_for_task (snapshot, task).track != TL_NO_TRACK)
+    return (TlWaitCause){ TL_WAIT_RECORDED, tl_instance_for_task (snapshot, task), .is_linked = FALSE };
+  if (task != TL_NO_ROW || tl_subject_is_on (wait, snapshot, &tl_task_wait_track_type))
+    return (TlWaitCause){ TL_WAIT_UNEXPLAINED };
 
   for (guint i = 0; i < links->len && tl_instance_equal (g_array_index (links, TlLink, i).to, instance); i++)
     {
@@ -246,7 +264,7 @@ tl_wait_find_cause (TlSubject wait, const TlSnapshot *snapshot)
       if (work.track != wait.track
           && tl_subject_get_span (tl_subject_for_instance (snapshot, work), snapshot, &span)
           && span.to > instance.start)
-        return (TlWaitCause){ TL_WAIT_RECORDED, work };
+        return (TlWaitCause){ TL_WAIT_RECORDED, work, .is_linked = TRUE };
     }
 
   return infer_cause (wait, snapshot);
@@ -259,7 +277,7 @@ tl_subject_list_all_links (TlSubject subject, const TlSnapshot *snapshot)
   TlWaitCause cause =
       tl_subject_is_wait (subject, snapshot) ? tl_wait_find_cause (subject, snapshot) : (TlWaitCause){ 0 };
 
-  if (cause.basis == TL_WAIT_INFERRED)
+  if (cause.basis != TL_WAIT_UNEXPLAINED && !cause.is_linked)
     g_array_prepend_vals (links, &(TlLink){ cause.work, tl_subject_get_instance (subject, snapshot) }, 1);
 
   return links;

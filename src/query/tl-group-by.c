@@ -96,7 +96,7 @@ find_name (TlGroupBy *self, TlGroupLevel *level, guint32 facet)
   level->has_value |= name != 0;
 
   /* Nearly every slice has a set of arguments of its own, so remembering them would only cost memory. */
-  if (level->key->facet != TL_FACET_ARGUMENTS)
+  if (level->key->facet != TL_FACET_ARGUMENTS && level->key->facet != TL_FACET_GPU_OP)
     tl_id_map_insert (&level->names, facet, name + 1);
   return name;
 }

@@ -6,6 +6,7 @@
 #include "base/system/tl-pages.h"
 #include "base/text/tl-error.h"
 #include "base/text/tl-pattern.h"
+#include "model/tl-gpu.h"
 #include "query/tl-query-time.h"
 
 gboolean
@@ -41,10 +42,17 @@ tl_report_get_hint (const TlReport *self, const TlSnapshot *snapshot)
   return NULL;
 }
 
+static gboolean
+read_processor (const TlQuery *query, TlProcessor *processor, GError **error)
+{
+  return tl_query_get_choice (query, TL_OPTION_ON, (const char *const[]){ "any", "cpu", "gpu", NULL },
+                              processor, error);
+}
+
 gboolean
 tl_report_check (const TlReport *self, const TlQuery *query, TlArrangement *arrangement, GError **error)
 {
-  const char *sort = tl_query_get (query, TL_OPTION_SORT);
+  const char *sort = self->names_columns ? NULL : tl_query_get (query, TL_OPTION_SORT);
   TlRange range;
 
   *arrangement = (TlArrangement){ .match = tl_query_get (query, TL_OPTION_MATCH),
@@ -53,6 +61,7 @@ tl_report_check (const TlReport *self, const TlQuery *query, TlArrangement *arra
   return tl_arrangement_parse_sort (arrangement, &self->schema, sort != NULL ? sort : self->default_sort,
                                     error)
          && tl_query_resolve_range (query, NULL, &range, error)
+         && read_processor (query, &(TlProcessor){ 0 }, error)
          && (self->check == NULL || self->check (query, error));
 }
 
@@ -107,7 +116,8 @@ tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *qu
     return NULL;
   run.when = when;
   run.filters = filters;
-  if (!choose_threads (&run, tl_query_get (query, TL_OPTION_THREAD), error) || !self->run (&run, error)
+  if (!read_processor (query, &run.processor, error)
+      || !choose_threads (&run, tl_query_get (query, TL_OPTION_THREAD), error) || !self->run (&run, error)
       || !tl_pages_check (error) || g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
 
@@ -130,6 +140,10 @@ tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query,
   rows = tl_report_collect (self, snapshot, query,
                             arrangement.sort_column < 0 ? MAX (arrangement.limit, 1) : TL_NO_LIMIT,
                             cancellable, error);
+  if (rows != NULL && self->names_columns && tl_query_has (query, TL_OPTION_SORT)
+      && !tl_arrangement_parse_sort (&arrangement, rows->schema, tl_query_get (query, TL_OPTION_SORT), error))
+    return NULL;
+
   arrangement.as_outline = arrangement.unfolds_all = rows != NULL && rows->is_nested;
   table = rows != NULL ? tl_table_arrange (rows, &arrangement, cancellable, error) : NULL;
 
@@ -155,7 +169,9 @@ tl_report_needs_symbols (const TlReport *self, const TlSnapshot *snapshot, const
 gboolean
 tl_run_takes_track (const TlRun *run, const TlTrackView *track)
 {
-  if (!tl_track_view_has_labels (track))
+  if (!tl_track_view_has_labels (track)
+      || (run->processor != TL_ON_ANY
+          && tl_track_view_is_on_gpu (track, run->snapshot) != (run->processor == TL_ON_GPU)))
     return FALSE;
   return track->thread != TL_ANY_THREAD ? run->threads[track->thread]
                                         : tl_query_takes_all_threads (run->query);

@@ -6,6 +6,14 @@
 #include "query/tl-query.h"
 #include "table/tl-arrange.h"
 
+/* The values of --on. */
+typedef enum
+{
+  TL_ON_ANY,
+  TL_ON_CPU,
+  TL_ON_GPU
+} TlProcessor;
+
 /* What a report's function works from. */
 typedef struct
 {
@@ -18,6 +26,7 @@ typedef struct
   guint32 max_rows; /* a long listing may stop here, and set the table's is_cut */
   GCancellable *cancellable;
   TlFilters filters;
+  TlProcessor processor;
 } TlRun;
 
 typedef struct
@@ -34,6 +43,7 @@ typedef struct
   gboolean is_listing;     /* its rows are in time order unless they are sorted */
 
   gboolean lists_modules;  /* it needs all modules, including those with no recorded address */
+  gboolean names_columns;  /* after things in the trace, so --sort can only be read once it has run */
   const TlTableInfo *data; /* what it is mainly about, which decides the advice on how to record that */
   gboolean (*has_data) (const TlSnapshot *snapshot); /* NULL for whenever `data` has a row */
   gboolean (*needs_symbols) (const TlSnapshot *snapshot, const TlQuery *query); /* NULL for never */

@@ -26,7 +26,7 @@ agent_sources = recorder_common + files(
   'agent/tl-agent-support.c',
   'agent/tl-agent-threads.c',
   'agent/tl-eh-frame.c',
-  'agent/tl-x86.c',
+  '../base/system/tl-x86.c',
 )
 
 allocator_sources = files('allocator/tl-allocator.c')

@@ -10,6 +10,7 @@
 /* Not a round millisecond, which could keep step with a program's own timers. */
 #define INTERVAL_NS 997000
 #define STACK_COPY_SIZE (16 << 10)
+#define SWITCH_COPY_SIZE (8 << 10)
 #define LARGEST_BUFFER (2 << 20)
 #define SMALLEST_BUFFER (128 << 10)
 
@@ -20,6 +21,7 @@ typedef struct
 {
   int descriptor;
   struct perf_event_mmap_page *page; /* or NULL */
+  gboolean has_switches; /* it has the stacks of threads that leave a processor, and nothing else */
 } Buffer;
 
 typedef struct
@@ -27,6 +29,8 @@ typedef struct
   gint64 time;
   guint32 pid;
   guint32 tid;
+  guint32 cpu;
+  gboolean is_at_switch;
   guint64 order;
   struct perf_event_header header;
   guint8 body[];
@@ -52,37 +56,40 @@ buffer_close (Buffer *buffer, gsize size)
 }
 
 static void
-close_buffers (TlSampler *self)
+close_buffers (TlSampler *self, guint n_kept)
 {
-  for (guint i = 0; i < self->buffers->len; i++)
+  for (guint i = n_kept; i < self->buffers->len; i++)
     buffer_close (&g_array_index (self->buffers, Buffer, i), self->buffer_size);
-  g_array_set_size (self->buffers, 0);
+  g_array_set_size (self->buffers, n_kept);
 }
 
 /* An event that children inherit can be mapped only if it is for one processor. Returns an error number. */
 static int
-open_buffers (TlSampler *self, guint32 pid, gboolean includes_kernel, gboolean *was_opened)
+open_buffers (TlSampler *self, guint32 pid, gboolean includes_kernel, gboolean of_switches,
+              gboolean *was_opened)
 {
+  guint n_before = self->buffers->len;
   struct perf_event_attr attributes = {
     .type = PERF_TYPE_SOFTWARE,
     .size = sizeof attributes,
-    .config = PERF_COUNT_SW_CPU_CLOCK,
-    .sample_period = INTERVAL_NS,
-    .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+    .config = of_switches ? PERF_COUNT_SW_CONTEXT_SWITCHES : PERF_COUNT_SW_CPU_CLOCK,
+    .sample_period = of_switches ? 1 : INTERVAL_NS,
+    .sample_type =
+        PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
     .sample_regs_user = tl_register_mask,
-    .sample_stack_user = STACK_COPY_SIZE,
+    .sample_stack_user = of_switches ? SWITCH_COPY_SIZE : STACK_COPY_SIZE,
     .disabled = TRUE,
     .enable_on_exec = TRUE,
     .inherit = TRUE,
     .exclude_kernel = !includes_kernel,
     .exclude_callchain_kernel = TRUE,
     .exclude_hv = TRUE,
-    .mmap = TRUE,
-    .mmap2 = TRUE,
-    .comm = TRUE,
-    .comm_exec = TRUE,
-    .task = TRUE,
-    .context_switch = TRUE,
+    .mmap = !of_switches,
+    .mmap2 = !of_switches,
+    .comm = !of_switches,
+    .comm_exec = !of_switches,
+    .task = !of_switches,
+    .context_switch = !of_switches,
     .sample_id_all = TRUE,
     .use_clockid = TRUE,
     .clockid = CLOCK_MONOTONIC,
@@ -93,6 +100,8 @@ open_buffers (TlSampler *self, guint32 pid, gboolean includes_kernel, gboolean *
       Buffer buffer = { (int) syscall (SYS_perf_event_open, &attributes, pid, cpu, -1,
                                        PERF_FLAG_FD_CLOEXEC) };
       int cause = errno;
+
+      buffer.has_switches = of_switches;
 
       if (buffer.descriptor < 0 && cause == ENODEV)
         continue;
@@ -106,11 +115,11 @@ open_buffers (TlSampler *self, guint32 pid, gboolean includes_kernel, gboolean *
         }
       if (buffer.page == NULL)
         {
-          close_buffers (self);
+          close_buffers (self, n_before);
           return cause;
         }
     }
-  return self->buffers->len > 0 ? 0 : ENODEV;
+  return self->buffers->len > n_before ? 0 : ENODEV;
 }
 
 static void
@@ -147,7 +156,7 @@ tl_sampler_new (TlSession *session, TlRemoteStacks *stacks, guint32 pid, GError 
                        .buffer_size = LARGEST_BUFFER,
                        .waiting = g_ptr_array_new_with_free_func (g_free),
                        .maps = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_array_unref) };
-  while ((cause = open_buffers (self, pid, includes_kernel, &was_opened)) != 0)
+  while ((cause = open_buffers (self, pid, includes_kernel, FALSE, &was_opened)) != 0)
     if (was_opened && self->buffer_size > SMALLEST_BUFFER)
       self->buffer_size /= 2;
     else if (!was_opened && includes_kernel)
@@ -158,6 +167,12 @@ tl_sampler_new (TlSession *session, TlRemoteStacks *stacks, guint32 pid, GError 
         return NULL;
       }
 
+  /* A switch happens in the kernel, so its stack needs the right to see that. These stacks have buffers of
+   * their own, where a flood of them cannot crowd out the samples. The reader counts the switches that have
+   * none. */
+  if (includes_kernel)
+    open_buffers (self, pid, TRUE, TRUE, &was_opened);
+
   tl_trace_writer_begin (&session->writer, TL_RECORD_SAMPLING);
   tl_trace_writer_add_text (&session->writer, includes_kernel ? "cpu-clock" : "cpu-clock:u");
   tl_trace_writer_add (&session->writer, INTERVAL_NS);
@@ -167,7 +182,7 @@ tl_sampler_new (TlSession *session, TlRemoteStacks *stacks, guint32 pid, GError 
 void
 tl_sampler_free (TlSampler *self)
 {
-  close_buffers (self);
+  close_buffers (self, 0);
   g_array_unref (self->buffers);
   g_ptr_array_unref (self->waiting);
   g_hash_table_unref (self->maps);
@@ -183,7 +198,7 @@ copy_out (const TlSampler *self, const Buffer *buffer, guint64 position, gpointe
   memcpy (mempcpy (out, data + start, first), data, size - first);
 }
 
-/* The ids and the time start a sample, and end any other record. */
+/* The ids, the time and the processor start a sample, and end any other record. */
 static void
 collect (TlSampler *self, const Buffer *buffer)
 {
@@ -192,7 +207,7 @@ collect (TlSampler *self, const Buffer *buffer)
 
   for (guint64 position = buffer->page->data_tail; position < head; position += header.size)
     {
-      const gsize ids_size = 2 * sizeof (guint64);
+      const gsize ids_size = 3 * sizeof (guint64);
       Record *record;
       TlCursor ids;
 
@@ -208,6 +223,8 @@ collect (TlSampler *self, const Buffer *buffer)
       record->pid = tl_cursor_u32 (&ids);
       record->tid = tl_cursor_u32 (&ids);
       record->time = (gint64) tl_cursor_u64 (&ids);
+      record->cpu = tl_cursor_u32 (&ids);
+      record->is_at_switch = buffer->has_switches;
       g_ptr_array_add (self->waiting, record);
     }
   __atomic_store_n (&buffer->page->data_tail, head, __ATOMIC_RELEASE);
@@ -241,7 +258,7 @@ read_sample (TlSampler *self, const Record *record, TlCursor body)
   guint32 stack;
   TlCursor copy;
 
-  tl_cursor_take (&body, 2 * sizeof (guint64));
+  tl_cursor_take (&body, 3 * sizeof (guint64));
   if (tl_cursor_u64 (&body) == PERF_SAMPLE_REGS_ABI_NONE || tl_cursor_left (&body) < sizeof registers)
     return;
   memcpy (&registers, tl_cursor_take (&body, sizeof registers), sizeof registers);
@@ -249,7 +266,7 @@ read_sample (TlSampler *self, const Record *record, TlCursor body)
   copy = tl_cursor_slice (copy, 0, tl_cursor_u64 (&body));
 
   stack = tl_remote_stacks_unwind (self->stacks, get_map (self, record->pid), &registers, copy, &is_cut);
-  writer = begin_timed (self, record, TL_RECORD_SAMPLE);
+  writer = begin_timed (self, record, record->is_at_switch ? TL_RECORD_SWITCH_STACK : TL_RECORD_SAMPLE);
   tl_trace_writer_add (writer, stack);
   tl_trace_writer_add (writer, is_cut);
 }
@@ -275,6 +292,15 @@ read_mapping (TlSampler *self, TlCursor body)
 }
 
 static void
+add_switch (TlSampler *self, const Record *record, TlSwitchKind kind)
+{
+  /* A thread that has exited has no ids left for its last switch. */
+  if ((gint32) record->tid > 0)
+    tl_trace_writer_add (begin_timed (self, record, TL_RECORD_SWITCH),
+                         kind + (guint64) TL_N_SWITCH_KINDS * (record->cpu + 1));
+}
+
+static void
 read_record (TlSampler *self, const Record *record)
 {
   TlCursor body = tl_cursor (record->body, record->header.size - sizeof record->header), ids = body;
@@ -296,7 +322,7 @@ read_record (TlSampler *self, const Record *record)
       if (is_exec)
         {
           g_array_set_size (get_map (self, first), 0);
-          tl_trace_writer_add (begin_timed (self, record, TL_RECORD_SWITCH), TRUE);
+          add_switch (self, record, TL_SWITCH_RUNS);
         }
       break;
     case PERF_RECORD_FORK:
@@ -304,15 +330,19 @@ read_record (TlSampler *self, const Record *record)
         g_hash_table_insert (self->maps, GUINT_TO_POINTER (first), g_array_copy (get_map (self, second)));
       break;
     case PERF_RECORD_EXIT:
+      add_switch (self, record, TL_SWITCH_EXITS);
+      break;
     case PERF_RECORD_SWITCH:
-      /* A thread that has exited has no ids left for its last switch. */
-      if ((gint32) record->tid > 0)
-        tl_trace_writer_add (begin_timed (self, record, TL_RECORD_SWITCH),
-                             record->header.type == PERF_RECORD_SWITCH
-                                 && !(record->header.misc & PERF_RECORD_MISC_SWITCH_OUT));
+      if (record->header.misc & PERF_RECORD_MISC_SWITCH_OUT)
+        add_switch (self, record,
+                    record->header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? TL_SWITCH_IS_PREEMPTED
+                                                                              : TL_SWITCH_SLEEPS);
+      else
+        add_switch (self, record, TL_SWITCH_RUNS);
       break;
     case PERF_RECORD_LOST:
-      tl_session_add_notice (self->session, TL_NOTICE_LOST_SAMPLES, tl_cursor_u64 (&ids), "");
+      if (!record->is_at_switch)
+        tl_session_add_notice (self->session, TL_NOTICE_LOST_SAMPLES, tl_cursor_u64 (&ids), "");
       break;
     default:
       break;

@@ -2,7 +2,10 @@
 
 #include "base/text/tl-text.h"
 #include "model/tl-files.h"
+#include "model/tl-io-requests.h"
+#include "model/tl-loading.h"
 #include "model/tl-metadata.h"
+#include "model/tl-tasks.h"
 #include "reports/calls/tl-callstack.h"
 
 static guint32
@@ -55,7 +58,8 @@ name_track (TlGroupBy *self, guint32 track, const char *unused)
 static guint32
 name_thread (TlGroupBy *self, guint32 thread, const char *unused)
 {
-  return add_name (self, tl_snapshot_get_thread (self->run->snapshot, thread)->name);
+  return thread != TL_ANY_THREAD ? add_name (self, tl_snapshot_get_thread (self->run->snapshot, thread)->name)
+                                 : 0;
 }
 
 static guint32
@@ -156,6 +160,49 @@ name_line (TlGroupBy *self, guint32 callstack, const char *unused)
   return tl_caller_finder_find (self->context, callstack, TL_CALLER_WITH_LINE);
 }
 
+static guint32
+name_requester (TlGroupBy *self, guint32 stack, const char *unused)
+{
+  return add_name (self, tl_io_find_name (get_trace (self), stack));
+}
+
+static guint32
+name_chunk_type (TlGroupBy *self, guint32 type, const char *unused)
+{
+  return take_name (self, tl_io_chunk_type_dup_name (type));
+}
+
+static guint32
+name_loaded_package (TlGroupBy *self, guint32 package, const char *unused)
+{
+  return add_name (self, tl_snapshot_get_package (self->run->snapshot, package)->name);
+}
+
+static guint32
+name_request_group (TlGroupBy *self, guint32 package, const char *unused)
+{
+  const TlSnapshot *snapshot = self->run->snapshot;
+
+  return add_name (
+      self,
+      tl_snapshot_get_load_request (snapshot, tl_snapshot_get_package (snapshot, package)->request)->group);
+}
+
+static guint32
+name_load_step (TlGroupBy *self, guint32 kind, const char *unused)
+{
+  return add_name (self, tl_load_step_names[kind]);
+}
+
+static guint32
+name_task (TlGroupBy *self, guint32 context, const char *unused)
+{
+  const TlSnapshot *snapshot = self->run->snapshot;
+
+  return add_name (self, tl_snapshot_get_text (
+                             snapshot, tl_rows_get (snapshot->task_contexts, TlTaskContext, context)->name));
+}
+
 const TlGroupKey tl_by_name = { "name", TL_FACET_LABEL, name_label, TL_REFERS_TO_TIMER };
 const TlGroupKey tl_by_scope = { "scope", TL_FACET_LABEL, name_label, TL_REFERS_TO_TIMER };
 const TlGroupKey tl_by_argument = { "arg:KEY", TL_FACET_ARGUMENTS, name_argument };
@@ -178,3 +225,13 @@ const TlGroupKey tl_by_class = { "class", TL_FACET_METADATA, name_class, TL_REFE
 const TlGroupKey tl_by_package = { "package", TL_FACET_METADATA, name_package, TL_REFERS_TO_METADATA };
 const TlGroupKey tl_by_function = { "function", TL_FACET_CALLSTACK, name_function, TL_REFERS_TO_FUNCTION };
 const TlGroupKey tl_by_line = { "line", TL_FACET_CALLSTACK, name_line };
+
+const TlGroupKey tl_by_requester = { "package", TL_FACET_METADATA, name_requester, TL_REFERS_TO_METADATA };
+const TlGroupKey tl_by_chunk_type = { "chunk-type", TL_FACET_CHUNK_TYPE, name_chunk_type };
+const TlGroupKey tl_by_backend = { "backend", TL_FACET_BACKEND, name_name };
+const TlGroupKey tl_by_export_class = { "class", TL_FACET_CLASS, name_name };
+
+const TlGroupKey tl_by_loaded_package = { "package", TL_FACET_PACKAGE, name_loaded_package };
+const TlGroupKey tl_by_request_group = { "group", TL_FACET_PACKAGE, name_request_group };
+const TlGroupKey tl_by_load_step = { "step", TL_FACET_LOAD_STEP_KIND, name_load_step };
+const TlGroupKey tl_by_task = { "name", TL_FACET_TASK_CONTEXT, name_task };

@@ -26,6 +26,16 @@ extern const TlGroupKey tl_by_asset;
 extern const TlGroupKey tl_by_class;
 extern const TlGroupKey tl_by_package;
 
+extern const TlGroupKey tl_by_requester; /* of an IoStore request; users know it as "package" */
+extern const TlGroupKey tl_by_chunk_type;
+extern const TlGroupKey tl_by_backend;
+
+extern const TlGroupKey tl_by_loaded_package;
+extern const TlGroupKey tl_by_export_class;
+extern const TlGroupKey tl_by_request_group;
+extern const TlGroupKey tl_by_load_step;
+extern const TlGroupKey tl_by_task;
+
 /* These two need a TlCallerFinder as the group-by's context. */
 extern const TlGroupKey tl_by_function;
 extern const TlGroupKey tl_by_line;

@@ -1,6 +1,7 @@
 # What runs in the program itself.
 symbols_lib = static_library(
   'symbols',
+  'tl-disassembly-job.c',
   'tl-download-job.c',
   'tl-identity.c',
   'tl-layouts.c',
@@ -20,7 +21,7 @@ symbols_lib = static_library(
 symbols = declare_dependency(link_with: symbols_lib, dependencies: model)
 
 # What reads debug files, and so runs only in the worker process.
-symbol_readers_deps = [symbols, libdeflate, libdwarf, libelf, libiberty, liblzma, libzstd]
+symbol_readers_deps = [symbols, libcapstone, libdeflate, libdwarf, libelf, libiberty, liblzma, libzstd]
 
 symbol_readers_lib = static_library(
   'symbol-readers',
@@ -52,6 +53,7 @@ symbol_readers_lib = static_library(
   'tl-map-file.c',
   'tl-span-table.c',
   'tl-symbol-source.c',
+  'worker/tl-disassembler.c',
   'worker/tl-folder-walk.c',
   'worker/tl-locator.c',
   dependencies: symbol_readers_deps,

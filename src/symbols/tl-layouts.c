@@ -240,12 +240,13 @@ tl_wanted_list_downloads (const TlWanted *self)
       g_autofree char *path = tl_identity_dup_debug_path (ids[i]);
 
       /* Only the binary has the call frame information. */
-      if (self->query->flags & TL_QUERY_UNWIND)
+      if (self->query->flags & (TL_QUERY_UNWIND | TL_QUERY_CODE))
         *strrchr (path, '.') = '\0';
-      add (list, "buildid/%s/%s", ids[i], self->query->flags & TL_QUERY_UNWIND ? "executable" : "debuginfo");
+      add (list, "buildid/%s/%s", ids[i],
+           self->query->flags & (TL_QUERY_UNWIND | TL_QUERY_CODE) ? "executable" : "debuginfo");
       add (list, "%s", path);
     }
-  if (self->query->flags & TL_QUERY_UNWIND)
+  if (self->query->flags & (TL_QUERY_UNWIND | TL_QUERY_CODE))
     return g_strv_builder_end (list);
   if (names.is_pe)
     add_store_paths (list, &names, 2);

@@ -1,7 +1,8 @@
 /* What passes between the program and a worker process: GVariants, each after its size.
  *
  * A request is a query, which the worker answers with a finding, or an array of ascending addresses in the
- * module last found, which it answers with a TL_LOOK_UP_TYPE. */
+ * module last found, which it answers with a TL_LOOK_UP_TYPE. A single address asks for the instructions of
+ * its function, and the answer is a TL_INSTRUCTIONS_TYPE. */
 
 #pragma once
 
@@ -17,6 +18,10 @@ G_BEGIN_DECLS
 /* The answers, what is now known to be missing from them, and whether damage is a cause. */
 #define TL_LOOK_UP_TYPE "(" TL_LOOK_UPS_TYPE "sb)"
 
+/* Why there are no instructions, or ""; the size of the function; and for each instruction its address, its
+ * target, its text, its callee and whether it is a call. */
+#define TL_INSTRUCTIONS_TYPE "(sta(ttssb))"
+
 typedef enum
 {
   TL_QUERY_ONLY_LOCATE = 1 << 0, /* no address will be looked up */
@@ -25,6 +30,7 @@ typedef enum
   TL_QUERY_FILE_OFFSETS = 1 << 3,
   TL_QUERY_ABSOLUTE = 1 << 4, /* addresses are those that the symbol file has */
   TL_QUERY_UNWIND = 1 << 5,   /* the file that is wanted is one with call frame information */
+  TL_QUERY_CODE = 1 << 6,     /* or one with machine code */
 } TlQueryFlags;
 
 typedef struct

@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "base/text/tl-units.h"
+#include "symbols/tl-disassembly-job.h"
 #include "symbols/tl-download-job.h"
 #include "symbols/tl-look-up-job.h"
 #include "symbols/tl-module-state.h"
@@ -367,6 +368,16 @@ start_jobs (TlResolver *self)
   g_signal_emit (self, changed_signal, 0);
 }
 
+static void
+offer_disassembler (TlResolver *self)
+{
+  TlSearchPaths *paths = tl_search_paths_new ();
+
+  tl_search_paths_add_all (paths, self->paths);
+  tl_trace_set_disassembler (self->snapshot->trace, tl_disassembly_job_run, paths,
+                             (GDestroyNotify) tl_search_paths_free);
+}
+
 void
 tl_resolver_update (TlResolver *self, TlSnapshot *snapshot, gboolean is_final)
 {
@@ -374,6 +385,8 @@ tl_resolver_update (TlResolver *self, TlSnapshot *snapshot, gboolean is_final)
 
   self->snapshot = tl_snapshot_ref (snapshot);
   self->is_final = is_final;
+  if (previous == NULL)
+    offer_disassembler (self);
 
   while (self->modules->len < snapshot->modules.len)
     {
@@ -430,6 +443,8 @@ tl_resolver_set_paths (TlResolver *self, TlSearchPaths *paths)
   g_autoptr (TlSearchPaths) old_paths = self->paths;
 
   self->paths = paths;
+  if (self->snapshot != NULL)
+    offer_disassembler (self);
   self->may_download = TRUE;
   g_hash_table_remove_all (self->stalled);
   empty (&self->to_look_up);

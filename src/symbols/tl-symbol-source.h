@@ -5,6 +5,7 @@
 #include "base/text/tl-cursor.h"
 #include "symbols/tl-look-ups.h"
 #include "symbols/tl-map-file.h"
+#include "symbols/tl-span-table.h"
 
 G_BEGIN_DECLS
 
@@ -63,14 +64,16 @@ struct _TlSymbolSource
 
   TlDetail detail;
   gboolean can_unwind;
-  gboolean is_stripped;    /* it names only the functions that it exports */
-  char *identity;          /* hex, or NULL */
-  guint identity_digits;   /* how many of them tell builds apart */
-  gboolean needs_identity; /* every build that has one keeps it in this format */
-  guint64 image_start;     /* the address that a module's offsets count from */
-  guint64 image_size;      /* or 0 */
-  const GArray *segments;  /* TlSegment, or NULL where a file's offsets are those of its image */
-  char *link;              /* the name of the separate debug file */
+  gboolean is_stripped;         /* it names only the functions that it exports */
+  char *identity;               /* hex, or NULL */
+  guint identity_digits;        /* how many of them tell builds apart */
+  gboolean needs_identity;      /* every build that has one keeps it in this format */
+  guint64 image_start;          /* the address that a module's offsets count from */
+  guint64 image_size;           /* or 0 */
+  const GArray *segments;       /* TlSegment, or NULL where a file's offsets are those of its image */
+  const TlSpanTable *functions; /* once it is prepared; or NULL if it does not say where functions end */
+  struct _TlElfFile *code;      /* the file itself if it has machine code, or NULL */
+  char *link;                   /* the name of the separate debug file */
   guint32 link_crc;
 
   /* What is missing from the answers. */

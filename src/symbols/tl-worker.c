@@ -8,8 +8,6 @@
 #include "base/text/tl-error.h"
 #include "config.h"
 
-#define SYMBOL_WORKER "tracelathe-symbol-worker"
-
 struct _TlWorker
 {
   GSubprocess *process;
@@ -78,7 +76,7 @@ TlSearchResult *
 tl_worker_locate (TlWorker *self, const TlSymbolRequest *query, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GVariant) reply =
-      tl_worker_call (self, SYMBOL_WORKER, tl_symbol_request_serialize (query), cancellable, error);
+      tl_worker_call (self, TL_SYMBOL_WORKER, tl_symbol_request_serialize (query), cancellable, error);
   TlSearchResult *searched = reply != NULL ? tl_search_result_deserialize (reply) : NULL;
 
   return searched != NULL || reply == NULL ? searched : fail (cancellable, error);
@@ -161,7 +159,7 @@ tl_worker_look_up (TlWorker *self, const GArray *offsets, TlTrace *trace, char *
                    GCancellable *cancellable, GError **error)
 {
   g_autoptr (GVariant) reply = tl_worker_call (
-      self, SYMBOL_WORKER,
+      self, TL_SYMBOL_WORKER,
       g_variant_new_fixed_array (G_VARIANT_TYPE_UINT64, offsets->data, offsets->len, sizeof (guint64)),
       cancellable, NULL);
   TlSymbol **symbols = reply != NULL && g_variant_is_of_type (reply, G_VARIANT_TYPE (TL_LOOK_UP_TYPE))

@@ -7,6 +7,8 @@
 
 G_BEGIN_DECLS
 
+#define TL_SYMBOL_WORKER "tracelathe-symbol-worker"
+
 typedef struct _TlWorker TlWorker;
 
 /* The process starts with the first call. */

@@ -72,17 +72,25 @@ tl_table_add_remark (TlTable *self, const char *format, ...)
   self->remark = tl_pool_intern (&self->strings, text->str);
 }
 
-void
-tl_table_replace_unit (TlTable *self, TlUnit unit, TlUnit replacement)
+TlColumnSpec *
+tl_table_edit_columns (TlTable *self)
 {
   TlSchema *schema = tl_arena_copy (&self->arena, self->schema, sizeof *schema);
   TlColumnSpec *columns =
       tl_arena_copy (&self->arena, schema->columns, (self->n_columns + 1) * sizeof *columns);
 
-  for (guint i = 0; i < self->n_columns; i++)
-    columns[i].unit = columns[i].unit == unit ? replacement : columns[i].unit;
   schema->columns = columns;
   self->schema = schema;
+  return columns;
+}
+
+void
+tl_table_replace_unit (TlTable *self, TlUnit unit, TlUnit replacement)
+{
+  TlColumnSpec *columns = tl_table_edit_columns (self);
+
+  for (guint i = 0; i < self->n_columns; i++)
+    columns[i].unit = columns[i].unit == unit ? replacement : columns[i].unit;
 }
 
 void

@@ -108,6 +108,8 @@ guint32 tl_table_add_string (TlTable *self, const char *text);
 const char *tl_table_get_string (const TlTable *self, guint32 id);
 
 void tl_table_add_remark (TlTable *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* Gives the table a copy of its columns, for a report whose columns depend on the trace. */
+TlColumnSpec *tl_table_edit_columns (TlTable *self);
 /* For a report whose weights may measure several things. */
 void tl_table_replace_unit (TlTable *self, TlUnit unit, TlUnit replacement);
 void tl_table_omit_column (TlTable *self, const char *name);

@@ -7,20 +7,14 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "tl-writer.h"
+#include "demo.h"
 
 #define N_FRAMES 60
+#define VILLAGE_FRAME 20
 #define HITCH_FRAME 37
 #define CHUNK_SIZE 2048
 #define N_BANNERS 8
 #define BANNER_SIZE 100001
-
-enum
-{
-  GAME_THREAD = TL_FIRST_THREAD,
-  RENDER_THREAD,
-  LOADING_THREAD
-};
 
 enum
 {
@@ -40,9 +34,9 @@ enum
   MARK_LEAVE
 };
 
-static TlWriter *writer;
+TlWriter *writer;
 static GSList *banners;
-static _Thread_local guint thread;
+_Thread_local guint thread;
 static GAsyncQueue *frames_to_render;
 static GAsyncQueue *assets_to_load;
 static char no_more_work;
@@ -50,7 +44,7 @@ static char no_more_work;
 /* DEMO_REGRESSIONS plants a slowdown, a reread and a leak, for comparisons to find. */
 static gboolean has_regressions;
 
-static guint64
+guint64
 now (void)
 {
   struct timespec time;
@@ -59,11 +53,7 @@ now (void)
   return (guint64) time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-#define LOG(event, ...) tl_writer_log (writer, thread, event, __VA_ARGS__)
-
-#define BEGIN(name) tl_writer_begin_scope_at (writer, thread, now (), name, __FILE__, __LINE__)
-
-static void
+void
 end (void)
 {
   tl_writer_end_scope (writer, thread, now ());
@@ -87,7 +77,7 @@ say (guint64 category, guint verbosity, const char *text)
   LOG ("Logging.LogMessage", { point }, { now () }, TL_ARRAY ("", 1));
 }
 
-static void
+void
 start_thread (guint id, const char *name)
 {
   thread = id;
@@ -276,6 +266,9 @@ run_frame (guint frame, char **assets)
   work ("Physics", has_regressions ? 8000 : 4000);
   end ();
 
+  streaming_animate ();
+  if (frame == VILLAGE_FRAME)
+    streaming_enter_village ();
   if (frame % 6 == 0)
     g_async_queue_push (assets_to_load, assets[frame / 6 % g_strv_length (assets)]);
   if (frame == HITCH_FRAME)
@@ -286,6 +279,7 @@ run_frame (guint frame, char **assets)
       say (LOG_WORLD, DISPLAY, "Entering the castle");
       BEGIN ("BlockingLoad");
       read_file ("Castle/Missing.uasset");
+      streaming_load_synchronously ("/Game/Castle/Gate");
       for (guint i = 0; i < 24; i++)
         free_traced (load_asset (assets[i % g_strv_length (assets)]));
       end ();
@@ -298,6 +292,8 @@ run_frame (guint frame, char **assets)
       read_file (assets[0]);
       spawn_particles ();
     }
+  if (frame == HITCH_FRAME + 1)
+    streaming_take_screenshot ("Castle");
   if (frame == N_FRAMES - 10)
     bookmark (MARK_LEAVE);
   g_async_queue_push (frames_to_render, assets);
@@ -334,6 +330,7 @@ main (int argc, char **argv)
   assets_to_load = g_async_queue_new ();
   loader = g_thread_new ("loader", run_loader, loaded);
   renderer = g_thread_new ("renderer", run_renderer, NULL);
+  streaming_start (g_getenv ("DEMO_TRUTH"));
   say (LOG_WORLD, DISPLAY, "Entering the forest");
   LOG ("Misc.RegionBegin", { now () }, TL_TEXT ("Forest"));
   for (guint frame = 0; frame < N_FRAMES; frame++)
@@ -343,6 +340,7 @@ main (int argc, char **argv)
   g_async_queue_push (frames_to_render, &no_more_work);
   g_thread_join (loader);
   g_thread_join (renderer);
+  streaming_stop ();
 
   trace = tl_writer_free_to_bytes (writer);
   if (!g_file_set_contents (argv[1], g_bytes_get_data (trace, NULL), (gssize) g_bytes_get_size (trace),

@@ -3,7 +3,11 @@
  *
  *   T names the thread     B and E begin and end a scope    R and r a region
  *   F and f a game frame   G and g a rendering frame        L logs an error
- *   P names the platform   O opens a file */
+ *   P names the platform   O opens a file
+ *
+ * These ignore the time. "D" and "I" declare an event, an ordinary or an important one, by its name and its
+ * fields. "V" logs any event, and "W" opens a scope with one, which "w" closes. The event's name is followed
+ * by values that are numbers, =text or #hex. */
 
 #include <stdio.h>
 
@@ -11,6 +15,38 @@
 
 #define START 1000
 #define ERROR_VERBOSITY 2
+
+static void
+log_event (TlWriter *writer, guint thread, const char *line)
+{
+  g_auto (GStrv) words = g_strsplit (line, " ", -1);
+  TlValue values[16] = { 0 };
+
+  for (guint i = 1; words[i] != NULL && i <= G_N_ELEMENTS (values); i++)
+    {
+      char *content = words[i] + 1;
+      gsize size = strlen (content) / 2;
+
+      for (gsize at = 0; *words[i] == '#' && at < size; at++)
+        content[at] =
+            (char) (g_ascii_xdigit_value (content[2 * at]) << 4 | g_ascii_xdigit_value (content[2 * at + 1]));
+
+      if (g_ascii_isdigit (*words[i]))
+        values[i - 1].number = g_ascii_strtoull (words[i], NULL, 10);
+      else
+        values[i - 1] = *words[i] == '#' ? TL_ARRAY (content, size) : TL_TEXT (content);
+    }
+
+  tl_writer_log_values (writer, thread, words[0], values);
+}
+
+static void
+declare (TlWriter *writer, gboolean is_important, const char *line)
+{
+  g_auto (GStrv) parts = g_strsplit (line, " ", 2);
+
+  tl_writer_declare (writer, parts[0], is_important, parts[1] != NULL ? parts[1] : "");
+}
 
 static void
 obey (TlWriter *writer, char letter, guint thread, guint64 time, const char *name)
@@ -50,6 +86,19 @@ obey (TlWriter *writer, char letter, guint thread, guint64 time, const char *nam
       tl_writer_log (writer, thread, "PlatformFile.BeginOpen", { time }, TL_TEXT (name));
       tl_writer_log (writer, thread, "PlatformFile.EndOpen", { time + 1 }, { time });
       break;
+    case 'D':
+    case 'I':
+      declare (writer, letter == 'I', name);
+      break;
+    case 'W':
+      tl_writer_enter (writer, thread);
+      G_GNUC_FALLTHROUGH;
+    case 'V':
+      log_event (writer, thread, name);
+      break;
+    case 'w':
+      tl_writer_leave (writer, thread);
+      break;
     default:
       g_error ("No line starts with “%c”", letter);
     }
@@ -60,7 +109,7 @@ main (void)
 {
   TlWriter *writer = tl_writer_new (START);
   g_autoptr (GBytes) trace = NULL;
-  char line[256];
+  char line[4096];
 
   tl_writer_log (writer, TL_FIRST_THREAD, "Logging.LogCategory", { 1 }, TL_TEXT ("LogScript"));
   while (fgets (line, sizeof line, stdin) != NULL)

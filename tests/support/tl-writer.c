@@ -25,12 +25,14 @@ enum
 
 /* A field is its name, a colon, and its type byte in hex: 00 to 03 are unsigned integers of 1 to 8 bytes,
  * 12 and 13 are signed, 80 to 83 are arrays, and 88 is text. */
-static const struct
+typedef struct
 {
   const char *name;
   guint flags;
   const char *fields;
-} types[] = {
+} Declaration;
+
+static const Declaration declarations[] = {
   { "$Trace.NewTrace", IMPORTANT, "StartCycle:03 CycleFrequency:03" },
   { "$Trace.ThreadInfo", IMPORTANT, "ThreadId:02 SortHint:12 Name:88" },
   { "Diagnostics.Session2", IMPORTANT, "Platform:88 AppName:88" },
@@ -88,10 +90,63 @@ static const struct
   { "LLM.TrackerSpec", IMPORTANT, "TrackerId:00 Name:88" },
   { "LLM.TagsSpec", IMPORTANT, "TagId:03 ParentId:03 Name:88" },
   { "LLM.TagValue", 0, "TrackerId:00 Cycle:03 Tags:83 Values:83" },
+  { "Misc.ScreenshotHeader", 0, "Id:02 Name:88 Cycle:03 Width:02 Height:02 TotalChunkNum:02 Size:02" },
+  { "Misc.ScreenshotChunk", 0, "Id:02 ChunkNum:02 Size:01 Data:80" },
+  { "TaskTrace.Launched", 0, "Timestamp:03 TaskId:03 DebugName:88" },
+  { "TaskTrace.Scheduled", 0, "Timestamp:03 TaskId:03" },
+  { "TaskTrace.Started", 0, "Timestamp:03 TaskId:03" },
+  { "TaskTrace.Finished", 0, "Timestamp:03 TaskId:03" },
+  { "TaskTrace.Completed", 0, "Timestamp:03 TaskId:03" },
+  { "TaskTrace.Destroyed", 0, "Timestamp:03 TaskId:03" },
+  { "TaskTrace.SubsequentAdded", 0, "Timestamp:03 TaskId:03 SubsequentId:03" },
+  { "TaskTrace.WaitingStarted", 0, "Timestamp:03 Tasks:83" },
+  { "TaskTrace.WaitingFinished", 0, "Timestamp:03" },
+  { "LoadTime.ClassInfo", IMPORTANT, "Class:03 Name:88" },
+  { "LoadTime.NewAsyncPackage", 0, "AsyncPackage:03" },
+  { "LoadTime.DestroyAsyncPackage", 0, "AsyncPackage:03" },
+  { "LoadTime.NewLinker", 0, "Linker:03" },
+  { "LoadTime.PackageSummary", 0, "AsyncPackage:03 TotalHeaderSize:02 Name:88" },
+  { "LoadTime.AsyncPackageRequestAssociation", 0, "AsyncPackage:03 RequestId:03" },
+  { "LoadTime.AsyncPackageImportDependency", 0, "AsyncPackage:03 ImportedAsyncPackage:03" },
+  { "LoadTime.BeginRequest", 0, "Cycle:03 RequestId:03" },
+  { "LoadTime.EndRequest", 0, "Cycle:03 RequestId:03" },
+  { "LoadTime.BeginRequestGroup", 0, "Format:88 FormatArgs:80" },
+  { "LoadTime.EndRequestGroup", 0, "" },
+  { "LoadTime.BeginProcessSummary", 0, "Cycle:03 AsyncPackage:03" },
+  { "LoadTime.EndProcessSummary", 0, "Cycle:03" },
+  { "LoadTime.BeginCreateExport", 0, "Cycle:03 AsyncPackage:03" },
+  { "LoadTime.EndCreateExport", 0, "Cycle:03 Object:03 Class:03" },
+  { "LoadTime.BeginSerializeExport", 0, "Cycle:03 Object:03 SerialSize:03" },
+  { "LoadTime.EndSerializeExport", 0, "Cycle:03" },
+  { "LoadTime.BeginPostLoad", 0, "" },
+  { "LoadTime.EndPostLoad", 0, "" },
+  { "LoadTime.BeginPostLoadObject", 0, "Cycle:03 Object:03" },
+  { "LoadTime.EndPostLoadObject", 0, "Cycle:03" },
+  { "IoStore.BackendName", NO_SYNC, "BackendHandle:03 Name:88" },
+  { "IoStore.RequestCreate", 0, "Cycle:03 RequestHandle:03 ChunkIdHash:02 ChunkType:00 Offset:03 Size:03" },
+  { "IoStore.RequestStarted", 0, "Cycle:03 RequestHandle:03 BackendHandle:03" },
+  { "IoStore.RequestCompleted", 0, "Cycle:03 RequestHandle:03 Size:03" },
+  { "IoStore.RequestFailed", 0, "Cycle:03 RequestHandle:03" },
+  { "IoStore.RequestUnresolved", 0, "Cycle:03 RequestHandle:03" },
+  { "PlatformEvent.Settings", IMPORTANT, "SamplingInterval:02" },
+  { "PlatformEvent.ContextSwitch", NO_SYNC, "StartTime:03 EndTime:03 ThreadId:02 CoreNumber:00" },
+  { "PlatformEvent.StackSample", NO_SYNC, "Time:03 ThreadId:02 Addresses:83" },
+  { "PlatformEvent.ThreadName", NO_SYNC, "ThreadId:02 ProcessId:02 Name:88" },
 };
+
+typedef struct
+{
+  guint uid;
+  guint flags;
+  gboolean has_aux;
+  guint n_fields;
+  guint8 sizes[16]; /* 0 for an array or a text */
+} Type;
 
 struct _TlWriter
 {
+  GHashTable *types; /* by name */
+  guint n_types;
   GRecMutex lock;
   GByteArray *file;
   GHashTable *timers;
@@ -134,12 +189,6 @@ get_fixed_size (const char *field)
   return get_type_byte (field) & 0x80 ? 0 : 1 << (get_type_byte (field) & 3);
 }
 
-static gboolean
-has_aux (guint type)
-{
-  return strstr (types[type].fields, ":8") != NULL;
-}
-
 /* Records in the first two streams start with their uid and size. */
 static void
 put_packet (TlWriter *self, guint stream, guint uid, const GByteArray *body)
@@ -164,60 +213,68 @@ put_packet (TlWriter *self, guint stream, guint uid, const GByteArray *body)
 }
 
 static void
-declare (TlWriter *self, guint type)
+declare (TlWriter *self, const Declaration *declaration)
 {
-  g_auto (GStrv) names = g_strsplit (types[type].name, ".", 2);
-  g_auto (GStrv) fields = g_strsplit (types[type].fields, " ", -1);
+  g_auto (GStrv) names = g_strsplit (declaration->name, ".", 2);
+  g_auto (GStrv) fields = g_strsplit (declaration->fields, " ", -1);
   g_autoptr (GByteArray) body = g_byte_array_new ();
+  Type type = { FIRST_UID + self->n_types++, declaration->flags, strstr (declaration->fields, ":8") != NULL,
+                g_strv_length (fields) };
 
-  put (body, FIRST_UID + type, 2);
-  put (body, g_strv_length (fields), 1);
-  put (body,
-       types[type].flags | (types[type].flags & IMPORTANT ? NO_SYNC : 0) | (has_aux (type) ? HAS_AUX : 0), 1);
+  g_assert (type.n_fields <= G_N_ELEMENTS (type.sizes));
+  put (body, type.uid, 2);
+  put (body, type.n_fields, 1);
+  put (body, type.flags | (type.flags & IMPORTANT ? NO_SYNC : 0) | (type.has_aux ? HAS_AUX : 0), 1);
   put (body, strlen (names[0]) | strlen (names[1]) << 8, 2);
-  for (guint i = 0, offset = 0; fields[i] != NULL; offset += get_fixed_size (fields[i++]))
+  for (guint i = 0, offset = 0; fields[i] != NULL; offset += type.sizes[i++])
     {
+      type.sizes[i] = get_fixed_size (fields[i]);
       put (body, 0, 2);
-      put (body, offset | get_fixed_size (fields[i]) << 16, 4);
+      put (body, offset | type.sizes[i] << 16, 4);
       put (body, get_type_byte (fields[i]) | strcspn (fields[i], ":") << 8, 2);
     }
   for (guint i = 0; i < 2; i++)
     put_text (body, names[i], strlen (names[i]));
   for (guint i = 0; fields[i] != NULL; i++)
     put_text (body, fields[i], strcspn (fields[i], ":"));
+
   put_packet (self, DECLARATIONS, 0, body);
+  g_hash_table_insert (self->types, g_strdup (declaration->name), g_memdup2 (&type, sizeof type));
+}
+
+void
+tl_writer_declare (TlWriter *self, const char *event, gboolean is_important, const char *fields)
+{
+  declare (self, &(Declaration){ event, is_important ? IMPORTANT : 0, fields });
 }
 
 void
 tl_writer_log_values (TlWriter *self, guint thread, const char *event, const TlValue *values)
 {
   g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
-  g_autoptr (GByteArray) body = g_byte_array_new ();
-  g_auto (GStrv) fields = NULL;
-  guint type = 0, shift;
+  g_autoptr (GByteArray) body = g_byte_array_sized_new (64);
+  const Type *type = g_hash_table_lookup (self->types, event);
+  guint shift;
 
-  while (!g_str_equal (types[type].name, event))
-    g_assert_cmpuint (++type, <, G_N_ELEMENTS (types));
-  fields = g_strsplit (types[type].fields, " ", -1);
+  g_assert (type != NULL);
 
   /* In a thread's stream, the low bit of a uid says that it takes two bytes. */
-  shift = types[type].flags & IMPORTANT ? 0 : 1;
+  shift = type->flags & IMPORTANT ? 0 : 1;
   if (shift != 0)
-    put (body, (FIRST_UID + type) << 1 | 1, 2);
-  if (types[type].flags == 0)
+    put (body, type->uid << 1 | 1, 2);
+  if (type->flags == 0)
     put (body, self->serial++, 3);
-
-  for (guint i = 0; fields[i] != NULL; i++)
-    put (body, values[i].number, get_fixed_size (fields[i]));
-  for (guint i = 0; fields[i] != NULL; i++)
+  for (guint i = 0; i < type->n_fields; i++)
+    put (body, values[i].number, type->sizes[i]);
+  for (guint i = 0; i < type->n_fields; i++)
     if (values[i].size > 0)
       {
         put (body, AUX_SEGMENT << shift | i << 8 | values[i].size << 13, 4);
         put_text (body, values[i].data, values[i].size);
       }
-  if (has_aux (type))
+  if (type->has_aux)
     put (body, AUX_TERMINAL << shift, 1);
-  put_packet (self, shift != 0 ? thread : IMPORTANT_EVENTS, FIRST_UID + type, body);
+  put_packet (self, shift != 0 ? thread : IMPORTANT_EVENTS, type->uid, body);
 }
 
 static void
@@ -286,8 +343,9 @@ tl_writer_new (guint64 start)
   g_rec_mutex_init (&self->lock);
   self->file = g_byte_array_append (g_byte_array_new (), header, sizeof header);
   self->timers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  for (guint type = 0; type < G_N_ELEMENTS (types); type++)
-    declare (self, type);
+  self->types = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  for (gsize i = 0; i < G_N_ELEMENTS (declarations); i++)
+    declare (self, &declarations[i]);
   tl_writer_log (self, 0, "$Trace.NewTrace", { start }, { 1000000000 });
 
   /* These tell a reader that nothing older is still to come. */
@@ -318,6 +376,7 @@ tl_writer_free_to_bytes (TlWriter *self)
   GBytes *bytes = g_byte_array_free_to_bytes (self->file);
 
   g_hash_table_unref (self->timers);
+  g_hash_table_unref (self->types);
   g_rec_mutex_clear (&self->lock);
   g_free (self);
   return bytes;

@@ -28,6 +28,9 @@ void tl_writer_set_packet_size (TlWriter *self, guint size);
 /* Hands over what has been written since the last call. */
 GBytes *tl_writer_take_bytes (TlWriter *self);
 
+/* Declares an event, or declares it again with other fields. They are spelled as in tl-writer.c. */
+void tl_writer_declare (TlWriter *self, const char *event, gboolean is_important, const char *fields);
+
 void tl_writer_log_values (TlWriter *self, guint thread, const char *event, const TlValue *values);
 #define tl_writer_log(self, thread, event, ...)                                                              \
   tl_writer_log_values (self, thread, event, (const TlValue[]){ __VA_ARGS__ })

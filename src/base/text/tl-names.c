@@ -4,6 +4,14 @@
 
 #include "base/text/tl-text.h"
 
+/* libiberty.h would otherwise declare a basename() that clashes with the C library's. */
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+#include <setjmp.h>
+
+#define LONGEST_MANGLED 4096
+#define LONGEST_DEMANGLED 65536
+
 #define LONGEST_WHOLE_NAME 40
 #define LONGEST_WHOLE_PATH 32
 #define LONGEST_HINT 24
@@ -138,12 +146,46 @@ looks_like_code (const char *name)
          && (g_str_has_prefix (name, "void ") || (strstr (name, "::") != NULL && strchr (name, '(') != NULL));
 }
 
+typedef struct
+{
+  GString *text;
+  jmp_buf too_long;
+} Demangling;
+
+static void
+append_piece (const char *piece, size_t size, void *data)
+{
+  Demangling *demangling = data;
+
+  /* Back-references let a short name stand for gigabytes. The demangler keeps all its state on the stack. */
+  if (g_string_append_len (demangling->text, piece, (gssize) size)->len > LONGEST_DEMANGLED)
+    longjmp (demangling->too_long, 1);
+}
+
+char *
+tl_name_demangle (const char *name)
+{
+  Demangling demangling = { NULL };
+
+  if (!g_str_has_prefix (name, "_Z") || strnlen (name, LONGEST_MANGLED) == LONGEST_MANGLED)
+    return NULL;
+
+  demangling.text = g_string_new (NULL);
+  if (setjmp (demangling.too_long) != 0)
+    return g_string_free (demangling.text, TRUE);
+  return g_string_free (demangling.text,
+                        !cplus_demangle_v3_callback (name, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT,
+                                                     append_piece, &demangling));
+}
+
 char *
 tl_name_shorten (const char *name)
 {
-  char *outline = strlen (name) > LONGEST_WHOLE_NAME && looks_like_code (name) ? dup_outline (name) : NULL;
+  g_autofree char *demangled = tl_name_demangle (name);
+  const char *whole = demangled != NULL ? demangled : name;
+  char *outline = strlen (whole) > LONGEST_WHOLE_NAME && looks_like_code (whole) ? dup_outline (whole) : NULL;
 
-  return outline != NULL ? outline : g_strdup (name);
+  return outline != NULL ? outline : g_strdup (whole);
 }
 
 typedef struct

@@ -6,8 +6,11 @@
 
 G_BEGIN_DECLS
 
+/* Returns NULL unless @name is a mangled C++ name, as GPU kernels often have. */
+char *tl_name_demangle (const char *name);
+
 /* A long C++ or Rust name without its return type, its parameters and its template arguments, such as
- * "std::map<…>::operator[](…)". Any other text stays as it is. */
+ * "std::map<…>::operator[](…)". A mangled name is demangled first. Any other text stays as it is. */
 char *tl_name_shorten (const char *name);
 
 /* Maps each of @names that would read like another once shortened to a short name that tells them apart. The

@@ -54,7 +54,8 @@ tl_cursor_skip_spaces (TlCursor *self)
 static inline gboolean
 tl_cursor_skip_through (TlCursor *self, const char *text)
 {
-  const guint8 *found = memmem (self->at, tl_cursor_left (self), text, strlen (text));
+  const guint8 *found =
+      tl_cursor_more (self) ? memmem (self->at, tl_cursor_left (self), text, strlen (text)) : NULL;
 
   self->at = found != NULL ? found + strlen (text) : self->at;
   return found != NULL;

@@ -73,6 +73,7 @@ typedef struct
   const char *counter;
   double value;
   guint32 scope;
+  gboolean is_memory;
 } TlStagedValue;
 
 typedef struct

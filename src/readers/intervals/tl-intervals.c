@@ -5,6 +5,7 @@
 
 #include "base/system/tl-pages.h"
 #include "base/text/tl-scan.h"
+#include "model/tl-memory.h"
 #include "readers/intervals/tl-intervals-private.h"
 
 #define MAX_COUNTERS 65535
@@ -130,6 +131,21 @@ tl_intervals_count_skipped (TlIntervals *self, const char *kind, guint64 count)
   tl_trace_get_event_count (self->trace, kind)->is_skipped = TRUE;
 }
 
+/* The categories are PyTorch's, and those of ROCm's markers. PyTorch can also mark its operators for ROCm. */
+static TlLabelRole
+find_role (TlCursor name, TlCursor category)
+{
+  gboolean is_marker = tl_cursor_starts_with (category, "MARKER") || tl_cursor_is (category, "marker");
+
+  if (tl_cursor_is (category, "cpu_op") || tl_cursor_is (category, "Operator")
+      || (is_marker && tl_cursor_starts_with (name, "aten::")))
+    return TL_LABEL_OPERATOR;
+  if (tl_cursor_is (category, "python_function") && tl_cursor_starts_with (name, "nn.Module: "))
+    return TL_LABEL_MODULE;
+
+  return is_marker || tl_cursor_is (category, "user_annotation") ? TL_LABEL_ANNOTATION : TL_LABEL_PLAIN;
+}
+
 guint32
 tl_intervals_get_label (TlIntervals *self, TlCursor name, TlCursor category)
 {
@@ -144,7 +160,8 @@ tl_intervals_get_label (TlIntervals *self, TlCursor name, TlCursor category)
     {
       guint32 label =
           tl_trace_add_label (self->trace, &(TlLabel){ tl_trace_intern_span (self->trace, name),
-                                                       tl_trace_intern_span (self->trace, category) });
+                                                       tl_trace_intern_span (self->trace, category),
+                                                       .role = find_role (name, category) });
 
       g_array_append_val (self->labels, label);
     }
@@ -306,6 +323,15 @@ tl_intervals_add_mark (TlIntervals *self, TlStage stage, TlTime time, const char
 }
 
 void
+tl_intervals_add_memory_value (TlIntervals *self, const char *counter, TlTime time, guint64 bytes)
+{
+  if (tl_intervals_reach (self, time, time))
+    *tl_vector_add (&self->values, TlStagedValue) =
+        (TlStagedValue){ time, counter, (double) MIN (bytes, TL_MAX_BLOCK_SIZE), self->scope,
+                         .is_memory = TRUE };
+}
+
+void
 tl_intervals_add_value (TlIntervals *self, const char *counter, TlTime time, double value)
 {
   if (!isfinite (value))
@@ -369,6 +395,8 @@ build_counters (TlIntervals *self)
         {
           counter = tl_trace_add_counter (self->trace, tl_trace_add_name (self->trace, staged->counter),
                                           g_hash_table_contains (reals, staged->counter));
+          counter->kind = staged->is_memory ? TL_COUNTER_TAG : TL_COUNTER_PLAIN;
+          counter->group = staged->is_memory ? N_ ("Memory") : NULL;
           g_hash_table_insert (counters, (gpointer) staged->counter, counter);
         }
       tl_counter_append (counter, counter->is_real

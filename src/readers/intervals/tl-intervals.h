@@ -89,6 +89,8 @@ void tl_intervals_end (TlIntervals *self, TlStage stage, guint32 key, TlTime tim
 void tl_intervals_add_mark (TlIntervals *self, TlStage stage, TlTime time, const char *text,
                             guint32 arguments);
 void tl_intervals_add_value (TlIntervals *self, const char *counter, TlTime time, double value);
+/* The same for a graph of bytes in use. */
+void tl_intervals_add_memory_value (TlIntervals *self, const char *counter, TlTime time, guint64 bytes);
 
 /* Adds a host call that may have launched GPU operations. A @correlation of 0 is none. Those that have no
  * name get the label @subject, or the name of the call if that is TL_NO_LABEL. */

@@ -30,4 +30,10 @@ TlCursor tl_chrome_event_get_argument (const TlChromeEvent *self, const char *na
 /* Reads decimal microseconds as exact nanoseconds. */
 gboolean tl_chrome_parse_time (TlCursor text, TlTime *time);
 
+static inline guint64
+tl_chrome_event_get_number (const TlChromeEvent *self, const char *argument, guint64 fallback)
+{
+  return tl_cursor_to_number (tl_chrome_event_get_argument (self, argument), fallback);
+}
+
 G_END_DECLS

@@ -5,6 +5,7 @@
 
 #include "readers/intervals/tl-intervals.h"
 #include "readers/json/tl-chrome-event.h"
+#include "readers/json/tl-chrome-gpu.h"
 
 /* An id that is text becomes a number from here on. */
 #define FIRST_NAMED_ID ((guint64) 1 << 48)
@@ -31,6 +32,7 @@ typedef struct
   guint64 thread;
   const char *name;
   gint32 sort_hint;
+  gboolean is_on_gpu;
   TlStage stage;
   TlStage queue; /* that of its latest GPU operation */
 } Row;
@@ -65,6 +67,8 @@ typedef struct
   TlVector flows;
   gboolean has_exact_times; /* in arguments, beside whole microseconds */
   gboolean has_other_data;
+  gboolean has_several; /* it is one file of a folder */
+  guint64 n_nodes;      /* of ONNX Runtime, each of which is followed by the kernels that it launched */
   guint64 counts[N_PHASES];
 } Chrome;
 
@@ -131,12 +135,6 @@ pack_arguments (Chrome *self, const TlChromeEvent *event)
   return tl_packer_finish (&self->packer);
 }
 
-static guint64
-get_number (const TlChromeEvent *event, const char *argument, guint64 fallback)
-{
-  return tl_cursor_to_number (tl_chrome_event_get_argument (event, argument), fallback);
-}
-
 /* PyTorch on Windows does not escape the path in "app\net\fit.py(4): relu", which JSON takes for a line break
  * and a form feed. Returns the name as it was written, or NULL if it is not such a name. */
 static char *
@@ -172,37 +170,25 @@ get_label (Chrome *self, const TlChromeEvent *event)
   return tl_intervals_get_label (self->intervals, event->name, event->category);
 }
 
-static gboolean
-get_kind_from_category (TlCursor category, TlGpuOpKind *kind)
-{
-  static const char *const categories[][2] = { { "kernel", "Kernel" },
-                                               { "gpu_memcpy", "Memcpy" },
-                                               { "gpu_memset", "Memset" } };
-
-  for (*kind = TL_GPU_KERNEL; *kind <= TL_GPU_FILL; (*kind)++)
-    if (tl_cursor_is (category, categories[*kind][0]) || tl_cursor_is (category, categories[*kind][1]))
-      return TRUE;
-  return FALSE;
-}
-
 static void
-add_gpu_op (Chrome *self, const TlChromeEvent *event, Row *row, TlInterval interval, TlGpuOpKind kind,
-            guint64 device, guint64 queue)
+add_gpu_op (Chrome *self, const TlChromeEvent *event, Row *row, TlInterval interval, const TlChromeGpuOp *op)
 {
   row->queue =
-      tl_intervals_get_queue (self->intervals, get_number (event, "pid", TL_UNKNOWN_ID), device, queue);
+      tl_intervals_get_queue (self->intervals, tl_chrome_event_get_number (event, "pid", TL_UNKNOWN_ID),
+                              op->device, op->queue != TL_UNKNOWN_ID ? op->queue : row->thread);
   tl_intervals_add_gpu_op (self->intervals,
-                           &(TlStagedOp){ interval, row->queue, kind, get_number (event, "correlation", 0),
-                                          get_number (event, "bytes", TL_UNKNOWN_ID) });
+                           &(TlStagedOp){ interval, row->queue, op->kind,
+                                          op->follows_launch ? self->n_nodes : op->correlation, op->bytes });
 }
 
 /* rocprof and rpd write no categories. rocprof's pid is a section, and the truth is in the arguments. */
 static void
 add_uncategorised (Chrome *self, TlChromeEvent *event, Row *row, TlInterval interval)
 {
-  guint64 start = get_number (event, "BeginNs", G_MAXINT64), end = get_number (event, "EndNs", G_MAXINT64);
-  guint64 device =
-      get_number (event, "dev-id", get_number (event, "gpu-id", get_process (self, row)->device - 1));
+  guint64 start = tl_chrome_event_get_number (event, "BeginNs", G_MAXINT64),
+          end = tl_chrome_event_get_number (event, "EndNs", G_MAXINT64);
+  guint64 device = tl_chrome_event_get_number (
+      event, "dev-id", tl_chrome_event_get_number (event, "gpu-id", get_process (self, row)->device - 1));
   TlGpuOpKind kind = tl_gpu_op_kind_from_name (event->name);
 
   if (start < G_MAXINT64 && end < G_MAXINT64)
@@ -212,7 +198,7 @@ add_uncategorised (Chrome *self, TlChromeEvent *event, Row *row, TlInterval inte
       self->has_exact_times = TRUE;
     }
   if (interval.start == 0 && tl_cursor_starts_with (event->name, "Total ")
-      && get_number (event, "count", 0) > 0 && get_thread (self, row) != 0)
+      && tl_chrome_event_get_number (event, "count", 0) > 0 && get_thread (self, row) != 0)
     {
       event->category = tl_cursor_for_text ("summary");
       row->name = tl_trace_intern_span (self->trace, event->name);
@@ -221,41 +207,86 @@ add_uncategorised (Chrome *self, TlChromeEvent *event, Row *row, TlInterval inte
   else if (device != TL_UNKNOWN_ID)
     event->category = tl_cursor_for_text (tl_gpu_op_kind_get_name (kind));
   else if (row->stage == 0 && start < G_MAXINT64)
-    row->stage =
-        tl_intervals_get_thread (self->intervals, get_number (event, "pid", row->process), row->thread);
+    row->stage = tl_intervals_get_thread (
+        self->intervals, tl_chrome_event_get_number (event, "pid", row->process), row->thread);
 
   interval.label = get_label (self, event);
   if (device != TL_UNKNOWN_ID)
-    add_gpu_op (self, event, row, interval, kind, device, get_number (event, "queue-id", row->thread));
+    add_gpu_op (self, event, row, interval,
+                &(TlChromeGpuOp){ kind, device, tl_chrome_event_get_number (event, "queue-id", TL_UNKNOWN_ID),
+                                  tl_chrome_event_get_number (event, "bytes", TL_UNKNOWN_ID),
+                                  tl_chrome_event_get_number (event, "correlation", 0) });
   else
-    tl_intervals_add_call (self->intervals, get_thread (self, row), interval, 0, TL_NO_LABEL);
+    tl_intervals_add_call (self->intervals, get_thread (self, row), interval,
+                           tl_chrome_event_get_number (event, "correlation_id", 0), TL_NO_LABEL);
 }
 
 static void
 on_complete (Chrome *self, TlChromeEvent *event, Row *row, TlTime start)
 {
   TlInterval interval = { start, TL_TIME_OPEN, .arguments = pack_arguments (self, event) };
-  TlGpuOpKind kind;
+  TlChromeGpuOp op;
+  gboolean is_gpu_op = tl_chrome_read_gpu_op (event, self->trace->source, &op);
   gint64 duration;
 
   if (tl_chrome_parse_time (event->duration, &duration) && duration >= 0)
     interval.end = start + duration;
-  if (!tl_cursor_more (&event->category))
+  if (!tl_cursor_more (&event->category) && !is_gpu_op)
     {
       add_uncategorised (self, event, row, interval);
       return;
     }
 
+  if (!tl_cursor_more (&event->category))
+    event->category = tl_cursor_for_text (tl_gpu_op_kind_get_name (op.kind));
+  row->is_on_gpu |= tl_cursor_is (event->category, "gpu_user_annotation");
   interval.label = get_label (self, event);
-  if (get_kind_from_category (event->category, &kind)
-      && get_number (event, "device", TL_UNKNOWN_ID) != TL_UNKNOWN_ID)
-    add_gpu_op (self, event, row, interval, kind, get_number (event, "device", 0),
-                get_number (event, "stream", row->thread));
+
+  if (is_gpu_op)
+    add_gpu_op (self, event, row, interval, &op);
   else if (tl_cursor_starts_with (event->category, "cuda_") || tl_cursor_is (event->category, "Runtime"))
     tl_intervals_add_call (self->intervals, get_thread (self, row), interval,
-                           get_number (event, "correlation", 0), TL_NO_LABEL);
+                           tl_chrome_event_get_number (event, "correlation", 0), TL_NO_LABEL);
+  else if (tl_cursor_is (event->category, "Node"))
+    tl_intervals_add_call (self->intervals, get_thread (self, row), interval, ++self->n_nodes, TL_NO_LABEL);
   else
     tl_intervals_add (self->intervals, get_thread (self, row), interval);
+}
+
+/* PyTorch writes one of these for each allocation and each free, with its allocator's totals. Device type 0
+ * is the host. */
+static void
+on_memory (Chrome *self, const TlChromeEvent *event, TlTime time)
+{
+  static const char *const totals[][2] = { { "Total Allocated", "allocated" },
+                                           { "Total Reserved", "reserved" } };
+  const char *part = self->trace->source->part;
+  g_autofree char *device =
+      tl_chrome_event_get_number (event, "Device Type", 0) == 0
+          ? g_strdup ("CPU")
+          : g_strdup_printf ("GPU %" G_GUINT64_FORMAT, tl_chrome_event_get_number (event, "Device Id", 0));
+
+  for (gsize i = 0; i < G_N_ELEMENTS (totals); i++)
+    {
+      guint64 bytes = tl_chrome_event_get_number (event, totals[i][0], TL_UNKNOWN_ID);
+
+      if (bytes != TL_UNKNOWN_ID)
+        tl_intervals_add_memory_value (
+            self->intervals,
+            tl_trace_take_text (self->trace,
+                                g_strjoin (" ", device, totals[i][1], self->has_several ? part : NULL, NULL)),
+            time, bytes);
+    }
+}
+
+static void
+on_instant (Chrome *self, const TlChromeEvent *event, Row *row, TlTime time)
+{
+  if (tl_cursor_is (event->name, "[memory]"))
+    on_memory (self, event, time);
+
+  tl_intervals_add_mark (self->intervals, get_thread (self, row), time,
+                         tl_trace_intern_span (self->trace, event->name), pack_arguments (self, event));
 }
 
 static guint32
@@ -371,8 +402,7 @@ on_record (gpointer data, const TlJsonField *fields, guint n_fields)
   else if (event.phase == 'C')
     on_counter (self, &event, row, time);
   else
-    tl_intervals_add_mark (self->intervals, get_thread (self, row), time,
-                           tl_trace_intern_span (self->trace, event.name), pack_arguments (self, &event));
+    on_instant (self, &event, row, time);
 }
 
 static gboolean
@@ -427,6 +457,7 @@ apply_names (Chrome *self, const Row *row)
   thread->name = row->name != NULL ? row->name : thread->name;
   thread->id = row->thread < FIRST_NAMED_ID ? row->thread : 0;
   thread->sort_hint = row->sort_hint;
+  thread->is_on_gpu = row->is_on_gpu;
   if (name == NULL)
     return;
 
@@ -468,9 +499,13 @@ read_file (TlReading *reading, TlIntervals *intervals, GError **error)
 {
   static const TlJsonHandler handler = { has_events, on_record, on_value, is_event };
   g_autoptr (GHashTable) processes = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, g_free);
-  Chrome self = { reading->trace,         intervals,
-                  { reading->trace },     .rows = TL_VECTOR_INIT (Row),
-                  .processes = processes, .flows = TL_VECTOR_INIT (Flow) };
+  Chrome self = { reading->trace,
+                  intervals,
+                  { reading->trace },
+                  .rows = TL_VECTOR_INIT (Row),
+                  .processes = processes,
+                  .has_several = reading->has_several,
+                  .flows = TL_VECTOR_INIT (Flow) };
   gboolean is_read;
 
   tl_pool_init (&self.keys);

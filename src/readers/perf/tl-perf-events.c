@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/text/tl-scan.h"
+#include "model/tl-scheduling.h"
 
 #define DEFAULT_MAX_STACK 127
 #define OFF_CPU_NAME "offcpu-time"
@@ -15,6 +16,7 @@
 #define USES_FREQUENCY (1 << 10)
 #define HAS_TRAILERS (1 << 18)
 #define USES_CLOCK_ID (1 << 25)
+#define HAS_SWITCH_RECORDS (1 << 26)
 
 /* Older kernel headers lack these. */
 #define FORMAT_LOST (1 << 4)
@@ -90,14 +92,17 @@ tl_perf_events_add (TlPerfEvents *self, TlCursor attributes, TlCursor ids)
   guint16 max_stack = READ_FIELD (attributes, sample_max_stack);
   gboolean is_clock = type == PERF_TYPE_SOFTWARE && config <= PERF_COUNT_SW_TASK_CLOCK;
   g_autofree char *name = dup_default_name (type, config);
+  TlPerfEvent event;
 
   if (self->events.len == TL_PERF_MAX_EVENTS)
     {
       tl_trace_report (trace, &too_many_events);
       return;
     }
-  *tl_vector_add (&self->events, TlPerfEvent) = (TlPerfEvent){
+  event = (TlPerfEvent){
     .index = trace->sample_events.len,
+    .position = self->events.len,
+    .tracepoint = type == PERF_TYPE_TRACEPOINT ? config + 1 : 0,
     .period = period,
     .sample_type = READ_FIELD (attributes, sample_type),
     .read_format = READ_FIELD (attributes, read_format),
@@ -107,7 +112,11 @@ tl_perf_events_add (TlPerfEvents *self, TlCursor attributes, TlCursor ids)
     .has_trailers = (flags & HAS_TRAILERS) != 0,
     .is_inherited = (flags & IS_INHERITED) != 0,
     .is_bpf_output = type == PERF_TYPE_SOFTWARE && config == PERF_COUNT_SW_BPF_OUTPUT,
+    .marks_switches = type == PERF_TYPE_SOFTWARE && config == PERF_COUNT_SW_CONTEXT_SWITCHES && period == 1
+                      && !(flags & USES_FREQUENCY),
   };
+  *tl_vector_add (&self->events, TlPerfEvent) = event;
+  self->has_switch_records |= (flags & HAS_SWITCH_RECORDS) != 0;
   while (tl_cursor_left (&ids) >= 8)
     tl_id_map_insert (&self->by_id, tl_cursor_u64 (&ids), self->events.len);
 
@@ -133,16 +142,16 @@ dup_family (const char *name)
 }
 
 void
-tl_perf_events_name (TlPerfEvents *self, guint32 index, const char *name)
+tl_perf_events_name (TlPerfEvents *self, guint32 position, const char *name)
 {
   TlSampleEvent *shown;
   TlPerfEvent *event;
 
-  if (index >= self->events.len || *name == '\0')
+  if (position >= self->events.len || *name == '\0')
     return;
-  event = tl_vector_at (&self->events, index);
+  event = tl_vector_at (&self->events, position);
   event->is_off_cpu = event->is_bpf_output && g_str_has_prefix (name, OFF_CPU_NAME);
-  shown = tl_trace_edit_sample_event (self->trace, index);
+  shown = tl_trace_edit_sample_event (self->trace, event->index);
   shown->name = tl_trace_intern (self->trace, name);
   shown->family = tl_trace_take_text (self->trace, dup_family (name));
   shown->weighs_time |= event->is_off_cpu;
@@ -230,9 +239,9 @@ tl_perf_events_get_count (const TlPerfEvents *self, const TlPerfSample *sample, 
       count.id = tl_cursor_u64 (&bytes);
       count.event = tl_perf_events_find (self, count.id);
     }
-  else if (sample->event->index + index < self->events.len)
+  else if (sample->event->position + index < self->events.len)
     {
-      count.id = sample->event->index + index;
+      count.id = sample->event->position + index;
       count.event = tl_vector_at (&self->events, count.id);
     }
   return count;
@@ -279,13 +288,10 @@ static void
 read_stacks (TlCursor *body, const TlPerfEvent *event, TlPerfSample *sample)
 {
   sample->chain = split_array (body, read_if (body, event, PERF_SAMPLE_CALLCHAIN, 0), 8);
-  if (event->sample_type & PERF_SAMPLE_RAW)
-    {
-      TlCursor raw = tl_cursor_split (body, tl_cursor_u32 (body));
-
-      if (event->is_off_cpu)
-        read_off_cpu_data (raw, sample);
-    }
+  sample->raw = event->sample_type & PERF_SAMPLE_RAW ? tl_cursor_split (body, tl_cursor_u32 (body))
+                                                     : tl_cursor (NULL, 0);
+  if (event->is_off_cpu && tl_cursor_more (&sample->raw))
+    read_off_cpu_data (sample->raw, sample);
   sample->calls =
       event->sample_type & PERF_SAMPLE_BRANCH_STACK ? split_calls (body, event) : tl_cursor (NULL, 0);
   sample->abi = read_if (body, event, PERF_SAMPLE_REGS_USER, 0);
@@ -322,9 +328,9 @@ tl_perf_events_parse_sample (const TlPerfEvents *self, TlCursor body, TlPerfSamp
   sample->tid = ids >> 32;
   sample->time = read_if (&body, event, PERF_SAMPLE_TIME, 0);
   split_array (&body,
-               count_bits (event->sample_type
-                           & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU)),
+               count_bits (event->sample_type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)),
                8);
+  sample->cpu = (guint32) read_if (&body, event, PERF_SAMPLE_CPU, TL_NO_CPU);
   sample->period = read_if (&body, event, PERF_SAMPLE_PERIOD, event->period);
   sample->counts =
       event->sample_type & PERF_SAMPLE_READ ? split_counts (&body, event->read_format) : tl_cursor (NULL, 0);
@@ -343,19 +349,31 @@ read_from_end (TlCursor body, gsize n_after)
              : 0;
 }
 
-guint64
-tl_perf_events_read_time (const TlPerfEvents *self, TlCursor body)
+TlPerfSample
+tl_perf_events_read_trailer (const TlPerfEvents *self, TlCursor body)
 {
   const TlPerfEvent *event = tl_perf_events_find (self, 0), *own;
+  const guint64 after_cpu = PERF_SAMPLE_IDENTIFIER,
+                after_time = after_cpu | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU;
+  TlPerfSample trailer = { .pid = G_MAXUINT32, .tid = G_MAXUINT32, .cpu = TL_NO_CPU };
 
   if (event == NULL || !event->has_trailers)
-    return 0;
+    return trailer;
   if (event->sample_type & PERF_SAMPLE_IDENTIFIER
       && (own = tl_perf_events_find (self, read_from_end (body, 0))) != NULL)
     event = own;
-  if (!(event->sample_type & PERF_SAMPLE_TIME))
-    return 0;
-  return read_from_end (body, count_bits (event->sample_type
-                                          & (PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU
-                                             | PERF_SAMPLE_IDENTIFIER)));
+
+  if (event->sample_type & PERF_SAMPLE_CPU)
+    trailer.cpu = (guint32) read_from_end (body, count_bits (event->sample_type & after_cpu));
+  if (event->sample_type & PERF_SAMPLE_TIME)
+    trailer.time = read_from_end (body, count_bits (event->sample_type & after_time));
+  if (event->sample_type & PERF_SAMPLE_TID)
+    {
+      guint64 ids = read_from_end (body, count_bits (event->sample_type & (after_time | PERF_SAMPLE_TIME)));
+
+      trailer.pid = (guint32) ids;
+      trailer.tid = ids >> 32;
+    }
+
+  return trailer;
 }

@@ -12,7 +12,9 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  guint32 index; /* in the model */
+  guint32 index;      /* in the model */
+  guint32 position;   /* among the recording's events */
+  guint64 tracepoint; /* its id plus one, or 0 */
   guint64 period;
   guint64 sample_type;
   guint64 read_format;
@@ -22,7 +24,8 @@ typedef struct
   gboolean has_trailers;
   gboolean is_inherited; /* by child threads, each of which then counts from 0 */
   gboolean is_bpf_output;
-  gboolean is_off_cpu; /* perf record --off-cpu writes its samples */
+  gboolean marks_switches; /* it has a sample at each context switch */
+  gboolean is_off_cpu;     /* perf record --off-cpu writes its samples */
 } TlPerfEvent;
 
 typedef struct
@@ -30,6 +33,7 @@ typedef struct
   TlTrace *trace;
   TlVector events;
   TlIdMap by_id; /* to a row plus one */
+  gboolean has_switch_records;
 } TlPerfEvents;
 
 /* What a sample record holds. The cursors point into it. */
@@ -41,9 +45,11 @@ typedef struct
   guint64 period;
   guint32 pid;
   guint32 tid;
+  guint32 cpu;     /* or TL_NO_CPU */
   guint64 abi;     /* of the registers, or 0 without them */
   TlCursor counts; /* as the event's read_format lays them out */
   TlCursor chain;
+  TlCursor raw; /* the fields of a tracepoint */
   TlCursor
       calls; /* the processor's own call stack (LBR): from, to and flags for each call, innermost first */
   TlCursor registers;
@@ -63,7 +69,7 @@ void tl_perf_events_clear (TlPerfEvents *self);
 
 /* Adds the event of a perf_event_attr, which has @ids. */
 void tl_perf_events_add (TlPerfEvents *self, TlCursor attributes, TlCursor ids);
-void tl_perf_events_name (TlPerfEvents *self, guint32 index, const char *name);
+void tl_perf_events_name (TlPerfEvents *self, guint32 position, const char *name);
 const TlPerfEvent *tl_perf_events_find (const TlPerfEvents *self, guint64 id);
 
 /* Each takes a record without its header. */
@@ -73,7 +79,7 @@ guint64 tl_perf_sample_get_n_counts (const TlPerfSample *sample);
 TlPerfCount tl_perf_events_get_count (const TlPerfEvents *self, const TlPerfSample *sample, guint64 index);
 /* Whether an event's samples have fields that no report shows. */
 gboolean tl_perf_event_has_unused_fields (const TlPerfEvent *event);
-/* Of any other record of the kernel's. It is 0 where there is none. */
-guint64 tl_perf_events_read_time (const TlPerfEvents *self, TlCursor body);
+/* Reads the time, the ids and the CPU that end any other record of the kernel's. A missing time is 0. */
+TlPerfSample tl_perf_events_read_trailer (const TlPerfEvents *self, TlCursor body);
 
 G_END_DECLS

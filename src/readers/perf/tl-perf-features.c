@@ -61,6 +61,12 @@ read_command (Feature *self)
 }
 
 static void
+read_tracing_data (Feature *self)
+{
+  tl_perf_tracepoints_read_formats (&self->system->tracepoints, self->content);
+}
+
+static void
 read_build_ids (Feature *self)
 {
   while (tl_cursor_more (&self->content))
@@ -140,6 +146,7 @@ static const struct
   void (*read) (Feature *self);
   const char *property;
 } features[] = {
+  [1] = { read_tracing_data },
   [2] = { read_build_ids },
   [3] = { read_host, "Host" },
   [4] = { read_kernel_release, "Kernel" },

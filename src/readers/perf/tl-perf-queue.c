@@ -3,7 +3,7 @@
 #include "base/containers/tl-sort.h"
 #include "base/system/tl-pages.h"
 
-/* Of a record that is no sample, only the time and the `chain`, its body, are used. */
+/* Of a record that is no sample, only the time, the ids, the CPU and the `chain`, its body, are used. */
 typedef struct
 {
   guint32 type;
@@ -45,15 +45,19 @@ add (TlPerfQueue *self, guint32 type, guint16 misc, const TlPerfSample *sample)
   keep (&self->bodies[self->current], &record->sample.counts);
   keep (&self->bodies[self->current], &record->sample.chain);
   keep (&self->bodies[self->current], &record->sample.calls);
+  keep (&self->bodies[self->current], &record->sample.raw);
   keep (&self->bodies[self->current], &record->sample.registers);
   keep (&self->system->trace->arena, &record->sample.stack);
   self->latest = MAX (self->latest, sample->time);
 }
 
 void
-tl_perf_queue_add (TlPerfQueue *self, guint32 type, guint16 misc, guint64 time, TlCursor body)
+tl_perf_queue_add (TlPerfQueue *self, guint32 type, guint16 misc, TlCursor body)
 {
-  add (self, type, misc, &(TlPerfSample){ .time = time, .chain = body });
+  TlPerfSample trailer = tl_perf_events_read_trailer (self->system->events, body);
+
+  trailer.chain = body;
+  add (self, type, misc, &trailer);
 }
 
 void
@@ -88,7 +92,7 @@ tl_perf_queue_end_round (TlPerfQueue *self)
       record->is_done = TRUE;
       if (record->type == PERF_RECORD_SAMPLE)
         tl_perf_system_add_sample (self->system, record->misc, &record->sample);
-      else if (!tl_perf_system_apply (self->system, record->type, record->misc, record->sample.chain))
+      else if (!tl_perf_system_apply (self->system, record->type, record->misc, &record->sample))
         tl_trace_report (self->system->trace, &tl_perf_bad_record);
     }
 

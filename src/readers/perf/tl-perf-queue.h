@@ -19,7 +19,7 @@ typedef struct
 void tl_perf_queue_init (TlPerfQueue *self, TlPerfSystem *system);
 void tl_perf_queue_clear (TlPerfQueue *self);
 
-void tl_perf_queue_add (TlPerfQueue *self, guint32 type, guint16 misc, guint64 time, TlCursor body);
+void tl_perf_queue_add (TlPerfQueue *self, guint32 type, guint16 misc, TlCursor body);
 void tl_perf_queue_add_sample (TlPerfQueue *self, guint16 misc, const TlPerfSample *sample);
 
 /* Applies the records that no later one can come before. Two rounds in a row leave none. */

@@ -22,6 +22,7 @@ enum
   RECORD_FINISHED_ROUND = 68,
   RECORD_AUXTRACE_INFO = 70,
   RECORD_AUXTRACE = 71,
+  RECORD_THREAD_MAP = 73,
   RECORD_STAT_CONFIG = 75,
   RECORD_EVENT_UPDATE = 78,
   RECORD_FEATURE = 80,
@@ -96,6 +97,8 @@ static const TlAnomaly unused_fields = {
 
 static const TlRecordingHint hints[] = {
   { &tl_samples_table, N_ ("Record for longer, or more often with perf record -F.") },
+  { &tl_thread_states_table, N_ ("Add --switch-events to perf record to see when threads wait, and -e "
+                                 "sched:sched_switch -g to see where.") },
   { NULL },
 };
 
@@ -158,7 +161,7 @@ read_event_update (TlPerfRecords *self, TlCursor body)
   const TlPerfEvent *event = tl_perf_events_find (&self->events, tl_cursor_u64 (&body));
 
   if (kind == EVENT_UPDATE_NAME && event != NULL)
-    tl_perf_events_name (&self->events, event->index, tl_cursor_string (&body));
+    tl_perf_events_name (&self->events, event->position, tl_cursor_string (&body));
 }
 
 /* Returns FALSE for a malformed one. */
@@ -192,6 +195,10 @@ read_plain_record (TlPerfRecords *self, Header header, TlCursor body)
       if (!self->holds_all)
         tl_perf_queue_end_round (&self->queue);
       return TRUE;
+    case RECORD_THREAD_MAP:
+      /* It has a count and then each thread's id, which is -1 for all threads. */
+      self->system.is_system_wide |= tl_cursor_u64 (&body) == 1 && (gint32) tl_cursor_u32 (&body) == -1;
+      return TRUE;
     case RECORD_EVENT_UPDATE:
       read_event_update (self, body);
       return TRUE;
@@ -200,8 +207,7 @@ read_plain_record (TlPerfRecords *self, Header header, TlCursor body)
                                    &self->events, &self->system);
     default:
       if (tl_perf_system_follows (header.type))
-        tl_perf_queue_add (&self->queue, header.type, header.misc,
-                           tl_perf_events_read_time (&self->events, body), body);
+        tl_perf_queue_add (&self->queue, header.type, header.misc, body);
       return TRUE;
     }
 }
@@ -263,6 +269,14 @@ inflate (TlPerfRecords *self, TlCursor payload, GCancellable *cancellable)
   return payload.failed ? &bad_compression : NULL;
 }
 
+static gboolean
+read_tracing_data (TlPerfRecords *self, TlFeed *feed, guint64 size)
+{
+  if (tl_feed_need (feed, size))
+    tl_perf_tracepoints_read_formats (&self->system.tracepoints, tl_cursor_slice (feed->unread, 0, size));
+  return tl_feed_skip (feed, size);
+}
+
 /* Returns what ends the reading early, if anything. */
 static const TlAnomaly *
 read_next (TlPerfRecords *self, TlFeed *feed)
@@ -286,7 +300,8 @@ read_next (TlPerfRecords *self, TlFeed *feed)
           feed->reading->cancellable);
     /* These have more after them than their size says. */
     case RECORD_TRACING_DATA:
-      return tl_feed_skip (feed, ((guint64) tl_cursor_u32 (&body) + 7) / 8 * 8) ? NULL : &cut_record;
+      return read_tracing_data (self, feed, ((guint64) tl_cursor_u32 (&body) + 7) / 8 * 8) ? NULL
+                                                                                           : &cut_record;
     case RECORD_AUXTRACE:
       return tl_feed_skip (feed, tl_cursor_u64 (&body)) ? NULL : &cut_record;
     default:
@@ -330,6 +345,7 @@ is_used (guint32 type)
     case RECORD_FEATURE:
     case RECORD_COMPRESSED:
     case RECORD_COMPRESSED2:
+    case RECORD_TRACING_DATA:
       return TRUE;
     default:
       return tl_perf_system_follows (type);
@@ -345,9 +361,14 @@ account_for_records (TlPerfRecords *self)
     if (self->counts[i] > 0)
       *tl_trace_get_event_count (trace, names[i]) = (TlEventCount){ names[i], self->counts[i], !is_used (i) };
   for (guint32 i = 0; i < self->events.events.len; i++)
-    if (tl_perf_event_has_unused_fields (tl_vector_at (&self->events.events, i)))
-      tl_diagnostics_add (&trace->diagnostics, &unused_fields,
-                          tl_trace_edit_sample_event (trace, i)->n_samples);
+    {
+      const TlPerfEvent *event = tl_vector_at (&self->events.events, i);
+
+      if (tl_perf_event_has_unused_fields (event)
+          && !tl_perf_tracepoints_know (&self->system.tracepoints, event))
+        tl_diagnostics_add (&trace->diagnostics, &unused_fields,
+                            tl_trace_edit_sample_event (trace, event->index)->n_samples);
+    }
   tl_diagnostics_add (&trace->diagnostics, &throttled, self->counts[PERF_RECORD_THROTTLE]);
   tl_trace_set_lost_samples (trace, MAX (self->n_lost[0], self->n_lost[1]));
   if (self->n_filtered > 0)
@@ -362,6 +383,7 @@ tl_perf_records_finish (TlPerfRecords *self, GError **error)
 
   tl_perf_queue_end_round (&self->queue);
   tl_perf_queue_end_round (&self->queue);
+  tl_scheduler_finish (&self->system.scheduler);
   account_for_records (self);
   tl_diagnostics_add (&self->trace->diagnostics, &hardware_trace, has_hardware_trace);
 

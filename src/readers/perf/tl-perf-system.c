@@ -27,6 +27,10 @@ static const TlAnomaly no_unwinding = {
   N_ ("Stack copies can be unwound only for x86 and AArch64. Record with --call-graph fp")
 };
 
+static const TlAnomaly one_sided_switches = { "one-sided-switches", TL_SEVERITY_ADVICE,
+                                              N_ ("The recording says when its threads stop, but not when "
+                                                  "they run again. Add --switch-events to perf record") };
+
 typedef struct _Thread Thread;
 
 struct _Thread
@@ -48,6 +52,7 @@ tl_perf_system_init (TlPerfSystem *self, TlTrace *trace, const TlPerfEvents *eve
   *self = (TlPerfSystem){ trace, events, .threads = TL_VECTOR_INIT (Thread),
                           .last_counts = TL_VECTOR_INIT (guint64) };
   tl_pool_init (&self->counters);
+  tl_scheduler_init (&self->scheduler, trace);
   tl_perf_stacks_init (&self->stacks, trace);
   tl_perf_modules_init (&self->modules, trace);
 }
@@ -60,6 +65,7 @@ tl_perf_system_clear (TlPerfSystem *self)
   tl_perf_modules_clear (&self->modules);
   tl_perf_stacks_clear (&self->stacks);
   tl_pool_clear (&self->counters);
+  tl_scheduler_clear (&self->scheduler);
   tl_vector_clear (&self->last_counts);
 }
 
@@ -152,6 +158,57 @@ read_task_time (TlPerfSystem *self, TlCursor *body)
              : TL_TIME_OPEN;
 }
 
+/* The model's row of a thread, which is added if need be. */
+static guint32
+get_row (TlPerfSystem *self, Thread *thread)
+{
+  if (thread->index == TL_NO_ROW)
+    show_thread (self, thread);
+  return thread->index;
+}
+
+/* The idle task stands for every processor at once, and a thread that has exited has no id left. */
+static gboolean
+can_schedule (const TlPerfSystem *self, const TlPerfSample *record, guint32 tid)
+{
+  return (gint32) tid > 0 && record->time != 0 && record->time < TL_TIME_MAX / 2
+         && tl_trace_can_reach (self->trace, (TlTime) record->time);
+}
+
+static void
+apply_switch (TlPerfSystem *self, guint16 misc, const TlPerfSample *record)
+{
+  guint32 row;
+
+  if (!can_schedule (self, record, record->tid))
+    return;
+
+  row = get_row (self, get_thread (self, record->pid, record->tid));
+  if (misc & PERF_RECORD_MISC_SWITCH_OUT)
+    tl_scheduler_stop (&self->scheduler, (TlTime) record->time, row,
+                       misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? TL_THREAD_RUNNABLE : TL_THREAD_SLEEPING);
+  else
+    tl_scheduler_run (&self->scheduler, (TlTime) record->time, row, record->cpu);
+}
+
+/* A program's first switch is not recorded, since recording starts with its exec. */
+static void
+schedule_exec (TlPerfSystem *self, guint16 misc, const TlPerfSample *record)
+{
+  if (self->events->has_switch_records && misc & PERF_RECORD_MISC_COMM_EXEC)
+    apply_switch (self, 0, record);
+}
+
+static void
+schedule_exit (TlPerfSystem *self, const TlPerfSample *record)
+{
+  const Thread *thread =
+      can_schedule (self, record, record->tid) ? get_thread (self, record->pid, record->tid) : NULL;
+
+  if (thread != NULL && thread->index != TL_NO_ROW)
+    tl_scheduler_stop (&self->scheduler, (TlTime) record->time, thread->index, TL_THREAD_GONE);
+}
+
 static gboolean
 apply_exit (TlPerfSystem *self, TlCursor body)
 {
@@ -238,19 +295,28 @@ tl_perf_system_follows (guint32 type)
 {
   return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == RECORD_KSYMBOL
          || type == PERF_RECORD_COMM || type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT
-         || type == RECORD_CALLCHAIN_DEFERRED;
+         || type == RECORD_CALLCHAIN_DEFERRED || type == PERF_RECORD_SWITCH
+         || type == PERF_RECORD_SWITCH_CPU_WIDE;
 }
 
 gboolean
-tl_perf_system_apply (TlPerfSystem *self, guint32 type, guint16 misc, TlCursor body)
+tl_perf_system_apply (TlPerfSystem *self, guint32 type, guint16 misc, const TlPerfSample *record)
 {
+  TlCursor body = record->chain;
+
   switch (type)
     {
+    case PERF_RECORD_SWITCH:
+    case PERF_RECORD_SWITCH_CPU_WIDE:
+      apply_switch (self, misc, record);
+      return TRUE;
     case PERF_RECORD_COMM:
+      schedule_exec (self, misc, record);
       return apply_name (self, body);
     case PERF_RECORD_FORK:
       return apply_fork (self, misc, body);
     case PERF_RECORD_EXIT:
+      schedule_exit (self, record);
       return apply_exit (self, body);
     case RECORD_CALLCHAIN_DEFERRED:
       return tl_perf_stacks_complete (&self->stacks, body);
@@ -312,15 +378,70 @@ add_sample (TlPerfSystem *self, guint mode, const TlPerfSample *sample, const Tl
                         .mode = mode };
   TlSample *added;
 
-  if (thread->index == TL_NO_ROW)
-    show_thread (self, thread);
-  added = tl_trace_add_sample (self->trace,
-                               &(TlSampleContext){ get_command (self, thread), thread->index, event->index },
-                               get_time (self, sample), weight);
+  added = tl_trace_add_sample (
+      self->trace, &(TlSampleContext){ get_command (self, thread), get_row (self, thread), event->index },
+      get_time (self, sample), weight);
   added->pc = sample->pc;
   if (tl_perf_stacks_fill (&self->stacks, &place, sample, self->trace->samples.len - 1)
       == TL_PERF_STACK_IS_COPIED)
     keep_stack_copy (self, thread, mode, sample);
+}
+
+/* A tracepoint names a thread only by its id, so one that no record has announced counts as a process. */
+static guint32
+get_named_row (TlPerfSystem *self, const TlPerfSchedulerEvent *event)
+{
+  Thread *thread = get_thread (self, event->tid, event->tid);
+
+  if (thread->command == 0)
+    thread->command = tl_trace_add_text_span (self->trace, event->name);
+  return get_row (self, thread);
+}
+
+/* The sample that was added last has the stack in which its thread will wait. */
+static void
+note_waiting_stack (TlPerfSystem *self, guint32 n_copies_before)
+{
+  const TlSample *added = tl_vector_at (&self->trace->samples, self->trace->samples.len - 1);
+
+  tl_scheduler_note_stack (&self->scheduler, tl_vector_at (&self->trace->sample_contexts, added->context),
+                           added,
+                           self->trace->stack_copies.len > n_copies_before ? n_copies_before : TL_NO_ROW);
+}
+
+static void
+follow_scheduler (TlPerfSystem *self, const TlPerfSample *sample, guint32 n_copies_before)
+{
+  TlPerfSchedulerEvent event = tl_perf_tracepoints_parse (&self->tracepoints, sample);
+  gboolean has_thread = can_schedule (self, sample, sample->tid),
+           has_other = can_schedule (self, sample, event.tid);
+  guint32 own = has_thread ? get_row (self, get_thread (self, sample->pid, sample->tid)) : TL_ANY_THREAD;
+  TlTime time = (TlTime) sample->time;
+
+  self->is_system_wide |= event.kind == TL_TRACEPOINT_SWITCH && sample->tid == 0;
+  if (!self->events->has_switch_records && (!self->is_system_wide || sample->event->marks_switches))
+    {
+      tl_diagnostics_add (&self->trace->diagnostics, &one_sided_switches, event.kind == TL_TRACEPOINT_SWITCH);
+      return;
+    }
+
+  if (has_thread && (event.kind == TL_TRACEPOINT_SWITCH || sample->event->marks_switches)
+      && (tl_cursor_more (&sample->chain) || tl_cursor_more (&sample->stack)))
+    note_waiting_stack (self, n_copies_before);
+
+  if (event.kind == TL_TRACEPOINT_SWITCH)
+    {
+      if (has_thread)
+        tl_scheduler_stop (&self->scheduler, time, own, tl_thread_state_from_linux (event.state));
+      else
+        tl_scheduler_vacate (&self->scheduler, time, sample->cpu);
+      if (has_other && !self->events->has_switch_records)
+        tl_scheduler_run (&self->scheduler, time, get_named_row (self, &event), sample->cpu);
+    }
+  else if (event.kind != TL_TRACEPOINT_OTHER && has_other
+           && (self->is_system_wide || get_thread (self, event.tid, event.tid)->index != TL_NO_ROW))
+    tl_scheduler_wake (&self->scheduler, time, get_named_row (self, &event),
+                       event.is_in_interrupt ? TL_ANY_THREAD : own);
 }
 
 /* How far a counter has gone since the sample before. */
@@ -346,7 +467,13 @@ tl_perf_system_add_sample (TlPerfSystem *self, guint16 misc, const TlPerfSample 
   guint64 n_counts = tl_perf_sample_get_n_counts (sample);
 
   if (n_counts == 0)
-    add_sample (self, mode, sample, sample->event, sample->period);
+    {
+      guint32 n_copies = self->trace->stack_copies.len;
+
+      add_sample (self, mode, sample, sample->event, sample->period);
+      if (sample->event->tracepoint != 0 || sample->event->marks_switches)
+        follow_scheduler (self, sample, n_copies);
+    }
   for (guint64 i = 0; i < n_counts; i++)
     {
       TlPerfCount count = tl_perf_events_get_count (self->events, sample, i);

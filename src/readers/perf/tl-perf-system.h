@@ -2,9 +2,11 @@
 
 #pragma once
 
+#include "model/tl-scheduling.h"
 #include "readers/perf/tl-perf-modules.h"
 #include "readers/perf/tl-perf-registers.h"
 #include "readers/perf/tl-perf-stacks.h"
+#include "readers/perf/tl-perf-tracepoints.h"
 
 G_BEGIN_DECLS
 
@@ -21,6 +23,9 @@ typedef struct
   TlPerfStacks stacks;
   TlPool counters;      /* of an id and, where threads count apart, a thread */
   TlVector last_counts; /* guint64, by counter less one */
+  TlPerfTracepoints tracepoints;
+  TlScheduler scheduler;
+  gboolean is_system_wide;
 } TlPerfSystem;
 
 void tl_perf_system_init (TlPerfSystem *self, TlTrace *trace, const TlPerfEvents *events);
@@ -28,8 +33,8 @@ void tl_perf_system_clear (TlPerfSystem *self);
 
 /* Whether records of @type matter here. */
 gboolean tl_perf_system_follows (guint32 type);
-/* Returns FALSE for a malformed record. */
-gboolean tl_perf_system_apply (TlPerfSystem *self, guint32 type, guint16 misc, TlCursor body);
+/* @record has the trailer, and the body as its `chain`. Returns FALSE for a malformed record. */
+gboolean tl_perf_system_apply (TlPerfSystem *self, guint32 type, guint16 misc, const TlPerfSample *record);
 /* The sample's stack must live as long as the trace. */
 void tl_perf_system_add_sample (TlPerfSystem *self, guint16 misc, const TlPerfSample *sample);
 

@@ -41,8 +41,18 @@ typedef enum
   TL_RECORD_ANNOTATION = 21,
   TL_RECORD_SAMPLE = 22,
   TL_RECORD_SWITCH = 23,
+  TL_RECORD_SWITCH_STACK = 24,
   TL_N_RECORD_KINDS
 } TlRecordKind;
+
+typedef enum
+{
+  TL_SWITCH_SLEEPS = 0,
+  TL_SWITCH_RUNS = 1,
+  TL_SWITCH_IS_PREEMPTED = 2,
+  TL_SWITCH_EXITS = 3,
+  TL_N_SWITCH_KINDS
+} TlSwitchKind;
 
 /* What the recorder could not record, or had to record in a slower way. */
 typedef enum

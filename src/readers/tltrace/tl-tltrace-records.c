@@ -50,6 +50,7 @@ tl_tltrace_init (TlTltrace *self, TlTrace *trace)
                        .frame_time = TL_TIME_MIN };
   g_ptr_array_set_size (self->call_counts, MAX_CALL_NAMES);
   tl_file_system_init (&self->files, trace, NULL);
+  tl_scheduler_init (&self->scheduler, trace);
   tl_source_link_clock (trace->source, TL_CLOCK_MONOTONIC, 0);
 }
 
@@ -78,6 +79,7 @@ tl_tltrace_clear (TlTltrace *self)
   g_ptr_array_unref (self->call_counts);
   g_ptr_array_unref (self->changed);
   tl_file_system_clear (&self->files);
+  tl_scheduler_clear (&self->scheduler);
 }
 
 void
@@ -340,7 +342,7 @@ read_sampling (TlTltrace *self, TlCursor *record)
   const char *name = read_string (self, record);
   guint32 interval = read_below (record, G_MAXUINT32);
 
-  if (record->failed || self->trace->sample_events.len > 0)
+  if (record->failed || interval == 0 || self->trace->source->sample_interval > 0)
     return;
   tl_trace_add_row (self->trace, &tl_sample_events_table,
                     &(TlSampleEvent){ .name = name, .weighs_time = TRUE });
@@ -521,46 +523,71 @@ read_call (TlTltrace *self, TlCursor *record)
   };
 }
 
+/* Returns whether the record is to be applied. */
+static gboolean
+read_sampled_stack (TlTltrace *self, TlCursor *record, TlSampleContext *context, TlSample *sample)
+{
+  const TlTrace *trace = self->trace;
+
+  sample->time = tl_tltrace_read_time (self, record);
+  sample->recorded = tl_tltrace_read_stack (self, record);
+  sample->is_cut = read_below (record, 2);
+  if (sample->recorded == 0 || self->trace->source->sample_interval == 0)
+    tl_cursor_fail (record);
+  if (!tl_tltrace_takes (self, record))
+    return FALSE;
+
+  context->thread = self->thread->user.thread;
+  context->command =
+      tl_trace_add_text (self->trace, tl_trace_edit_thread (self->trace, context->thread)->name);
+  sample->pc = tl_vector_row (&trace->addresses, TlAddress,
+                              tl_vector_row (&trace->stack_nodes, TlStackNode, sample->recorded)->address)
+                   ->offset;
+  return TRUE;
+}
+
 static void
 read_sample (TlTltrace *self, TlCursor *record)
 {
-  TlTime time = tl_tltrace_read_time (self, record);
-  guint32 stack = tl_tltrace_read_stack (self, record), thread;
-  gboolean is_cut = read_below (record, 2);
-  TlSample *sample;
+  TlSampleContext context = { 0 };
+  TlSample read = { 0 }, *sample;
 
-  if (stack == 0 || self->trace->sample_events.len == 0)
-    tl_cursor_fail (record);
-  if (!tl_tltrace_takes (self, record))
+  if (!read_sampled_stack (self, record, &context, &read))
     return;
-  thread = self->thread->user.thread;
-  sample = tl_trace_add_sample (
-      self->trace,
-      &(TlSampleContext){ tl_trace_add_text (self->trace, tl_trace_edit_thread (self->trace, thread)->name),
-                          thread },
-      time, self->trace->source->sample_interval);
-  sample->recorded = stack;
-  sample->is_cut = is_cut;
-  sample->pc = tl_vector_row (&self->trace->addresses, TlAddress,
-                              tl_vector_row (&self->trace->stack_nodes, TlStackNode, stack)->address)
-                   ->offset;
+
+  sample = tl_trace_add_sample (self->trace, &context, read.time, self->trace->source->sample_interval);
+  sample->recorded = read.recorded;
+  sample->is_cut = read.is_cut;
+  sample->pc = read.pc;
+}
+
+static void
+read_switch_stack (TlTltrace *self, TlCursor *record)
+{
+  TlSampleContext context = { 0 };
+  TlSample sample = { 0 };
+
+  if (read_sampled_stack (self, record, &context, &sample))
+    tl_scheduler_note_stack (&self->scheduler, &context, &sample, TL_NO_ROW);
 }
 
 static void
 read_switch (TlTltrace *self, TlCursor *record)
 {
+  static const TlThreadStateKind states[TL_N_SWITCH_KINDS] = { [TL_SWITCH_SLEEPS] = TL_THREAD_SLEEPING,
+                                                               [TL_SWITCH_IS_PREEMPTED] = TL_THREAD_RUNNABLE,
+                                                               [TL_SWITCH_EXITS] = TL_THREAD_GONE };
   TlTime time = tl_tltrace_read_time (self, record);
-  gboolean runs = read_below (record, 2);
-  TlTltraceThread *thread = self->thread;
+  guint32 number = read_below (record, G_MAXUINT32), cpu = number / TL_N_SWITCH_KINDS;
+  TlSwitchKind kind = number % TL_N_SWITCH_KINDS;
 
-  if (!tl_tltrace_takes (self, record) || runs == (thread->running != NULL))
+  if (!tl_tltrace_takes (self, record))
     return;
-  if (thread->running_track == NULL)
-    thread->running_track = tl_trace_add_track (self->trace, &tl_running_track_type, thread->user.thread);
-  if (runs)
-    thread->running = tl_track_open (thread->running_track, time, 0);
+
+  if (kind == TL_SWITCH_RUNS)
+    tl_scheduler_run (&self->scheduler, time, self->thread->user.thread, cpu > 0 ? cpu - 1 : TL_NO_CPU);
   else
-    tl_track_close (g_steal_pointer (&thread->running), time, TRUE);
+    tl_scheduler_stop (&self->scheduler, time, self->thread->user.thread, states[kind]);
 }
 
 gboolean
@@ -594,6 +621,7 @@ tl_tltrace_read_records (TlTltrace *self, TlCursor records)
     [TL_RECORD_ANNOTATION] = { tl_tltrace_read_annotation, "Annotation" },
     [TL_RECORD_SAMPLE] = { read_sample, "Sample" },
     [TL_RECORD_SWITCH] = { read_switch, "Context switch" },
+    [TL_RECORD_SWITCH_STACK] = { read_switch_stack, "Stack at a switch" },
   };
 
   while (tl_cursor_more (&records) && !self->has_ended)

@@ -5,6 +5,7 @@
 #include "model/tl-frames.h"
 #include "model/tl-gauges.h"
 #include "model/tl-metadata-track.h"
+#include "model/tl-scheduling.h"
 #include "readers/posix/tl-file-calls.h"
 #include "readers/tltrace/tl-tltrace-format.h"
 
@@ -38,8 +39,6 @@ struct _TlTltraceThread
   GArray *outer_metadata; /* what each pop brings back */
 
   guint32 block_context; /* or 0 when it must be looked up again */
-  TlTrack *running_track;
-  TlLane *running;
 };
 
 typedef struct
@@ -61,6 +60,7 @@ typedef struct
   GPtrArray *call_counts;
   TlEventCount *record_counts[TL_N_RECORD_KINDS];
   guint64 n_lost_samples;
+  TlScheduler scheduler;
 
   /* tl-tltrace-memory.c */
   guint64 last_address;

@@ -24,6 +24,7 @@ static const TlRecordingHint hints[] = {
   { &tl_file_ops_table, N_ ("Run without --no-files to record file activity.") },
   { &tl_blocks_table, N_ ("Add --memory to record allocations.") },
   { &tl_samples_table, N_ ("Add --cpu to record samples.") },
+  { &tl_thread_states_table, N_ ("Add --cpu to record context switches.") },
   { &tl_labels_table, N_ ("Mark up the program with tracelathe.h to record scopes, frames and metadata.") },
   { NULL },
 };
@@ -105,6 +106,7 @@ read_file (TlReading *reading, GError **error)
                               damage == &bad_chunk ? _ ("it is damaged before its first event")
                                                    : _ ("it is cut short before its first event"));
 
+  tl_scheduler_finish (&recording.scheduler);
   tl_tltrace_settle (&recording);
   if (damage != NULL)
     tl_trace_report (reading->trace, damage);

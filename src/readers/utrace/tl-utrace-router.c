@@ -6,10 +6,12 @@
 #include "readers/utrace/wire/tl-utrace-decoder.h"
 
 static const TlUtraceAnalyzer *const analyzers[] = {
-  &tl_utrace_process_analyzer, &tl_utrace_cpu_analyzer,      &tl_utrace_frames_analyzer,
-  &tl_utrace_logs_analyzer,    &tl_utrace_counters_analyzer, &tl_utrace_gpu_analyzer,
-  &tl_utrace_files_analyzer,   &tl_utrace_metadata_analyzer, &tl_utrace_modules_analyzer,
-  &tl_utrace_memory_analyzer,  &tl_utrace_llm_analyzer,
+  &tl_utrace_process_analyzer,  &tl_utrace_cpu_analyzer,      &tl_utrace_frames_analyzer,
+  &tl_utrace_logs_analyzer,     &tl_utrace_counters_analyzer, &tl_utrace_gpu_analyzer,
+  &tl_utrace_files_analyzer,    &tl_utrace_metadata_analyzer, &tl_utrace_modules_analyzer,
+  &tl_utrace_memory_analyzer,   &tl_utrace_llm_analyzer,      &tl_utrace_tasks_analyzer,
+  &tl_utrace_loading_analyzer,  &tl_utrace_io_store_analyzer, &tl_utrace_screenshots_analyzer,
+  &tl_utrace_platform_analyzer,
 };
 
 #define N_ANALYZERS G_N_ELEMENTS (analyzers)
@@ -26,6 +28,16 @@ static const TlRecordingHint hints[] = {
   { &tl_blocks_table, N_ ("Launch with “memory” in -trace= to record allocations.") },
   { &tl_metadata_types_table,
     N_ ("Add “metadata,assetmetadata” to -trace= to record which asset each thread works for.") },
+  { &tl_tasks_table, N_ ("Add “task” to -trace= to record tasks, and what each wait is for.") },
+  { &tl_packages_table, N_ ("Add “loadtime” to -trace= to record the loading of packages.") },
+  { &tl_io_requests_table,
+    N_ ("Add “iostore,metadata,assetmetadata” to -trace= to record IoStore requests.") },
+  { &tl_screenshots_table,
+    N_ ("Add “screenshot” to -trace=, and take screenshots with the command Trace.Screenshot.") },
+  { &tl_thread_states_table,
+    N_ ("On Windows, run as administrator with “contextswitch” in -trace= to record context switches.") },
+  { &tl_samples_table,
+    N_ ("On Windows, run as administrator with “stacksampling,module” in -trace= to record stack samples.") },
   { &tl_modules_table, N_ ("Launch with “memory” in -trace= to record modules and callstacks.") },
   { NULL },
 };

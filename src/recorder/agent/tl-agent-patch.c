@@ -5,8 +5,8 @@
 
 #include <sys/mman.h>
 
+#include "base/system/tl-x86.h"
 #include "recorder/agent/tl-eh-frame.h"
-#include "recorder/agent/tl-x86.h"
 
 #define JUMP_SIZE 5
 #define STUBS_SIZE ((guint64) 64 << 10)

@@ -85,6 +85,15 @@ tl_call_node_add (TlCallNode *node, guint64 count, guint64 weight, TlSubject exa
   note_example (node, example.kind, (TlInstance){ 0, example.id, example.track }, example_weight);
 }
 
+void
+tl_call_node_add_slice (TlCallNode *node, guint64 count, guint64 weight, TlInstance example,
+                        gint64 example_weight)
+{
+  node->own_count += count;
+  node->weight += weight;
+  note_example (node, TL_SUBJECT_SLICE, example, example_weight);
+}
+
 static void
 add_track (TlCallTree *self, const TlRun *run, const TlTimerSet *timers, guint track, gboolean by_thread)
 {

@@ -62,6 +62,10 @@ TlCallNode *tl_call_tree_enter_function (TlCallTree *self, TlCallNode *parent, g
 void tl_call_node_add (TlCallNode *node, guint64 count, guint64 weight, TlSubject example,
                        gint64 example_weight);
 
+/* The same for an example that is a slice. */
+void tl_call_node_add_slice (TlCallNode *node, guint64 count, guint64 weight, TlInstance example,
+                             gint64 example_weight);
+
 /* Weighs the slices that @run chooses by their self time. With @by_thread, each track is a root. */
 void tl_call_tree_add_slices (TlCallTree *self, const TlRun *run, gboolean by_thread);
 

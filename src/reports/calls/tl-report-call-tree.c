@@ -3,27 +3,30 @@
 #include <glib/gi18n.h>
 
 #include "base/text/tl-error.h"
+#include "model/tl-gpu-callers.h"
 #include "reports/calls/tl-stack-tree.h"
+#include "reports/gpu/tl-gpu-scan.h"
 #include "reports/memory/tl-block-selection.h"
 #include "reports/samples/tl-sample-selection.h"
 #include "reports/tl-reports.h"
 
 #define TREE_OPTIONS                                                                                         \
   (TL_TAKES_BLOCKS | TL_TAKES_SAMPLES | TL_TAKES (INLINES) | TL_TAKES (BOTTOM_UP) | TL_TAKES (BY_THREAD)     \
-   | TL_TAKES (SOURCE) | TL_TAKES (BY_COUNT) | TL_TAKES (HIDE) | TL_TAKES (FOLD_RECURSION))
+   | TL_TAKES (SOURCE) | TL_TAKES (BY_COUNT) | TL_TAKES (HIDE) | TL_TAKES (FOLD_RECURSION) | TL_TAKES (ON))
 
 typedef enum
 {
   SOURCE_SAMPLES,
   SOURCE_SLICES,
   SOURCE_ALLOCATIONS,
+  SOURCE_GPU,
   N_SOURCES
 } Source;
 
-static const char *const sources[] = { "samples", "slices", "allocations", NULL };
+static const char *const sources[] = { "samples", "slices", "allocations", "gpu", NULL };
 static gboolean (*const has_source[]) (const TlSnapshot *) = { tl_snapshot_has_samples,
-                                                               tl_snapshot_has_slices,
-                                                               tl_snapshot_has_blocks };
+                                                               tl_snapshot_has_slices, tl_snapshot_has_blocks,
+                                                               tl_snapshot_has_gpu_ops };
 
 typedef struct
 {
@@ -132,7 +135,8 @@ choose_source (const TlSnapshot *snapshot, const TlQuery *query)
 static gboolean
 needs_symbols (const TlSnapshot *snapshot, const TlQuery *query)
 {
-  return choose_source (snapshot, query) != SOURCE_SLICES;
+  return choose_source (snapshot, query) == SOURCE_SAMPLES
+         || choose_source (snapshot, query) == SOURCE_ALLOCATIONS;
 }
 
 static gboolean
@@ -196,11 +200,49 @@ add_samples (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
   return TRUE;
 }
 
+static TlCallNode *
+enter_name (TlCallTree *tree, TlRun *run, TlCallNode *parent, const char *name)
+{
+  return tl_call_tree_enter (tree, parent, tl_table_add_string (run->table, name), name);
+}
+
+/* A path leads through the annotations, modules and operators around a launch to the GPU's operation. */
+static void
+add_gpu_ops (TlCallTree *tree, TlRun *run, gboolean by_queue)
+{
+  g_autoptr (GArray) callers = g_array_new (FALSE, FALSE, sizeof (TlGpuCaller));
+  g_auto (TlGpuScan) scan = tl_gpu_scan_begin (run);
+
+  while (tl_gpu_scan_next (&scan))
+    {
+      gint64 time = tl_when_clip (&run->when, scan.op->slice.start, scan.op->end);
+      TlCallNode *node = tl_call_tree_get_root (tree);
+
+      if (by_queue)
+        node = enter_name (tree, run, node,
+                           tl_snapshot_get_track_name (
+                               run->snapshot, tl_snapshot_get_track (run->snapshot, scan.op->slice.track)));
+
+      tl_gpu_op_list_callers (scan.op, run->snapshot, callers);
+      for (guint i = 0; i < callers->len; i++)
+        {
+          node = enter_name (tree, run, node, g_array_index (callers, TlGpuCaller, i).name);
+          tl_call_node_add_slice (node, 0, 0, g_array_index (callers, TlGpuCaller, i).instance,
+                                  TL_OWN_EXAMPLE);
+        }
+
+      node =
+          enter_name (tree, run, node, tl_trace_get_label (run->snapshot->trace, scan.op->slice.item)->name);
+      tl_call_node_add_slice (node, 1, time, scan.op->slice, time);
+    }
+}
+
 static gboolean
 add_paths (TlCallTree *tree, TlRun *run, GError **error)
 {
   gboolean by_thread = tl_query_has (run->query, TL_OPTION_BY_THREAD);
   Source source = choose_source (run->snapshot, run->query);
+  gboolean has_slices = source == SOURCE_SLICES || source == SOURCE_GPU;
 
   if (!has_source[source](run->snapshot))
     {
@@ -209,16 +251,18 @@ add_paths (TlCallTree *tree, TlRun *run, GError **error)
       return FALSE;
     }
   if ((source != SOURCE_ALLOCATIONS && tl_query_has (run->query, TL_OPTION_METADATA))
-      || (source == SOURCE_SLICES && tl_query_has (run->query, TL_OPTION_STACK)))
+      || (has_slices && tl_query_has (run->query, TL_OPTION_STACK)))
     tl_table_add_remark (
         run->table, "%s",
-        source == SOURCE_SLICES
-            ? _ ("Slices have neither metadata nor callstacks, so they are not filtered by those.")
-            : _ ("Samples have no metadata, so they are not filtered by it."));
+        has_slices ? _ ("Slices have neither metadata nor callstacks, so they are not filtered by those.")
+                   : _ ("Samples have no metadata, so they are not filtered by it."));
 
-  if (source != SOURCE_SLICES)
+  if (!has_slices)
     return (source == SOURCE_SAMPLES ? add_samples : add_blocks) (tree, run, by_thread, error);
-  tl_call_tree_add_slices (tree, run, by_thread);
+  if (source == SOURCE_GPU)
+    add_gpu_ops (tree, run, by_thread);
+  else
+    tl_call_tree_add_slices (tree, run, by_thread);
   tl_table_omit_column (run->table, "inlined");
   return TRUE;
 }

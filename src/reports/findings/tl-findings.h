@@ -20,7 +20,12 @@ typedef enum
   TL_FINDING_MANY_STATS,
   TL_FINDING_GPU_IDLE,
   TL_FINDING_STEADY_GROWTH,
-  TL_FINDING_PERIODIC_SPIKES
+  TL_FINDING_PERIODIC_SPIKES,
+  TL_FINDING_SYNCHRONOUS_LOAD,
+  TL_FINDING_IO_REREAD,
+  TL_FINDING_IO_QUEUE,
+  TL_FINDING_IO_FAILURES,
+  TL_FINDING_GPU_COMMUNICATION
 } TlFindingKind;
 
 /* By TlFindingKind, and then NULL. */
@@ -47,6 +52,9 @@ typedef struct
 /* Returns the time in which any file operation was under way. */
 gint64 tl_find_file_waste (TlRun *run);
 void tl_find_gpu_gaps (TlRun *run);
+void tl_find_gpu_communication (TlRun *run);
 void tl_find_timer_trends (TlRun *run);
+
+void tl_find_loading_faults (TlRun *run);
 
 G_END_DECLS

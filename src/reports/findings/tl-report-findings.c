@@ -15,19 +15,12 @@
 /* So many files that stay open are a leak, whatever their cost. */
 #define FEWEST_LEAKED_FILES 32
 
-const char *const tl_finding_kinds[] = { "reread",
-                                         "tiny-reads",
-                                         "scattered-reads",
-                                         "repeated-opens",
-                                         "never-closed",
-                                         "blocked-frame",
-                                         "failed-opens",
-                                         "frequent-syncs",
-                                         "many-stats",
-                                         "gpu-idle",
-                                         "steady-growth",
-                                         "periodic-spikes",
-                                         NULL };
+const char *const tl_finding_kinds[] = { "reread",           "tiny-reads",        "scattered-reads",
+                                         "repeated-opens",   "never-closed",      "blocked-frame",
+                                         "failed-opens",     "frequent-syncs",    "many-stats",
+                                         "gpu-idle",         "steady-growth",     "periodic-spikes",
+                                         "synchronous-load", "io-reread",         "io-queue",
+                                         "io-failures",      "gpu-communication", NULL };
 
 static const char *const origins[] = { [FALSE] = "program", [TRUE] = "loader" };
 
@@ -90,6 +83,7 @@ static gboolean
 has_data (const TlSnapshot *snapshot)
 {
   return tl_snapshot_has_file_ops (snapshot) || tl_snapshot_has_gpu_ops (snapshot)
+         || snapshot->io_requests.len > 0 || snapshot->load_requests.len > 1
          || (tl_snapshot_has_frames (snapshot) && tl_snapshot_has_slices (snapshot));
 }
 
@@ -165,7 +159,9 @@ collect (TlRun *run, GError **error)
   gint64 file_time = tl_find_file_waste (run);
 
   tl_find_gpu_gaps (run);
+  tl_find_gpu_communication (run);
   tl_find_timer_trends (run);
+  tl_find_loading_faults (run);
   weigh (run, file_time);
   if (tl_query_has (run->query, TL_OPTION_KIND))
     keep_kind (&run->table->items, tl_query_get (run->query, TL_OPTION_KIND));

@@ -14,8 +14,13 @@ typedef struct
   guint32 device;    /* a GPU in a process; they count from 0 as they are met */
   TlTime busy_until; /* the latest end of its earlier operations, or TL_TIME_MIN */
 
+  gboolean is_communication;
+  gint64 new_time;         /* within the question's time, that no earlier operation of the device covers */
+  gint64 new_time_of_kind; /* likewise among communication, or among all other work */
+
   const TlRun *run;
   guint32 next;
+  TlIdMap kinds; /* by label, to whether it is communication plus one */
   TlPool devices;
   GArray *ends;
 } TlGpuScan;

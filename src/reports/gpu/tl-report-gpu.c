@@ -23,7 +23,7 @@ typedef struct
   const char *part;
   TlRange span;
   gint64 length; /* of the span, without the gaps of the run */
-  gint64 busy, copy_time;
+  gint64 busy, copy_time, compute, communication, overlap;
   guint64 n_ops, n_unlaunched, copy_bytes;
   TlInstance first;
 } Usage;
@@ -129,6 +129,10 @@ static const TlColumnSpec usage_columns[] = {
   { "copy_bytes_per_second", N_ ("Copied per Second"), TL_UNIT_BYTES, TL_COLUMN_METRIC | TL_COLUMN_STATISTIC,
     .get = get_copy_rate },
   { "source", N_ ("Source"), TL_UNIT_TEXT, TL_MEMBER (Usage, part) },
+  { "compute_ns", N_ ("Compute"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Usage, compute) },
+  { "communication_ns", N_ ("Communication"), TL_UNIT_DURATION, TL_COLUMN_METRIC,
+    TL_MEMBER (Usage, communication) },
+  { "overlap_ns", N_ ("Both at Once"), TL_UNIT_DURATION, TL_COLUMN_METRIC, TL_MEMBER (Usage, overlap) },
   { NULL },
 };
 
@@ -233,7 +237,7 @@ static gboolean
 collect_usage (TlRun *run, GError **error)
 {
   g_auto (TlGpuScan) scan = tl_gpu_scan_begin (run);
-  gboolean has_sources = FALSE;
+  gboolean has_sources = FALSE, has_communication = FALSE;
 
   while (tl_gpu_scan_next (&scan))
     {
@@ -252,7 +256,10 @@ collect_usage (TlRun *run, GError **error)
                                                        .first = op->slice };
         }
       usage = tl_vector_at (&run->table->items, scan.device);
-      usage->busy += MAX (tl_when_clip (&run->when, MAX (scan.span.from, scan.busy_until), scan.span.to), 0);
+      usage->busy += scan.new_time;
+      *(scan.is_communication ? &usage->communication : &usage->compute) += scan.new_time_of_kind;
+      usage->overlap = usage->compute + usage->communication - usage->busy;
+      has_communication |= scan.is_communication;
       usage->span.to = MAX (usage->span.to, scan.span.to);
       usage->length = tl_when_clip (&run->when, usage->span.from, usage->span.to);
       has_sources |= usage->part != NULL;
@@ -263,6 +270,12 @@ collect_usage (TlRun *run, GError **error)
           usage->copy_bytes += op->bytes;
           usage->copy_time = MIN (usage->copy_time + op->end - op->slice.start, G_MAXINT64 / 2);
         }
+    }
+  if (!has_communication)
+    {
+      tl_table_omit_column (run->table, "compute_ns");
+      tl_table_omit_column (run->table, "communication_ns");
+      tl_table_omit_column (run->table, "overlap_ns");
     }
   if (!has_sources)
     tl_table_omit_column (run->table, "source");

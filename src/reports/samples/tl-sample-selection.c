@@ -6,6 +6,7 @@
 #include "base/text/tl-error.h"
 #include "base/text/tl-pattern.h"
 #include "base/text/tl-units.h"
+#include "model/tl-scheduling.h"
 
 /* Names are compared without regard to case. With @ignores_modifiers, "cycles" also names "cycles:u". */
 static gboolean
@@ -24,7 +25,8 @@ dup_event_names (const TlSnapshot *snapshot, const guint8 *excluded)
   GString *names = g_string_new (NULL);
 
   for (guint32 i = 0; i < snapshot->sample_events.len; i++)
-    if (tl_snapshot_get_sample_event (snapshot, i)->n_samples > 0 && (excluded == NULL || !excluded[i]))
+    if (tl_snapshot_get_sample_event (snapshot, i)->n_samples > 0
+        && (excluded == NULL || !(excluded[i] || tl_snapshot_get_sample_event (snapshot, i)->is_derived)))
       g_string_append_printf (names, "%s%s", names->len > 0 ? ", " : "",
                               tl_snapshot_get_sample_event (snapshot, i)->name);
   return g_string_free (names, FALSE);
@@ -57,16 +59,24 @@ find_event (const TlSnapshot *snapshot, const char *wanted, guint32 *index, gboo
 static guint8 *
 choose_events (const TlSnapshot *snapshot, const char *wanted, guint32 *first, GError **error)
 {
-  gboolean takes_siblings;
+  gboolean takes_siblings, wants_off_cpu = is_called (wanted, TL_OFF_CPU_EVENT, FALSE);
   guint8 *chosen;
 
-  if (!find_event (snapshot, wanted, first, &takes_siblings))
+  /* perf record --off-cpu has a name of its own for that event. */
+  if (!find_event (snapshot, wanted, first, &takes_siblings)
+      && !(wants_off_cpu && find_event (snapshot, "offcpu-time", first, &takes_siblings)))
     {
       g_autofree char *names = dup_event_names (snapshot, NULL);
 
-      g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA,
-                   _ ("the event “%s” has no samples. Those that have are: %s"),
-                   wanted != NULL ? wanted : "0", names);
+      if (wants_off_cpu)
+        g_set_error_literal (error, TL_ERROR, TL_ERROR_NO_DATA,
+                             _ ("the recording has no stacks at its context switches. Record with “perf "
+                                "record --switch-events -e sched:sched_switch -g” or “tracelathe-cli run "
+                                "--cpu”, as root or with kernel.perf_event_paranoid at 1 or less"));
+      else
+        g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA,
+                     _ ("the event “%s” has no samples. Those that have are: %s"),
+                     wanted != NULL ? wanted : "0", names);
       return NULL;
     }
   chosen = g_new0 (guint8, snapshot->sample_events.len);
@@ -87,13 +97,28 @@ remark_on_events (const TlRun *run, const guint8 *chosen)
   g_autofree char *others = dup_event_names (run->snapshot, chosen);
   g_autofree char *n_left_out_text = NULL;
   g_autofree char *n_timeless_text = NULL;
-  guint64 n_left_out = 0, n_timeless = 0;
+  guint64 n_left_out = 0, n_timeless = 0, n_without_stack = 0;
 
   for (guint32 i = 0; i < run->snapshot->sample_events.len; i++)
-    if (chosen[i])
-      n_timeless += tl_snapshot_get_sample_event (run->snapshot, i)->n_timeless;
-    else
-      n_left_out += tl_snapshot_get_sample_event (run->snapshot, i)->n_samples;
+    {
+      const TlSampleEvent *event = tl_snapshot_get_sample_event (run->snapshot, i);
+
+      n_timeless += chosen[i] ? event->n_timeless : 0;
+      n_without_stack += chosen[i] ? event->n_without_stack : 0;
+      n_left_out += !chosen[i] && !event->is_derived ? event->n_samples : 0;
+    }
+
+  if (n_without_stack > 0)
+    {
+      g_autofree char *count = tl_format_count (n_without_stack);
+
+      tl_table_add_remark (run->table,
+                           ngettext ("%s wait is left out, because its switch has no stack.",
+                                     "%s waits are left out, because their switches have no stacks.",
+                                     n_without_stack),
+                           count);
+    }
+
   n_left_out_text = tl_format_count (n_left_out);
   n_timeless_text = tl_format_count (n_timeless);
   if (n_left_out > 0)

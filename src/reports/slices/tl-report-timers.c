@@ -115,7 +115,8 @@ const TlReport tl_timers_report = {
   .title = N_ ("Timers"),
   .summary = N_ ("The time spent in slices of each name"),
   .schema = { columns, sizeof (Timer), get_subject },
-  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (CATEGORY) | TL_TAKES (EXACT) | TL_TAKES (BY),
+  .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (ON) | TL_TAKES (CATEGORY) | TL_TAKES (EXACT)
+             | TL_TAKES (BY),
   .default_sort = "inclusive_ns",
   .lead_metric = "self_ns",
   .is_noisy = TRUE,

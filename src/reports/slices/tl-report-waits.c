@@ -49,8 +49,8 @@ get_work (gconstpointer record, TlRow *row)
 {
   const TlWaitCause *cause = get_cause (row);
 
-  return tl_cell_text (cause != NULL ? tl_trace_get_label (row->snapshot->trace, cause->work.item)->name
-                                     : NULL);
+  return cause != NULL ? tl_row_take_text (row, tl_instance_dup_name (cause->work, row->snapshot))
+                       : TL_NULL_CELL;
 }
 
 static TlCell

@@ -239,6 +239,21 @@ tl_elf_file_list_functions (const TlElfFile *self, TlSpanTable *table)
   list_table (self, ".dynsym", TRUE, table);
 }
 
+TlCursor
+tl_elf_file_get_code (const TlElfFile *self, guint64 address, guint64 size)
+{
+  GElf_Shdr header;
+
+  for (Elf_Scn *section = NULL; (section = elf_nextscn (self->elf, section)) != NULL;)
+    if (gelf_getshdr (section, &header) != NULL && header.sh_type == SHT_PROGBITS
+        && header.sh_flags & SHF_EXECINSTR && address - header.sh_addr < header.sh_size)
+      return tl_cursor_slice (
+          tl_cursor_slice (tl_cursor_for_bytes (self->bytes), header.sh_offset, header.sh_size),
+          address - header.sh_addr, size);
+
+  return tl_cursor_from (tl_cursor (NULL, 0), 1);
+}
+
 gboolean
 tl_elf_file_find_symbol (const TlElfFile *self, const char *name, guint64 *address)
 {

@@ -9,7 +9,7 @@
 
 G_BEGIN_DECLS
 
-typedef struct
+typedef struct _TlElfFile
 {
   GBytes *bytes;
   Elf *elf;
@@ -38,6 +38,9 @@ TlCursor tl_elf_file_get_section (const TlElfFile *self, const char *name);
 /* Gives each section's content, inflating the compressed ones side by side. The file owns the results. */
 gboolean tl_elf_file_load_sections (TlElfFile *self, const char *const *names, TlCursor *contents,
                                     guint n_names, GError **error);
+
+/* The bytes of code at @address. The result has failed unless one section has them all. */
+TlCursor tl_elf_file_get_code (const TlElfFile *self, guint64 address, guint64 size);
 
 gboolean tl_elf_file_find_symbol (const TlElfFile *self, const char *name, guint64 *address);
 /* Adds the functions of .dynsym and .symtab, with their names as data. */

@@ -52,6 +52,7 @@ elf_open (TlSymbolSource *source, GError **error)
   source->image_start = self->file->image_start;
   source->image_size = self->file->image_end - self->file->image_start;
   source->segments = self->file->segments;
+  source->code = tl_elf_file_has_section (self->file, ".text") ? self->file : NULL;
   read_debug_link (self);
 
   source->can_unwind = tl_elf_file_has_section (self->file, ".eh_frame")
@@ -92,6 +93,7 @@ elf_prepare (TlSymbolSource *source, GError **error)
     tl_elf_file_list_go_functions (self->file, self->functions);
   tl_elf_file_list_functions (self->file, self->functions);
   tl_span_table_seal (self->functions);
+  source->functions = self->functions;
   if (source->anchor != NULL && !tl_elf_file_find_symbol (self->file, source->anchor, &source->image_start))
     {
       source->detail = TL_DETAIL_NONE;

@@ -9,6 +9,7 @@
 
 #include "base/system/tl-subprocess.h"
 #include "base/text/tl-locale.h"
+#include "symbols/worker/tl-disassembler.h"
 #include "symbols/worker/tl-locator.h"
 
 static char *
@@ -33,21 +34,36 @@ convert_file_offset (const TlSymbolSource *source, guint64 offset)
   return tl_segments_convert (source->segments, offset, offset + source->image_start);
 }
 
+static TlSymbolSource *
+get_used (const TlLocated *located)
+{
+  return located->debug != NULL ? located->debug : located->binary;
+}
+
+/* From an offset of the module to an address of its symbol file. */
+static guint64
+convert (const TlLocated *located, TlQueryFlags flags, guint64 offset)
+{
+  guint64 start = flags & (TL_QUERY_VIRTUAL | TL_QUERY_ABSOLUTE) ? 0 : get_used (located)->image_start;
+
+  if (flags & TL_QUERY_FILE_OFFSETS)
+    return convert_file_offset (located->binary != NULL ? located->binary : located->debug, offset);
+
+  return offset + MIN (start, G_MAXUINT64 - offset);
+}
+
 static GVariant *
 look_up (const TlLocated *located, TlQueryFlags flags, GVariant *request)
 {
-  TlSymbolSource *used = located->debug != NULL ? located->debug : located->binary;
+  TlSymbolSource *used = get_used (located);
   gsize n_addresses;
   const guint64 *given = g_variant_get_fixed_array (request, &n_addresses, sizeof (guint64));
   g_autofree guint64 *addresses = g_new (guint64, n_addresses);
   g_auto (TlLookUps) look_ups = { 0 };
-  guint64 start = flags & (TL_QUERY_VIRTUAL | TL_QUERY_ABSOLUTE) ? 0 : used->image_start;
 
   for (gsize i = 0; i < n_addresses; i++)
     {
-      guint64 address = flags & TL_QUERY_FILE_OFFSETS
-                            ? convert_file_offset (located->binary != NULL ? located->binary : used, given[i])
-                            : given[i] + MIN (start, G_MAXUINT64 - given[i]);
+      guint64 address = convert (located, flags, given[i]);
 
       /* Sources rely on the order, which a damaged file's segments could upset. */
       addresses[i] = MAX (address, i > 0 ? addresses[i - 1] : 0);
@@ -78,7 +94,7 @@ main (int argc, char **argv)
   g_autoptr (GInputStream) requests = g_unix_input_stream_new (STDIN_FILENO, FALSE);
   g_autoptr (GOutputStream) replies = take_standard_output ();
   g_auto (TlLocated) located = { 0 };
-  TlQueryFlags flags = 0;
+  g_autoptr (TlSymbolRequest) query = NULL;
 
   tl_locale_init (LC_MESSAGES, argc > 1 ? argv[1] : "C");
 
@@ -91,16 +107,19 @@ main (int argc, char **argv)
         return EXIT_SUCCESS;
       tl_subprocess_begin_step ();
 
-      if (g_variant_is_of_type (request, G_VARIANT_TYPE_ARRAY)
-          && (located.debug != NULL || located.binary != NULL))
-        reply = look_up (&located, flags, request);
+      if (query != NULL && get_used (&located) != NULL
+          && g_variant_is_of_type (request, G_VARIANT_TYPE_ARRAY))
+        reply = look_up (&located, query->flags, request);
+      else if (query != NULL && get_used (&located) != NULL
+               && g_variant_is_of_type (request, G_VARIANT_TYPE_UINT64))
+        reply = tl_disassemble (query, &located,
+                                convert (&located, query->flags, g_variant_get_uint64 (request)));
       else
         {
-          g_autoptr (TlSymbolRequest) query = tl_symbol_request_deserialize (request);
-
+          g_clear_pointer (&query, tl_symbol_request_free);
+          query = tl_symbol_request_deserialize (request);
           tl_located_clear (&located);
           located = tl_locate (query);
-          flags = query->flags;
           reply = tl_search_result_serialize (located.searched);
         }
       if (!tl_message_send (replies, reply, NULL, NULL))

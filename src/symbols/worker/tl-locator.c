@@ -136,6 +136,8 @@ consider (Locator *self, const char *path, const TlSearchPath *root, gboolean is
 
   if (source != NULL && self->query->flags & TL_QUERY_UNWIND)
     source->detail = source->can_unwind ? TL_DETAIL_LINES : TL_DETAIL_NONE;
+  if (source != NULL && self->query->flags & TL_QUERY_CODE)
+    source->detail = source->code != NULL ? TL_DETAIL_LINES : TL_DETAIL_NONE;
   if (source != NULL && !(self->query->flags & TL_QUERY_ONLY_LOCATE)
       && is_better (self, source, fit == FIT_OTHER_BUILD ? FIT_FORCED : fit))
     {
@@ -361,7 +363,7 @@ tl_locate (const TlSymbolRequest *query)
   if (query->kind == TL_IMAGE_COMPOSITE)
     use_whole (&located, tl_symbian_symbols_open (query, located.searched));
   else if (located.searched->detail == TL_DETAIL_NONE && *query->symbols != '\0'
-           && !(query->flags & TL_QUERY_UNWIND))
+           && !(query->flags & (TL_QUERY_UNWIND | TL_QUERY_CODE)))
     use_own_symbols (&located, query->symbols);
   return located;
 }

@@ -76,6 +76,13 @@ show_callers (TlTimelineArea *area, const TlReference *reference)
 }
 
 static void
+show_instructions (TlTimelineArea *area, const TlReference *reference)
+{
+  tl_selection_set_subject (tl_timeline_area_get_selection (area), reference->subject);
+  show_panel (area, "instructions");
+}
+
+static void
 show_allocations (TlTimelineArea *area, const TlReference *reference)
 {
   filter (area, reference);
@@ -163,6 +170,7 @@ static const struct
   { "show", show },
   { "filter", filter, TRUE },
   { "callers", show_callers, TRUE },
+  { "instructions", show_instructions, TRUE },
   { "allocations", show_allocations, TRUE },
   { "file-ops", show_file_ops, TRUE },
   { "graph", add_graph },

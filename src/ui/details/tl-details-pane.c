@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/system/tl-parallel.h"
 #include "base/text/tl-names.h"
 #include "base/text/tl-text.h"
 #include "document/tl-settings.h"
@@ -48,6 +49,10 @@ make_field (const TlDetailLine *line, TlSnapshot *snapshot)
 
   label = tl_label_new (line->value, "accent");
   gtk_label_set_max_width_chars (GTK_LABEL (label), 30);
+  /* One long word would wrap in the middle, and a link's whole text is a hover away. */
+  if (strchr (line->value, ' ') == NULL)
+    g_object_set (label, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "tooltip-text", line->value,
+                  NULL);
   return tl_link_new (label, line->value, &line->reference, snapshot);
 }
 
@@ -104,6 +109,41 @@ make_title (const TlDetails *details, TlSnapshot *snapshot)
   return box;
 }
 
+static void
+decode_image (GTask *task, gpointer picture, gpointer bytes, GCancellable *cancellable)
+{
+  GError *error = NULL;
+  GdkTexture *texture = gdk_texture_new_from_bytes (bytes, &error);
+
+  if (texture != NULL)
+    g_task_return_pointer (task, texture, g_object_unref);
+  else
+    g_task_return_error (task, error);
+}
+
+static void
+on_image_decoded (GObject *unused, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (AdwBin) slot = data;
+  g_autoptr (GdkTexture) texture = g_task_propagate_pointer (G_TASK (result), NULL);
+
+  adw_bin_set_child (slot, texture == NULL ? tl_label_new (_ ("The picture is damaged."), "dim-label")
+                                           : g_object_new (GTK_TYPE_PICTURE, "name", "screenshot",
+                                                           "paintable", texture, "alternative-text",
+                                                           _ ("Screenshot"), "height-request", 160, NULL));
+}
+
+static GtkWidget *
+make_image (GBytes *image)
+{
+  GtkWidget *slot = adw_bin_new ();
+  g_autoptr (GTask) task = g_task_new (NULL, NULL, on_image_decoded, g_object_ref (slot));
+
+  g_task_set_task_data (task, g_bytes_ref (image), (GDestroyNotify) g_bytes_unref);
+  tl_task_run_in_pool (task, decode_image);
+  return slot;
+}
+
 static GtkGrid *
 make_grid (void)
 {
@@ -123,6 +163,9 @@ tl_details_grid_new (const TlDetails *details, TlSnapshot *snapshot)
       gtk_grid_attach (grid, make_title (details, snapshot), 0, 0, 2, 1);
       gtk_grid_attach (grid, tl_label_new (details->subtitle, "subtitle"), 0, 1, 2, 1);
     }
+
+  if (details->image != NULL)
+    gtk_grid_attach (grid, make_image (details->image), 0, y++, 2, 1);
 
   for (guint i = 0; i < details->lines->len; i++, y++)
     {

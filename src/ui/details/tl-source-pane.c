@@ -35,30 +35,6 @@ typedef struct
   guint serial;
 } Request;
 
-static gboolean
-scroll_to_cursor (gpointer view)
-{
-  GtkTextBuffer *buffer = gtk_text_view_get_buffer (view);
-  GtkAdjustment *scroll = gtk_scrollable_get_vadjustment (view);
-  GtkTextIter cursor;
-  int y;
-
-  gtk_text_buffer_get_iter_at_mark (buffer, &cursor, gtk_text_buffer_get_insert (buffer));
-  gtk_text_view_get_line_yrange (view, &cursor, &y, NULL);
-  gtk_adjustment_set_value (scroll, y - gtk_adjustment_get_page_size (scroll) * 0.4);
-  return G_SOURCE_REMOVE;
-}
-
-/* A view measures its lines when idle, once it has a size. Only after that can it scroll to one. */
-static gboolean
-wait_for_size (GtkWidget *view, GdkFrameClock *clock, gpointer unused)
-{
-  if (gtk_widget_get_height (view) == 0)
-    return G_SOURCE_CONTINUE;
-  g_idle_add_full (G_PRIORITY_LOW, scroll_to_cursor, g_object_ref (view), g_object_unref);
-  return G_SOURCE_REMOVE;
-}
-
 static GtkWidget *
 make_view (TlSourcePane *self, const char *text)
 {
@@ -81,7 +57,7 @@ make_view (TlSourcePane *self, const char *text)
   gtk_text_buffer_place_cursor (GTK_TEXT_BUFFER (buffer), &line);
   if (tl_snapshot_has_samples (tl_selection_get_snapshot (self->selection)))
     tl_sample_gutter_attach (GTK_SOURCE_VIEW (view), self->selection, self->recorded);
-  gtk_widget_add_tick_callback (view, wait_for_size, NULL, NULL);
+  tl_text_view_reveal_cursor (GTK_TEXT_VIEW (view));
   gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Source"), -1);
   return scroller;
 }

@@ -19,7 +19,9 @@ static void
 add_tree_options (TlLiveReport *live, const char *source, GtkBox *controls)
 {
   tl_live_report_set_option (live, TL_OPTION_SOURCE, source);
-  if (source != NULL && !g_str_equal (source, "slices"))
+  if (g_strcmp0 (source, "slices") == 0)
+    tl_controls_add_processor_menu (controls, live);
+  else if (source != NULL && !g_str_equal (source, "gpu"))
     tl_controls_add (controls,
                      tl_option_menu_new (live, TL_OPTION_BY_COUNT, _ ("Weight"),
                                          g_str_equal (source, "samples") ? sample_weights : weights));

@@ -10,7 +10,7 @@
 #include "ui/table/tl-table-view.h"
 #include "ui/widgets/tl-widgets.h"
 
-#define MAX_VIEWS 5
+#define MAX_VIEWS 7
 
 /* Only the report is required. */
 typedef struct
@@ -36,10 +36,18 @@ static const Tab tabs[] = {
     { { "profile", tl_flame_view_new, "sample-flame-graph", N_ ("Flame Graph"), "samples" },
       { "profile", tl_profile_view_new },
       { "profile", tl_call_tree_view_new, "sample-call-tree", N_ ("Call Tree"), "samples" },
+      { "instructions", tl_instructions_view_new },
+      { "profile-events" },
       { "samples" },
       { "activity" } },
     tl_sample_bar_new },
-  { N_ ("GPU"), { { "kernels" }, { "gpu-ops" }, { "gpu-usage" } } },
+  { N_ ("Scheduling"), { { "thread-times" }, { "wakers" } } },
+  { N_ ("GPU"),
+    { { "kernels" },
+      { "gpu-operators", tl_gpu_operators_view_new },
+      { "gpu-operators", tl_flame_view_new, "gpu-flame-graph", N_ ("Flame Graph"), "gpu" },
+      { "gpu-ops" },
+      { "gpu-usage" } } },
   { N_ ("Timers"),
     { { "timers", tl_timers_view_new, .title = N_ ("Totals") },
       { "timers-per-frame", tl_timers_per_frame_view_new },
@@ -51,6 +59,13 @@ static const Tab tabs[] = {
       { "timers", tl_call_tree_view_new, "call-tree", N_ ("Call Tree"), "slices" } } },
   { N_ ("Frames"),
     { { "frames", tl_frames_view_new }, { "worst-frames", .title = N_ ("Worst") }, { "frame-stats" } } },
+  { N_ ("Tasks"), { { "task-groups", tl_task_groups_view_new }, { "tasks" }, { "critical-path" } } },
+  { N_ ("Loading"),
+    { { "packages", tl_packages_view_new },
+      { "load-requests" },
+      { "package-imports" },
+      { "io-groups", tl_io_groups_view_new },
+      { "io-requests" } } },
   { N_ ("Findings"), { { "findings", tl_findings_view_new } } },
   { N_ ("Files"), { { "file-groups", tl_files_view_new, "files" }, { "file-ops" } } },
   { N_ ("Memory"),
@@ -61,7 +76,7 @@ static const Tab tabs[] = {
       { "memory-graphs" } },
     tl_lifetime_bar_new },
   { N_ ("Metadata"), { { "metadata-tree", tl_metadata_view_new }, { "metadata" }, { "metadata-types" } } },
-  { N_ ("Log"), { { "logs", tl_log_view_new }, { "marks" } } },
+  { N_ ("Log"), { { "logs", tl_log_view_new }, { "marks" }, { "screenshots" } } },
   { N_ ("Counters"), { { "counter-stats", tl_counters_view_new }, { "counters", .title = N_ ("Values") } } },
   { N_ ("Modules"), { { "modules", tl_modules_view_new }, { "addresses" }, { "symbol-search" } } },
   { N_ ("Trace"), { { "threads" }, { "processes" }, { "events" } } },

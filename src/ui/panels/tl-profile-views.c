@@ -11,10 +11,13 @@
 #include "ui/widgets/tl-widgets.h"
 
 static const TlOptionChoice spaces[] = {
-  { N_ ("By Function"), NULL },     { N_ ("By Module"), "module" },
-  { N_ ("By Line"), "line" },       { N_ ("By Instruction"), "offset" },
-  { N_ ("By Thread"), "thread" },   { N_ ("By Command"), "command" },
-  { N_ ("By Process"), "process" }, { NULL },
+  { N_ ("By Function"), NULL },
+  { N_ ("By Module"), "module" },
+  { N_ ("By Line"), "line" },
+  { N_ ("By Thread"), "thread" },
+  { N_ ("By Command"), "command" },
+  { N_ ("By Process"), "process" },
+  { NULL },
 };
 static const TlOptionChoice idleness[] = { { N_ ("Without Idle Time"), NULL },
                                            { N_ ("With Idle Time"), "" },

@@ -8,6 +8,7 @@
 #include "document/tl-settings.h"
 #include "model/tl-frames.h"
 #include "model/tl-waits.h"
+#include "ui/panels/tl-option-menu.h"
 #include "ui/state/tl-live-report.h"
 #include "ui/widgets/tl-widgets.h"
 
@@ -67,18 +68,36 @@ describe_frames (const TlTable *table)
       n_late, count, 1e9 / (double) budget, median, index, longest);
 }
 
+static double
+get_share (const TlTable *usage, guint32 index, const char *column)
+{
+  return 100 * tl_cell_to_double (get_number (usage, index, column))
+         / MAX (tl_cell_to_double (get_number (usage, index, "span_ns")), 1);
+}
+
 static char *
 describe_gpus (const TlTable *table)
 {
   guint n_gpus = tl_table_get_n_rows (table);
   g_autofree char *span = dup_text (table, 0, "span_ns");
-  double lowest = 100, highest = 0;
+  double lowest = 100, highest = 0, most_communication = 0;
 
   for (guint32 i = 0; i < n_gpus; i++)
     {
+      most_communication = MAX (most_communication, get_share (table, i, "communication_ns"));
       lowest = MIN (lowest, tl_cell_to_double (get_number (table, i, "busy_percent")));
       highest = MAX (highest, tl_cell_to_double (get_number (table, i, "busy_percent")));
     }
+
+  if (n_gpus == 1 && get_number (table, 0, "communication_ns").integer > 0)
+    return g_strdup_printf (_ ("The GPU is busy for %.1f%% of %s, but computes for only %.1f%%. It "
+                               "communicates for %.1f%%, and does both at once for %.1f%%."),
+                            highest, span, get_share (table, 0, "compute_ns"),
+                            get_share (table, 0, "communication_ns"), get_share (table, 0, "overlap_ns"));
+  if (most_communication > 0)
+    return g_strdup_printf (
+        _ ("The %u GPUs are busy for %.1f%% to %.1f%% of their time, and communicate for up to %.1f%%."),
+        n_gpus, lowest, highest, most_communication);
 
   return n_gpus == 1 ? g_strdup_printf (
              _ ("The GPU is busy for %.1f%% of the %s from its first operation to its last."), highest, span)
@@ -176,6 +195,8 @@ tl_summary_lead_new (TlSelection *selection)
       if (leads[i].sort != NULL)
         tl_live_report_set_sort (
             live, tl_schema_find_column (&tl_live_report_get_report (live)->schema, leads[i].sort), TRUE);
+      if (leads[i].describe == describe_timers)
+        tl_live_report_keep_to_cpu (live);
       if (leads[i].describe == describe_frames)
         tl_live_report_set_option (live, TL_OPTION_PHASE, "play");
     }

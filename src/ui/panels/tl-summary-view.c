@@ -8,6 +8,7 @@
 #include "reports/findings/tl-findings.h"
 #include "ui/details/tl-details-pane.h"
 #include "ui/draw/tl-histogram.h"
+#include "ui/panels/tl-option-menu.h"
 #include "ui/panels/tl-summary-lead.h"
 #include "ui/panels/tl-views.h"
 #include "ui/widgets/tl-widgets.h"
@@ -66,9 +67,11 @@ dup_short_name (TlLiveReport *live, guint32 index)
   g_auto (TlRow) row = { 0 };
 
   for (guint32 i = 0; i < MIN (MAX (index + 1, N_LISTED), tl_table_get_n_rows (table)); i++)
-    g_ptr_array_add (
-        names,
-        g_strdup (tl_table_get_cell (table, i, tl_schema_find_column (table->schema, "name"), &row).text));
+    {
+      TlCell cell = tl_table_get_cell (table, i, tl_schema_find_column (table->schema, "name"), &row);
+
+      g_ptr_array_add (names, g_strdup (tl_cell_is_text (cell) ? cell.text : ""));
+    }
   distinct = tl_names_tell_apart (names);
   name = g_hash_table_contains (distinct, names->pdata[index])
              ? g_strdup (g_hash_table_lookup (distinct, names->pdata[index]))
@@ -187,16 +190,32 @@ list_timers (GtkListBox *list, TlLiveReport *live)
 }
 
 static char *
-list_kernels (GtkListBox *list, TlLiveReport *live)
+list_times (GtkListBox *list, TlLiveReport *live, const char *column)
 {
   for (guint32 i = 0; i < MIN (tl_live_report_get_n_rows (live), N_LISTED); i++)
     {
       g_autofree char *name = dup_short_name (live, i);
-      g_autofree char *time = dup_cell (live, i, "total_ns");
+      g_autofree char *time = dup_cell (live, i, column);
 
-      add_row (list, i, NULL, name, time, NULL);
+      add_row (list, i, NULL, *name != '\0' ? name : _ ("(none)"), time, NULL);
     }
+
   return NULL;
+}
+
+static char *
+list_kernels (GtkListBox *list, TlLiveReport *live)
+{
+  return list_times (list, live, "total_ns");
+}
+
+/* A trace with annotations alone has one row, which has no name. */
+static char *
+list_operators (GtkListBox *list, TlLiveReport *live)
+{
+  return tl_live_report_get_n_rows (live) > 0 && tl_live_report_get_table (live)->source->remark == NULL
+             ? list_times (list, live, "gpu_ns")
+             : NULL;
 }
 
 static char *
@@ -219,8 +238,9 @@ static const Card cards[] = {
   { N_ ("Top Functions"), "profile", NULL, "profile", list_functions },
   { N_ ("Worst Frames"), "worst-frames", NULL, "frames", list_worst_frames },
   { N_ ("Findings"), "findings", NULL, "findings", list_findings },
+  { N_ ("GPU Time by Operator"), "gpu-operators", NULL, "gpu-operators", list_operators },
   { N_ ("Top Kernels"), "kernels", NULL, "kernels", list_kernels },
-  { N_ ("Most Self Time"), "timers", "self_ns", "timers", list_timers },
+  { N_ ("Most Self Time on the CPU"), "timers", "self_ns", "timers", list_timers },
 };
 
 static void
@@ -301,6 +321,8 @@ add_card (TlSummary *self, const Card *card)
   if (card->sort != NULL)
     tl_live_report_set_sort (
         live, tl_schema_find_column (&tl_live_report_get_report (live)->schema, card->sort), TRUE);
+  if (card->fill == list_timers)
+    tl_live_report_keep_to_cpu (live);
   g_object_set_data (G_OBJECT (live), "card", (gpointer) card);
   g_object_set_data (G_OBJECT (live), "list", list);
   g_signal_connect_object (list, "row-activated", G_CALLBACK (on_row_activated), live, 0);

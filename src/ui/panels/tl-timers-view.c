@@ -96,6 +96,7 @@ tl_timers_view_new (TlSelection *selection, const char *report, GtkBox *controls
 
   tl_live_report_attach (menu, selection, "arguments", G_CALLBACK (on_arguments_listed));
   tl_controls_add (controls, menu);
+  tl_controls_add_processor_menu (controls, tl_table_view_get_live_report (timers));
   g_signal_connect_object (tl_side_pane_add_button (pane, "find-location-symbolic", _ ("Go to the Longest")),
                            "clicked", G_CALLBACK (on_longest_clicked), tl_table_view_get_live_report (timers),
                            0);

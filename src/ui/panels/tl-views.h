@@ -18,12 +18,17 @@ TlViewFunc tl_files_view_new;
 TlViewFunc tl_findings_view_new;
 TlViewFunc tl_flame_view_new;
 TlViewFunc tl_frames_view_new;
+TlViewFunc tl_gpu_operators_view_new;
+TlViewFunc tl_instructions_view_new;
+TlViewFunc tl_io_groups_view_new;
 TlViewFunc tl_log_view_new;
 TlViewFunc tl_marks_view_new;
 TlViewFunc tl_metadata_view_new;
 TlViewFunc tl_modules_view_new;
+TlViewFunc tl_packages_view_new;
 TlViewFunc tl_profile_view_new;
 TlViewFunc tl_summary_view_new;
+TlViewFunc tl_task_groups_view_new;
 TlViewFunc tl_timers_per_frame_view_new;
 TlViewFunc tl_timers_view_new;
 

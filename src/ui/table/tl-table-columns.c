@@ -182,6 +182,8 @@ tl_table_view_fill_cells (TlTableView *self)
       g_autoptr (GtkColumnViewColumn) column = g_list_model_get_item (columns, i);
       const TlShownColumn *shown = tl_column_get_shown (column);
 
+      if (tl_live_report_get_report (self->live)->names_columns)
+        gtk_column_view_column_set_title (column, _ (self->table->schema->columns[shown->index].title));
       gtk_column_view_column_set_visible (column, !shown->is_hidden
                                                       && !tl_table_omits_column (self->table, shown->index));
     }

@@ -9,6 +9,7 @@
 #include "model/tl-arguments.h"
 #include "model/tl-files.h"
 #include "model/tl-metadata-track.h"
+#include "model/tl-scheduling.h"
 #include "model/tl-waits.h"
 #include "ui/timeline/tl-painter-private.h"
 
@@ -41,6 +42,33 @@ choose_file_color (const TlPainter *self, guint32 item)
                                                          : HUE_OPEN];
 }
 
+static TlColor
+choose_state_color (const TlPainter *self, guint32 item)
+{
+  switch (tl_rows_get (self->scene->snapshot->thread_states, TlThreadState, item)->kind)
+    {
+    case TL_THREAD_RUNNING:
+      return self->palette->mark_fill;
+    case TL_THREAD_RUNNABLE:
+      return self->palette->warning_fill;
+    case TL_THREAD_BLOCKED:
+      return self->palette->hues[HUE_WRITE];
+    default:
+      return self->palette->wait_fill;
+    }
+}
+
+static TlColor
+choose_look_color (const TlPainter *self, const TlTrackType *type, guint32 item)
+{
+  TlSliceLook look = type->get_look (self->scene->snapshot, item);
+
+  if (look.has_failed || look.is_wait)
+    return look.has_failed ? self->palette->problem_fill : self->palette->wait_fill;
+  return tl_palette_get_for_name (self->palette,
+                                  look.shared_name != NULL ? look.shared_name : type->slice_title);
+}
+
 static inline TlColor
 choose_color (const TlPainter *self, const TlTrackView *track, const TlStripe *stripe)
 {
@@ -66,6 +94,10 @@ choose_color (const TlPainter *self, const TlTrackView *track, const TlStripe *s
 
   if (type == &tl_file_track_type)
     return choose_file_color (self, item);
+  if (type == &tl_thread_state_track_type)
+    return choose_state_color (self, item);
+  if (type->get_look != NULL)
+    return choose_look_color (self, type, item);
   if (type == &tl_metadata_track_type)
     return palette->hues[item * 7 % TL_N_HUES];
   return type == &tl_gap_track_type ? palette->problem_fill
@@ -184,6 +216,26 @@ paint_dashes (const TlPainter *self, int left, int right, int y)
                     tl_color_with_alpha (self->palette->foreground, 0.3));
 }
 
+/* The time that a slice spent in a queue is paler than its work. */
+static void
+paint_queue_times (const TlPainter *self, const TlSceneRow *row, guint n_stripes, int y)
+{
+  for (guint i = 0; i < n_stripes; i++)
+    {
+      const TlSpan *span = &self->spans[i];
+      TlTime until = self->stripes[i].merged ? 0
+                                             : row->contents.type
+                                                   ->get_look (self->scene->snapshot,
+                                                               self->stripes[i].item & ~TL_SLICE_UNFINISHED)
+                                                   .queued_until;
+      int right = until != 0 ? MIN (tl_scene_time_to_pixel (self->scene, until), span->right) : span->left;
+
+      if (right > span->left)
+        tl_canvas_fill (self->canvas, (TlBox){ span->left, y, right - span->left, row->lane_height - 1 },
+                        tl_color_blend (self->palette->background, span->color, 100));
+    }
+}
+
 static void
 paint_lane (const TlPainter *self, const TlSceneRow *row, guint lane, int y)
 {
@@ -193,6 +245,8 @@ paint_lane (const TlPainter *self, const TlSceneRow *row, guint lane, int y)
 
   choose_spans (self, row, lane, n_stripes);
   tl_canvas_fill_spans (self->canvas, y, row->lane_height - 1, self->spans, n_stripes);
+  if (row->contents.type->get_look != NULL)
+    paint_queue_times (self, row, n_stripes, y);
 
   for (guint i = 0; i < n_stripes && row->lane_height == self->scene->lane_height; i++)
     {
@@ -246,6 +300,30 @@ tl_paint_lanes (const TlPainter *self, const TlSceneRow *row)
 
   paint_ticks (self, &row->failures, tl_scene_get_row_y (scene, row), row->height - 1,
                self->palette->problem);
+}
+
+/* Each is a flag, with its name where there is room before the next. */
+void
+tl_paint_moments (const TlPainter *self, const TlSceneRow *row)
+{
+  for (guint lane = 0; lane < MIN (row->n_lanes, row->contents.n_lanes); lane++)
+    {
+      guint n_stripes = tl_painter_sample (self, &row->contents.lanes[lane]);
+      int y = tl_scene_get_lane_y (self->scene, row, lane);
+
+      for (guint i = 0; i < n_stripes; i++)
+        {
+          int left = self->stripes[i].left,
+              right = i + 1 < n_stripes ? self->stripes[i + 1].left : self->scene->width;
+
+          tl_canvas_fill (self->canvas, (TlBox){ left - 2, y, 5, row->lane_height - 1 },
+                          self->palette->accent);
+          if (right - left >= NARROWEST_LABELLED && row->lane_height == self->scene->lane_height)
+            paint_name (self, row->contents.type, self->stripes[i].item,
+                        (TlBox){ left + 7, y, right - left - 12, row->lane_height - 1 },
+                        self->palette->foreground);
+        }
+    }
 }
 
 void

@@ -7,7 +7,6 @@
 #define BAR_WIDTH 3
 #define SAMPLES_PER_BAR 4
 
-#define USUAL_INTERVAL 250000
 #define TICK_SPACING 4
 
 static void
@@ -24,8 +23,7 @@ static void
 paint_shares (const TlPainter *self, const TlSceneRow *row, const TlLaneView *lane, TlColor color)
 {
   const TlScene *scene = self->scene;
-  const TlSource *source = tl_snapshot_get_source (scene->snapshot, row->contents.info->source);
-  gint64 interval = source->sample_interval > 0 ? source->sample_interval : USUAL_INTERVAL;
+  gint64 interval = tl_scene_get_sample_interval (scene, row);
   gint64 step = MAX ((gint64) (tl_scene_get_ns_per_pixel (scene) * BAR_WIDTH), interval * SAMPLES_PER_BAR);
   TlBox box = { 0, tl_scene_get_lane_y (scene, row, 0), 0, scene->lane_height };
   /* Bars lie on a grid of time, so that they keep their heights while the view pans. */

@@ -125,8 +125,13 @@ paint_row (const TlPainter *self, const TlSceneRow *row, const TlSceneRow *selec
   tl_canvas_set_clip (self->canvas, (TlBox){ left, clip_top, scene->width, scene->height });
   if (row->contents.type == &tl_sample_track_type && row->contents.n_lanes > 0)
     tl_paint_samples (self, row);
+  else if (row->kind == TL_ROW_LANES && row->contents.type != NULL
+           && row->contents.type->layout == TL_LAYOUT_MOMENTS)
+    tl_paint_moments (self, row);
   else if (row->kind == TL_ROW_LANES)
     tl_paint_lanes (self, row);
+  if (row->stack_depth > 1 && row->n_lanes > 1)
+    tl_paint_stacks (self, row);
   if (row->kind == TL_ROW_LOG)
     tl_paint_log (self, row);
   if (row->gaps >= 0)

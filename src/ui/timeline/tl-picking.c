@@ -5,6 +5,7 @@
 #include "base/text/tl-text.h"
 #include "base/text/tl-units.h"
 #include "inspect/tl-details.h"
+#include "model/tl-scheduling.h"
 #include "reports/frames/tl-timer-series.h"
 
 #define PICK_SLACK 3
@@ -117,6 +118,22 @@ get_counter_value (const TlScene *self, const TlSceneRow *row, TlTime time)
              : TL_NO_SUBJECT;
 }
 
+/* A sample stands for three quarters of an interval on either side, which closes the gaps that jitter leaves.
+ */
+guint32
+tl_scene_find_sample (const TlScene *self, const TlSceneRow *row, double x, gboolean *is_waiting)
+{
+  TlTime time = tl_scene_x_to_time (self, x + 0.5);
+  gint64 reach =
+      MAX (tl_scene_get_sample_interval (self, row) * 3 / 4, (gint64) (tl_scene_get_ns_per_pixel (self) / 2));
+  guint32 absence = tl_snapshot_find_absence (self->snapshot, row->contents.thread, time), ordinal;
+
+  *is_waiting = absence != TL_NO_ROW;
+  return !*is_waiting && find_nearest (get_lane (self, row, 0), time, reach, &ordinal)
+             ? get_item (get_lane (self, row, 0), ordinal)
+             : absence;
+}
+
 TlSubject
 tl_scene_pick (const TlScene *self, double x, double y)
 {
@@ -144,6 +161,12 @@ tl_scene_pick (const TlScene *self, double x, double y)
     return (TlSubject){ TL_SUBJECT_LOG, get_item (&self->derived_tracks->log_problems, ordinal) };
 
   lane = MIN ((guint) MAX (y - tl_scene_get_lane_y (self, row, 0), 0) / row->lane_height, row->n_lanes - 1);
+  if (row->stack_depth > 1 && lane > 0)
+    {
+      guint32 sample = tl_scene_find_sample (self, row, x, &(gboolean){ FALSE });
+
+      return sample != TL_NO_ROW ? tl_subject_for_sample (self->snapshot, sample) : TL_NO_SUBJECT;
+    }
   if (find_at (self, get_lane (self, row, lane), x, &ordinal))
     return get_subject (self, row, lane, ordinal);
   if (row->gaps >= 0 && find_at (self, tl_snapshot_get_track (self->snapshot, row->gaps)->lanes, x, &ordinal))

@@ -8,6 +8,8 @@ G_BEGIN_DECLS
 
 TlSubject tl_scene_pick (const TlScene *self, double x, double y);
 
+/* The row of the sample that a flame chart shows at @x, or TL_NO_ROW. */
+guint32 tl_scene_find_sample (const TlScene *self, const TlSceneRow *row, double x, gboolean *is_waiting);
 const TlUserMark *tl_scene_pick_user_mark (const TlScene *self, double x, double y);
 
 /* Each returns a few lines of text, or NULL. */

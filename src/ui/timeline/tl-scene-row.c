@@ -3,9 +3,14 @@
 #include <glib/gi18n.h>
 
 #include "base/containers/tl-sort.h"
+#include "base/system/tl-pages.h"
 #include "base/text/tl-text.h"
 #include "model/tl-files.h"
 #include "model/tl-gpu.h"
+#include "model/tl-io-requests.h"
+#include "model/tl-loading.h"
+#include "model/tl-scheduling.h"
+#include "model/tl-screenshots.h"
 
 /* The most lanes that show at first. */
 #define MAIN_THREAD_LANES 16
@@ -31,6 +36,7 @@ typedef enum
   KEY_FILE_LOAD,
   KEY_LOG,
   KEY_USER_GRAPH,
+  KEY_CPUS,
   N_KEY_KINDS
 } KeyKind;
 
@@ -43,6 +49,7 @@ typedef struct
   const TlDerivedTracks *derived_tracks;
   gboolean has_processes; /* several have tracks, so each is a group */
   gboolean files_by_path;
+  gboolean has_listed_stacks;
   guint8 *is_listed; /* by track, for those that have a row of their own */
   TlIdMap groups;    /* by key, to a row plus one */
 } Lister;
@@ -164,22 +171,51 @@ add_file_track (Lister *self, guint32 thread, const char *name, TlRowKey group)
       get_derived_thread (self, thread)->failures;
 }
 
+/* Only the first sampled thread, which is the busiest, starts expanded. */
+static void
+offer_stacks (Lister *self, TlSceneRow *row, guint32 thread)
+{
+  row->stack_depth = get_derived_thread (self, thread)->stack_depth;
+  row->is_collapsed = row->is_annex || self->has_listed_stacks;
+  self->has_listed_stacks = TRUE;
+}
+
 static void
 add_thread (Lister *self, guint32 thread, TlRowKey group, guint max_lanes)
 {
   TlThreadTracks tracks = self->snapshot->thread_tracks[thread];
+  const struct
+  {
+    guint32 track;
+    guint max_lanes;
+    gboolean can_lead;
+  } parts[] = {
+    { tracks.scopes, max_lanes, TRUE },        { tracks.samples, 1, TRUE },
+    { tracks.tasks, OTHER_TRACK_LANES, TRUE }, { tracks.states, 1, TRUE },
+    { tracks.task_waits, REGION_LANES },       { tracks.loading, OTHER_TRACK_LANES },
+    { tracks.metadata, OTHER_TRACK_LANES },    { tracks.overlapping, REGION_LANES },
+  };
   TlSceneRow *row = add_row (self, TL_ROW_LANES, make_key (KEY_THREAD, thread),
                              tl_snapshot_get_thread (self->snapshot, thread)->name, group);
 
   row->thread = (int) thread;
   row->gaps = tracks.gaps != TL_NO_TRACK ? (int) tracks.gaps : -1;
-  show_track (self, row, tracks.scopes != TL_NO_TRACK ? tracks.scopes : tracks.samples, max_lanes);
-  if (tracks.scopes != TL_NO_TRACK && tracks.samples != TL_NO_TRACK)
-    add_track (self, tracks.samples, NULL, group, 1)->is_annex = TRUE;
-  if (tracks.metadata != TL_NO_TRACK)
-    add_track (self, tracks.metadata, NULL, group, OTHER_TRACK_LANES)->is_annex = TRUE;
-  if (tracks.overlapping != TL_NO_TRACK)
-    add_track (self, tracks.overlapping, NULL, group, REGION_LANES)->is_annex = TRUE;
+
+  /* The first track that the thread has is its own row, unless that needs its title to be understood. */
+  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
+    {
+      if (parts[i].track == TL_NO_TRACK)
+        continue;
+
+      if (parts[i].can_lead && row->track < 0 && !row->is_annex)
+        show_track (self, row, parts[i].track, parts[i].max_lanes);
+      else
+        (row = add_track (self, parts[i].track, NULL, group, parts[i].max_lanes))->is_annex = TRUE;
+
+      if (parts[i].track == tracks.samples)
+        offer_stacks (self, row, thread);
+    }
+
   if (tracks.files != TL_NO_TRACK && self->has_processes && !self->files_by_path)
     add_file_track (self, thread, NULL, group);
 }
@@ -311,9 +347,10 @@ is_idle (Lister *self, guint32 thread)
 
   if (tl_snapshot_get_thread (self->snapshot, thread)->is_summary)
     return TRUE;
-  if (tracks.metadata != TL_NO_TRACK && tracks.scopes == TL_NO_TRACK)
+  if (tracks.tasks != TL_NO_TRACK || tracks.loading != TL_NO_TRACK
+      || (tracks.metadata != TL_NO_TRACK && tracks.scopes == TL_NO_TRACK))
     return FALSE;
-  if (tracks.samples != TL_NO_TRACK)
+  if (tracks.samples != TL_NO_TRACK || (tracks.states != TL_NO_TRACK && tracks.scopes == TL_NO_TRACK))
     return tl_snapshot_get_thread (self->snapshot, thread)->is_idle;
   if (tracks.scopes == TL_NO_TRACK)
     return tracks.gaps == TL_NO_TRACK && !(self->has_processes && tracks.files != TL_NO_TRACK);
@@ -347,7 +384,9 @@ has_row_with_thread (const TlSnapshot *snapshot, guint32 index)
 
   return tracks != NULL
          && (index == tracks->scopes || index == tracks->files || index == tracks->samples
-             || index == tracks->overlapping || index == tracks->metadata
+             || index == tracks->overlapping || index == tracks->metadata || index == tracks->tasks
+             || index == tracks->task_waits || index == tracks->loading || index == tracks->states
+             || index == tracks->absences
              || tl_snapshot_get_track (snapshot, index)->type == &tl_gap_track_type);
 }
 
@@ -366,6 +405,22 @@ add_other_tracks (Lister *self, const TlTrackType *type)
             join_process (self, tl_snapshot_get_track_process (self->snapshot, track), track->info->group),
             OTHER_TRACK_LANES);
     }
+}
+
+static void
+add_cpus (Lister *self)
+{
+  tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, self->snapshot->tracks->len);
+  guint32 count = 0;
+
+  for (guint32 i = 0; i < self->snapshot->tracks->len; i++)
+    if (tl_snapshot_get_track (self->snapshot, i)->type == &tl_cpu_track_type)
+      order[count++] = (TlSortItem){ tl_snapshot_get_track (self->snapshot, i)->info->device, i };
+
+  tl_sort (order, count);
+  for (guint32 i = 0; i < count; i++)
+    add_track (self, order[i].row, tl_snapshot_get_track (self->snapshot, order[i].row)->info->name,
+               join_group (self, KEY_CPUS, _ ("CPUs"), LARGEST_OPEN_GROUP / 3), 1);
 }
 
 static gboolean
@@ -394,6 +449,10 @@ add_other_threads (Lister *self, guint32 main_thread)
         const TlThread *row = tl_snapshot_get_thread (self->snapshot, thread);
 
         if (lists_idle != is_idle (self, thread))
+          continue;
+        /* Its row in the group of files says all there is. */
+        if (lists_idle && self->snapshot->threads.len == 1
+            && self->snapshot->thread_tracks[thread].scopes == TL_NO_TRACK)
           continue;
         add_thread (self, thread,
                     lists_idle ? join_group (self, KEY_IDLE, _ ("Idle Threads"), 0)
@@ -424,6 +483,7 @@ tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlDerivedTra
   add_user_graphs (&self, graphs);
   add_top_track (&self, &tl_frame_track_types[TL_FRAME_RENDERING], kind == TL_FRAME_RENDERING);
   add_top_track (&self, &tl_gap_track_type, FALSE);
+  add_top_track (&self, &tl_screenshot_track_type, FALSE);
   if (snapshot->logs.len > 0)
     add_row (&self, TL_ROW_LOG, KEY_LOG, _ ("Log"), 0);
   if (main_thread != TL_ANY_THREAD)
@@ -439,6 +499,9 @@ tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlDerivedTra
                 join_process (&self, tl_snapshot_get_thread (snapshot, main_thread)->process,
                               tl_snapshot_get_thread (snapshot, main_thread)->group),
                 MAIN_THREAD_LANES);
+  add_cpus (&self);
+  add_other_tracks (&self, &tl_load_request_track_type);
+  add_other_tracks (&self, &tl_io_request_track_type);
   add_files (&self);
   add_file_graphs (&self);
   add_graphs (&self);
@@ -451,5 +514,6 @@ tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlDerivedTra
 gboolean
 tl_scene_row_can_collapse (const TlSceneRow *row)
 {
-  return row->kind == TL_ROW_GROUP || row->kind == TL_ROW_GRAPH || row->contents.n_lanes > 1;
+  return row->kind == TL_ROW_GROUP || row->kind == TL_ROW_GRAPH || row->contents.n_lanes > 1
+         || row->stack_depth > 1;
 }

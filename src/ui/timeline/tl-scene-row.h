@@ -39,7 +39,8 @@ typedef struct
   int gaps; /* a track, or -1 */
   TlCounterView counter;
   TlUnit unit;
-  guint slot; /* of the graphs that the user added, or 0 */
+  guint slot;        /* of the graphs that the user added, or 0 */
+  guint stack_depth; /* of the samples that it shows. It expands into a flame chart of so many lanes */
   guint n_members;
   gboolean is_annex; /* it says more about the thread above it */
 

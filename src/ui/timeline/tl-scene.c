@@ -6,11 +6,15 @@
 #include "model/tl-files.h"
 #include "model/tl-memory.h"
 #include "model/tl-samples.h"
+#include "model/tl-scheduling.h"
 
 #define NARROWEST_VIEW 10
 
 /* A compact row has this many thin lanes at most. */
 #define COMPACT_LANES 6
+
+/* The lanes of a flame chart that show at first. */
+#define STACK_LANES 12
 
 void
 tl_scene_init (TlScene *self)
@@ -106,6 +110,12 @@ choose_lanes (TlScene *self, TlSceneRow *row, TlRowChoices choices, TlSceneRow *
   row->lane_height = self->lane_height;
   if (row->kind == TL_ROW_LANES && (group == NULL || !group->is_collapsed || row->key == self->companion))
     tl_scene_fit_row (self, row);
+
+  if (row->stack_depth > 1 && !row->is_empty)
+    {
+      row->n_lanes_in_view = 1 + row->stack_depth;
+      row->n_lanes = self->is_compact ? 1 : MIN (row->n_lanes_in_view, STACK_LANES);
+    }
 
   if (is_thin)
     {
@@ -362,6 +372,8 @@ holds (const TlScene *self, const TlSceneRow *row, TlSubject subject, guint *lan
       if (row->track < 0 && row->contents.type == &tl_file_track_type)
         return tl_subject_is_on (subject, self->snapshot, &tl_file_track_type)
                && holds_file_op (self, row, subject, lane);
+      if (tl_subject_is_on (subject, self->snapshot, &tl_absence_track_type))
+        return row->thread == (int) tl_snapshot_get_track (self->snapshot, subject.track)->thread;
       return row->track == (int) subject.track || row->gaps == (int) subject.track;
     case TL_SUBJECT_THREAD:
       return row->thread == (int) subject.id;

@@ -177,6 +177,15 @@ tl_scene_get_flag_x (const TlScene *self, const TlTime *markers, guint marker)
   return x;
 }
 
+/* The time between the samples of a row, or perf's default if the recording does not say. */
+static inline gint64
+tl_scene_get_sample_interval (const TlScene *self, const TlSceneRow *row)
+{
+  gint64 interval = tl_snapshot_get_source (self->snapshot, row->contents.info->source)->sample_interval;
+
+  return interval > 0 ? interval : 250000;
+}
+
 /* The lanes that an expanded row still holds back. */
 static inline guint
 tl_scene_row_count_more_lanes (const TlSceneRow *row)

@@ -56,6 +56,9 @@ make_section (const TlReference *reference, const TlSnapshot *snapshot, TlMenuPl
     { has_graph, _ ("O_verlay on the Last Graph"), "reference.overlay" },
     { has_graph && kind == TL_REFERS_TO_TIMER, _ ("Graph in the Overvie_w"), "reference.overview" },
     { kind == TL_REFERS_TO_MODULE, _ ("Show Its _Symbols"), "reference.follow" },
+    { kind == TL_REFERS_TO_FUNCTION && reference->subject.kind != TL_SUBJECT_NONE
+          && tl_snapshot_has_samples (snapshot),
+      _ ("Show _Instructions"), "reference.instructions" },
     { reference->file != NULL, _ ("Show _Source"), "reference.source" },
     { reference->file != NULL, _ ("Open in the _Editor"), "reference.edit" },
     { TRUE, _ ("Copy _Name"), "reference.copy" },

@@ -280,3 +280,33 @@ tl_list_box_trim (GtkListBox *list, int n_kept)
   while (gtk_list_box_get_row_at_index (list, n_kept) != NULL)
     gtk_list_box_remove (list, GTK_WIDGET (gtk_list_box_get_row_at_index (list, 0)));
 }
+
+static gboolean
+scroll_to_cursor (gpointer view)
+{
+  GtkTextBuffer *buffer = gtk_text_view_get_buffer (view);
+  GtkAdjustment *scroll = gtk_scrollable_get_vadjustment (view);
+  GtkTextIter cursor;
+  int y;
+
+  gtk_text_buffer_get_iter_at_mark (buffer, &cursor, gtk_text_buffer_get_insert (buffer));
+  gtk_text_view_get_line_yrange (view, &cursor, &y, NULL);
+  gtk_adjustment_set_value (scroll, y - gtk_adjustment_get_page_size (scroll) * 0.4);
+  return G_SOURCE_REMOVE;
+}
+
+/* A view measures its lines when idle, once it has a size. Only after that can it scroll to one. */
+static gboolean
+wait_for_size (GtkWidget *view, GdkFrameClock *clock, gpointer unused)
+{
+  if (gtk_widget_get_height (view) == 0)
+    return G_SOURCE_CONTINUE;
+  g_idle_add_full (G_PRIORITY_LOW, scroll_to_cursor, g_object_ref (view), g_object_unref);
+  return G_SOURCE_REMOVE;
+}
+
+void
+tl_text_view_reveal_cursor (GtkTextView *view)
+{
+  gtk_widget_add_tick_callback (GTK_WIDGET (view), wait_for_size, NULL, NULL);
+}

@@ -64,4 +64,7 @@ void tl_widget_place_popover (gpointer widget);
 /* The label of a menu item for any text, in which an underscore is no mnemonic. */
 char *tl_menu_label_from_text (const char *text);
 
+/* Scrolls the cursor to near the middle, also in a view that has just been made or filled. */
+void tl_text_view_reveal_cursor (GtkTextView *view);
+
 G_END_DECLS

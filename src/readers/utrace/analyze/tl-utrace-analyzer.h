@@ -38,3 +38,8 @@ extern const TlUtraceAnalyzer tl_utrace_memory_analyzer;
 extern const TlUtraceAnalyzer tl_utrace_metadata_analyzer;
 extern const TlUtraceAnalyzer tl_utrace_modules_analyzer;
 extern const TlUtraceAnalyzer tl_utrace_process_analyzer;
+extern const TlUtraceAnalyzer tl_utrace_io_store_analyzer;
+extern const TlUtraceAnalyzer tl_utrace_loading_analyzer;
+extern const TlUtraceAnalyzer tl_utrace_platform_analyzer;
+extern const TlUtraceAnalyzer tl_utrace_screenshots_analyzer;
+extern const TlUtraceAnalyzer tl_utrace_tasks_analyzer;

@@ -36,7 +36,7 @@ typedef struct
   GArray *frames;
 } Unsettled;
 
-typedef struct
+typedef struct _TlUtraceModules
 {
   TlUtraceSession *session;
   TlImageKind kind;
@@ -46,6 +46,7 @@ typedef struct
   GQueue unsettled;
   TlPool addresses; /* its ids are the model's plus one */
   guint32 n_callstacks_defined;
+  guint32 kernel; /* its module plus one, or 0 */
 } Modules;
 
 static TlModule *
@@ -208,17 +209,51 @@ find_mapping (Modules *self, guint64 address, guint32 n_changes)
   return best;
 }
 
+/* Only samples have addresses in the kernel, for which no module is announced. */
 static guint32
-intern_address (Modules *self, guint64 address, guint32 n_changes)
+get_kernel (Modules *self)
 {
-  const Mapping *mapping = find_mapping (self, address, n_changes);
-  guint64 key[] = { mapping != NULL ? mapping->module : TL_NO_MODULE,
+  if (self->kernel == 0)
+    self->kernel =
+        1
+        + tl_trace_add_module (self->session->trace, &(TlModule){ "[kernel]", .kind = TL_IMAGE_NONE,
+                                                                  .offsets = TL_OFFSETS_ABSOLUTE });
+  return self->kernel - 1;
+}
+
+static guint32
+intern_address (Modules *self, guint64 address, guint32 n_changes, guint32 fallback_module,
+                gboolean is_return)
+{
+  const Mapping *mapping = fallback_module == TL_NO_MODULE ? find_mapping (self, address, n_changes) : NULL;
+  guint64 key[] = { (mapping != NULL ? mapping->module : fallback_module) | (guint64) is_return << 32,
                     mapping != NULL ? address - mapping->base : address };
   guint32 id = tl_pool_add (&self->addresses, key, sizeof key) - 1;
 
   if (id == self->session->trace->addresses.len)
-    tl_trace_add_address (self->session->trace, key[0], key[1], TRUE);
+    tl_trace_add_address (self->session->trace, (guint32) key[0], key[1], is_return);
   return id;
+}
+
+guint32
+tl_utrace_modules_intern_sample (Modules *self, TlCursor addresses)
+{
+  gsize n_frames = tl_cursor_left (&addresses) / sizeof (guint64);
+  guint32 node = 0;
+
+  tl_diagnostics_add (&self->session->trace->diagnostics, &tl_deep_callstack, n_frames > TL_MAX_FRAMES);
+  for (gsize i = MIN (n_frames, TL_MAX_FRAMES); i-- > 0;)
+    {
+      TlCursor frame = tl_cursor_from (addresses, i * sizeof (guint64));
+      guint64 address = tl_cursor_u64 (&frame);
+
+      node =
+          tl_trace_add_stack_node (self->session->trace, node,
+                                   intern_address (self, address, self->n_changes,
+                                                   address >> 63 ? get_kernel (self) : TL_NO_MODULE, i > 0));
+    }
+
+  return node;
 }
 
 static void
@@ -242,9 +277,9 @@ settle (Modules *self, gboolean all)
         break;
 
       for (guint i = oldest->frames->len; i-- > 0;)
-        node = tl_trace_add_stack_node (
-            trace, node,
-            intern_address (self, g_array_index (oldest->frames, guint64, i), oldest->n_changes));
+        node = tl_trace_add_stack_node (trace, node,
+                                        intern_address (self, g_array_index (oldest->frames, guint64, i),
+                                                        oldest->n_changes, TL_NO_MODULE, TRUE));
 
       tl_vector_row (&trace->callstacks, TlCallstack, oldest->callstack)->innermost = node;
       unsettled_free (g_queue_pop_head (&self->unsettled));
@@ -366,6 +401,7 @@ modules_init (gpointer state)
 {
   Modules *self = state;
 
+  self->session->modules = self;
   self->base_shift = -1;
   self->mappings = g_array_new (FALSE, FALSE, sizeof (Mapping));
   tl_pool_init (&self->addresses);

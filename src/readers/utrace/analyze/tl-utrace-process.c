@@ -146,8 +146,12 @@ on_thread_info (gpointer state, const TlUtraceEvent *event)
                        get_announcer (self, event)->announcing_group);
 
   thread->sort_hint = (gint32) tl_utrace_int (event, KEY_SortHint);
-  if (tl_utrace_uint (event, KEY_SystemId) != 0)
-    thread->system_id = tl_utrace_uint (event, KEY_SystemId);
+  if (tl_utrace_uint (event, KEY_SystemId) == 0)
+    return;
+
+  thread->system_id = tl_utrace_uint (event, KEY_SystemId);
+  tl_id_map_insert (&self->session->rows_by_system_id, thread->system_id,
+                    tl_utrace_session_find_thread (self->session, id)->index);
 }
 
 static void

@@ -39,6 +39,9 @@ tl_utrace_session_init (TlUtraceSession *self, TlTrace *trace, const TlUtraceSin
                              .threads = g_ptr_array_new_with_free_func (thread_free),
                              .names = g_array_new (FALSE, TRUE, sizeof (TlName)) };
   tl_pool_init (&self->name_keys);
+  tl_pool_init (&self->encoded_texts);
+  self->decoded_texts = g_array_new (FALSE, FALSE, sizeof (TlText));
+  trace->has_own_origin = TRUE;
   trace->only_process = tl_trace_add_process (trace, TL_UNKNOWN_ID);
 }
 
@@ -47,7 +50,10 @@ tl_utrace_session_clear (TlUtraceSession *self)
 {
   g_ptr_array_unref (self->threads);
   tl_id_map_clear (&self->threads_by_key);
+  tl_id_map_clear (&self->rows_by_system_id);
   tl_pool_clear (&self->name_keys);
+  tl_pool_clear (&self->encoded_texts);
+  g_array_unref (self->decoded_texts);
   g_array_unref (self->names);
   tl_id_map_clear (&self->callstacks);
 }
@@ -170,6 +176,23 @@ tl_utrace_session_get_text (TlUtraceSession *self, const TlUtraceEvent *event, T
 
   return tl_trace_take_text (self->trace,
                              tl_utrace_dup_text (event, key, unit != 0 ? &attachment : NULL, unit));
+}
+
+TlText
+tl_utrace_session_get_recurring_text (TlUtraceSession *self, const TlUtraceEvent *event, TlUtraceKey key)
+{
+  TlCursor bytes = tl_utrace_bytes (event, key);
+  guint32 number = tl_pool_add (&self->encoded_texts, bytes.at, tl_cursor_left (&bytes));
+
+  if (number > self->decoded_texts->len)
+    {
+      g_autofree char *text = tl_utrace_dup_text (event, key, NULL, 0);
+      TlText id = *text != '\0' ? tl_trace_add_text (self->trace, text) : 0;
+
+      g_array_append_val (self->decoded_texts, id);
+    }
+
+  return g_array_index (self->decoded_texts, TlText, number - 1);
 }
 
 static char *

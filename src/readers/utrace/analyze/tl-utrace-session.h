@@ -11,6 +11,7 @@
 #define TL_UTRACE_SYSTEM_THREAD ((guint64) 1 << 32)
 
 typedef struct _TlUtraceScopes TlUtraceScopes;
+typedef struct _TlUtraceModules TlUtraceModules;
 
 typedef struct
 {
@@ -34,6 +35,8 @@ typedef enum
   TL_UTRACE_NAMES_COUNTER,
   TL_UTRACE_NAMES_STAT,
   TL_UTRACE_NAMES_PACKAGE,
+  TL_UTRACE_NAMES_CLASS,
+  TL_UTRACE_NAMES_IO_BACKEND,
   TL_UTRACE_NAMES_DEFINITION
 } TlUtraceNames;
 
@@ -51,10 +54,14 @@ typedef struct
 
   GPtrArray *threads;
   TlIdMap threads_by_key;
+  TlIdMap rows_by_system_id; /* to a thread of the model plus one */
   TlUtraceThread *last_thread;
   TlPool name_keys;
   GArray *names;
   TlIdMap callstacks;
+  TlPool encoded_texts; /* these two remember what was decoded */
+  GArray *decoded_texts;
+  TlUtraceModules *modules;
 } TlUtraceSession;
 
 void tl_utrace_session_init (TlUtraceSession *self, TlTrace *trace, const TlUtraceSink *wire);
@@ -111,12 +118,26 @@ tl_utrace_session_get_thread (TlUtraceSession *self, const TlUtraceEvent *event)
 /* The thread's index in the model, where this puts it. */
 guint32 tl_utrace_session_show_thread (TlUtraceSession *self, TlUtraceThread *thread);
 
+/* The model's row for the thread that logged @event. */
+static inline guint32
+tl_utrace_session_show_logger (TlUtraceSession *self, const TlUtraceEvent *event)
+{
+  return tl_utrace_session_show_thread (self, tl_utrace_session_get_thread (self, event));
+}
+
+/* The stack node of a sample, from 64-bit addresses of which the innermost is first. */
+guint32 tl_utrace_modules_intern_sample (TlUtraceModules *self, TlCursor addresses);
+
 TlName tl_utrace_session_get_name (TlUtraceSession *self, guint names, guint64 id);
 guint32 tl_utrace_session_get_callstack (TlUtraceSession *self, guint64 id);
 
 /* tl_utrace_dup_text(), interned. With a non-zero @unit, UE 4's attachment stands in for the field. */
 const char *tl_utrace_session_get_text (TlUtraceSession *self, const TlUtraceEvent *event, TlUtraceKey key,
                                         gsize unit);
+
+/* The same for a string that millions of events repeat, which is decoded only once. An empty one gives 0. */
+TlText tl_utrace_session_get_recurring_text (TlUtraceSession *self, const TlUtraceEvent *event,
+                                             TlUtraceKey key);
 
 /* Converts all of an event's fields, of which there are fewer than TL_MAX_FIELDS. Returns their number. */
 guint tl_utrace_session_read_fields (TlUtraceSession *self, const TlUtraceEvent *event, TlField *fields);

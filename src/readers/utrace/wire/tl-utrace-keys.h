@@ -5,9 +5,12 @@
 
 #define TL_UTRACE_KEYS(X)                                                                                    \
   X (Address)                                                                                                \
+  X (Addresses)                                                                                              \
   X (AlignmentPow2_SizeLower)                                                                                \
   X (AppName)                                                                                                \
   X (AppNameOffset)                                                                                          \
+  X (AsyncPackage)                                                                                           \
+  X (BackendHandle)                                                                                          \
   X (Base)                                                                                                   \
   X (BaseTimestamp)                                                                                          \
   X (BookmarkPoint)                                                                                          \
@@ -17,11 +20,16 @@
   X (Category)                                                                                               \
   X (CategoryPointer)                                                                                        \
   X (CharSize)                                                                                               \
+  X (ChunkIdHash)                                                                                            \
+  X (ChunkNum)                                                                                               \
+  X (ChunkType)                                                                                              \
+  X (Class)                                                                                                  \
   X (CommandLine)                                                                                            \
   X (CommandLineOffset)                                                                                      \
   X (CompressedFrames)                                                                                       \
   X (CompressedSize)                                                                                         \
   X (ConfigurationType)                                                                                      \
+  X (CoreNumber)                                                                                             \
   X (CounterId)                                                                                              \
   X (CreatedThreadId)                                                                                        \
   X (CurrentThreadId)                                                                                        \
@@ -29,6 +37,7 @@
   X (CycleAndId)                                                                                             \
   X (CycleFrequency)                                                                                         \
   X (Data)                                                                                                   \
+  X (DebugName)                                                                                              \
   X (Description)                                                                                            \
   X (Display)                                                                                                \
   X (EndTime)                                                                                                \
@@ -38,6 +47,7 @@
   X (FileHandle)                                                                                             \
   X (FileName)                                                                                               \
   X (Flags)                                                                                                  \
+  X (Format)                                                                                                 \
   X (FormatArgs)                                                                                             \
   X (FormatString)                                                                                           \
   X (FrameNumber)                                                                                            \
@@ -46,19 +56,24 @@
   X (GPUTimestampBOP)                                                                                        \
   X (GPUTimestampTOP)                                                                                        \
   X (Heap)                                                                                                   \
+  X (Height)                                                                                                 \
   X (Id)                                                                                                     \
   X (ImageId)                                                                                                \
+  X (ImportedAsyncPackage)                                                                                   \
   X (IsEnabled)                                                                                              \
   X (IsFloatingPoint)                                                                                        \
   X (Line)                                                                                                   \
+  X (Linker)                                                                                                 \
   X (LogPoint)                                                                                               \
   X (Metadata)                                                                                               \
   X (ModuleBaseShift)                                                                                        \
   X (Name)                                                                                                   \
   X (NameFormat)                                                                                             \
+  X (NestedId)                                                                                               \
   X (NewFileHandle)                                                                                          \
   X (NumDraws)                                                                                               \
   X (NumPrimitives)                                                                                          \
+  X (Object)                                                                                                 \
   X (Offset)                                                                                                 \
   X (OldFileHandle)                                                                                          \
   X (Package)                                                                                                \
@@ -67,13 +82,18 @@
   X (ParentId)                                                                                               \
   X (Path)                                                                                                   \
   X (Platform)                                                                                               \
+  X (ProcessId)                                                                                              \
   X (Ptr)                                                                                                    \
   X (QueueId)                                                                                                \
   X (ReadHandle)                                                                                             \
   X (RegionId)                                                                                               \
   X (RegionName)                                                                                             \
+  X (RequestHandle)                                                                                          \
+  X (RequestId)                                                                                              \
   X (RootHeap)                                                                                               \
+  X (SamplingInterval)                                                                                       \
   X (Serial)                                                                                                 \
+  X (SerialSize)                                                                                             \
   X (ShouldClearEveryFrame)                                                                                  \
   X (Size)                                                                                                   \
   X (SizeRead)                                                                                               \
@@ -84,6 +104,7 @@
   X (StartCycle)                                                                                             \
   X (StartTime)                                                                                              \
   X (StaticName)                                                                                             \
+  X (SubsequentId)                                                                                           \
   X (SwapOp)                                                                                                 \
   X (SymbolFormat)                                                                                           \
   X (SystemId)                                                                                               \
@@ -91,8 +112,14 @@
   X (TagId)                                                                                                  \
   X (Tags)                                                                                                   \
   X (TargetType)                                                                                             \
+  X (TaskId)                                                                                                 \
+  X (Tasks)                                                                                                  \
   X (ThreadId)                                                                                               \
+  X (Time)                                                                                                   \
+  X (Timestamp)                                                                                              \
   X (TimestampBase)                                                                                          \
+  X (TotalChunkNum)                                                                                          \
+  X (TotalHeaderSize)                                                                                        \
   X (TrackerId)                                                                                              \
   X (Type)                                                                                                   \
   X (TypeString)                                                                                             \
@@ -100,6 +127,7 @@
   X (Values)                                                                                                 \
   X (Verbosity)                                                                                              \
   X (Version)                                                                                                \
+  X (Width)                                                                                                  \
   X (WriteHandle)
 
 #define TL_UTRACE_KEY_ENUM(name) KEY_##name,

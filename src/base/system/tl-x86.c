@@ -1,4 +1,4 @@
-#include "recorder/agent/tl-x86.h"
+#include "base/system/tl-x86.h"
 
 /* What follows each opcode.
  *
