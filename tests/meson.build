@@ -32,7 +32,9 @@ subdir('fuzz')
 
 executable('workload', 'bench/workload.c', build_by_default: false)
 
-executable('generate-memory', 'bench/generate-memory.c', dependencies: writer, build_by_default: false)
+foreach name : ['generate-memory', 'generate-tasks']
+  executable(name, 'bench' / name + '.c', dependencies: writer, build_by_default: false)
+endforeach
 
 test_env = environment({
   'GSETTINGS_BACKEND': 'memory',

@@ -167,11 +167,16 @@ tl_report_needs_symbols (const TlReport *self, const TlSnapshot *snapshot, const
 }
 
 gboolean
+tl_run_takes_processor (const TlRun *run, const TlTrackView *track)
+{
+  return run->processor == TL_ON_ANY
+         || tl_track_view_is_on_gpu (track, run->snapshot) == (run->processor == TL_ON_GPU);
+}
+
+gboolean
 tl_run_takes_track (const TlRun *run, const TlTrackView *track)
 {
-  if (!tl_track_view_has_labels (track)
-      || (run->processor != TL_ON_ANY
-          && tl_track_view_is_on_gpu (track, run->snapshot) != (run->processor == TL_ON_GPU)))
+  if (!tl_track_view_has_labels (track) || !tl_run_takes_processor (run, track))
     return FALSE;
   return track->thread != TL_ANY_THREAD ? run->threads[track->thread]
                                         : tl_query_takes_all_threads (run->query);

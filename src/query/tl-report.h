@@ -83,6 +83,7 @@ tl_run_should_stop (const TlRun *run, guint64 step)
   return step % 65536 == 0 && g_cancellable_is_cancelled (run->cancellable);
 }
 
+gboolean tl_run_takes_processor (const TlRun *run, const TlTrackView *track);
 gboolean tl_run_takes_track (const TlRun *run, const TlTrackView *track);
 
 /* Puts the table's items in ascending order of a key, such as their time, keeping the order of ties. */

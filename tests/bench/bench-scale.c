@@ -1,9 +1,11 @@
-/* bench-scale draw|timers TRACE: the costs that must not grow with a trace. bench.py runs it. */
+/* bench-scale draw|hover|timers TRACE: the costs that must not grow with a trace. bench.py runs it. */
 
 #include <time.h>
 
 #include "base/containers/tl-sort.h"
 #include "document/tl-loader.h"
+#include "inspect/tl-details.h"
+#include "model/tl-waits.h"
 #include "query/tl-report.h"
 #include "reports/tl-reports.h"
 #include "ui/timeline/tl-painter.h"
@@ -78,6 +80,29 @@ bench_draw (TlSnapshot *snapshot)
     g_print ("%" G_GINT64_FORMAT " %f\n", span, time_pan (canvas, &scene, span));
 }
 
+/* Prints the slowest of many slices to describe, with its arrows. */
+static void
+bench_hover (TlSnapshot *snapshot)
+{
+  double worst = 0;
+
+  for (guint32 track = 0; track < snapshot->tracks->len; track++)
+    for (guint32 step = 0; step < 100 && tl_snapshot_get_track (snapshot, track)->n_slices > 0; step++)
+      {
+        TlSubject subject = { TL_SUBJECT_SLICE,
+                              tl_lane_view_get_size (tl_snapshot_get_track (snapshot, track)->lanes) / 100
+                                  * step,
+                              track };
+        double start = get_ms (CLOCK_THREAD_CPUTIME_ID);
+
+        tl_details_free (tl_details_new (subject, snapshot, NULL));
+        g_array_unref (tl_subject_list_all_links (subject, snapshot));
+        worst = MAX (worst, get_ms (CLOCK_THREAD_CPUTIME_ID) - start);
+      }
+
+  g_print ("worst %f\n", worst);
+}
+
 static double
 time_timers (TlSnapshot *snapshot, TlRange range)
 {
@@ -138,6 +163,11 @@ main (int argc, char **argv)
 
   g_return_val_if_fail (snapshot != NULL, 2);
 
-  (g_str_equal (argv[1], "draw") ? bench_draw : bench_timers) (snapshot);
+  if (g_str_equal (argv[1], "draw"))
+    bench_draw (snapshot);
+  else if (g_str_equal (argv[1], "hover"))
+    bench_hover (snapshot);
+  else
+    bench_timers (snapshot);
   return 0;
 }

@@ -3,6 +3,8 @@
     python3 tests/bench/bench.py load [TRACE]
     python3 tests/bench/bench.py scale
     python3 tests/bench/bench.py memory
+    python3 tests/bench/bench.py tasks
+    python3 tests/bench/bench.py switches
     python3 tests/bench/bench.py strace
     python3 tests/bench/bench.py run
     python3 tests/bench/bench.py profile
@@ -19,8 +21,10 @@ import fnmatch
 import gzip
 import json
 import os
+import random
 import re
 import shlex
+import struct
 import subprocess
 import sys
 import tempfile
@@ -170,6 +174,44 @@ def bench_memory():
                'allocations by=asset,function,size rule=leaks at=5s at=15s at=19s', 'call-tree rule=all']
     for query, milliseconds in zip(queries, ask_figures(BUILD / 'tests/bench-query', trace, *queries).values()):
         print(f'  {milliseconds:5.0f} ms {milliseconds / seconds / 1000:5.2f}x the load: {query}')
+
+
+def bench_tasks(count=10**7):
+    trace, blocks = BUILD / 'generated-tasks.utrace', generate_memory()[0]
+    build('tests/generate-tasks', 'tests/bench-scale')
+    if not trace.exists():
+        subprocess.run([BUILD / 'tests/generate-tasks', trace, str(count)], check=True)
+    results = compare({'allocations': [CLI, 'info', blocks], 'tasks': [CLI, 'info', trace]}, 3)
+    costs = [seconds / count_of(each, 'events') * 1e9 for (seconds, _), each in zip(results.values(), (blocks, trace))]
+    print(f'  {costs[1]:.0f} ns an event, {costs[1] / costs[0]:.2f}x that of allocations;'
+          f' {results["tasks"][1] * 1e6 / count:.1f} bytes a task')
+    print(f'  {ask_figures(BUILD / "tests/bench-scale", "hover", trace)["worst"]:.2f} ms for the slowest hover')
+
+
+def generate_switches(count):
+    """On each of 8 processors, 8 threads take turns. A switch is two records: one out and one in."""
+    trace, rng = BUILD / 'generated-switches.data', random.Random(1)
+    if trace.exists():
+        return trace
+    pair, running, now = struct.Struct('<' + 'IHHIIQQ' * 2), list(range(100, 164, 8)), 10**9
+    with trace.open('wb') as output:
+        attribute = struct.pack('<IIQQQQQ', 1, 64, 0, 1000, 0x86, 0, 1 << 18 | 1 << 26).ljust(64, b'\0')
+        output.write(b'PERFILE2' + struct.pack('<QIHH', 16, 64, 0, 72) + attribute)
+        for number in range(count):
+            cpu, now = number % 8, now + rng.randrange(100, 20000)
+            old, running[cpu] = running[cpu], 100 + 8 * cpu + (running[cpu] - 99 + rng.randrange(7)) % 8
+            output.write(pair.pack(14, 0x2000, 32, 100, old, now, cpu, 14, 0, 32, 100, running[cpu], now + 50, cpu))
+            if number % 10000 == 0:
+                output.write(struct.pack('<IHH', 68, 0, 8))
+    return trace
+
+
+def bench_switches(count=10**7):
+    trace = generate_switches(count)
+    build('tests/bench-scale')
+    peak = compare({'wc -l': ['wc', '-l', trace], 'info': [CLI, 'info', trace]}, 3)['info'][1]
+    print(f'  {peak * 1e6 / count:.1f} bytes a switch;'
+          f' {max(ask_figures(BUILD / "tests/bench-scale", "draw", trace).values()):.1f} ms to draw, at the worst zoom')
 
 
 def record_strace():

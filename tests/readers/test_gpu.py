@@ -73,7 +73,8 @@ def test_pytorch_launches_and_usage():
         end = max(end, stop)
     same([(row['process'], row['device'], row['busy_ns'], row['span_ns'], row['without_launch'])
           for row in report('gpu-usage', trace)], [(542, 2, busy, end - ns(ops[0]['ts']), launches.count(None))])
-    same([row['cost_ns'] for row in report('findings', trace)], sorted(gap for gap in gaps if gap >= 50000)[::-1][:5])
+    same([row['cost_ns'] for row in report('findings', trace) if row['kind'] == 'gpu-idle'],
+         sorted(gap for gap in gaps if gap >= 50000)[::-1][:5])
 
 
 def test_rocpd():

@@ -99,18 +99,18 @@ test_steady_under_the_pointer (void)
   TlWindow *window = tl_driver_open_demo (application);
   const TlScene *scene = tl_driver_get_scene (window);
   GtkWidget *timeline = tl_driver_await (window, "TlTimeline");
-  int y = tl_scene_get_row_y (scene, find_row (scene, "System memory"));
+  int y = tl_scene_get_row_y (scene, find_row (scene, "Files"));
   guint n_lanes = find_row (scene, "GameThread")->n_lanes;
 
   tl_driver_point_at (timeline, tl_scene_get_left (scene) + 200, y + 10);
   tl_driver_send ("click --repeat 8 --delay 5 4");
   tl_driver_settle ();
-  g_assert_cmpint (tl_scene_get_row_y (scene, find_row (scene, "System memory")), ==, y);
+  g_assert_cmpint (tl_scene_get_row_y (scene, find_row (scene, "Files")), ==, y);
 
   tl_driver_point_at (tl_driver_await (window, "TlPanels"), 900, 10);
   tl_driver_send ("key w");
   WAIT_UNTIL (tl_scene_find_thread_row (scene, 0)->n_lanes < n_lanes);
-  g_assert_cmpint (tl_scene_get_row_y (scene, find_row (scene, "System memory")), <, y);
+  g_assert_cmpint (tl_scene_get_row_y (scene, find_row (scene, "Files")), <, y);
   g_assert_cmpuint (tl_scene_find_row (scene, TL_EMPTY_ROWS_KEY)->n_members, >, 0);
   close_window (window);
 }

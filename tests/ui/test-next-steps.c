@@ -3,6 +3,7 @@
 #include "document/tl-settings.h"
 #include "model/tl-frames.h"
 #include "model/tl-messages.h"
+#include "model/tl-screenshots.h"
 #include "tl-driver.h"
 #include "ui/app/tl-application.h"
 #include "ui/table/tl-table-view.h"
@@ -66,6 +67,104 @@ test_wait (void)
               && tl_driver_shows (window, "details", "ExecuteForegroundTask")
               && tl_driver_shows (window, "details", "Foreground Worker #0"));
   gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static void
+follow_detail (TlWindow *window, const char *link, const char *expected)
+{
+  tl_driver_click_text (tl_driver_await (window, "details"), link);
+  WAIT_UNTIL (tl_driver_shows (window, "details", expected));
+  tl_driver_settle ();
+}
+
+static void
+test_hitch_to_request (void)
+{
+  TlWindow *window = tl_driver_open_demo (application);
+
+  tl_driver_get_scene (window);
+  tl_driver_send ("key ctrl+f");
+  tl_driver_send ("type '#20'");
+  tl_driver_send ("key Return");
+  WAIT_UNTIL (tl_driver_shows (window, "details", "Critical Path"));
+  follow_detail (window, "WaitUntilTasksComplete", "Inside");
+  g_assert_true (tl_driver_shows (window, "details", "Recorded"));
+  follow_detail (window, "StreamVillage on Worker #0", "Started after");
+  follow_detail (window, "Serialize /Game/Village/Houses", "Loading step");
+  follow_detail (window, "/Game/Village/Houses (", "ExportBundleData");
+  g_assert_true (tl_driver_shows (window, "details", "PakFile"));
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static void
+test_screenshot (void)
+{
+  TlWindow *window = tl_driver_open_demo (application);
+  const TlScene *scene = tl_driver_get_scene (window);
+
+  tl_driver_point_at_slice (
+      window, (TlSubject){ TL_SUBJECT_SLICE, .track = tl_snapshot_find_source_track (
+                                                 scene->snapshot, &tl_screenshot_track_type, 0) });
+  tl_driver_send ("click 1");
+  g_assert_cmpint (gdk_paintable_get_intrinsic_width (gtk_picture_get_paintable (
+                       tl_driver_await (tl_driver_await (window, "details"), "screenshot"))),
+                   ==, 160);
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static void
+test_operator (void)
+{
+  TlWindow *window = tl_driver_open_shared (application, "chrome-json/pytorch-mi300-bert.json.gz");
+
+  if (window == NULL)
+    return;
+
+  tl_driver_click_text (tl_driver_await (window, "summary"), "aten::addmm");
+  WAIT_UNTIL (tl_driver_shows (window, "gpu-operators", "174.1 µs")
+              && tl_driver_shows (window, "details", "nn.Module: Linear"));
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static gboolean
+has_line (GtkTextView *view, const char *text)
+{
+  GtkTextIter start;
+
+  gtk_text_buffer_get_start_iter (gtk_text_view_get_buffer (view), &start);
+  return gtk_text_iter_forward_search (&start, text, 0, NULL, NULL, NULL);
+}
+
+static void
+test_instructions (void)
+{
+  g_autofree char *folder = g_dir_make_tmp (NULL, NULL);
+  char *script = "cc -O1 -g -pthread \"$TRACELATHE_TESTS/readers/programs/spin.c\" -o spin && "
+                 "\"$TRACELATHE_BUILD_DIR/tracelathe-cli\" run --cpu -o a -- ./spin 20000000";
+  g_autofree char *trace = g_build_filename (folder, "a", NULL),
+                  *program = g_build_filename (folder, "spin", NULL);
+  TlWindow *window;
+  GtkTextView *view;
+  int status;
+
+  g_assert_true (g_spawn_sync (folder, (char *[]){ "/bin/sh", "-c", script, NULL }, NULL,
+                               G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL,
+                               NULL, &status, NULL));
+  g_assert_cmpint (status, ==, 0);
+
+  window = tl_driver_open (application, folder, "a");
+  tl_driver_show_tab (window, "Profile");
+  tl_driver_click_text (window, "Instructions");
+  view = tl_driver_await (tl_driver_await (window, "instructions"), "GtkTextView");
+  WAIT_UNTIL (has_line (view, "<getpid@plt>") && has_line (view, "spin.c:17  spin"));
+
+  /* The program that is there now is not the recorded one. */
+  g_assert_true (g_file_set_contents (program, "", 0, NULL));
+  tl_document_search_again (tl_window_get_document (window));
+  tl_driver_await (tl_driver_await (window, "instructions"), "Locate…");
+
+  gtk_window_destroy (GTK_WINDOW (window));
+  g_assert_cmpint (remove (trace) | remove (program) | remove (folder), ==, 0);
 }
 
 static void
@@ -258,6 +357,10 @@ main (int argc, char **argv)
 
   g_test_add_func ("/next-steps/growing-timer", test_growing_timer);
   g_test_add_func ("/next-steps/wait", test_wait);
+  g_test_add_func ("/next-steps/hitch-to-request", test_hitch_to_request);
+  g_test_add_func ("/next-steps/screenshot", test_screenshot);
+  g_test_add_func ("/next-steps/operator", test_operator);
+  g_test_add_func ("/next-steps/instructions", test_instructions);
   g_test_add_func ("/next-steps/argument", test_argument);
   g_test_add_func ("/next-steps/headers", test_headers);
   g_test_add_func ("/next-steps/asset", test_asset);

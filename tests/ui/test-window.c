@@ -191,7 +191,7 @@ test_tracks (void)
   WAIT_UNTIL (tl_scene_find_thread_row (scene, 0)->height > 0);
 
   tl_driver_click (tl_driver_await (window, "track-filter"), 60, 10);
-  tl_driver_send ("type loading");
+  tl_driver_send ("type loadingt");
   WAIT_UNTIL (tl_scene_find_thread_row (scene, 1)->height == 0
               || tl_scene_find_thread_row (scene, 2)->height == 0);
   g_assert_cmpstr (((const TlSceneRow *) g_ptr_array_index (scene->rows, scene->rows->len - 1))->name, ==,

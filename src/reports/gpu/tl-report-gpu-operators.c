@@ -90,7 +90,7 @@ collect (TlRun *run, GError **error)
   g_autoptr (GArray) callers = g_array_new (FALSE, FALSE, sizeof (TlGpuCaller));
   g_auto (TlGpuScan) scan = tl_gpu_scan_begin (run);
   g_auto (TlGroupBy) groups = { 0 };
-  gint64 total = 0;
+  gint64 total = 0, unlaunched = 0;
 
   if (!tl_group_by_read (&groups, keys, run->query, error))
     return FALSE;
@@ -103,6 +103,8 @@ collect (TlRun *run, GError **error)
 
       tl_gpu_op_list_callers (scan.op, run->snapshot, callers);
       total = tl_time_add_saturating (total, time);
+      unlaunched = tl_time_add_saturating (
+          unlaunched, callers->len == 0 && scan.op->launch.track == TL_NO_TRACK ? time : 0);
       for (Group *group = tl_group_by_enter (&groups, facets); group != NULL;
            group = (Group *) group->group.parent)
         {
@@ -119,6 +121,9 @@ collect (TlRun *run, GError **error)
         100.0 * (double) tl_vector_row (&run->table->items, Group, i)->time / (double) MAX (total, 1);
   if (total > 0 && !groups.levels[0].has_value)
     tl_table_add_remark (run->table, _ ("The trace has no %s around any launch."), groups.levels[0].text);
+  else if (unlaunched > total / 2000)
+    tl_table_add_remark (run->table, _ ("%.1f%% of the GPU time has no recorded launch, and so no name."),
+                         100.0 * (double) unlaunched / (double) total);
 
   return TRUE;
 }

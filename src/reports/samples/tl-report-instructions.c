@@ -272,6 +272,16 @@ list_pieces (Lister *self, GPtrArray *listed, GError **error)
   TlTable *table = self->run->table;
   const Piece *hottest;
 
+  if (self->pieces.len == 0)
+    {
+      g_set_error_literal (error, TL_ERROR, TL_ERROR_NO_MATCH,
+                           has_function ? _ ("no sample is in a function of that name. The modules say which "
+                                             "binaries are missing or of another build")
+                                        : _ ("no sample is in a function that has a name. The modules say "
+                                             "which binaries are missing or of another build"));
+      return FALSE;
+    }
+
   for (guint32 i = 0; i < self->pieces.len; i++)
     g_ptr_array_add (listed, tl_vector_at (&self->pieces, i));
   g_ptr_array_sort (listed, compare_pieces);
@@ -295,6 +305,22 @@ list_pieces (Lister *self, GPtrArray *listed, GError **error)
   return TRUE;
 }
 
+/* It is an error only if the user named the code, so that a script can run every report that a trace lists.
+ */
+static gboolean
+explain_absence (TlRun *run, const GError *problem, GError **error)
+{
+  if (problem->domain != TL_ERROR || tl_query_has (run->query, TL_OPTION_FUNCTION)
+      || tl_query_has (run->query, TL_OPTION_MODULE))
+    {
+      g_propagate_error (error, g_error_copy (problem));
+      return FALSE;
+    }
+
+  tl_table_add_remark (run->table, _ ("There are no instructions, because %s."), problem->message);
+  return TRUE;
+}
+
 static void
 lister_clear (Lister *self)
 {
@@ -312,6 +338,7 @@ collect (TlRun *run, GError **error)
 {
   g_auto (Lister) self = { run, .pieces = TL_VECTOR_INIT (Piece) };
   g_autoptr (GPtrArray) listed = g_ptr_array_new ();
+  g_autoptr (GError) problem = NULL;
   g_auto (TlSampleSelection) selection = { 0 };
   g_auto (TlVector) sums = { 0 };
 
@@ -323,18 +350,8 @@ collect (TlRun *run, GError **error)
 
   sums = tl_sample_selection_sum (&selection, TL_SAMPLES_BY_STACK);
   weigh_pieces (&self, &sums);
-  if (self.pieces.len == 0)
-    {
-      g_set_error_literal (error, TL_ERROR, TL_ERROR_NO_MATCH,
-                           tl_query_has (run->query, TL_OPTION_FUNCTION)
-                               ? _ ("no sample is in a function of that name. The modules say which binaries "
-                                    "are missing or of another build")
-                               : _ ("no sample is in a function that has a name. The modules say which "
-                                    "binaries are missing or of another build"));
-      return FALSE;
-    }
-  if (!list_pieces (&self, listed, error))
-    return FALSE;
+  if (!list_pieces (&self, listed, &problem))
+    return explain_absence (run, problem, error);
 
   weigh_items (&self, listed, &sums);
   tl_table_omit_empty_columns (run->table);

@@ -73,12 +73,18 @@ collect_by_name (TlRun *run)
   g_auto (TlTimerSet) timers = tl_timer_set_make (run->snapshot, TL_TIMERS_BY_NAME_AND_CATEGORY);
   g_auto (TlTimerStats) stats = tl_timer_stats_make (&timers, tl_query_has (run->query, TL_OPTION_EXACT));
 
-  tl_timer_index_query (run, &stats);
+  TlRun on_any = *run;
+
+  /* The index covers all tracks. No timer runs on both kinds of processor, so its longest slice says which.
+   */
+  on_any.processor = TL_ON_ANY;
+  tl_timer_index_query (&on_any, &stats);
   for (guint32 i = 0; i < timers.n_timers; i++)
     {
       const TlTimerStat *stat = &stats.by_timer[i];
 
       if (stat->durations.count + stat->n_unfinished > 0
+          && tl_run_takes_processor (run, tl_snapshot_get_track (run->snapshot, stat->longest.track))
           && tl_pattern_match (run->category, timers.labels[i]->category))
         *tl_table_add (run->table, Timer) = finish_stat (stat, timers.labels[i]);
     }

@@ -340,8 +340,7 @@ tl_timer_index_query (const TlRun *run, TlTimerStats *stats)
   gboolean adds_parts = FALSE;
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (Job));
   Plan plan = { run->snapshot, stats->timers, stats->is_exact, run->cancellable, jobs };
-  gboolean can_reuse = !stats->is_exact && run->processor == TL_ON_ANY && run->when.spans == NULL
-                       && tl_query_takes_all_threads (run->query)
+  gboolean can_reuse = !stats->is_exact && run->when.spans == NULL && tl_query_takes_all_threads (run->query)
                        && memchr (run->threads, FALSE, run->snapshot->threads.len) == NULL;
 
   if (self == NULL)

@@ -218,6 +218,9 @@ on_answered (TlInstructionsView *self, TlLiveReport *live)
   const GError *error = tl_live_report_get_error (live);
   g_autofree char *problem = error != NULL ? tl_sentence_from_error (error) : NULL;
 
+  if (problem == NULL && tl_live_report_get_n_rows (live) == 0)
+    problem = tl_live_report_dup_remark (live);
+
   g_array_set_size (self->lines, 0);
   gtk_text_buffer_set_text (gtk_text_view_get_buffer (self->text), "", 0);
   gtk_label_set_text (self->problem, problem != NULL ? problem : "");

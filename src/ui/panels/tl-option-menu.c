@@ -115,17 +115,6 @@ tl_by_thread_menu_new (TlLiveReport *live)
   return tl_option_menu_new (live, TL_OPTION_BY_THREAD, _ ("Threads"), threads);
 }
 
-gboolean
-tl_live_report_keep_to_cpu (TlLiveReport *live)
-{
-  gboolean has_gpu =
-      tl_snapshot_has_gpu_ops (tl_selection_get_snapshot (tl_live_report_get_selection (live)));
-
-  if (has_gpu)
-    tl_live_report_set_option (live, TL_OPTION_ON, "cpu");
-  return has_gpu;
-}
-
 void
 tl_controls_add_processor_menu (GtkBox *controls, TlLiveReport *live)
 {
@@ -133,6 +122,9 @@ tl_controls_add_processor_menu (GtkBox *controls, TlLiveReport *live)
     { N_ ("CPU"), "cpu" }, { N_ ("GPU"), "gpu" }, { N_ ("CPU and GPU"), NULL }, { NULL }
   };
 
-  if (tl_live_report_keep_to_cpu (live))
-    tl_controls_add (controls, tl_option_menu_new (live, TL_OPTION_ON, _ ("Processor"), processors));
+  if (!tl_snapshot_has_gpu_ops (tl_selection_get_snapshot (tl_live_report_get_selection (live))))
+    return;
+
+  tl_live_report_set_option (live, TL_OPTION_ON, "cpu");
+  tl_controls_add (controls, tl_option_menu_new (live, TL_OPTION_ON, _ ("Processor"), processors));
 }

@@ -26,9 +26,7 @@ void tl_choice_menu_follow (GtkWidget *menu, TlSelection *selection,
 GtkWidget *tl_option_menu_new (TlLiveReport *live, TlOption option, const char *name,
                                const TlOptionChoice *choices);
 /* A GPU works while the CPU does, so their times must not be ranked together. In a trace with GPU operations,
- * this leaves them out of @live, and returns TRUE. */
-gboolean tl_live_report_keep_to_cpu (TlLiveReport *live);
-/* The same, with a menu in @controls that chooses between the two. */
+ * this keeps @live to the CPU, and puts a menu in @controls that chooses between the two. */
 void tl_controls_add_processor_menu (GtkBox *controls, TlLiveReport *live);
 
 /* The one for --by-thread. */

@@ -8,7 +8,6 @@
 #include "document/tl-settings.h"
 #include "model/tl-frames.h"
 #include "model/tl-waits.h"
-#include "ui/panels/tl-option-menu.h"
 #include "ui/state/tl-live-report.h"
 #include "ui/widgets/tl-widgets.h"
 
@@ -196,7 +195,7 @@ tl_summary_lead_new (TlSelection *selection)
         tl_live_report_set_sort (
             live, tl_schema_find_column (&tl_live_report_get_report (live)->schema, leads[i].sort), TRUE);
       if (leads[i].describe == describe_timers)
-        tl_live_report_keep_to_cpu (live);
+        tl_live_report_set_option (live, TL_OPTION_ON, "cpu");
       if (leads[i].describe == describe_frames)
         tl_live_report_set_option (live, TL_OPTION_PHASE, "play");
     }

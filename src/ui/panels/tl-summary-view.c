@@ -8,7 +8,6 @@
 #include "reports/findings/tl-findings.h"
 #include "ui/details/tl-details-pane.h"
 #include "ui/draw/tl-histogram.h"
-#include "ui/panels/tl-option-menu.h"
 #include "ui/panels/tl-summary-lead.h"
 #include "ui/panels/tl-views.h"
 #include "ui/widgets/tl-widgets.h"
@@ -189,33 +188,33 @@ list_timers (GtkListBox *list, TlLiveReport *live)
   return note;
 }
 
-static char *
+static void
 list_times (GtkListBox *list, TlLiveReport *live, const char *column)
 {
-  for (guint32 i = 0; i < MIN (tl_live_report_get_n_rows (live), N_LISTED); i++)
+  for (guint32 i = 0, n_listed = 0; i < tl_live_report_get_n_rows (live) && n_listed < N_LISTED; i++)
     {
       g_autofree char *name = dup_short_name (live, i);
       g_autofree char *time = dup_cell (live, i, column);
 
-      add_row (list, i, NULL, *name != '\0' ? name : _ ("(none)"), time, NULL);
+      if (*name == '\0')
+        continue;
+      add_row (list, i, NULL, name, time, NULL);
+      n_listed++;
     }
-
-  return NULL;
 }
 
 static char *
 list_kernels (GtkListBox *list, TlLiveReport *live)
 {
-  return list_times (list, live, "total_ns");
+  list_times (list, live, "total_ns");
+  return NULL;
 }
 
-/* A trace with annotations alone has one row, which has no name. */
 static char *
 list_operators (GtkListBox *list, TlLiveReport *live)
 {
-  return tl_live_report_get_n_rows (live) > 0 && tl_live_report_get_table (live)->source->remark == NULL
-             ? list_times (list, live, "gpu_ns")
-             : NULL;
+  list_times (list, live, "gpu_ns");
+  return gtk_list_box_get_row_at_index (list, 0) != NULL ? tl_live_report_dup_remark (live) : NULL;
 }
 
 static char *
@@ -322,7 +321,7 @@ add_card (TlSummary *self, const Card *card)
     tl_live_report_set_sort (
         live, tl_schema_find_column (&tl_live_report_get_report (live)->schema, card->sort), TRUE);
   if (card->fill == list_timers)
-    tl_live_report_keep_to_cpu (live);
+    tl_live_report_set_option (live, TL_OPTION_ON, "cpu");
   g_object_set_data (G_OBJECT (live), "card", (gpointer) card);
   g_object_set_data (G_OBJECT (live), "list", list);
   g_signal_connect_object (list, "row-activated", G_CALLBACK (on_row_activated), live, 0);

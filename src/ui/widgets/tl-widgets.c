@@ -62,6 +62,23 @@ on_dismissed (GObject *toast)
   g_object_set_data (toast, "dismissed", toast);
 }
 
+static gboolean
+release_in_idle (gpointer unused)
+{
+  return G_SOURCE_REMOVE;
+}
+
+/* libadwaita frees a toast that is fading out as soon as it is unmapped, which GTK does in the middle of a
+ * loop over the overlay's children. */
+static void
+hold_toasts (GtkWidget *overlay)
+{
+  for (GtkWidget *child = gtk_widget_get_first_child (overlay); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    if (child != adw_toast_overlay_get_child (ADW_TOAST_OVERLAY (overlay)))
+      g_idle_add_full (G_PRIORITY_DEFAULT, release_in_idle, g_object_ref (child), g_object_unref);
+}
+
 void
 tl_widget_notify (gpointer widget, const char *text, const char *button, const char *action)
 {
@@ -73,7 +90,9 @@ tl_widget_notify (gpointer widget, const char *text, const char *button, const c
 
   if (overlay == NULL)
     return;
-  if (previous != NULL && g_object_get_data (G_OBJECT (previous), "dismissed") == NULL)
+  if (previous == NULL)
+    g_signal_connect (overlay, "unrealize", G_CALLBACK (hold_toasts), NULL);
+  else if (g_object_get_data (G_OBJECT (previous), "dismissed") == NULL)
     adw_toast_dismiss (previous);
 
   toast = g_object_new (ADW_TYPE_TOAST, "title", markup, "button-label", button, "action-name", action, NULL);
