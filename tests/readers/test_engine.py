@@ -37,7 +37,8 @@ def depends(before, after, time=0):
 
 
 def request(package, handle, created, started, ended, size, chunk=7, end='Completed'):
-    return [f'W 0 0 Metadata.Asset =A =Mesh ={package}', at(0, 'IoStore.RequestCreate', created, handle, chunk, 2, 0, size),
+    return [f'W 0 0 Metadata.Asset =A =Mesh ={package}',
+            at(0, 'IoStore.RequestCreate', created, handle, chunk, 2, 0, size),
             'w 0 0', *([at(1, 'IoStore.RequestStarted', started, handle, 5)] if started else []),
             *([at(1, f'IoStore.Request{end}', ended, handle, size)] if ended else [])]
 
@@ -65,7 +66,8 @@ def test_reports_agree_with_the_demo():
          [['/Game/Village/Well', '/Game/Village/Houses']])
     same(cells(ask('report', 'load-requests', 'demo'), 'name group synchronous packages'),
          [['/Game/Village/Houses', 'Village', False, 2], ['/Game/Castle/Gate', None, True, 1]])
-    same(cells(ask('report', 'waits', 'demo', '--frame=20', '--match=WaitUntil*'), 'waited_for waited_for_thread basis'),
+    same(cells(ask('report', 'waits', 'demo', '--frame=20', '--match=WaitUntil*'),
+               'waited_for waited_for_thread basis'),
          [['StreamVillage', 'Worker #0', 'recorded']])
     same(cells(ask('report', 'critical-path', 'demo', '--frame=20'), 'name'), [['PlanStreaming'], ['StreamVillage']])
     same(cells(ask('report', 'screenshots', 'demo'), 'name width height'), [['Castle', 160, 90]])
@@ -97,7 +99,8 @@ def test_critical_path_is_the_heaviest_chain():
         for each in reversed(range(30)):
             down[each] = runs[each] + max((down[b] for a, b in edges if a == each), default=0)
         trace = write(*(depends(*edge) for edge in edges),
-                      *(line for each in range(30) for line in task(each, 'T', each * 10**6, each * 10**6 + runs[each])))
+                      *(line for each in range(30)
+                        for line in task(each, 'T', each * 10**6, each * 10**6 + runs[each])))
         path = ask('report', 'critical-path', trace, '--task=15')
         same(sum(row['run_ns'] for row in path), up[15] + down[15] - runs[15])
         assert all((a['id'], b['id']) in edges for a, b in zip(path, path[1:]))
@@ -124,7 +127,8 @@ def test_a_wait_names_the_task_that_completed_last():
 
 
 def test_oldest_task_declarations():
-    narrow = [f'D 0 0 TaskTrace.{name} Timestamp:03 TaskId:02' for name in ('Scheduled', 'Started', 'Finished', 'Completed')]
+    narrow = [f'D 0 0 TaskTrace.{name} Timestamp:03 TaskId:02'
+              for name in ('Scheduled', 'Started', 'Finished', 'Completed')]
     trace = write(*narrow, 'D 0 0 TaskTrace.Launched Timestamp:03 TaskId:02 DebugName:88 Tracked:00',
                   'D 0 0 TaskTrace.NestedAdded Timestamp:03 TaskId:02 NestedId:02',
                   'D 0 0 TaskTrace.WaitingStarted Timestamp:03 Tasks:82',
@@ -137,14 +141,19 @@ def test_oldest_task_declarations():
 
 def test_requests_pair_by_handles_that_are_used_again():
     trace = write(*request('/Game/A', 1, 10, 20, 50, 100000), *request('/Game/A', 1, 60, 70, 90, 100000),
-                  *request('/Game/B', 1, 100, None, 105, 8, end='Unresolved'), *request('/Game/C', 1, 110, 120, None, 8),
+                  *request('/Game/B', 1, 100, None, 105, 8, end='Unresolved'),
+                  *request('/Game/C', 1, 110, 120, None, 8),
                   *request('/Game/D', 1, 130, 20_000_130, 20_000_200, 8, end='Failed'),
                   at(1, 'IoStore.RequestStarted', 20_000_300, 2, 5), log(0, 'IoStore.BackendName', 5, '=Pak'))
-    same(cells(ask('report', 'io-requests', trace), 'name chunk_type start_ns queued_ns duration_ns size failed backend'),
-         [['/Game/A', 'BulkData', 20, 10, 30, 100000, False, 'Pak'], ['/Game/A', 'BulkData', 70, 10, 20, 100000, False, 'Pak'],
-          ['/Game/B', 'BulkData', None, 5, None, 0, True, None], ['/Game/C', 'BulkData', 120, 10, None, None, None, 'Pak'],
+    same(cells(ask('report', 'io-requests', trace),
+               'name chunk_type start_ns queued_ns duration_ns size failed backend'),
+         [['/Game/A', 'BulkData', 20, 10, 30, 100000, False, 'Pak'],
+          ['/Game/A', 'BulkData', 70, 10, 20, 100000, False, 'Pak'],
+          ['/Game/B', 'BulkData', None, 5, None, 0, True, None],
+          ['/Game/C', 'BulkData', 120, 10, None, None, None, 'Pak'],
           ['/Game/D', 'BulkData', 20_000_130, 20_000_000, 70, 0, True, 'Pak']])
-    same(cells(ask('report', 'io-groups', trace, '--match=/Game/A'), 'requests bytes reread_bytes'), [[2, 200000, 100000]])
+    same(cells(ask('report', 'io-groups', trace, '--match=/Game/A'), 'requests bytes reread_bytes'),
+         [[2, 200000, 100000]])
     same(sorted(cells(ask('report', 'findings', trace), 'kind subject')),
          [['io-failures', '/Game/B'], ['io-failures', '/Game/D'], ['io-queue', 'Pak'], ['io-reread', '/Game/A']])
     assert {'unknown-io-request', 'io-request-without-end'} <= set(list_diagnostics(trace))
@@ -155,7 +164,8 @@ def package(pointer, name, header=10):
 
 
 def export(pointer, start, size, *inner, kind=1):
-    return [at(1, 'LoadTime.BeginCreateExport', start, pointer), at(1, 'LoadTime.EndCreateExport', start + 10, start, kind),
+    return [at(1, 'LoadTime.BeginCreateExport', start, pointer),
+            at(1, 'LoadTime.EndCreateExport', start + 10, start, kind),
             at(1, 'LoadTime.BeginSerializeExport', start + 10, start, size), *inner,
             at(1, 'LoadTime.EndSerializeExport', start + 100)]
 
@@ -163,9 +173,11 @@ def export(pointer, start, size, *inner, kind=1):
 def test_packages_have_exclusive_time_and_imports_may_form_cycles():
     trace = write(log(0, 'LoadTime.ClassInfo', 1, '=Mesh'), log(0, 'LoadTime.ClassInfo', 2, '=Texture'),
                   at(0, 'LoadTime.BeginRequest', 0, 4), *package(8, '/A'), *package(9, '/B'),
-                  log(1, 'LoadTime.AsyncPackageImportDependency', 8, 9), log(1, 'LoadTime.AsyncPackageImportDependency', 9, 8),
+                  log(1, 'LoadTime.AsyncPackageImportDependency', 8, 9),
+                  log(1, 'LoadTime.AsyncPackageImportDependency', 9, 8),
                   log(1, 'LoadTime.AsyncPackageRequestAssociation', 8, 4),
-                  *export(8, 100, 1000, at(1, 'LoadTime.BeginCreateExport', 120, 9), at(1, 'LoadTime.EndProcessSummary', 125),
+                  *export(8, 100, 1000, at(1, 'LoadTime.BeginCreateExport', 120, 9),
+                          at(1, 'LoadTime.EndProcessSummary', 125),
                           at(1, 'LoadTime.EndCreateExport', 150, 77, 2)),
                   at(1, 'LoadTime.BeginPostLoadObject', 200, 77), at(1, 'LoadTime.EndPostLoadObject', 210),
                   log(1, 'LoadTime.BeginPostLoad'), at(1, 'LoadTime.BeginPostLoadObject', 220, 77),
@@ -204,7 +216,8 @@ def test_only_whole_screenshots_are_kept():
 
 
 def test_switches_and_samples_go_by_system_ids():
-    trace = write('I 0 0 $Trace.ThreadInfo ThreadId:02 SystemId:02 Name:88', log(0, '$Trace.ThreadInfo', 2, 700, '=Game'),
+    trace = write('I 0 0 $Trace.ThreadInfo ThreadId:02 SystemId:02 Name:88',
+                  log(0, '$Trace.ThreadInfo', 2, 700, '=Game'),
                   log(0, 'PlatformEvent.Settings', 2), log(0, 'Diagnostics.ModuleInit', '=pdb', 0),
                   log(0, 'Diagnostics.ModuleLoad', '=Game.exe', 0x10000, 0x1000), *scope(0, 0, 10000, 'Tick'),
                   log(1, 'PlatformEvent.ThreadName', 800, 80, '=C:\\Apps\\Other.exe'),

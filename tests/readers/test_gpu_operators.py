@@ -67,7 +67,8 @@ def test_memory_events_are_graphs():
 
 def test_the_backward_pass_counts_for_the_module_of_its_forward_operator():
     def launch(thread, time, number, duration):
-        return [{'cat': 'cuda_runtime', 'name': 'launch', 'tid': thread, 'ts': time, 'dur': 1, 'args': {'correlation': number}},
+        return [{'cat': 'cuda_runtime', 'name': 'launch', 'tid': thread, 'ts': time, 'dur': 1,
+                 'args': {'correlation': number}},
                 {'cat': 'kernel', 'name': 'gemm', 'pid': 0, 'ts': time + 200, 'dur': duration,
                  'args': {'correlation': number, 'device': 0, 'stream': 1}}]
 
@@ -79,7 +80,8 @@ def test_the_backward_pass_counts_for_the_module_of_its_forward_operator():
                    {'ph': 'f', 'cat': 'fwdbwd', 'name': 'fwdbwd', 'id': 1, 'tid': 2, 'ts': 50, 'bp': 'e'},
                    *launch(1, 150, 3, 1)])
     same(cells(ask('report', 'stacks', trace, '--source=gpu'), 'stack weight'),
-         [['Step;nn.Module: Linear_0;MmBackward;gemm', 7000], ['Step;nn.Module: Linear_0;aten::mm;gemm', 5000], ['gemm', 1000]])
+         [['Step;nn.Module: Linear_0;MmBackward;gemm', 7000], ['Step;nn.Module: Linear_0;aten::mm;gemm', 5000],
+          ['gemm', 1000]])
     same(cells(ask('report', 'gpu-operators', trace, '--by=module'), 'name count gpu_ns'),
          [['nn.Module: Linear_0', 2, 12000], [None, 1, 1000]])
     same(cells(ask('report', 'timers', trace, '--on=gpu'), 'name total_ns'), [['gemm', 13000]])
@@ -89,7 +91,8 @@ def test_the_backward_pass_counts_for_the_module_of_its_forward_operator():
 def test_jax():
     trace = write([{'name': 'launch', 'pid': 701, 'ts': 0, 'dur': 2, 'args': {'correlation_id': '5'}},
                    {'name': 'fusion_1', 'tid': 13, 'ts': 10, 'dur': 4,
-                    'args': {'correlation_id': '5', 'kernel_details': 'regs:16', 'hlo_op': 'dot.1', 'hlo_module': 'jit_f'}},
+                    'args': {'correlation_id': '5', 'kernel_details': 'regs:16', 'hlo_op': 'dot.1',
+                             'hlo_module': 'jit_f'}},
                    {'name': 'MemcpyH2D', 'pid': 2, 'tid': 14, 'ts': 20, 'dur': 1,
                     'args': {'memcpy_details': 'kind_src:pinned kind_dst:device size:64 dest:0 async:1'}}])
     same(cells(ask('report', 'gpu-ops', trace), 'name kind device queue bytes launched_by'),

@@ -22,7 +22,8 @@ def build():
 def check_times(trace, output):
     measured = {name: int(time) for name, time in map(str.split, output.decode().splitlines())}
     reported = dict(cells(ask('report', 'thread-times', trace), 'name off_cpu_ns'))
-    assert len(measured) == 2 and all(abs(reported[name] / time - 1) < 0.05 for name, time in measured.items()), reported
+    assert len(measured) == 2 and all(abs(reported[name] / time - 1) < 0.05 for name,
+                                      time in measured.items()), reported
 
 
 def check_lock(trace):
@@ -34,7 +35,8 @@ def test_switch_records_agree_with_the_program_and_with_perf_script():
     check_times('perf.data', record_command('--switch-events', build()))
 
     left, sums = {}, collections.Counter()
-    for line in perf('script', '-iperf.data', '--show-switch-events', '--ns', '-F', 'tid,time').stdout.decode().splitlines():
+    for line in perf('script', '-iperf.data', '--show-switch-events', '--ns', '-F',
+                     'tid,time').stdout.decode().splitlines():
         if match := re.search(r'(\d+) +(\d+)\.(\d{9}): PERF_RECORD_SWITCH (IN|OUT)', line):
             thread, time = int(match[1]), int(match[2] + match[3])
             if match[4] == 'OUT':
@@ -42,7 +44,8 @@ def test_switch_records_agree_with_the_program_and_with_perf_script():
             elif thread in left:
                 sums[thread] += time - left.pop(thread)
     same(dict(cells(ask('report', 'thread-times', 'perf.data'), 'id off_cpu_ns')), dict(sums))
-    assert b'no stacks at its context switches' in run('report', 'profile', 'perf.data', '--event=off-cpu', status=3).stderr
+    assert b'no stacks at its context switches' in run('report', 'profile', 'perf.data', '--event=off-cpu',
+                                                       status=3).stderr
 
 
 def test_stacks_at_switches_name_the_lock():
@@ -71,7 +74,8 @@ def write_tracepoints(events):
     fields = 0x10000 | 0x7 | 0x20 | 0x80 | 0x100 | 0x400
     stream = b'PERFILE2' + struct.pack('<Q', 16)
     for number in (30, 31):
-        stream += perf_record(64, struct.pack('<IIQQQ', 2, 64, number, 1, fields).ljust(64, b'\0') + struct.pack('<Q', number))
+        stream += perf_record(64, struct.pack('<IIQQQ', 2, 64, number, 1, fields).ljust(64, b'\0')
+                              + struct.pack('<Q', number))
     stream += perf_record(66, struct.pack('<I', len(formats))) + formats
     for time, thread, other, *state in events:
         name = f'task{other}'.encode()
@@ -104,7 +108,8 @@ def test_switches_of_one_program_alone_ask_for_switch_records():
 def test_events_side_by_side():
     fields = 0x10107
     stream = perf_stream([])[:16] + b''.join(
-        perf_record(64, struct.pack('<IIQQQ', 0, 64, event, 1000, fields).ljust(64, b'\0') + struct.pack('<Q', event + 1))
+        perf_record(64, struct.pack('<IIQQQ', 0, 64, event, 1000, fields).ljust(64, b'\0')
+                    + struct.pack('<Q', event + 1))
         for event in (0, 1))
     samples = [(0, 7, 1000)] * 20 + [(1, 7, 2500)] * 20 + [(0, 8, 50000)] * 2 + [(1, 8, 10)] * 30
     Path('a').write_bytes(stream + b''.join(

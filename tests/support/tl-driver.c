@@ -74,8 +74,8 @@ tl_driver_send (const char *format, ...)
 }
 
 /* With no window manager, the window is at the corner of the screen. */
-void
-tl_driver_point_at (gpointer widget, double x, double y)
+static graphene_point_t
+locate (GtkWidget *widget, double x, double y)
 {
   GtkNative *native = gtk_widget_get_native (widget);
   graphene_point_t point;
@@ -91,7 +91,25 @@ tl_driver_point_at (gpointer widget, double x, double y)
       left += gdk_popup_get_position_x (popup);
       top += gdk_popup_get_position_y (popup);
     }
-  tl_driver_send ("mousemove %d %d", (int) (point.x + left), (int) (point.y + top));
+
+  return GRAPHENE_POINT_INIT ((float) (point.x + left), (float) (point.y + top));
+}
+
+/* On a busy machine, a layout can move the widget while the pointer is on its way. */
+void
+tl_driver_point_at (gpointer widget, double x, double y)
+{
+  g_autoptr (GtkWidget) held = g_object_ref (widget);
+  graphene_point_t aim, place = locate (held, x, y);
+
+  do
+    {
+      aim = place;
+      tl_driver_send ("mousemove %d %d", (int) aim.x, (int) aim.y);
+      if (gtk_widget_get_mapped (held))
+        place = locate (held, x, y);
+    }
+  while (!graphene_point_equal (&aim, &place));
 }
 
 void

@@ -33,7 +33,8 @@ def sample_at(binary, address):
 
 def build_library(source, target='x86_64', name='a.c'):
     Path(name).write_text(source)
-    subprocess.run(['clang', f'--target={target}-linux-gnu', '-O1', '-g', '-shared', '-fPIC', '-nostdlib', '-fuse-ld=lld',
+    subprocess.run(['clang', f'--target={target}-linux-gnu', '-O1', '-g', '-shared', '-fPIC', '-nostdlib',
+                    '-fuse-ld=lld',
                     '-Wl,-z,separate-loadable-segments', name, '-o', 'lib.so'], check=True)
     return 'lib.so'
 
@@ -48,7 +49,8 @@ def test_samples_agree_with_perf_annotate():
 
     annotated = perf('annotate', '-iperf.data', '--stdio', '--show-nr-samples', '-s', hottest['name']).stdout.decode()
     same({row['address']: row['samples'] for row in rows if row['samples']},
-         {'0x' + address: int(count) for count, address in re.findall(r'(?m)^ +([1-9]\d*) +: +([0-9a-f]+):', annotated)})
+         {'0x' + address: int(count) for count,
+          address in re.findall(r'(?m)^ +([1-9]\d*) +: +([0-9a-f]+):', annotated)})
     same(sum(row['samples'] for row in rows), hottest['samples'])
     assert all(row['file'] == str(SPIN) and row['line'] for row in rows)
 

@@ -108,10 +108,10 @@ def test_a_slow_frame_is_explained_by_keyboard():
         window.press_until('Tab', 'Locate')
 
 
-def check_every_tab(trace, *expected):
+def check_every_tab(trace, first_view, *expected):
     """GTK keeps a page in the tree once it has been shown."""
     with opened(trace) as window:
-        window.find('Contents')
+        window.find(first_view)
         window.press_until('Tab', 'Reports')
         for _ in range(sum(role == 'page tab' for _, _, role, _ in window.nodes()) - 1):
             window.press('Right')
@@ -121,8 +121,8 @@ def check_every_tab(trace, *expected):
 
 def test_every_control_of_a_trace_has_a_name():
     samples.write_all()
-    check_every_tab('utrace', 'Lifetime', 'Copy Finding')
-    check_every_tab('perf')
+    check_every_tab('utrace', 'Contents', 'Lifetime', 'Copy Finding')
+    check_every_tab('perf', 'Flame Graph')
 
 
 def test_every_control_of_a_dialog_has_a_name():

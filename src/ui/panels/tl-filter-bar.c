@@ -73,7 +73,7 @@ update (GtkBox *self, TlSelection *selection)
   if (time != NULL)
     add_filter (self, selection, RANGE, _ ("Range"), time);
   if (threads != NULL)
-    add_filter (self, selection, THREADS, ngettext ("Thread", "Threads", options->threads->len), threads);
+    add_filter (self, selection, THREADS, options->threads->len == 1 ? _ ("Thread") : _ ("Threads"), threads);
   for (TlOption option = 0; option < TL_N_OPTIONS; option++)
     if (TL_OPTION_BIT (option) & TL_FILTER_OPTIONS && tl_query_has (options, option))
       add_filter (self, selection, option, tl_filter_get_title (option), tl_query_get (options, option));
