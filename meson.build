@@ -63,6 +63,7 @@ endif
 
 gio = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 libm = cc.find_library('m')
+libarchive = dependency('libarchive', include_type: 'system')
 libbabeltrace = dependency('babeltrace2', include_type: 'system')
 libcapstone = dependency('capstone', include_type: 'system')
 libcsv = cc.find_library('csv', has_headers: 'csv.h')

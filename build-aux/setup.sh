@@ -7,7 +7,7 @@ build_packages=(
   gcc libc6-dev meson pkg-config gettext libadwaita-1-dev libgtk-4-dev libcurl4-openssl-dev libdeflate-dev
   libdw-dev libdwarf-dev libelf-dev libiberty-dev liblz4-dev liblzma-dev libzstd-dev adwaita-icon-theme librsvg2-common
   fonts-cantarell libgtksourceview-5-dev desktop-file-utils shared-mime-info gtk-update-icon-cache
-  libbabeltrace2-dev libcapstone-dev libcsv-dev libsqlite3-dev libyajl-dev
+  libarchive-dev libbabeltrace2-dev libcapstone-dev libcsv-dev libsqlite3-dev libyajl-dev
 )
 
 # Installs the packages named, if they are missing.

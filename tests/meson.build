@@ -52,7 +52,10 @@ test_env = environment({
 })
 
 sample_files = []
-foreach format : ['chrome', 'perf', 'rocprof-csv', 'rocprof-json', 'strace', 'symbian', 'tltrace', 'utrace']
+foreach format : [
+  'chrome', 'cpuprofile', 'folded', 'gperftools', 'heaptrack', 'perf', 'perf-script', 'perfetto', 'pprof', 'rocprof-csv',
+  'rocprof-json', 'strace', 'symbian', 'tltrace', 'utrace',
+]
   sample_files += format + '.sample'
 endforeach
 
@@ -114,6 +117,7 @@ script_tests = [
   'cli/test_surroundings',
   'cli/test_together',
   'fuzz/test_replay',
+  'readers/test_archives',
   'readers/test_ctf',
   'readers/test_engine',
   'readers/test_folders',
@@ -121,6 +125,8 @@ script_tests = [
   'readers/test_gpu_operators',
   'readers/test_json',
   'readers/test_perf_records',
+  'readers/test_other_profiles',
+  'readers/test_perfetto',
   'readers/test_profiles',
   'readers/test_scheduling',
   'readers/test_shared_traces',

@@ -9,6 +9,7 @@
 #include "base/system/tl-pages.h"
 #include "base/text/tl-error.h"
 #include "model/tl-merge.h"
+#include "readers/tl-archive.h"
 #include "readers/tl-folder.h"
 
 #define FIRST_SNAPSHOT_US 40000
@@ -32,6 +33,7 @@ typedef struct
   goffset source_size; /* when it was opened */
   char *name;          /* the reading's */
   char *spool;         /* the path of a copy in the cache */
+  char *unpacked;      /* likewise, of the folder with the files of an archive */
   goffset done;        /* the size of the files before this one */
   gint64 next_snapshot;
   gboolean has_waited;
@@ -163,16 +165,14 @@ reword (GFile *file, GError **error)
 }
 
 static gboolean
-find_files (Loader *self, GError **error)
+find_files (Loader *self, GFile *file, GError **error)
 {
-  GFile *given = self->load->file;
-  g_autofree char *path = g_file_is_native (given) ? tl_host_map (g_file_peek_path (given)) : NULL;
-  g_autoptr (GFile) file = path != NULL ? g_file_new_for_path (path) : g_object_ref (given);
   g_autoptr (GFileInfo) info = g_file_query_info (file, "standard::type,standard::size",
                                                   G_FILE_QUERY_INFO_NONE, self->load->cancellable, error);
 
   if (info == NULL)
     return FALSE;
+
   if (g_file_info_get_file_type (info) == G_FILE_TYPE_DIRECTORY)
     {
       if (!tl_folder_find_trace (file, &self->contents, self->load->cancellable, error))
@@ -180,9 +180,10 @@ find_files (Loader *self, GError **error)
       tl_folder_contents_drop_copies (&self->contents, self->load->cancellable);
       return TRUE;
     }
+
   self->contents = (TlFolderContents){ .files = g_ptr_array_new_with_free_func (g_object_unref),
                                        .size = g_file_info_get_size (info) };
-  g_ptr_array_add (self->contents.files, g_steal_pointer (&file));
+  g_ptr_array_add (self->contents.files, g_object_ref (file));
   return TRUE;
 }
 
@@ -283,6 +284,52 @@ open_next (Loader *self, GError **error)
   return reader != NULL && (!reader->needs_file || provide_file (self, error)) ? reader : NULL;
 }
 
+/* Goes on with the files of the archive that is open. */
+static const TlReader *
+open_archive (Loader *self, GError **error)
+{
+  g_autofree char *only_file = NULL;
+  g_autoptr (GFile) file = NULL;
+  const TlReader *reader;
+
+  self->unpacked = tl_cache_dup_scratch_path ();
+  if (!tl_archive_unpack (&self->reading, self->unpacked, &only_file, error))
+    {
+      g_prefix_error_literal (error, _ ("it is an archive that cannot be unpacked: "));
+      return NULL;
+    }
+
+  close_input (self);
+  tl_folder_contents_clear (&self->contents);
+  self->n_opened = 0;
+  file = g_file_new_for_path (only_file != NULL ? only_file : self->unpacked);
+  reader = find_files (self, file, error) ? open_next (self, error) : NULL;
+  self->contents.is_unpacked = TRUE;
+  if (reader == &tl_archive_reader)
+    tl_reading_refuse (error, _ ("it is another archive"));
+  else if (reader != NULL)
+    return reader;
+
+  g_prefix_error_literal (error, _ ("it is an archive, and once unpacked "));
+  return NULL;
+}
+
+static const TlReader *
+open_first (Loader *self, GError **error)
+{
+  GFile *given = self->load->file;
+  g_autofree char *path =
+      given != NULL && g_file_is_native (given) ? tl_host_map (g_file_peek_path (given)) : NULL;
+  g_autoptr (GFile) mapped = path != NULL ? g_file_new_for_path (path) : NULL;
+  const TlReader *reader;
+
+  if (given != NULL && !find_files (self, mapped != NULL ? mapped : given, error))
+    return NULL;
+
+  reader = open_next (self, error);
+  return reader == &tl_archive_reader ? open_archive (self, error) : reader;
+}
+
 static gboolean
 advance (TlReading *reading)
 {
@@ -306,6 +353,9 @@ loader_clear (Loader *self)
 {
   close_input (self);
   tl_folder_contents_clear (&self->contents);
+  if (self->unpacked != NULL)
+    tl_cache_delete (self->unpacked);
+  g_free (self->unpacked);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Loader, loader_clear)
@@ -316,8 +366,8 @@ run_reader (Loader *self, const TlReader *reader, GError **error)
   TlReading *reading = &self->reading;
 
   reading->trace->source->format = reader->name;
-  if (self->load->following != NULL && reader->can_follow && G_IS_FILE_INPUT_STREAM (self->source)
-      && g_seekable_can_seek (G_SEEKABLE (reading->stream)))
+  if (self->load->following != NULL && reader->can_follow && self->unpacked == NULL
+      && G_IS_FILE_INPUT_STREAM (self->source) && g_seekable_can_seek (G_SEEKABLE (reading->stream)))
     reading->await_more = await_more;
   reading->has_several = self->contents.files != NULL && self->contents.files->len > 1;
   if (self->load->dump == NULL)
@@ -333,8 +383,7 @@ read_input (const TlLoad *load, TlTrace *trace, GError **error)
                            load,
                            .next_snapshot = g_get_monotonic_time () + FIRST_SNAPSHOT_US };
   g_autoptr (GError) failure = NULL;
-  const TlReader *reader =
-      load->file == NULL || find_files (&self, &failure) ? open_next (&self, &failure) : NULL;
+  const TlReader *reader = open_first (&self, &failure);
   g_autofree char *name = tl_describe_input (load->file);
 
   if (reader != NULL && run_reader (&self, reader, &failure))

@@ -48,7 +48,9 @@ find_frame (const Request *request, const TlModule **module)
         if (g_strcmp0 (symbol->frames[depth].file, request->recorded) == 0)
           {
             found = &symbol->frames[depth];
-            *module = tl_snapshot_get_module (request->snapshot, address->module);
+            *module = address->module != TL_NO_MODULE
+                          ? tl_snapshot_get_module (request->snapshot, address->module)
+                          : NULL;
           }
     }
   return found;
@@ -87,7 +89,7 @@ check_state (const Request *request, const char *text, time_t modified)
 {
   const TlModule *module = NULL;
   const TlSourceFrame *frame = find_frame (request, &module);
-  const TlModuleState *state = frame != NULL ? module->state : NULL;
+  const TlModuleState *state = module != NULL ? module->state : NULL;
   g_autofree char *debug_file =
       state != NULL && state->symbol_file != NULL ? tl_host_map (state->symbol_file) : NULL;
   struct stat status;

@@ -16,6 +16,7 @@
 #include "model/tl-metadata.h"
 #include "model/tl-samples.h"
 #include "reports/files/tl-file-scan.h"
+#include "reports/samples/tl-sample-selection.h"
 
 /* Details are made on the main thread, so a scope with more children goes without its self time. */
 #define MAX_CHILDREN 20000
@@ -221,8 +222,7 @@ describe_sample (TlDetailsBuilder *self, TlSubject subject)
   add_module (self, address);
   tl_details_add_text (self, _ ("Event"), event->name);
   tl_details_take_field (self, _ ("Weight"),
-                         tl_cell_to_string (tl_cell_uint (sample->weight),
-                                            event->weighs_time ? TL_UNIT_DURATION : TL_UNIT_COUNT));
+                         tl_cell_to_string (tl_cell_uint (sample->weight), tl_sample_event_get_unit (event)));
   add_address (self, _ ("Address"), sample->pc);
   tl_details_take_frames (self, sample->is_cut ? _ ("Callstack, Cut Short") : _ ("Callstack"),
                           tl_stack_list_frames (snapshot, tl_sample_get_stack (sample, snapshot), NULL));

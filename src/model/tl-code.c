@@ -46,11 +46,11 @@ const TlTableInfo tl_callstacks_table = { TL_TABLE (callstacks, TlCallstack), ca
 guint32
 tl_trace_add_module (TlTrace *trace, const TlModule *module)
 {
-  static const TlModuleState discovered = { TL_MODULE_DISCOVERED };
+  static const TlModuleState discovered = { TL_MODULE_DISCOVERED }, loaded = { TL_MODULE_LOADED };
   TlModule *row = tl_vector_append (&trace->modules);
 
   *row = *module;
-  row->state = &discovered;
+  row->state = module->has_names_in_trace ? &loaded : &discovered;
   return trace->modules.len - 1;
 }
 
@@ -82,6 +82,27 @@ tl_trace_set_symbol (TlTrace *trace, guint32 address, const TlSymbol *symbol)
 
   count_address (trace, row->module, symbol, 1);
   count_address (trace, row->module, previous, -1);
+}
+
+void
+tl_trace_name_address (TlTrace *trace, guint32 address, const TlSymbol *symbol, const TlSourceFrame *frames)
+{
+  TlSymbol *copy = tl_arena_alloc (&trace->arena, sizeof *copy + symbol->n_frames * sizeof *frames);
+
+  *copy = *symbol;
+  copy->binary = tl_trace_intern (trace, symbol->binary);
+  for (guint i = 0; i < symbol->n_frames; i++)
+    copy->frames[i] = (TlSourceFrame){
+      .function = tl_trace_intern (trace, frames[i].function),
+      .file = tl_trace_intern (trace, frames[i].file),
+      .line = frames[i].line,
+      .declaration_line = frames[i].declaration_line,
+      .declaration_file = tl_trace_intern (trace, frames[i].declaration_file),
+      .checksum = tl_trace_intern (trace, frames[i].checksum),
+    };
+
+  tl_vector_row (&trace->addresses, TlAddress, address)->is_named_by_trace = TRUE;
+  tl_trace_set_symbol (trace, address, copy);
 }
 
 guint32
@@ -157,10 +178,12 @@ tl_address_get_status (const TlAddress *address, const TlSnapshot *snapshot)
   const TlSymbol *symbol = address->symbol;
   TlModuleStatus status;
 
+  if (tl_address_get_symbol (address) != NULL)
+    return "resolved";
   if (address->module == TL_NO_MODULE || (symbol != NULL && symbol->outside))
     return "outside";
   if (symbol != NULL)
-    return symbol->n_frames > 0 ? "resolved" : "no-symbol";
+    return "no-symbol";
 
   status = tl_snapshot_get_module (snapshot, address->module)->state->status;
   return tl_module_status_get_name (status <= TL_MODULE_LOADED ? TL_MODULE_PENDING : status);

@@ -87,6 +87,7 @@ typedef struct
   const char *anchor;  /* the symbol that its offsets count from, if not the start of its image */
   const char *symbols; /* those that the trace has itself: lines of a hex offset, a hex size and a name */
   guint32 source;
+  gboolean has_names_in_trace; /* so its files are searched for only if some address lacks a name */
   _Atomic gboolean unloaded;
   const TlModuleState *_Atomic state;
   _Atomic guint32
@@ -121,7 +122,8 @@ typedef struct
 {
   guint64 offset; /* without a module, the raw address */
   guint32 module;
-  gboolean is_return;
+  guint8 is_return;
+  guint8 is_named_by_trace; /* the resolver leaves it alone */
   const TlSymbol *_Atomic symbol;
 } TlAddress;
 
@@ -146,6 +148,11 @@ guint32 tl_trace_add_stack_node (TlTrace *trace, guint32 caller, guint32 address
 guint32 tl_trace_add_callstack (TlTrace *trace);
 /* The callstack that ends in @node, which is added only once. Node 0 gives 0. */
 guint32 tl_trace_intern_callstack (TlTrace *trace, guint32 node);
+
+/* Gives an address the names that the trace has for it. @frames are in place of those of @symbol. Both are
+ * copied, with their text. */
+void tl_trace_name_address (TlTrace *trace, guint32 address, const TlSymbol *symbol,
+                            const TlSourceFrame *frames);
 
 /* For the resolver's threads. @symbol may be NULL. */
 void tl_trace_set_symbol (TlTrace *trace, guint32 address, const TlSymbol *symbol);

@@ -214,6 +214,19 @@ copy_properties_and_diagnostics (Merger *self)
     }
 }
 
+/* The copied rows still point to symbols in the other trace. */
+static void
+copy_names_of_addresses (Merger *self)
+{
+  for (guint32 i = self->bases[TL_TABLE_addresses]; i < self->trace->addresses.len; i++)
+    {
+      const TlSymbol *symbol = tl_vector_row (&self->trace->addresses, TlAddress, i)->symbol;
+
+      if (symbol != NULL)
+        tl_trace_name_address (self->trace, i, symbol, symbol->frames);
+    }
+}
+
 /* Tables with one warning, such as the blocks and the memory clock, are left out together. */
 static void
 choose_tables (Merger *self)
@@ -254,7 +267,7 @@ merge_one (Merger *self, const TlPlacement *placement)
   for (guint32 i = self->bases[TL_TABLE_threads]; i < trace->threads.len; i++)
     tl_trace_edit_thread (trace, i)->file_track = tl_trace_edit_thread (trace, i)->sample_track = NULL;
   copy_counters (self);
-
+  copy_names_of_addresses (self);
   if (!self->is_left_out[TL_TABLE_blocks])
     trace->n_memory_events = other->n_memory_events;
   if (other->stack_copies.len > 0)

@@ -47,6 +47,19 @@ const TlTableInfo tl_stack_copies_table = { TL_TABLE (stack_copies, TlStackCopy)
 const TlTrackType tl_sample_track_type = { N_ ("Samples"), N_ ("Sample"), TL_LAYOUT_MOMENTS,
                                            &tl_samples_table };
 
+void
+tl_trace_name_sample_event (TlTrace *trace, guint32 event, const char *name)
+{
+  g_auto (GStrv) parts = g_strsplit (name, "/", -1);
+  TlSampleEvent *row = tl_trace_edit_sample_event (trace, event);
+
+  row->name = tl_trace_intern (trace, name);
+  row->family =
+      g_strv_length (parts) == 3 && *parts[1] != '\0'
+          ? tl_trace_take_text (trace, g_strjoin (":", parts[1], *parts[2] != '\0' ? parts[2] : NULL, NULL))
+          : NULL;
+}
+
 /* Returns NULL past the limit on lanes. */
 static TlLane *
 get_lane (TlTrace *trace, guint32 index)
@@ -66,16 +79,15 @@ get_lane (TlTrace *trace, guint32 index)
 TlSample *
 tl_trace_add_sample (TlTrace *trace, const TlSampleContext *context, TlTime time, guint64 weight)
 {
-  TlLane *lane = tl_trace_edit_sample_event (trace, context->event)->is_derived
-                     ? NULL
-                     : get_lane (trace, context->thread);
+  TlSampleEvent *event = tl_trace_edit_sample_event (trace, context->event);
+  TlLane *lane = event->is_derived ? NULL : get_lane (trace, context->thread);
   TlSample *sample = tl_vector_append (&trace->samples);
 
   *sample = (TlSample){ lane != NULL ? MAX (time, tl_lane_get_end (lane)) : time, weight,
                         .context = tl_trace_intern_row (trace, &tl_sample_contexts_table, context) };
   if (lane != NULL)
     tl_lane_append (lane, sample->time, sample->time, trace->samples.len - 1);
-  tl_trace_edit_sample_event (trace, context->event)->n_samples++;
+  event->n_samples += tl_sample_event_count (event, weight);
   tl_trace_reach (trace, sample->time);
   if (!trace->has_own_origin)
     trace->origin = trace->first;
@@ -100,14 +112,19 @@ tl_trace_join_stacks (TlTrace *trace, guint32 callers, guint32 inner)
   return tl_trace_add_stack_node (trace, tl_trace_join_stacks (trace, callers, node->caller), node->address);
 }
 
+/* The events of a profile without times are several measures of the same samples. */
 guint64
 tl_snapshot_count_samples (const TlSnapshot *snapshot)
 {
   guint64 count = 0;
 
   for (guint32 i = 0; i < snapshot->sample_events.len; i++)
-    count += tl_snapshot_get_sample_event (snapshot, i)->is_derived
-                 ? 0
-                 : tl_snapshot_get_sample_event (snapshot, i)->n_samples;
+    {
+      const TlSampleEvent *event = tl_snapshot_get_sample_event (snapshot, i);
+
+      if (!event->is_derived)
+        count = snapshot->has_times ? count + event->n_samples : MAX (count, event->n_samples);
+    }
+
   return count;
 }

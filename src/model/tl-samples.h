@@ -17,6 +17,8 @@ typedef struct
   const char *family;
   gboolean weighs_time; /* its weights are nanoseconds */
   gboolean is_derived;  /* its samples are worked out from other records, and are on no track */
+  gboolean weighs_bytes;
+  guint64 weight_per_sample; /* if a row adds up several samples, what each of them weighs; otherwise 0 */
   guint64 n_samples;
   guint64 n_without_stack; /* of the times off the CPU, which therefore have no sample */
   guint64 n_timeless;      /* samples that sum up the whole run, and are placed at its end */
@@ -71,6 +73,16 @@ tl_trace_edit_sample_event (TlTrace *trace, guint32 event)
 {
   g_assert (event < trace->sample_events.len);
   return tl_vector_at (&trace->sample_events, event);
+}
+
+/* Gives an event the name that perf has for it, and the family that follows from that. */
+void tl_trace_name_sample_event (TlTrace *trace, guint32 event, const char *name);
+
+/* How many samples a row of this @weight stands for. */
+static inline guint64
+tl_sample_event_count (const TlSampleEvent *self, guint64 weight)
+{
+  return self->weight_per_sample != 0 ? MAX (weight / self->weight_per_sample, 1) : 1;
 }
 
 /* Adds a sample, and puts it on its thread's track. */

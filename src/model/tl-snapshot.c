@@ -87,14 +87,14 @@ TlSnapshot *
 tl_snapshot_new (TlTrace *trace)
 {
   TlSnapshot *self = g_atomic_rc_box_new0 (TlSnapshot);
-  gboolean has_times = trace->first <= trace->last;
+  gboolean has_span = trace->first <= trace->last;
 
   self->trace = tl_trace_ref (trace);
   self->is_complete = trace->is_complete;
   self->serial = ++trace->n_snapshots;
   self->origin = trace->origin;
-  self->first = has_times ? trace->first : trace->origin;
-  self->last = has_times ? trace->last : trace->origin;
+  self->first = has_span ? trace->first : trace->origin;
+  self->last = has_span ? trace->last : trace->origin;
   if (trace->sources.len == 1)
     {
       trace->source->origin = self->origin;
@@ -117,6 +117,7 @@ tl_snapshot_new (TlTrace *trace)
   for (guint32 i = 0; i < self->sources.len; i++)
     {
       self->has_file_callstacks |= tl_snapshot_get_source (self, i)->has_file_callstacks;
+      self->has_times |= !tl_snapshot_get_source (self, i)->lacks_times;
       self->has_symbolic_labels |= tl_snapshot_get_source (self, i)->has_symbolic_labels;
     }
   return self;

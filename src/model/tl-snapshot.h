@@ -59,6 +59,7 @@ struct _TlSnapshot
   guint32 n_memory_events;
   gboolean has_file_callstacks; /* in any source */
   gboolean has_symbolic_labels;
+  gboolean has_times; /* likewise */
 };
 
 /* Only the thread that writes @trace may call this. */

@@ -62,6 +62,8 @@ typedef struct
   const char
       *operator_argument; /* these two name arguments of a GPU operation that say what it is for; or NULL */
   const char *module_argument;
+  gboolean lacks_times;           /* it has only sums, such as those of folded stacks */
+  gboolean has_secondary_samples; /* its slices are what it is mainly about */
   gboolean unreliable_offsets;
   gboolean lacks_durations; /* of file operations */
   gboolean has_file_callstacks;

@@ -254,6 +254,13 @@ tl_query_resolve_when (const TlQuery *query, const TlSnapshot *snapshot, TlWhen 
 {
   const char *timer = tl_query_get (query, TL_OPTION_DURING);
 
+  if (!snapshot->has_times && (tl_query_has (query, TL_OPTION_FROM) || tl_query_has (query, TL_OPTION_TO)))
+    {
+      g_set_error_literal (error, TL_ERROR, TL_ERROR_NO_DATA,
+                           _ ("the profile has no times, so it cannot be cut to a range"));
+      return FALSE;
+    }
+
   return resolve_frames (query, snapshot, when, error)
          && (timer == NULL || keep_timer (timer, snapshot, when, error));
 }

@@ -1,6 +1,20 @@
+#include "config.h"
+
 #include "readers/tl-feed.h"
 
+#include <glib/gi18n.h>
+
 #define FIRST_CAPACITY ((gsize) 128 << 10)
+
+/* A tag and a length, or a tag and a number. */
+#define LONGEST_FIELD_HEADER 20
+
+static const TlAnomaly cut_record = { "truncated", TL_SEVERITY_DAMAGE,
+                                      N_ ("The file is cut short in the middle of a record") };
+static const TlAnomaly bad_field = {
+  "invalid-protobuf", TL_SEVERITY_DAMAGE,
+  N_ ("A record is malformed or larger than 64 MiB, so the rest of the file is lost")
+};
 
 TlFeed
 tl_feed_make (TlReading *reading)
@@ -75,6 +89,39 @@ tl_feed_take_line (TlFeed *self, TlCursor *line)
   self->reading->trace->diagnostics.position = tl_feed_tell (self);
   *line = tl_cursor_split_line (&self->unread);
   line->failed = !is_whole;
+  return TRUE;
+}
+
+gboolean
+tl_feed_take_field (TlFeed *self, TlProtoField *field)
+{
+  TlCursor rest;
+
+  tl_feed_need (self, LONGEST_FIELD_HEADER);
+  rest = self->unread;
+  if (!tl_cursor_more (&rest) || self->error != NULL)
+    return FALSE;
+
+  self->reading->trace->diagnostics.position = tl_feed_tell (self);
+  if (G_UNLIKELY (!tl_proto_next (&rest, field)))
+    {
+      gboolean is_plausible = field->number != 0 && field->type <= TL_WIRE_BYTES
+                              && field->value < TL_FEED_LIMIT - LONGEST_FIELD_HEADER;
+
+      if (is_plausible)
+        tl_feed_need (self, field->value + LONGEST_FIELD_HEADER);
+      rest = self->unread;
+      if (!tl_proto_next (&rest, field))
+        {
+          tl_trace_report (self->reading->trace,
+                           is_plausible || tl_cursor_left (&self->unread) < LONGEST_FIELD_HEADER
+                               ? &cut_record
+                               : &bad_field);
+          return FALSE;
+        }
+    }
+
+  self->unread = rest;
   return TRUE;
 }
 

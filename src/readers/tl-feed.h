@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "base/text/tl-protobuf.h"
 #include "base/text/tl-scan.h"
 #include "readers/tl-reader.h"
 
@@ -46,6 +47,10 @@ gboolean tl_feed_skip (TlFeed *self, guint64 size);
 /* Gives the next line without its ending, valid until the next call. One that the input's end or the limit
  * cuts short has `failed` set. */
 gboolean tl_feed_take_line (TlFeed *self, TlCursor *line);
+
+/* Gives the next field of input that is one protobuf message, valid until the next call. Where the input ends
+ * in a field or has a malformed one, that is counted as damage. */
+gboolean tl_feed_take_field (TlFeed *self, TlProtoField *field);
 
 /* Hands over `error`, if any. */
 gboolean tl_feed_finish (TlFeed *self, GError **error);

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "readers/tl-archive.h"
 #include "readers/tl-copies.h"
 
 #define MAX_ENTRIES 70000
@@ -83,7 +84,8 @@ list_folder (Search *self, GFile *folder, GError **error)
       if (g_file_info_get_file_type (info) == G_FILE_TYPE_DIRECTORY && !g_file_info_get_is_symlink (info))
         g_ptr_array_add (self->folders, g_object_ref (file));
       else if (g_file_info_get_file_type (info) == G_FILE_TYPE_REGULAR
-               && (candidate.reader = recognise (file, &candidate.is_sure, self->cancellable)) != NULL)
+               && (candidate.reader = recognise (file, &candidate.is_sure, self->cancellable)) != NULL
+               && candidate.reader != &tl_archive_reader)
         {
           g_object_ref (file);
           g_array_append_val (self->candidates, candidate);
@@ -246,7 +248,11 @@ tl_folder_contents_dup_name (const TlFolderContents *self, GFile *file)
   g_autofree char *path =
       self->folder != NULL ? g_file_get_relative_path (self->folder, file) : g_file_get_basename (file);
 
-  return g_filename_display_name (path);
+  g_autoptr (GString) name = g_string_new (path);
+
+  if (self->is_unpacked)
+    g_string_replace (name, TL_UNPACKED_FOLDER_SUFFIX "/", "/", 0);
+  return g_filename_display_name (name->str);
 }
 
 static const char *

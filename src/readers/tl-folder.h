@@ -23,6 +23,7 @@ typedef struct
   GPtrArray *files; /* GFile, by name */
   goffset size;
   GPtrArray *left_out[TL_N_LEFT_OUT_REASONS]; /* GFile; each may be NULL */
+  gboolean is_unpacked;                       /* from an archive */
   gboolean is_cut;                            /* the folder has too many files to look at them all */
 } TlFolderContents;
 

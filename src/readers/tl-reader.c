@@ -6,19 +6,29 @@
 #include "base/text/tl-error.h"
 #include "base/text/tl-scan.h"
 #include "readers/ctf/tl-ctf.h"
+#include "readers/heaptrack/tl-heaptrack.h"
 #include "readers/json/tl-chrome.h"
 #include "readers/perf/tl-perf.h"
+#include "readers/perfetto/tl-perfetto.h"
+#include "readers/profiles/tl-profiles.h"
 #include "readers/rocm/tl-rocm.h"
 #include "readers/strace/tl-strace.h"
 #include "readers/symbian/tl-symbian.h"
-#include "readers/tl-gunzip.h"
+#include "readers/tl-archive.h"
+#include "readers/tl-decompressor.h"
 #include "readers/tltrace/tl-tltrace.h"
 #include "readers/utrace/tl-utrace.h"
+#include "readers/v8/tl-v8-profile.h"
 
-const TlReader *const tl_readers[] = { &tl_utrace_reader,    &tl_tltrace_reader,   &tl_perf_file_reader,
-                                       &tl_perf_pipe_reader, &tl_symbian_reader,   &tl_rocm_database_reader,
-                                       &tl_rocm_csv_reader,  &tl_rocm_json_reader, &tl_ctf_reader,
-                                       &tl_strace_reader,    &tl_chrome_reader,    NULL };
+/* An archive comes first, since another reader could mistake a member's bytes for a trace. Readers that take
+ * much without a magic number come last. */
+const TlReader *const tl_readers[] = {
+  &tl_archive_reader,   &tl_utrace_reader,      &tl_tltrace_reader,       &tl_perf_file_reader,
+  &tl_perf_pipe_reader, &tl_symbian_reader,     &tl_rocm_database_reader, &tl_rocm_csv_reader,
+  &tl_rocm_json_reader, &tl_ctf_reader,         &tl_strace_reader,        &tl_gperftools_reader,
+  &tl_heaptrack_reader, &tl_perfetto_reader,    &tl_pprof_reader,         &tl_cpuprofile_reader,
+  &tl_chrome_reader,    &tl_perf_script_reader, &tl_folded_reader,        NULL,
+};
 
 const TlAnomaly tl_unreadable_part = { "unreadable-file", TL_SEVERITY_DAMAGE,
                                        N_ ("Files of the folder could not be read") };
@@ -29,10 +39,12 @@ const TlAnomaly tl_excessive_inflation = {
 };
 
 static const TlAnomaly cut_compression = {
-  "truncated-gzip", TL_SEVERITY_DAMAGE, N_ ("The gzip data is cut short, so the end of the trace is lost")
+  "truncated-gzip", TL_SEVERITY_DAMAGE,
+  N_ ("The compressed data is cut short, so the end of the trace is lost")
 };
 static const TlAnomaly bad_compression = {
-  "damaged-gzip", TL_SEVERITY_DAMAGE, N_ ("The gzip data is damaged, so the trace may be wrong or incomplete")
+  "damaged-gzip", TL_SEVERITY_DAMAGE,
+  N_ ("The compressed data is damaged, so the trace may be wrong or incomplete")
 };
 static const TlAnomaly read_error = { "read-error", TL_SEVERITY_DAMAGE,
                                       N_ ("The file could not be read to its end") };
@@ -72,46 +84,53 @@ peek (GInputStream *source, TlCursor *head, GCancellable *cancellable, GError **
 }
 
 static gboolean
-is_archive (TlCursor head)
-{
-  static const char *const magics[] = { "PK\3\4", "\3757zXZ", "\x28\xb5\x2f\xfd", "BZh", "7z\xbc\xaf" };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (magics); i++)
-    if (tl_cursor_starts_with (head, magics[i]))
-      return TRUE;
-  return tl_cursor_starts_with (tl_cursor_from (head, 257), "ustar");
-}
-
-static gboolean
 is_sure_of (const TlReader *reader, TlCursor head)
 {
   return reader != NULL && (reader->is_sure == NULL || reader->is_sure (head));
 }
 
-/* No reader is asked about an archive, since it could mistake a member's bytes for a trace. */
 static const TlReader *
 find_reader (TlCursor head, gboolean is_long)
 {
-  for (const TlReader *const *reader = tl_readers; *reader != NULL && !is_archive (head); reader++)
+  for (const TlReader *const *reader = tl_readers; *reader != NULL; reader++)
     if ((!is_long || (*reader)->may_start_late) && (*reader)->recognise (head))
       return *reader;
   return NULL;
+}
+
+static const char *
+explain_refusal (TlCursor head)
+{
+  if (!tl_cursor_more (&head))
+    return _ ("it is empty");
+  if (tl_cursor_starts_with (head, "\xff\xfe") || tl_cursor_starts_with (head, "\xfe\xff"))
+    return _ ("it is UTF-16 text, so save it as UTF-8");
+  if (tl_cursor_starts_with (head, "7z\xbc\xaf") || tl_cursor_starts_with (head, "Rar!"))
+    return _ ("it is an archive other than zip or tar, so unpack it first");
+  if (tl_decompressor_recognise (head))
+    return _ ("it is compressed twice, so decompress it first");
+  if (tl_cursor_starts_with (head, "heap profile:"))
+    return _ ("it is a heap profile in text, so convert it with “pprof -proto”");
+  return _ ("it is not an Unreal trace, a profile of perf, pprof, V8, heaptrack or Symbian, folded stacks, "
+            "an strace log, or a "
+            "Tracelathe, Perfetto, ROCm, Chrome or CTF trace");
 }
 
 const TlReader *
 tl_reader_open (GInputStream *source, gsize max_head_size, GInputStream **stream, gboolean *is_sure,
                 GCancellable *cancellable, GError **error)
 {
+  g_autoptr (TlDecompressor) decompressor = NULL;
   const TlReader *reader;
   TlCursor head;
   g_autoptr (GInputStream) content = peek (source, &head, cancellable, error);
 
-  if (content != NULL && tl_gunzip_recognise (head))
+  if (content != NULL && tl_decompressor_recognise (head))
     {
       g_autoptr (GInputStream) compressed = g_steal_pointer (&content);
-      g_autoptr (GInputStream) inflated = tl_gunzip_new (compressed);
 
-      content = peek (inflated, &head, cancellable, error);
+      decompressor = tl_decompressor_new (compressed, head);
+      content = peek (G_INPUT_STREAM (decompressor), &head, cancellable, error);
     }
   if (content == NULL)
     return NULL;
@@ -127,20 +146,15 @@ tl_reader_open (GInputStream *source, gsize max_head_size, GInputStream **stream
     }
   if (reader != NULL)
     {
+      if (decompressor != NULL && reader->max_ratio != 0)
+        tl_decompressor_set_max_ratio (decompressor, reader->max_ratio);
       if (is_sure != NULL)
         *is_sure = is_sure_of (reader, head);
       *stream = g_steal_pointer (&content);
       return reader;
     }
 
-  tl_reading_refuse (error, "%s",
-                     !tl_cursor_more (&head) ? _ ("it is empty")
-                     : tl_cursor_starts_with (head, "\xff\xfe") || tl_cursor_starts_with (head, "\xfe\xff")
-                         ? _ ("it is UTF-16 text, so save it as UTF-8")
-                     : is_archive (head)
-                         ? _ ("it is an archive, or compressed other than by gzip, so unpack it first")
-                         : _ ("it is not an Unreal trace, a perf or Symbian profile, an strace log, or a "
-                              "Tracelathe, ROCm, Chrome or CTF trace"));
+  tl_reading_refuse (error, "%s", explain_refusal (head));
   return NULL;
 }
 
@@ -159,6 +173,24 @@ tl_reading_refuse (GError **error, const char *format, ...)
   g_propagate_error (error, g_error_new_valist (TL_ERROR, TL_ERROR_UNREADABLE, format, arguments));
   va_end (arguments);
   return FALSE;
+}
+
+gboolean
+tl_reading_refuse_empty (TlReading *self, const char *reason, GError **error)
+{
+  const GArray *diagnostics = self->trace->diagnostics.list;
+
+  for (guint i = 0; i < diagnostics->len; i++)
+    {
+      const TlDiagnostic *diagnostic = &g_array_index (diagnostics, TlDiagnostic, i);
+      g_autofree char *damage =
+          diagnostic->anomaly->severity == TL_SEVERITY_DAMAGE ? tl_diagnostic_to_string (diagnostic) : NULL;
+
+      if (damage != NULL)
+        return tl_reading_refuse (error, "%s. %s", reason, damage);
+    }
+
+  return tl_reading_refuse (error, "%s", reason);
 }
 
 gssize

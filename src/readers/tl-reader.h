@@ -63,6 +63,7 @@ typedef struct
   /* For a file that a producer derives from another beside it, a pattern for the other's name. May be NULL.
    */
   const char *(*original_pattern) (const char *name);
+  guint max_ratio;         /* for a format that compresses better than TL_MAX_RATIO allows; or 0 */
   gboolean may_start_late; /* after other text, such as a program's own output */
   gboolean needs_file;     /* it seeks, so piped or compressed input is first copied to the cache */
   gboolean can_follow;     /* it shows a file that is still being written as far as that goes */
@@ -76,12 +77,15 @@ extern const TlReader *const tl_readers[];
 const TlReader *tl_reader_open (GInputStream *source, gsize max_head_size, GInputStream **stream,
                                 gboolean *is_sure, GCancellable *cancellable, GError **error);
 
-/* Reads on. Returns 0 at the end, which a failing disk or damaged gzip data brings early and with a
+/* Reads on. Returns 0 at the end, which a failing disk or damaged compressed data brings early and with a
  * diagnostic. Returns -1 only when cancelled or out of memory. */
 gssize tl_reading_read (TlReading *self, guint8 *buffer, gsize size, GError **error);
 
 extern const TlAnomaly tl_unreadable_part;
 extern const TlAnomaly tl_excessive_inflation;
+
+/* Traces shrink 5 to 50 times, and a run of one byte at least 1,000 times. */
+#define TL_MAX_RATIO 500
 
 /* Whether a small file is about to fill the disk or the memory. */
 static inline gboolean
@@ -116,5 +120,8 @@ tl_reading_offer_snapshot (TlReading *self)
 
 /* Sets an error, a clause that follows the file's name, and returns FALSE. */
 gboolean tl_reading_refuse (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* The same for a file in which nothing could be read. Its damage, if any, follows @reason. */
+gboolean tl_reading_refuse_empty (TlReading *self, const char *reason, GError **error);
 
 G_END_DECLS

@@ -141,8 +141,9 @@ static void
 advance (TlResolver *self, Module *module)
 {
   gboolean is_used = module->addresses->len > 0;
+  gboolean is_surveyed = self->surveys && self->is_final && !module->row->has_names_in_trace;
 
-  if (module->job != NULL || module->is_queued || !(is_used || (self->surveys && self->is_final)))
+  if (module->job != NULL || module->is_queued || !(is_used || is_surveyed))
     return;
 
   if (module->is_stale || (module->was_surveyed && is_used))
@@ -399,7 +400,7 @@ tl_resolver_update (TlResolver *self, TlSnapshot *snapshot, gboolean is_final)
     {
       guint32 owner = tl_snapshot_get_address (snapshot, row)->module;
 
-      if (owner != TL_NO_MODULE)
+      if (owner != TL_NO_MODULE && !tl_snapshot_get_address (snapshot, row)->is_named_by_trace)
         g_array_append_val (((Module *) g_ptr_array_index (self->modules, owner))->addresses, row);
     }
   advance_all (self);

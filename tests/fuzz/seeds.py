@@ -1,8 +1,11 @@
 """seeds.py FOLDER: writes the seeds of each parser to FOLDER/TARGET/PARSER."""
 
+import bz2
 import gzip
+import lzma
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -37,6 +40,9 @@ def make_seeds():
     seeds['trace/perf'] += record_with_perf()
     seeds['trace/tltrace'].append((ROOT / 'tests/recorder/version-1.tltrace').read_bytes())
     seeds['trace/chrome'].append(gzip.compress(b'[{"ph":"X","ts":1,"dur":2,"args":{"BeginNs":1,"EndNs":2}},'))
+    seeds['trace/archive'] = [Path(shutil.make_archive('seed', kind, samples.write_ctf(Path(kind), name))).read_bytes()
+                              for kind in ('zip', 'tar')]
+    seeds['trace/archive'] += [compress(samples.folded(name)) for compress in (bz2.compress, lzma.compress)]
     seeds['ctf/messages'] = [subprocess.check_output([BUILD / 'tracelathe-ctf-worker',
                                                       samples.write_ctf(Path('ctf'), name)])]
     seeds['symbols/elf'] = seeds['unwind/elf'] = [path.read_bytes() for path in debug_files.build_elf_variants()]

@@ -36,12 +36,4 @@ def test_csv_of_rocpd():
     same(sorted(row['device'] for row in ask('report', 'gpu-usage', INPUTS / 'agent_kernel_trace.csv')), [0, 1])
 
 
-def test_archive_is_refused_by_name():
-    with tarfile.open('logs.tar', 'w') as archive:
-        for name in 'a', 'b':
-            Path(name).write_bytes(samples.strace(name.encode()))
-            archive.add(name)
-    assert b'an archive' in run('info', 'logs.tar', status=3).stderr
-
-
 main(globals())

@@ -5,6 +5,7 @@ import sqlite3
 import struct
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 from harness import BUILD
@@ -227,8 +228,94 @@ def tltrace(name):
     return b'\x89TLTRACE\1\0\0\0' + b''.join(struct.pack('<II', len(each), len(each)) + each for each in records)
 
 
+def proto(*fields):
+    """A field is a number and a value: an integer, a float, bytes, or a list of fields."""
+    out = b''
+    for number, value in fields:
+        if isinstance(value, float):
+            out += leb(number << 3 | 1) + struct.pack('<d', value)
+        elif isinstance(value, int):
+            out += leb(number << 3, value % 2**64)
+        else:
+            body = value if isinstance(value, bytes) else proto(*value)
+            out += leb(number << 3 | 2, len(body)) + body
+    return out
+
+
+def packets(*contents):
+    return proto(*((1, [(10, 1), *content]) for content in contents))
+
+
+def perfetto(name):
+    def ftrace(time, number, payload):
+        return 2, [(1, time), (2, 2), (number, payload)]
+
+    clocks = [(1, [(1, 6), (2, UPTIME)]), (1, [(1, 3), (2, 5000)]), (1, [(1, 64), (2, 5), (3, 1), (4, 1000)])]
+    contents = [[(13, 1), (6, clocks), (59, [(58, 64), (11, [(11, 2), (31, 4)])]),
+                 (12, [(table, [(1, 1), (2, name)]) for table in (1, 2, 3, 29)])],
+                [(60, [(1, 1), (3, [(1, 1), (2, name), (6, name)])])],
+                [(60, [(1, 2), (5, 1), (4, [(1, 1), (2, 2), (5, name)])])], [(60, [(1, 3), (5, 1), (2, name)])],
+                [(60, [(1, 4), (5, 2), (2, name), (8, [(4, 1000), (5, 1)])])],
+                [(2, [(1, [(1, 1), (3, name)]), (2, [(1, 2), (3, 1)])])]]
+    nested = [(10, name), (11, [(1, 1), (12, [(17, 1)]), (12, [(8, [(1, 1), (2, name), (3, [(6, 1.5)])])])])]
+    for i in range(COUNT):
+        start, label = UPTIME + 100000 * i, [(10, 1), (3, 1)]
+        correlation = (4, [(10, b'corr_id'), (3, i + 1)])
+        events = [[(9, 1), *label, (12, 3), (4, nested), (36, i)], [(9, 3), *label, (42, i)], [(9, 2)],
+                  [(9, 1), *label, correlation], [(9, 2)],
+                  [(9, 1), (11, 3), (23, name), (22, b'kernel_dispatch'), correlation], [(9, 2), (11, 3)],
+                  *([*label, (6, [(2, phase), (6, i)]), (4, [(1, 1), (4, -i)])] for phase in b'beCXP')]
+        contents += [[(13, 2), (8, 5), (11, event)] for event in events]
+        contents.append([(1, [(1, 0), *(ftrace(start + step, 3, [(2, text)]) for step, text in enumerate(
+            [b'B|1|' + name, b'C|1|c|5', b'S|1|a|1', b'F|1|a|1', b'E'])),
+            ftrace(start + 9, 4, [(1, name), (2, 2), (4, 1), (5, name), (6, 3)]),
+            (4, [(5, name), (1, leb(start + 50)), (2, 0), (3, 2), (6, 0), (7, start + 20), (8, 2), (11, 0)])])])
+    return packets(*contents[:-1], [(50, zlib.compress(packets(contents[-1])))])
+
+
+def pprof(name):
+    return proto((1, [(1, 1), (2, 2)]), (1, [(1, 3), (2, 4)]), (11, [(1, 3), (2, 4)]), (12, 1000),
+                 *((2, [(1, leb(10 + i % 2, 10)), (2, leb(i + 1, 1000 * i + 1000))]) for i in range(COUNT)),
+                 (3, [(1, 7), (2, 0x1000), (3, 0x2000), (5, 5), (6, 6)]), (5, [(1, 9), (2, 5), (4, 5)]),
+                 (4, [(1, 10), (2, 7), (3, 0x1010), (4, [(1, 9), (2, 3)])]), (4, [(1, 11), (2, 7), (3, 0x1020)]),
+                 *((6, text) for text in (b'', b'samples', b'count', b'cpu', b'nanoseconds', name, b'0123abcd')))
+
+
+def one_line(name):
+    return name.replace(b'\n', b' ').replace(b'\r', b' ')
+
+
+def gperftools(name, word='Q'):
+    words = [0, 3, 0, 1000, 0, *(each for i in range(COUNT) for each in (i + 1, 2, 0x1010 + i, 0x1100)), 0, 1, 0]
+    return struct.pack(f'<{len(words)}{word}', *words) + b'1000-2000 r-xp 00000000 00:00 1   /%s\n' % one_line(name)
+
+
+def folded(name):
+    return b''.join(b'main;%s;f%d %d\n' % (one_line(name), i, i + 1) for i in range(COUNT))
+
+
+def perf_script(name):
+    return b''.join(b'app 1/2 [000] 5.00%d000: 1000 cpu-clock: \n\t10 f+0x1 (inlined)\n\t10 %s+0x1 (/%s)\n\n'
+                    % (i, one_line(name), one_line(name)) for i in range(COUNT))
+
+
+def cpuprofile(name):
+    text = as_text(name)
+    return as_json({'nodes': [{'id': 1, 'callFrame': {'functionName': '(root)'}, 'children': [2]},
+                              {'id': 2, 'callFrame': {'functionName': text, 'url': text, 'lineNumber': 1}}],
+                    'startTime': 100, 'samples': [2] * COUNT, 'timeDeltas': [10] * COUNT})
+
+
+def heaptrack(name):
+    return (b'v 10400 3\nX %s\nI 1000 1\ns %x %s\ni 10 1 1 1 2\nt 1 0\na 40 1\n' % (one_line(name), len(name),
+                                                                                    one_line(name))
+            + b''.join(b'+ 0\n+ 0\n- 0\nc %x\nR 5\n' % (i + 1) for i in range(COUNT)))
+
+
 STREAMS = {'utrace': utrace, 'strace': strace, 'perf': perf, 'symbian': symbian, 'chrome': chrome,
-           'rocprof-csv': rocprof_csv, 'rocprof-json': rocprof_json, 'tltrace': tltrace}
+           'rocprof-csv': rocprof_csv, 'rocprof-json': rocprof_json, 'tltrace': tltrace, 'perfetto': perfetto,
+           'pprof': pprof, 'gperftools': gperftools, 'folded': folded, 'perf-script': perf_script,
+           'cpuprofile': cpuprofile, 'heaptrack': heaptrack}
 FILES = {**STREAMS, 'rocpd': rocpd}
 
 

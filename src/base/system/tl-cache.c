@@ -20,7 +20,7 @@ tl_cache_delete (const char *scratch_path)
     {
       g_autofree char *path = g_build_filename (scratch_path, name, NULL);
 
-      g_unlink (path);
+      tl_cache_delete (path);
     }
   g_rmdir (scratch_path);
 }

@@ -3,22 +3,6 @@
 #include "base/system/tl-pages.h"
 #include "readers/intervals/tl-intervals-private.h"
 
-/* Where nothing could be read, the damage says best why. */
-static gboolean
-refuse_empty (const TlTrace *trace, const char *reason, GError **error)
-{
-  for (guint i = 0; i < trace->diagnostics.list->len; i++)
-    {
-      const TlDiagnostic *diagnostic = &g_array_index (trace->diagnostics.list, TlDiagnostic, i);
-      g_autofree char *damage =
-          diagnostic->anomaly->severity == TL_SEVERITY_DAMAGE ? tl_diagnostic_to_string (diagnostic) : NULL;
-
-      if (damage != NULL)
-        return tl_reading_refuse (error, "%s. %s", reason, damage);
-    }
-  return tl_reading_refuse (error, "%s", reason);
-}
-
 gboolean
 tl_intervals_read_files (TlReading *reading, TlIntervalsReadFunc *read_file, const char *if_empty,
                          GError **error)
@@ -61,7 +45,7 @@ tl_intervals_read_files (TlReading *reading, TlIntervalsReadFunc *read_file, con
   if (refusal != NULL && (!reading->has_several || !tl_intervals_has_events (intervals)))
     return tl_reading_refuse (error, "%s", refusal->message);
   if (!tl_intervals_has_events (intervals))
-    return refuse_empty (reading->trace, if_empty, error);
+    return tl_reading_refuse_empty (reading, if_empty, error);
   if (refusal != NULL)
     tl_trace_set_property (
         reading->trace,

@@ -106,7 +106,7 @@ typedef struct
   TlStageState *stage;
   guint32 process;
   gboolean has_siblings; /* there are other processes to tell its own from */
-  TlTrack *thread_track; /* or NULL */
+  TlTrack *own_track;    /* or NULL */
   TlTrack *packed_track; /* or NULL, until it is needed */
 
   /* Stacks of open slices, with the one that started last on top. An async track has a stack for each key. */
@@ -134,7 +134,7 @@ get_packed_track (Builder *self)
   if (stage->key.kind == TL_STAGE_QUEUE)
     describe_queue (trace, stage, self->has_siblings, track->info);
 
-  if (self->thread_track != NULL)
+  if (self->own_track != NULL)
     stage->overflow = track->id;
   else
     stage->track = track->id;
@@ -188,7 +188,7 @@ static void
 place (Builder *self, const TlInterval *slice, guint32 *top)
 {
   const OpenSlice *parent = top != NULL ? find_innermost (self, top, slice->start) : NULL;
-  TlTrack *own = self->thread_track;
+  TlTrack *own = self->own_track;
   OpenSlice placed = { 0 };
 
   if (parent != NULL && slice->end > parent->end && slice->end != TL_TIME_OPEN)
@@ -224,18 +224,90 @@ place (Builder *self, const TlInterval *slice, guint32 *top)
 }
 
 static void
+add_own_track (Builder *self)
+{
+  TlStageState *stage = self->stage;
+  TlTrace *trace = self->intervals->trace;
+
+  stage->track = trace->tracks->len;
+  if (stage->key.kind == TL_STAGE_THREAD)
+    {
+      self->own_track = tl_trace_add_track (trace, &tl_scope_track_type, stage->thread);
+      return;
+    }
+
+  self->own_track = tl_trace_add_track (trace, &tl_slice_track_type, TL_ANY_THREAD);
+  self->own_track->info->name = stage->name;
+  self->own_track->info->process = self->process;
+}
+
+static TlLane *
+provide_lane_below (Builder *self, TlLane *lane)
+{
+  if (self->own_track == NULL)
+    add_own_track (self);
+
+  return lane != NULL ? tl_track_get_lane_below (self->own_track, lane)
+                      : tl_track_provide_lane (self->own_track, 0);
+}
+
+/* Edges that are in time order need no sorting, and go straight into lanes. */
+static void
+place_packed_edges (Builder *self)
+{
+  TlTrace *trace = self->intervals->trace;
+  g_autofree TlLane **open = g_new (TlLane *, TL_MAX_DEPTH + 1);
+  guint64 n_left_out = 0; /* the open slices that are past a limit */
+  guint depth = 0;
+
+  open[0] = NULL;
+  for (TlPackedEdgeIter iter = { &self->stage->packed.words }; tl_packed_edge_iter_next (&iter);)
+    if (iter.edge.label != TL_NO_LABEL)
+      {
+        TlLane *lane = provide_lane_below (self, open[depth]);
+
+        if (lane == NULL)
+          {
+            n_left_out++;
+            continue;
+          }
+        tl_lane_begin (lane, iter.edge.time, iter.edge.label);
+        lane->open_arguments = iter.edge.arguments;
+        open[++depth] = lane;
+      }
+    else if (n_left_out > 0)
+      n_left_out--;
+    else if (depth == 0)
+      tl_trace_report (trace, &lone_end);
+    else
+      {
+        open[depth]->open_arguments =
+            tl_trace_join_arguments (trace, open[depth]->open_arguments, iter.edge.arguments);
+        tl_lane_end (open[depth--], iter.edge.time);
+      }
+
+  while (depth > 0)
+    tl_track_close (open[depth--], trace->last, FALSE);
+  tl_vector_clear (&self->stage->packed.words);
+}
+
+static void
 build_stage (TlIntervals *intervals, TlStageState *stage, guint32 process, gboolean has_siblings)
 {
   Builder self = { intervals, stage, process, has_siblings, .open = TL_VECTOR_INIT (OpenSlice) };
   tl_autopages TlSortItem *order = NULL;
 
+  if (stage->packed.words.len > 0 && stage->slices.len == 0)
+    {
+      place_packed_edges (&self);
+      return;
+    }
+
+  tl_stage_unpack_edges (stage);
   pair_edges (intervals, stage);
   order = order_slices (&stage->slices);
-  if (stage->key.kind == TL_STAGE_THREAD && stage->slices.len > 0)
-    {
-      stage->track = intervals->trace->tracks->len;
-      self.thread_track = tl_trace_add_track (intervals->trace, &tl_scope_track_type, stage->thread);
-    }
+  if (tl_stage_nests (stage) && stage->slices.len > 0)
+    add_own_track (&self);
 
   for (guint32 i = 0; i < stage->slices.len; i++)
     {
@@ -244,7 +316,7 @@ build_stage (TlIntervals *intervals, TlStageState *stage, guint32 process, gbool
 
       if (key == 0)
         {
-          place (&self, slice, stage->key.kind == TL_STAGE_THREAD ? &self.top : NULL);
+          place (&self, slice, tl_stage_nests (stage) ? &self.top : NULL);
           continue;
         }
       self.top = tl_id_map_remove (&self.tops_by_key, key);
@@ -252,6 +324,7 @@ build_stage (TlIntervals *intervals, TlStageState *stage, guint32 process, gbool
       if (self.top != 0)
         tl_id_map_insert (&self.tops_by_key, key, self.top);
     }
+
   tl_vector_clear (&stage->slices);
   tl_vector_clear (&self.open);
   tl_id_map_clear (&self.tops_by_key);

@@ -80,7 +80,7 @@ tl_gpu_op_kind_from_name (TlCursor name)
 }
 
 void
-tl_intervals_add_flow (TlIntervals *self, TlStage stage, guint32 key, TlTime time, guint slack,
+tl_intervals_add_flow (TlIntervals *self, TlStage stage, guint64 key, TlTime time, guint slack,
                        TlFlowPhase phase)
 {
   if (stage != 0 && tl_trace_can_reach (self->trace, time))
@@ -254,14 +254,16 @@ build_flows (TlIntervals *self, const TlSnapshot *snapshot)
       const TlFlowPoint *point = tl_vector_at (&self->flows, order[i].row);
       guint32 previous = tl_id_map_lookup (&latest, point->key);
 
-      if (bound[i].track == TL_NO_TRACK || previous == 0)
+      if (bound[i].track == TL_NO_TRACK || (previous == 0 && point->phase != TL_FLOW_PASS))
         tl_trace_report (self->trace, &loose_flow);
-      else if (point->phase != TL_FLOW_START && bound[previous - 1].track != TL_NO_TRACK
+      else if (point->phase != TL_FLOW_START && previous != 0 && bound[previous - 1].track != TL_NO_TRACK
                && !tl_instance_equal (bound[previous - 1], bound[i]))
         follow_flow (self, bound[previous - 1], bound[i]);
-      if (point->phase == TL_FLOW_START
-          || (point->phase == TL_FLOW_STEP
-              && tl_intervals_get_state (self, point->stage)->key.kind != TL_STAGE_QUEUE))
+      if (point->phase == TL_FLOW_RELEASE)
+        tl_id_map_remove (&latest, point->key);
+      else if (point->phase == TL_FLOW_START || point->phase == TL_FLOW_PASS
+               || (point->phase == TL_FLOW_STEP
+                   && tl_intervals_get_state (self, point->stage)->key.kind != TL_STAGE_QUEUE))
         tl_id_map_insert (&latest, point->key, i + 1);
     }
 }

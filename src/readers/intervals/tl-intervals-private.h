@@ -16,9 +16,32 @@ typedef struct
   {
     TL_STAGE_THREAD,
     TL_STAGE_ASYNC,
-    TL_STAGE_QUEUE
+    TL_STAGE_QUEUE,
+    TL_STAGE_NESTED /* a track that is no thread, and whose slices nest as those of a thread do */
   } kind;
 } TlStageKey;
+
+typedef struct
+{
+  TlTime time;
+  guint32 key;
+  guint32 label; /* TL_NO_LABEL for an end */
+  guint32 arguments;
+} TlEdge;
+
+/* Begins and ends without keys, in time order, in a third of the memory. */
+typedef struct
+{
+  TlVector words;
+  TlTime time; /* of the latest */
+} TlPackedEdges;
+
+typedef struct
+{
+  const TlVector *words;
+  guint32 next;
+  TlEdge edge;
+} TlPackedEdgeIter;
 
 typedef struct
 {
@@ -27,7 +50,8 @@ typedef struct
   guint32 thread;
   TlVector slices; /* TlInterval; in an async track, TlKeyedInterval */
   TlVector edges;
-  guint64 launcher; /* of a queue: the process that launched an operation on it, or TL_UNKNOWN_ID */
+  TlPackedEdges packed; /* in place of `edges`, for as long as they come in order */
+  guint64 launcher;     /* of a queue: the process that launched an operation on it, or TL_UNKNOWN_ID */
   guint32 track;
   guint32 overflow; /* the track of a thread's slices that do not nest */
 } TlStageState;
@@ -59,22 +83,24 @@ typedef struct
   guint32 call; /* a row plus one, or 0 */
 } TlLinkedOp;
 
+/* The values that one scope has for one counter. */
 typedef struct
 {
-  TlTime time;
-  guint32 key;
-  guint32 label; /* TL_NO_LABEL for an end */
-  guint32 arguments;
-} TlEdge;
+  const char *counter;
+  guint32 scope;
+  gboolean is_memory;
+  TlVector values; /* TlCounterValue, as real numbers */
+} TlStagedSeries;
 
 typedef struct
 {
   TlTime time;
-  const char *counter;
-  double value;
+  guint64 weight;
+  guint64 pc;
+  TlSampleContext context;
+  guint32 stack;
   guint32 scope;
-  gboolean is_memory;
-} TlStagedValue;
+} TlStagedSample;
 
 typedef struct
 {
@@ -116,7 +142,10 @@ struct _TlIntervals
   GString *scratch;
 
   TlVector marks;
-  TlVector values;
+  TlVector series;
+  TlIdMap series_by_key;
+  TlVector samples;
+  TlVector switches; /* TlStagedSwitch */
   TlVector calls;
   TlVector ops;
   TlIdMap ops_by_dispatch;
@@ -135,6 +164,12 @@ tl_intervals_get_scope (const TlIntervals *self, guint32 scope)
   return &g_array_index (self->scope_states, TlScopeState, scope);
 }
 
+static inline gboolean
+tl_stage_nests (const TlStageState *stage)
+{
+  return stage->key.kind == TL_STAGE_THREAD || stage->key.kind == TL_STAGE_NESTED;
+}
+
 /* Finds or adds the stage with this key. */
 TlStage tl_intervals_get_stage (TlIntervals *self, TlStageKey key);
 
@@ -150,11 +185,20 @@ guint32 tl_intervals_get_process_row (TlIntervals *self, guint32 scope, guint64 
 /* Returns pages that order rows which begin with a time, keeping the order of ties. */
 TlSortItem *tl_intervals_order_by_time (const TlVector *rows);
 
+/* Moves a stage's packed edges to its `edges`. */
+void tl_stage_unpack_edges (TlStageState *stage);
+gboolean tl_packed_edge_iter_next (TlPackedEdgeIter *iter);
+
 /* The steps of tl_intervals_finish(), in their order. */
 void tl_intervals_settle_times (TlIntervals *self);
+void tl_intervals_build_counters (TlIntervals *self);
+void tl_intervals_build_samples (TlIntervals *self);
+void tl_intervals_build_schedule (TlIntervals *self);
 void tl_intervals_find_launches (TlIntervals *self);
 void tl_intervals_stage_gpu_ops (TlIntervals *self);
 void tl_intervals_build_lanes (TlIntervals *self);
 void tl_intervals_build_links (TlIntervals *self);
+
+extern const TlAnomaly tl_too_many_tracks;
 
 G_END_DECLS

@@ -54,7 +54,8 @@ list_timed_rows (TlIntervals *self)
 {
   const TimedRows shared[] = {
     { &self->marks, NO_FIELD, offsetof (TlStagedMark, scope) },
-    { &self->values, NO_FIELD, offsetof (TlStagedValue, scope) },
+    { &self->samples, NO_FIELD, offsetof (TlStagedSample, scope) },
+    { &self->switches, NO_FIELD, offsetof (TlStagedSwitch, scope) },
     { &self->ops, offsetof (TlInterval, end), offsetof (TlLinkedOp, scope) },
     { &self->calls, NO_FIELD, offsetof (TlStagedCall, scope), .is_secondary = TRUE },
     { &self->flows, NO_FIELD, offsetof (TlFlowPoint, scope), .is_secondary = TRUE },
@@ -68,8 +69,17 @@ list_timed_rows (TlIntervals *self)
       const TimedRows own[] = { { &stage->slices, offsetof (TlInterval, end), NO_FIELD, stage->key.scope },
                                 { &stage->edges, NO_FIELD, NO_FIELD, stage->key.scope } };
 
+      tl_stage_unpack_edges (stage);
       g_array_append_vals (list, own, G_N_ELEMENTS (own));
     }
+
+  for (guint32 i = 0; i < self->series.len; i++)
+    {
+      TlStagedSeries *series = tl_vector_at (&self->series, i);
+
+      g_array_append_val (list, ((TimedRows){ &series->values, NO_FIELD, NO_FIELD, series->scope }));
+    }
+
   return list;
 }
 

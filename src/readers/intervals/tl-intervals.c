@@ -8,16 +8,11 @@
 #include "model/tl-memory.h"
 #include "readers/intervals/tl-intervals-private.h"
 
-#define MAX_COUNTERS 65535
-
-static const TlAnomaly too_many_tracks = {
+const TlAnomaly tl_too_many_tracks = {
   "too-many-threads", TL_SEVERITY_DAMAGE,
   N_ ("Events were left out, because there are more than 65535 threads, queues or counters")
 };
-static const TlAnomaly bad_value = {
-  "bad-counter-value", TL_SEVERITY_NOTE,
-  N_ ("Values of counters were left out, because they are not finite numbers")
-};
+
 static const TlAnomaly several_hosts = { "several-hosts", TL_SEVERITY_ADVICE,
                                          N_ ("The files are from different hosts, whose clocks cannot be "
                                              "aligned, so compare times only within one host") };
@@ -29,6 +24,7 @@ free_stage (gpointer data)
 
   tl_vector_clear (&stage->slices);
   tl_vector_clear (&stage->edges);
+  tl_vector_clear (&stage->packed.words);
   g_free (stage);
 }
 
@@ -45,7 +41,9 @@ tl_intervals_new (TlTrace *trace, gboolean sets_origin)
                          .labels = g_array_new (FALSE, FALSE, sizeof (guint32)),
                          .scratch = g_string_new (NULL),
                          .marks = TL_VECTOR_INIT (TlStagedMark),
-                         .values = TL_VECTOR_INIT (TlStagedValue),
+                         .series = TL_VECTOR_INIT (TlStagedSeries),
+                         .samples = TL_VECTOR_INIT (TlStagedSample),
+                         .switches = TL_VECTOR_INIT (TlStagedSwitch),
                          .calls = TL_VECTOR_INIT (TlStagedCall),
                          .ops = TL_VECTOR_INIT (TlLinkedOp),
                          .flows = TL_VECTOR_INIT (TlFlowPoint) };
@@ -62,7 +60,12 @@ void
 tl_intervals_free (TlIntervals *self)
 {
   TlPool *pools[] = { &self->scopes, &self->process_keys, &self->stage_keys, &self->label_keys };
-  TlVector *columns[] = { &self->marks, &self->values, &self->calls, &self->ops, &self->flows };
+  TlVector *columns[] = { &self->marks, &self->series, &self->samples, &self->switches,
+                          &self->calls, &self->ops,    &self->flows };
+
+  for (guint32 i = 0; i < self->series.len; i++)
+    tl_vector_clear (&tl_vector_row (&self->series, TlStagedSeries, i)->values);
+  tl_id_map_clear (&self->series_by_key);
 
   for (gsize i = 0; i < G_N_ELEMENTS (pools); i++)
     tl_pool_clear (pools[i]);
@@ -135,7 +138,8 @@ tl_intervals_count_skipped (TlIntervals *self, const char *kind, guint64 count)
 static TlLabelRole
 find_role (TlCursor name, TlCursor category)
 {
-  gboolean is_marker = tl_cursor_starts_with (category, "MARKER") || tl_cursor_is (category, "marker");
+  gboolean is_marker = tl_cursor_starts_with (category, "MARKER") || tl_cursor_is (category, "marker")
+                       || tl_cursor_is (category, "marker_api");
 
   if (tl_cursor_is (category, "cpu_op") || tl_cursor_is (category, "Operator")
       || (is_marker && tl_cursor_starts_with (name, "aten::")))
@@ -180,7 +184,7 @@ tl_intervals_get_stage (TlIntervals *self, TlStageKey key)
       || (stage == self->stages->len && self->trace->threads.len == TL_MAX_THREADS)
       || stage > self->stages->len)
     {
-      tl_trace_report (self->trace, &too_many_tracks);
+      tl_trace_report (self->trace, &tl_too_many_tracks);
       return 0;
     }
   if (stage == self->stages->len)
@@ -190,6 +194,7 @@ tl_intervals_get_stage (TlIntervals *self, TlStageKey key)
                                .slices = key.kind == TL_STAGE_ASYNC ? TL_VECTOR_INIT (TlKeyedInterval)
                                                                     : TL_VECTOR_INIT (TlInterval),
                                .edges = TL_VECTOR_INIT (TlEdge),
+                               .packed = { TL_VECTOR_INIT (guint32), TL_TIME_MIN },
                                .launcher = TL_UNKNOWN_ID,
                                .track = TL_NO_TRACK,
                                .overflow = TL_NO_TRACK };
@@ -216,6 +221,23 @@ tl_intervals_get_async_track (TlIntervals *self, guint64 process, const char *na
 
   tl_intervals_name_track (self, stage, interned);
   return stage;
+}
+
+TlStage
+tl_intervals_get_nested_track (TlIntervals *self, guint64 process, guint64 id, const char *name)
+{
+  TlStage stage = tl_intervals_get_stage (
+      self, (TlStageKey){ process, id, .scope = self->scope, .kind = TL_STAGE_NESTED });
+
+  tl_intervals_name_track (self, stage, tl_trace_intern (self->trace, name));
+  return stage;
+}
+
+void
+tl_intervals_move_thread (TlIntervals *self, TlStage stage, guint64 process)
+{
+  if (stage != 0)
+    tl_intervals_get_state (self, stage)->key.process = process;
 }
 
 TlStage
@@ -255,6 +277,13 @@ tl_intervals_edit_process (TlIntervals *self, guint64 process)
   return tl_trace_edit_process (self->trace, tl_intervals_get_process_row (self, self->scope, process));
 }
 
+void
+tl_intervals_name_process (TlIntervals *self, guint64 process, const char *name)
+{
+  tl_trace_name_process (self->trace, tl_intervals_get_process_row (self, self->scope, process), process,
+                         name);
+}
+
 guint64
 tl_intervals_get_process (const TlIntervals *self, const TlStageState *stage)
 {
@@ -281,38 +310,6 @@ tl_intervals_add (TlIntervals *self, TlStage stage, TlInterval interval)
 }
 
 void
-tl_intervals_begin (TlIntervals *self, TlStage stage, guint32 key, TlTime time, guint32 label,
-                    guint32 arguments)
-{
-  if (stage != 0 && tl_intervals_reach (self, time, time))
-    *tl_vector_add (&tl_intervals_get_state (self, stage)->edges, TlEdge) =
-        (TlEdge){ time, key, label, arguments };
-}
-
-/* clang gives all its pairs one key, and writes each whole. Those are paired at once, since their times tie.
- */
-void
-tl_intervals_end (TlIntervals *self, TlStage stage, guint32 key, TlTime time, guint32 arguments)
-{
-  TlStageState *state = tl_intervals_get_state (self, stage);
-  TlEdge *last = state->key.kind == TL_STAGE_ASYNC && state->edges.len > 0
-                     ? tl_vector_at (&state->edges, state->edges.len - 1)
-                     : NULL;
-
-  if (last != NULL && last->key == key && last->label != TL_NO_LABEL && last->time <= time)
-    {
-      TlInterval pair = { last->time, time, last->label,
-                          tl_trace_join_arguments (self->trace, last->arguments, arguments) };
-
-      if (tl_intervals_add (self, stage, pair))
-        tl_vector_row (&state->slices, TlKeyedInterval, state->slices.len - 1)->key = key;
-      *last = (TlEdge){ TL_TIME_OPEN, .label = TL_NO_LABEL };
-    }
-  else
-    tl_intervals_begin (self, stage, key, time, TL_NO_LABEL, arguments);
-}
-
-void
 tl_intervals_add_mark (TlIntervals *self, TlStage stage, TlTime time, const char *text, guint32 arguments)
 {
   if (stage != 0 && tl_intervals_reach (self, time, time))
@@ -320,24 +317,6 @@ tl_intervals_add_mark (TlIntervals *self, TlStage stage, TlTime time, const char
         (TlStagedMark){ { time, tl_trace_add_text (self->trace, text),
                           tl_intervals_get_state (self, stage)->thread, .arguments = arguments },
                         self->scope };
-}
-
-void
-tl_intervals_add_memory_value (TlIntervals *self, const char *counter, TlTime time, guint64 bytes)
-{
-  if (tl_intervals_reach (self, time, time))
-    *tl_vector_add (&self->values, TlStagedValue) =
-        (TlStagedValue){ time, counter, (double) MIN (bytes, TL_MAX_BLOCK_SIZE), self->scope,
-                         .is_memory = TRUE };
-}
-
-void
-tl_intervals_add_value (TlIntervals *self, const char *counter, TlTime time, double value)
-{
-  if (!isfinite (value))
-    tl_trace_report (self->trace, &bad_value);
-  else if (tl_intervals_reach (self, time, time))
-    *tl_vector_add (&self->values, TlStagedValue) = (TlStagedValue){ time, counter, value, self->scope };
 }
 
 TlSortItem *
@@ -366,51 +345,14 @@ build_marks (TlIntervals *self)
                       &tl_vector_row (&self->marks, TlStagedMark, order[i].row)->mark);
 }
 
-static void
-build_counters (TlIntervals *self)
-{
-  tl_autopages TlSortItem *order = tl_intervals_order_by_time (&self->values);
-  g_autoptr (GHashTable) counters = g_hash_table_new (NULL, NULL);
-  g_autoptr (GHashTable) reals = g_hash_table_new (NULL, NULL);
-
-  for (guint32 i = 0; i < self->values.len; i++)
-    {
-      const TlStagedValue *staged = tl_vector_at (&self->values, i);
-
-      if (fabs (staged->value) > 0x1p53 || staged->value != (double) (gint64) staged->value)
-        g_hash_table_add (reals, (gpointer) staged->counter);
-    }
-
-  for (guint32 i = 0; i < self->values.len; i++)
-    {
-      const TlStagedValue *staged = tl_vector_at (&self->values, order[i].row);
-      TlCounter *counter = g_hash_table_lookup (counters, staged->counter);
-
-      if (counter == NULL && g_hash_table_size (counters) == MAX_COUNTERS)
-        {
-          tl_trace_report (self->trace, &too_many_tracks);
-          continue;
-        }
-      if (counter == NULL)
-        {
-          counter = tl_trace_add_counter (self->trace, tl_trace_add_name (self->trace, staged->counter),
-                                          g_hash_table_contains (reals, staged->counter));
-          counter->kind = staged->is_memory ? TL_COUNTER_TAG : TL_COUNTER_PLAIN;
-          counter->group = staged->is_memory ? N_ ("Memory") : NULL;
-          g_hash_table_insert (counters, (gpointer) staged->counter, counter);
-        }
-      tl_counter_append (counter, counter->is_real
-                                      ? (TlCounterValue){ staged->time, .real = staged->value }
-                                      : (TlCounterValue){ staged->time, .integer = (gint64) staged->value });
-    }
-}
-
 void
 tl_intervals_finish (TlIntervals *self)
 {
   tl_intervals_settle_times (self);
   build_marks (self);
-  build_counters (self);
+  tl_intervals_build_counters (self);
+  tl_intervals_build_samples (self);
+  tl_intervals_build_schedule (self);
   tl_intervals_find_launches (self);
   tl_intervals_stage_gpu_ops (self);
   tl_intervals_build_lanes (self);

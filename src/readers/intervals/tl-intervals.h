@@ -8,6 +8,8 @@
 
 #include "model/tl-arguments.h"
 #include "model/tl-gpu.h"
+#include "model/tl-samples.h"
+#include "model/tl-scheduling.h"
 #include "readers/tl-reader.h"
 
 G_BEGIN_DECLS
@@ -65,12 +67,17 @@ guint32 tl_intervals_get_label (TlIntervals *self, TlCursor name, TlCursor categ
 TlStage tl_intervals_get_thread (TlIntervals *self, guint64 process, guint64 thread);
 TlStage tl_intervals_get_async_track (TlIntervals *self, guint64 process, const char *name);
 
+/* A track that is no thread, but nests as one does. @id tells it from others of its process. */
+TlStage tl_intervals_get_nested_track (TlIntervals *self, guint64 process, guint64 id, const char *name);
+/* For a thread whose process is learned late. The thread can no longer be found by its ids. */
+void tl_intervals_move_thread (TlIntervals *self, TlStage stage, guint64 process);
 /* Any of the ids may be TL_UNKNOWN_ID. */
 TlStage tl_intervals_get_queue (TlIntervals *self, guint64 process, guint64 device, guint64 queue);
 
 /* The model's process. Its title and label are "Process 12" until the reader changes them. */
 TlProcess *tl_intervals_edit_process (TlIntervals *self, guint64 process);
 
+void tl_intervals_name_process (TlIntervals *self, guint64 process, const char *name);
 /* @name must be interned. */
 void tl_intervals_name_track (TlIntervals *self, TlStage stage, const char *name);
 
@@ -89,6 +96,8 @@ void tl_intervals_end (TlIntervals *self, TlStage stage, guint32 key, TlTime tim
 void tl_intervals_add_mark (TlIntervals *self, TlStage stage, TlTime time, const char *text,
                             guint32 arguments);
 void tl_intervals_add_value (TlIntervals *self, const char *counter, TlTime time, double value);
+/* For values that were added under a placeholder, which may be any address, before their name was known. */
+void tl_intervals_name_counter (TlIntervals *self, const char *placeholder, const char *name);
 /* The same for a graph of bytes in use. */
 void tl_intervals_add_memory_value (TlIntervals *self, const char *counter, TlTime time, guint64 bytes);
 
@@ -121,11 +130,35 @@ typedef enum
   TL_FLOW_START,
   TL_FLOW_STEP,
   TL_FLOW_END,
-  TL_FLOW_END_AT_NEXT /* on the slice that starts next, rather than the one that is running */
+  TL_FLOW_END_AT_NEXT, /* on the slice that starts next, rather than the one that is running */
+  TL_FLOW_PASS,        /* a start or a step, whichever it turns out to be */
+  TL_FLOW_RELEASE      /* an end, after which the key is free for another flow */
 } TlFlowPhase;
 
 /* Links the slices at the points that have one @key. The true time is up to @slack later than @time. */
-void tl_intervals_add_flow (TlIntervals *self, TlStage stage, guint32 key, TlTime time, guint slack,
+void tl_intervals_add_flow (TlIntervals *self, TlStage stage, guint64 key, TlTime time, guint slack,
                             TlFlowPhase phase);
+
+/* @sample has the time, the weight, the address and the recorded stack. @command may be 0, for the name of
+ * the thread. */
+void tl_intervals_add_sample (TlIntervals *self, TlStage thread, guint32 event, TlText command,
+                              const TlSample *sample);
+
+/* In place of the thread that an event happened on, for whichever thread its processor last switched to. */
+#define TL_RUNNING_STAGE G_MAXUINT32
+
+/* A context switch or a wake-up. A stage of 0 is the idle task. */
+typedef struct
+{
+  TlTime time;
+  TlStage from; /* the thread that stops, or the waker */
+  TlStage to;   /* the thread that runs, or that is woken */
+  guint16 cpu;
+  guint8 state; /* the TlThreadStateKind of the thread that stops */
+  guint8 is_wake_up;
+  guint32 scope; /* callers leave this out */
+} TlStagedSwitch;
+
+void tl_intervals_add_switch (TlIntervals *self, TlStagedSwitch event);
 
 G_END_DECLS

@@ -6,6 +6,7 @@
 #include "readers/intervals/tl-intervals.h"
 #include "readers/json/tl-chrome-event.h"
 #include "readers/json/tl-chrome-gpu.h"
+#include "readers/v8/tl-v8-profile.h"
 
 /* An id that is text becomes a number from here on. */
 #define FIRST_NAMED_ID ((guint64) 1 << 48)
@@ -23,7 +24,7 @@ static const TlAnomaly other_data = {
 };
 
 /* The phases that are read. */
-#define KNOWN_PHASES "MXBEbeSFiIRnstfC"
+#define KNOWN_PHASES "MXBEbeSFiIRnstfCP"
 
 /* What has one pid and one tid. */
 typedef struct
@@ -65,6 +66,7 @@ typedef struct
   guint32 last_row_number;
   GHashTable *processes;
   TlVector flows;
+  TlV8Profiles profiles;
   gboolean has_exact_times; /* in arguments, beside whole microseconds */
   gboolean has_other_data;
   gboolean has_several; /* it is one file of a folder */
@@ -348,6 +350,34 @@ on_counter (Chrome *self, const TlChromeEvent *event, const Row *row, TlTime tim
     }
 }
 
+/* The event "Profile" comes from the sampled thread, and the chunks from another. */
+static void
+on_profile (Chrome *self, const TlChromeEvent *event, Row *row)
+{
+  static const char *const keys[] = { "startTime", "nodes", "samples", "timeDeltas" };
+  TlV8Profile *profile =
+      tl_v8_profiles_get (&self->profiles, self->trace, row->process,
+                          parse_id (self, tl_cursor_more (&event->id) ? event->id : event->local_id),
+                          tl_cursor_is (event->name, "Profile") ? get_thread (self, row) : 0);
+
+  for (const TlJsonField *field = event->fields; field < event->fields + event->n_fields; field++)
+    {
+      TlCursor name;
+
+      if (!tl_chrome_get_argument_name (field, &name) || !tl_cursor_skip (&name, "data."))
+        continue;
+
+      tl_cursor_skip (&name, "cpuProfile.");
+      for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
+        if (tl_cursor_is (name, keys[i]))
+          {
+            tl_v8_profile_begin (profile, keys[i]);
+            tl_v8_profile_parse (profile, field->value);
+            tl_v8_profile_end (profile);
+          }
+    }
+}
+
 static void
 on_metadata (Chrome *self, const TlChromeEvent *event, Row *row)
 {
@@ -399,6 +429,8 @@ on_record (gpointer data, const TlJsonField *fields, guint n_fields)
     on_async (self, &event, row, time);
   else if (strchr ("stf", event.phase) != NULL)
     on_flow (self, &event, row, time);
+  else if (event.phase == 'P')
+    on_profile (self, &event, row);
   else if (event.phase == 'C')
     on_counter (self, &event, row, time);
   else
@@ -476,6 +508,7 @@ apply_names (Chrome *self, const Row *row)
 static void
 finish_file (Chrome *self)
 {
+  tl_v8_profiles_finish (&self->profiles, self->intervals);
   for (guint32 i = 0; i < self->rows.len; i++)
     apply_names (self, tl_vector_at (&self->rows, i));
   for (guint32 i = 0; i < self->flows.len; i++)

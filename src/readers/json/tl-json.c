@@ -104,13 +104,30 @@ put_separator (Parser *self)
   return strchr ("[{:", self->end[-1]) != NULL || put (self, ",", 1);
 }
 
+static gboolean
+put_quoted (Parser *self, const guint8 *text, gsize size)
+{
+  gboolean fits = put (self, "\"", 1);
+
+  for (const guint8 *byte = text; fits && byte < text + size; byte++)
+    {
+      char escape[sizeof "\\u0000"];
+
+      if (*byte < ' ')
+        fits = put (self, escape, g_snprintf (escape, sizeof escape, "\\u%04x", *byte));
+      else
+        fits = put (self, "\\", *byte == '"' || *byte == '\\') && put (self, byte, 1);
+    }
+
+  return fits && put (self, "\"", 1);
+}
+
 static inline int
 on_scalar (Parser *self, const void *text, gsize size, gboolean is_string)
 {
   end_token (self, FALSE);
   if (G_UNLIKELY (self->literal_depth != 0))
-    return put_separator (self) && put (self, "\"", is_string) && put (self, text, size)
-           && put (self, "\"", is_string);
+    return put_separator (self) && (is_string ? put_quoted (self, text, size) : put (self, text, size));
   if (G_LIKELY (is_in_record (self)))
     return put (self, text, size) && end_value (self);
   if (self->list_depth == 0)

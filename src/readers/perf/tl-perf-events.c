@@ -130,17 +130,6 @@ tl_perf_events_add (TlPerfEvents *self, TlCursor attributes, TlCursor ids)
                                                             : 0;
 }
 
-/* Turns "PMU/EVENT/MODIFIERS" into "EVENT:MODIFIERS". Returns NULL for a name of another form. */
-static char *
-dup_family (const char *name)
-{
-  g_auto (GStrv) parts = g_strsplit (name, "/", -1);
-
-  if (g_strv_length (parts) != 3 || *parts[1] == '\0')
-    return NULL;
-  return g_strjoin (":", parts[1], *parts[2] != '\0' ? parts[2] : NULL, NULL);
-}
-
 void
 tl_perf_events_name (TlPerfEvents *self, guint32 position, const char *name)
 {
@@ -152,8 +141,7 @@ tl_perf_events_name (TlPerfEvents *self, guint32 position, const char *name)
   event = tl_vector_at (&self->events, position);
   event->is_off_cpu = event->is_bpf_output && g_str_has_prefix (name, OFF_CPU_NAME);
   shown = tl_trace_edit_sample_event (self->trace, event->index);
-  shown->name = tl_trace_intern (self->trace, name);
-  shown->family = tl_trace_take_text (self->trace, dup_family (name));
+  tl_trace_name_sample_event (self->trace, event->index, name);
   shown->weighs_time |= event->is_off_cpu;
 }
 

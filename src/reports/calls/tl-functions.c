@@ -28,8 +28,9 @@ get_symbol_offset (const TlCallFrame *frame, const TlSnapshot *snapshot)
 {
   const TlAddress *address = frame->address;
   const TlSymbol *symbol = tl_address_get_symbol (address);
-  TlImageKind kind =
-      symbol != NULL ? tl_snapshot_get_module (snapshot, address->module)->kind : TL_IMAGE_NONE;
+  TlImageKind kind = address->module != TL_NO_MODULE
+                         ? tl_snapshot_get_module (snapshot, address->module)->kind
+                         : TL_IMAGE_NONE;
 
   if (symbol == NULL || symbol->function_offset == 0 || frame->source->file != NULL
       || (kind != TL_IMAGE_ELF && kind != TL_IMAGE_KERNEL) || strchr (frame->source->function, '@') != NULL)

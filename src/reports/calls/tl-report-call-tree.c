@@ -126,6 +126,9 @@ choose_source (const TlSnapshot *snapshot, const TlQuery *query)
   if (tl_query_has (query, TL_OPTION_RULE) || tl_query_has (query, TL_OPTION_AT)
       || tl_query_has (query, TL_OPTION_HEAP) || tl_query_has (query, TL_OPTION_METADATA))
     return SOURCE_ALLOCATIONS;
+  if (tl_snapshot_get_source (snapshot, 0)->has_secondary_samples && tl_snapshot_has_slices (snapshot))
+    return SOURCE_SLICES;
+
   for (source = 0; source < N_SOURCES; source++)
     if (has_source[source](snapshot))
       return source;

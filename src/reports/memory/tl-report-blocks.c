@@ -32,7 +32,7 @@ load (const TlTable *table, gconstpointer data, gpointer record)
   TlTime end = tl_snapshot_get_memory_time (snapshot, tl_block_get_free_event (block, snapshot));
 
   *(Record *) record = (Record){
-    .address = tl_cell_uint (block->address),
+    .address = tl_cell_if (block->address != 0, tl_cell_uint (block->address)),
     .function = tl_table_get_string (table, item->function),
     .tag = tl_trace_get_name (snapshot->trace, context->tag),
     .thread = tl_snapshot_get_thread (snapshot, context->thread)->name,

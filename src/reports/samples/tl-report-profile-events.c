@@ -199,7 +199,7 @@ collect (TlRun *run, GError **error)
       const TlSampleEvent *event = g_ptr_array_index (events, i);
 
       named[i].name = named[i].title = get_name (event);
-      named[i].unit = event->weighs_time ? TL_UNIT_DURATION : TL_UNIT_COUNT;
+      named[i].unit = tl_sample_event_get_unit (event);
     }
   if (events->len > MAX_EVENTS)
     tl_table_add_remark (run->table, _ ("Only the first %u of the %u events are shown."), MAX_EVENTS,

@@ -46,6 +46,12 @@ static const TlColumnSpec period_columns[] = {
   { NULL },
 };
 
+static gboolean
+has_timed_samples (const TlSnapshot *snapshot)
+{
+  return tl_snapshot_has_samples (snapshot) && snapshot->has_times;
+}
+
 static guint32
 get_thread_index (const TlSnapshot *snapshot, guint32 row)
 {
@@ -165,6 +171,7 @@ const TlReport tl_samples_report = {
   .is_listing = TRUE,
   .needs_symbols = tl_report_always,
   .data = &tl_samples_table,
+  .has_data = has_timed_samples,
   .run = collect_samples,
 };
 
@@ -176,6 +183,7 @@ const TlReport tl_activity_report = {
   .options = TL_TAKES_SAMPLES | TL_TAKES (PERIOD),
   .is_listing = TRUE,
   .data = &tl_samples_table,
+  .has_data = has_timed_samples,
   .check = check_period,
   .run = collect_periods,
 };

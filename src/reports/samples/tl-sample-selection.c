@@ -191,8 +191,8 @@ tl_sample_selection_init (TlSampleSelection *self, const TlRun *run, GError **er
       self->contexts[i] = events[context->event] && run->threads[context->thread]
                           && (takes_idle || !tl_snapshot_get_thread (snapshot, context->thread)->is_idle);
     }
-  if (!tl_snapshot_get_sample_event (snapshot, event)->weighs_time)
-    tl_table_replace_unit (run->table, TL_UNIT_DURATION, TL_UNIT_COUNT);
+  tl_table_replace_unit (run->table, TL_UNIT_DURATION,
+                         tl_sample_event_get_unit (tl_snapshot_get_sample_event (snapshot, event)));
   return TRUE;
 }
 
@@ -266,7 +266,10 @@ tl_sample_selection_sum (const TlSampleSelection *self, TlSampleKeys keys)
       sum = tl_vector_find_or_add (&sums, &by_key, key, &is_new);
       if (is_new)
         *sum = (TlSampleSum){ .stack = stack, .first = i };
-      sum->count++;
+      sum->count += tl_sample_event_count (
+          tl_snapshot_get_sample_event (snapshot,
+                                        tl_snapshot_get_sample_context (snapshot, sample->context)->event),
+          sample->weight);
       sum->weight += sample->weight;
       n_cut += sample->is_cut;
     }

@@ -16,6 +16,14 @@ typedef struct
   guint8 *contexts;
 } TlSampleSelection;
 
+static inline TlUnit
+tl_sample_event_get_unit (const TlSampleEvent *event)
+{
+  if (event->weighs_time)
+    return TL_UNIT_DURATION;
+  return event->weighs_bytes ? TL_UNIT_BYTES : TL_UNIT_COUNT;
+}
+
 /* Also gives the columns of TL_UNIT_DURATION the unit of the event's weights. */
 gboolean tl_sample_selection_init (TlSampleSelection *self, const TlRun *run, GError **error);
 void tl_sample_selection_clear (TlSampleSelection *self);

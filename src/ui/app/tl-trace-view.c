@@ -22,10 +22,17 @@ get_shown_area (TlTraceView *self)
              : self->area;
 }
 
+/* A profile without times has no timeline. */
+static gboolean
+has_times (TlTraceView *self)
+{
+  return tl_selection_get_snapshot (self->selection)->has_times;
+}
+
 void
 tl_trace_view_show_timeline (TlTraceView *self)
 {
-  gtk_widget_set_visible (GTK_WIDGET (self->areas), TRUE);
+  gtk_widget_set_visible (GTK_WIDGET (self->areas), has_times (self));
 }
 
 void
@@ -74,6 +81,9 @@ toggle_alone (GtkWidget *part, GtkWidget *other)
 void
 tl_trace_view_toggle_only_timeline (TlTraceView *self)
 {
+  if (!has_times (self))
+    return;
+
   toggle_alone (GTK_WIDGET (self->areas), GTK_WIDGET (self->panels));
   tl_trace_view_focus_timeline (self);
 }
@@ -81,7 +91,8 @@ tl_trace_view_toggle_only_timeline (TlTraceView *self)
 void
 tl_trace_view_toggle_only_panels (TlTraceView *self)
 {
-  toggle_alone (GTK_WIDGET (self->panels), GTK_WIDGET (self->areas));
+  if (has_times (self))
+    toggle_alone (GTK_WIDGET (self->panels), GTK_WIDGET (self->areas));
   if (gtk_widget_get_focus_child (GTK_WIDGET (self->panels)) == NULL)
     gtk_widget_child_focus (GTK_WIDGET (self->panels), GTK_DIR_TAB_FORWARD);
 }

@@ -42,6 +42,7 @@ tl_utrace_session_init (TlUtraceSession *self, TlTrace *trace, const TlUtraceSin
   tl_pool_init (&self->encoded_texts);
   self->decoded_texts = g_array_new (FALSE, FALSE, sizeof (TlText));
   trace->has_own_origin = TRUE;
+  trace->source->has_secondary_samples = TRUE;
   trace->only_process = tl_trace_add_process (trace, TL_UNKNOWN_ID);
 }
 
