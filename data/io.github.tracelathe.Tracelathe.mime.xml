@@ -47,4 +47,33 @@
     <glob pattern="*.rpd"/>
     <glob pattern="*_results.db"/>
   </mime-type>
+  <mime-type type="application/x-perfetto-trace">
+    <comment>Perfetto trace</comment>
+    <icon name="io.github.tracelathe.Tracelathe"/>
+    <glob pattern="*.pftrace"/>
+    <glob pattern="*.perfetto-trace"/>
+  </mime-type>
+  <mime-type type="application/x-pprof-profile">
+    <comment>pprof profile</comment>
+    <icon name="io.github.tracelathe.Tracelathe"/>
+    <glob pattern="*.pprof"/>
+  </mime-type>
+  <mime-type type="application/x-v8-cpuprofile">
+    <comment>V8 CPU profile</comment>
+    <icon name="io.github.tracelathe.Tracelathe"/>
+    <sub-class-of type="application/json"/>
+    <glob pattern="*.cpuprofile"/>
+  </mime-type>
+  <mime-type type="text/x-folded-stacks">
+    <comment>Folded stacks</comment>
+    <icon name="io.github.tracelathe.Tracelathe"/>
+    <sub-class-of type="text/plain"/>
+    <glob pattern="*.folded"/>
+  </mime-type>
+  <mime-type type="application/x-heaptrack">
+    <comment>heaptrack recording</comment>
+    <icon name="io.github.tracelathe.Tracelathe"/>
+    <glob pattern="heaptrack.*.gz"/>
+    <glob pattern="heaptrack.*.zst"/>
+  </mime-type>
 </mime-info>

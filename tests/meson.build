@@ -32,6 +32,8 @@ subdir('fuzz')
 
 executable('workload', 'bench/workload.c', build_by_default: false)
 
+executable('perfetto-floor', 'bench/perfetto-floor.c', dependencies: base, build_by_default: false)
+
 foreach name : ['generate-memory', 'generate-tasks']
   executable(name, 'bench' / name + '.c', dependencies: writer, build_by_default: false)
 endforeach

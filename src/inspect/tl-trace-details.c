@@ -73,8 +73,9 @@ tl_details_new_for_trace (const TlSnapshot *snapshot)
 
   add_diagnostics (&self, _ ("Limits of the Recording"), TL_SEVERITY_ADVICE);
   tl_details_add_heading (&self, _ ("Contents"));
-  tl_details_take_field (&self, _ ("Duration"), tl_format_duration (snapshot->last - snapshot->first));
-  add_count (&self, _ ("Threads"), snapshot->threads.len);
+  if (snapshot->has_times)
+    tl_details_take_field (&self, _ ("Duration"), tl_format_duration (snapshot->last - snapshot->first));
+  add_count (&self, _ ("Threads"), snapshot->has_times ? snapshot->threads.len : 0);
   add_count (&self, _ ("Frames"), snapshot->frames[TL_FRAME_GAME].len);
   add_count (&self, _ ("Slices"), snapshot->n_slices);
   add_count (&self, _ ("GPU operations"), snapshot->gpu_ops.len);

@@ -29,7 +29,7 @@ struct _TlDecompressor
 
   GError *failure; /* kept, so that every later read repeats it */
   guint64 n_in, n_out;
-  guint max_ratio;
+  guint64 allowed_size;
   guint8 input[INPUT_SIZE];
 };
 
@@ -132,7 +132,8 @@ tl_decompressor_read (GInputStream *stream, void *buffer, gsize size, GCancellab
     n_read = self->inflater != NULL ? read_gzip (self, buffer, size) : read_other (self, buffer, size);
 
   self->n_out += n_read;
-  if (self->failure == NULL && tl_inflation_is_excessive (self->n_in, self->n_out, self->max_ratio))
+  if (self->failure == NULL && self->n_out > self->allowed_size
+      && tl_inflation_is_excessive (self->n_in, self->n_out, TL_MAX_RATIO))
     g_set_error_literal (&self->failure, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
                          _ (tl_excessive_inflation.message));
   if (n_read > 0 || self->failure == NULL)
@@ -165,7 +166,6 @@ static void
 tl_decompressor_init (TlDecompressor *self)
 {
   self->pending = tl_cursor (NULL, 0);
-  self->max_ratio = TL_MAX_RATIO;
 }
 
 gboolean
@@ -198,7 +198,7 @@ tl_decompressor_new (GInputStream *compressed, TlCursor head)
 }
 
 void
-tl_decompressor_set_max_ratio (TlDecompressor *self, guint ratio)
+tl_decompressor_allow_size (TlDecompressor *self, guint64 size)
 {
-  self->max_ratio = ratio;
+  self->allowed_size = size;
 }

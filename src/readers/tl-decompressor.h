@@ -16,7 +16,7 @@ gboolean tl_decompressor_recognise (TlCursor head);
  * expands too much. */
 TlDecompressor *tl_decompressor_new (GInputStream *compressed, TlCursor head);
 
-/* In place of TL_MAX_RATIO. */
-void tl_decompressor_set_max_ratio (TlDecompressor *self, guint ratio);
+/* Up to this many bytes, no expansion is too much. */
+void tl_decompressor_allow_size (TlDecompressor *self, guint64 size);
 
 G_END_DECLS

@@ -125,6 +125,8 @@ is_better (const Candidate *a, const Candidate *b)
 {
   if (a->is_sure != b->is_sure)
     return a->is_sure;
+  if (a->reader->yields_in_folder != b->reader->yields_in_folder)
+    return b->reader->yields_in_folder;
   if (a->depth != b->depth)
     return a->depth < b->depth;
   return get_reader_rank (a->reader) < get_reader_rank (b->reader);

@@ -23,11 +23,11 @@
 /* An archive comes first, since another reader could mistake a member's bytes for a trace. Readers that take
  * much without a magic number come last. */
 const TlReader *const tl_readers[] = {
-  &tl_archive_reader,   &tl_utrace_reader,      &tl_tltrace_reader,       &tl_perf_file_reader,
-  &tl_perf_pipe_reader, &tl_symbian_reader,     &tl_rocm_database_reader, &tl_rocm_csv_reader,
-  &tl_rocm_json_reader, &tl_ctf_reader,         &tl_strace_reader,        &tl_gperftools_reader,
-  &tl_heaptrack_reader, &tl_perfetto_reader,    &tl_pprof_reader,         &tl_cpuprofile_reader,
-  &tl_chrome_reader,    &tl_perf_script_reader, &tl_folded_reader,        NULL,
+  &tl_archive_reader,   &tl_utrace_reader,  &tl_tltrace_reader,       &tl_perf_file_reader,
+  &tl_perf_pipe_reader, &tl_symbian_reader, &tl_rocm_database_reader, &tl_rocm_csv_reader,
+  &tl_rocm_json_reader, &tl_ctf_reader,     &tl_gperftools_reader,    &tl_heaptrack_reader,
+  &tl_perfetto_reader,  &tl_pprof_reader,   &tl_cpuprofile_reader,    &tl_perf_script_reader,
+  &tl_folded_reader,    &tl_strace_reader,  &tl_chrome_reader,        NULL,
 };
 
 const TlAnomaly tl_unreadable_part = { "unreadable-file", TL_SEVERITY_DAMAGE,
@@ -146,8 +146,8 @@ tl_reader_open (GInputStream *source, gsize max_head_size, GInputStream **stream
     }
   if (reader != NULL)
     {
-      if (decompressor != NULL && reader->max_ratio != 0)
-        tl_decompressor_set_max_ratio (decompressor, reader->max_ratio);
+      if (decompressor != NULL)
+        tl_decompressor_allow_size (decompressor, reader->allowed_size);
       if (is_sure != NULL)
         *is_sure = is_sure_of (reader, head);
       *stream = g_steal_pointer (&content);

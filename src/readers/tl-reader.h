@@ -63,10 +63,11 @@ typedef struct
   /* For a file that a producer derives from another beside it, a pattern for the other's name. May be NULL.
    */
   const char *(*original_pattern) (const char *name);
-  guint max_ratio;         /* for a format that compresses better than TL_MAX_RATIO allows; or 0 */
-  gboolean may_start_late; /* after other text, such as a program's own output */
-  gboolean needs_file;     /* it seeks, so piped or compressed input is first copied to the cache */
-  gboolean can_follow;     /* it shows a file that is still being written as far as that goes */
+  guint64 allowed_size; /* what any compressed file may expand to, for a format that repeats itself; or 0 */
+  gboolean yields_in_folder; /* it is often a by-product, so a folder's other formats come first */
+  gboolean may_start_late;   /* after other text, such as a program's own output */
+  gboolean needs_file;       /* it seeks, so piped or compressed input is first copied to the cache */
+  gboolean can_follow;       /* it shows a file that is still being written as far as that goes */
 } TlReader;
 
 /* Ends with NULL. Where a folder has several formats, the first is read. */

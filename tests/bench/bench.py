@@ -5,6 +5,8 @@
     python3 tests/bench/bench.py memory
     python3 tests/bench/bench.py tasks
     python3 tests/bench/bench.py switches
+    python3 tests/bench/bench.py perfetto
+    python3 tests/bench/bench.py heaptrack
     python3 tests/bench/bench.py strace
     python3 tests/bench/bench.py run
     python3 tests/bench/bench.py profile
@@ -212,6 +214,60 @@ def bench_switches(count=10**7):
     peak = compare({'wc -l': ['wc', '-l', trace], 'info': [CLI, 'info', trace]}, 3)['info'][1]
     print(f'  {peak * 1e6 / count:.1f} bytes a switch;'
           f' {max(ask_figures(BUILD / "tests/bench-scale", "draw", trace).values()):.1f} ms to draw, at the worst zoom')
+
+
+def varint(number):
+    return bytes([number & 127 | 128]) + varint(number >> 7) if number > 127 else bytes([number])
+
+
+def proto(*fields):
+    return b''.join(varint(number << 3) + varint(value) if isinstance(value, int)
+                    else varint(number << 3 | 2) + varint(len(value)) + value for number, value in fields)
+
+
+def generate_perfetto(megabytes):
+    """16 threads write as Perfetto's library does, with interned names and an incremental clock, so that one block of
+    packets can be repeated. Every tenth slice has an annotation."""
+    trace, rng, head, block = BUILD / f'generated-{megabytes}.pftrace', random.Random(1), b'', []
+    for thread in range(1, 17):
+        names = proto(*((table, proto((1, i), (2, b'Name%d' % i))) for table in (1, 2, 3) for i in range(1, 501)))
+        clocks = proto((1, proto((1, 6), (2, 10**12))), (1, proto((1, 64), (2, 10**12), (3, 1))))
+        head += proto((1, proto((10, thread), (13, 1), (12, names), (6, clocks),
+                                (59, proto((58, 64), (11, proto((11, thread))))))),
+                      (1, proto((10, thread), (60, proto((1, thread), (4, proto((1, 1), (2, thread))))))))
+        depth = 0
+        for left in range(4000, 0, -1):
+            begins = depth == 0 or (depth < min(left - 1, 12) and rng.random() < 0.5)
+            depth += 1 if begins else -1
+            annotation = [(4, proto((1, 1), (4, rng.randrange(1000))))] * (rng.random() < 0.1)
+            event = proto((9, 1), (3, 1), (10, rng.randrange(1, 501)), *annotation) if begins else proto((9, 2))
+            block.append(proto((1, proto((8, rng.randrange(50, 50000)), (11, event), (13, 2), (10, thread), (3, 1000),
+                                         (79, 4242)))))
+    block = b''.join(block)
+    if not trace.exists():
+        with trace.open('wb') as output:
+            output.writelines([head, *[block] * (megabytes * 10**6 // len(block))])
+    return trace
+
+
+def bench_perfetto():
+    small, large = generate_perfetto(100), generate_perfetto(1000)
+    build('tests/perfetto-floor')
+    results = compare({'floor': [BUILD / 'tests/perfetto-floor', large], 'info': [CLI, 'info', large],
+                       'a tenth': [CLI, 'info', small]}, 2)
+    print(f'  {results["info"][1] * 1e6 / large.stat().st_size:.2f} of the file in memory;'
+          f' {results["info"][0] / results["a tenth"][0]:.1f}x the time of a tenth')
+
+
+def bench_heaptrack():
+    large = BUILD / 'generated-heaptrack.zst'
+    if not large.exists():
+        subprocess.run(['heaptrack', '-o', large.with_suffix(''), '/usr/bin/python3', '-c',
+                        'import json\nfor i in range(100): json.loads(json.dumps([{"a": [j]} for j in range(9999)]))'],
+                       env={**os.environ, 'PYTHONMALLOC': 'malloc'}, check=True, capture_output=True)
+    for trace in (ROOT.parent / 'shared/traces/profiles/heaptrack-gui.zst', large):
+        compare({'heaptrack_print': ['heaptrack_print', trace],
+                 'allocations': [CLI, 'report', 'allocations', trace, '--rule=all', '--by=function']}, 3)
 
 
 def record_strace():

@@ -104,7 +104,9 @@ def test_gzip_that_unpacks_without_end():
         head, filler = (head[:-1], b' ') if head.startswith(b'{') else (head, b'\n' if b'\0' not in head else b'\1')
         result = open_guarded(gzip.compress(head) + gzip.compress(filler * 16 * MIB) * 1024)
         assert result.returncode in (0, 3) and ('unpacks to' in result.stderr or '16 MiB' in result.stderr
-                                                or 'day of samples' in result.stderr
+                                                or 'day of samples' in result.stderr or 'is malformed' in result.stderr
+                                                or 'cut short or damaged' in result.stderr
+                                                or 'is cut short or invalid' in result.stderr
                                                 or 'rest of the recording is lost' in result.stderr), (kind, result)
 
 

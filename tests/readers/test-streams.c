@@ -207,8 +207,10 @@ test_prefixes_invent_nothing (gconstpointer format)
 int
 main (int argc, char **argv)
 {
-  static const char *const formats[] = { "tltrace", "utrace", "strace",      "perf",
-                                         "symbian", "chrome", "rocprof-csv", "rocprof-json" };
+  static const char *const formats[] = { "tltrace",     "utrace",     "strace",      "perf",
+                                         "symbian",     "chrome",     "rocprof-csv", "rocprof-json",
+                                         "perfetto",    "pprof",      "gperftools",  "folded",
+                                         "perf-script", "cpuprofile", "heaptrack" };
 
   g_test_init (&argc, &argv, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)

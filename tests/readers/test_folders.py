@@ -2,11 +2,10 @@
 
 import gzip
 import shutil
-import tarfile
 from pathlib import Path
 
 import samples
-from harness import INPUTS, ask, cells, list_diagnostics, main, run, same
+from harness import INPUTS, ask, cells, list_diagnostics, main, same
 
 
 def test_copies_count_once():

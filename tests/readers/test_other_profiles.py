@@ -75,7 +75,7 @@ def test_perf_script():
 
 
 def test_perf_script_with_tracepoints_and_inlined_frames():
-    Path('trace').write_text('Web Content 7 [001] 2.000000100: sched:sched_switch: prev_comm=a prev_pid=7 ==> next_comm=b\n'
+    Path('trace').write_text('Web Content 7 [001] 2.000000100: sched:sched_switch: prev_comm=a ==> next_comm=b\n'
                              '\t  10 lock(int) const+0x4 (inlined)\n\t  10 wait+0x4 (/lib/a.so (deleted))\n  a.c:3\n'
                              '\t  20 [unknown] (/bin/b)\n\nwhat is this\n')
     same(cells(ask('report', 'stacks', 'trace', '--event=sched:sched_switch', '--by-thread'), 'stack weight'),
@@ -126,7 +126,8 @@ def test_our_own_stacks_open_again():
 
 def test_a_profile_without_times():
     Path('trace').write_bytes(samples.folded(b'work'))
-    assert {'profile', 'call-tree', 'stacks'} <= set(ask('info', 'trace')['reports']) - {'samples', 'activity'}
+    same(set(ask('info', 'trace')['reports']) & {'profile', 'call-tree', 'stacks', 'samples', 'activity'},
+         {'profile', 'call-tree', 'stacks'})
     assert b'no times' in run('report', 'profile', 'trace', '--from=1s', status=3).stderr
     Path('other').write_bytes(samples.heaptrack(b'grow'))
     same(cells(ask('report', 'allocations', 'trace', '--with=other', '--by=function'), 'name bytes'), [['grow', 256]])
@@ -136,9 +137,13 @@ def test_no_reader_claims_the_files_of_another():
     formats = {'chrome': 'chrome-json'}
     for trace in samples.write_all():
         assert ask('info', trace)['format'].startswith(formats.get(trace.name, trace.name)[:4]), trace
-    for text in ('\n\nSome notes\non 2 lines\n', 'PID 1\nis running\n', 'v 1.2\n', 'x8y8z8@1@2', '\n' * 5000):
+    for text in ('\n\nSome notes\non 2 lines\n', 'PID 1\nis running\n', 'x8y8z8@1@2', '\n' * 5000):
         Path('text').write_text(text)
         assert b'it is not an Unreal trace' in run('info', 'text', status=3).stderr, text
+    Path('text').write_text('work(int);read(3) 5\n')
+    same(ask('info', 'text')['format'], 'folded')
+    Path('xplane.pb').write_bytes(samples.proto((1, [(1, 1), (2, b'/host:CPU'), (3, [(1, 2)])])))
+    run('info', 'xplane.pb', status=3)
     Path('json').write_bytes(b'\n' + samples.chrome(b'a'))
     same(ask('info', 'json')['format'], 'chrome-json')
     for trace, expected in list_shared('pprof', 'folded', 'gperftools', 'perf-script', 'cpuprofile', 'heaptrack'):

@@ -54,7 +54,7 @@ def test_scheduling():
         threads = {row['id']: row for row in ask('report', 'threads', trace)}
         for each in expected['sched']['top']:
             assert each['running_ns'] in (row['running_ns'] for row in rows if each['name'] in row['name']), each
-            same(threads[each['tid']]['process'], str(each['pid']))
+            same(threads[each['tid']]['process'], each['pid'] and str(each['pid']))
 
 
 def test_rocm_agrees_with_its_database():

@@ -259,7 +259,7 @@ def perfetto(name):
                 [(2, [(1, [(1, 1), (3, name)]), (2, [(1, 2), (3, 1)])])]]
     nested = [(10, name), (11, [(1, 1), (12, [(17, 1)]), (12, [(8, [(1, 1), (2, name), (3, [(6, 1.5)])])])])]
     for i in range(COUNT):
-        start, label = UPTIME + 100000 * i, [(10, 1), (3, 1)]
+        start, label = UPTIME + 100000 * (i + 1), [(10, 1), (3, 1)]
         correlation = (4, [(10, b'corr_id'), (3, i + 1)])
         events = [[(9, 1), *label, (12, 3), (4, nested), (36, i)], [(9, 3), *label, (42, i)], [(9, 2)],
                   [(9, 1), *label, correlation], [(9, 2)],

@@ -168,6 +168,19 @@ test_instructions (void)
 }
 
 static void
+test_profile_without_times (void)
+{
+  g_autofree char *folder = g_build_filename (g_getenv ("TRACELATHE_BUILD_DIR"), "tests", NULL);
+  TlWindow *window = tl_driver_open (application, folder, "folded.sample");
+
+  tl_driver_await (window, "TlFlameGraph");
+  tl_driver_send ("key ctrl+f");
+  g_assert_null (tl_driver_find (window, "TlTimeline"));
+  g_assert_null (tl_driver_find (window, "Activity"));
+  gtk_window_destroy (GTK_WINDOW (window));
+}
+
+static void
 test_argument (void)
 {
   TlWindow *window = tl_driver_open_shared (application, CAPTURE);
@@ -361,6 +374,7 @@ main (int argc, char **argv)
   g_test_add_func ("/next-steps/screenshot", test_screenshot);
   g_test_add_func ("/next-steps/operator", test_operator);
   g_test_add_func ("/next-steps/instructions", test_instructions);
+  g_test_add_func ("/next-steps/profile-without-times", test_profile_without_times);
   g_test_add_func ("/next-steps/argument", test_argument);
   g_test_add_func ("/next-steps/headers", test_headers);
   g_test_add_func ("/next-steps/asset", test_asset);

@@ -169,7 +169,7 @@ test_comparison (void)
   if (window == NULL)
     return;
   tl_window_compare (window, base);
-  tl_driver_click_text (tl_driver_await (window, "changes"), "Vanished");
+  tl_driver_click_text (tl_driver_await (window, "changes"), "Lower");
   WAIT_UNTIL (gtk_widget_is_sensitive (tl_driver_await (window, "Show in Base")));
   tl_driver_click_text (window, "Show in Base");
   tl_driver_await (window, "the base’s: rocpd-ck-gemm.db");

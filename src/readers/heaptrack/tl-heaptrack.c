@@ -16,7 +16,7 @@
 #define MAX_DIGITS 16
 
 /* A loop that allocates and frees one block repeats the same few bytes. */
-#define MAX_RATIO 10000
+#define ALLOWED_SIZE ((guint64) 256 << 20)
 
 static const TlAnomaly bad_line = {
   "bad-line", TL_SEVERITY_DAMAGE,
@@ -422,6 +422,8 @@ recognise (TlCursor head)
   return parse_version (tl_cursor_split_line (&head), &(guint64){ 0 });
 }
 
-const TlReader tl_heaptrack_reader = {
-  .name = "heaptrack", .recognise = recognise, .read = read_heaptrack, .max_ratio = MAX_RATIO
-};
+const TlReader tl_heaptrack_reader = { .name = "heaptrack",
+                                       .recognise = recognise,
+                                       .yields_in_folder = TRUE,
+                                       .read = read_heaptrack,
+                                       .allowed_size = ALLOWED_SIZE };

@@ -495,8 +495,18 @@ starts_long_packet (TlCursor head)
          && field.value >= TL_READER_HEAD_SIZE / 4;
 }
 
-/* There is no magic number, and the first byte is a line break. A pprof profile starts with the same field,
- * but has only numbers inside it. */
+/* Other protobuf files start with the same field, such as pprof's profiles and the xplane.pb of JAX. */
+static gboolean
+has_types_of_packet (TlCursor packet)
+{
+  for (TlProtoField field; tl_proto_next (&packet, &field);)
+    if (field.number <= PACKET_USER
+        && field.type != (field.number == PACKET_USER ? TL_WIRE_VARINT : TL_WIRE_BYTES))
+      return FALSE;
+  return TRUE;
+}
+
+/* There is no magic number, and the first byte is a line break. */
 static gboolean
 recognise (TlCursor head)
 {
@@ -512,7 +522,7 @@ recognise (TlCursor head)
         return FALSE;
       if (!tl_proto_next (&head, &field))
         return has_content || starts_long_packet (start);
-      if (!parse_packet (field.bytes, &packet))
+      if (!parse_packet (field.bytes, &packet) || !has_types_of_packet (field.bytes))
         return FALSE;
       has_content |= packet.sequence != 0
                      || (tl_proto_has (&packet.content)
@@ -523,6 +533,8 @@ recognise (TlCursor head)
   return has_content;
 }
 
-const TlReader tl_perfetto_reader = {
-  .name = "perfetto", .recognise = recognise, .read = read_perfetto, .joins = tl_reader_joins_all
-};
+const TlReader tl_perfetto_reader = { .name = "perfetto",
+                                      .recognise = recognise,
+                                      .yields_in_folder = TRUE,
+                                      .read = read_perfetto,
+                                      .joins = tl_reader_joins_all };

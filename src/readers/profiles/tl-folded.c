@@ -48,7 +48,7 @@ parse_line (TlCursor text, Line *line)
   if (tl_cursor_skip (&number, "."))
     fraction = tl_cursor_scan_fraction (&number, 1000000);
 
-  line->stack = trim_end (text);
+  line->stack = text;
   line->weight += fraction >= 500000;
   line->is_rounded = fraction != 0;
   return n_digits > 0 && n_digits <= MAX_DIGITS && !tl_cursor_more (&number);
@@ -113,12 +113,20 @@ read_folded (TlReading *reading, GError **error)
 }
 
 static gboolean
+starts_as_json (TlCursor head)
+{
+  return tl_cursor_starts_with (head, "{\"") || tl_cursor_starts_with (head, "[{");
+}
+
+static gboolean
 recognise (TlCursor head)
 {
   gboolean is_whole = tl_cursor_left (&head) < TL_READER_HEAD_SIZE - strlen (TL_UTF8_BOM);
   guint n_lines = 0;
+  Line line;
 
-  if (memchr (head.at, '\0', tl_cursor_left (&head)) != NULL)
+  /* JSON that is cut short can end in a number, and most lines of an strace log do. */
+  if (memchr (head.at, '\0', tl_cursor_left (&head)) != NULL || starts_as_json (head))
     return FALSE;
 
   while (n_lines < N_LINES_TO_RECOGNISE && tl_cursor_more (&head))
@@ -130,7 +138,7 @@ recognise (TlCursor head)
         continue;
       if (!has_end && (n_lines > 0 || !is_whole))
         break;
-      if (!parse_line (text, &(Line){ 0 }))
+      if (!parse_line (text, &line) || tl_cursor_skip_suffix (&line.stack, " ="))
         return FALSE;
       n_lines++;
     }
@@ -148,6 +156,7 @@ is_sure (TlCursor head)
 const TlReader tl_folded_reader = {
   .name = "folded",
   .recognise = recognise,
+  .yields_in_folder = TRUE,
   .read = read_folded,
   .is_sure = is_sure,
   .may_start_late = TRUE,

@@ -190,4 +190,6 @@ recognise (TlCursor head)
   return find_word_size (head) != 0;
 }
 
-const TlReader tl_gperftools_reader = { .name = "gperftools", .recognise = recognise, .read = read_profile };
+const TlReader tl_gperftools_reader = {
+  .name = "gperftools", .recognise = recognise, .yields_in_folder = TRUE, .read = read_profile
+};

@@ -360,6 +360,8 @@ recognise (TlCursor head)
   return parse_header (line, &(Header){ 0 });
 }
 
-const TlReader tl_perf_script_reader = {
-  .name = "perf-script", .recognise = recognise, .read = read_script, .may_start_late = TRUE
-};
+const TlReader tl_perf_script_reader = { .name = "perf-script",
+                                         .recognise = recognise,
+                                         .yields_in_folder = TRUE,
+                                         .read = read_script,
+                                         .may_start_late = TRUE };

@@ -415,4 +415,6 @@ recognise (TlCursor head)
   return n_telling >= 3;
 }
 
-const TlReader tl_pprof_reader = { .name = "pprof", .recognise = recognise, .read = read_pprof };
+const TlReader tl_pprof_reader = {
+  .name = "pprof", .recognise = recognise, .yields_in_folder = TRUE, .read = read_pprof
+};

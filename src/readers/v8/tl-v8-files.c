@@ -103,6 +103,6 @@ recognise (TlCursor head)
   return FALSE;
 }
 
-const TlReader tl_cpuprofile_reader = { .name = "cpuprofile",
-                                        .recognise = recognise,
-                                        .read = read_cpuprofile };
+const TlReader tl_cpuprofile_reader = {
+  .name = "cpuprofile", .recognise = recognise, .yields_in_folder = TRUE, .read = read_cpuprofile
+};

@@ -121,7 +121,7 @@ classify (Lister *self, guint32 row)
   while (!tl_function_matcher_takes (&self->matcher, frame->function))
     if (frame++->is_last)
       return TL_NO_ROW;
-  if (symbol == NULL)
+  if (symbol == NULL || address->module == TL_NO_MODULE)
     return TL_NO_ROW;
 
   /* Without a known start, the disassembler can still say why there is no code. */

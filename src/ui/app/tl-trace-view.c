@@ -1,6 +1,7 @@
 /* The view's two parts, and how they share the window. */
 
 #include "document/tl-settings.h"
+#include "model/tl-memory.h"
 #include "model/tl-samples.h"
 #include "ui/app/tl-reference-actions.h"
 #include "ui/app/tl-trace-view-private.h"
@@ -108,8 +109,8 @@ on_reveal (TlTraceView *self)
 static gboolean
 is_profile (const TlSnapshot *snapshot)
 {
-  return snapshot->sample_events.len > 0 && snapshot->sources.len == 1 && !tl_snapshot_has_slices (snapshot)
-         && snapshot->file_ops.len == 0;
+  return (snapshot->sample_events.len > 0 || tl_snapshot_has_blocks (snapshot)) && snapshot->sources.len == 1
+         && !tl_snapshot_has_slices (snapshot) && snapshot->file_ops.len == 0;
 }
 
 /* A profile opens on its flame graph, once it has samples. */
@@ -118,10 +119,10 @@ choose_first_panel (TlTraceView *self)
 {
   const TlSnapshot *snapshot = tl_selection_get_snapshot (self->selection);
 
-  if (is_profile (snapshot) && tl_snapshot_has_samples (snapshot) && self->first_panel == NULL
-      && gtk_widget_get_root (GTK_WIDGET (self)) != NULL)
+  if (is_profile (snapshot) && (tl_snapshot_has_samples (snapshot) || snapshot->is_complete)
+      && self->first_panel == NULL && gtk_widget_get_root (GTK_WIDGET (self)) != NULL)
     {
-      self->first_panel = "sample-flame-graph";
+      self->first_panel = tl_snapshot_has_samples (snapshot) ? "sample-flame-graph" : "memory-flame-graph";
       if (g_strcmp0 (tl_panels_get_shown (self->panels), "summary") == 0)
         tl_panels_show (self->panels, self->first_panel);
     }

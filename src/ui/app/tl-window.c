@@ -83,7 +83,7 @@ update_subtitle (TlWindow *self)
     }
   if (selected != NULL)
     g_string_append_printf (subtitle, _ ("%s of %s selected"), selected, duration);
-  else
+  else if (snapshot->has_times)
     g_string_append (subtitle, duration);
   adw_window_title_set_subtitle (self->window_title, subtitle->str);
 }

@@ -162,8 +162,9 @@ update_views (const Page *page)
                       : first != NULL && first != page->tab->views ? get_view_title (page, first)
                                                                    : _ (page->tab->title));
   for (const View *view = page->tab->views + 1; page->views != NULL && view->report != NULL; view++)
-    gtk_widget_set_visible (gtk_stack_get_child_by_name (page->views, get_name (view)),
-                            has_data (page, view));
+    gtk_stack_page_set_visible (
+        gtk_stack_get_page (page->views, gtk_stack_get_child_by_name (page->views, get_name (view))),
+        has_data (page, view));
 }
 
 static void
