@@ -7,6 +7,7 @@
     <glob pattern="*.tltrace"/>
     <magic priority="50">
       <match type="string" offset="0" value="\x89TLTRACE"/>
+      <match type="string" offset="0" value="\x89TLPACKD"/>
     </magic>
   </mime-type>
   <mime-type type="application/x-unreal-trace">

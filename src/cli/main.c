@@ -15,9 +15,10 @@ enum
   EXIT_INPUT = 3
 };
 
-static const TlCommand *const commands[] = { &tl_run_command,     &tl_info_command,  &tl_report_command,
-                                             &tl_compare_command, &tl_check_command, &tl_symbolize_command,
-                                             &tl_dump_command,    &tl_record_command };
+static const TlCommand *const commands[] = { &tl_run_command,       &tl_info_command,  &tl_report_command,
+                                             &tl_compare_command,   &tl_check_command, &tl_query_command,
+                                             &tl_trend_command,     &tl_pack_command,  &tl_export_command,
+                                             &tl_symbolize_command, &tl_dump_command,  &tl_record_command };
 
 static void
 print_usage (FILE *stream)

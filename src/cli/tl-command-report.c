@@ -22,25 +22,16 @@ list_reports (TlInvocation *invocation, GError **error)
   return tl_table_print (table, invocation->format, invocation->output, NULL, error);
 }
 
-static gboolean
-run (TlInvocation *invocation, GError **error)
+gboolean
+tl_invocation_print_report (TlInvocation *invocation, const TlReport *report, const char *trace,
+                            GError **error)
 {
   gboolean fits_terminal = invocation->format == TL_FORMAT_TEXT && isatty (STDOUT_FILENO)
                            && !tl_query_has (invocation->query, TL_OPTION_LIMIT);
   g_autoptr (TlDocument) document = NULL;
   g_autoptr (TlTable) table = NULL;
   TlArrangement arrangement;
-  const TlReport *report;
 
-  if (invocation->operands[0] == NULL)
-    return list_reports (invocation, error);
-  if ((report = tl_report_find (invocation->operands[0], error)) == NULL)
-    return FALSE;
-  if (invocation->operands[1] == NULL)
-    {
-      g_set_error (error, TL_ERROR, TL_ERROR_USAGE, "Usage: tracelathe-cli report %s TRACE", report->name);
-      return FALSE;
-    }
   if (!tl_invocation_check_options (invocation, report, report->name, error)
       || !tl_report_check (report, invocation->query, &arrangement, error))
     return FALSE;
@@ -49,7 +40,7 @@ run (TlInvocation *invocation, GError **error)
   tl_invocation_add_frame_filter (invocation, report, invocation->query);
   if (fits_terminal)
     tl_query_add_value (invocation->query, TL_OPTION_LIMIT, &(TlOptionValue){ .number = TERMINAL_ROWS });
-  if ((document = tl_invocation_load (invocation, invocation->operands[1], error)) == NULL)
+  if ((document = tl_invocation_load (invocation, trace, error)) == NULL)
     return FALSE;
 
   if ((table = tl_report_run (report, tl_document_get_snapshot (document), invocation->query, NULL, error))
@@ -74,6 +65,24 @@ run (TlInvocation *invocation, GError **error)
   if (fits_terminal && (table->is_cut || table->n_matching > tl_table_get_n_rows (table)))
     tl_complain ("These are the first %d rows. Use --limit, or a pipe, for more.", TERMINAL_ROWS);
   return TRUE;
+}
+
+static gboolean
+run (TlInvocation *invocation, GError **error)
+{
+  const TlReport *report;
+
+  if (invocation->operands[0] == NULL)
+    return list_reports (invocation, error);
+  if ((report = tl_report_find (invocation->operands[0], error)) == NULL)
+    return FALSE;
+  if (invocation->operands[1] == NULL)
+    {
+      g_set_error (error, TL_ERROR, TL_ERROR_USAGE, "Usage: tracelathe-cli report %s TRACE", report->name);
+      return FALSE;
+    }
+
+  return tl_invocation_print_report (invocation, report, invocation->operands[1], error);
 }
 
 const TlCommand tl_report_command = { "report",

@@ -27,6 +27,9 @@ typedef struct
   gboolean writes_junit;
   gboolean has_failed;
 
+  /* For pack and export. */
+  char *destination;
+
   /* For record. */
   char *address;
   int port;
@@ -63,11 +66,15 @@ typedef struct
 extern const TlCommand tl_check_command;
 extern const TlCommand tl_compare_command;
 extern const TlCommand tl_dump_command;
+extern const TlCommand tl_export_command;
 extern const TlCommand tl_info_command;
+extern const TlCommand tl_pack_command;
+extern const TlCommand tl_query_command;
 extern const TlCommand tl_record_command;
 extern const TlCommand tl_report_command;
 extern const TlCommand tl_run_command;
 extern const TlCommand tl_symbolize_command;
+extern const TlCommand tl_trend_command;
 
 /* @arguments start with the command's name. */
 gboolean tl_invocation_parse (TlInvocation *self, const TlCommand *command, char **arguments, GError **error);
@@ -83,6 +90,10 @@ GFile *tl_operand_to_file (const char *operand);
 /* Loads a trace whole, and waits for the symbols that the report needs. The recordings of --with join any
  * trace but a base. */
 TlDocument *tl_invocation_load (const TlInvocation *self, const char *operand, GError **error);
+/* Loads @trace, and prints its @report. */
+gboolean tl_invocation_print_report (TlInvocation *self, const TlReport *report, const char *trace,
+                                     GError **error);
+
 /* For a trace that is loaded. */
 void tl_await_symbols (TlDocument *document, const TlReport *report, const TlQuery *query);
 

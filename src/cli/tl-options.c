@@ -243,6 +243,7 @@ tl_invocation_clear (TlInvocation *self)
   g_clear_object (&self->output);
   g_clear_pointer (&self->base, g_free);
   g_clear_pointer (&self->address, g_free);
+  g_clear_pointer (&self->destination, g_free);
 }
 
 gboolean

@@ -1,4 +1,4 @@
-compare_deps = [reports]
+compare_deps = [sql]
 
 compare_lib = static_library(
   'compare',
@@ -9,6 +9,7 @@ compare_lib = static_library(
   'tl-noise.c',
   'tl-pairs.c',
   'tl-spikes.c',
+  'tl-steps.c',
   'tl-verdicts.c',
   include_directories: source_root,
   dependencies: compare_deps,

@@ -9,6 +9,7 @@
 #include "query/tl-query-parse.h"
 #include "query/tl-query-time.h"
 #include "reports/tl-reports.h"
+#include "sql/tl-sql.h"
 
 static const char *const limit_keys[] = { "max", "min", "max-increase", "max-decrease" };
 
@@ -20,6 +21,7 @@ budget_free (gpointer data)
   TlBudget *self = data;
 
   g_free (self->name);
+  g_free ((char *) self->result_column.name);
   tl_query_free (self->query);
   g_free (self);
 }
@@ -34,6 +36,8 @@ refuse (GError **error, const char *message)
 const TlColumnSpec *
 tl_budget_get_column (const TlBudget *self)
 {
+  if (self->result_column.name != NULL)
+    return &self->result_column;
   return self->column == TL_COUNTS_ROWS ? &row_count : &self->report->schema.columns[self->column];
 }
 
@@ -64,6 +68,17 @@ read_column (TlBudget *self, const char *value, GError **error)
   if (!self->sums_rows)
     tl_error_set_unknown (error, _ ("column"), value, names);
   return self->sums_rows;
+}
+
+/* Each row of the result is held to the limits. The column is found once the query has run. */
+static gboolean
+read_query (TlBudget *self, const char *sql, const char *column, GError **error)
+{
+  self->report = &tl_sql_report;
+  self->result_column.name = g_strdup (column != NULL ? column : "");
+  self->result_column.unit = column != NULL ? tl_sql_guess_unit (column) : TL_UNIT_PLAIN;
+  tl_query_set (self->query, TL_OPTION_SQL, sql);
+  return tl_sql_report.check (self->query, error);
 }
 
 static gboolean
@@ -162,6 +177,12 @@ check_whole (TlBudget *self, GError **error)
       && !refuse (error,
                   _ ("It needs rows=each, a limit that is relative to the base, and a report of times.")))
     return "beyond-noise";
+  if (self->report == &tl_sql_report)
+    {
+      self->sums_rows |= tl_budget_needs_base (self);
+      return NULL;
+    }
+
   if (tl_budget_needs_base (self) && !self->sums_rows)
     {
       tl_query_set (self->query, TL_OPTION_METRIC, tl_budget_get_column (self)->name);
@@ -184,9 +205,15 @@ read_budget (TlBudget *self, GKeyFile *file, GError **error)
   g_auto (GStrv) keys = g_key_file_get_keys (file, self->name, NULL, NULL);
   g_autofree char *report = dup_value (file, self->name, "report");
   g_autofree char *column = dup_value (file, self->name, "column");
-  const char *wrong = !read_report (self, report, error)   ? "report"
-                      : !read_column (self, column, error) ? "column"
-                                                           : NULL;
+  g_autofree char *sql = report == NULL ? dup_value (file, self->name, "query") : NULL;
+  const char *wrong = NULL;
+
+  if (sql != NULL)
+    wrong = read_query (self, sql, column, error) ? NULL : "query";
+  else if (!read_report (self, report, error))
+    wrong = "report";
+  else if (!read_column (self, column, error))
+    wrong = "column";
 
   for (guint i = 0; wrong == NULL && keys[i] != NULL; i++)
     {

@@ -8,6 +8,7 @@
 #include "compare/tl-comparison.h"
 #include "query/tl-query-time.h"
 #include "reports/calls/tl-functions.h"
+#include "sql/tl-sql.h"
 
 #define LONGEST_NAME 120
 
@@ -27,6 +28,7 @@ typedef struct
   const TlBudget *budget;
   TlTable *outcomes;
   TlUnit unit;
+  const char *column_name;
   gboolean is_at_base; /* the limits that need no base are checked */
 
   /* Of the worst value so far. */
@@ -180,9 +182,26 @@ find_rows (const TlBudget *budget, TlSnapshot *snapshot, TlTable **table, GError
 }
 
 static TlCell
-get_value (const TlBudget *budget, const TlRow *row)
+get_value (guint column, const TlRow *row)
 {
-  return budget->column == TL_COUNTS_ROWS ? tl_cell_uint (1) : row->cells[budget->column];
+  return column == TL_COUNTS_ROWS ? tl_cell_uint (1) : row->cells[column];
+}
+
+/* A budget with a query is about the column that it names, or else about the last. */
+static gboolean
+find_column (const TlBudget *budget, const TlTable *table, guint *column, GError **error)
+{
+  const char *name = budget->result_column.name;
+  int found = name != NULL && *name != '\0' ? tl_schema_find_column (table->schema, name)
+                                            : (int) table->n_columns - 1;
+
+  *column = name != NULL ? (guint) found : budget->column;
+  if (name == NULL || (found >= 0 && tl_unit_is_numeric (table->schema->columns[found].unit)))
+    return TRUE;
+
+  g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("the result has no column of numbers called “%s”"),
+               found >= 0 ? table->schema->columns[found].name : name);
+  return FALSE;
 }
 
 /* Returns the sum, which leaves out the groups within groups. With @offers_rows, each is held to the limits.
@@ -198,6 +217,7 @@ scan (Checker *self, TlSnapshot *snapshot, gboolean offers_rows, double *sum, GE
       frame = tl_schema_find_column (&budget->report->schema, "index");
   g_auto (TlRow) row = { 0 };
   gboolean has_values = FALSE;
+  guint index;
   double divisor;
 
   if (!find_rows (budget, snapshot, &table, error) || !check_range (budget->query, snapshot, error)
@@ -210,20 +230,28 @@ scan (Checker *self, TlSnapshot *snapshot, gboolean offers_rows, double *sum, GE
         offer (self, TL_LIMIT_MAX, TL_LIMIT_MIN, TL_NULL_CELL, 0, 0, NULL);
       return TRUE;
     }
-  if (budget->column != TL_COUNTS_ROWS)
-    self->unit = (table->source != NULL ? table->source : table)->schema->columns[budget->column].unit;
+  if (!find_column (budget, table, &index, error))
+    return FALSE;
+  if (index != TL_COUNTS_ROWS)
+    self->unit = (table->source != NULL ? table->source : table)->schema->columns[index].unit;
+  if (budget->report == &tl_sql_report)
+    {
+      self->column_name = tl_pool_intern (&self->outcomes->strings, table->schema->columns[index].name);
+      name = index > 0 ? 0 : -1;
+    }
+
   divisor = column->flags & TL_COLUMN_STATISTIC ? 1 : divisor;
   for (guint32 i = 0; i < tl_table_get_n_rows (table); i++)
     {
       tl_table_get_row (table, i, &row);
-      if (get_value (budget, &row).kind == TL_CELL_NULL
+      if (get_value (index, &row).kind == TL_CELL_NULL
           || (name >= 0 && is_left_out (budget, row.cells[name])))
         continue;
       has_values = TRUE;
       if (depth < 0 || row.cells[depth].natural == 0 || tl_query_has (budget->query, TL_OPTION_MATCH))
-        *sum += tl_cell_to_double (get_value (budget, &row)) / divisor;
+        *sum += tl_cell_to_double (get_value (index, &row)) / divisor;
       if (offers_rows)
-        offer_row (self, &row, name, frame, tl_cell_to_double (get_value (budget, &row)) / divisor);
+        offer_row (self, &row, name, frame, tl_cell_to_double (get_value (index, &row)) / divisor);
     }
   if (!has_values && tl_table_get_n_rows (table) > 0)
     g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("the trace does not record “%s”"), column->name);
@@ -298,7 +326,7 @@ describe (const Checker *self)
   g_autofree char *value = tl_cell_to_string (self->worst.value, self->unit);
   g_autofree char *limit = tl_cell_to_string (self->worst.limit, self->unit);
   g_autofree char *base = tl_cell_to_string (self->worst.base, self->unit);
-  GString *text = g_string_new (tl_budget_get_column (self->budget)->name);
+  GString *text = g_string_new (self->column_name);
 
   if (row != NULL)
     g_string_append_printf (text, " of “%s”", row);
@@ -318,7 +346,7 @@ describe (const Checker *self)
 void
 tl_budget_check (const TlBudget *self, TlSnapshot *snapshot, TlSnapshot *base, TlTable *outcomes)
 {
-  Checker checker = { self, outcomes, tl_budget_get_column (self)->unit,
+  Checker checker = { self, outcomes, tl_budget_get_column (self)->unit, tl_budget_get_column (self)->name,
                       .worst = { tl_pool_intern (&outcomes->strings, self->name) } };
   g_autoptr (GError) error = NULL;
   g_autofree char *message = NULL;

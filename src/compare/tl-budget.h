@@ -32,7 +32,8 @@ typedef struct
   char *name;
   const TlReport *report;
   TlQuery *query;
-  guint column; /* or TL_COUNTS_ROWS */
+  guint column;               /* or TL_COUNTS_ROWS */
+  TlColumnSpec result_column; /* in place of `column`, for a query. The budget owns its name */
   gboolean may_be_absent;
   gboolean sums_rows;
   gboolean ignores_noise;

@@ -1,4 +1,4 @@
-document_deps = [compare, inspect, readers, symbols]
+document_deps = [compare, export, inspect, readers, symbols]
 
 document_lib = static_library(
   'document',
@@ -14,6 +14,7 @@ document_lib = static_library(
   'tl-source-file.c',
   'tl-symbolize.c',
   'tl-trace-list.c',
+  'tl-trend.c',
   include_directories: source_root,
   dependencies: document_deps,
 )

@@ -475,9 +475,11 @@ check_is_new (const TlLoad *load, guint index, GError **error)
 static gboolean
 check_folders (const TlLoad *load, const TlTrace *trace, GError **error)
 {
-  for (guint32 pair = 0; pair < trace->sources.len * trace->sources.len; pair++)
+  guint32 n_inputs = load->added != NULL ? load->added->len + 1 : 1;
+
+  for (guint32 pair = 0; pair < n_inputs * n_inputs; pair++)
     {
-      guint32 inner = pair / trace->sources.len, outer = pair % trace->sources.len;
+      guint32 inner = pair / n_inputs, outer = pair % n_inputs;
       GFile *file = inner > 0 ? g_array_index (load->added, TlAddedInput, inner - 1).file : load->file;
       GFile *folder = outer > 0 ? g_array_index (load->added, TlAddedInput, outer - 1).file : load->file;
 

@@ -4,6 +4,7 @@
 #include <glib/gstdio.h>
 
 #include "base/text/tl-error.h"
+#include "model/tl-messages.h"
 
 /* A file is told by its size, and by this much of its start and of its end. */
 #define SAMPLED_BYTES 65536
@@ -231,4 +232,42 @@ tl_session_read_paths (GKeyFile *keys, TlDocument *document)
                                | (g_key_file_get_boolean (keys, group, "forced", NULL) ? TL_PATH_FORCED : 0),
                            module });
     }
+}
+
+static void
+clear_mark (gpointer mark)
+{
+  g_free ((char *) ((TlExportedMark *) mark)->note);
+}
+
+GArray *
+tl_session_list_marks (const TlSession *self, const TlSnapshot *snapshot)
+{
+  g_autofree char *first_group = self != NULL ? g_key_file_get_start_group (self->keys) : NULL;
+  GArray *marks = g_array_new (FALSE, FALSE, sizeof (TlExportedMark));
+
+  g_array_set_clear_func (marks, clear_mark);
+  for (guint32 i = 0; first_group == NULL && i < snapshot->notes.len; i++)
+    {
+      const TlNote *note = tl_rows_get (snapshot->notes, TlNote, i);
+
+      g_array_append_val (
+          marks, ((TlExportedMark){
+                     { note->start, note->end },
+                     g_strdup (note->text != 0 ? tl_snapshot_get_text (snapshot, note->text) : "") }));
+    }
+
+  for (guint i = 0; first_group != NULL; i++)
+    {
+      g_autofree char *group = tl_session_dup_group ("Mark", i);
+      g_autofree char *note = g_key_file_get_string (self->keys, group, "note", NULL);
+      TlRange span;
+
+      if (!g_key_file_has_group (self->keys, group))
+        break;
+      if (tl_session_read_range (self->keys, group, snapshot, &span))
+        g_array_append_val (marks, ((TlExportedMark){ span, g_strdup (note != NULL ? note : "") }));
+    }
+
+  return marks;
 }

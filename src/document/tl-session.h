@@ -4,6 +4,7 @@
 #pragma once
 
 #include "document/tl-document.h"
+#include "export/tl-export.h"
 
 G_BEGIN_DECLS
 
@@ -39,5 +40,9 @@ gboolean tl_session_read_range (GKeyFile *keys, const char *group, const TlSnaps
 /* The symbol paths that are for this trace alone. */
 void tl_session_write_paths (GKeyFile *keys, TlDocument *document);
 void tl_session_read_paths (GKeyFile *keys, TlDocument *document);
+
+/* Returns each TlExportedMark. Without a saved session, which @self may be, they are those that the trace was
+ * packed with. */
+GArray *tl_session_list_marks (const TlSession *self, const TlSnapshot *snapshot);
 
 G_END_DECLS

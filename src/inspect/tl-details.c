@@ -138,7 +138,8 @@ describe_row (TlDetailsBuilder *self, const TlTableInfo *table, guint32 id)
   for (const TlFieldInfo *field = table->fields; field->name != NULL; field++)
     if (field->type == TL_TYPE_ARGUMENTS)
       add_arguments (self, tl_field_info_get (field, row));
-    else if (tl_unit_for_field (field) != TL_UNIT_TIME && field->target != &tl_threads_table)
+    else if (!field->is_internal && tl_unit_for_field (field) != TL_UNIT_TIME
+             && field->target != &tl_threads_table)
       tl_details_take_field (
           self, field->name,
           tl_cell_to_string (tl_cell_for_field (self->snapshot, field, row), tl_unit_for_field (field)));

@@ -329,18 +329,35 @@ visit (const TlTrace *trace, TlArguments set, guint depth, FieldFunc func, gpoin
 static gboolean
 append_to_list (const TlField *field, gpointer list)
 {
-  if (field->role != TL_ROLE_SUMMARY)
-    g_array_append_vals (list, field, 1);
+  g_array_append_vals (list, field, 1);
   return FALSE;
+}
+
+static gboolean
+append_unless_summary (const TlField *field, gpointer list)
+{
+  return field->role != TL_ROLE_SUMMARY && append_to_list (field, list);
+}
+
+static GArray *
+list_fields (const TlTrace *trace, TlArguments set, FieldFunc append)
+{
+  GArray *list = g_array_new (FALSE, FALSE, sizeof (TlField));
+
+  visit (trace, set, 0, append, list);
+  return list;
 }
 
 GArray *
 tl_trace_list_arguments (const TlTrace *trace, TlArguments set)
 {
-  GArray *list = g_array_new (FALSE, FALSE, sizeof (TlField));
+  return list_fields (trace, set, append_unless_summary);
+}
 
-  visit (trace, set, 0, append_to_list, list);
-  return list;
+GArray *
+tl_trace_list_all_arguments (const TlTrace *trace, TlArguments set)
+{
+  return list_fields (trace, set, append_to_list);
 }
 
 static gboolean

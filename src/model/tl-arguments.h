@@ -73,6 +73,9 @@ extern const TlAnomaly tl_too_many_arguments;
 /* Returns TlFields, without the summary. */
 GArray *tl_trace_list_arguments (const TlTrace *trace, TlArguments set);
 
+/* The same with the summary, which has no name. */
+GArray *tl_trace_list_all_arguments (const TlTrace *trace, TlArguments set);
+
 /* Finds the first field with this @name, or if that is NULL with this @role. */
 gboolean tl_trace_find_argument (const TlTrace *trace, TlArguments set, const char *name, TlRole role,
                                  TlField *field);

@@ -16,6 +16,10 @@ static const TlFieldInfo module_fields[] = {
   TL_FIELD (TlModule, anchor, TL_TYPE_STRING),
   TL_FIELD (TlModule, symbols, TL_TYPE_STRING),
   TL_FIELD (TlModule, source, TL_TYPE_ROW, &tl_sources_table),
+  TL_INTERNAL_FIELD (TlModule, kind, TL_TYPE_NUMBER),
+  TL_INTERNAL_FIELD (TlModule, offsets, TL_TYPE_NUMBER),
+  TL_INTERNAL_FIELD (TlModule, has_names_in_trace, TL_TYPE_BOOLEAN),
+  TL_INTERNAL_FIELD (TlModule, unloaded, TL_TYPE_BOOLEAN),
   { NULL },
 };
 
@@ -52,6 +56,16 @@ tl_trace_add_module (TlTrace *trace, const TlModule *module)
   *row = *module;
   row->state = module->has_names_in_trace ? &loaded : &discovered;
   return trace->modules.len - 1;
+}
+
+void
+tl_trace_set_module_state (TlTrace *trace, guint32 module, const TlModuleState *state)
+{
+  TlModuleState copy = { state->status, tl_trace_intern (trace, state->symbol_file),
+                         tl_trace_intern (trace, state->message), .is_stripped = state->is_stripped };
+
+  tl_vector_row (&trace->modules, TlModule, module)->state =
+      tl_arena_copy (&trace->arena, &copy, sizeof copy);
 }
 
 static void

@@ -143,6 +143,9 @@ typedef struct
 extern const TlAnomaly tl_deep_callstack;
 
 guint32 tl_trace_add_module (TlTrace *trace, const TlModule *module);
+/* Says that the names that the trace has for a module came from a file. @state is copied, without its
+ * attempts. */
+void tl_trace_set_module_state (TlTrace *trace, guint32 module, const TlModuleState *state);
 guint32 tl_trace_add_address (TlTrace *trace, guint32 module, guint64 offset, gboolean is_return);
 guint32 tl_trace_add_stack_node (TlTrace *trace, guint32 caller, guint32 address);
 guint32 tl_trace_add_callstack (TlTrace *trace);

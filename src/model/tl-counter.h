@@ -42,7 +42,7 @@ typedef struct
   TlVector values;
   TlVector *levels[TL_COUNTER_LEVELS];
   TlCounterKind kind;
-  const char *group; /* static, and marked with N_(); NULL for the usual group of its kind */
+  const char *group; /* marked with N_(); NULL for the usual group of its kind */
 } TlCounter;
 
 /* Counters are not rows of a table. This stands for them where a table is named, as in a recording hint. */
@@ -62,7 +62,7 @@ typedef struct
   TlRows values;
   TlVector *const *levels;
   TlCounterKind kind;
-  const char *group; /* static, and marked with N_(); NULL for the usual group of its kind */
+  const char *group; /* marked with N_(); NULL for the usual group of its kind */
 } TlCounterView;
 
 TlCounterView tl_counter_view (const TlCounter *self);

@@ -168,7 +168,7 @@ copy_counters (Merger *self)
       const char *name = tl_trace_get_name (self->trace, counter->name);
 
       counter->kind = view->kind;
-      counter->group = view->group;
+      counter->group = tl_trace_intern (self->trace, view->group);
       if (name != NULL && tl_id_map_lookup (&taken, (guintptr) name) != 0)
         {
           g_autofree char *longer =
@@ -208,16 +208,18 @@ copy_properties_and_diagnostics (Merger *self)
     {
       TlDiagnostic diagnostic = g_array_index (self->other->diagnostics, TlDiagnostic, i);
 
-      diagnostic.subject = tl_trace_intern (self->trace, diagnostic.subject);
       diagnostic.source = self->bases[TL_TABLE_sources];
-      g_array_append_val (self->trace->diagnostics.list, diagnostic);
+      tl_trace_copy_diagnostic (self->trace, &diagnostic);
     }
 }
 
-/* The copied rows still point to symbols in the other trace. */
+/* The copied rows still point to states and symbols in the other trace. */
 static void
 copy_names_of_addresses (Merger *self)
 {
+  for (guint32 i = self->bases[TL_TABLE_modules]; i < self->trace->modules.len; i++)
+    tl_trace_set_module_state (self->trace, i, tl_vector_row (&self->trace->modules, TlModule, i)->state);
+
   for (guint32 i = self->bases[TL_TABLE_addresses]; i < self->trace->addresses.len; i++)
     {
       const TlSymbol *symbol = tl_vector_row (&self->trace->addresses, TlAddress, i)->symbol;
@@ -308,7 +310,14 @@ tl_trace_merge (TlTrace *trace, const TlAddition *additions, guint n_additions, 
   g_autoptr (TlSnapshot) alone = tl_snapshot_new (trace);
   g_autofree TlPlacement *placements = tl_align (trace->source, additions, n_additions);
 
-  g_assert (trace->sources.len == 1);
+  for (guint i = 0; i <= n_additions; i++)
+    if ((i < n_additions ? additions[i].recording : alone)->sources.len > 1)
+      {
+        g_set_error_literal (
+            error, TL_ERROR, TL_ERROR_UNREADABLE,
+            _ ("A file that was packed from several recordings cannot share a timeline with another."));
+        return FALSE;
+      }
 
   tl_trace_reach (trace, alone->first);
   trace->diagnostics.position = 0;

@@ -25,3 +25,10 @@ static const TlFieldInfo log_fields[] = {
 
 const TlTableInfo tl_marks_table = { TL_TABLE (marks, TlMark), mark_fields };
 const TlTableInfo tl_logs_table = { TL_TABLE (logs, TlLog), log_fields };
+
+static const TlFieldInfo note_fields[] = { TL_FIELD (TlNote, start, TL_TYPE_TIME),
+                                           TL_FIELD (TlNote, end, TL_TYPE_TIME),
+                                           TL_FIELD (TlNote, text, TL_TYPE_TEXT),
+                                           { NULL } };
+
+const TlTableInfo tl_notes_table = { TL_TABLE (notes, TlNote), note_fields };

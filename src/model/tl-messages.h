@@ -43,4 +43,12 @@ typedef struct
   guint32 thread;
 } TlLog;
 
+/* A moment or a range that a user marked before the trace was packed. */
+typedef struct
+{
+  TlTime start;
+  TlTime end;
+  TlText text;
+} TlNote;
+
 G_END_DECLS

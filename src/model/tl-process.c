@@ -10,6 +10,11 @@ static const TlFieldInfo process_fields[] = {
   TL_FIELD (TlProcess, start, TL_TYPE_TIME),
   TL_FIELD (TlProcess, end, TL_TYPE_TIME),
   TL_FIELD (TlProcess, source, TL_TYPE_ROW, &tl_sources_table),
+  TL_FIELD (TlProcess, id, TL_TYPE_NUMBER),
+  TL_FIELD (TlProcess, parent_id, TL_TYPE_NUMBER),
+  TL_FIELD (TlProcess, exit_kind, TL_TYPE_NUMBER),
+  TL_FIELD (TlProcess, exit_code, TL_TYPE_NUMBER),
+  TL_INTERNAL_FIELD (TlProcess, is_group, TL_TYPE_BOOLEAN),
   { NULL },
 };
 
@@ -20,6 +25,10 @@ static const TlFieldInfo thread_fields[] = {
   TL_FIELD (TlThread, system_id, TL_TYPE_NUMBER),
   TL_FIELD (TlThread, process, TL_TYPE_ROW, &tl_processes_table),
   TL_FIELD (TlThread, source, TL_TYPE_ROW, &tl_sources_table),
+  TL_INTERNAL_FIELD (TlThread, sort_hint, TL_TYPE_NUMBER),
+  TL_INTERNAL_FIELD (TlThread, is_summary, TL_TYPE_BOOLEAN),
+  TL_INTERNAL_FIELD (TlThread, is_idle, TL_TYPE_BOOLEAN),
+  TL_INTERNAL_FIELD (TlThread, is_on_gpu, TL_TYPE_BOOLEAN),
   { NULL },
 };
 

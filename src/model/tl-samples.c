@@ -9,6 +9,13 @@ static const TlFieldInfo event_fields[] = {
   TL_FIELD (TlSampleEvent, name, TL_TYPE_STRING),
   TL_FIELD (TlSampleEvent, family, TL_TYPE_STRING),
   TL_FIELD (TlSampleEvent, source, TL_TYPE_ROW, &tl_sources_table),
+  TL_FIELD (TlSampleEvent, n_samples, TL_TYPE_NUMBER),
+  TL_INTERNAL_FIELD (TlSampleEvent, weighs_time, TL_TYPE_BOOLEAN),
+  TL_INTERNAL_FIELD (TlSampleEvent, is_derived, TL_TYPE_BOOLEAN),
+  TL_INTERNAL_FIELD (TlSampleEvent, weighs_bytes, TL_TYPE_BOOLEAN),
+  TL_INTERNAL_FIELD (TlSampleEvent, weight_per_sample, TL_TYPE_NUMBER),
+  TL_INTERNAL_FIELD (TlSampleEvent, n_without_stack, TL_TYPE_NUMBER),
+  TL_INTERNAL_FIELD (TlSampleEvent, n_timeless, TL_TYPE_NUMBER),
   { NULL },
 };
 

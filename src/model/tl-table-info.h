@@ -1,5 +1,5 @@
 /* Describes each table of the model once. Setting up a trace, taking a snapshot, merging two recordings,
- * listing rows and showing a row's details all work from the description.
+ * packing, listing rows and showing a row's details all work from the description.
  *
  * A table that grows with the events holds only numbers and ids, so its bytes mean the same in a file. A
  * catalog has one row for each named thing, such as a thread or a module, and may hold pointers to text. */
@@ -58,12 +58,15 @@ typedef struct
   guint16 size;
   TlFieldType type;
   const TlTableInfo *target;
+  gboolean is_internal; /* it is stored, but means nothing to users */
 } TlFieldInfo;
 
 #define TL_FIELD(Row, member, ...)                                                                           \
   {                                                                                                          \
 #member, offsetof(Row, member), sizeof((Row *) NULL)->member, __VA_ARGS__                                \
   }
+
+#define TL_INTERNAL_FIELD(Row, member, type) TL_FIELD (Row, member, type, .is_internal = TRUE)
 
 #define TL_DECLARE_TABLE_ID(name) TL_TABLE_##name,
 
@@ -79,7 +82,8 @@ struct _TlTableInfo
   guint32 row_size;
 
   /* Ends with an empty field. The first time is when a row happened, the first text is its name, and the
-   * first reference to a thread says whose row it is. Members that are not listed are copied as they are. */
+   * first reference to a thread says whose row it is. A merge copies members that are not listed as they
+   * are, and a packed file leaves them out. */
   const TlFieldInfo *fields;
 
   gboolean has_none_row; /* row 0 is empty, so that the id 0 means none */

@@ -28,6 +28,7 @@
   X (metadata_values)                                                                                        \
   X (modules)                                                                                                \
   X (names)                                                                                                  \
+  X (notes)                                                                                                  \
   X (package_imports)                                                                                        \
   X (packages)                                                                                               \
   X (processes)                                                                                              \

@@ -26,6 +26,8 @@ static const TlFieldInfo label_fields[] = {
   TL_FIELD (TlLabel, file, TL_TYPE_STRING),
   TL_FIELD (TlLabel, line, TL_TYPE_NUMBER),
   TL_FIELD (TlLabel, address, TL_TYPE_ROW, &tl_addresses_table),
+  TL_INTERNAL_FIELD (TlLabel, has_address, TL_TYPE_BOOLEAN),
+  TL_INTERNAL_FIELD (TlLabel, role, TL_TYPE_NUMBER),
   { NULL },
 };
 
@@ -166,6 +168,18 @@ tl_trace_set_property (TlTrace *self, TlField property)
       }
 
   g_array_append_val (self->properties, property);
+}
+
+void
+tl_trace_copy_diagnostic (TlTrace *self, const TlDiagnostic *diagnostic)
+{
+  TlAnomaly anomaly = { tl_trace_intern (self, diagnostic->anomaly->kind), diagnostic->anomaly->severity,
+                        tl_trace_intern (self, diagnostic->anomaly->message) };
+  TlDiagnostic copy = *diagnostic;
+
+  copy.anomaly = tl_arena_copy (&self->arena, &anomaly, sizeof anomaly);
+  copy.subject = tl_trace_intern (self, diagnostic->subject);
+  g_array_append_val (self->diagnostics.list, copy);
 }
 
 TlName

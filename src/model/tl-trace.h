@@ -208,6 +208,9 @@ tl_trace_set_late_time (TlTrace *self, TlLateTime *cell, TlTime time)
 /* Text passed to the functions below must be interned or static. */
 void tl_trace_set_property (TlTrace *self, TlField property);
 
+/* Adds a copy of @diagnostic and of its anomaly, whose text may be anybody's. */
+void tl_trace_copy_diagnostic (TlTrace *self, const TlDiagnostic *diagnostic);
+
 /* Returns the count of the records called @name, which starts at 0. */
 TlEventCount *tl_trace_get_event_count (TlTrace *self, const char *name);
 

@@ -67,6 +67,7 @@ const TlOptionSpec tl_option_specs[] = {
   [TL_OPTION_BASE_TO] = { "base-to", "TIME", "Give the base a range of its own, which ends here",
                           TL_OPTION_IS_TIME },
   [TL_OPTION_ON] = { "on", "cpu|gpu", "Only the slices that ran on the CPU, or on a GPU" },
+  [TL_OPTION_SQL] = { "query", "SQL", "A SELECT statement" },
   [TL_OPTION_TASK] = { "task", "ID", "The task that the critical path leads through", TL_OPTION_IS_NUMBER },
   [TL_OPTION_HIDE] = { "hide", "PATTERN",
                        "Leave these names out of call paths. Their time goes to their callers" },

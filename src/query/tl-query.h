@@ -52,6 +52,7 @@ typedef enum
   TL_OPTION_FOLD_RECURSION,
   TL_OPTION_TASK,
   TL_OPTION_ON,
+  TL_OPTION_SQL,
   TL_N_OPTIONS,
 } TlOption;
 

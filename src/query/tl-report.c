@@ -91,16 +91,49 @@ choose_threads (TlRun *run, const char *wanted, GError **error)
   return found;
 }
 
+gboolean
+tl_query_run (const TlQuery *query, const TlSnapshot *snapshot, GCancellable *cancellable, TlRunFunc *func,
+              gpointer data, GError **error)
+{
+  g_autoptr (GPatternSpec) category = tl_pattern_new (tl_query_get (query, TL_OPTION_CATEGORY));
+  g_autofree guint8 *threads = g_new0 (guint8, snapshot->threads.len + 1);
+  g_auto (TlWhen) when = { 0 };
+  g_auto (TlFilters) filters = { 0 };
+  TlRun run = { snapshot, query, .threads = threads, .category = category, .cancellable = cancellable };
+
+  if (!tl_query_resolve_when (query, snapshot, &when, error)
+      || !tl_filters_init (&filters, query, snapshot, error))
+    return FALSE;
+
+  run.when = when;
+  run.filters = filters;
+  return read_processor (query, &run.processor, error)
+         && choose_threads (&run, tl_query_get (query, TL_OPTION_THREAD), error) && func (&run, data, error)
+         && tl_pages_check (error) && !g_cancellable_set_error_if_cancelled (cancellable, error);
+}
+
+typedef struct
+{
+  const TlReport *report;
+  TlTable *table;
+  guint32 max_rows;
+} Collection;
+
+static gboolean
+fill_table (TlRun *run, gpointer data, GError **error)
+{
+  const Collection *collection = data;
+
+  run->table = collection->table;
+  run->max_rows = collection->max_rows;
+  return collection->report->run (run, error);
+}
+
 TlTable *
 tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query, guint32 max_rows,
                    GCancellable *cancellable, GError **error)
 {
   g_autoptr (TlTable) table = tl_table_new (&self->schema, snapshot);
-  g_autoptr (GPatternSpec) category = tl_pattern_new (tl_query_get (query, TL_OPTION_CATEGORY));
-  g_autofree guint8 *threads = g_new0 (guint8, snapshot->threads.len + 1);
-  g_auto (TlWhen) when = { 0 };
-  g_auto (TlFilters) filters = { 0 };
-  TlRun run = { snapshot, query, table, when, threads, category, max_rows, cancellable };
 
   if (!tl_report_has_data (self, snapshot))
     {
@@ -111,17 +144,10 @@ tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *qu
       return NULL;
     }
 
-  if (!tl_query_resolve_when (query, snapshot, &when, error)
-      || !tl_filters_init (&filters, query, snapshot, error))
-    return NULL;
-  run.when = when;
-  run.filters = filters;
-  if (!read_processor (query, &run.processor, error)
-      || !choose_threads (&run, tl_query_get (query, TL_OPTION_THREAD), error) || !self->run (&run, error)
-      || !tl_pages_check (error) || g_cancellable_set_error_if_cancelled (cancellable, error))
-    return NULL;
-
-  return g_steal_pointer (&table);
+  return tl_query_run (query, snapshot, cancellable, fill_table, &(Collection){ self, table, max_rows },
+                       error)
+             ? g_steal_pointer (&table)
+             : NULL;
 }
 
 TlTable *
@@ -130,6 +156,8 @@ tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query,
 {
   static const TlOption patterns[] = { TL_OPTION_MATCH, TL_OPTION_CATEGORY, TL_OPTION_HEAP, TL_OPTION_PATH,
                                        TL_OPTION_FUNCTION };
+  gboolean is_arranged_late =
+      self->names_columns && (tl_query_has (query, TL_OPTION_SORT) || tl_query_has (query, TL_OPTION_MATCH));
   g_autoptr (TlTable) rows = NULL;
   g_autoptr (TlTable) table = NULL;
   TlArrangement arrangement;
@@ -138,7 +166,8 @@ tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query,
     return NULL;
 
   rows = tl_report_collect (self, snapshot, query,
-                            arrangement.sort_column < 0 ? MAX (arrangement.limit, 1) : TL_NO_LIMIT,
+                            arrangement.sort_column < 0 && !is_arranged_late ? MAX (arrangement.limit, 1)
+                                                                             : TL_NO_LIMIT,
                             cancellable, error);
   if (rows != NULL && self->names_columns && tl_query_has (query, TL_OPTION_SORT)
       && !tl_arrangement_parse_sort (&arrangement, rows->schema, tl_query_get (query, TL_OPTION_SORT), error))

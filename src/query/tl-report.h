@@ -68,6 +68,11 @@ const char *tl_report_get_hint (const TlReport *self, const TlSnapshot *snapshot
 gboolean tl_report_check (const TlReport *self, const TlQuery *query, TlArrangement *arrangement,
                           GError **error);
 
+/* Calls @func with the range, the threads and the filters that @query chooses. Its run has no table. */
+typedef gboolean TlRunFunc (TlRun *run, gpointer data, GError **error);
+gboolean tl_query_run (const TlQuery *query, const TlSnapshot *snapshot, GCancellable *cancellable,
+                       TlRunFunc *func, gpointer data, GError **error);
+
 /* Returns the rows before arranging. */
 TlTable *tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query,
                             guint32 max_rows, GCancellable *cancellable, GError **error);

@@ -8,6 +8,7 @@
 #include "readers/ctf/tl-ctf.h"
 #include "readers/heaptrack/tl-heaptrack.h"
 #include "readers/json/tl-chrome.h"
+#include "readers/pack/tl-pack.h"
 #include "readers/perf/tl-perf.h"
 #include "readers/perfetto/tl-perfetto.h"
 #include "readers/profiles/tl-profiles.h"
@@ -23,11 +24,13 @@
 /* An archive comes first, since another reader could mistake a member's bytes for a trace. Readers that take
  * much without a magic number come last. */
 const TlReader *const tl_readers[] = {
-  &tl_archive_reader,   &tl_utrace_reader,  &tl_tltrace_reader,       &tl_perf_file_reader,
-  &tl_perf_pipe_reader, &tl_symbian_reader, &tl_rocm_database_reader, &tl_rocm_csv_reader,
-  &tl_rocm_json_reader, &tl_ctf_reader,     &tl_gperftools_reader,    &tl_heaptrack_reader,
-  &tl_perfetto_reader,  &tl_pprof_reader,   &tl_cpuprofile_reader,    &tl_perf_script_reader,
-  &tl_folded_reader,    &tl_strace_reader,  &tl_chrome_reader,        NULL,
+  &tl_archive_reader,    &tl_utrace_reader,        &tl_tltrace_reader,
+  &tl_pack_reader,       &tl_perf_file_reader,     &tl_perf_pipe_reader,
+  &tl_symbian_reader,    &tl_rocm_database_reader, &tl_rocm_csv_reader,
+  &tl_rocm_json_reader,  &tl_ctf_reader,           &tl_gperftools_reader,
+  &tl_heaptrack_reader,  &tl_perfetto_reader,      &tl_pprof_reader,
+  &tl_cpuprofile_reader, &tl_perf_script_reader,   &tl_folded_reader,
+  &tl_strace_reader,     &tl_chrome_reader,        NULL,
 };
 
 const TlAnomaly tl_unreadable_part = { "unreadable-file", TL_SEVERITY_DAMAGE,

@@ -72,3 +72,6 @@ extern const TlReport tl_timers_report;
 extern const TlReport tl_waits_report;
 extern const TlReport tl_wakers_report;
 extern const TlReport tl_worst_frames_report;
+
+/* Whether the call tree that @query asks for is one of samples. */
+gboolean tl_call_tree_has_samples (const TlSnapshot *snapshot, const TlQuery *query);

@@ -3,6 +3,7 @@ table_deps = [model]
 table_lib = static_library(
   'table',
   'tl-arrange.c',
+  'tl-cell-table.c',
   'tl-cell.c',
   'tl-column.c',
   'tl-outline.c',

@@ -122,6 +122,14 @@ intern_cell (TlPool *texts, TlIdMap *by_pointer, TlCell cell)
 {
   guint32 id = cell.kind == TL_CELL_TEXT ? tl_id_map_lookup (by_pointer, (guintptr) cell.text) : 0;
 
+  /* A column of a query can mix numbers and text. */
+  if (!tl_cell_is_text (cell))
+    {
+      g_autofree char *spelled = tl_cell_to_string (cell, TL_UNIT_PLAIN);
+
+      return tl_pool_add (texts, spelled, strlen (spelled));
+    }
+
   if (id == 0)
     {
       id = tl_pool_add (texts, cell.text, strlen (cell.text));
@@ -190,7 +198,8 @@ sort_rows (TlTable *self, int column, gboolean descending, GCancellable *cancell
         items[n_known++] =
             (TlSortItem){ unit == TL_UNIT_TEXT
                               ? intern_cell (&texts, &by_pointer, cell)
-                              : get_number_key (cell, unit == TL_UNIT_PLAIN || unit == TL_UNIT_PERCENT),
+                              : get_number_key (cell, unit == TL_UNIT_PLAIN || unit == TL_UNIT_PERCENT
+                                                          || cell.kind == TL_CELL_REAL),
                           index };
     }
 

@@ -151,9 +151,8 @@ print_json (Printer *self, const TlRow *row)
     {
       const TlColumnSpec *spec = &self->table->schema->columns[i];
 
-      g_string_append (self->out, i == 0 ? "{\"" : ",\"");
-      g_string_append (self->out, spec->name);
-      tl_cell_append_json (row->cells[i], spec->unit, g_string_append (self->out, "\":"));
+      tl_text_append_json (g_string_append_c (self->out, i == 0 ? '{' : ','), spec->name);
+      tl_cell_append_json (row->cells[i], spec->unit, g_string_append_c (self->out, ':'));
     }
   g_string_append_c (self->out, '}');
 }

@@ -6,7 +6,7 @@
 #include "model/tl-subject.h"
 #include "table/tl-column.h"
 
-#define TL_MAX_COLUMNS 24
+#define TL_MAX_COLUMNS 32
 #define TL_MAX_GROUP_LEVELS 8
 
 typedef struct _TlTable TlTable;

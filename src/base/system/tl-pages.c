@@ -61,6 +61,12 @@ get_budget (void)
   return budget;
 }
 
+double
+tl_pages_get_share_in_use (void)
+{
+  return (double) in_use / (double) get_budget ();
+}
+
 static Header *
 take_from_heap (gsize size)
 {

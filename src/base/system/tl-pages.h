@@ -6,6 +6,8 @@
 #include <glib.h>
 
 void tl_pages_set_budget (guint64 bytes);
+/* How much of the budget is taken, from 0 to 1. */
+double tl_pages_get_share_in_use (void);
 
 /* Returns zeroed memory that never moves. It does not fail: when the cache disk is full it overdraws the
  * budget, and leaves the error for tl_pages_check(), so that appending a row needs no error path. */

@@ -58,6 +58,7 @@ typedef struct
   guint64 version;
   guint64 page_size;
   gboolean is_raw;
+  gboolean is_in_command; /* which may have line breaks */
 
   /* By their numbers in the file. */
   TlVector strings;
@@ -259,6 +260,10 @@ read_line (Heaptrack *self, TlCursor line)
 {
   guint8 kind = tl_cursor_more (&line) ? tl_cursor_u8 (&line) : '#';
 
+  if (G_UNLIKELY (self->is_in_command) && !(tl_cursor_peek (line) == ' ' && strchr ("Isxm", kind) != NULL))
+    return;
+
+  self->is_in_command = FALSE;
   self->counts[kind % G_N_ELEMENTS (self->counts)]++;
   switch (kind)
     {
@@ -288,6 +293,7 @@ read_line (Heaptrack *self, TlCursor line)
       break;
     case 'X':
       read_command (self, &line);
+      self->is_in_command = TRUE;
       break;
     case 'I':
       self->page_size = take_number (&line);

@@ -135,6 +135,12 @@ choose_source (const TlSnapshot *snapshot, const TlQuery *query)
   return SOURCE_SLICES;
 }
 
+gboolean
+tl_call_tree_has_samples (const TlSnapshot *snapshot, const TlQuery *query)
+{
+  return choose_source (snapshot, query) == SOURCE_SAMPLES;
+}
+
 static gboolean
 needs_symbols (const TlSnapshot *snapshot, const TlQuery *query)
 {

@@ -156,8 +156,11 @@ tl_open_dropped_files (GtkWindow *window)
 void
 tl_ask_for_trace (GtkWindow *window, gboolean as_folder)
 {
-  static const char *const suffixes[] = { "tltrace", "utrace", "strace", "log", "data", "dat",
-                                          "json",    "db",     "rpd",    "csv", "gz" };
+  static const char *const suffixes[] = { "tltrace", "utrace", "strace", "log", "data",    "dat",
+                                          "json",    "db",     "rpd",    "csv", "pftrace", "perfetto-trace",
+                                          "pprof",   "prof",   "pb",     "pgo", "folded",  "cpuprofile",
+                                          "txt",     "gz",     "zst",    "xz",  "bz2",     "zip",
+                                          "tar",     "tgz" };
   g_autoptr (GtkFileFilter) filter = gtk_file_filter_new ();
 
   gtk_file_filter_set_name (filter, _ ("Traces"));

@@ -37,19 +37,13 @@ write_marks_and_graphs (TlSelection *selection, GKeyFile *keys)
 }
 
 static void
-read_marks (TlSelection *selection, GKeyFile *keys)
+read_marks (TlSelection *selection, const TlSession *session)
 {
-  for (guint i = 0;; i++)
-    {
-      g_autofree char *group = tl_session_dup_group ("Mark", i);
-      g_autofree char *note = g_key_file_get_string (keys, group, "note", NULL);
-      TlRange span;
+  g_autoptr (GArray) marks = tl_session_list_marks (session, tl_selection_get_snapshot (selection));
 
-      if (!g_key_file_has_group (keys, group))
-        return;
-      if (tl_session_read_range (keys, group, tl_selection_get_snapshot (selection), &span))
-        tl_user_marks_add (tl_selection_get_user_marks (selection), span, note != NULL ? note : "");
-    }
+  for (guint i = 0; i < marks->len; i++)
+    tl_user_marks_add (tl_selection_get_user_marks (selection), g_array_index (marks, TlExportedMark, i).span,
+                       g_array_index (marks, TlExportedMark, i).note);
 }
 
 static void
@@ -208,7 +202,7 @@ restore (TlTraceView *self)
 
   g_signal_handlers_disconnect_by_func (timeline, restore, self);
   tl_session_read_paths (keys, tl_selection_get_document (self->selection));
-  read_marks (self->selection, keys);
+  read_marks (self->selection, self->session);
   read_graphs (self->selection, keys);
   read_selection (self->selection, keys);
   tl_timeline_restore (timeline, keys);

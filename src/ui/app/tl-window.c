@@ -172,7 +172,7 @@ update_actions (TlWindow *self)
 
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.add-trace", is_loaded && self->recording == NULL);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.align",
-                                 is_loaded && tl_document_get_snapshot (self->document)->sources.len > 1);
+                                 is_loaded && tl_document_get_added_inputs (self->document)->len > 0);
 }
 
 static void
