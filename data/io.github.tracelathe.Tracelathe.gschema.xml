@@ -60,6 +60,10 @@
       <default>60</default>
       <summary>The frames per second that a program should reach</summary>
     </key>
+    <key name="query-history" type="as">
+      <default>[]</default>
+      <summary>The statements that were last run in the Query tab, the latest first</summary>
+    </key>
     <key name="details-width" type="i">
       <default>280</default>
       <summary>Width of the details</summary>

@@ -10,6 +10,7 @@
     <file>tl-output-pane.ui</file>
     <file>tl-preferences.ui</file>
     <file>tl-program-dialog.ui</file>
+    <file>tl-save-dialog.ui</file>
     <file>tl-search-bar.ui</file>
     <file>tl-instructions-view.ui</file>
     <file>tl-side-pane.ui</file>
@@ -17,6 +18,7 @@
     <file>tl-sources-dialog.ui</file>
     <file>tl-summary.ui</file>
     <file>tl-timeline-area.ui</file>
+    <file>tl-trend-window.ui</file>
     <file>tl-welcome.ui</file>
     <file>tl-window.ui</file>
   </gresource>

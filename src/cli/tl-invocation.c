@@ -37,8 +37,9 @@ tl_invocation_check_damage (const TlInvocation *self, GFile *file, const TlSnaps
   for (guint i = 0; i < snapshot->diagnostics->len; i++)
     {
       const TlDiagnostic *diagnostic = &g_array_index (snapshot->diagnostics, TlDiagnostic, i);
-      g_autofree char *name = tl_describe_input (
-          diagnostic->source > 0 ? g_array_index (self->added, TlAddedInput, diagnostic->source - 1).file
+      g_autofree char *name =
+          tl_describe_input (diagnostic->source > 0 && diagnostic->source <= self->added->len
+                                 ? g_array_index (self->added, TlAddedInput, diagnostic->source - 1).file
                                  : file);
       g_autofree char *text = tl_diagnostic_to_string (diagnostic);
 

@@ -234,19 +234,12 @@ tl_session_read_paths (GKeyFile *keys, TlDocument *document)
     }
 }
 
-static void
-clear_mark (gpointer mark)
-{
-  g_free ((char *) ((TlExportedMark *) mark)->note);
-}
-
 GArray *
 tl_session_list_marks (const TlSession *self, const TlSnapshot *snapshot)
 {
   g_autofree char *first_group = self != NULL ? g_key_file_get_start_group (self->keys) : NULL;
-  GArray *marks = g_array_new (FALSE, FALSE, sizeof (TlExportedMark));
+  GArray *marks = tl_exported_marks_new ();
 
-  g_array_set_clear_func (marks, clear_mark);
   for (guint32 i = 0; first_group == NULL && i < snapshot->notes.len; i++)
     {
       const TlNote *note = tl_rows_get (snapshot->notes, TlNote, i);

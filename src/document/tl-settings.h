@@ -23,6 +23,7 @@ G_BEGIN_DECLS
 #define TL_KEY_OVERVIEW_HEIGHT "overview-height"
 #define TL_KEY_EDITOR_COMMAND "editor-command"
 #define TL_KEY_COMPACT_TRACKS "compact-tracks"
+#define TL_KEY_QUERY_HISTORY "query-history"
 #define TL_KEY_TARGET_FRAME_RATE "target-frame-rate"
 
 GSettings *tl_settings_get (void);

@@ -161,7 +161,7 @@ read_in_thread (GTask *task, gpointer unused, gpointer data, GCancellable *cance
 
   for (char **place = request->places; *place != NULL && found == NULL; place++)
     found = try_place (request, *place);
-  if (found == NULL && find_frame (request, &module) != NULL)
+  if (found == NULL && find_frame (request, &module) != NULL && module != NULL)
     found = try_beside (request, module->state->symbol_file);
   if (found == NULL)
     found = try_beside (request, request->trace);

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/system/tl-parallel.h"
 #include "export/tl-export-private.h"
 #include "sql/tl-sql.h"
 #include <fcntl.h>
@@ -144,4 +145,63 @@ tl_export_write (const TlExport *self, GError **error)
 
   g_prefix_error (error, _ ("Cannot write “%s”: "), name);
   return FALSE;
+}
+
+static void
+export_free (gpointer data)
+{
+  TlExport *self = data;
+
+  tl_snapshot_unref (self->snapshot);
+  tl_query_free ((TlQuery *) self->query);
+  g_array_unref (self->marks);
+  g_free ((char *) self->path);
+  g_free (self);
+}
+
+static void
+write_in_thread (GTask *task, gpointer unused, gpointer export, GCancellable *cancellable)
+{
+  GError *error = NULL;
+
+  if (tl_export_write (export, &error))
+    g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_error (task, error);
+}
+
+void
+tl_export_write_async (const TlExport *self, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, self->cancellable, callback, user_data);
+  TlExport copy = { self->format,
+                    tl_snapshot_ref (self->snapshot),
+                    tl_query_copy (self->query),
+                    g_array_ref (self->marks),
+                    g_strdup (self->path),
+                    self->cancellable };
+
+  g_task_set_task_data (task, g_memdup2 (&copy, sizeof copy), export_free);
+  tl_task_run_in_pool (task, write_in_thread);
+}
+
+gboolean
+tl_export_write_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_boolean (G_TASK (result), error);
+}
+
+static void
+clear_mark (gpointer mark)
+{
+  g_free ((char *) ((TlExportedMark *) mark)->note);
+}
+
+GArray *
+tl_exported_marks_new (void)
+{
+  GArray *marks = g_array_new (FALSE, FALSE, sizeof (TlExportedMark));
+
+  g_array_set_clear_func (marks, clear_mark);
+  return marks;
 }

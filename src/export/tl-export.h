@@ -39,7 +39,7 @@ typedef struct
   TlExportFormat format;
   TlSnapshot *snapshot;
   const TlQuery *query; /* with TL_EXPORT_OPTIONS, and for pprof those of a call tree */
-  const GArray *marks;  /* TlExportedMark */
+  GArray *marks;        /* TlExportedMark */
   const char *path;
   GCancellable *cancellable;
 } TlExport;
@@ -49,5 +49,12 @@ gboolean tl_export_format_from_path (const char *path, TlExportFormat *format, G
 
 /* The file appears whole or not at all. */
 gboolean tl_export_write (const TlExport *self, GError **error);
+
+/* The same off the main thread. It copies what it needs of @self. */
+void tl_export_write_async (const TlExport *self, GAsyncReadyCallback callback, gpointer user_data);
+gboolean tl_export_write_finish (GAsyncResult *result, GError **error);
+
+/* An empty array of TlExportedMark, which owns their notes. */
+GArray *tl_exported_marks_new (void);
 
 G_END_DECLS

@@ -29,11 +29,17 @@ static const TlTableInfo *const event_tables[] = {
   &tl_tasks_table,       &tl_swaps_table,
 };
 
+/* Without a choice, a run leaves out some threads that a packed file must have. */
+static gboolean
+chooses_threads (const TlRun *run)
+{
+  return tl_query_has (run->query, TL_OPTION_THREAD) || run->query->threads != NULL;
+}
+
 static gboolean
 takes_thread (const TlPackChoice *self, guint32 thread)
 {
-  return thread == TL_ANY_THREAD || tl_query_get (self->run->query, TL_OPTION_THREAD) == NULL
-         || self->run->threads[thread];
+  return thread == TL_ANY_THREAD || !chooses_threads (self->run) || self->run->threads[thread];
 }
 
 static gboolean
@@ -88,8 +94,8 @@ find_span (const TlTableInfo *table, gconstpointer row)
 static void
 reach (TlPackChoice *self, TlTime time)
 {
-  self->first = MIN (self->first, time);
-  self->last = MAX (self->last, time);
+  self->earliest = MIN (self->earliest, time);
+  self->latest = MAX (self->latest, time);
 }
 
 static void
@@ -155,9 +161,8 @@ choose_track (TlPackChoice *self, guint32 index)
   const TlTrackView *track = tl_snapshot_get_track (self->run->snapshot, index);
   gboolean has_child_at_start = FALSE;
 
-  if (track->thread != TL_ANY_THREAD
-          ? !takes_thread (self, track->thread)
-          : track->type->is_work && tl_query_get (self->run->query, TL_OPTION_THREAD) != NULL)
+  if (track->thread != TL_ANY_THREAD ? !takes_thread (self, track->thread)
+                                     : track->type->is_work && chooses_threads (self->run))
     return;
 
   keep (self, &tl_track_infos_table, index);
@@ -185,8 +190,8 @@ keeps_instance (const TlPackChoice *self, TlInstance instance)
 {
   guint32 lane, ordinal;
 
-  return instance.track != TL_NO_TRACK && self->parts[instance.track] != NULL && instance.start >= self->first
-         && instance.start < self->range.to
+  return instance.track != TL_NO_TRACK && self->parts[instance.track] != NULL
+         && instance.start >= self->earliest && instance.start < self->range.to
          && tl_track_view_find (tl_snapshot_get_track (self->run->snapshot, instance.track), instance, &lane,
                                 &ordinal)
          && ordinal >= self->parts[instance.track][lane].first
@@ -367,12 +372,14 @@ tl_pack_choice_init (TlPackChoice *self, const TlRun *run)
   range.from = range.from <= snapshot->first ? TL_TIME_MIN : range.from;
   range.to = range.to > snapshot->last ? TL_TIME_MAX : range.to;
   *self = (TlPackChoice){ run,
-                          !tl_range_is_all (range) || tl_query_get (run->query, TL_OPTION_THREAD) != NULL,
+                          !tl_range_is_all (range) || chooses_threads (run),
                           range,
                           bound.from,
                           MIN (bound.to, snapshot->last),
                           .parts = g_new0 (TlLanePart *, snapshot->tracks->len),
                           .unvisited = g_array_new (FALSE, FALSE, sizeof (Reference)) };
+  self->earliest = self->first;
+  self->latest = self->last;
   for (TlTableId id = 0; self->is_cut && id < TL_N_TABLES; id++)
     self->numbers[id] = tl_pages_new (guint32, (gsize) snapshot->tables[id].len + 1);
 

@@ -18,8 +18,10 @@ typedef struct
   const TlRun *run;
   gboolean is_cut;
   TlRange range;
-  TlTime first; /* of the packed trace, which reaches as far as what spans the cut */
+  TlTime first; /* of the packed trace */
   TlTime last;
+  TlTime earliest; /* of its slices, which may reach further */
+  TlTime latest;
 
   guint32
       *numbers[TL_N_TABLES]; /* of each row, counting from 1, or 0 if it is left out; NULL unless `is_cut` */

@@ -399,7 +399,7 @@ write_slices (Writer *self, Pending *pending)
 
       /* Only an unfinished slice can reach past the end. */
       tl_output_append_leb (gaps, slice->start - pending->time);
-      pending->time = MIN (slice->end, self->choice.last);
+      pending->time = MIN (slice->end, self->choice.latest);
       tl_output_append_leb (durations, (pending->time - slice->start) * 2 + !tl_slice_is_finished (slice));
       column_add (&self->column, get_stored_item (self, track->type->items, slice));
       if (has_arguments
@@ -439,7 +439,7 @@ write_lanes (Writer *self)
          self->choice.parts[track] != NULL && lane < tl_snapshot_get_track (self->snapshot, track)->n_lanes;
          lane++)
       g_array_append_val (lanes,
-                          ((Pending){ track, lane, self->choice.parts[track][lane], self->choice.first }));
+                          ((Pending){ track, lane, self->choice.parts[track][lane], self->choice.earliest }));
 
   while (lanes->len > 0 && self->output.error == NULL)
     {
@@ -468,6 +468,8 @@ tl_export_pack (const TlExport *export, const TlRun *run, GOutputStream *output,
   tl_pack_append_signed (self.section, self.choice.first);
   tl_pack_append_signed (self.section, self.choice.last);
   tl_pack_append_signed (self.section, run->snapshot->origin);
+  tl_pack_append_signed (self.section, self.choice.earliest);
+  tl_pack_append_signed (self.section, self.choice.latest);
   end_section (&self, TL_PACK_SPAN);
 
   for (const TlTableInfo *const *table = tl_pack_tables; *table != NULL; table++)

@@ -102,8 +102,10 @@ add_gpu_callers (TlDetailsBuilder *self, const TlGpuOp *op)
                                  [TL_LABEL_ANNOTATION] = _ ("Annotation") };
   g_autoptr (GArray) callers = g_array_new (FALSE, FALSE, sizeof (TlGpuCaller));
 
-  if (op != NULL)
-    tl_gpu_op_list_callers (op, self->snapshot, callers);
+  if (op == NULL)
+    return;
+
+  tl_gpu_op_list_callers (op, self->snapshot, callers);
 
   for (TlLabelRole role = TL_LABEL_OPERATOR; role <= TL_LABEL_ANNOTATION; role++)
     {

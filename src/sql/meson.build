@@ -2,6 +2,7 @@ sql_deps = [reports, libsqlite]
 
 sql_lib = static_library(
   'sql',
+  'tl-sql-examples.c',
   'tl-sql-report.c',
   'tl-sql-rows.c',
   'tl-sql-slices.c',

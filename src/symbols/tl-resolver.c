@@ -91,6 +91,8 @@ take_worker (TlResolver *self, Module *module)
 static void
 set_pending (TlResolver *self, Module *module, const char *message)
 {
+  /* The first snapshot brings the first modules. */
+  g_assert (self->snapshot != NULL);
   module->row->state = tl_module_state_new_pending (self->snapshot->trace, module->row->state, message);
 }
 

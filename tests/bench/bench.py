@@ -2,6 +2,8 @@
 
     python3 tests/bench/bench.py load [TRACE]
     python3 tests/bench/bench.py scale
+    python3 tests/bench/bench.py sql
+    python3 tests/bench/bench.py pack
     python3 tests/bench/bench.py memory
     python3 tests/bench/bench.py tasks
     python3 tests/bench/bench.py switches
@@ -93,6 +95,26 @@ def generate(count):
                        stdout=subprocess.DEVNULL, check=True)
         trace.with_suffix('.part').rename(trace)
     return trace
+
+
+def bench_sql():
+    build('tests/bench-query')
+    trace = generate(100_000_000)
+    one_frame = ('SELECT s.name, count(*), sum(s.duration_ns) FROM frames f JOIN slices s ON s.start_ns >= f.start_ns '
+                 """AND s.start_ns < f.start_ns + f.duration_ns WHERE f.kind = 'game' AND f."index" = 500 GROUP BY 1""")
+    questions = {'timers --frame': 'timers frame=500', 'SQL': one_frame}
+    times = ask_figures(BUILD / 'tests/bench-query', trace, *questions.values()).values()
+    print('One frame, after loading:', *(f'{name} {time:.1f} ms' for name, time in zip(questions, times)), sep='\n  ')
+    print('All slices by name:')
+    compare({'info': [CLI, 'info', trace],
+             'query': [CLI, 'query', 'SELECT name, count(*) FROM slices GROUP BY name', trace]}, 1)
+
+
+def bench_pack():
+    trace, packed = generate(100_000_000), BUILD / 'generated.tltrace'
+    compare({'info': [CLI, 'info', trace], 'pack': [CLI, 'pack', trace, '-o', packed],
+             'info, packed': [CLI, 'info', packed]}, 3)
+    print(f'  The packed file is {packed.stat().st_size / trace.stat().st_size:.2f} of {trace.stat().st_size} bytes')
 
 
 def run_window(mode, trace):

@@ -12,8 +12,9 @@ import tempfile
 from pathlib import Path
 
 import debug_files
+import packs
 import samples
-from harness import BUILD
+from harness import BUILD, run
 
 ROOT = Path(__file__).resolve().parents[2]
 SYMBIAN = (b'From    \\epoc32\\release\\euser.dll\r\n\r\n80000010    0020    User::Wait()  a.o(.text)\r\n'
@@ -34,9 +35,18 @@ def record_with_perf():
             yield Path('perf.data').read_bytes()
 
 
+def pack_samples(name):
+    yield (ROOT / 'tests/cli/packed-version-1.tltrace').read_bytes()
+    for kind in 'utrace', 'tltrace', 'perfetto', 'rocpd':
+        Path('sample').write_bytes(samples.FILES[kind](name))
+        run('pack', 'sample', '-o', 'packed')
+        yield Path('packed').read_bytes()
+
+
 def make_seeds():
     name = 'Wörk "%s"'.encode()
     seeds = {f'trace/{kind}': [make(name)] for kind, make in samples.FILES.items()}
+    seeds['trace/pack'] = [packs.store(packs.list_chunks(data)) for data in pack_samples(name)]
     seeds['trace/perf'] += record_with_perf()
     seeds['trace/tltrace'].append((ROOT / 'tests/recorder/version-1.tltrace').read_bytes())
     seeds['trace/chrome'].append(gzip.compress(b'[{"ph":"X","ts":1,"dur":2,"args":{"BeginNs":1,"EndNs":2}},'))

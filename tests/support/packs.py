@@ -43,6 +43,20 @@ def list_chunks(data):
         position += 4 + size
 
 
+def take_number(data):
+    size = next(index for index, byte in enumerate(data) if byte < 0x80) + 1
+    return sum((byte & 0x7f) << 7 * index for index, byte in enumerate(data[:size])), data[size:]
+
+
+def list_sections(data):
+    for chunk in list_chunks(data):
+        while chunk:
+            name, chunk = chunk.split(b'\0', 1)
+            size, chunk = take_number(chunk)
+            yield name, chunk[:size]
+            chunk = chunk[size:]
+
+
 def store(chunks, version=1):
     """A file whose frames have neither compression nor checksums, so that any of its bytes can be changed."""
     data = MAGIC + struct.pack('<I', version)

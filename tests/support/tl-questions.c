@@ -3,6 +3,7 @@
 #include "document/tl-loader.h"
 #include "query/tl-query-parse.h"
 #include "reports/tl-reports.h"
+#include "sql/tl-sql.h"
 
 TlSnapshot *
 tl_test_load (GBytes *bytes)
@@ -34,6 +35,14 @@ tl_test_ask (TlSnapshot *snapshot, const char *format, ...)
   va_start (arguments, format);
   question = g_strdup_vprintf (format, arguments);
   va_end (arguments);
+  if (g_str_has_prefix (question, "SELECT "))
+    {
+      tl_query_set (query, TL_OPTION_SQL, question);
+      table = tl_report_run (&tl_sql_report, snapshot, query, NULL, &error);
+      g_assert_no_error (error);
+      return table;
+    }
+
   words = g_strsplit (question, " ", -1);
   for (char **word = words + 1; *word != NULL; word++)
     {

@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 /* Takes @bytes. */
 TlSnapshot *tl_test_load (GBytes *bytes);
 
-/* The question is a report's name and its options, such as "allocations rule=active at=5ns". */
+/* The question is a report's name and its options, such as "allocations rule=active at=5ns"; or SQL. */
 TlTable *tl_test_ask (TlSnapshot *snapshot, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 /* The cells of @columns, which are separated by spaces, as CSV with a semicolon after each row. */

@@ -99,8 +99,14 @@ test_steady_under_the_pointer (void)
   TlWindow *window = tl_driver_open_demo (application);
   const TlScene *scene = tl_driver_get_scene (window);
   GtkWidget *timeline = tl_driver_await (window, "TlTimeline");
-  int y = tl_scene_get_row_y (scene, find_row (scene, "Files"));
-  guint n_lanes = find_row (scene, "GameThread")->n_lanes;
+  const guint n_lanes = 4;
+  int y;
+
+  /* The demo keeps real time, so the view that it opens on may end before its deepest frame. */
+  tl_driver_point_at (tl_driver_await (window, "TlPanels"), 900, 10);
+  tl_driver_send ("key Home");
+  WAIT_UNTIL (find_row (scene, "GameThread")->n_lanes == n_lanes);
+  y = tl_scene_get_row_y (tl_driver_get_scene (window), find_row (scene, "Files"));
 
   tl_driver_point_at (timeline, tl_scene_get_left (scene) + 200, y + 10);
   tl_driver_send ("click --repeat 8 --delay 5 4");

@@ -260,6 +260,7 @@ test_game (void)
   g_autofree char *symbols = g_build_filename (folder, "symbols", NULL);
   g_autofree char *plugin = g_build_filename (symbols, "libSamplePlugin.so", NULL);
   g_autofree char *impostor = g_build_filename (g_get_user_cache_dir (), "libSampleGame.so", NULL);
+  g_autoptr (GtkWidget) earlier_offer = NULL;
   TlWindow *window;
 
   if (folder == NULL)
@@ -280,7 +281,11 @@ test_game (void)
                               g_get_user_cache_dir ());
   WAIT_UNTIL (tl_driver_shows (window, "modules", "Mismatch")
               && tl_driver_shows (window, "module-details", "Use Anyway"));
+
+  /* The first folder's toast has the same button, and takes a moment to leave. */
+  earlier_offer = g_object_ref (tl_driver_await (window, "Search Subfolders"));
   gtk_widget_activate_action (tl_driver_await (window, "modules"), "modules.add-folder", "s", traces);
+  WAIT_UNTIL (!gtk_widget_get_mapped (earlier_offer));
   tl_driver_click_text (window, "Search Subfolders");
   tl_driver_await (window, "Found symbols for 2 modules");
   tl_driver_await (window, "Symbols 2/5");

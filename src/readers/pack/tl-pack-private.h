@@ -15,6 +15,8 @@ typedef struct
   TlVector texts;        /* TlText, by the file's numbers, of which 0 is none */
   TlVector arguments;    /* TlArguments, likewise */
   TlVector stack_depths; /* guint32, by stack node */
+  TlTime earliest;       /* these two bound the slices */
+  TlTime latest;
   guint32 n_sources;
   gboolean has_span;
   gboolean is_settled; /* no more rows may come */
@@ -46,12 +48,6 @@ tl_pack_take_text (const TlUnpacking *self, TlCursor *cursor)
 {
   return tl_trace_get_text (
       self->trace, *tl_vector_row (&self->texts, TlText, tl_pack_take_below (cursor, self->texts.len)));
-}
-
-static inline gboolean
-tl_pack_is_in_span (const TlUnpacking *self, TlTime time)
-{
-  return time >= self->trace->first && time <= self->trace->last;
 }
 
 /* tl-pack-rows.c */

@@ -11,29 +11,33 @@
 #define MAX_PROPERTIES 10000
 #define MAX_DIAGNOSTICS 10000
 
-const TlAnomaly tl_pack_unknown_part = { "unknown-record", TL_SEVERITY_NOTE,
+const TlAnomaly tl_pack_unknown_part = { "unknown-part", TL_SEVERITY_NOTE,
                                          N_ ("Parts that only a later Tracelathe knows were skipped") };
 
 static gboolean
 read_span (TlUnpacking *self, TlCursor *section)
 {
+  TlTrace *trace = self->trace;
+  TlTime times[5];
+
   if (self->has_span)
     return FALSE;
 
-  /* The origin may lie outside the span, but no further than any other time. */
-  for (guint i = 0; i < 3; i++)
+  /* While they are read, the trace includes them all, so that none is too far from another. */
+  for (gsize i = 0; i < G_N_ELEMENTS (times); i++)
     {
-      TlTime time = tl_unzigzag (tl_cursor_leb (section));
-
-      if (!tl_trace_can_reach (self->trace, time))
+      times[i] = tl_unzigzag (tl_cursor_leb (section));
+      if (!tl_trace_can_reach (trace, times[i]))
         return FALSE;
-      if (i < 2)
-        tl_trace_reach (self->trace, time);
-      else
-        self->trace->origin = time;
+      tl_trace_reach (trace, times[i]);
     }
 
-  self->has_span = self->trace->has_own_origin = TRUE;
+  trace->first = times[0];
+  trace->last = MAX (times[0], times[1]);
+  trace->origin = times[2];
+  self->earliest = times[3];
+  self->latest = MAX (times[3], times[4]);
+  self->has_span = trace->has_own_origin = TRUE;
   return TRUE;
 }
 

@@ -87,7 +87,7 @@ decode_run (const TlUnpacking *self, const Run *run)
   guint64 next_with_arguments = tl_cursor_more (&arguments) ? tl_cursor_leb (&arguments) : G_MAXUINT64;
   guint64 item = 0, set = 0;
   TlLane *lane = run->lane;
-  TlTime time = MAX (tl_lane_get_end (lane), self->trace->first), last = self->trace->last;
+  TlTime time = MAX (tl_lane_get_end (lane), self->earliest), last = self->latest;
 
   /* A slice has a byte or more in each column. */
   if (arguments.failed || n_slices > tl_cursor_left (&gaps)

@@ -86,7 +86,7 @@ read_text (TlCursor raw, TlPerfField field)
   TlCursor bytes = field.is_dynamic ? tl_cursor_slice (raw, place & 0xffff, place >> 16)
                                     : tl_cursor_slice (raw, field.offset, field.size);
 
-  return tl_cursor_split_at (&bytes, '\0');
+  return tl_cursor_more (&bytes) ? tl_cursor_split_at (&bytes, '\0') : tl_cursor (NULL, 0);
 }
 
 TlPerfSchedulerEvent

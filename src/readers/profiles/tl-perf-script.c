@@ -37,6 +37,7 @@ typedef struct
 
   /* The sample whose frames are being read. */
   gboolean is_open;
+  gboolean lacks_frames; /* some sample had none, as when perf was told to print none */
   TlStage thread;
   guint32 event;
   TlText command;
@@ -210,12 +211,19 @@ read_frame (Script *self, TlCursor text)
   return TRUE;
 }
 
+static gboolean
+has_frames (const Script *self)
+{
+  return self->frames->len > 0 || self->addresses->len > 0;
+}
+
 static void
 end_sample (Script *self)
 {
   if (!self->is_open)
     return;
 
+  self->lacks_frames |= !has_frames (self);
   if (self->frames->len > 0 || self->addresses->len == 0)
     end_address (self);
   self->sample.recorded = tl_trace_add_stack (self->trace, self->addresses);
@@ -306,9 +314,8 @@ read_line (Script *self, TlCursor line)
     end_sample (self);
   else if (tl_cursor_peek (line) != '\t' && parse_header (line, &header))
     begin_sample (self, &header);
-  else if (tl_cursor_peek (line) == '#')
-    return;
-  else if (self->is_open && g_ascii_isspace (tl_cursor_peek (line)) && read_frame (self, line))
+  else if (tl_cursor_peek (line) == '#'
+           || (self->is_open && g_ascii_isspace (tl_cursor_peek (line)) && read_frame (self, line)))
     return;
   else if (is_source_line (line))
     tl_intervals_count_skipped (self->intervals, "Source line", 1);
@@ -336,7 +343,11 @@ read_file (TlReading *reading, TlIntervals *intervals, GError **error)
       tl_reading_offer_snapshot (reading);
     }
 
-  end_sample (&self);
+  /* The file may end between a sample's first line and its frames. */
+  if (self.is_open && !has_frames (&self) && !self.lacks_frames)
+    tl_trace_report (self.trace, &cut_line);
+  else
+    end_sample (&self);
   tl_named_code_clear (&self.code);
   tl_id_map_clear (&self.events);
   return tl_feed_finish (&feed, error);

@@ -13,8 +13,10 @@
 #include "ui/app/tl-output-pane.h"
 #include "ui/app/tl-program-dialog.h"
 #include "ui/app/tl-recent.h"
+#include "ui/app/tl-save-dialog.h"
 #include "ui/app/tl-sources-dialog.h"
 #include "ui/app/tl-trace-view.h"
+#include "ui/app/tl-trend-window.h"
 #include "ui/app/tl-welcome.h"
 #include "ui/preferences/tl-preferences.h"
 #include "ui/widgets/tl-dialogs.h"
@@ -30,6 +32,7 @@ struct _TlWindow
   TlSelection *selection; /* NULL until there is something to show */
   TlDocument
       *next_document; /* with other added inputs; it replaces `document` once it has something to show */
+  GFile *next_base;   /* to compare with once there is something to show */
   GCancellable *loading;
   gboolean was_stopped;
   GCancellable *recording; /* while a recorder runs */
@@ -162,6 +165,9 @@ show_trace (TlWindow *self)
                  get_program (tl_document_get_snapshot (self->document)));
   tl_document_start_symbols (self->document, TRUE);
   tl_document_prepare_for (self->document, tl_report_find ("timers", NULL));
+  if (self->next_base != NULL)
+    tl_trace_view_compare (self->view, self->next_base);
+  g_clear_object (&self->next_base);
 }
 
 static void
@@ -171,6 +177,7 @@ update_actions (TlWindow *self)
       self->selection != NULL && self->next_document == NULL && !tl_document_is_loading (self->document);
 
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.add-trace", is_loaded && self->recording == NULL);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.save-as", is_loaded);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "win.align",
                                  is_loaded && tl_document_get_added_inputs (self->document)->len > 0);
 }
@@ -221,6 +228,7 @@ close_document (TlWindow *self)
   drop_document (self, &self->next_document);
   drop_document (self, &self->document);
   g_clear_object (&self->loading);
+  g_clear_object (&self->next_base);
 }
 
 static void
@@ -359,6 +367,32 @@ on_add_trace (GtkWidget *widget, const char *name, GVariant *parameter)
 }
 
 static void
+on_save_as (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  tl_save_dialog_show (GTK_WIDGET (TL_WINDOW (widget)->view), TL_WINDOW (widget)->selection);
+}
+
+static void
+on_runs_chosen (gpointer self, GFile *folder)
+{
+  tl_trend_window_show (gtk_window_get_application (self), folder);
+}
+
+/* The parameter is the URI of a folder, or empty to ask for one. */
+static void
+on_trend (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  const char *uri = g_variant_get_string (parameter, NULL);
+  g_autoptr (GFile) folder = *uri != '\0' ? g_file_new_for_uri (uri) : NULL;
+
+  if (folder != NULL)
+    on_runs_chosen (widget, folder);
+  else
+    tl_choose_file (widget, _ ("Choose a Folder of Runs"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL,
+                    on_runs_chosen);
+}
+
+static void
 on_align (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   tl_sources_dialog_show (TL_WINDOW (widget));
@@ -373,7 +407,10 @@ tl_window_is_empty (TlWindow *self)
 void
 tl_window_compare (TlWindow *self, GFile *base)
 {
-  tl_trace_view_compare (self->view, base);
+  if (self->view != NULL)
+    tl_trace_view_compare (self->view, base);
+  else
+    g_set_object (&self->next_base, base);
 }
 
 GFile *
@@ -577,6 +614,8 @@ tl_window_class_init (TlWindowClass *class)
   gtk_widget_class_install_action (widget_class, "win.copy-command", NULL, on_copy_command);
   gtk_widget_class_install_action (widget_class, "win.add-trace", NULL, on_add_trace);
   gtk_widget_class_install_action (widget_class, "win.align", NULL, on_align);
+  gtk_widget_class_install_action (widget_class, "win.save-as", NULL, on_save_as);
+  gtk_widget_class_install_action (widget_class, "win.trend", "s", on_trend);
   gtk_widget_class_install_action (widget_class, "win.compare", NULL, on_compare);
   gtk_widget_class_install_action (widget_class, "win.preferences", NULL, on_preferences);
   gtk_widget_class_install_action (widget_class, "win.stop", NULL, on_stop);

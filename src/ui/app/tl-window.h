@@ -30,7 +30,7 @@ gboolean tl_window_is_empty (TlWindow *self);
 /* Runs @recorder, and shows its file as that grows. A window that is not empty leaves that to a new one. */
 void tl_window_record (TlWindow *self, TlRecorder *recorder);
 
-/* The window must show a trace. */
+/* The window must have a trace, which may still be opening. */
 void tl_window_compare (TlWindow *self, GFile *base);
 
 /* The file that it compares with, or NULL. */

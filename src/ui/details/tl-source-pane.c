@@ -7,6 +7,7 @@
 #include "document/tl-source-file.h"
 #include "model/tl-samples.h"
 #include "ui/details/tl-sample-gutter.h"
+#include "ui/widgets/tl-code-buffer.h"
 #include "ui/widgets/tl-dialogs.h"
 #include "ui/widgets/tl-editor.h"
 #include "ui/widgets/tl-widgets.h"
@@ -38,19 +39,13 @@ typedef struct
 static GtkWidget *
 make_view (TlSourcePane *self, const char *text)
 {
-  g_autoptr (GtkSourceBuffer) buffer = gtk_source_buffer_new (NULL);
+  g_autoptr (GtkSourceBuffer) buffer = tl_code_buffer_new (self->recorded);
   GtkWidget *view = g_object_new (GTK_SOURCE_TYPE_VIEW, "buffer", buffer, "editable", FALSE, "monospace",
                                   TRUE, "show-line-numbers", TRUE, "highlight-current-line", TRUE, NULL);
-  gboolean is_dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
+
   GtkWidget *scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", view, NULL);
   GtkTextIter line;
 
-  gtk_source_buffer_set_language (
-      buffer, gtk_source_language_manager_guess_language (gtk_source_language_manager_get_default (),
-                                                          self->recorded, NULL));
-  gtk_source_buffer_set_style_scheme (
-      buffer, gtk_source_style_scheme_manager_get_scheme (gtk_source_style_scheme_manager_get_default (),
-                                                          is_dark ? "Adwaita-dark" : "Adwaita"));
   gtk_text_buffer_set_text (GTK_TEXT_BUFFER (buffer), text, -1);
   gtk_text_buffer_get_iter_at_line (GTK_TEXT_BUFFER (buffer), &line,
                                     (int) CLAMP (self->line, 1, G_MAXINT) - 1);
@@ -120,7 +115,6 @@ request_file (TlSourcePane *self, const char *recorded, guint line, gboolean is_
 {
   g_autofree char *previous = g_steal_pointer (&self->recorded);
 
-  gtk_source_init ();
   self->recorded = g_strdup (recorded);
   self->line = line;
   self->is_for_editor = is_for_editor;

@@ -166,6 +166,7 @@ paint_axis (TlHistogram *self, TlCanvas *canvas, int line_height)
          high = get_edge (self, count_bins (self) - 1, has_base (self) ? FROM : TO);
   double step =
       has_base (self) || high < 5 * low ? get_next_tick ((high - low) / 10, 0, TL_UNIT_DURATION) : 0;
+  double value = low - 1;
 
   tl_canvas_fill (canvas, (TlBox){ self->plot.x, bottom, self->plot.width, 1 }, palette->line);
   /* In a comparison the last bin takes all longer frames, however long. */
@@ -179,8 +180,7 @@ paint_axis (TlHistogram *self, TlCanvas *canvas, int line_height)
                            palette->foreground, TL_TEXT_PLAIN);
       free_to -= width + 2 * MARGIN;
     }
-  for (double value = get_next_tick (low - 1, step, unit); value < high;
-       value = get_next_tick (value, step, unit))
+  while ((value = get_next_tick (value, step, unit)) < high)
     {
       g_autofree char *text = dup_tick_label (value, unit);
       int x = value_to_x (self, value), width = tl_canvas_measure_text (canvas, text, TL_TEXT_PLAIN);

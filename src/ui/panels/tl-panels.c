@@ -80,6 +80,7 @@ static const Tab tabs[] = {
   { N_ ("Counters"), { { "counter-stats", tl_counters_view_new }, { "counters", .title = N_ ("Values") } } },
   { N_ ("Modules"), { { "modules", tl_modules_view_new }, { "addresses" }, { "symbol-search" } } },
   { N_ ("Trace"), { { "threads" }, { "processes" }, { "events" } } },
+  { N_ ("Query"), { { "events", tl_query_view_new, "query" } } },
   { N_ ("Marks"), { { "events", tl_marks_view_new, "user-marks" } } },
 };
 
@@ -128,7 +129,7 @@ has_data (const Page *page, const View *view)
   if (view->make == tl_marks_view_new)
     return tl_user_marks_get_list (tl_selection_get_user_marks (selection))->len > 0;
 
-  return view->make == tl_summary_view_new
+  return view->make == tl_summary_view_new || view->make == tl_query_view_new
          || tl_report_has_data (tl_report_find (view->report, NULL), tl_selection_get_snapshot (selection));
 }
 

@@ -27,6 +27,7 @@ TlViewFunc tl_metadata_view_new;
 TlViewFunc tl_modules_view_new;
 TlViewFunc tl_packages_view_new;
 TlViewFunc tl_profile_view_new;
+TlViewFunc tl_query_view_new;
 TlViewFunc tl_summary_view_new;
 TlViewFunc tl_task_groups_view_new;
 TlViewFunc tl_timers_per_frame_view_new;

@@ -4,6 +4,7 @@
 #include "document/tl-job-slot.h"
 #include "document/tl-jobs.h"
 #include "reports/tl-reports.h"
+#include "sql/tl-sql.h"
 
 #include <glib/gi18n.h>
 
@@ -23,6 +24,8 @@ struct _TlLiveReport
   char *filter;
   GArray *toggled;
 
+  TlTable *fixed; /* rows that stand in for a run of the report, or NULL */
+  TlReport fixed_report;
   TlTable *rows; /* before arranging */
   TlTable *table;
   GError *error;
@@ -99,7 +102,16 @@ on_arranged (GObject *source, GAsyncResult *result, gpointer data)
 static void
 update (TlLiveReport *self)
 {
-  gboolean can_arrange = self->needs_arranging && self->rows != NULL;
+  gboolean can_arrange;
+
+  if (self->fixed != NULL && self->rows == NULL)
+    {
+      self->rows = tl_table_ref (self->fixed);
+      self->needs_arranging = TRUE;
+    }
+  self->needs_rows &= self->fixed == NULL;
+
+  can_arrange = self->needs_arranging && self->rows != NULL;
 
   if (self->is_wanted && !tl_job_slot_is_busy (&self->job) && (can_arrange || self->needs_rows))
     {
@@ -355,6 +367,7 @@ tl_live_report_finalize (GObject *object)
   tl_query_free (self->query);
   g_free (self->filter);
   g_array_unref (self->toggled);
+  g_clear_pointer (&self->fixed, tl_table_unref);
   g_clear_pointer (&self->rows, tl_table_unref);
   g_clear_pointer (&self->table, tl_table_unref);
   g_clear_error (&self->error);
@@ -380,18 +393,17 @@ tl_live_report_init (TlLiveReport *self)
   self->needs_rows = TRUE;
 }
 
-TlLiveReport *
-tl_live_report_attach (gpointer widget, TlSelection *selection, const char *report, GCallback changed)
+static TlLiveReport *
+attach (TlLiveReport *self, gpointer widget, TlSelection *selection, const TlReport *report,
+        GCallback changed)
 {
-  TlLiveReport *self = g_object_new (TL_TYPE_LIVE_REPORT, NULL);
   TlDocument *document = tl_selection_get_document (selection);
 
   self->selection = g_object_ref (selection);
-  self->report = tl_comparison_find_view (report) != NULL ? tl_comparison_find_view (report)
-                                                          : tl_report_find (report, NULL);
+  self->report = report;
   tl_report_check (self->report, self->query, &self->arrangement, NULL);
 
-  g_object_set_data_full (widget, report, self, g_object_unref);
+  g_object_set_data_full (widget, report->name, self, g_object_unref);
   g_signal_connect_object (self, "changed", changed, widget, G_CONNECT_SWAPPED);
   g_signal_connect_object (widget, "map", G_CALLBACK (on_mapping_changed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (widget, "unmap", G_CALLBACK (on_mapping_changed), self, G_CONNECT_SWAPPED);
@@ -405,4 +417,33 @@ tl_live_report_attach (gpointer widget, TlSelection *selection, const char *repo
     g_signal_connect_object (selection, "range-changed", G_CALLBACK (on_question_changed), self,
                              G_CONNECT_SWAPPED);
   return self;
+}
+
+TlLiveReport *
+tl_live_report_attach (gpointer widget, TlSelection *selection, const char *report, GCallback changed)
+{
+  return attach (g_object_new (TL_TYPE_LIVE_REPORT, NULL), widget, selection,
+                 tl_comparison_find_view (report) != NULL ? tl_comparison_find_view (report)
+                                                          : tl_report_find (report, NULL),
+                 changed);
+}
+
+TlLiveReport *
+tl_live_report_attach_sql (gpointer widget, TlSelection *selection, const char *sql, GCallback changed)
+{
+  TlLiveReport *self = g_object_new (TL_TYPE_LIVE_REPORT, NULL);
+
+  tl_query_set (self->query, TL_OPTION_SQL, sql);
+  return attach (self, widget, selection, &tl_sql_report, changed);
+}
+
+TlLiveReport *
+tl_live_report_attach_result (gpointer widget, TlSelection *selection, TlTable *result, GCallback changed)
+{
+  TlLiveReport *self = g_object_new (TL_TYPE_LIVE_REPORT, NULL);
+
+  self->fixed = tl_table_ref (result);
+  self->fixed_report =
+      (TlReport){ "query-result", tl_sql_report.title, tl_sql_report.summary, *result->schema };
+  return attach (self, widget, selection, &self->fixed_report, changed);
 }

@@ -16,6 +16,12 @@ G_DECLARE_FINAL_TYPE (TlLiveReport, tl_live_report, TL, LIVE_REPORT, GObject)
 TlLiveReport *tl_live_report_attach (gpointer widget, TlSelection *selection, const char *report,
                                      GCallback changed);
 
+/* The same for a SELECT statement, and for one result of it, which is only arranged. */
+TlLiveReport *tl_live_report_attach_sql (gpointer widget, TlSelection *selection, const char *sql,
+                                         GCallback changed);
+TlLiveReport *tl_live_report_attach_result (gpointer widget, TlSelection *selection, TlTable *result,
+                                            GCallback changed);
+
 TlSelection *tl_live_report_get_selection (TlLiveReport *self);
 const TlReport *tl_live_report_get_report (TlLiveReport *self);
 const TlArrangement *tl_live_report_get_arrangement (TlLiveReport *self);

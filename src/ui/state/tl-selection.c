@@ -121,7 +121,7 @@ tl_selection_go_to_row (TlSelection *self, TlTable *table, guint32 index)
 {
   TlRange span = tl_table_get_span (table, index);
 
-  if (tl_table_get_subject (table, index).kind == TL_SUBJECT_NONE)
+  if (tl_table_get_subject (table, index).kind == TL_SUBJECT_NONE && span.to <= span.from)
     return;
   tl_selection_set_row (self, table, index);
   if (span.to > span.from)

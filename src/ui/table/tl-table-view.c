@@ -347,15 +347,12 @@ tl_table_view_init (TlTableView *self)
   g_signal_connect (self, "map", G_CALLBACK (follow_if_wanted), NULL);
 }
 
-GtkWidget *
-tl_table_view_new_with_columns (TlSelection *selection, const char *report, GtkBox *controls,
-                                const char *const *columns)
+static GtkWidget *
+set_up (TlTableView *self, TlSelection *selection, GtkBox *controls, const char *const *columns)
 {
-  TlTableView *self = g_object_new (TL_TYPE_TABLE_VIEW, "name", report, "hexpand", TRUE, NULL);
-
   /* A table beside the main one would only repeat them. */
   self->shows_remarks = controls != NULL;
-  self->live = tl_live_report_attach (self, selection, report, G_CALLBACK (on_answered));
+
   if (tl_schema_find_flag (&tl_live_report_get_report (self->live)->schema, TL_COLUMN_DEPTH) >= 0)
     tl_live_report_use_outline (self->live);
 
@@ -367,6 +364,25 @@ tl_table_view_new_with_columns (TlSelection *selection, const char *report, GtkB
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (selection, "options-changed", G_CALLBACK (update_remark), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
+}
+
+GtkWidget *
+tl_table_view_new_with_columns (TlSelection *selection, const char *report, GtkBox *controls,
+                                const char *const *columns)
+{
+  TlTableView *self = g_object_new (TL_TYPE_TABLE_VIEW, "name", report, "hexpand", TRUE, NULL);
+
+  self->live = tl_live_report_attach (self, selection, report, G_CALLBACK (on_answered));
+  return set_up (self, selection, controls, columns);
+}
+
+GtkWidget *
+tl_table_view_new_for_result (TlSelection *selection, TlTable *result, GtkBox *controls)
+{
+  TlTableView *self = g_object_new (TL_TYPE_TABLE_VIEW, "name", "query-result", "hexpand", TRUE, NULL);
+
+  self->live = tl_live_report_attach_result (self, selection, result, G_CALLBACK (on_answered));
+  return set_up (self, selection, controls, NULL);
 }
 
 GtkWidget *

@@ -21,6 +21,9 @@ TlLiveReport *tl_table_view_get_live_report (gpointer self);
 GtkWidget *tl_table_view_new_with_columns (TlSelection *selection, const char *report, GtkBox *controls,
                                            const char *const *columns);
 
+/* Shows the rows that a query gave. */
+GtkWidget *tl_table_view_new_for_result (TlSelection *selection, TlTable *result, GtkBox *controls);
+
 /* A table without controls leaves out its report's remarks, unless this is called. */
 void tl_table_view_show_remarks (gpointer self);
 void tl_table_view_set_filter (gpointer self, const char *text);
