@@ -185,6 +185,25 @@ tl_cursor_leb (TlCursor *self)
   return 0;
 }
 
+/* The same for numbers whose lengths vary at random. Up to four bytes, it does not branch on the length. */
+static inline guint64
+tl_cursor_varied_leb (TlCursor *self)
+{
+  guint32 word = G_MAXUINT32, last_bytes;
+
+  if (G_LIKELY (tl_cursor_left (self) >= sizeof word))
+    memcpy (&word, self->at, sizeof word);
+  word = GUINT32_FROM_LE (word);
+  last_bytes = ~word & 0x80808080;
+  if (G_UNLIKELY (last_bytes == 0))
+    return tl_cursor_leb (self);
+
+  self->at += __builtin_ctz (last_bytes) / 8 + 1;
+  word &= (last_bytes ^ (last_bytes - 1)) & 0x7f7f7f7f;
+  word = (word & 0x007f007f) | (word & 0x7f007f00) >> 1;
+  return (word & 0x3fff) | (word & 0x3fff0000) >> 2;
+}
+
 static inline gint64
 tl_sign_extend (guint64 value, gsize n_bits)
 {

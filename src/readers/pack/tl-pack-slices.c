@@ -96,8 +96,8 @@ decode_run (const TlUnpacking *self, const Run *run)
 
   for (guint64 i = 0; i < n_slices; i++)
     {
-      guint64 gap = tl_cursor_leb (&gaps), duration = tl_cursor_leb (&durations),
-              stored = tl_cursor_leb (&items);
+      guint64 gap = tl_cursor_varied_leb (&gaps), duration = tl_cursor_varied_leb (&durations),
+              stored = tl_cursor_varied_leb (&items);
       guint64 room = last - time;
 
       item = encoding == TL_PACK_PLAIN ? stored : item + tl_unzigzag (stored);
