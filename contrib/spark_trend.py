@@ -34,6 +34,7 @@ def main(words: list[str]) -> int:
         spark.read.json(rows).write.parquet(arguments.output)
 
     failures = answers.map(lambda answer: answer[1]).filter(bool).collect()
+    spark.stop()
     for failure in failures:
         print(failure, file=sys.stderr)
     return 3 if failures else 0

@@ -90,6 +90,7 @@ unit_tests = {
   'base/test-base': base,
   'base/test-host': base,
   'base/test-names': base,
+  'compare/test-steps': compare,
   'document/test-changes': questions,
   'document/test-document': questions,
   'model/test-lane': model,
@@ -166,7 +167,7 @@ driver = declare_dependency(
 
 # GTK, fontconfig and Pango keep memory until exit, which is not ours to free. These long tests start first.
 window_tests = {}
-foreach name : ['endurance', 'layout', 'next-steps', 'opening', 'runs', 'sessions', 'window']
+foreach name : ['endurance', 'layout', 'next-steps', 'opening', 'runs', 'sessions', 'sharing', 'window']
   program = executable('test-' + name, 'ui/test-' + name + '.c', dependencies: driver, build_by_default: false)
   window_tests += {name: program}
   test(

@@ -31,7 +31,7 @@ find_unreal_store (void)
 }
 
 static gboolean
-list_files (GFile *folder, GPtrArray *files, GCancellable *cancellable, GError **error)
+list_files (GFile *folder, gboolean with_folders, GPtrArray *files, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GFileEnumerator) entries =
       g_file_enumerate_children (folder, ATTRIBUTES, G_FILE_QUERY_INFO_NONE, cancellable, error);
@@ -41,7 +41,8 @@ list_files (GFile *folder, GPtrArray *files, GCancellable *cancellable, GError *
 
   while (is_listed && (is_listed = g_file_enumerator_iterate (entries, &info, &file, cancellable, error))
          && info != NULL)
-    if (g_file_info_get_file_type (info) == G_FILE_TYPE_REGULAR)
+    if (g_file_info_get_file_type (info) == G_FILE_TYPE_REGULAR
+        || (with_folders && g_file_info_get_file_type (info) == G_FILE_TYPE_DIRECTORY))
       {
         g_file_info_set_attribute_object (info, FILE_ATTRIBUTE, G_OBJECT (file));
         g_ptr_array_add (files, g_object_ref (info));
@@ -74,25 +75,28 @@ list_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cance
   g_autoptr (GFile) folder = object != NULL ? g_object_ref (object) : find_unreal_store ();
   g_autoptr (GFile) profiling = g_file_resolve_relative_path (folder, "Saved/Profiling");
   g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_object_unref);
+  gboolean are_runs = g_task_get_source_tag (task) == tl_trace_list_runs_async;
   GPtrArray *traces;
   GError *error = NULL;
 
-  if (object != NULL && is_one_trace (folder, cancellable))
+  if (object != NULL && !are_runs && is_one_trace (folder, cancellable))
     {
       g_task_return_pointer (task, NULL, NULL);
       return;
     }
-  if (!list_files (folder, files, cancellable, &error))
+  if (!list_files (folder, are_runs, files, cancellable, &error))
     {
       g_task_return_error (task, error);
       return;
     }
 
-  list_files (profiling, files, cancellable, NULL);
+  list_files (profiling, FALSE, files, cancellable, NULL);
   g_ptr_array_sort (files, compare_ages);
   traces = g_ptr_array_new_with_free_func (g_object_unref);
   for (guint i = 0; i < MIN (files->len, MAX_FILES); i++)
-    if (tl_reader_find_for_file (tl_trace_list_get_file (files->pdata[i]), cancellable) != NULL)
+    if (g_file_info_get_file_type (files->pdata[i]) == G_FILE_TYPE_DIRECTORY
+            ? is_one_trace (tl_trace_list_get_file (files->pdata[i]), cancellable)
+            : tl_reader_find_for_file (tl_trace_list_get_file (files->pdata[i]), cancellable) != NULL)
       g_ptr_array_add (traces, g_object_ref (files->pdata[i]));
   g_task_return_pointer (task, traces, (GDestroyNotify) g_ptr_array_unref);
 }
@@ -103,6 +107,16 @@ tl_trace_list_async (GFile *folder, GCancellable *cancellable, GAsyncReadyCallba
 {
   g_autoptr (GTask) task = g_task_new (folder, cancellable, callback, user_data);
 
+  g_task_run_in_thread (task, list_in_thread);
+}
+
+void
+tl_trace_list_runs_async (GFile *folder, GCancellable *cancellable, GAsyncReadyCallback callback,
+                          gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (folder, cancellable, callback, user_data);
+
+  g_task_set_source_tag (task, tl_trace_list_runs_async);
   g_task_run_in_thread (task, list_in_thread);
 }
 

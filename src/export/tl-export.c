@@ -11,21 +11,24 @@
 
 const TlExportInfo tl_export_formats[TL_N_EXPORT_FORMATS] = {
   [TL_EXPORT_PACK] = { N_ ("Tracelathe"), ".tltrace",
-                       N_ ("It has all events, the names and source lines that were found, and your marks. "
+                       N_ ("The file has all events, the names and source lines that were found, and your "
+                           "marks. "
                            "That includes command lines, "
                            "file paths, log messages and screenshots. It leaves out environment variables "
                            "and the contents of stacks.") },
   [TL_EXPORT_CHROME] = { N_ ("Chrome JSON"), ".json",
-                         N_ ("It has slices with their arguments and arrows, frames, file operations, "
+                         N_ ("The file has slices with their arguments and arrows, frames, file operations, "
                              "bookmarks, log messages and counters. "
                              "It leaves out samples, allocations, callstacks, context switches, tasks and "
                              "asset loading.") },
   [TL_EXPORT_PPROF] = { N_ ("pprof"), ".pb.gz",
-                        N_ ("It has the call tree, with the names of functions and modules. It leaves out "
+                        N_ ("The file has the call tree, with the names of functions and modules. It leaves "
+                            "out "
                             "times, threads, addresses, source "
                             "lines and all other events.") },
   [TL_EXPORT_SQLITE] = { N_ ("SQLite"), ".db",
-                         N_ ("It has a table for each report, with the default options, and the arguments of "
+                         N_ ("The file has a table for each report, with the default options, and the "
+                             "arguments of "
                              "slices. It leaves out "
                              "environment variables, instructions, screenshots’ pictures and the callstacks "
                              "of single events.") },

@@ -56,6 +56,24 @@ tl_driver_await (gpointer parent, const char *text)
   return tl_driver_find (parent, text);
 }
 
+static GtkWindow *
+find_window (const char *title)
+{
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
+
+  for (const GList *link = windows; link != NULL; link = link->next)
+    if (g_strcmp0 (gtk_window_get_title (link->data), title) == 0 && gtk_widget_get_mapped (link->data))
+      return link->data;
+  return NULL;
+}
+
+GtkWindow *
+tl_driver_await_window (const char *title)
+{
+  WAIT_UNTIL (find_window (title) != NULL);
+  return find_window (title);
+}
+
 void
 tl_driver_send (const char *format, ...)
 {

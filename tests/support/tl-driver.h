@@ -57,3 +57,6 @@ void tl_driver_click (gpointer widget, double x, double y);
 
 /* Waits for a label or a cell, and clicks it. */
 void tl_driver_click_text (gpointer parent, const char *text);
+
+/* Waits until a window with this title is on the screen. */
+GtkWindow *tl_driver_await_window (const char *title);

@@ -42,17 +42,6 @@ test_threads (void)
   gtk_window_destroy (GTK_WINDOW (window));
 }
 
-static GtkWindow *
-find_window (const char *title)
-{
-  g_autoptr (GList) windows = gtk_window_list_toplevels ();
-
-  for (const GList *link = windows; link != NULL; link = link->next)
-    if (g_strcmp0 (gtk_window_get_title (link->data), title) == 0 && gtk_widget_get_mapped (link->data))
-      return link->data;
-  return NULL;
-}
-
 static const TlSnapshot *
 await_sources (TlWindow *window, guint n_sources, TlAlignment last)
 {
@@ -79,8 +68,7 @@ static GtkWindow *
 open_alignment (TlWindow *window)
 {
   g_assert_true (gtk_widget_activate_action (GTK_WIDGET (window), "win.align", NULL));
-  WAIT_UNTIL (find_window ("Recordings") != NULL);
-  return find_window ("Recordings");
+  return tl_driver_await_window ("Recordings");
 }
 
 static void
@@ -123,8 +111,7 @@ static GtkWindow *
 open_program_dialog (TlWindow *window)
 {
   gtk_widget_activate_action (GTK_WIDGET (window), "win.record-program", NULL);
-  WAIT_UNTIL (find_window ("Record a Program") != NULL);
-  return find_window ("Record a Program");
+  return tl_driver_await_window ("Record a Program");
 }
 
 static void

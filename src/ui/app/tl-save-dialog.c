@@ -139,7 +139,7 @@ on_save (gpointer window)
       tl_selection_dup_file_name (get_dialog (window)->selection, is_part ? "part" : "all");
   g_autofree char *name = g_strconcat (stem, tl_export_formats[get_format (window)].suffix, NULL);
 
-  tl_choose_destination (window, _ ("Save As"), name, on_destination_chosen);
+  tl_choose_destination (window, _ ("Choose Where to Save"), name, on_destination_chosen);
 }
 
 static void
@@ -192,5 +192,6 @@ tl_save_dialog_show (GtkWidget *view, TlSelection *selection)
   g_signal_connect_object (window, "unrealize", G_CALLBACK (g_cancellable_cancel), self->cancellable,
                            G_CONNECT_SWAPPED);
   gtk_window_set_transient_for (GTK_WINDOW (window), GTK_WINDOW (gtk_widget_get_root (view)));
+  gtk_window_set_focus (GTK_WINDOW (window), get_part (window, "save"));
   gtk_window_present (GTK_WINDOW (window));
 }

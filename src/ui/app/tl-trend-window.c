@@ -23,10 +23,12 @@ static const struct
 {
   const char *report;
   const char *metric; /* to start with */
+  const char *title;
 } subjects[] = {
-  { "frame-stats", "p95_ns" }, { "timers", "total_ns" },  { "profile", "samples" },
-  { "kernels", "total_ns" },   { "files", "read_bytes" }, { "allocations", "bytes" },
-  { "counter-stats", "max" },
+  { "frame-stats", "p95_ns", N_ ("Frame Time") }, { "timers", "total_ns", N_ ("Timers") },
+  { "profile", "samples", N_ ("Functions") },     { "kernels", "total_ns", N_ ("Kernels") },
+  { "files", "read_bytes", N_ ("Files") },        { "allocations", "bytes", N_ ("Live Memory") },
+  { "counter-stats", "max", N_ ("Counters") },
 };
 
 struct _TlTrendWindow
@@ -178,9 +180,9 @@ fill_list (TlTrendWindow *self)
       add_run_row (self, title, step->after, step->is_confirmed ? NULL : _ ("No later run confirms it yet"));
     }
   if (self->steps->len == 0)
-    add_row (
-        self, _ ("No Steps Found"),
-        _ ("A step is a lasting change of 5% or more that stands out from the differences between runs"));
+    add_row (self, _ ("No Steps Found"),
+             _ ("A step is a lasting change of five percent or more that stands out from the differences "
+                "between runs"));
 
   for (guint i = 0; i < self->names->len; i++)
     {
@@ -317,7 +319,7 @@ on_trend_changed (TlTrendWindow *self)
       if (get_table (self, run, question) != NULL)
         {
           g_array_append_val (self->questions, question);
-          gtk_string_list_append (titles, _ (tl_report_find (subjects[question].report, NULL)->title));
+          gtk_string_list_append (titles, _ (subjects[question].title));
           break;
         }
 
@@ -455,6 +457,6 @@ tl_trend_window_show (GtkApplication *application, GFile *folder)
 
   adw_window_title_set_subtitle (self->window_title, place);
   gtk_window_present (GTK_WINDOW (self));
-  tl_trace_list_async (folder, NULL, on_listed, g_object_ref (self));
+  tl_trace_list_runs_async (folder, NULL, on_listed, g_object_ref (self));
   return GTK_WINDOW (self);
 }

@@ -165,7 +165,7 @@ tl_welcome_new_for_folder (GFile *folder, GPtrArray *traces)
   if (traces->len > 1)
     adw_preferences_group_set_header_suffix (
         self->folder_group,
-        g_object_new (GTK_TYPE_BUTTON, "label", _ ("Plot the _Trend"), "use-underline", TRUE, "action-target",
+        g_object_new (GTK_TYPE_BUTTON, "label", _ ("_Plot the Trend"), "use-underline", TRUE, "action-target",
                       g_variant_new_take_string (g_file_get_uri (folder)), "action-name", "win.trend", NULL));
   list_traces (self, traces, MAX_FROM_FOLDER);
   return GTK_WIDGET (self);

@@ -147,7 +147,8 @@ tl_trend_plot_paint (TlDrawing *drawing, TlCanvas *canvas)
                         (TlBox){ get_left (self, run) + gap, get_y (self, MAX (value, 0), low, high),
                                  MAX (slot - 2 * gap, 1),
                                  MAX (ABS (get_y (self, value, low, high) - get_y (self, 0, low, high)), 1) },
-                        run == self->chosen ? palette->foreground : palette->accent);
+                        run == self->chosen ? palette->accent
+                                            : tl_color_blend (palette->background, palette->accent, 150));
     }
   paint_steps (self, canvas);
   paint_names (self, canvas);
