@@ -46,18 +46,20 @@ static gboolean
 check_destination (const TlInvocation *self, GError **error)
 {
   g_autoptr (GFile) trace = tl_operand_to_file (self->operands[0]);
-  gboolean overwrites = self->destination != NULL && would_overwrite (self->destination, trace);
+  gboolean is_named = self->destination != NULL && !g_str_equal (self->destination, "-");
+  gboolean overwrites = is_named && would_overwrite (self->destination, trace);
 
-  for (guint i = 0; self->destination != NULL && i < self->added->len; i++)
+  for (guint i = 0; is_named && i < self->added->len; i++)
     overwrites |= would_overwrite (self->destination, g_array_index (self->added, TlAddedInput, i).file);
 
-  if (self->destination == NULL)
-    g_set_error_literal (error, TL_ERROR, TL_ERROR_USAGE, "Name the file to write with -o FILE.");
+  if (!is_named)
+    g_set_error_literal (error, TL_ERROR, TL_ERROR_USAGE,
+                         "Name the file to write with -o FILE. It cannot be standard output.");
   else if (overwrites)
     g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
                  "“%s” is a trace that is being read, or lies in its folder. Choose another name.",
                  self->destination);
-  return self->destination != NULL && !overwrites;
+  return is_named && !overwrites;
 }
 
 /* The marks that the window has saved for the trace. */
@@ -101,8 +103,18 @@ write_trace (TlInvocation *invocation, TlExportFormat format, GError **error)
 static gboolean
 run_pack (TlInvocation *invocation, GError **error)
 {
-  return tl_invocation_check_options (invocation, NULL, "pack", error)
-         && check_destination (invocation, error) && write_trace (invocation, TL_EXPORT_PACK, error);
+  TlExportFormat format;
+
+  if (!tl_invocation_check_options (invocation, NULL, "pack", error)
+      || !check_destination (invocation, error))
+    return FALSE;
+  if (!tl_export_format_from_path (invocation->destination, &format, NULL) || format == TL_EXPORT_PACK)
+    return write_trace (invocation, TL_EXPORT_PACK, error);
+
+  g_set_error (error, TL_ERROR, TL_ERROR_USAGE,
+               "“%s” is a name for %s, which `export` writes. A packed file ends in .tltrace.",
+               invocation->destination, tl_export_formats[format].title);
+  return FALSE;
 }
 
 static gboolean

@@ -20,7 +20,13 @@ check_run (const TlInvocation *invocation, const TlTrendRun *run)
     tl_complain ("warning: In “%s”, %s%s", name, failure->message,
                  g_str_has_suffix (failure->message, ".") ? "" : ".");
   else if (!(invocation->is_strict && run->is_damaged))
-    return run->tables->pdata[0];
+    {
+      const TlTable *table = run->tables->pdata[0];
+
+      if (table->remark != NULL && invocation->format == TL_FORMAT_TEXT)
+        tl_complain ("“%s”: %s", name, table->remark);
+      return table;
+    }
   return NULL;
 }
 
@@ -38,9 +44,27 @@ make_table (const TlSchema *schema)
   return tl_cell_table_new (columns, count, NULL);
 }
 
+/* The unit of a column such as a profile's weight is that of the trace's event. */
+static void
+reconcile_units (TlTable *all, const char *trace, const TlTable *table)
+{
+  for (guint i = 0; i < table->n_columns; i++)
+    {
+      TlColumnSpec *column = &tl_table_edit_columns (all)[i + 1];
+
+      if (column->unit == table->schema->columns[i].unit || tl_table_omits_column (table, i))
+        continue;
+      if (column->unit != TL_UNIT_PLAIN)
+        tl_complain ("warning: In “%s”, the column “%s” has another unit than in the traces before it.",
+                     trace, column->name);
+      column->unit = TL_UNIT_PLAIN;
+    }
+}
+
 static void
 append_rows (TlTable *all, const char *trace, const TlTable *table)
 {
+  reconcile_units (all, trace, table);
   all->omitted &= table->omitted << 1;
   for (guint32 i = 0; i < table->items.len; i++)
     {

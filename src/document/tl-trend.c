@@ -55,6 +55,7 @@ copy_cells (const TlTable *table)
   g_auto (TlRow) row = { 0 };
 
   copy->omitted = (table->source != NULL ? table->source : table)->omitted;
+  copy->remark = tl_pool_intern (&copy->strings, table->remark);
   for (guint32 i = 0; i < tl_table_get_n_rows (table); i++)
     {
       TlCellRow *added = tl_table_add (copy, TlCellRow);

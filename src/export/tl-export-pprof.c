@@ -6,6 +6,7 @@
 #include "model/tl-samples.h"
 #include "readers/pack/tl-pack-format.h"
 #include "reports/tl-reports.h"
+#include <glib/gi18n.h>
 
 enum
 {
@@ -236,6 +237,13 @@ tl_export_pprof (const TlExport *export, const TlRun *run, GOutputStream *output
   for (guint i = 0; i < events->len; i++)
     {
       g_autoptr (TlTable) tree = NULL;
+
+      if (!tl_report_has_data (&tl_call_tree_report, export->snapshot))
+        {
+          g_set_error_literal (error, TL_ERROR, TL_ERROR_NO_DATA,
+                               _ ("the trace has no slices, samples or allocations for pprof"));
+          return FALSE;
+        }
 
       tl_query_set (query, TL_OPTION_EVENT, events->pdata[i]);
       if ((tree = tl_report_collect (&tl_call_tree_report, export->snapshot, query, TL_NO_LIMIT,

@@ -31,15 +31,10 @@ static const TlTableInfo *const event_tables[] = {
 
 /* Without a choice, a run leaves out some threads that a packed file must have. */
 static gboolean
-chooses_threads (const TlRun *run)
-{
-  return tl_query_has (run->query, TL_OPTION_THREAD) || run->query->threads != NULL;
-}
-
-static gboolean
 takes_thread (const TlPackChoice *self, guint32 thread)
 {
-  return thread == TL_ANY_THREAD || !chooses_threads (self->run) || self->run->threads[thread];
+  return thread == TL_ANY_THREAD || tl_query_takes_all_threads (self->run->query)
+         || self->run->threads[thread];
 }
 
 static gboolean
@@ -147,6 +142,7 @@ choose_slices (TlPackChoice *self, const TlTrackView *track, const TlLaneView *l
 
       if (!tl_pack_choice_takes_slice (self, track, slice))
         continue;
+      self->n_slices += tl_track_view_has_labels (track);
       reach (self, slice->start);
       if (tl_slice_is_finished (slice))
         reach (self, slice->end);
@@ -162,7 +158,7 @@ choose_track (TlPackChoice *self, guint32 index)
   gboolean has_child_at_start = FALSE;
 
   if (track->thread != TL_ANY_THREAD ? !takes_thread (self, track->thread)
-                                     : track->type->is_work && chooses_threads (self->run))
+                                     : track->type->is_work && !tl_query_takes_all_threads (self->run->query))
     return;
 
   keep (self, &tl_track_infos_table, index);
@@ -357,9 +353,9 @@ choose_rows (TlPackChoice *self)
   choose_pairs (self);
   keep_what_is_referred_to (self);
   for (TlTableId table = 0; table < TL_N_TABLES; table++)
-    for (guint32 id = 0, number = 0; id < snapshot->tables[table].len; id++)
+    for (guint32 id = 0; id < snapshot->tables[table].len; id++)
       if (self->numbers[table][id] != 0)
-        self->numbers[table][id] = ++number;
+        self->numbers[table][id] = ++self->n_rows[table];
 }
 
 void
@@ -369,10 +365,10 @@ tl_pack_choice_init (TlPackChoice *self, const TlRun *run)
   TlRange range = run->when.range, bound = tl_snapshot_bound (snapshot, range);
 
   /* An end of the range that is outside the trace cuts nothing. */
-  range.from = range.from <= snapshot->first ? TL_TIME_MIN : range.from;
-  range.to = range.to > snapshot->last ? TL_TIME_MAX : range.to;
+  range.from = range.from <= snapshot->first ? snapshot->cut.from : range.from;
+  range.to = range.to > snapshot->last ? snapshot->cut.to : range.to;
   *self = (TlPackChoice){ run,
-                          !tl_range_is_all (range) || chooses_threads (run),
+                          !tl_range_is_all (range) || !tl_query_takes_all_threads (run->query),
                           range,
                           bound.from,
                           MIN (bound.to, snapshot->last),

@@ -25,9 +25,11 @@ typedef struct
 
   guint32
       *numbers[TL_N_TABLES]; /* of each row, counting from 1, or 0 if it is left out; NULL unless `is_cut` */
-  TlLanePart **parts;        /* by track and lane; NULL for a track that is left out */
-  guint32 *event_numbers;    /* for each memory event, how many of those before it are kept */
-  guint32 n_memory_events;   /* later ones are after the range */
+  guint32 n_rows[TL_N_TABLES]; /* these two count what a cut keeps */
+  guint64 n_slices;
+  TlLanePart **parts;      /* by track and lane; NULL for a track that is left out */
+  guint32 *event_numbers;  /* for each memory event, how many of those before it are kept */
+  guint32 n_memory_events; /* later ones are after the range */
   GArray *unvisited;
 } TlPackChoice;
 

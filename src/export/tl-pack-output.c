@@ -7,7 +7,6 @@
 #include "export/tl-pack-output.h"
 #include "model/tl-arguments.h"
 #include "readers/pack/tl-pack-format.h"
-#include "readers/tl-reader.h"
 
 #define CHUNK_SIZE ((gsize) 1 << 20)
 #define COMPRESSION_LEVEL 3
@@ -60,7 +59,7 @@ tl_pack_output_clear (TlPackOutput *self)
 static void
 write_chunk (TlPackOutput *self)
 {
-  gsize capacity = ZSTD_compressBound (self->chunk->len), least = self->chunk->len / TL_MAX_RATIO + 1;
+  gsize capacity = ZSTD_compressBound (self->chunk->len), least = self->chunk->len / TL_PACK_MAX_RATIO + 1;
   g_autofree guint8 *packed = g_malloc (capacity);
   g_autofree guint8 *padding = g_malloc0 (least);
   gsize size = ZSTD_compress2 (self->compressor, packed, capacity, self->chunk->str, self->chunk->len);

@@ -4,7 +4,6 @@
 
 #include <glib/gi18n.h>
 
-#include "base/text/tl-units.h"
 #include "export/tl-export-private.h"
 #include "export/tl-pack-choice.h"
 #include "export/tl-pack-output.h"
@@ -16,9 +15,11 @@
 #define ROWS_PER_SECTION 16384
 #define SLICES_PER_SECTION 65536
 
-static const TlAnomaly is_a_part = { "part-of-a-trace", TL_SEVERITY_NOTE,
-                                     N_ ("This is a part of a larger trace. Slices that span its ends are "
-                                         "whole, and allocations that were freed after it count as live") };
+static const TlAnomaly some_time = { "part-of-a-trace", TL_SEVERITY_ADVICE,
+                                     N_ ("This file has only a range of a longer trace. Allocations that "
+                                         "were freed after the range count as live") };
+static const TlAnomaly some_threads = { "some-threads", TL_SEVERITY_ADVICE,
+                                        N_ ("This file has the work of only some of the trace’s threads") };
 
 /* Numbers in both encodings, of which the shorter is stored. */
 typedef struct
@@ -262,9 +263,8 @@ static void
 write_properties_and_diagnostics (Writer *self)
 {
   const TlSnapshot *snapshot = self->snapshot;
-  TlRange range = tl_snapshot_bound (snapshot, self->choice.range);
-  g_autofree char *part = g_strdup_printf ("%.6f s – %.6f s", (double) (range.from - snapshot->origin) / 1e9,
-                                           (double) (range.to - snapshot->origin) / 1e9);
+  gboolean says_range = tl_range_is_all (self->choice.range),
+           says_threads = tl_query_takes_all_threads (self->choice.run->query);
 
   for (guint i = 0; i < snapshot->properties->len; i++)
     {
@@ -272,13 +272,38 @@ write_properties_and_diagnostics (Writer *self)
                                    &g_array_index (snapshot->properties, TlField, i));
       end_section (self, TL_PACK_PROPERTY);
     }
+
   for (guint i = 0; i < snapshot->diagnostics->len; i++)
-    if (!self->choice.is_cut
-        || !g_str_equal (g_array_index (snapshot->diagnostics, TlDiagnostic, i).anomaly->kind,
-                         is_a_part.kind))
-      write_diagnostic (self, &g_array_index (snapshot->diagnostics, TlDiagnostic, i));
-  if (self->choice.is_cut)
-    write_diagnostic (self, &(TlDiagnostic){ &is_a_part, 1, .subject = part });
+    {
+      const TlDiagnostic *diagnostic = &g_array_index (snapshot->diagnostics, TlDiagnostic, i);
+
+      write_diagnostic (self, diagnostic);
+      says_range |= g_str_equal (diagnostic->anomaly->kind, some_time.kind);
+      says_threads |= g_str_equal (diagnostic->anomaly->kind, some_threads.kind);
+    }
+  if (!says_range)
+    write_diagnostic (self, &(TlDiagnostic){ &some_time, 1 });
+  if (!says_threads)
+    write_diagnostic (self, &(TlDiagnostic){ &some_threads, 1 });
+}
+
+/* The counts of the original's records do not hold for a part, so it counts its own. */
+static void
+write_event_counts (Writer *self)
+{
+  static const TlTableInfo *const counted[] = { &tl_game_frames_table, &tl_rendering_frames_table,
+                                                &tl_marks_table,       &tl_logs_table,
+                                                &tl_file_ops_table,    &tl_blocks_table,
+                                                &tl_samples_table,     &tl_tasks_table,
+                                                &tl_io_requests_table, &tl_load_steps_table };
+  g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (TlEventCount));
+
+  if (self->choice.n_slices > 0)
+    g_array_append_val (rows, ((TlEventCount){ "slices", self->choice.n_slices }));
+  for (gsize i = 0; i < G_N_ELEMENTS (counted); i++)
+    if (self->choice.n_rows[counted[i]->id] > 0)
+      g_array_append_val (rows, ((TlEventCount){ counted[i]->name, self->choice.n_rows[counted[i]->id] }));
+  write_rows (self, &tl_event_counts_table, rows);
 }
 
 static void
@@ -330,7 +355,7 @@ write_symbols (Writer *self)
     }
 }
 
-/* The value that a counter has as the range starts is kept too, and moved there. */
+/* The value that a counter has as the range starts is kept too. */
 static void
 write_counter (Writer *self, const TlCounterView *counter)
 {
@@ -353,7 +378,6 @@ write_counter (Writer *self, const TlCounterView *counter)
         {
           TlCounterValue value = *tl_rows_get (counter->values, TlCounterValue, row);
 
-          value.time = MAX (value.time, self->choice.range.from);
           tl_pack_append_signed (times, (guint64) value.time - previous.time);
           tl_pack_append_signed (values, (guint64) value.integer - previous.integer);
           previous = value;
@@ -470,12 +494,15 @@ tl_export_pack (const TlExport *export, const TlRun *run, GOutputStream *output,
   tl_pack_append_signed (self.section, run->snapshot->origin);
   tl_pack_append_signed (self.section, self.choice.earliest);
   tl_pack_append_signed (self.section, self.choice.latest);
+  add_number (&self, self.choice.range.from != TL_TIME_MIN);
+  add_number (&self, self.choice.range.to != TL_TIME_MAX);
   end_section (&self, TL_PACK_SPAN);
 
   for (const TlTableInfo *const *table = tl_pack_tables; *table != NULL; table++)
     if (*table != &tl_notes_table)
       write_table (&self, *table);
   write_marks (&self);
+  write_event_counts (&self);
   write_properties_and_diagnostics (&self);
   write_symbols (&self);
   for (guint i = 0; i < run->snapshot->counters->len; i++)

@@ -119,7 +119,7 @@ tl_file_op_get_outcome (const TlFileOp *op, const TlSnapshot *snapshot)
 {
   TlTime end = tl_snapshot_get_late_time (snapshot, &op->end);
   TlFileOutcome outcome = { .finished = end != TL_TIME_OPEN,
-                            .end = MIN (end, snapshot->last),
+                            .end = end != TL_TIME_OPEN ? end : snapshot->last,
                             .failed = (op->flags & TL_FILE_FAILED) != 0,
                             .handle = op->handle };
 

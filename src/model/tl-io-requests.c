@@ -33,7 +33,7 @@ tl_io_request_get_outcome (const TlIoRequest *request, const TlSnapshot *snapsho
   TlTime end = tl_snapshot_get_late_time (snapshot, &request->end);
   TlIoOutcome outcome = { .has_started = started != TL_TIME_OPEN,
                           .has_ended = end != TL_TIME_OPEN,
-                          .end = MIN (end, snapshot->last) };
+                          .end = end != TL_TIME_OPEN ? end : snapshot->last };
 
   if (outcome.has_started || outcome.has_ended)
     outcome.queue_time = MIN (started, end) - request->created;

@@ -114,6 +114,26 @@ tl_lane_iter_init (TlLaneIter *iter, const TlLaneView *view, guint32 ordinal)
                                                                  : (TlSlice){ TL_TIME_MAX, TL_TIME_MAX, 0 };
 }
 
+void
+tl_lane_iter_skip_shorter (TlLaneIter *iter, gint64 duration)
+{
+  const TlLaneView *view = iter->view;
+
+  while (iter->ordinal < tl_lane_view_get_size (view)
+         && tl_lane_iter_get (iter)->end - tl_lane_iter_get (iter)->start < duration)
+    {
+      guint32 leaf = ++iter->ordinal / TL_LEAF_SIZE;
+
+      if (iter->ordinal % TL_LEAF_SIZE != 0)
+        continue;
+      while (leaf < view->n_leaves
+             && tl_rough_duration_get (tl_vector_row (view->lane->levels[0], TlLaneSummary, leaf)->longest)
+                    < duration)
+        leaf++;
+      tl_lane_iter_init (iter, view, leaf * TL_LEAF_SIZE);
+    }
+}
+
 TlSlice
 tl_lane_view_get (const TlLaneView *view, guint32 ordinal)
 {

@@ -147,6 +147,10 @@ typedef struct
 
 void tl_lane_iter_init (TlLaneIter *iter, const TlLaneView *view, guint32 ordinal);
 
+/* Moves on to the next slice that lasts at least @duration, or past the last. It unpacks few of the others.
+ */
+void tl_lane_iter_skip_shorter (TlLaneIter *iter, gint64 duration);
+
 static inline const TlSlice *
 tl_lane_iter_get (const TlLaneIter *iter)
 {

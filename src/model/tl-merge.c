@@ -321,6 +321,7 @@ tl_trace_merge (TlTrace *trace, const TlAddition *additions, guint n_additions, 
 
   tl_trace_reach (trace, alone->first);
   trace->diagnostics.position = 0;
+  trace->cut = TL_RANGE_ALL;
   for (guint i = 0; i < n_additions; i++)
     {
       Merger merger = { trace, additions[i].recording, placements[i].shift, .cancellable = cancellable };

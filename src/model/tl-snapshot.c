@@ -93,6 +93,7 @@ tl_snapshot_new (TlTrace *trace)
   self->is_complete = trace->is_complete;
   self->serial = ++trace->n_snapshots;
   self->origin = trace->origin;
+  self->cut = trace->cut;
   self->first = has_span ? trace->first : trace->origin;
   self->last = has_span ? trace->last : trace->origin;
   if (trace->sources.len == 1)

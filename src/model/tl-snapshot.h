@@ -43,6 +43,7 @@ struct _TlSnapshot
   TlTime origin;
   TlTime first;
   TlTime last;
+  TlRange cut;
   gboolean is_complete; /* no later snapshot holds more */
   guint serial;         /* counts the snapshots of its trace from 1 */
 

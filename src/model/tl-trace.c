@@ -58,6 +58,7 @@ tl_trace_new (void)
 
   self->first = TL_TIME_MAX;
   self->last = TL_TIME_MIN;
+  self->cut = TL_RANGE_ALL;
   tl_diagnostics_init (&self->diagnostics);
   tl_pool_init (&self->strings);
   tl_pool_init (&self->argument_shapes);

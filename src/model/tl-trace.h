@@ -83,6 +83,7 @@ typedef struct
   gboolean has_own_origin; /* the format states it, so it is not the time of the first sample */
   TlTime first;
   TlTime last;
+  TlRange cut; /* of a packed part of a trace, which questions keep to; otherwise all */
   gboolean is_complete;
   guint n_snapshots;
   GData *caches; /* what reports keep between snapshots, from any thread */

@@ -149,6 +149,8 @@ tl_query_resolve_range (const TlQuery *query, const TlSnapshot *snapshot, TlRang
   narrow (range, given);
   narrow (range, of_region);
   narrow (range, of_frame);
+  if (snapshot != NULL)
+    narrow (range, snapshot->cut);
   return TRUE;
 }
 

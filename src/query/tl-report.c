@@ -117,6 +117,7 @@ typedef struct
   const TlReport *report;
   TlTable *table;
   guint32 max_rows;
+  const TlArrangement *arrangement;
 } Collection;
 
 static gboolean
@@ -126,12 +127,13 @@ fill_table (TlRun *run, gpointer data, GError **error)
 
   run->table = collection->table;
   run->max_rows = collection->max_rows;
+  run->arrangement = collection->arrangement;
   return collection->report->run (run, error);
 }
 
-TlTable *
-tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query, guint32 max_rows,
-                   GCancellable *cancellable, GError **error)
+static TlTable *
+collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query, guint32 max_rows,
+         const TlArrangement *arrangement, GCancellable *cancellable, GError **error)
 {
   g_autoptr (TlTable) table = tl_table_new (&self->schema, snapshot);
 
@@ -144,10 +146,17 @@ tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *qu
       return NULL;
     }
 
-  return tl_query_run (query, snapshot, cancellable, fill_table, &(Collection){ self, table, max_rows },
-                       error)
+  return tl_query_run (query, snapshot, cancellable, fill_table,
+                       &(Collection){ self, table, max_rows, arrangement }, error)
              ? g_steal_pointer (&table)
              : NULL;
+}
+
+TlTable *
+tl_report_collect (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query, guint32 max_rows,
+                   GCancellable *cancellable, GError **error)
+{
+  return collect (self, snapshot, query, max_rows, NULL, cancellable, error);
 }
 
 TlTable *
@@ -165,10 +174,9 @@ tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query,
   if (!tl_report_check (self, query, &arrangement, error))
     return NULL;
 
-  rows = tl_report_collect (self, snapshot, query,
-                            arrangement.sort_column < 0 && !is_arranged_late ? MAX (arrangement.limit, 1)
-                                                                             : TL_NO_LIMIT,
-                            cancellable, error);
+  rows = collect (self, snapshot, query,
+                  arrangement.sort_column < 0 && !is_arranged_late ? MAX (arrangement.limit, 1) : TL_NO_LIMIT,
+                  &arrangement, cancellable, error);
   if (rows != NULL && self->names_columns && tl_query_has (query, TL_OPTION_SORT)
       && !tl_arrangement_parse_sort (&arrangement, rows->schema, tl_query_get (query, TL_OPTION_SORT), error))
     return NULL;

@@ -24,6 +24,8 @@ typedef struct
   guint8 *threads; /* whether each passes --thread */
   GPatternSpec *category;
   guint32 max_rows; /* a long listing may stop here, and set the table's is_cut */
+  const TlArrangement
+      *arrangement; /* that the table gets next, so that it can do without other rows; or NULL */
   GCancellable *cancellable;
   TlFilters filters;
   TlProcessor processor;

@@ -44,6 +44,7 @@ readers_lib = static_library(
   'perfetto/tl-perfetto-rocm.c',
   'perfetto/tl-perfetto-tracks.c',
   'perfetto/tl-perfetto.c',
+  'posix/tl-descriptor-table.c',
   'posix/tl-descriptors.c',
   'posix/tl-file-calls.c',
   'profiles/tl-folded.c',

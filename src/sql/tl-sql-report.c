@@ -141,7 +141,7 @@ describe_columns (TlTable *table, sqlite3_stmt *statement)
     {
       const char *name = name_column (table, columns, i, sqlite3_column_name (statement, i));
 
-      columns[i] = (TlColumnSpec){ name, name, tl_sql_guess_unit (name),
+      columns[i] = (TlColumnSpec){ name, name, tl_sql_guess_unit (sqlite3_column_name (statement, i)),
                                    g_str_equal (name, "name") ? TL_COLUMN_NAME : 0 };
       if (links.slice < 0 && g_strcmp0 (sqlite3_column_decltype (statement, i), TL_SQL_SLICE_ID) == 0)
         links.slice = i;

@@ -105,8 +105,9 @@ def bench_sql():
     questions = {'timers --frame': 'timers frame=500', 'SQL': one_frame}
     times = ask_figures(BUILD / 'tests/bench-query', trace, *questions.values()).values()
     print('One frame, after loading:', *(f'{name} {time:.1f} ms' for name, time in zip(questions, times)), sep='\n  ')
-    print('All slices by name:')
+    print('All slices, with loading:')
     compare({'info': [CLI, 'info', trace],
+             'longest slices': [CLI, 'report', 'slices', trace, '--sort=duration_ns', '--limit=5'],
              'query': [CLI, 'query', 'SELECT name, count(*) FROM slices GROUP BY name', trace]}, 1)
 
 

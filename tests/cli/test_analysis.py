@@ -103,4 +103,11 @@ def test_full_cache_is_a_clear_error():
     same(list(Path('cache/tracelathe').iterdir()), [])
 
 
+def test_longest_rows_are_the_first_of_all():
+    for report, options in ('slices', []), ('slices', ['--match=A*', '--from=0.2s', '--to=0.4s']), ('waits', []):
+        rows = ask('report', report, DEMO, '--sort=duration_ns', *options)
+        for limit in 1, 7, 40, 5000:
+            same(ask('report', report, DEMO, '--sort=duration_ns', f'--limit={limit}', *options), rows[:limit])
+
+
 main(globals())

@@ -59,12 +59,11 @@ def test_a_part_has_what_the_range_has():
         end = f'{start + generator.randrange(80, 250)}ms'
         span = [f'--from={start}ms', f'--to={end}']
         part = pack(DEMO, *span, *threads)
-        same(list_diagnostics(part), ['part-of-a-trace'])
-        same(*(ask('report', 'timers', trace, *span, *threads) for trace in (part, DEMO)))
-        same(*(cells(ask('report', 'frames', trace, *span), 'start_ns duration_ns') for trace in (part, DEMO)))
+        same(list_diagnostics(part), ['part-of-a-trace', *['some-threads'] * len(threads)])
+        of_all_threads = [] if threads else ['slices', 'file-ops', 'counter-stats', 'memory-graphs', 'frame-stats']
+        for report in 'timers', 'call-tree', *of_all_threads:
+            same(ask('report', report, part, *threads), ask('report', report, DEMO, *span, *threads))
         if not threads:
-            same(ask('report', 'slices', part), ask('report', 'slices', DEMO, *span))
-            same(*(ask('report', 'file-ops', trace, *span) for trace in (part, DEMO)))
             same(*(cells(blocks, 'address size start_ns function asset')
                    for blocks in (ask('report', 'blocks', part), ask('report', 'blocks', DEMO, '--at', end))))
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from harness import ask, cells, main, run, same
-from samples import strace, write_game
+from samples import heaptrack, strace, write_game
 
 
 def write_runs(*milliseconds):
@@ -29,6 +29,12 @@ def test_a_bad_trace_does_not_stop_the_others():
     result = run('trend', 'frame-stats', first, 'missing', 'text', 'no-frames', last, '--format=csv', status=3)
     same([line.split(b',')[0] for line in result.stdout.splitlines()], [b'trace', b'run0', b'run1'])
     assert all(name in result.stderr for name in (b'missing', b'text', b'no-frames')), result.stderr
+
+
+def test_units_that_differ():
+    Path('heap').write_bytes(heaptrack(b'Work'))
+    result = run('trend', 'call-tree', *write_runs(4), 'heap')
+    assert b'another unit' in result.stderr and b' 12000000000' in result.stdout, result
 
 
 def test_wrong_usage():

@@ -9,8 +9,9 @@ G_BEGIN_DECLS
 #define TL_PACK_MAGIC "\x89TLPACKD"
 #define TL_PACK_VERSION 1
 
-/* The most that a chunk holds, before and after compression. */
+/* The most that a chunk holds, and the most times that it expands. */
 #define TL_PACK_CHUNK_LIMIT ((gsize) 63 << 20)
+#define TL_PACK_MAX_RATIO 500
 
 /* Each section of a chunk starts with one of these names. */
 #define TL_PACK_SPAN "span"

@@ -37,6 +37,10 @@ read_span (TlUnpacking *self, TlCursor *section)
   trace->origin = times[2];
   self->earliest = times[3];
   self->latest = MAX (times[3], times[4]);
+  if (tl_pack_take_below (section, 2) != 0)
+    trace->cut.from = trace->first;
+  if (tl_pack_take_below (section, 2) != 0)
+    trace->cut.to = trace->last;
   self->has_span = trace->has_own_origin = TRUE;
   return TRUE;
 }

@@ -84,7 +84,7 @@ take_chunk (TlFeed *feed, Chunk *chunk)
 
   g_byte_array_append (g_byte_array_set_size (chunk->packed, 0), tl_cursor_take (&feed->unread, size), size);
   content_size = ZSTD_getFrameContentSize (chunk->packed->data, size);
-  if (content_size > TL_PACK_CHUNK_LIMIT || content_size > (guint64) size * TL_MAX_RATIO)
+  if (content_size > TL_PACK_CHUNK_LIMIT || content_size > (guint64) size * TL_PACK_MAX_RATIO)
     return &malformed;
   g_byte_array_set_size (chunk->content, content_size);
   return NULL;

@@ -2,9 +2,6 @@
 
 #include <glib/gi18n.h>
 
-/* Forks copy the table, so its size is bounded to keep a recording from taking quadratic time. */
-#define MAX_INHERITED 4096
-
 static const TlAnomaly many_descriptors = {
   "too-many-descriptors", TL_SEVERITY_DAMAGE,
   N_ ("Processes inherit more than 4096 descriptors, so the offsets and paths of the others are unknown")
@@ -79,20 +76,12 @@ tl_file_system_read_target (TlFileSystem *self, TlCursor target)
 TlFileContext
 tl_file_context_copy (const TlFileContext *other, TlFileSystem *system)
 {
-  TlFileContext self = { g_hash_table_new_full (NULL, NULL, NULL, g_free),
+  TlFileContext self = { tl_descriptor_table_copy (other != NULL ? other->descriptors : NULL),
                          tl_arena_new (&system->arena, const char *, 1) };
-  GHashTableIter iter;
-  gpointer number, slot;
 
   *self.folder = other != NULL ? *other->folder : NULL;
-  if (other == NULL)
-    return self;
-  if (g_hash_table_size (other->descriptors) > MAX_INHERITED)
+  if (other != NULL && tl_descriptor_table_count (other->descriptors) > TL_MAX_INHERITED)
     tl_trace_report (system->trace, &many_descriptors);
-  g_hash_table_iter_init (&iter, other->descriptors);
-  while (g_hash_table_iter_next (&iter, &number, &slot)
-         && g_hash_table_size (self.descriptors) < MAX_INHERITED)
-    g_hash_table_insert (self.descriptors, number, g_memdup2 (slot, sizeof (TlDescriptorSlot)));
   return self;
 }
 
@@ -100,12 +89,7 @@ void
 tl_file_context_assign (const TlFileContext *self, gint64 descriptor, TlOpening *opening,
                         gboolean closes_on_exec)
 {
-  if (opening != NULL)
-    g_hash_table_insert (
-        self->descriptors, GINT_TO_POINTER (descriptor),
-        g_memdup2 (&(TlDescriptorSlot){ opening, closes_on_exec }, sizeof (TlDescriptorSlot)));
-  else
-    g_hash_table_remove (self->descriptors, GINT_TO_POINTER (descriptor));
+  tl_descriptor_table_set (self->descriptors, descriptor, (TlDescriptorSlot){ opening, closes_on_exec });
 }
 
 static gboolean
@@ -119,10 +103,8 @@ has_target (const TlOpening *opening, TlCursor target)
 TlOpening *
 tl_file_context_look_up (const TlFileContext *self, TlFileSystem *system, const TlDescriptor *descriptor)
 {
-  const TlDescriptorSlot *slot =
-      descriptor->number >= 0 ? g_hash_table_lookup (self->descriptors, GINT_TO_POINTER (descriptor->number))
-                              : NULL;
-  TlOpening *opening = slot != NULL ? slot->opening : NULL;
+  TlOpening *opening =
+      descriptor->number >= 0 ? tl_descriptor_table_get (self->descriptors, descriptor->number) : NULL;
   const char *path;
 
   if (descriptor->number < 0 || !tl_cursor_more (&descriptor->target)

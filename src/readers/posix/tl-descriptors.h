@@ -6,6 +6,7 @@
 #include "base/text/tl-scan.h"
 #include "model/tl-files.h"
 #include "readers/posix/tl-call-kinds.h"
+#include "readers/posix/tl-descriptor-table.h"
 
 G_BEGIN_DECLS
 
@@ -20,7 +21,7 @@ typedef struct
 } TlKnownFile;
 
 /* What one open led to. Duplicated and inherited descriptors share it, and so its offset. */
-typedef struct
+struct _TlOpening
 {
   TlKnownFile *file; /* NULL for a pipe, a socket or the like */
   TlCursor target;   /* as the recording spells it, once seen */
@@ -31,7 +32,7 @@ typedef struct
   gboolean appends;
   gboolean is_loader;
   gboolean was_closed;
-} TlOpening;
+};
 
 typedef struct
 {
@@ -56,15 +57,9 @@ const char *tl_file_system_read_target (TlFileSystem *self, TlCursor target);
 /* Threads may share either member. */
 typedef struct
 {
-  GHashTable *descriptors; /* of TlDescriptorSlot */
+  TlDescriptorTable *descriptors;
   const char **folder;
 } TlFileContext;
-
-typedef struct
-{
-  TlOpening *opening;
-  gboolean closes_on_exec;
-} TlDescriptorSlot;
 
 /* A copy, as a fork makes. @other may be NULL. The caller unrefs `descriptors`. */
 TlFileContext tl_file_context_copy (const TlFileContext *other, TlFileSystem *system);

@@ -204,28 +204,36 @@ close_implicitly (const Step *step, TlOpening *opening, guint32 descriptor)
           (TlFileOp){ .kind = TL_FILE_CLOSE, .handle = descriptor });
 }
 
+typedef struct
+{
+  const Step *step;
+  guint32 first, last;
+} Closing;
+
+static gboolean
+close_if_meant (guint32 number, TlDescriptorSlot *slot, gconstpointer data)
+{
+  const Closing *closing = data;
+  const Step *step = closing->step;
+
+  if (number < closing->first || number > closing->last
+      || (step->call->kind == TL_CALL_EXEC && !slot->closes_on_exec))
+    return FALSE;
+  if (step->call->kind == TL_CALL_CLOSE_RANGE && step->call->flags & TL_CALL_CLOSES_ON_EXEC)
+    {
+      slot->closes_on_exec = TRUE;
+      return FALSE;
+    }
+  close_implicitly (step, slot->opening, number);
+  return TRUE;
+}
+
 /* Frees the descriptors from @first to @last, or for an exec only those that close on exec. */
 static void
 close_several (const Step *step, guint32 first, guint32 last)
 {
-  TlDescriptorSlot *slot;
-  GHashTableIter iter;
-  gpointer number;
-
-  g_hash_table_iter_init (&iter, step->user->context.descriptors);
-  while (g_hash_table_iter_next (&iter, &number, (gpointer *) &slot))
-    {
-      if (GPOINTER_TO_UINT (number) < first || GPOINTER_TO_UINT (number) > last
-          || (step->call->kind == TL_CALL_EXEC && !slot->closes_on_exec))
-        continue;
-      if (step->call->kind == TL_CALL_CLOSE_RANGE && step->call->flags & TL_CALL_CLOSES_ON_EXEC)
-        {
-          slot->closes_on_exec = TRUE;
-          continue;
-        }
-      close_implicitly (step, slot->opening, GPOINTER_TO_UINT (number));
-      g_hash_table_iter_remove (&iter);
-    }
+  tl_descriptor_table_sweep (step->user->context.descriptors, close_if_meant,
+                             &(Closing){ step, first, last });
 }
 
 static void

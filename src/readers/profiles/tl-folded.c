@@ -138,7 +138,8 @@ recognise (TlCursor head)
         continue;
       if (!has_end && (n_lines > 0 || !is_whole))
         break;
-      if (!parse_line (text, &line) || tl_cursor_skip_suffix (&line.stack, " ="))
+      if (!parse_line (text, &line) || tl_cursor_contains (line.stack, "\r")
+          || tl_cursor_skip_suffix (&line.stack, " ="))
         return FALSE;
       n_lines++;
     }

@@ -105,8 +105,8 @@ tl_strace_thread_start (TlStraceThread *self, TlStraceSystem *system)
       parent != NULL && !(flags & SHARES_DESCRIPTORS) ? &parent->user.context : NULL, &system->files);
   if (flags & SHARES_DESCRIPTORS)
     {
-      g_hash_table_unref (self->user.context.descriptors);
-      self->user.context.descriptors = g_hash_table_ref (parent->user.context.descriptors);
+      tl_descriptor_table_unref (self->user.context.descriptors);
+      self->user.context.descriptors = tl_descriptor_table_ref (parent->user.context.descriptors);
       *self->user.context.folder = *parent->user.context.folder;
     }
   if (flags & SHARES_FOLDER)
@@ -128,7 +128,7 @@ tl_strace_thread_set_pid (TlStraceThread *self, TlTrace *trace, guint32 pid)
 void
 tl_strace_thread_end (TlStraceThread *self)
 {
-  g_clear_pointer (&self->user.context.descriptors, g_hash_table_unref);
+  g_clear_pointer (&self->user.context.descriptors, tl_descriptor_table_unref);
 }
 
 /* strace cuts each string, and the list, at its -s limit. It marks both cuts with three dots. */
@@ -165,7 +165,7 @@ void
 tl_strace_thread_become (TlStraceThread *self, TlStraceSystem *system, const char *program,
                          TlCursor arguments)
 {
-  g_autoptr (GHashTable) shared = self->user.context.descriptors;
+  g_autoptr (TlDescriptorTable) shared = self->user.context.descriptors;
 
   self->user.context.descriptors = tl_file_context_copy (&self->user.context, &system->files).descriptors;
   tl_trace_edit_process (system->files.trace, self->user.process)->command =

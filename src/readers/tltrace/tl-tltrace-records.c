@@ -59,13 +59,13 @@ tl_tltrace_clear (TlTltrace *self)
 {
   for (guint32 i = 0; i < self->processes.len; i++)
     {
-      g_hash_table_unref (tl_vector_row (&self->processes, TlTltraceProcess, i)->files.descriptors);
+      tl_descriptor_table_unref (tl_vector_row (&self->processes, TlTltraceProcess, i)->files.descriptors);
       tl_id_map_clear (&tl_vector_row (&self->processes, TlTltraceProcess, i)->blocks);
     }
   for (guint32 i = 0; i < self->threads.len; i++)
     g_clear_pointer (&tl_vector_row (&self->threads, TlTltraceThread, i)->outer_metadata, g_array_unref);
   for (guint32 i = 0; i < self->forks.len; i++)
-    g_clear_pointer (&tl_vector_row (&self->forks, Fork, i)->files.descriptors, g_hash_table_unref);
+    g_clear_pointer (&tl_vector_row (&self->forks, Fork, i)->files.descriptors, tl_descriptor_table_unref);
   tl_vector_clear (&self->processes);
   tl_vector_clear (&self->threads);
   tl_vector_clear (&self->forks);
@@ -372,7 +372,7 @@ read_fork (TlTltrace *self, TlCursor *record)
   if (!tl_tltrace_takes (self, record))
     return;
   parent = self->thread->process;
-  if ((self->n_copied_descriptors += COST_OF_FORK + g_hash_table_size (parent->files.descriptors))
+  if ((self->n_copied_descriptors += COST_OF_FORK + tl_descriptor_table_get_cost (parent->files.descriptors))
       > MAX_COPIED_DESCRIPTORS)
     {
       tl_trace_report (self->trace, &too_many_forks);
@@ -397,7 +397,7 @@ read_inheritance (TlTltrace *self, TlCursor *record)
     return;
   fork = tl_vector_at (&self->forks, number - 1);
   process = self->thread->process;
-  g_hash_table_unref (process->files.descriptors);
+  tl_descriptor_table_unref (process->files.descriptors);
   process->files = (TlFileContext){ g_steal_pointer (&fork->files.descriptors), fork->files.folder };
   process->has_parents_blocks = TRUE;
   self->thread->metadata = fork->metadata;

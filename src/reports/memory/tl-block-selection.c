@@ -83,6 +83,13 @@ tl_block_selection_is_paged (const TlBlockSelection *self, const TlBlock *block)
          && page->heap == tl_snapshot_get_block_context (self->run->snapshot, block->context)->heap;
 }
 
+/* A packed part keeps the blocks that were live at its start, and they count. */
+static TlTime
+get_range_start (const TlRun *run)
+{
+  return run->when.range.from > run->snapshot->cut.from ? run->when.range.from : TL_TIME_MIN;
+}
+
 static void
 remark_on_resolution (const TlRun *run)
 {
@@ -149,7 +156,7 @@ tl_block_selection_init (TlBlockSelection *self, const TlRun *run, GError **erro
     {
       TlRange allocated = tl_bounds_resolve (self->rule->lifetimes[i].allocated, markers);
 
-      self->allocated[i] = count_events (snapshot, (TlRange){ MAX (allocated.from, run->when.range.from),
+      self->allocated[i] = count_events (snapshot, (TlRange){ MAX (allocated.from, get_range_start (run)),
                                                               MIN (allocated.to, run->when.range.to) });
       self->freed[i] = count_events (snapshot, tl_bounds_resolve (self->rule->lifetimes[i].freed, markers));
       cover_blocks (self, self->allocated[i]);
