@@ -111,7 +111,7 @@ tl_pack_output_add_text (TlPackOutput *self, const char *text)
   guint32 next = tl_pool_get_n_ids (&self->texts);
   guint32 number = text != NULL ? tl_pool_add (&self->texts, text, strlen (text)) : 0;
 
-  if (number == next)
+  if (text != NULL && number == next)
     g_string_append_len (self->new_texts, text, (gssize) strlen (text) + 1);
   if (self->new_texts->len >= CHUNK_SIZE)
     append_section (self, TL_PACK_TEXTS, self->new_texts);

@@ -38,6 +38,7 @@ test_query (void)
 
   tl_driver_click_text (window, "Summary");
   tl_driver_send ("key ctrl+l");
+  WAIT_UNTIL (gtk_widget_is_focus (tl_driver_await (window, "query-editor")));
   run_query (window, "SELECT nmae FROM slices");
   tl_driver_await (window, "o such column: nmae, at line 1, column 8");
 

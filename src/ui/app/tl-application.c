@@ -60,7 +60,7 @@ on_startup (GtkApplication *application)
                                                  { "win.add-trace", "<Control><Shift>a" },
                                                  { "win.stop", "<Control>period" },
                                                  { "win.find", "<Control>f" },
-                                                 { "win.show-report::query", "<Control>l" },
+                                                 { "win.query", "<Control>l" },
                                                  { "win.focus-timeline", "<Control>t" },
                                                  { "win.toggle-details", "F9" },
                                                  { "win.only-timeline", "<Control>1" },

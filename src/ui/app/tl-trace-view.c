@@ -53,6 +53,13 @@ tl_trace_view_focus_timeline (TlTraceView *self)
 }
 
 void
+tl_trace_view_start_query (TlTraceView *self)
+{
+  tl_trace_view_show_report (self, "query");
+  tl_panels_focus_view (self->panels);
+}
+
+void
 tl_trace_view_find (TlTraceView *self)
 {
   tl_trace_view_show_timeline (self);

@@ -31,4 +31,7 @@ void tl_trace_view_compare_range (TlTraceView *self);
 /* The file of the trace that is being compared with, or NULL. */
 GFile *tl_trace_view_get_base_file (TlTraceView *self);
 
+/* Shows the Query tab, with the focus in its editor. */
+void tl_trace_view_start_query (TlTraceView *self);
+
 G_END_DECLS

@@ -534,6 +534,7 @@ static const struct
   void (*run) (TlTraceView *view);
 } view_actions[] = {
   { "win.find", tl_trace_view_find },
+  { "win.query", tl_trace_view_start_query },
   { "win.focus-timeline", tl_trace_view_focus_timeline },
   { "win.show-timeline", tl_trace_view_show_timeline },
   { "win.toggle-details", tl_trace_view_toggle_details },

@@ -43,7 +43,7 @@ get_value (const TlTrendPlot *self, guint run)
 static int
 get_left (const TlTrendPlot *self, guint run)
 {
-  return self->plot.x + (int) ((gint64) self->plot.width * run / self->values->len);
+  return self->plot.x + (int) ((gint64) self->plot.width * run / MAX (self->values->len, 1));
 }
 
 static int

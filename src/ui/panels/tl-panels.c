@@ -263,13 +263,28 @@ tl_panels_show (TlPanels *self, const char *name)
       }
 }
 
+/* NULL while the comparison is shown. */
+static const Page *
+get_shown_page (TlPanels *self)
+{
+  return g_object_get_data (
+      G_OBJECT (gtk_notebook_get_nth_page (self->notebook, gtk_notebook_get_current_page (self->notebook))),
+      "page");
+}
+
 const char *
 tl_panels_get_shown (TlPanels *self)
 {
-  GtkWidget *bin = gtk_notebook_get_nth_page (self->notebook, gtk_notebook_get_current_page (self->notebook));
-  const Page *page = g_object_get_data (G_OBJECT (bin), "page");
+  return get_shown_page (self) != NULL ? gtk_stack_get_visible_child_name (get_shown_page (self)->views)
+                                       : NULL;
+}
 
-  return page != NULL ? gtk_stack_get_visible_child_name (page->views) : NULL;
+void
+tl_panels_focus_view (TlPanels *self)
+{
+  if (get_shown_page (self) != NULL)
+    gtk_widget_grab_focus (
+        adw_bin_get_child (ADW_BIN (gtk_stack_get_visible_child (get_shown_page (self)->views))));
 }
 
 void

@@ -22,4 +22,7 @@ const char *tl_panels_get_shown (TlPanels *self);
 /* Shows @view in a tab of its own. NULL removes that. */
 void tl_panels_set_comparison (TlPanels *self, GtkWidget *view);
 
+/* Moves the focus into the view that is shown. */
+void tl_panels_focus_view (TlPanels *self);
+
 G_END_DECLS

@@ -264,6 +264,12 @@ add_controls (TlQueryView *self, GtkBox *controls)
   gtk_box_append (controls, GTK_WIDGET (self->table_controls));
 }
 
+static gboolean
+tl_query_view_grab_focus (GtkWidget *widget)
+{
+  return gtk_widget_grab_focus (GTK_WIDGET (TL_QUERY_VIEW (widget)->editor));
+}
+
 static void
 tl_query_view_finalize (GObject *object)
 {
@@ -275,6 +281,7 @@ static void
 tl_query_view_class_init (TlQueryViewClass *class)
 {
   G_OBJECT_CLASS (class)->finalize = tl_query_view_finalize;
+  GTK_WIDGET_CLASS (class)->grab_focus = tl_query_view_grab_focus;
   gtk_widget_class_install_action (GTK_WIDGET_CLASS (class), "query.run", NULL, on_run);
   gtk_widget_class_install_action (GTK_WIDGET_CLASS (class), "query.cancel", NULL, on_cancel);
   gtk_widget_class_install_action (GTK_WIDGET_CLASS (class), "query.use", "s", on_use);
