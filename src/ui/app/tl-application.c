@@ -54,7 +54,7 @@ on_startup (GtkApplication *application)
                                                  { "win.preferences", "<Control>comma" },
                                                  { "win.open-folder", "<Control><Shift>o" },
                                                  { "win.compare", "<Control>d" },
-                                                 { "win.save-as", "<Control><Shift>s" },
+                                                 { "win.save-as", "<Control><Shift>e" },
                                                  { "win.record", "<Control>r" },
                                                  { "win.record-program", "<Control><Shift>r" },
                                                  { "win.add-trace", "<Control><Shift>a" },
