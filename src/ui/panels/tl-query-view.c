@@ -234,6 +234,7 @@ add_menu (TlQueryView *self, GtkBox *controls, const char *label, GtkMenuButtonC
   GtkWidget *button = g_object_new (GTK_TYPE_MENU_BUTTON, "label", label, "has-frame", FALSE, "direction",
                                     GTK_ARROW_UP, NULL);
 
+  tl_widget_set_accessible_name (button, label);
   gtk_menu_button_set_create_popup_func (GTK_MENU_BUTTON (button), fill, self, NULL);
   gtk_box_append (controls, button);
 }
