@@ -32,6 +32,8 @@ static void
 stop_comparing (TlTraceView *self)
 {
   show_own_area (self);
+  /* GTK 4.8 trips over a notebook whose page went while it had the focus. */
+  tl_trace_view_focus_timeline (self);
   if (g_steal_pointer (&self->base_area) != NULL)
     gtk_stack_remove (self->areas, gtk_stack_get_child_by_name (self->areas, "base"));
   tl_panels_set_comparison (self->panels, NULL);

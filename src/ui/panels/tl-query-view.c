@@ -48,6 +48,8 @@ make_notice (const char *text, const char *style)
 static void
 set_busy (TlQueryView *self, gboolean is_busy)
 {
+  if (gtk_widget_is_focus (is_busy ? self->run_button : self->cancel_button))
+    gtk_widget_grab_focus (GTK_WIDGET (self->editor));
   gtk_widget_set_visible (self->run_button, !is_busy);
   gtk_widget_set_visible (self->cancel_button, is_busy);
 }
