@@ -21,7 +21,9 @@ def list_paths(trace='run.tltrace'):
 
 
 def start_waiting():
-    process = subprocess.Popen(run_command(*WAITS), stdout=subprocess.PIPE, start_new_session=True)
+    """A shell's background job inherits an ignored SIGINT, which the program must not."""
+    process = subprocess.Popen(run_command(*WAITS), stdout=subprocess.PIPE, start_new_session=True,
+                               preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     same(process.stdout.readline(), b'ready\n')
     return process
 
