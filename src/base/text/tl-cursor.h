@@ -98,7 +98,7 @@ tl_cursor_starts_with (TlCursor self, const char *prefix)
 static inline TlCursor
 tl_cursor_split_at (TlCursor *self, char separator)
 {
-  const guint8 *found = memchr (self->at, separator, tl_cursor_left (self));
+  const guint8 *found = tl_cursor_more (self) ? memchr (self->at, separator, tl_cursor_left (self)) : NULL;
   TlCursor before = { self->at, found != NULL ? found : self->end, FALSE };
 
   self->at = found != NULL ? found + 1 : self->end;
