@@ -64,8 +64,11 @@ tl_sample_gutter_snapshot_line (GtkSourceGutterRenderer *renderer, GtkSnapshot *
   if (counts == NULL)
     return;
 
+  /* Debian 12's GtkSourceView lacks what replaces this. */
+  G_GNUC_BEGIN_IGNORE_DEPRECATIONS
   gtk_source_gutter_lines_get_line_yrange (lines, line, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &y,
                                            &height);
+  G_GNUC_END_IGNORE_DEPRECATIONS
   for (int is_own = 0; is_own < 2; is_own++)
     {
       float length = width * (float) (is_own ? counts->self : counts->total) / (float) self->most;
