@@ -6,24 +6,11 @@
 
 #include "base/text/tl-error.h"
 #include "cli/tl-invocation.h"
+#include "document/tl-loader.h"
 #include "document/tl-session.h"
 #include "export/tl-export.h"
 #include "model/tl-messages.h"
 #include "reports/tl-reports.h"
-
-static gboolean
-is_same_file (GFile *a, GFile *b)
-{
-  g_autoptr (GFileInfo) first =
-      g_file_query_info (a, G_FILE_ATTRIBUTE_ID_FILE, G_FILE_QUERY_INFO_NONE, NULL, NULL);
-  g_autoptr (GFileInfo) second =
-      g_file_query_info (b, G_FILE_ATTRIBUTE_ID_FILE, G_FILE_QUERY_INFO_NONE, NULL, NULL);
-
-  return first != NULL && second != NULL
-         && g_strcmp0 (g_file_info_get_attribute_string (first, G_FILE_ATTRIBUTE_ID_FILE),
-                       g_file_info_get_attribute_string (second, G_FILE_ATTRIBUTE_ID_FILE))
-                == 0;
-}
 
 /* Any file that is in a trace's folder may be a part of the trace. */
 static gboolean
@@ -33,7 +20,7 @@ would_overwrite (const char *destination, GFile *given)
   g_autoptr (GFile) trace = given != NULL ? g_object_ref (given) : g_file_new_for_path ("/dev/stdin");
   g_autoptr (GFile) file = real != NULL ? g_file_new_for_path (real) : NULL;
 
-  while (file != NULL && !is_same_file (file, trace))
+  while (file != NULL && !tl_inputs_are_the_same (file, trace))
     {
       g_autoptr (GFile) child = file;
 

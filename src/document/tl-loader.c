@@ -436,8 +436,8 @@ start_trace (const TlLoad *load, GFile *file)
   return trace;
 }
 
-static gboolean
-are_the_same (GFile *a, GFile *b)
+gboolean
+tl_inputs_are_the_same (GFile *a, GFile *b)
 {
   g_autoptr (GFileInfo) first =
       a != NULL ? g_file_query_info (a, G_FILE_ATTRIBUTE_ID_FILE, 0, NULL, NULL) : NULL;
@@ -464,10 +464,10 @@ static gboolean
 check_is_new (const TlLoad *load, guint index, GError **error)
 {
   GFile *file = g_array_index (load->added, TlAddedInput, index).file;
-  gboolean is_repeated = are_the_same (file, load->file);
+  gboolean is_repeated = tl_inputs_are_the_same (file, load->file);
 
   for (guint i = 0; i < index; i++)
-    is_repeated |= are_the_same (file, g_array_index (load->added, TlAddedInput, i).file);
+    is_repeated |= tl_inputs_are_the_same (file, g_array_index (load->added, TlAddedInput, i).file);
   return !is_repeated || refuse_repetition (file, error);
 }
 

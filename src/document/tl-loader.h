@@ -54,4 +54,7 @@ TlSnapshot *tl_load (const TlLoad *load, GError **error);
 /* The input's name, for messages. */
 char *tl_describe_input (GFile *file);
 
+/* Whether two inputs are one file, by any names. NULL is standard input. */
+gboolean tl_inputs_are_the_same (GFile *a, GFile *b);
+
 G_END_DECLS
