@@ -72,8 +72,8 @@ add_up (TlEnclosed *self, guint lane, TlRange part)
 }
 
 gint64
-tl_enclosed_get_time (TlEnclosed *self, const TlSlice *slice)
+tl_enclosed_get_time (TlEnclosed *self, TlSlice slice)
 {
   g_assert (self->own != NULL);
-  return add_up (self, 0, (TlRange){ slice->start, slice->end });
+  return add_up (self, 0, (TlRange){ slice.start, slice.end });
 }

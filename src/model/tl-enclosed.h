@@ -21,6 +21,6 @@ void tl_enclosed_clear (TlEnclosed *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TlEnclosed, tl_enclosed_clear)
 
 /* `own` must be set. */
-gint64 tl_enclosed_get_time (TlEnclosed *self, const TlSlice *slice);
+gint64 tl_enclosed_get_time (TlEnclosed *self, TlSlice slice);
 
 G_END_DECLS

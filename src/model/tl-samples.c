@@ -75,7 +75,7 @@ get_lane (TlTrace *trace, guint32 index)
 
   if (G_UNLIKELY (thread->sample_track == NULL))
     {
-      if (trace->n_lanes == TL_MAX_LANES)
+      if (trace->n_lanes >= TL_MAX_LANES)
         return NULL;
       thread->sample_track = tl_trace_add_track (trace, &tl_sample_track_type, index);
       tl_track_add_lane (thread->sample_track);

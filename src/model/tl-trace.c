@@ -107,6 +107,8 @@ trace_clear (gpointer data)
   tl_id_map_clear (&self->callstacks_by_node);
   g_mutex_clear (&self->symbols_lock);
   tl_arena_clear (&self->symbols_arena);
+  for (guint i = 0; i < TL_MAX_WORKERS; i++)
+    tl_arena_clear (&self->worker_arenas[i]);
   tl_arena_clear (&self->arena);
 }
 

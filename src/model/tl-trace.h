@@ -8,6 +8,7 @@
 
 #include "base/containers/tl-pool.h"
 #include "base/containers/tl-sort.h"
+#include "base/system/tl-parallel.h"
 #include "base/text/tl-cursor.h"
 #include "model/tl-counter.h"
 #include "model/tl-field.h"
@@ -95,7 +96,8 @@ typedef struct
 
   /* tl-track.h */
   GPtrArray *tracks; /* by row of `track_infos` */
-  guint n_lanes;
+  _Atomic guint n_lanes;
+  TlArena worker_arenas[TL_MAX_WORKERS]; /* for lanes that are filled on several cores */
 
   /* tl-arguments.h */
   TlVector argument_words;

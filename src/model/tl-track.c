@@ -48,8 +48,12 @@ tl_trace_attach_track (TlTrace *trace, guint32 id)
 
   g_assert (id == trace->tracks->len && id < trace->track_infos.len);
 
-  *self = (TlTrack){ trace, id, tl_vector_at (&trace->track_infos, id),
-                     g_ptr_array_new_with_free_func (clear_lanes) };
+  *self = (TlTrack){ trace,
+                     id,
+                     tl_vector_at (&trace->track_infos, id),
+                     g_ptr_array_new_with_free_func (clear_lanes),
+                     &trace->arena,
+                     &trace->diagnostics };
   g_ptr_array_add (trace->tracks, self);
   return self;
 }
@@ -74,18 +78,29 @@ tl_track_free (TlTrack *self)
   g_free (self);
 }
 
+void
+tl_track_lend (TlTrack *self, guint worker)
+{
+  g_assert (self->info->type->layout == TL_LAYOUT_NESTED && self->diagnostics != &self->trace->diagnostics);
+
+  self->arena = &self->trace->worker_arenas[worker];
+
+  for (guint i = 0; i < self->lanes->len; i++)
+    tl_track_get_lane (self, i)->arena = self->arena;
+}
+
 static TlLane *
 new_lane (TlTrack *self, guint depth)
 {
   TlLane *lane;
 
-  if (depth == TL_MAX_DEPTH || self->trace->n_lanes == TL_MAX_LANES)
+  if (depth == TL_MAX_DEPTH || self->trace->n_lanes >= TL_MAX_LANES)
     {
-      tl_trace_report (self->trace, &too_many_lanes);
+      tl_track_report (self, &too_many_lanes);
       return NULL;
     }
   self->trace->n_lanes++;
-  lane = tl_lane_new (&self->trace->arena);
+  lane = tl_lane_new (self->arena);
   lane->depth = depth;
   return lane;
 }

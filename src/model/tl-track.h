@@ -95,6 +95,8 @@ struct _TlTrack
   guint32 id;
   TlTrackInfo *info;
   GPtrArray *lanes; /* without child lanes, which are reached through `below` */
+  TlArena *arena;
+  TlDiagnostics *diagnostics;
   guint depth;
   guint next_probe; /* where the search for a free lane goes on, in a track with very many */
 };
@@ -105,6 +107,16 @@ TlTrack *tl_trace_add_track (TlTrace *trace, const TlTrackType *type, guint32 th
 /* The same for the next row of `track_infos`, which is already there. */
 TlTrack *tl_trace_attach_track (TlTrace *trace, guint32 id);
 void tl_track_free (TlTrack *self);
+
+/* Lets a job of tl_parallel_run() add slices and lanes to the track, while the loader goes on with the rest
+ * of the trace. The reader must give the track `diagnostics` of its own first. */
+void tl_track_lend (TlTrack *self, guint worker);
+
+static inline void
+tl_track_report (TlTrack *self, const TlAnomaly *anomaly)
+{
+  tl_diagnostics_add (self->diagnostics, anomaly, 1);
+}
 
 /* These return NULL, and count a diagnostic, past the limits. */
 TlLane *tl_track_add_lane (TlTrack *self);

@@ -17,25 +17,26 @@ typedef struct
   const TlTrackView *track;
   TlRange range;
   TlWalkLevel *levels; /* one for each depth, then an empty one */
+  TlWalkLevel *level;
   guint depth;
   guint next_lane; /* the first that has no level yet */
 } TlWalk;
 
-static inline void
-tl_walk_enter_next_lanes (TlWalk *walk)
+/* Returns the lane after them. It takes no pointer to the walk, which can therefore stay in registers. */
+static inline guint
+tl_walk_enter_lanes (const TlTrackView *track, guint index, TlTime from, TlWalkLevel *level)
 {
-  TlWalkLevel *level = walk->levels;
-
-  for (gboolean has_lane = walk->next_lane < walk->track->n_lanes; has_lane; level++)
+  for (gboolean has_lane = index < track->n_lanes; has_lane; level++)
     {
-      const TlLaneView *lane = &walk->track->lanes[walk->next_lane];
+      const TlLaneView *lane = &track->lanes[index];
 
-      tl_lane_iter_init (&level->iter, lane, tl_lane_view_seek (lane, walk->range.from));
+      tl_lane_iter_init (&level->iter, lane, tl_lane_view_seek (lane, from));
       level->parent_end = TL_TIME_MAX;
-      has_lane = tl_track_view_has_lane_below (walk->track, walk->next_lane++);
+      has_lane = tl_track_view_has_lane_below (track, index++);
     }
   level->iter.ordinal = 0;
   level->iter.leaf[0] = (TlSlice){ TL_TIME_MAX, TL_TIME_MAX, 0 };
+  return index;
 }
 
 static inline TlWalk
@@ -43,7 +44,8 @@ tl_walk_begin (const TlTrackView *track, TlRange range)
 {
   TlWalk walk = { track, range, g_new0 (TlWalkLevel, MIN (track->n_lanes, TL_MAX_DEPTH) + 1) };
 
-  tl_walk_enter_next_lanes (&walk);
+  walk.level = walk.levels;
+  walk.next_lane = tl_walk_enter_lanes (track, 0, range.from, walk.levels);
   return walk;
 }
 
@@ -59,26 +61,31 @@ tl_walk_next (TlWalk *walk, TlSlice *slice, guint *depth)
 {
   for (;;)
     {
-      TlWalkLevel *level = &walk->levels[walk->depth];
+      TlWalkLevel *level = walk->level;
+      const TlSlice *next = tl_lane_iter_get (&level->iter);
 
-      *slice = *tl_lane_iter_get (&level->iter);
-
-      if (slice->end <= level->parent_end && slice->start < walk->range.to)
+      if (next->end <= level->parent_end && next->start < walk->range.to)
         {
+          /* Copied whole, it would be read back before the store is done, which stalls. */
+          *slice = (TlSlice){ next->start, next->end, next->item };
           tl_lane_iter_advance (&level->iter);
           *depth = walk->depth;
           if (tl_lane_iter_get (&level[1].iter)->end <= slice->end)
             {
               level[1].parent_end = slice->end;
               walk->depth++;
+              walk->level++;
             }
           return TRUE;
         }
 
       if (walk->depth > 0)
-        walk->depth--;
+        {
+          walk->depth--;
+          walk->level--;
+        }
       else if (walk->next_lane < walk->track->n_lanes)
-        tl_walk_enter_next_lanes (walk);
+        walk->next_lane = tl_walk_enter_lanes (walk->track, walk->next_lane, walk->range.from, walk->levels);
       else
         return FALSE;
     }

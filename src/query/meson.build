@@ -5,6 +5,7 @@ query_lib = static_library(
   'tl-distribution.c',
   'tl-filters.c',
   'tl-group-by.c',
+  'tl-level-scan.c',
   'tl-phases.c',
   'tl-query-parse.c',
   'tl-query-time.c',

@@ -80,7 +80,7 @@ tl_slice_scan_next (TlSliceScan *self)
       self->duration = tl_when_clip (self->when, self->slice.start, self->slice.end);
       self->own_time = self->is_work ? self->duration : 0;
       if (G_UNLIKELY (self->enclosed.own != NULL))
-        self->own_time -= tl_enclosed_get_time (&self->enclosed, &self->slice);
+        self->own_time -= tl_enclosed_get_time (&self->enclosed, self->slice);
       return TRUE;
     }
   return FALSE;

@@ -77,6 +77,8 @@ readers_lib = static_library(
   'tltrace/tl-tltrace-notices.c',
   'tltrace/tl-tltrace-records.c',
   'tltrace/tl-tltrace.c',
+  'utrace/analyze/tl-utrace-backlog.c',
+  'utrace/analyze/tl-utrace-batch.c',
   'utrace/analyze/tl-utrace-blocks.c',
   'utrace/analyze/tl-utrace-counters.c',
   'utrace/analyze/tl-utrace-cpu.c',

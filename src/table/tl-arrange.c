@@ -172,24 +172,26 @@ get_number_key (TlCell cell, gboolean as_real)
   return cell.kind == TL_CELL_SIGNED ? tl_sort_key_from_int (cell.integer) : cell.natural;
 }
 
-static void
-sort_rows (TlTable *self, int column, gboolean descending, GCancellable *cancellable)
+/* Sorts the first @n_rows. Returns how many of them are among the first @limit, or tie with one that is. */
+static guint32
+sort_rows (TlTable *self, guint32 n_rows, int column, gboolean descending, guint32 limit,
+           GCancellable *cancellable)
 {
   TlUnit unit = self->schema->columns[column].unit;
-  tl_autopages TlSortItem *items = tl_pages_new (TlSortItem, self->n_matching);
+  tl_autopages TlSortItem *items = tl_pages_new (TlSortItem, n_rows);
   g_auto (TlIdMap) by_pointer = { 0 };
   g_auto (TlRow) row = { 0 };
   g_auto (TlPool) texts;
   guint32 n_known = 0, n_unknown = 0;
 
   tl_pool_init (&texts);
-  for (guint32 i = 0; i < self->n_matching; i++)
+  for (guint32 i = 0; i < n_rows; i++)
     {
       guint32 index = self->order[i];
       TlCell cell;
 
       if (should_stop (i, cancellable))
-        return;
+        return 0;
 
       cell = tl_table_get_cell (self->source, index, column, &row);
       if (cell.kind == TL_CELL_NULL)
@@ -212,6 +214,29 @@ sort_rows (TlTable *self, int column, gboolean descending, GCancellable *cancell
   memmove (self->order + n_known, self->order, n_unknown * sizeof *self->order);
   for (guint32 i = 0; i < n_known; i++)
     self->order[i] = items[i].row;
+
+  if (limit > n_known)
+    return n_rows;
+  while (limit > 0 && limit < n_known && items[limit].key == items[limit - 1].key)
+    limit++;
+  return limit;
+}
+
+/* Ties go by name. Names cost the most to sort, so those of rows that cannot make the limit are not. */
+static void
+sort_table (TlTable *self, const TlArrangement *arrangement, guint32 limit, GCancellable *cancellable)
+{
+  int name_column = tl_schema_find_flag (self->schema, TL_COLUMN_NAME);
+  guint32 n_rows = self->n_matching;
+
+  if (name_column >= 0 && name_column != arrangement->sort_column)
+    {
+      if (limit < n_rows / 2)
+        n_rows =
+            sort_rows (self, n_rows, arrangement->sort_column, arrangement->descending, limit, cancellable);
+      sort_rows (self, n_rows, name_column, FALSE, TL_NO_LIMIT, cancellable);
+    }
+  sort_rows (self, n_rows, arrangement->sort_column, arrangement->descending, TL_NO_LIMIT, cancellable);
 }
 
 /* The amount that the rows are sorted by, or else a tree's total or a listing's duration; or -1. */
@@ -267,7 +292,7 @@ tl_table_arrange (TlTable *source, const TlArrangement *arrangement, GCancellabl
                   GError **error)
 {
   g_autoptr (TlTable) self = tl_table_new (source->schema, source->snapshot);
-  int name_column = tl_schema_find_flag (source->schema, TL_COLUMN_NAME);
+
   tl_autopages guint32 *parents = arrangement->as_outline ? tl_outline_find_parents (source) : NULL;
 
   self->source = tl_table_ref (source);
@@ -287,11 +312,7 @@ tl_table_arrange (TlTable *source, const TlArrangement *arrangement, GCancellabl
     tl_outline_keep_ancestors (self, parents);
 
   if (arrangement->sort_column >= 0)
-    {
-      if (name_column >= 0 && name_column != arrangement->sort_column)
-        sort_rows (self, name_column, FALSE, cancellable);
-      sort_rows (self, arrangement->sort_column, arrangement->descending, cancellable);
-    }
+    sort_table (self, arrangement, parents == NULL ? arrangement->limit : TL_NO_LIMIT, cancellable);
 
   if (parents != NULL && !g_cancellable_is_cancelled (cancellable))
     tl_outline_nest (self, parents, arrangement->unfolds_all || arrangement->filter != NULL,

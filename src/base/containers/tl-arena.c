@@ -12,13 +12,6 @@ tl_arena_clear (TlArena *self)
   *self = (TlArena){ 0 };
 }
 
-void
-tl_arena_absorb (TlArena *self, TlArena *other)
-{
-  self->extents = g_slist_concat (other->extents, self->extents);
-  *other = (TlArena){ 0 };
-}
-
 gpointer
 tl_arena_alloc (TlArena *self, gsize size)
 {

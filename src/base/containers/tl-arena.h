@@ -14,8 +14,7 @@ typedef struct
 } TlArena;
 
 void tl_arena_clear (TlArena *self);
-/* Takes over the records of @other, which is left empty. */
-void tl_arena_absorb (TlArena *self, TlArena *other);
+
 gpointer tl_arena_alloc (TlArena *self, gsize size);
 gpointer tl_arena_copy (TlArena *self, gconstpointer data, gsize size);
 const char *tl_arena_strdup (TlArena *self, const char *text);

@@ -5,6 +5,23 @@
 #define DIGIT_BITS 8
 #define N_DIGITS (1 << DIGIT_BITS)
 
+/* For so few items, going through the digits costs more. */
+#define MOST_INSERTED 48
+
+static void
+sort_by_insertion (TlSortItem *items, gsize n_items)
+{
+  for (gsize i = 1; i < n_items; i++)
+    {
+      TlSortItem item = items[i];
+      gsize place = i;
+
+      for (; place > 0 && items[place - 1].key > item.key; place--)
+        items[place] = items[place - 1];
+      items[place] = item;
+    }
+}
+
 void
 tl_sort (TlSortItem *items, gsize n_items)
 {
@@ -20,6 +37,12 @@ tl_sort (TlSortItem *items, gsize n_items)
     }
   if (sorted)
     return;
+
+  if (n_items <= MOST_INSERTED)
+    {
+      sort_by_insertion (items, n_items);
+      return;
+    }
 
   scratch = tl_pages_new (TlSortItem, n_items);
 

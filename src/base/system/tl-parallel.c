@@ -1,5 +1,6 @@
 #include "base/system/tl-parallel.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
 
@@ -35,10 +36,14 @@ do_work (gpointer data, gpointer unused)
   tl_pages_check (NULL);
 }
 
-static guint
-count_cores (void)
+guint
+tl_parallel_count_cores (void)
 {
-  return MIN (g_get_num_processors (), TL_MAX_WORKERS);
+  cpu_set_t allowed;
+
+  /* Before 2.78, GLib also counts the cores that a container or taskset forbids. */
+  return MIN (sched_getaffinity (0, sizeof allowed, &allowed) == 0 ? (guint) CPU_COUNT (&allowed) : G_MAXUINT,
+              TL_MAX_WORKERS);
 }
 
 /* The pool is exclusive, because a thread cannot get its priority back to serve GLib's other pools. */
@@ -48,8 +53,9 @@ push_work (void (*run) (gpointer data), gpointer data)
   static GThreadPool *pool;
 
   if (g_once_init_enter (&pool))
-    g_once_init_leave (&pool,
-                       g_thread_pool_new (do_work, NULL, (int) count_cores () + SPARE_THREADS, TRUE, NULL));
+    g_once_init_leave (
+        &pool,
+        g_thread_pool_new (do_work, NULL, (int) tl_parallel_count_cores () + SPARE_THREADS, TRUE, NULL));
   g_thread_pool_push (pool, g_memdup2 (&(Work){ run, data }, sizeof (Work)), NULL);
 }
 
@@ -77,7 +83,7 @@ tl_task_run_in_pool (GTask *task, GTaskThreadFunc func)
 }
 
 /* A helper may get its turn in the pool after all the jobs are done, so each holds a reference. */
-typedef struct
+struct _TlParallelJobs
 {
   guint n_jobs;
   TlJobFunc func;
@@ -89,58 +95,76 @@ typedef struct
   GCond all_done;
   guint n_done;
   GError *failure;
-} Batch;
+};
 
 static void
-batch_clear (gpointer data)
+jobs_clear (gpointer data)
 {
-  Batch *batch = data;
+  TlParallelJobs *self = data;
 
-  g_mutex_clear (&batch->lock);
-  g_cond_clear (&batch->all_done);
-  g_clear_error (&batch->failure);
+  g_mutex_clear (&self->lock);
+  g_cond_clear (&self->all_done);
+  g_clear_error (&self->failure);
 }
 
 static void
-take_jobs (Batch *batch)
+take_jobs (TlParallelJobs *self)
 {
-  guint worker = batch->next_worker++, n_done = 0;
+  guint worker = self->next_worker++, n_done = 0;
 
-  for (guint job; (job = batch->next_job++) < batch->n_jobs; n_done++)
-    batch->func (job, worker, batch->user_data);
+  for (guint job; (job = self->next_job++) < self->n_jobs; n_done++)
+    self->func (job, worker, self->user_data);
 
-  g_mutex_lock (&batch->lock);
-  tl_pages_check (batch->failure == NULL ? &batch->failure : NULL);
-  if ((batch->n_done += n_done) == batch->n_jobs)
-    g_cond_signal (&batch->all_done);
-  g_mutex_unlock (&batch->lock);
+  g_mutex_lock (&self->lock);
+  tl_pages_check (self->failure == NULL ? &self->failure : NULL);
+  if ((self->n_done += n_done) == self->n_jobs)
+    g_cond_signal (&self->all_done);
+  g_mutex_unlock (&self->lock);
 }
 
 static void
-help (gpointer batch)
+help (gpointer self)
 {
-  take_jobs (batch);
-  g_atomic_rc_box_release_full (batch, batch_clear);
+  take_jobs (self);
+  g_atomic_rc_box_release_full (self, jobs_clear);
+}
+
+static TlParallelJobs *
+start_jobs (guint n_jobs, guint n_helpers, TlJobFunc func, gpointer user_data)
+{
+  TlParallelJobs *self = g_atomic_rc_box_new (TlParallelJobs);
+
+  *self = (TlParallelJobs){ n_jobs, func, user_data };
+  g_mutex_init (&self->lock);
+  g_cond_init (&self->all_done);
+  for (guint i = n_helpers > 0 ? MIN (n_helpers, tl_parallel_count_cores () - 1) : 0; i > 0; i--)
+    push_work (help, g_atomic_rc_box_acquire (self));
+  return self;
+}
+
+TlParallelJobs *
+tl_parallel_start (guint n_jobs, TlJobFunc func, gpointer user_data)
+{
+  return start_jobs (n_jobs, n_jobs, func, user_data);
+}
+
+void
+tl_parallel_finish (TlParallelJobs *self)
+{
+  /* The calling thread works too, so the jobs get done even if the pool is busy. */
+  take_jobs (self);
+
+  g_mutex_lock (&self->lock);
+  while (self->n_done < self->n_jobs)
+    g_cond_wait (&self->all_done, &self->lock);
+  if (self->failure != NULL)
+    tl_pages_take_failure (g_steal_pointer (&self->failure));
+  g_mutex_unlock (&self->lock);
+  g_atomic_rc_box_release_full (self, jobs_clear);
 }
 
 void
 tl_parallel_run (guint n_jobs, TlJobFunc func, gpointer user_data)
 {
-  Batch *batch = g_atomic_rc_box_new (Batch);
-
-  *batch = (Batch){ n_jobs, func, user_data };
-  g_mutex_init (&batch->lock);
-  g_cond_init (&batch->all_done);
-  for (guint i = 1; i < MIN (count_cores (), n_jobs); i++)
-    push_work (help, g_atomic_rc_box_acquire (batch));
-  /* The calling thread works too, so the jobs get done even if the pool is busy. */
-  take_jobs (batch);
-
-  g_mutex_lock (&batch->lock);
-  while (batch->n_done < n_jobs)
-    g_cond_wait (&batch->all_done, &batch->lock);
-  if (batch->failure != NULL)
-    tl_pages_take_failure (g_steal_pointer (&batch->failure));
-  g_mutex_unlock (&batch->lock);
-  g_atomic_rc_box_release_full (batch, batch_clear);
+  tl_parallel_finish (start_jobs (n_jobs, MAX (n_jobs, 1) - 1, func, user_data));
 }

@@ -22,21 +22,51 @@ tl_diagnostics_add (TlDiagnostics *self, const TlAnomaly *anomaly, guint64 count
   tl_diagnostics_add_about (self, anomaly, count, NULL);
 }
 
+static TlDiagnostic *
+find (TlDiagnostics *self, const TlAnomaly *anomaly)
+{
+  for (guint i = 0; i < self->list->len; i++)
+    if (g_array_index (self->list, TlDiagnostic, i).anomaly == anomaly
+        && g_array_index (self->list, TlDiagnostic, i).source == self->source)
+      return &g_array_index (self->list, TlDiagnostic, i);
+  return NULL;
+}
+
 void
 tl_diagnostics_add_about (TlDiagnostics *self, const TlAnomaly *anomaly, guint64 count, const char *subject)
 {
   TlDiagnostic first = { anomaly, count, self->position, subject, self->source };
+  TlDiagnostic *known = find (self, anomaly);
 
-  for (guint i = 0; i < self->list->len; i++)
-    if (g_array_index (self->list, TlDiagnostic, i).anomaly == anomaly
-        && g_array_index (self->list, TlDiagnostic, i).source == self->source)
-      {
-        g_array_index (self->list, TlDiagnostic, i).count += count;
-        return;
-      }
-
-  if (count > 0)
+  if (known != NULL)
+    known->count += count;
+  else if (count > 0)
     g_array_append_val (self->list, first);
+}
+
+void
+tl_diagnostics_absorb (TlDiagnostics *self, TlDiagnostics *other)
+{
+  for (guint i = 0; i < other->list->len; i++)
+    {
+      TlDiagnostic moved = g_array_index (other->list, TlDiagnostic, i);
+      const TlDiagnostic *known = find (self, moved.anomaly);
+      guint place;
+
+      if (known != NULL)
+        {
+          moved.count += known->count;
+          moved.first_position = MIN (moved.first_position, known->first_position);
+          g_array_remove_index (self->list, known - (TlDiagnostic *) self->list->data);
+        }
+      for (place = self->list->len;
+           place > 0
+           && g_array_index (self->list, TlDiagnostic, place - 1).first_position > moved.first_position;)
+        place--;
+      moved.source = self->source;
+      g_array_insert_val (self->list, place, moved);
+    }
+  g_array_set_size (other->list, 0);
 }
 
 char *

@@ -43,6 +43,9 @@ void tl_diagnostics_add (TlDiagnostics *self, const TlAnomaly *anomaly, guint64 
 void tl_diagnostics_add_about (TlDiagnostics *self, const TlAnomaly *anomaly, guint64 count,
                                const char *subject);
 
+/* Moves the counts of @other, which another thread made of the same input, to their places in @self. */
+void tl_diagnostics_absorb (TlDiagnostics *self, TlDiagnostics *other);
+
 /* The translated message, with the count and the position. */
 char *tl_diagnostic_to_string (const TlDiagnostic *self);
 

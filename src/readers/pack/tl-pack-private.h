@@ -25,7 +25,7 @@ typedef struct
   /* tl-pack-slices.c */
   GArray *runs;
   GHashTable *lanes; /* of each track, a GPtrArray in the order of its view */
-  TlArena arenas[TL_MAX_WORKERS];
+
 } TlUnpacking;
 
 /* Returns FALSE if the section is wrong. */

@@ -29,8 +29,6 @@ tl_pack_end_slices (TlUnpacking *self)
 {
   g_array_unref (self->runs);
   g_hash_table_unref (self->lanes);
-  for (guint i = 0; i < TL_MAX_WORKERS; i++)
-    tl_arena_absorb (&self->trace->arena, &self->arenas[i]);
 }
 
 /* The first run of a lane adds it, after those that its track has. */
@@ -128,11 +126,10 @@ fill_lane (guint job, guint worker, gpointer data)
   const Run *end = (const Run *) self->runs->data + g_array_index (filling->firsts, guint, job + 1);
   TlLane *lane = run->lane;
 
-  /* An arena serves one thread at a time. */
-  lane->arena = &self->arenas[worker];
+  lane->arena = &self->trace->worker_arenas[worker];
   while (run < end && decode_run (self, run))
     run++;
-  lane->arena = &self->trace->arena;
+
   if (run < end)
     filling->is_damaged = TRUE;
 }

@@ -3,10 +3,7 @@
 #include "base/containers/tl-sort.h"
 #include "base/system/tl-pages.h"
 #include "base/text/tl-pattern.h"
-#include "query/tl-slice-scan.h"
-#include "query/tl-timer-set.h"
 
-#define OTHER_KEY G_MAXUINT32
 #define HIDDEN_KEY (G_MAXUINT32 - 1)
 
 TlCallTree
@@ -32,30 +29,38 @@ find_child (const TlCallTree *self, const TlCallNode *parent, guint32 key)
 }
 
 TlCallNode *
-tl_call_tree_enter_function (TlCallTree *self, TlCallNode *parent, guint32 key, const char *name,
-                             const char *module, gboolean is_inlined)
+tl_call_tree_append (TlCallTree *self, TlCallNode *parent, guint32 key, const char *name)
 {
-  TlCallNode *node = parent->key == OTHER_KEY ? parent : find_child (self, parent, key);
+  TlCallNode *node = tl_vector_append (self->nodes);
 
-  if (node == NULL && self->nodes->len > TL_MAX_CALL_NODES)
-    {
-      name = "[other]";
-      module = NULL;
-      is_inlined = FALSE;
-      node = find_child (self, parent, key = OTHER_KEY);
-    }
-  if (node != NULL)
-    return node;
-
-  node = tl_vector_append (self->nodes);
   *node = (TlCallNode){ .name = name,
-                        .module = module,
-                        .is_inlined = is_inlined,
                         .parent = parent,
                         .index = self->nodes->len - 1,
                         .key = key,
                         .depth = parent->depth + 1,
                         .example_weight = -1 };
+  return node;
+}
+
+TlCallNode *
+tl_call_tree_enter_function (TlCallTree *self, TlCallNode *parent, guint32 key, const char *name,
+                             const char *module, gboolean is_inlined)
+{
+  TlCallNode *node = parent->key == TL_OTHER_KEY ? parent : find_child (self, parent, key);
+
+  if (node == NULL && self->nodes->len > TL_MAX_CALL_NODES)
+    {
+      name = TL_OTHER_NAME;
+      module = NULL;
+      is_inlined = FALSE;
+      node = find_child (self, parent, key = TL_OTHER_KEY);
+    }
+  if (node != NULL)
+    return node;
+
+  node = tl_call_tree_append (self, parent, key, name);
+  node->module = module;
+  node->is_inlined = is_inlined;
   tl_id_map_insert (&self->children, (guint64) parent->index << 32 | key, node->index);
   return node;
 }
@@ -92,51 +97,6 @@ tl_call_node_add_slice (TlCallNode *node, guint64 count, guint64 weight, TlInsta
   node->own_count += count;
   node->weight += weight;
   note_example (node, TL_SUBJECT_SLICE, example, example_weight);
-}
-
-static void
-add_track (TlCallTree *self, const TlRun *run, const TlTimerSet *timers, guint track, gboolean by_thread)
-{
-  typedef struct
-  {
-    TlCallNode *node;
-    gboolean is_weighed;
-  } Level;
-
-  g_auto (TlSliceScan) scan = tl_slice_scan_begin (run->snapshot, track, &run->when, run->cancellable);
-  g_autofree Level *stack = g_new0 (Level, tl_slice_scan_get_depth_limit (&scan) + 1);
-
-  stack[0].node = tl_call_tree_get_root (self);
-  while (tl_slice_scan_next (&scan))
-    {
-      guint32 timer = tl_timer_set_find_slice (timers, &scan.slice);
-      Level *outer = &stack[scan.depth];
-      TlCallNode *node;
-
-      if (by_thread && stack[0].node->depth < 0)
-        stack[0].node = tl_call_tree_enter (
-            self, stack[0].node, timers->n_timers + track,
-            tl_snapshot_get_track_name (run->snapshot, tl_snapshot_get_track (run->snapshot, track)));
-
-      g_assert (outer->node != NULL);
-      node = tl_call_tree_enter (self, outer->node, timer, timers->labels[timer]->name);
-      outer[1] = (Level){ .node = node, .is_weighed = scan.is_finished };
-      node->count += scan.is_finished;
-      node->weight += scan.is_finished ? scan.own_time : 0;
-      outer->node->weight -= outer->is_weighed ? scan.duration : 0;
-      note_example (node, TL_SUBJECT_SLICE, tl_slice_scan_get_instance (&scan), scan.duration);
-    }
-}
-
-void
-tl_call_tree_add_slices (TlCallTree *self, const TlRun *run, gboolean by_thread)
-{
-  g_auto (TlTimerSet) timers = tl_timer_set_make (run->snapshot, TL_TIMERS_BY_NAME);
-
-  for (guint i = 0; i < run->snapshot->tracks->len && !g_cancellable_is_cancelled (run->cancellable); i++)
-    if (tl_run_takes_track (run, tl_snapshot_get_track (run->snapshot, i))
-        && tl_snapshot_get_track (run->snapshot, i)->type->is_work)
-      add_track (self, run, &timers, i, by_thread);
 }
 
 static TlCallNode *

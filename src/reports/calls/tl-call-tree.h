@@ -6,6 +6,8 @@
 
 /* Paths that would need more nodes than this end in a node called "[other]". */
 #define TL_MAX_CALL_NODES 1000000
+#define TL_OTHER_KEY G_MAXUINT32
+#define TL_OTHER_NAME "[other]"
 
 /* The weight of an example that is the node's own function, which nothing that it calls replaces. */
 #define TL_OWN_EXAMPLE G_MAXINT64
@@ -54,6 +56,9 @@ tl_call_tree_get_root (const TlCallTree *self)
   return tl_vector_at (self->nodes, 0);
 }
 
+/* Adds a child that is known to be new. tl_call_tree_enter() does not find it. */
+TlCallNode *tl_call_tree_append (TlCallTree *self, TlCallNode *parent, guint32 key, const char *name);
+
 TlCallNode *tl_call_tree_enter (TlCallTree *self, TlCallNode *parent, guint32 key, const char *name);
 
 TlCallNode *tl_call_tree_enter_function (TlCallTree *self, TlCallNode *parent, guint32 key, const char *name,
@@ -65,9 +70,6 @@ void tl_call_node_add (TlCallNode *node, guint64 count, guint64 weight, TlSubjec
 /* The same for an example that is a slice. */
 void tl_call_node_add_slice (TlCallNode *node, guint64 count, guint64 weight, TlInstance example,
                              gint64 example_weight);
-
-/* Weighs the slices that @run chooses by their self time. With @by_thread, each track is a root. */
-void tl_call_tree_add_slices (TlCallTree *self, const TlRun *run, gboolean by_thread);
 
 /* Adds each path of @other backwards, so that the roots are where the weight was spent. */
 void tl_call_tree_add_inverted (TlCallTree *self, const TlCallTree *other, const TlRun *run);

@@ -4,6 +4,7 @@
 
 #include "base/text/tl-error.h"
 #include "model/tl-gpu-callers.h"
+#include "reports/calls/tl-slice-tree.h"
 #include "reports/calls/tl-stack-tree.h"
 #include "reports/gpu/tl-gpu-scan.h"
 #include "reports/memory/tl-block-selection.h"
@@ -247,7 +248,7 @@ add_gpu_ops (TlCallTree *tree, TlRun *run, gboolean by_queue)
 }
 
 static gboolean
-add_paths (TlCallTree *tree, TlRun *run, GError **error)
+add_paths (TlCallTree *tree, TlRun *run, guint32 n_rows, GError **error)
 {
   gboolean by_thread = tl_query_has (run->query, TL_OPTION_BY_THREAD);
   Source source = choose_source (run->snapshot, run->query);
@@ -271,41 +272,74 @@ add_paths (TlCallTree *tree, TlRun *run, GError **error)
   if (source == SOURCE_GPU)
     add_gpu_ops (tree, run, by_thread);
   else
-    tl_call_tree_add_slices (tree, run, by_thread);
+    tl_call_tree_add_slices (tree, run, by_thread, n_rows);
   tl_table_omit_column (run->table, "inlined");
   return TRUE;
 }
 
 static gboolean
-add_simplified_paths (TlCallTree *tree, TlRun *run, GError **error)
+add_simplified_paths (TlCallTree *tree, TlRun *run, guint32 n_rows, GError **error)
 {
   gboolean simplifies =
       tl_query_has (run->query, TL_OPTION_HIDE) || tl_query_has (run->query, TL_OPTION_FOLD_RECURSION);
   g_auto (TlVector) nodes = { 0 };
   g_auto (TlCallTree) whole = tl_call_tree_make (&nodes);
 
-  if (!add_paths (simplifies ? &whole : tree, run, error))
+  if (!add_paths (simplifies ? &whole : tree, run, simplifies ? TL_NO_LIMIT : n_rows, error))
     return FALSE;
 
   tl_call_tree_add_simplified (tree, &whole, run);
   return TRUE;
 }
 
+/* Only the first @n_rows need to be right. */
 static gboolean
-collect (TlRun *run, GError **error)
+build_tree (TlRun *run, guint32 n_rows, GError **error)
 {
   gboolean bottom_up = tl_query_has (run->query, TL_OPTION_BOTTOM_UP);
   g_auto (TlVector) top_down_nodes = { 0 };
   g_auto (TlCallTree) top_down = tl_call_tree_make (&top_down_nodes);
   g_auto (TlCallTree) tree = tl_call_tree_make (&run->table->storage);
-  const TlCallNode *node = tl_call_tree_get_root (&tree);
 
-  if (!add_simplified_paths (bottom_up ? &top_down : &tree, run, error))
+  if (!add_simplified_paths (bottom_up ? &top_down : &tree, run, bottom_up ? TL_NO_LIMIT : n_rows, error))
     return FALSE;
   tl_call_tree_add_inverted (&tree, &top_down, run);
   tl_call_tree_finish (&tree);
+  return TRUE;
+}
 
-  while ((node = tl_call_node_get_successor (node)) != NULL)
+static gboolean
+starts_with_cut_path (const TlTable *table, guint32 n_rows)
+{
+  const TlCallNode *node = tl_vector_at (&table->storage, 0);
+
+  for (guint32 i = 0; i < n_rows && (node = tl_call_node_get_successor (node)) != NULL; i++)
+    if (node->key == TL_OTHER_KEY)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+collect (TlRun *run, GError **error)
+{
+  gboolean bottom_up = tl_query_has (run->query, TL_OPTION_BOTTOM_UP);
+  guint32 n_rows = run->arrangement != NULL && run->arrangement->match == NULL ? run->max_rows : TL_NO_LIMIT;
+  const TlCallNode *node;
+
+  if (!build_tree (run, n_rows, error))
+    return FALSE;
+  /* An unfinished slice deep inside a finished one can upset the guess of which rows come first. */
+  if (n_rows != TL_NO_LIMIT && choose_source (run->snapshot, run->query) == SOURCE_SLICES && !bottom_up
+      && starts_with_cut_path (run->table, n_rows))
+    {
+      tl_vector_clear (&run->table->storage);
+      run->table->remark = NULL;
+      if (!build_tree (run, TL_NO_LIMIT, error))
+        return FALSE;
+    }
+
+  node = tl_vector_at (&run->table->storage, 0);
+  while ((node = tl_call_node_get_successor (node)) != NULL && run->table->items.len <= n_rows)
     if (node->weight > 0 || !run->table->schema->is_folded)
       *tl_table_add (run->table, Item) = (Item){ node, !bottom_up         ? node->weight
                                                        : node->depth == 0 ? node->total

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "query/tl-slice-scan.h"
-#include "query/tl-timer-set.h"
+#include "base/system/tl-pages.h"
+#include "query/tl-level-scan.h"
 #include "reports/tl-reports.h"
 
 #define NO_TIMER G_MAXUINT32
@@ -59,33 +59,46 @@ find_call (Finder *self, guint32 timer, guint32 neighbour)
   return call;
 }
 
+/* A slice's node is its timer plus one, so the paths are only two steps long. */
 static void
-scan_track (Finder *self, guint track)
+add_depth (Finder *self, TlVector *tallies)
 {
-  const TlRun *run = self->run;
-  g_auto (TlSliceScan) scan = tl_slice_scan_begin (run->snapshot, track, &run->when, run->cancellable);
-  g_autofree guint32 *stack = g_new (guint32, tl_slice_scan_get_depth_limit (&scan) + 1);
+  tl_autopages TlSortItem *order = tl_path_tallies_sort (tallies);
 
-  stack[0] = NO_TIMER;
-  while (tl_slice_scan_next (&scan))
+  for (guint32 i = 0; i < tallies->len; i++)
     {
-      guint32 outer = stack[scan.depth], inner = tl_timer_set_find_slice (&self->timers, &scan.slice);
-      guint32 timer = self->lists_callers ? inner : outer;
+      TlPathTally *tally = tl_vector_at (tallies, order[i].row);
+      guint32 outer = tally->parent > 0 ? tally->parent - 1 : NO_TIMER;
+      guint32 timer = self->lists_callers ? tally->timer : outer;
       Call *call;
 
-      stack[scan.depth + 1] = inner;
-      if (timer == NO_TIMER || (self->wanted != NO_TIMER && timer != self->wanted) || !scan.is_finished)
+      tally->node = tally->timer + 1;
+      if (timer == NO_TIMER || (self->wanted != NO_TIMER && timer != self->wanted) || tally->count == 0)
         continue;
 
-      call = find_call (self, timer, self->lists_callers ? outer : inner);
-      call->count++;
-      call->total += scan.duration;
-      if (scan.duration > call->longest_duration)
+      call = find_call (self, timer, self->lists_callers ? outer : tally->timer);
+      call->count += tally->count;
+      call->total += tally->total;
+      if (tally->longest_duration > call->longest_duration)
         {
-          call->longest_duration = scan.duration;
-          call->longest = tl_slice_scan_get_instance (&scan);
+          call->longest_duration = tally->longest_duration;
+          call->longest = tally->longest;
         }
     }
+}
+
+static void
+add_calls (Finder *self)
+{
+  const TlRun *run = self->run;
+  g_autoptr (TlLevelScan) scan = tl_level_scan_new (run, &self->timers);
+
+  for (guint i = 0; i < run->snapshot->tracks->len; i++)
+    if (tl_run_takes_track (run, tl_snapshot_get_track (run->snapshot, i)))
+      tl_level_scan_add_track (scan, i, 0);
+  do
+    add_depth (self, tl_level_scan_count (scan, NULL, G_MAXUINT32));
+  while (tl_level_scan_descend (scan));
 }
 
 static gboolean
@@ -96,10 +109,8 @@ collect (TlRun *run, GError **error)
                   tl_timer_set_make (run->snapshot, TL_TIMERS_BY_NAME), NO_TIMER };
   gboolean found = name == NULL || tl_timer_set_find_name (&self.timers, name, &self.wanted, error);
 
-  for (guint i = 0; found && i < run->snapshot->tracks->len && !g_cancellable_is_cancelled (run->cancellable);
-       i++)
-    if (tl_run_takes_track (run, tl_snapshot_get_track (run->snapshot, i)))
-      scan_track (&self, i);
+  if (found)
+    add_calls (&self);
 
   tl_timer_set_clear (&self.timers);
   tl_id_map_clear (&self.rows);

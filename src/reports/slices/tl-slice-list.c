@@ -3,6 +3,7 @@
 #include "base/containers/tl-heap.h"
 #include "base/system/tl-pages.h"
 #include "base/text/tl-pattern.h"
+#include "reports/slices/tl-top-slices.h"
 
 typedef struct
 {
@@ -35,17 +36,14 @@ choose_labels (const TlRun *run, gboolean (*takes_name) (const char *name))
   return wanted;
 }
 
-/* Moves to the next slice that is wanted and long enough, if there is one. */
+/* Moves to the next slice that is wanted , if there is one. */
 static gboolean
-find_next (const TlRun *run, const guint8 *wanted, gint64 shortest, TlLaneIter *iter)
+find_next (const TlRun *run, const guint8 *wanted, TlLaneIter *iter)
 {
   for (;; tl_lane_iter_advance (iter))
     {
-      const TlSlice *slice;
+      const TlSlice *slice = tl_lane_iter_get (iter);
 
-      if (shortest > 0)
-        tl_lane_iter_skip_shorter (iter, shortest);
-      slice = tl_lane_iter_get (iter);
       if (slice->start >= run->when.range.to)
         return FALSE;
       if (wanted[tl_slice_get_item (slice)] && tl_when_overlaps (&run->when, slice->start, slice->end))
@@ -54,43 +52,12 @@ find_next (const TlRun *run, const guint8 *wanted, gint64 shortest, TlLaneIter *
 }
 
 static void
-enqueue (const TlRun *run, const guint8 *wanted, gint64 shortest, GArray *heap, const TlVector *sources,
-         guint32 index)
+enqueue (const TlRun *run, const guint8 *wanted, GArray *heap, const TlVector *sources, guint32 index)
 {
   TlLaneIter *iter = &tl_vector_row (sources, Source, index)->iter;
 
-  if (find_next (run, wanted, shortest, iter))
+  if (find_next (run, wanted, iter))
     tl_heap_push (heap, tl_lane_iter_get (iter)->start, index);
-}
-
-/* If only the longest slices are asked for, how long the last of them is; otherwise 0. */
-static gint64
-find_shortest (const TlRun *run, const guint8 *wanted, const TlVector *sources)
-{
-  const TlArrangement *order = run->arrangement;
-  g_autoptr (GArray) longest = tl_heap_new ();
-  gint64 shortest = 0;
-
-  if (order == NULL || order->sort_column < 0
-      || order->sort_column != tl_schema_find_column (run->table->schema, "duration_ns") || !order->descending
-      || order->limit == TL_NO_LIMIT)
-    return 0;
-
-  for (guint32 i = 0; i < sources->len && !g_cancellable_is_cancelled (run->cancellable); i++)
-    for (TlLaneIter iter = tl_vector_row (sources, Source, i)->iter;
-         find_next (run, wanted, shortest + 1, &iter); tl_lane_iter_advance (&iter))
-      {
-        const TlSlice *slice = tl_lane_iter_get (&iter);
-
-        if (tl_slice_is_finished (slice))
-          tl_heap_push (longest, slice->end - slice->start, 0);
-        if (longest->len > MAX (order->limit, 1))
-          {
-            tl_heap_pop (longest);
-            shortest = tl_heap_peek (longest)->key;
-          }
-      }
-  return shortest;
 }
 
 void
@@ -100,9 +67,9 @@ tl_run_list_slices (TlRun *run, gboolean (*takes_name) (const char *name),
   tl_autopages guint8 *wanted = choose_labels (run, takes_name);
   g_auto (TlVector) sources = TL_VECTOR_INIT (Source);
   g_autoptr (GArray) heap = tl_heap_new ();
-  gint64 shortest;
+  g_autoptr (TlTopSlices) top = tl_top_slices_new (run, wanted);
 
-  for (guint i = 0; i < run->snapshot->tracks->len; i++)
+  for (guint i = 0; i < run->snapshot->tracks->len && !g_cancellable_is_cancelled (run->cancellable); i++)
     {
       const TlTrackView *track = tl_snapshot_get_track (run->snapshot, i);
 
@@ -110,7 +77,14 @@ tl_run_list_slices (TlRun *run, gboolean (*takes_name) (const char *name),
                            && (takes_track == NULL || takes_track (track));
            lane++)
         {
-          Source *source = tl_vector_append (&sources);
+          Source *source;
+
+          if (top != NULL)
+            {
+              tl_top_slices_add_lane (top, i, lane);
+              continue;
+            }
+          source = tl_vector_append (&sources);
 
           source->item = (TlListedSlice){ .track = i, .lane = lane };
           tl_lane_iter_init (&source->iter, &track->lanes[lane],
@@ -118,9 +92,14 @@ tl_run_list_slices (TlRun *run, gboolean (*takes_name) (const char *name),
         }
     }
 
-  shortest = find_shortest (run, wanted, &sources);
+  if (top != NULL)
+    {
+      tl_top_slices_finish (top);
+      return;
+    }
+
   for (guint32 i = 0; i < sources.len; i++)
-    enqueue (run, wanted, shortest, heap, &sources, i);
+    enqueue (run, wanted, heap, &sources, i);
 
   while (heap->len > 0 && run->table->items.len < MIN (run->max_rows, G_MAXINT32)
          && !tl_run_should_stop (run, run->table->items.len))
@@ -131,8 +110,8 @@ tl_run_list_slices (TlRun *run, gboolean (*takes_name) (const char *name),
       source->item.ordinal = source->iter.ordinal;
       *tl_table_add (run->table, TlListedSlice) = source->item;
       tl_lane_iter_advance (&source->iter);
-      enqueue (run, wanted, shortest, heap, &sources, index);
+      enqueue (run, wanted, heap, &sources, index);
     }
 
-  run->table->is_cut = heap->len > 0 || shortest > 0;
+  run->table->is_cut = heap->len > 0;
 }

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/system/tl-pages.h"
 #include "base/text/tl-error.h"
 #include "base/text/tl-pattern.h"
 #include "model/tl-arguments.h"
@@ -12,10 +13,20 @@ static const TlGroupKey *const keys[] = { &tl_by_name, &tl_by_track, &tl_by_proc
 
 typedef struct
 {
+  guint track_plus_one;
+  TlTimerGroup *innermost;
+} Memo;
+
+typedef struct
+{
   TlRun *run;
   TlGroupBy groups;
   gboolean needs_arguments;
-  TlArena buckets;
+  TlArena *buckets; /* NULL with --exact */
+  TlArena arena;
+
+  /* By label. Without arguments, the slices of one label on one track share their groups. */
+  Memo *memos;
 } Collector;
 
 static void
@@ -24,7 +35,8 @@ collector_clear (Collector *self)
   for (guint32 i = 0; i < self->groups.groups.len; i++)
     tl_distribution_clear (&tl_vector_row (&self->groups.groups, TlTimerGroup, i)->stat.durations);
   tl_group_by_clear (&self->groups);
-  tl_arena_clear (&self->buckets);
+  tl_arena_clear (&self->arena);
+  tl_pages_free (self->memos);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Collector, collector_clear)
@@ -43,19 +55,15 @@ get_outer_group (const TlTimerGroup *group)
   return (TlTimerGroup *) group->group.parent;
 }
 
-/* Counts the current slice in its group of each level, and returns the innermost. Returns NULL if it is in no
- * statistics. */
+/* Returns the current slice's innermost group, or NULL if its category is not wanted. */
 static TlTimerGroup *
-count_slice (Collector *self, const TlSliceScan *scan)
+enter_groups (Collector *self, const TlSliceScan *scan)
 {
-  gboolean is_exact = tl_query_has (self->run->query, TL_OPTION_EXACT);
   const TlSnapshot *snapshot = self->run->snapshot;
-  TlTimerGroup *innermost;
 
-  if (!tl_pattern_match (self->run->category,
-                         tl_snapshot_get_label (self->run->snapshot, &scan->slice)->category))
+  if (!tl_pattern_match (self->run->category, tl_snapshot_get_label (snapshot, &scan->slice)->category))
     return NULL;
-  innermost = tl_group_by_enter (
+  return tl_group_by_enter (
       &self->groups,
       (guint32[TL_N_FACETS]){
           [TL_FACET_LABEL] = tl_slice_get_item (&scan->slice),
@@ -64,6 +72,20 @@ count_slice (Collector *self, const TlSliceScan *scan)
               tl_snapshot_get_track_process (snapshot, tl_snapshot_get_track (snapshot, scan->track)),
           [TL_FACET_ARGUMENTS] = self->needs_arguments ? tl_slice_scan_get_arguments (scan) : 0,
       });
+}
+
+/* Counts the current slice in its group of each level, and returns the innermost. Returns NULL if it is in no
+ * statistics. */
+static TlTimerGroup *
+count_slice (Collector *self, const TlSliceScan *scan)
+{
+  Memo *memo = &self->memos[tl_slice_get_item (&scan->slice)];
+  TlTimerGroup *innermost;
+
+  if (memo->track_plus_one != scan->track + 1 || self->needs_arguments)
+    *memo = (Memo){ scan->track + 1, enter_groups (self, scan) };
+  innermost = memo->innermost;
+
   for (TlTimerGroup *group = innermost; group != NULL; group = get_outer_group (group))
     {
       TlTimerStat *stat = &group->stat;
@@ -73,7 +95,7 @@ count_slice (Collector *self, const TlSliceScan *scan)
       stat->n_unfinished += !scan->is_finished;
       if (!scan->is_finished)
         continue;
-      tl_distribution_add (&stat->durations, scan->duration, is_exact ? NULL : &self->buckets);
+      tl_distribution_add (&stat->durations, scan->duration, self->buckets);
       stat->in_children += scan->duration - scan->own_time;
       stat->recursive += stat->n_running > 0 ? scan->duration : 0;
       stat->n_running++;
@@ -119,6 +141,8 @@ tl_timer_groups_collect (TlRun *run, void (*make_item) (gconstpointer group, gpo
     return FALSE;
 
   tl_group_by_start (&self.groups, run, sizeof (TlTimerGroup), NULL);
+  self.buckets = tl_query_has (run->query, TL_OPTION_EXACT) ? NULL : &self.arena;
+  self.memos = tl_pages_new (Memo, run->snapshot->labels.len);
   self.needs_arguments = tl_group_by_uses (&self.groups, TL_FACET_ARGUMENTS);
   for (guint i = 0; i < run->snapshot->tracks->len && !g_cancellable_is_cancelled (run->cancellable); i++)
     if (tl_run_takes_track (run, tl_snapshot_get_track (run->snapshot, i)))

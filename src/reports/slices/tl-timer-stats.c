@@ -124,7 +124,7 @@ scan_track (TlTimerStats *self, const TlTimerStatsPart *part, const TlSnapshot *
       if (G_UNLIKELY (!has_self_time))
         stat->in_children += duration;
       else if (G_UNLIKELY (enclosed.own != NULL))
-        stat->in_children += tl_enclosed_get_time (&enclosed, &slice);
+        stat->in_children += tl_enclosed_get_time (&enclosed, slice);
       stat->recursive += stat->n_running++ > 0 ? duration : 0;
       stack[++height] = stat;
     }

@@ -33,7 +33,10 @@ tl_utrace_scopes_new (TlTrack *track)
   TlUtraceScopes *self = g_new0 (TlUtraceScopes, 1);
 
   self->track = track;
+  track->diagnostics = &self->diagnostics;
   self->time = TL_TIME_MIN;
+  self->first_time = TL_TIME_MIN;
+  tl_diagnostics_init (&self->diagnostics);
   self->markers = g_array_new (FALSE, FALSE, sizeof (Marker));
   self->next_marker_time = TL_TIME_MAX;
   self->hidden = g_array_new (FALSE, FALSE, sizeof (Hidden));
@@ -45,7 +48,21 @@ tl_utrace_scopes_free (TlUtraceScopes *self)
 {
   g_array_unref (self->markers);
   g_array_unref (self->hidden);
+  self->track->diagnostics = &self->track->trace->diagnostics;
+  tl_diagnostics_clear (&self->diagnostics);
   g_free (self);
+}
+
+void
+tl_utrace_scopes_update_trace (TlUtraceScopes *self)
+{
+  TlTrace *trace = self->track->trace;
+
+  tl_diagnostics_absorb (&trace->diagnostics, &self->diagnostics);
+  if (self->first_time != TL_TIME_MIN)
+    tl_trace_reach (trace, self->first_time);
+  if (self->time != TL_TIME_MIN)
+    tl_trace_reach (trace, self->time);
 }
 
 static TlLane *
@@ -144,7 +161,7 @@ end (TlUtraceScopes *self, TlUtraceSource source, TlTime time, gboolean finished
 
   if (depth == 0)
     {
-      tl_trace_report (track->trace, &stray_end);
+      tl_track_report (track, &stray_end);
       return;
     }
 
@@ -158,7 +175,7 @@ end (TlUtraceScopes *self, TlUtraceSource source, TlTime time, gboolean finished
   for (n_hidden = self->hidden->len; track->depth > depth; pop (self, time, FALSE))
     {
       g_array_insert_vals (self->hidden, n_hidden, &(Hidden){ get_top (self)->open_tag, depth - 1 }, 1);
-      tl_trace_report (track->trace, &crossing);
+      tl_track_report (track, &crossing);
     }
 
   pop (self, time, finished);
@@ -212,7 +229,7 @@ tl_utrace_scopes_enter_marker (TlUtraceScopes *self, TlTime time, TlUtraceTimer 
 {
   if (self->n_dropped_markers > 0 || time < self->time)
     {
-      tl_trace_report (self->track->trace, &too_late);
+      tl_track_report (self->track, &too_late);
       self->n_dropped_markers++;
     }
   else

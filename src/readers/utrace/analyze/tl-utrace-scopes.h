@@ -18,9 +18,11 @@ typedef enum
 struct _TlUtraceScopes
 {
   TlTrack *track;
-  guint64 cycle; /* of the latest batch record */
-  TlTime time;   /* of the latest begin or end */
-  gboolean has_ended;
+  guint64 cycle;     /* of the latest batch record */
+  TlTime time;       /* of the latest begin or end */
+  TlTime first_time; /* of the first batch record */
+
+  TlDiagnostics diagnostics; /* those that the trace does not have yet */
   TlGaps gaps;
 
   GArray *markers;
@@ -32,6 +34,10 @@ struct _TlUtraceScopes
 
 TlUtraceScopes *tl_utrace_scopes_new (TlTrack *track);
 void tl_utrace_scopes_free (TlUtraceScopes *self);
+
+/* The other functions touch only the scopes and their track, so any thread can call them. This one gives the
+ * trace the times that they reached, and their diagnostics. */
+void tl_utrace_scopes_update_trace (TlUtraceScopes *self);
 
 void tl_utrace_scopes_enter_marker (TlUtraceScopes *self, TlTime time, TlUtraceTimer timer);
 

@@ -12,7 +12,7 @@ static const TlAnomaly no_clock = {
   "no-clock", TL_SEVERITY_DAMAGE,
   N_ ("The trace does not say how fast its clock runs, so all times assume 10 MHz")
 };
-static const TlAnomaly bad_time = {
+const TlAnomaly tl_utrace_bad_time = {
   "impossible-time", TL_SEVERITY_DAMAGE,
   N_ ("Times more than 208 days from the start were replaced with the latest time before them")
 };
@@ -78,13 +78,7 @@ tl_utrace_session_start_clock (TlUtraceSession *self, guint64 fallback_cycle)
       MIN ((unsigned __int128) TL_TIME_REACH * self->frequency / NS_PER_SECOND, (guint64) 1 << 60);
 
   origin = (unsigned __int128) self->start_cycle * NS_PER_SECOND / self->frequency;
-  self->trace->origin = origin < (guint64) 1 << 62 ? (TlTime) origin : 0;
-}
-
-void
-tl_utrace_session_report_bad_time (TlUtraceSession *self)
-{
-  tl_trace_report (self->trace, &bad_time);
+  self->origin = self->trace->origin = origin < (guint64) 1 << 62 ? (TlTime) origin : 0;
 }
 
 TlTime
@@ -98,7 +92,7 @@ tl_utrace_session_time (TlUtraceSession *self, guint64 cycle)
     time = tl_utrace_session_convert (self, cycle);
   else
     {
-      tl_utrace_session_report_bad_time (self);
+      tl_trace_report (self->trace, &tl_utrace_bad_time);
       time = MAX (self->trace->last, self->trace->origin);
     }
 

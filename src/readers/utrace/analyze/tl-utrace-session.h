@@ -19,6 +19,7 @@ typedef struct
   guint32 index; /* in the model, plus one; threads that show nothing never get there */
   const char *announcing_group;
   TlUtraceScopes *scopes;
+  gboolean has_ended;
   guint32 metadata;
   GArray *parked_metadata;
   TlMetadataWriter metadata_track;
@@ -48,6 +49,7 @@ typedef struct
   gboolean is_windows;
   gboolean has_clock;
   guint64 start_cycle;
+  TlTime origin; /* the trace's, where the loader's writes do not slow down other cores that read it */
   guint64 frequency;
   guint64 ns_per_cycle; /* 0 unless it is a whole number */
   guint64 max_cycles;
@@ -86,14 +88,14 @@ tl_utrace_session_convert (const TlUtraceSession *self, guint64 cycle)
   gint64 elapsed = (gint64) (cycle - self->start_cycle);
 
   if (G_LIKELY (self->ns_per_cycle != 0))
-    return self->trace->origin + elapsed * (gint64) self->ns_per_cycle;
+    return self->origin + elapsed * (gint64) self->ns_per_cycle;
 
-  return self->trace->origin + (gint64) ((__int128) elapsed * 1000000000 / (__int128) self->frequency);
+  return self->origin + (gint64) ((__int128) elapsed * 1000000000 / (__int128) self->frequency);
 }
 
 /* Converts any cycle, and widens the trace to it. An impossible one is reported, and reads as "now". */
 TlTime tl_utrace_session_time (TlUtraceSession *self, guint64 cycle);
-void tl_utrace_session_report_bad_time (TlUtraceSession *self);
+extern const TlAnomaly tl_utrace_bad_time;
 
 static inline TlTime
 tl_utrace_session_event_time (TlUtraceSession *self, const TlUtraceEvent *event)

@@ -2,8 +2,6 @@
 
 #include "readers/utrace/analyze/tl-utrace-format.h"
 
-#define NO_LABEL G_MAXUINT32
-
 typedef struct
 {
   guint32 label;
@@ -97,7 +95,7 @@ get_spec (TlUtraceTimers *self, guint32 id)
 
   if (number == 0)
     {
-      number = g_array_append_vals (self->specs, &(Spec){ .label = NO_LABEL }, 1)->len;
+      number = g_array_append_vals (self->specs, &(Spec){ .label = TL_UTRACE_NO_LABEL }, 1)->len;
       tl_id_map_insert (&self->specs_by_id, id, number);
     }
 
@@ -105,11 +103,11 @@ get_spec (TlUtraceTimers *self, guint32 id)
 }
 
 guint32
-tl_utrace_timers_look_up_spec (TlUtraceTimers *self, guint32 id)
+tl_utrace_timers_get_by_spec (TlUtraceTimers *self, guint32 id)
 {
   Spec *spec = get_spec (self, id);
 
-  if (spec->label == NO_LABEL)
+  if (spec->label == TL_UTRACE_NO_LABEL)
     {
       spec->label = add_placeholder (self, "unknown", id);
       spec->is_placeholder = TRUE;
@@ -118,6 +116,14 @@ tl_utrace_timers_look_up_spec (TlUtraceTimers *self, guint32 id)
   self->cache[id % TL_UTRACE_TIMER_CACHE_SIZE].id_plus_one = id + 1;
   self->cache[id % TL_UTRACE_TIMER_CACHE_SIZE].label = spec->label;
   return spec->label;
+}
+
+guint32
+tl_utrace_timers_find_uncached_spec (const TlUtraceTimers *self, guint32 id)
+{
+  guint32 number = tl_id_map_lookup (&self->specs_by_id, id);
+
+  return number != 0 ? g_array_index (self->specs, Spec, number - 1).label : TL_UTRACE_NO_LABEL;
 }
 
 static void
@@ -130,7 +136,7 @@ name_spec (TlUtraceTimers *self, guint32 id, const TlLabel *label)
   else
     spec->label = intern_label (self, label);
 
-  tl_utrace_timers_look_up_spec (self, id);
+  tl_utrace_timers_get_by_spec (self, id);
 }
 
 void
@@ -184,8 +190,8 @@ tl_utrace_timers_add_formatted_spec (TlUtraceTimers *self, const TlUtraceEvent *
   TlTrace *trace = self->session->trace;
   guint32 id = tl_utrace_uint (event, id_key);
   Spec *spec = get_spec (self, id);
-  TlLabel label = spec->label != NO_LABEL ? *tl_trace_get_label (trace, spec->label)
-                                          : (TlLabel){ .category = self->category };
+  TlLabel label = spec->label != TL_UTRACE_NO_LABEL ? *tl_trace_get_label (trace, spec->label)
+                                                    : (TlLabel){ .category = self->category };
   const char *format = tl_utrace_session_get_text (self->session, event, KEY_NameFormat, 0);
 
   label.name = tl_trace_take_text (
@@ -204,7 +210,7 @@ get_instance (TlUtraceTimers *self, guint32 id)
   if (number == 0)
     {
       tl_vector_add (&self->instances, Instance)->timer =
-          (TlUtraceTimer){ NO_LABEL, tl_trace_reserve_arguments (self->session->trace) };
+          (TlUtraceTimer){ TL_UTRACE_NO_LABEL, tl_trace_reserve_arguments (self->session->trace) };
       number = self->instances.len;
       tl_id_map_insert (&self->instances_by_id, id, number);
     }
@@ -213,11 +219,19 @@ get_instance (TlUtraceTimers *self, guint32 id)
 }
 
 TlUtraceTimer
+tl_utrace_timers_find_metadata (const TlUtraceTimers *self, guint32 id)
+{
+  const Instance *instance = tl_vector_find (&self->instances, &self->instances_by_id, id);
+
+  return instance != NULL ? instance->timer : (TlUtraceTimer){ TL_UTRACE_NO_LABEL };
+}
+
+TlUtraceTimer
 tl_utrace_timers_get_by_metadata (TlUtraceTimers *self, guint32 id)
 {
   Instance *instance = get_instance (self, id);
 
-  if (instance->timer.label == NO_LABEL)
+  if (instance->timer.label == TL_UTRACE_NO_LABEL)
     {
       instance->timer.label = add_placeholder (self, "unknown metadata", id);
       instance->owns_label = TRUE;
@@ -241,7 +255,7 @@ static void
 describe_instance (TlUtraceTimers *self, Instance *instance, guint32 spec_id, const GArray *values)
 {
   TlTrace *trace = self->session->trace;
-  guint32 label = tl_utrace_timers_look_up_spec (self, spec_id);
+  guint32 label = tl_utrace_timers_get_by_spec (self, spec_id);
   const Spec *spec = get_spec (self, spec_id);
   TlField fields[TL_MAX_FIELDS];
   TlPacker packer;

@@ -6,6 +6,7 @@
 #include "readers/utrace/analyze/tl-utrace-session.h"
 
 #define TL_UTRACE_TIMER_CACHE_SIZE 16384
+#define TL_UTRACE_NO_LABEL G_MAXUINT32
 
 typedef struct
 {
@@ -46,14 +47,18 @@ TlUtraceTimer tl_utrace_timers_get_by_metadata (TlUtraceTimers *self, guint32 id
 /* For an event that has its spec and its values itself. */
 TlUtraceTimer tl_utrace_timers_get_by_values (TlUtraceTimers *self, const TlUtraceEvent *event);
 
-guint32 tl_utrace_timers_look_up_spec (TlUtraceTimers *self, guint32 id);
+guint32 tl_utrace_timers_get_by_spec (TlUtraceTimers *self, guint32 id);
+
+/* These change nothing, so several threads can call them. An id that is new has TL_UTRACE_NO_LABEL. */
+TlUtraceTimer tl_utrace_timers_find_metadata (const TlUtraceTimers *self, guint32 id);
+guint32 tl_utrace_timers_find_uncached_spec (const TlUtraceTimers *self, guint32 id);
 
 static inline guint32
-tl_utrace_timers_get_by_spec (TlUtraceTimers *self, guint32 id)
+tl_utrace_timers_find_spec (const TlUtraceTimers *self, guint32 id)
 {
   guint slot = id % TL_UTRACE_TIMER_CACHE_SIZE;
 
   return G_LIKELY (self->cache[slot].id_plus_one == (guint64) id + 1)
              ? self->cache[slot].label
-             : tl_utrace_timers_look_up_spec (self, id);
+             : tl_utrace_timers_find_uncached_spec (self, id);
 }
