@@ -13,6 +13,7 @@ base_lib = static_library(
   'system/tl-host-launcher.c',
   'system/tl-host.c',
   'system/tl-install.c',
+  'system/tl-out-of-memory.c',
   'system/tl-pages.c',
   'system/tl-parallel.c',
   'system/tl-subprocess.c',

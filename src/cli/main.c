@@ -1,8 +1,10 @@
 /* tracelathe-cli. Scripts read what it prints, so it is in English and in no locale. */
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 
+#include "base/system/tl-out-of-memory.h"
 #include "base/text/tl-error.h"
 #include "base/text/tl-locale.h"
 #include "cli/tl-invocation.h"
@@ -57,6 +59,18 @@ report_failure (const GError *error)
                                                                                               : EXIT_INPUT;
 }
 
+/* A limit on memory counts the whole of each thread's stack, which is 8 MiB by default. */
+static void
+shrink_stacks (void)
+{
+  pthread_attr_t attributes;
+
+  pthread_attr_init (&attributes);
+  pthread_attr_setstacksize (&attributes, (gsize) 2 << 20);
+  pthread_setattr_default_np (&attributes);
+  pthread_attr_destroy (&attributes);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -70,6 +84,10 @@ main (int argc, char **argv)
       commands[i]->hand_over (argv + 1);
   signal (SIGPIPE, SIG_IGN);
   signal (SIGXFSZ, SIG_IGN);
+  tl_exit_when_out_of_memory ("tracelathe-cli: Memory ran out. A lower --memory-budget keeps more of the "
+                              "trace in the cache folder.\n",
+                              EXIT_INPUT);
+  shrink_stacks ();
 
   if (argc < 2 || g_str_equal (argv[1], "--help") || g_str_equal (argv[1], "-h")
       || g_str_equal (argv[1], "help"))

@@ -90,7 +90,8 @@ run (TlInvocation *invocation, GError **error)
   if (!tl_comparison_collect (
           changes, report,
           (TlSnapshot *[]){ tl_document_get_snapshot (base), tl_document_get_snapshot (new) },
-          invocation->query, NULL, error))
+          invocation->query, arrangement.sort_column < 0 ? MAX (arrangement.limit, 1) : TL_NO_LIMIT, NULL,
+          error))
     {
       g_prefix_error (error, "Cannot compare “%s” with “%s”: ", invocation->operands[2],
                       invocation->operands[1]);

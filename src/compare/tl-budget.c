@@ -299,7 +299,7 @@ check_each (Checker *self, TlSnapshot *snapshot, TlSnapshot *base, GError **erro
   self->is_at_base = TRUE;
   changes = tl_comparison_table_new (budget->report, snapshot);
   if (!tl_comparison_collect (changes, budget->report, (TlSnapshot *[]){ base, snapshot }, budget->query,
-                              NULL, error))
+                              TL_NO_LIMIT, NULL, error))
     return FALSE;
   for (guint32 i = 0; i < changes->items.len; i++)
     {

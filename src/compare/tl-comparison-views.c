@@ -79,7 +79,7 @@ collect_changes (TlRun *run, GError **error)
   const TlChange *first;
 
   if (report == NULL || !tl_comparison_check (report, run->query, error)
-      || !tl_comparison_collect (run->table, report, sides, run->query, run->cancellable, error))
+      || !tl_comparison_collect (run->table, report, sides, run->query, TL_NO_LIMIT, run->cancellable, error))
     return FALSE;
   for (guint32 i = 0; i < run->table->items.len; i++)
     {

@@ -68,7 +68,7 @@ is_negligible (const TlVerdicts *verdicts, guint32 pair, guint metric)
 }
 
 static void
-add_changes (TlTable *table, const TlSpikes *spikes, guint metric)
+add_changes (TlTable *table, const TlSpikes *spikes, guint metric, guint32 max_rows)
 {
   const TlVerdicts *verdicts = spikes->verdicts;
   const TlPairs *pairs = verdicts->pairs;
@@ -85,7 +85,7 @@ add_changes (TlTable *table, const TlSpikes *spikes, guint metric)
     order[i].key = pairs->report->is_noisy && is_negligible (verdicts, order[i].row, metric);
   tl_sort (order, count);
 
-  for (guint32 i = 0; i < count; i++)
+  for (guint32 i = 0; i < MIN (count, max_rows); i++)
     {
       const TlPair *pair = tl_pairs_get (pairs, order[i].row);
       g_autofree char *note = tl_spikes_describe (spikes, order[i].row, metric);
@@ -97,7 +97,7 @@ add_changes (TlTable *table, const TlSpikes *spikes, guint metric)
                             { tl_pairs_get_value (pairs, pair, metric, TL_BASE),
                               tl_pairs_get_value (pairs, pair, metric, TL_NEW) },
                             tl_verdicts_get (verdicts, order[i].row, metric),
-                            { pair->subjects[TL_BASE], pair->subjects[TL_NEW] },
+                            { pair->rows[TL_BASE], pair->rows[TL_NEW] },
                             note != NULL ? tl_pool_intern (&table->strings, note) : NULL,
                             pairs->report->is_noisy
                                 && tl_verdicts_get_impact (verdicts, order[i].row, metric)
@@ -116,7 +116,7 @@ measure_length (const TlPairs *pairs, guint side)
 
 gboolean
 tl_comparison_collect (TlTable *table, const TlReport *report, TlSnapshot *const *sides, const TlQuery *query,
-                       GCancellable *cancellable, GError **error)
+                       guint32 max_rows, GCancellable *cancellable, GError **error)
 {
   g_auto (TlPairs) pairs = { report, sides, query, cancellable, &table->strings };
   g_auto (TlVerdicts) verdicts = { 0 };
@@ -130,7 +130,9 @@ tl_comparison_collect (TlTable *table, const TlReport *report, TlSnapshot *const
   spikes = tl_spikes_make (&verdicts);
   for (guint m = 0; m < pairs.n_metrics; m++)
     if (wanted == NULL || g_str_equal (wanted, tl_pairs_get_column (&pairs, m)->name))
-      add_changes (table, &spikes, m);
+      add_changes (table, &spikes, m, max_rows);
+  for (guint side = 0; side < TL_N_SIDES; side++)
+    table->compared[side] = tl_table_ref (pairs.tables[side]);
 
   ratio = measure_length (&pairs, TL_NEW) / measure_length (&pairs, TL_BASE);
   common = tl_verdicts_get_common_change (&verdicts);

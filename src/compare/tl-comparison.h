@@ -18,7 +18,7 @@ typedef struct
   TlUnit unit;
   TlCell values[TL_N_SIDES];
   TlVerdict verdict;
-  TlSubject subjects[TL_N_SIDES];
+  guint32 rows[TL_N_SIDES]; /* as in a TlPair, of the table's `compared` */
   const char *note;
   gboolean is_slight; /* beside the total of the rows that were asked for */
   guint32 index;      /* among the items, for the window */
@@ -30,9 +30,11 @@ const TlReport *tl_comparison_find_view (const char *name);
 /* Finds the mistakes that show without a trace. */
 gboolean tl_comparison_check (const TlReport *report, const TlQuery *query, GError **error);
 
-/* Adds a TlChange to @table for each metric of each row, or for --metric. The greatest change comes first. */
+/* Adds a TlChange to @table for each metric of each row, or for --metric. The greatest change comes first,
+ * and each metric gets at most @max_rows. */
 gboolean tl_comparison_collect (TlTable *table, const TlReport *report, TlSnapshot *const *sides,
-                                const TlQuery *query, GCancellable *cancellable, GError **error);
+                                const TlQuery *query, guint32 max_rows, GCancellable *cancellable,
+                                GError **error);
 
 /* A table for tl_comparison_collect(), with @report's key columns. */
 TlTable *tl_comparison_table_new (const TlReport *report, TlSnapshot *snapshot);

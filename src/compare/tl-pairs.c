@@ -104,7 +104,7 @@ take_rows (TlPairs *self, const TlTable *rows, guint side)
                          ? tl_cell_add (*value, cell, 1)
                          : cell;
         }
-      pair->subjects[side] = tl_table_get_subject (rows, reader.next - 1);
+      pair->rows[side] = reader.next;
       pair->is_in[side] = TRUE;
     }
 }
@@ -119,7 +119,7 @@ static gboolean
 take_side (TlPairs *self, guint side, GError **error)
 {
   g_autoptr (TlQuery) query = copy_query (self, side);
-  g_autoptr (TlTable) rows =
+  const TlTable *rows = self->tables[side] =
       tl_report_collect (self->report, self->sides[side], query, TL_NO_LIMIT, self->cancellable, error);
 
   if (rows == NULL || !tl_query_get_divisor (query, self->sides[side], &self->divisors[side], error))
@@ -175,6 +175,8 @@ tl_pairs_clear (TlPairs *self)
 {
   tl_pool_clear (&self->key_texts);
   tl_vector_clear (&self->pairs);
+  for (guint side = 0; side < TL_N_SIDES; side++)
+    g_clear_pointer (&self->tables[side], tl_table_unref);
 }
 
 TlCell

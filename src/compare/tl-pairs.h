@@ -20,8 +20,8 @@ typedef struct
   TlCell keys[TL_MAX_KEYS];
   gboolean is_matched; /* by --match */
   gboolean is_in[TL_N_SIDES];
-  TlSubject subjects[TL_N_SIDES];
-  TlCell values[]; /* by metric, and then by side */
+  guint32 rows[TL_N_SIDES]; /* plus one */
+  TlCell values[];          /* by metric, and then by side */
 } TlPair;
 
 typedef struct
@@ -36,6 +36,7 @@ typedef struct
   guint metrics[TL_MAX_COLUMNS], n_metrics; /* columns; the lead metric first */
   TlUnit units[TL_MAX_COLUMNS];
   double divisors[TL_N_SIDES];
+  TlTable *tables[TL_N_SIDES];
   TlVector pairs;
   TlPool key_texts;
 } TlPairs;
@@ -53,6 +54,13 @@ static inline const TlPair *
 tl_pairs_get (const TlPairs *self, guint32 index)
 {
   return tl_vector_at (&self->pairs, index);
+}
+
+/* @row is as in a TlPair. Finding a subject can be slow, so that is left until one is needed. */
+static inline TlSubject
+tl_paired_row_get_subject (const TlTable *table, guint32 row)
+{
+  return row > 0 ? tl_table_get_subject (table, row - 1) : TL_NO_SUBJECT;
 }
 
 static inline const TlColumnSpec *

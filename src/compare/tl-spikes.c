@@ -49,8 +49,10 @@ measure_side (TlSpikes *self, guint side_index, const GArray *order)
   tl_snapshot_count_frames (snapshot, tl_pairs_get_range (pairs, side_index), &first);
   for (guint i = 0; i < MIN (order->len, N_POINTING_ROWS); i++)
     if (tl_subject_get_span (
-            tl_pairs_get (pairs, g_array_index (order, TlSortItem, i).row)->subjects[side_index], snapshot,
-            &span))
+            tl_paired_row_get_subject (
+                pairs->tables[side_index],
+                tl_pairs_get (pairs, g_array_index (order, TlSortItem, i).row)->rows[side_index]),
+            snapshot, &span))
       {
         tl_snapshot_count_frames (snapshot, (TlRange){ span.from + 1, span.from + 1 }, &after);
         if (after > first && after - first <= side->n_frames)

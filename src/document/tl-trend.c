@@ -154,7 +154,7 @@ start_runs (TlTrend *self)
 {
   while (self->n_started < self->n_runs && !g_cancellable_is_cancelled (self->cancellable)
          && (self->documents->len == 0
-             || (self->documents->len < g_get_num_processors () && tl_pages_get_share_in_use () < 0.5)))
+             || (self->documents->len < tl_parallel_count_cores () && tl_pages_get_share_in_use () < 0.5)))
     {
       Work *work = g_new (Work, 1);
 

@@ -5,12 +5,18 @@
 #include "base/text/tl-output.h"
 
 #define MAX_KEPT 496
-#define FIRST_ROOM 8
+#define FIRST_ROOM 2
+
+/* Short lists are what a million names have, and only an arena keeps small things within the memory budget.
+ */
+#define MOST_IN_ARENA 32
 
 void
 tl_distribution_clear (TlDistribution *self)
 {
-  g_clear_pointer (&self->values, tl_pages_free);
+  if (self->owns_values)
+    tl_pages_free (self->values);
+  self->values = NULL;
 }
 
 static void
@@ -19,7 +25,7 @@ switch_to_buckets (TlDistribution *self, TlArena *arena)
   self->buckets = tl_arena_new (arena, guint32, TL_DISTRIBUTION_BUCKETS);
   for (guint64 i = 0; i < self->count; i++)
     self->buckets[tl_distribution_get_bucket (self->values[i])]++;
-  g_clear_pointer (&self->values, tl_pages_free);
+  tl_distribution_clear (self);
 }
 
 void
@@ -32,15 +38,18 @@ tl_distribution_keep (TlDistribution *self, gint64 value, TlArena *arena)
     }
 
   if (self->count == 0)
+    self->min = value;
+  if (self->count == 0 || (self->count >= FIRST_ROOM && (self->count & (self->count - 1)) == 0))
     {
-      self->min = value;
-      self->values = tl_pages_new (gint64, FIRST_ROOM);
-    }
-  else if (self->count >= FIRST_ROOM && (self->count & (self->count - 1)) == 0)
-    {
-      tl_autopages gint64 *full = self->values;
+      guint64 room = MAX (2 * self->count, FIRST_ROOM);
+      gboolean owns_values = arena == NULL || room > MOST_IN_ARENA;
+      gint64 *values = owns_values ? tl_pages_new (gint64, room) : tl_arena_new (arena, gint64, room);
 
-      self->values = memcpy (tl_pages_new (gint64, 2 * self->count), full, self->count * sizeof *full);
+      if (self->count > 0)
+        memcpy (values, self->values, self->count * sizeof *values);
+      tl_distribution_clear (self);
+      self->values = values;
+      self->owns_values = owns_values;
     }
 
   self->values[self->count] = value;

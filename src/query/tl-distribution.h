@@ -15,8 +15,9 @@ typedef struct
   gint64 sum;
   gint64 min;
   gint64 max;
-  guint32 *buckets; /* 32 for each power of two */
-  gint64 *values;   /* until there are buckets */
+  guint32 *buckets;     /* 32 for each power of two */
+  gint64 *values;       /* until there are buckets */
+  gboolean owns_values; /* they are not in an arena */
 } TlDistribution;
 
 void tl_distribution_clear (TlDistribution *self);

@@ -54,6 +54,7 @@ symbol_readers_lib = static_library(
   'tl-span-table.c',
   'tl-symbol-source.c',
   'worker/tl-disassembler.c',
+  'worker/tl-folder-index.c',
   'worker/tl-folder-walk.c',
   'worker/tl-locator.c',
   dependencies: symbol_readers_deps,

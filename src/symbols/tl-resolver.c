@@ -450,6 +450,8 @@ tl_resolver_set_paths (TlResolver *self, TlSearchPaths *paths)
     offer_disassembler (self);
   self->may_download = TRUE;
   g_hash_table_remove_all (self->stalled);
+  /* Workers remember what the folders held. */
+  g_ptr_array_set_size (self->spare_workers, 0);
   empty (&self->to_look_up);
   empty (&self->to_download);
 

@@ -28,6 +28,8 @@ table_clear (gpointer data)
 
   g_clear_pointer (&self->snapshot, tl_snapshot_unref);
   g_clear_pointer (&self->source, tl_table_unref);
+  for (gsize i = 0; i < G_N_ELEMENTS (self->compared); i++)
+    g_clear_pointer (&self->compared[i], tl_table_unref);
   tl_vector_clear (&self->items);
   tl_arena_clear (&self->arena);
   tl_pool_clear (&self->strings);

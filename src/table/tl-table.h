@@ -83,6 +83,9 @@ struct _TlTable
   /* What the name of a group refers to at each depth. */
   TlReferenceKind group_references[TL_MAX_GROUP_LEVELS];
 
+  /* The two tables that the rows of a comparison come from. */
+  TlTable *compared[2];
+
   /* An arranged table shows the items of another. */
   TlTable *source;
   guint32 *order;

@@ -26,7 +26,7 @@ static void
 test_interval_set_agrees_with_bitmap (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (2);
-  g_autoptr (TlIntervalSet) set = tl_interval_set_new ();
+  g_auto (TlIntervalSet) set = { 0 };
   guint8 bitmap[600] = { 0 };
 
   for (guint round = 0; round < 5000; round++)
@@ -36,7 +36,7 @@ test_interval_set_agrees_with_bitmap (void)
 
       for (guint i = from; i < to; bitmap[i++] = adds)
         overlap += bitmap[i];
-      g_assert_cmpuint (adds ? tl_interval_set_add (set, from, to) : tl_interval_set_remove (set, from, to),
+      g_assert_cmpuint (adds ? tl_interval_set_add (&set, from, to) : tl_interval_set_remove (&set, from, to),
                         ==, overlap);
     }
 }

@@ -2,6 +2,9 @@
 
     python3 tests/bench/bench.py load [TRACE]
     python3 tests/bench/bench.py scale
+    python3 tests/bench/bench.py growth [PATTERN...]
+    python3 tests/bench/bench.py reports
+    python3 tests/bench/bench.py billion
     python3 tests/bench/bench.py sql
     python3 tests/bench/bench.py pack
     python3 tests/bench/bench.py memory
@@ -20,7 +23,6 @@
     python3 tests/bench/bench.py symbols DEBUG_FILE...
 """
 
-import ctypes
 import fnmatch
 import gzip
 import json
@@ -39,21 +41,12 @@ ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / 'shared'
 BUILD = ROOT / '_build'
 CLI = BUILD / 'tracelathe-cli'
-PR_SET_CHILD_SUBREAPER = 36
 
+os.environ.update(TRACELATHE_BUILD_DIR=str(BUILD), TRACELATHE_SHARED=str(SHARED))
 sys.path.insert(0, str(ROOT / 'tests/support'))
 import compare_builds  # noqa: E402
+import growth  # noqa: E402
 import oracle  # noqa: E402
-
-
-def reap_orphans():
-    """Returns the sum of their peak KiB."""
-    kibibytes = 0
-    try:
-        while True:
-            kibibytes += os.wait3(0)[2].ru_maxrss
-    except ChildProcessError:
-        return kibibytes
 
 
 def measure_once(command, stdin):
@@ -65,7 +58,7 @@ def measure_once(command, stdin):
         subprocess.run(['/usr/bin/time', '-f%M', '-o', report.name, *command],
                        stdin=source, stdout=subprocess.DEVNULL, check=True)
         seconds, kibibytes = time.perf_counter() - start, int(report.read())
-    return seconds, (kibibytes + reap_orphans()) * 1024 / 1e6
+    return seconds, (kibibytes + sum(each.ru_maxrss for each in growth.reap_orphans())) * 1024 / 1e6
 
 
 def compare(commands, rounds, stdin=b''):
@@ -73,7 +66,7 @@ def compare(commands, rounds, stdin=b''):
     runs = [[measure_once(command, stdin) for command in commands.values()] for _ in range(rounds)]
     results = [(min(seconds for seconds, _ in column), max(peak for _, peak in column)) for column in zip(*runs)]
     for name, (seconds, peak) in zip(commands, results):
-        print(f'  {name:16} {seconds * 1000:7.0f} ms {seconds / results[0][0]:5.2f}x'
+        print(f'  {name:26} {seconds * 1000:7.0f} ms {seconds / results[0][0]:5.2f}x'
               f' {peak:7.0f} MB {peak / results[0][1]:5.2f}x')
     return dict(zip(commands, results))
 
@@ -95,6 +88,24 @@ def generate(count):
                        stdout=subprocess.DEVNULL, check=True)
         trace.with_suffix('.part').rename(trace)
     return trace
+
+
+def bench_growth(*patterns):
+    if not growth.check(CLI, SHARED / 'tools/grow-trace', patterns or ['*']):
+        sys.exit('Some costs grow too fast.')
+
+
+def bench_reports():
+    trace = generate(10**8)
+    reports = ['timers', 'call-tree', 'callers', 'slices --sort=duration_ns', 'slices --sort=name', 'histogram',
+               'timers-per-frame', 'findings', 'waits', 'timers --by=thread', 'call-tree --bottom-up', 'stacks']
+    compare({'info': [CLI, 'info', trace],
+             **{report: [CLI, 'report', *report.split(), trace, '--limit=10'] for report in reports}}, 1)
+
+
+def bench_billion():
+    compare({'100 million': [CLI, 'info', generate(10**8)], 'a billion': [CLI, 'info', generate(10**9)]}, 2)
+    bench_window(generate(10**9))
 
 
 def bench_sql():
@@ -340,7 +351,7 @@ def record_profile(name, mode, seconds, *scripts, rate=10000):
                  for script in scripts]
         subprocess.run(['perf', 'record', '-q', '-e', 'cpu-clock', '-F', str(rate), '--call-graph', mode, '-o', data,
                         'sh', '-c', f'{" ".join(loops)} wait'], check=True)
-        reap_orphans()
+        growth.reap_orphans()
     return data
 
 
@@ -474,8 +485,7 @@ def bench_symbols(*binaries):
 
 if __name__ == '__main__':
     os.environ.pop('DEBUGINFOD_URLS', None)
-    os.environ['TRACELATHE_BUILD_DIR'] = str(BUILD)
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    growth.adopt_orphans()
     benches = {name: globals()[f'bench_{name}'] for name in re.findall(r'bench.py (\w+)', __doc__)}
     if len(sys.argv) < 2 or sys.argv[1] not in benches:
         sys.exit(__doc__)

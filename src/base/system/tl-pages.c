@@ -39,24 +39,26 @@ static _Atomic guint64 budget;
 static _Atomic guint64 in_use;
 static GPrivate thread_failure = G_PRIVATE_INIT ((GDestroyNotify) g_error_free);
 
+/* The other half is for the heap and the stacks. */
+static guint64
+get_half_of_limit (void)
+{
+  struct rlimit limit;
+
+  return getrlimit (RLIMIT_DATA, &limit) == 0 ? limit.rlim_cur / 2 : G_MAXUINT64;
+}
+
 void
 tl_pages_set_budget (guint64 bytes)
 {
-  budget = MAX (bytes, 1);
+  budget = CLAMP (bytes, 1, get_half_of_limit ());
 }
 
 static guint64
 get_budget (void)
 {
   if (budget == 0)
-    {
-      guint64 available = (guint64) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE);
-      struct rlimit limit;
-
-      if (getrlimit (RLIMIT_DATA, &limit) == 0)
-        available = MIN (available, limit.rlim_cur);
-      budget = available / 2;
-    }
+    tl_pages_set_budget ((guint64) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE) / 2);
 
   return budget;
 }

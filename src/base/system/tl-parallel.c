@@ -18,6 +18,7 @@ typedef struct
 } Work;
 
 static _Atomic gboolean yields_to_main_loop;
+static _Atomic guint n_unfinished;
 
 static void
 do_work (gpointer data, gpointer unused)
@@ -34,6 +35,7 @@ do_work (gpointer data, gpointer unused)
   work->run (work->data);
   /* A failure that nobody asked for must not reach the next job. */
   tl_pages_check (NULL);
+  n_unfinished--;
 }
 
 guint
@@ -46,16 +48,20 @@ tl_parallel_count_cores (void)
               TL_MAX_WORKERS);
 }
 
-/* The pool is exclusive, because a thread cannot get its priority back to serve GLib's other pools. */
+/* The pool is exclusive, because a thread cannot get its priority back to serve GLib's other pools. It grows
+ * only as needed, since each stack counts against a limit on memory. */
 static void
 push_work (void (*run) (gpointer data), gpointer data)
 {
   static GThreadPool *pool;
+  static GMutex lock;
+  static guint n_threads;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
-  if (g_once_init_enter (&pool))
-    g_once_init_leave (
-        &pool,
-        g_thread_pool_new (do_work, NULL, (int) tl_parallel_count_cores () + SPARE_THREADS, TRUE, NULL));
+  if (pool == NULL)
+    pool = g_thread_pool_new (do_work, NULL, 0, TRUE, NULL);
+  if (++n_unfinished > n_threads && n_threads < tl_parallel_count_cores () + SPARE_THREADS)
+    g_thread_pool_set_max_threads (pool, (int) ++n_threads, NULL);
   g_thread_pool_push (pool, g_memdup2 (&(Work){ run, data }, sizeof (Work)), NULL);
 }
 

@@ -1,4 +1,4 @@
-/* A process's descriptors. Each fork copies them, so the low numbers are a plain array. */
+/* A process's descriptors. A copy, which each fork makes, is cheap. */
 
 #pragma once
 
@@ -26,14 +26,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlDescriptorTable, tl_descriptor_table_unref)
 
 /* How many descriptors are in use. */
 guint tl_descriptor_table_count (const TlDescriptorTable *self);
-/* How many slots a copy has to write. */
+/* How many pointers a copy has to write. */
 guint tl_descriptor_table_get_cost (const TlDescriptorTable *self);
 
 TlOpening *tl_descriptor_table_get (const TlDescriptorTable *self, guint32 number);
 void tl_descriptor_table_set (TlDescriptorTable *self, guint32 number, TlDescriptorSlot slot);
 
-/* Calls @func for each descriptor in use, and frees those for which it returns TRUE. */
-void tl_descriptor_table_sweep (TlDescriptorTable *self,
+/* Calls @func for each descriptor in use, or with @is_exec for each that closes on exec. It frees those for
+ * which @func returns TRUE. */
+void tl_descriptor_table_sweep (TlDescriptorTable *self, gboolean is_exec,
                                 gboolean (*func) (guint32 number, TlDescriptorSlot *slot, gconstpointer data),
                                 gconstpointer data);
 

@@ -10,13 +10,14 @@ static const TlAnomaly many_descriptors = {
 void
 tl_file_system_init (TlFileSystem *self, TlTrace *trace, char *(*unescape) (TlCursor target))
 {
-  *self = (TlFileSystem){ trace, unescape, .files = g_hash_table_new (NULL, NULL) };
+  *self = (TlFileSystem){ trace, unescape, .files = TL_VECTOR_INIT (TlKnownFile) };
 }
 
 void
 tl_file_system_clear (TlFileSystem *self)
 {
-  g_hash_table_unref (self->files);
+  tl_vector_clear (&self->files);
+  tl_id_map_clear (&self->files_by_path);
   tl_arena_clear (&self->arena);
 }
 
@@ -30,16 +31,13 @@ is_special (const char *path)
 TlKnownFile *
 tl_file_system_get_file (TlFileSystem *self, const char *path)
 {
-  TlKnownFile *file = g_hash_table_lookup (self->files, path);
+  gboolean is_new = FALSE;
+  TlKnownFile *file =
+      path != NULL ? tl_vector_find_or_add (&self->files, &self->files_by_path, (guintptr) path, &is_new)
+                   : NULL;
 
-  if (file == NULL && path != NULL)
-    {
-      file = tl_arena_copy (
-          &self->arena,
-          &(TlKnownFile){ path, tl_trace_add_text (self->trace, path), TL_NO_OFFSET, is_special (path) },
-          sizeof *file);
-      g_hash_table_insert (self->files, (gpointer) path, file);
-    }
+  if (is_new)
+    *file = (TlKnownFile){ path, tl_trace_add_text (self->trace, path), TL_NO_OFFSET, is_special (path) };
   return file;
 }
 

@@ -39,7 +39,8 @@ typedef struct
   TlTrace *trace;
   char *(*unescape) (TlCursor target); /* or NULL */
   TlArena arena;
-  GHashTable *files; /* by interned path */
+  TlVector files;
+  TlIdMap files_by_path; /* by the pointer to the interned text */
   guint32 n_renames;
   gboolean has_targets;
 } TlFileSystem;

@@ -216,8 +216,7 @@ close_if_meant (guint32 number, TlDescriptorSlot *slot, gconstpointer data)
   const Closing *closing = data;
   const Step *step = closing->step;
 
-  if (number < closing->first || number > closing->last
-      || (step->call->kind == TL_CALL_EXEC && !slot->closes_on_exec))
+  if (number < closing->first || number > closing->last)
     return FALSE;
   if (step->call->kind == TL_CALL_CLOSE_RANGE && step->call->flags & TL_CALL_CLOSES_ON_EXEC)
     {
@@ -232,8 +231,8 @@ close_if_meant (guint32 number, TlDescriptorSlot *slot, gconstpointer data)
 static void
 close_several (const Step *step, guint32 first, guint32 last)
 {
-  tl_descriptor_table_sweep (step->user->context.descriptors, close_if_meant,
-                             &(Closing){ step, first, last });
+  tl_descriptor_table_sweep (step->user->context.descriptors, step->call->kind == TL_CALL_EXEC,
+                             close_if_meant, &(Closing){ step, first, last });
 }
 
 static void

@@ -3,8 +3,7 @@
 TlIoScan
 tl_io_scan_begin (const TlRun *run)
 {
-  TlIoScan self = { .run = run,
-                    .read = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) tl_interval_set_free) };
+  TlIoScan self = { .run = run, .read = TL_VECTOR_INIT (TlIntervalSet) };
 
   tl_pool_init (&self.chunks);
   return self;
@@ -18,12 +17,12 @@ note_read (TlIoScan *self)
   const TlIoRequest *request = self->request;
   guint64 key[] = { request->chunk, request->chunk_type,
                     (guintptr) tl_io_find_name (self->run->snapshot->trace, request->metadata) };
-  gpointer chunk = GUINT_TO_POINTER (tl_pool_add (&self->chunks, key, sizeof key));
+  guint32 chunk = tl_pool_add (&self->chunks, key, sizeof key);
   guint64 offset = MIN (request->offset, G_MAXUINT64 / 2);
 
-  if (!g_hash_table_contains (self->read, chunk))
-    g_hash_table_insert (self->read, chunk, tl_interval_set_new ());
-  return tl_interval_set_add (g_hash_table_lookup (self->read, chunk), offset,
+  if (chunk > self->read.len)
+    tl_vector_append (&self->read);
+  return tl_interval_set_add (tl_vector_at (&self->read, chunk - 1), offset,
                               offset + self->outcome.transferred);
 }
 
@@ -49,6 +48,8 @@ tl_io_scan_next (TlIoScan *self)
 void
 tl_io_scan_clear (TlIoScan *self)
 {
-  g_hash_table_unref (self->read);
+  for (guint32 i = 0; i < self->read.len; i++)
+    tl_interval_set_clear (tl_vector_at (&self->read, i));
+  tl_vector_clear (&self->read);
   tl_pool_clear (&self->chunks);
 }

@@ -19,7 +19,7 @@ typedef struct
 
   const TlRun *run;
   guint32 next;
-  GHashTable *read; /* a TlIntervalSet for each chunk */
+  TlVector read; /* a TlIntervalSet for each chunk */
   TlPool chunks;
 } TlIoScan;
 

@@ -9,7 +9,7 @@
 /* The bytes of one path that have been read. */
 typedef struct
 {
-  TlIntervalSet *bytes;
+  TlIntervalSet bytes;
   guint32 version; /* of the path, when they were last known to be unchanged */
 } AlreadyRead;
 
@@ -18,8 +18,8 @@ tl_file_scan_begin (const TlRun *run)
 {
   const char *path = tl_query_get (run->query, TL_OPTION_PATH);
   TlFileScan self = { run, tl_pages_new (TlSortItem, run->snapshot->file_ops.len),
-                      .versions = g_array_new (FALSE, TRUE, sizeof (guint32)),
-                      .already_read = TL_VECTOR_INIT (AlreadyRead), .kinds = G_MAXUINT };
+                      .versions = TL_VECTOR_INIT (guint32), .already_read = TL_VECTOR_INIT (AlreadyRead),
+                      .kinds = G_MAXUINT };
 
   for (guint32 i = 0; i < run->snapshot->file_ops.len; i++)
     {
@@ -39,13 +39,11 @@ get_end_offset (const TlFileOp *op)
 }
 
 static void
-judge_read (TlFileScan *self, TlFileStep *step, TlIntervalSet **already_read)
+judge_read (TlFileScan *self, TlFileStep *step, TlIntervalSet *already_read)
 {
   guint32 previous = tl_id_map_insert (&self->last_reads, step->op->file, step->row + 1);
 
-  if (*already_read == NULL)
-    *already_read = tl_interval_set_new ();
-  step->reread_bytes = tl_interval_set_add (*already_read, step->op->offset, get_end_offset (step->op));
+  step->reread_bytes = tl_interval_set_add (already_read, step->op->offset, get_end_offset (step->op));
   step->is_seek =
       previous != 0
       && get_end_offset (tl_snapshot_get_file_op (self->run->snapshot, previous - 1)) != step->op->offset;
@@ -72,7 +70,7 @@ static void
 follow_contents (TlFileScan *self, TlFileStep *step)
 {
   const TlFileOp *op = step->op;
-  guint32 *version = &g_array_index (self->versions, guint32, step->path);
+  guint32 *version = tl_vector_at (&self->versions, step->path);
   guint64 key = (guint64) (self->parts_processes ? step->image : 0) << 32 | step->path;
   gboolean reads = op->kind == TL_FILE_READ && step->has_offset;
   AlreadyRead *known =
@@ -82,7 +80,7 @@ follow_contents (TlFileScan *self, TlFileStep *step)
 
   *version += (op->flags & TL_FILE_REPLACED) != 0;
   if (known != NULL && (known->version != *version || !step->has_offset))
-    g_clear_pointer (&known->bytes, tl_interval_set_free);
+    tl_interval_set_clear (&known->bytes);
   step->version = *version += op->kind == TL_FILE_WRITE;
   if (known == NULL)
     return;
@@ -90,8 +88,8 @@ follow_contents (TlFileScan *self, TlFileStep *step)
   known->version = *version;
   if (reads)
     judge_read (self, step, &known->bytes);
-  else if (known->bytes != NULL)
-    tl_interval_set_remove (known->bytes, op->offset, get_end_offset (op));
+  else
+    tl_interval_set_remove (&known->bytes, op->offset, get_end_offset (op));
 }
 
 static guint32
@@ -121,7 +119,8 @@ tl_file_scan_next (TlFileScan *self, TlFileStep *step)
   path = tl_id_map_lookup (&self->paths, op->path);
   if (path == 0)
     {
-      path = g_array_set_size (self->versions, self->versions->len + 1)->len;
+      tl_vector_append (&self->versions);
+      path = self->versions.len;
       tl_id_map_insert (&self->paths, op->path, path);
     }
 
@@ -154,9 +153,9 @@ tl_file_scan_clear (TlFileScan *self)
   tl_id_map_clear (&self->last_reads);
   tl_id_map_clear (&self->images);
   tl_id_map_clear (&self->already_read_by_key);
-  g_array_unref (self->versions);
+  tl_vector_clear (&self->versions);
   for (guint32 i = 0; i < self->already_read.len; i++)
-    g_clear_pointer (&tl_vector_row (&self->already_read, AlreadyRead, i)->bytes, tl_interval_set_free);
+    tl_interval_set_clear (&tl_vector_row (&self->already_read, AlreadyRead, i)->bytes);
   tl_vector_clear (&self->already_read);
 }
 

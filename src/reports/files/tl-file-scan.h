@@ -55,8 +55,8 @@ typedef struct
   guint32 n_ops;
   guint32 position;
   TlIdMap paths;
-  GArray *versions; /* by path */
-  TlIdMap images;   /* by process */
+  TlVector versions; /* by path */
+  TlIdMap images;    /* by process */
   guint32 n_images;
   TlVector already_read;
   TlIdMap already_read_by_key;

@@ -184,7 +184,7 @@ find_request_faults (TlRun *run)
   g_auto (Tallies) rereads = { TL_VECTOR_INIT (Tally) }, failures = { TL_VECTOR_INIT (Tally) },
                    queues = { TL_VECTOR_INIT (Tally) };
   g_auto (TlIoScan) scan = tl_io_scan_begin (run);
-  g_autoptr (TlIntervalSet) queued = tl_interval_set_new ();
+  g_auto (TlIntervalSet) queued = { 0 };
 
   while (tl_io_scan_next (&scan))
     {
@@ -203,7 +203,7 @@ find_request_faults (TlRun *run)
         {
           tally (&queues, backend, scan.row, scan.outcome.queue_time, 0);
           ((Tally *) tl_vector_find (&queues.tallies, &queues.by_name, (guintptr) backend))->finding.cost -=
-              (gint64) tl_interval_set_add (queued, created, created + scan.outcome.queue_time);
+              (gint64) tl_interval_set_add (&queued, created, created + scan.outcome.queue_time);
         }
     }
 

@@ -12,6 +12,8 @@ typedef struct
   guint track;
 } BoundarySlice;
 
+#define PIECE_SIZE (1 << 20)
+
 /* A bucket is nearly always a cache miss, so it is fetched first and incremented a few slices later. */
 #define BACKLOG 16
 
@@ -151,11 +153,21 @@ unpack_instance (TlCursor *packed)
   return instance;
 }
 
-/* The boundary slices come first, then each timer that has anything to add. */
 static void
-pack (const TlTimerStats *self, const GArray *boundary_slices, GString *out)
+keep_piece (GArray *pieces, GString *packed)
 {
-  tl_output_append_leb (out, boundary_slices->len);
+  TlCursor piece = tl_cursor (memcpy (tl_pages_alloc (packed->len), packed->str, packed->len), packed->len);
+
+  g_array_append_val (pieces, piece);
+  g_string_truncate (packed, 0);
+}
+
+/* The first piece has the boundary slices, and the others have each timer that has anything to add. */
+static void
+pack (const TlTimerStats *self, const GArray *boundary_slices, GArray *pieces)
+{
+  g_autoptr (GString) out = g_string_new (NULL);
+
   for (guint i = 0; i < boundary_slices->len; i++)
     {
       const BoundarySlice *boundary_slice = &g_array_index (boundary_slices, BoundarySlice, i);
@@ -165,6 +177,8 @@ pack (const TlTimerStats *self, const GArray *boundary_slices, GString *out)
           out);
       tl_output_append_leb (out, boundary_slice->slice.end - boundary_slice->slice.start);
     }
+
+  keep_piece (pieces, out);
 
   for (guint32 i = 0; i < self->timers->n_timers; i++)
     {
@@ -178,7 +192,10 @@ pack (const TlTimerStats *self, const GArray *boundary_slices, GString *out)
       tl_output_append_leb (out, stat->n_unfinished);
       pack_instance (stat->longest, out);
       tl_distribution_pack (&stat->durations, out);
+      if (out->len >= PIECE_SIZE)
+        keep_piece (pieces, out);
     }
+  keep_piece (pieces, out);
 }
 
 TlTimerStatsPart *
@@ -186,7 +203,8 @@ tl_timer_stats_part_new (TlWhen when, gboolean is_first)
 {
   TlTimerStatsPart *self = g_new (TlTimerStatsPart, 1);
 
-  *self = (TlTimerStatsPart){ when, is_first, g_array_new (FALSE, FALSE, sizeof (guint)) };
+  *self = (TlTimerStatsPart){ when, is_first, g_array_new (FALSE, FALSE, sizeof (guint)),
+                              g_array_new (FALSE, FALSE, sizeof (TlCursor)) };
   return self;
 }
 
@@ -194,7 +212,9 @@ void
 tl_timer_stats_part_free (TlTimerStatsPart *self)
 {
   g_array_unref (self->tracks);
-  tl_pages_free (self->packed);
+  for (guint i = 0; i < self->pieces->len; i++)
+    tl_pages_free ((gpointer) g_array_index (self->pieces, TlCursor, i).at);
+  g_array_unref (self->pieces);
   g_free (self);
 }
 
@@ -204,7 +224,6 @@ tl_timer_stats_part_scan (TlTimerStatsPart *self, const TlSnapshot *snapshot, co
 {
   g_auto (TlTimerStats) stats = tl_timer_stats_make (timers, is_exact);
   g_autoptr (GArray) boundary_slices = g_array_new (FALSE, FALSE, sizeof (BoundarySlice));
-  g_autoptr (GString) packed = g_string_new (NULL);
 
   for (guint i = 0; i < self->tracks->len && !g_cancellable_is_cancelled (cancellable); i++)
     {
@@ -213,18 +232,15 @@ tl_timer_stats_part_scan (TlTimerStatsPart *self, const TlSnapshot *snapshot, co
       scan_track (&stats, self, snapshot, track, boundary_slices, cancellable);
     }
 
-  pack (&stats, boundary_slices, packed);
-  self->size = packed->len;
-  self->packed = memcpy (tl_pages_alloc (packed->len), packed->str, packed->len);
+  pack (&stats, boundary_slices, self->pieces);
 }
 
-void
-tl_timer_stats_add_part (TlTimerStats *self, const TlTimerStatsPart *part, const TlWhen *when)
+static void
+add_boundary_slices (TlTimerStats *self, TlCursor packed, const TlWhen *when)
 {
-  TlCursor packed = tl_cursor (part->packed, part->size);
   g_auto (Backlog) backlog = { 0 };
 
-  for (guint64 n_boundary_slices = tl_cursor_leb (&packed); n_boundary_slices > 0; n_boundary_slices--)
+  while (tl_cursor_more (&packed))
     {
       TlInstance place = unpack_instance (&packed);
       TlSlice slice = { place.start, place.start + (gint64) tl_cursor_leb (&packed), place.item };
@@ -233,7 +249,11 @@ tl_timer_stats_add_part (TlTimerStats *self, const TlTimerStatsPart *part, const
         count_instance (&self->by_timer[tl_timer_set_find_slice (self->timers, &slice)], &slice, place.track,
                         tl_when_clip (when, slice.start, slice.end), get_buckets (self), &backlog);
     }
+}
 
+static void
+add_timers (TlTimerStats *self, TlCursor packed)
+{
   while (tl_cursor_more (&packed))
     {
       TlTimerStat *stat = &self->by_timer[tl_cursor_leb (&packed)];
@@ -250,4 +270,12 @@ tl_timer_stats_add_part (TlTimerStats *self, const TlTimerStatsPart *part, const
                                      : stat->durations.count > 0 || stat->n_unfinished > before.n_unfinished)
         stat->longest = longest;
     }
+}
+
+void
+tl_timer_stats_add_part (TlTimerStats *self, const TlTimerStatsPart *part, const TlWhen *when)
+{
+  add_boundary_slices (self, g_array_index (part->pieces, TlCursor, 0), when);
+  for (guint i = 1; i < part->pieces->len; i++)
+    add_timers (self, g_array_index (part->pieces, TlCursor, i));
 }

@@ -38,8 +38,7 @@ typedef struct
   TlWhen when;       /* its spans are borrowed, and may reach out of its range */
   gboolean is_first; /* it also counts the slices that started before it */
   GArray *tracks;    /* guint */
-  guint8 *packed;    /* the result */
-  gsize size;
+  GArray *pieces;    /* the result: a TlCursor over pages for each */
 } TlTimerStatsPart;
 
 TlTimerStatsPart *tl_timer_stats_part_new (TlWhen when, gboolean is_first);

@@ -41,17 +41,17 @@ tl_utrace_timers_init (TlUtraceTimers *self, TlUtraceSession *session, const cha
 {
   self->category = category;
   self->session = session;
-  self->labels_by_name = g_hash_table_new (NULL, NULL);
-  self->specs = g_array_new (FALSE, TRUE, sizeof (Spec));
-  g_array_set_clear_func (self->specs, spec_clear);
+  self->specs = TL_VECTOR_INIT (Spec);
   self->instances = TL_VECTOR_INIT (Instance);
 }
 
 void
 tl_utrace_timers_clear (TlUtraceTimers *self)
 {
-  g_hash_table_unref (self->labels_by_name);
-  g_array_unref (self->specs);
+  tl_id_map_clear (&self->labels_by_name);
+  for (guint32 i = 0; i < self->specs.len; i++)
+    spec_clear (tl_vector_at (&self->specs, i));
+  tl_vector_clear (&self->specs);
   tl_id_map_clear (&self->specs_by_id);
   tl_vector_clear (&self->instances);
   tl_id_map_clear (&self->instances_by_id);
@@ -62,15 +62,15 @@ tl_utrace_timers_clear (TlUtraceTimers *self)
 static guint32
 intern_label (TlUtraceTimers *self, const TlLabel *label)
 {
-  gpointer id;
+  guint32 number = tl_id_map_lookup (&self->labels_by_name, (guintptr) label->name);
 
-  if (!g_hash_table_lookup_extended (self->labels_by_name, label->name, NULL, &id))
+  if (number == 0)
     {
-      id = GUINT_TO_POINTER (tl_trace_add_label (self->session->trace, label));
-      g_hash_table_insert (self->labels_by_name, (gpointer) label->name, id);
+      number = tl_trace_add_label (self->session->trace, label) + 1;
+      tl_id_map_insert (&self->labels_by_name, (guintptr) label->name, number);
     }
 
-  return GPOINTER_TO_UINT (id);
+  return number - 1;
 }
 
 guint32
@@ -91,15 +91,12 @@ add_placeholder (TlUtraceTimers *self, const char *what, guint32 id)
 static Spec *
 get_spec (TlUtraceTimers *self, guint32 id)
 {
-  guint32 number = tl_id_map_lookup (&self->specs_by_id, id);
+  gboolean is_new;
+  Spec *spec = tl_vector_find_or_add (&self->specs, &self->specs_by_id, id, &is_new);
 
-  if (number == 0)
-    {
-      number = g_array_append_vals (self->specs, &(Spec){ .label = TL_UTRACE_NO_LABEL }, 1)->len;
-      tl_id_map_insert (&self->specs_by_id, id, number);
-    }
-
-  return &g_array_index (self->specs, Spec, number - 1);
+  if (is_new)
+    spec->label = TL_UTRACE_NO_LABEL;
+  return spec;
 }
 
 guint32
@@ -121,9 +118,9 @@ tl_utrace_timers_get_by_spec (TlUtraceTimers *self, guint32 id)
 guint32
 tl_utrace_timers_find_uncached_spec (const TlUtraceTimers *self, guint32 id)
 {
-  guint32 number = tl_id_map_lookup (&self->specs_by_id, id);
+  const Spec *spec = tl_vector_find (&self->specs, &self->specs_by_id, id);
 
-  return number != 0 ? g_array_index (self->specs, Spec, number - 1).label : TL_UTRACE_NO_LABEL;
+  return spec != NULL ? spec->label : TL_UTRACE_NO_LABEL;
 }
 
 static void

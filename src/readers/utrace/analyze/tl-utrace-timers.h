@@ -18,8 +18,8 @@ typedef struct
 {
   TlUtraceSession *session;
   const char *category;
-  GHashTable *labels_by_name;
-  GArray *specs;
+  TlIdMap labels_by_name; /* from the pointer to the interned text, to the label plus one */
+  TlVector specs;
   TlIdMap specs_by_id;
   TlVector instances; /* what a metadata id stands for */
   TlIdMap instances_by_id;
