@@ -7,6 +7,10 @@
 #include "symbols/tl-resolver.h"
 #include "symbols/tl-unwind-job.h"
 
+/* Listeners go through all modules, so they get at most a tenth of the time. */
+#define SHORTEST_QUIET_MS 50
+#define QUIET_FACTOR 10
+
 struct _TlDocument
 {
   GObject parent_instance;
@@ -26,6 +30,8 @@ struct _TlDocument
   TlResolver *resolver;
   GCancellable *unwinding;
   gboolean needs_unwinding;
+  guint quiet_period; /* the timer after which "symbols-changed" may be emitted again */
+  gboolean has_symbol_news;
 
   /* The loader overwrites these, with at most one idle callback pending. */
   GMutex lock;
@@ -358,6 +364,36 @@ emit_symbols_changed (TlDocument *self)
   g_signal_emit (self, signals[SYMBOLS_CHANGED], 0);
 }
 
+static void on_resolver_changed (TlDocument *self);
+
+static void
+end_quiet_period (gpointer data)
+{
+  TlDocument *self = data;
+
+  self->quiet_period = 0;
+  if (self->has_symbol_news)
+    on_resolver_changed (self);
+}
+
+/* The end of the work is told at once. */
+static void
+on_resolver_changed (TlDocument *self)
+{
+  gboolean is_busy = tl_resolver_is_busy (self->resolver);
+  gint64 start = g_get_monotonic_time ();
+  g_autoptr (TlDocument) kept = g_object_ref (self);
+
+  if ((self->has_symbol_news = is_busy && self->quiet_period != 0))
+    return;
+  g_clear_handle_id (&self->quiet_period, g_source_remove);
+  emit_symbols_changed (self);
+  if (is_busy && self->quiet_period == 0 && !self->following.is_abandoned)
+    self->quiet_period =
+        g_timeout_add_once (MAX (SHORTEST_QUIET_MS, (g_get_monotonic_time () - start) * QUIET_FACTOR / 1000),
+                            end_quiet_period, self);
+}
+
 void
 tl_document_start_symbols (TlDocument *self, gboolean survey)
 {
@@ -369,7 +405,7 @@ tl_document_start_symbols (TlDocument *self, gboolean survey)
     }
 
   self->resolver = tl_resolver_new (0);
-  g_signal_connect_object (self->resolver, "changed", G_CALLBACK (emit_symbols_changed), self,
+  g_signal_connect_object (self->resolver, "changed", G_CALLBACK (on_resolver_changed), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (tl_settings_get (), "changed::" TL_KEY_SYMBOL_PATHS,
                            G_CALLBACK (tl_document_search_again), self, G_CONNECT_SWAPPED);
@@ -418,6 +454,7 @@ tl_document_close (TlDocument *self)
   /* A task may drop the last reference on its own thread, and no signal must meet that. */
   g_signal_handlers_disconnect_by_data (tl_settings_get (), self);
   tl_resolver_stop (self->resolver);
+  g_clear_handle_id (&self->quiet_period, g_source_remove);
   g_signal_handlers_disconnect_by_data (self->resolver, self);
 }
 

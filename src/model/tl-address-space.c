@@ -16,7 +16,7 @@ typedef struct
 
 struct _TlAddressSpaceIndex
 {
-  Answer *cache;
+  Answer *caches[TL_MAX_WORKERS]; /* the writer uses the first */
   GArray *
       addresses; /* two TlIdMaps for each module, after two for none, from an offset to an address plus one */
 };
@@ -39,8 +39,7 @@ get_index (TlTrace *trace)
   if (G_UNLIKELY (trace->space_index == NULL))
     {
       trace->space_index = g_new (TlAddressSpaceIndex, 1);
-      *trace->space_index = (TlAddressSpaceIndex){ tl_pages_new (Answer, 1 << CACHE_BITS),
-                                                   g_array_new (FALSE, TRUE, sizeof (TlIdMap)) };
+      *trace->space_index = (TlAddressSpaceIndex){ .addresses = g_array_new (FALSE, TRUE, sizeof (TlIdMap)) };
       g_array_set_clear_func (trace->space_index->addresses, (GDestroyNotify) tl_id_map_clear);
     }
   return trace->space_index;
@@ -49,7 +48,8 @@ get_index (TlTrace *trace)
 void
 tl_address_space_index_free (TlAddressSpaceIndex *self)
 {
-  tl_pages_free (self->cache);
+  for (guint i = 0; i < TL_MAX_WORKERS; i++)
+    tl_pages_free (self->caches[i]);
   g_array_unref (self->addresses);
   g_free (self);
 }
@@ -92,12 +92,20 @@ search (const TlTrace *trace, guint32 space, guint64 address, const Answer *know
   return answer;
 }
 
+static inline Answer *
+get_cache (TlAddressSpaceIndex *index, guint worker)
+{
+  if (G_UNLIKELY (index->caches[worker] == NULL))
+    index->caches[worker] = tl_pages_new (Answer, 1 << CACHE_BITS);
+  return index->caches[worker];
+}
+
 const TlMapping *
-tl_trace_find_mapping (TlTrace *trace, guint32 space, guint32 process, guint64 address)
+tl_trace_peek_mapping (const TlTrace *trace, guint worker, guint32 space, guint32 process, guint64 address)
 {
   guint64 hash =
       ((address >> CHUNK_BITS) + ((guint64) process << 40)) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
-  Answer *answer = &get_index (trace)->cache[hash >> (64 - CACHE_BITS)];
+  Answer *answer = &get_cache (trace->space_index, worker)[hash >> (64 - CACHE_BITS)];
   gboolean covers = address >= answer->first && address <= answer->last;
   const TlMapping *mapping;
 
@@ -107,12 +115,45 @@ tl_trace_find_mapping (TlTrace *trace, guint32 space, guint32 process, guint64 a
   return answer->mapping != 0 && mapping->module != TL_NO_MODULE ? mapping : NULL;
 }
 
+const TlMapping *
+tl_trace_find_mapping (TlTrace *trace, guint32 space, guint32 process, guint64 address)
+{
+  get_index (trace);
+  return tl_trace_peek_mapping (trace, 0, space, process, address);
+}
+
+static inline guint
+get_slot (guint32 module, gboolean is_return)
+{
+  return 2 * (module != TL_NO_MODULE ? module + 1 : 0) + (is_return ? 1 : 0);
+}
+
+static inline guint64
+get_offset (const TlMapping *mapping, guint64 raw)
+{
+  return mapping != NULL ? raw - mapping->start + mapping->offset : raw;
+}
+
+guint32
+tl_trace_peek_address (const TlTrace *trace, guint worker, guint32 space, guint32 process, guint64 raw,
+                       gboolean is_return)
+{
+  const TlMapping *mapping = tl_trace_peek_mapping (trace, worker, space, process, raw);
+  const GArray *maps = trace->space_index->addresses;
+  guint slot = get_slot (mapping != NULL ? mapping->module : TL_NO_MODULE, is_return);
+  guint32 number = slot < maps->len
+                       ? tl_id_map_lookup (&g_array_index (maps, TlIdMap, slot), get_offset (mapping, raw))
+                       : 0;
+
+  return number != 0 ? number - 1 : TL_NO_ROW;
+}
+
 /* Maps an offset into @module to its address's row plus one. */
 static inline TlIdMap *
 get_addresses (TlTrace *trace, guint32 module, gboolean is_return)
 {
   GArray *maps = get_index (trace)->addresses;
-  guint slot = 2 * (module != TL_NO_MODULE ? module + 1 : 0) + (is_return ? 1 : 0);
+  guint slot = get_slot (module, is_return);
 
   if (G_UNLIKELY (slot >= maps->len))
     g_array_set_size (maps, slot + 1);
@@ -135,7 +176,7 @@ tl_trace_intern_address (TlTrace *trace, guint32 space, guint32 process, guint64
 {
   const TlMapping *mapping = tl_trace_find_mapping (trace, space, process, raw);
   guint32 module = mapping != NULL ? mapping->module : TL_NO_MODULE;
-  guint64 offset = mapping != NULL ? raw - mapping->start + mapping->offset : raw;
+  guint64 offset = get_offset (mapping, raw);
   TlIdMap *addresses = get_addresses (trace, module, is_return);
   guint32 number = tl_id_map_lookup (addresses, offset);
 

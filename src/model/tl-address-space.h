@@ -29,6 +29,14 @@ const TlMapping *tl_trace_find_mapping (TlTrace *trace, guint32 space, guint32 p
 guint32 tl_trace_intern_address (TlTrace *trace, guint32 space, guint32 process, guint64 raw,
                                  gboolean is_return);
 
+/* These two change nothing in the trace, so the jobs of tl_parallel_run() can call them while the writer
+ * waits. Something must have been interned before. The second returns TL_NO_ROW for an address that is new.
+ */
+const TlMapping *tl_trace_peek_mapping (const TlTrace *trace, guint worker, guint32 space, guint32 process,
+                                        guint64 address);
+guint32 tl_trace_peek_address (const TlTrace *trace, guint worker, guint32 space, guint32 process,
+                               guint64 raw, gboolean is_return);
+
 /* Lets tl_trace_intern_address() find the addresses from the row @first on, which it did not add itself. */
 void tl_trace_index_addresses (TlTrace *trace, guint32 first);
 

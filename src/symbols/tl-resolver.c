@@ -162,7 +162,7 @@ advance (TlResolver *self, Module *module)
     {
       if (module->searched == NULL)
         set_pending (self, module, NULL);
-      g_queue_push_nth (&self->to_look_up, module, is_used ? 0 : -1);
+      g_queue_push_head (&self->to_look_up, module);
       module->is_queued = TRUE;
     }
   else if (wants_download (self, module))
@@ -173,11 +173,21 @@ advance (TlResolver *self, Module *module)
     }
 }
 
+static int
+compare_needs (gconstpointer a, gconstpointer b, gpointer unused)
+{
+  guint first = ((const Module *) a)->addresses->len, second = ((const Module *) b)->addresses->len;
+
+  return (first < second) - (first > second);
+}
+
 static void
 advance_all (TlResolver *self)
 {
   for (guint i = 0; i < self->modules->len; i++)
     advance (self, g_ptr_array_index (self->modules, i));
+  /* The modules with the most addresses matter most, and take the longest. */
+  g_queue_sort (&self->to_look_up, compare_needs, NULL);
   start_jobs (self);
 }
 

@@ -90,6 +90,16 @@ want (TlUnwindRules *self, guint32 address)
 }
 
 gboolean
+tl_unwind_rules_peek (const TlUnwindRules *self, guint32 address, const TlUnwindRule **rule)
+{
+  guint32 state =
+      address < self->by_address->len ? g_array_index (self->by_address, guint32, address) : UNSEEN;
+
+  *rule = state > NO_BINARY ? tl_pool_get (&self->rules, state - NO_BINARY) : NULL;
+  return state >= NO_BINARY;
+}
+
+gboolean
 tl_unwind_rules_get (TlUnwindRules *self, guint32 address, const TlUnwindRule **rule)
 {
   guint32 *state;
@@ -99,8 +109,7 @@ tl_unwind_rules_get (TlUnwindRules *self, guint32 address, const TlUnwindRule **
   state = &g_array_index (self->by_address, guint32, address);
   if (G_UNLIKELY (*state == UNSEEN))
     *state = want (self, address);
-  *rule = *state > NO_BINARY ? tl_pool_get (&self->rules, *state - NO_BINARY) : NULL;
-  return *state != WANTED;
+  return tl_unwind_rules_peek (self, address, rule);
 }
 
 static char *

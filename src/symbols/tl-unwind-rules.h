@@ -18,6 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlUnwindRules, tl_unwind_rules_free)
 /* Returns FALSE, and notes that it is wanted, if the rule has not been fetched. It is NULL where the binary
  * is missing. */
 gboolean tl_unwind_rules_get (TlUnwindRules *self, guint32 address, const TlUnwindRule **rule);
+/* The same, but it notes nothing, so several threads can call it. */
+gboolean tl_unwind_rules_peek (const TlUnwindRules *self, guint32 address, const TlUnwindRule **rule);
 /* Fetches all that are wanted. It blocks. */
 void tl_unwind_rules_fetch (TlUnwindRules *self, GCancellable *cancellable);
 

@@ -161,13 +161,13 @@ tl_worker_look_up (TlWorker *self, const GArray *offsets, TlTrace *trace, char *
   g_autoptr (GVariant) reply = tl_worker_call (
       self, TL_SYMBOL_WORKER,
       g_variant_new_fixed_array (G_VARIANT_TYPE_UINT64, offsets->data, offsets->len, sizeof (guint64)),
-      cancellable, NULL);
+      cancellable, error);
   TlSymbol **symbols = reply != NULL && g_variant_is_of_type (reply, G_VARIANT_TYPE (TL_LOOK_UP_TYPE))
                            ? make_symbols (reply, offsets->len, trace)
                            : NULL;
 
   if (symbols == NULL)
-    return fail (cancellable, error);
+    return reply != NULL ? fail (cancellable, error) : NULL;
   g_variant_get_child (reply, 1, "s", gaps);
   g_variant_get_child (reply, 2, "b", is_damaged);
   return symbols;

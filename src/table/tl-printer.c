@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/system/tl-parallel.h"
 #include "base/text/tl-error.h"
 #include "base/text/tl-names.h"
 #include "base/text/tl-output.h"
@@ -10,6 +11,10 @@
 /* A longer value pushes its own row aside, instead of widening every row. */
 #define WIDEST_PADDING 72
 #define MEASURED_ROWS 10000
+
+/* Rows are spelled in batches on all cores. A batch grows or shrinks to about this size. */
+#define BATCH_BYTES (128 << 10)
+#define MOST_BATCH_ROWS 1024
 
 typedef struct
 {
@@ -157,13 +162,73 @@ print_json (Printer *self, const TlRow *row)
   g_string_append_c (self->out, '}');
 }
 
+typedef void PrintRow (Printer *self, const TlRow *row);
+
+typedef struct
+{
+  const Printer *printer;
+  PrintRow *print_row;
+  guint32 first;
+  guint32 n_rows; /* in each batch */
+  GString *texts[2 * TL_MAX_WORKERS];
+} Batches;
+
+static void
+spell_batch (guint job, guint worker, gpointer data)
+{
+  Batches *self = data;
+  Printer printer = *self->printer;
+  guint64 first = self->first + (guint64) job * self->n_rows;
+  g_auto (TlRow) row = { 0 };
+
+  printer.out = self->texts[job] = g_string_new (NULL);
+  for (guint64 i = first; i < MIN (first + self->n_rows, tl_table_get_n_rows (printer.table)); i++)
+    {
+      if (self->print_row == print_json)
+        g_string_append (printer.out, i > 0 ? ",\n" : "\n");
+      tl_table_get_row (printer.table, i, &row);
+      self->print_row (&printer, &row);
+    }
+}
+
+static gboolean
+print_rows (Printer *self, PrintRow *print_row, GOutputStream *output, GCancellable *cancellable,
+            GError **error)
+{
+  Batches batches = { self, print_row, 0, 1 };
+  guint32 n_rows = tl_table_get_n_rows (self->table);
+  gboolean is_written = TRUE;
+
+  while (is_written && batches.first < n_rows)
+    {
+      /* The first rows show how long rows are, and a short table needs no threads. */
+      guint n_jobs = batches.first < MOST_BATCH_ROWS ? 1 : 2 * tl_parallel_count_cores ();
+      gsize longest = 0;
+
+      tl_parallel_run (n_jobs, spell_batch, &batches);
+      for (guint job = 0; job < n_jobs; job++)
+        {
+          g_autoptr (GString) text = batches.texts[job];
+
+          longest = MAX (longest, text->len);
+          is_written =
+              is_written
+              && tl_output_drain (output, g_string_append_len (self->out, text->str, (gssize) text->len),
+                                  FALSE, cancellable, error);
+        }
+      batches.first += MIN (n_jobs * batches.n_rows, n_rows - batches.first);
+      batches.n_rows =
+          CLAMP (longest < BATCH_BYTES ? batches.n_rows * 2 : batches.n_rows / 2, 1, MOST_BATCH_ROWS);
+    }
+  return is_written;
+}
+
 gboolean
 tl_table_print (const TlTable *table, TlFormat format, GOutputStream *output, GCancellable *cancellable,
                 GError **error)
 {
-  void (*const print_row[]) (Printer *,
-                             const TlRow *) = { table->schema->is_folded ? print_folded : print_text,
-                                                print_csv, print_json, print_tabs };
+  PrintRow *const print_row[] = { table->schema->is_folded ? print_folded : print_text, print_csv, print_json,
+                                  print_tabs };
   g_autoptr (GString) out = g_string_new (NULL);
   g_auto (TlRow) row = { 0 };
   Printer self = { table, out };
@@ -184,15 +249,8 @@ tl_table_print (const TlTable *table, TlFormat format, GOutputStream *output, GC
   else
     print_row[format](&self, NULL);
 
-  for (guint32 i = 0; i < n_rows; i++)
-    {
-      if (format == TL_FORMAT_JSON)
-        g_string_append (out, i > 0 ? ",\n" : "\n");
-      tl_table_get_row (table, i, &row);
-      print_row[format](&self, &row);
-      if (!tl_output_drain (output, out, FALSE, cancellable, error))
-        return FALSE;
-    }
+  if (!print_rows (&self, print_row[format], output, cancellable, error))
+    return FALSE;
 
   if (format == TL_FORMAT_JSON)
     g_string_append (out, n_rows > 0 ? "\n]\n" : "]\n");

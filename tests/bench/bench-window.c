@@ -1,11 +1,16 @@
-/* bench-window use|close TRACE: how soon the real window answers. bench.py runs it. Moments are printed in
- * seconds since the epoch, and stalls in milliseconds. */
+/* bench-window use|click|resolve|close TRACE: how soon the real window answers. bench.py runs it. Moments are
+ * printed in seconds since the epoch, and stalls in milliseconds. */
 
 #include <sys/resource.h>
 
 #include "tl-driver.h"
 #include "ui/app/tl-application.h"
 #include "ui/table/tl-table-view.h"
+
+/* The largest traces take longer than a test may wait. */
+#define WAIT_LONG_UNTIL(condition)                                                                           \
+  while (!(condition))                                                                                       \
+  tl_driver_iterate ()
 
 static gint64 last_poll;
 static gint64 longest_stall;
@@ -39,7 +44,8 @@ end_phase (const char *name)
 static void
 on_painted (GdkFrameClock *clock, TlWindow *window)
 {
-  if (tl_driver_await (window, "TlTimeline") != NULL)
+  if (g_object_get_data (G_OBJECT (window), "painted") == NULL
+      && tl_driver_find (window, "TlTimeline") != NULL)
     g_object_set_data (G_OBJECT (window), "painted", window);
 }
 
@@ -51,7 +57,7 @@ wait_for_table (TlWindow *window, const char *report)
   gtk_widget_activate_action (GTK_WIDGET (window), "win.show-report", "s", report);
   tl_driver_await (window, report);
   live = tl_table_view_get_live_report (tl_driver_await (window, report));
-  WAIT_UNTIL (!tl_live_report_is_busy (live));
+  WAIT_LONG_UNTIL (!tl_live_report_is_busy (live));
 }
 
 static void
@@ -62,10 +68,38 @@ graph_first_timer (TlWindow *window)
 
   tl_selection_set_row (selection, tl_live_report_get_table (timers), 0);
   gtk_widget_activate_action (GTK_WIDGET (window), "timeline.add-graph", NULL);
-  WAIT_UNTIL (g_array_index (tl_graphs_get_list (tl_selection_get_graphs (selection)), TlGraph, 0).series
-              != NULL);
-  WAIT_UNTIL (
+  WAIT_LONG_UNTIL (g_array_index (tl_graphs_get_list (tl_selection_get_graphs (selection)), TlGraph, 0).series
+                   != NULL);
+  WAIT_LONG_UNTIL (
       !tl_live_report_is_busy (tl_table_view_get_live_report (tl_driver_await (window, "timer-series"))));
+}
+
+static void
+click_rows (TlWindow *window)
+{
+  GtkSelectionModel *rows;
+
+  WAIT_LONG_UNTIL (!tl_document_is_loading (tl_window_get_document (window)));
+  wait_for_table (window, "timers");
+  end_phase ("opening");
+  rows = tl_table_view_get_rows (tl_driver_await (window, "timers"));
+  for (guint i = 0; i < 10; i++)
+    {
+      gtk_selection_model_select_item (rows, i, TRUE);
+      tl_driver_settle ();
+    }
+  end_phase ("clicking");
+}
+
+static void
+resolve (TlWindow *window)
+{
+  TlDocument *document = tl_window_get_document (window);
+
+  gtk_widget_activate_action (GTK_WIDGET (window), "win.show-report", "s", "modules");
+  WAIT_LONG_UNTIL (!tl_document_is_loading (document) && !tl_document_is_resolving (document));
+  print_moment ("resolved");
+  end_phase ("resolving");
 }
 
 static void
@@ -75,15 +109,15 @@ use (TlWindow *window)
 
   struct rusage usage;
 
-  WAIT_UNTIL (!tl_document_is_loading (document));
+  WAIT_LONG_UNTIL (!tl_document_is_loading (document));
   print_moment ("loaded");
-  WAIT_UNTIL (!tl_document_is_preparing (document));
+  WAIT_LONG_UNTIL (!tl_document_is_preparing (document));
   print_moment ("indexed");
   end_phase ("loading");
 
   gtk_widget_activate_action (GTK_WIDGET (window), "win.show-report", "s", "modules");
   tl_document_search_again (document);
-  WAIT_UNTIL (!tl_document_is_resolving (document));
+  WAIT_LONG_UNTIL (!tl_document_is_resolving (document));
   end_phase ("resolving");
 
   wait_for_table (window, "timers");
@@ -117,15 +151,19 @@ main (int argc, char **argv)
   tl_window_open (window, file);
   g_signal_connect (gtk_widget_get_frame_clock (GTK_WIDGET (window)), "after-paint", G_CALLBACK (on_painted),
                     window);
-  WAIT_UNTIL (g_object_get_data (G_OBJECT (window), "painted") != NULL);
+  WAIT_LONG_UNTIL (g_object_get_data (G_OBJECT (window), "painted") != NULL);
   print_moment ("painted");
 
   last_poll = g_get_monotonic_time ();
   g_main_context_set_poll_func (NULL, poll_and_measure);
   if (g_str_equal (argv[1], "use"))
     use (window);
+  else if (g_str_equal (argv[1], "click"))
+    click_rows (window);
+  else if (g_str_equal (argv[1], "resolve"))
+    resolve (window);
   else
-    WAIT_UNTIL (tl_document_get_progress (tl_window_get_document (window)) > 0.7);
+    WAIT_LONG_UNTIL (tl_document_get_progress (tl_window_get_document (window)) > 0.7);
 
   print_moment ("closing");
   gtk_window_destroy (GTK_WINDOW (window));

@@ -78,7 +78,8 @@ def bench_load(trace=SHARED / 'traces/utrace/writer-5.6-large.utrace'):
 
 def ask_figures(*command):
     output = subprocess.run(command, stdout=subprocess.PIPE, check=True, text=True).stdout
-    return {name: float(value) for name, value in map(str.split, output.splitlines())}
+    return {name: float(value) for name, value in
+            (line.split() for line in output.splitlines() if not line.startswith('#'))}
 
 
 def generate(count):

@@ -15,6 +15,10 @@
 #define SMALLEST_MAPPING ((gsize) 64 << 10)
 #define HUGE_PAGE ((gsize) 2 << 20)
 
+/* Clearing a page costs far less than faulting in a new one, so a few freed mappings are kept. */
+#define N_SPARES 16
+#define LARGEST_SPARE ((gsize) 1280 << 10)
+
 /* AddressSanitizer sees only into the heap. */
 #if defined(__SANITIZE_ADDRESS__) || defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 #define PREFERS_HEAP TRUE
@@ -35,6 +39,7 @@ typedef struct
   Backing backing;
 } __attribute__ ((aligned (16))) Header;
 
+static Header *_Atomic spares[N_SPARES];
 static _Atomic guint64 budget;
 static _Atomic guint64 in_use;
 static GPrivate thread_failure = G_PRIVATE_INIT ((GDestroyNotify) g_error_free);
@@ -77,6 +82,37 @@ take_from_heap (gsize size)
   in_use += size;
   *header = (Header){ size, BACKING_HEAP };
   return header;
+}
+
+static Header *
+take_spare (gsize size)
+{
+  for (guint i = 0; size <= LARGEST_SPARE && i < N_SPARES; i++)
+    {
+      Header *spare = spares[i] != NULL ? atomic_exchange (&spares[i], NULL) : NULL;
+
+      if (spare != NULL && spare->size == size)
+        {
+          memset (spare + 1, 0, size - sizeof *spare);
+          in_use += size;
+          return spare;
+        }
+      if (spare != NULL && (spare = atomic_exchange (&spares[i], spare)) != NULL)
+        munmap (spare, spare->size);
+    }
+  return NULL;
+}
+
+/* Returns the mapping that has to make room, if any. */
+static Header *
+keep_spare (Header *header)
+{
+  static _Atomic guint next;
+
+  for (guint i = 0; i < N_SPARES; i++)
+    if (atomic_compare_exchange_strong (&spares[i], &(Header *){ NULL }, header))
+      return NULL;
+  return atomic_exchange (&spares[next++ % N_SPARES], header);
 }
 
 static Header *
@@ -145,7 +181,7 @@ tl_pages_alloc (gsize size)
   if (size < SMALLEST_MAPPING)
     return take_from_heap (size) + 1;
 
-  if (in_use + size <= get_budget ())
+  if (in_use + size <= get_budget () && (header = take_spare (size)) == NULL)
     header = PREFERS_HEAP ? take_from_heap (size) : map_anonymous (size);
   if (header == NULL)
     header = map_cache_file (size);
@@ -171,7 +207,8 @@ tl_pages_free (gpointer memory)
 
   if (header->backing == BACKING_HEAP)
     g_free (header);
-  else
+  else if (header->backing == BACKING_FILE || header->size > LARGEST_SPARE
+           || (header = keep_spare (header)) != NULL)
     munmap (header, header->size);
 }
 

@@ -7,12 +7,15 @@
 #include <sys/time.h>
 
 #include "base/system/tl-install.h"
+#include "base/system/tl-out-of-memory.h"
 
 #define POLL_US 2000
 #define LONGEST_WAIT_US 1000000
 
 /* The largest real files take seconds. */
 #define CPU_SECONDS 120
+
+#define EXIT_OUT_OF_MEMORY 12
 
 GSubprocess *
 tl_subprocess_start (const char *name, const char *argument, GSubprocessFlags flags, GError **error)
@@ -35,6 +38,8 @@ tl_subprocess_await_end (GSubprocess *process, GCancellable *cancellable)
     }
 
   g_subprocess_wait (process, NULL, NULL);
+  if (g_subprocess_get_if_exited (process) && g_subprocess_get_exit_status (process) == EXIT_OUT_OF_MEMORY)
+    return TL_WORKER_KILLED;
   switch (g_subprocess_get_if_signaled (process) ? g_subprocess_get_term_sig (process) : 0)
     {
     case SIGPROF:
@@ -52,6 +57,13 @@ tl_subprocess_await_end (GSubprocess *process, GCancellable *cancellable)
 void
 tl_subprocess_begin_step (void)
 {
-  setrlimit (RLIMIT_CORE, &(struct rlimit){ 0 });
+  static gboolean is_set_up;
+
+  if (!is_set_up)
+    {
+      setrlimit (RLIMIT_CORE, &(struct rlimit){ 0 });
+      tl_exit_when_out_of_memory ("", EXIT_OUT_OF_MEMORY);
+      is_set_up = TRUE;
+    }
   setitimer (ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = CPU_SECONDS }, NULL);
 }

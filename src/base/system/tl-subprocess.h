@@ -11,7 +11,7 @@ GSubprocess *tl_subprocess_start (const char *name, const char *argument, GSubpr
 typedef enum
 {
   TL_WORKER_FAILED,     /* it crashed, exited or sent nonsense, which is the fault of the file that it read */
-  TL_WORKER_KILLED,     /* by a user, or by the kernel when memory ran out */
+  TL_WORKER_KILLED,     /* by a user, or when memory ran out */
   TL_WORKER_OUT_OF_TIME /* see tl_subprocess_begin_step() */
 } TlWorkerEnd;
 

@@ -72,12 +72,16 @@ tl_text_get_width (const char *text)
 {
   gsize width = 0;
 
-  for (; *text != '\0'; text = g_utf8_next_char (text))
-    {
-      gunichar c = (guchar) *text < 0x80 ? (gunichar) *text : g_utf8_get_char (text);
+  for (; *text != '\0'; width++)
+    if ((guchar) *text < 0x80)
+      text++;
+    else
+      {
+        gunichar c = g_utf8_get_char (text);
 
-      width += c < 0x80 ? 1 : g_unichar_iszerowidth (c) ? 0 : g_unichar_iswide (c) ? 2 : 1;
-    }
+        width += g_unichar_iszerowidth (c) ? -1 : g_unichar_iswide (c);
+        text = g_utf8_next_char (text);
+      }
 
   return width;
 }
@@ -101,6 +105,12 @@ append_escaped (GString *out, const char *text, const char *kept, const char *es
     {
       gunichar c = (guchar) *text;
       const char *next = text + 1;
+
+      if (G_LIKELY (c > '"' && c < 0x7f && c != '\\'))
+        {
+          text++;
+          continue;
+        }
 
       if (c >= 0x80)
         {

@@ -19,11 +19,18 @@ typedef struct
 
 typedef struct
 {
+  Item *item;
+  guint32 thread;
+} Memo;
+
+typedef struct
+{
   TlRun *run;
   TlBuckets buckets;
   gboolean by_thread;
   TlVector items;
   TlIdMap by_key;
+  TlVector by_frame; /* a Memo of the item that each frame last had */
 } Profiler;
 
 static TlCell
@@ -96,6 +103,19 @@ get_item (Profiler *self, guint32 bucket, guint32 thread)
   return item;
 }
 
+static inline Item *
+get_item_of_frame (Profiler *self, const TlNumberedFrame *frame, guint32 thread)
+{
+  Memo *memo;
+
+  while (self->by_frame.len <= frame->index)
+    tl_vector_append (&self->by_frame);
+  memo = tl_vector_at (&self->by_frame, frame->index);
+  if (memo->item == NULL || (self->by_thread && memo->thread != thread))
+    *memo = (Memo){ get_item (self, tl_buckets_find_frame (&self->buckets, frame), thread), thread };
+  return memo->item;
+}
+
 static void
 add_to_total (Item *item, const TlSampleSum *sum, guint32 number, TlSubject example)
 {
@@ -135,7 +155,7 @@ add_sum (Profiler *self, const TlSampleSum *sum, guint32 number)
       const TlNumberedFrame *frame = tl_functions_get_frames (&self->buckets.functions, address);
 
       do
-        add_to_total (get_item (self, tl_buckets_find_frame (&self->buckets, frame), thread), sum, number,
+        add_to_total (get_item_of_frame (self, frame, thread), sum, number,
                       tl_numbered_frame_get_subject (frame, address));
       while (!frame++->is_last);
     }
@@ -229,6 +249,7 @@ profiler_clear (Profiler *self)
 {
   tl_buckets_clear (&self->buckets);
   tl_vector_clear (&self->items);
+  tl_vector_clear (&self->by_frame);
   tl_id_map_clear (&self->by_key);
 }
 
@@ -238,7 +259,7 @@ static gboolean
 collect (TlRun *run, GError **error)
 {
   g_auto (Profiler) self = { run, .by_thread = tl_query_has (run->query, TL_OPTION_BY_THREAD),
-                             .items = TL_VECTOR_INIT (Item) };
+                             .by_frame = TL_VECTOR_INIT (Memo), .items = TL_VECTOR_INIT (Item) };
   g_auto (TlSampleSelection) selection = { 0 };
   g_auto (TlVector) sums = { 0 };
   const TlOptionValue *cutoff = tl_query_get_value (run->query, TL_OPTION_CUTOFF);

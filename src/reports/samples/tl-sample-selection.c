@@ -243,6 +243,9 @@ tl_sample_selection_sum (const TlSampleSelection *self, TlSampleKeys keys)
   TlVector sums = TL_VECTOR_INIT (TlSampleSum);
   g_auto (TlIdMap) by_key = { 0 };
   g_auto (TlPool) places;
+  /* Stacks alone are the usual key, and need no hashing.  */
+  guint32 n_indexed = keys == TL_SAMPLES_BY_STACK ? snapshot->stack_nodes.len : 0;
+  tl_autopages TlSampleSum **by_stack = tl_pages_new (TlSampleSum *, n_indexed);
   guint64 n_cut = 0;
 
   tl_pool_init (&places);
@@ -263,7 +266,12 @@ tl_sample_selection_sum (const TlSampleSelection *self, TlSampleKeys keys)
           : keys & TL_SAMPLES_BY_STACK ? stack
                                        : 0;
       key |= keys & TL_SAMPLES_BY_CONTEXT ? (guint64) sample->context << 32 : 0;
-      sum = tl_vector_find_or_add (&sums, &by_key, key, &is_new);
+      if (key >= n_indexed)
+        sum = tl_vector_find_or_add (&sums, &by_key, key, &is_new);
+      else if ((is_new = by_stack[key] == NULL))
+        sum = by_stack[key] = tl_vector_append (&sums);
+      else
+        sum = by_stack[key];
       if (is_new)
         *sum = (TlSampleSum){ .stack = stack, .first = i };
       sum->count += tl_sample_event_count (

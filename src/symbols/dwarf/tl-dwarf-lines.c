@@ -23,6 +23,7 @@ typedef struct
   gint8 line_base;
   guint8 line_range;
   guint8 first_special;
+  guint8 quotients[256]; /* by `line_range`, which saves a division for each row */
 
   Row row;
   Row previous;
@@ -111,6 +112,8 @@ tl_dwarf_find_lines (const TlDwarfUnit *unit, TlDwarfHits *hits)
     return !unit->line_program.failed;
   if (!read_header (&self, unit->line_program))
     return FALSE;
+  for (guint first = 0, quotient = 0; first < sizeof self.quotients; first += self.line_range)
+    memset (self.quotients + first, (int) quotient++, MIN (self.line_range, sizeof self.quotients - first));
 
   while (tl_cursor_more (&self.program))
     {
@@ -118,8 +121,10 @@ tl_dwarf_find_lines (const TlDwarfUnit *unit, TlDwarfHits *hits)
 
       if (opcode >= self.first_special)
         {
-          advance (&self, (opcode - self.first_special) / self.line_range);
-          self.row.line += self.line_base + (opcode - self.first_special) % self.line_range;
+          guint special = opcode - self.first_special, n_instructions = self.quotients[special];
+
+          advance (&self, n_instructions);
+          self.row.line += self.line_base + special - n_instructions * self.line_range;
           emit_row (&self);
           continue;
         }

@@ -11,6 +11,7 @@
 
 /* A longer value gets the whole width, below its name. */
 #define LONGEST_BESIDE_NAME 40
+#define LONGEST_TITLE 200
 #define LONGEST_TOOLTIP 1000
 
 struct _TlDetailsPane
@@ -87,7 +88,8 @@ static GtkWidget *
 make_title (const TlDetails *details, TlSnapshot *snapshot)
 {
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
-  GtkWidget *title = make_value (details->title, "title-4"), *button;
+  g_autofree char *start = tl_text_dup_excerpt (details->title, LONGEST_TITLE);
+  GtkWidget *title = make_value (start, "title-4"), *button;
   g_autofree char *whole = tl_text_dup_excerpt (
       details->reference.name != NULL ? details->reference.name : details->title, LONGEST_TOOLTIP);
   GMenu *menu;

@@ -1,6 +1,8 @@
 #include "ui/table/tl-blank-model.h"
 
-#define ROWS_PER_STEP 16
+/* Steps are spaced, so that no frame has to lay out the rows of many. */
+#define STEP_INTERVAL_MS 12
+#define ROWS_PER_STEP 24
 #define ROWS_WITH_WIDGETS 208
 
 struct _TlBlankModel
@@ -49,7 +51,9 @@ step (gpointer data)
 
   self->size =
       old_size < ROWS_WITH_WIDGETS ? MIN (self->wanted_size, old_size + ROWS_PER_STEP) : self->wanted_size;
-  self->growing = self->size < self->wanted_size ? g_idle_add (step, self) : 0;
+  self->growing = self->size < self->wanted_size
+                      ? g_timeout_add_full (G_PRIORITY_DEFAULT_IDLE, STEP_INTERVAL_MS, step, self, NULL)
+                      : 0;
 
   n_kept = MIN (old_size, self->size);
   g_list_model_items_changed (G_LIST_MODEL (self), n_kept, old_size - n_kept, self->size - n_kept);

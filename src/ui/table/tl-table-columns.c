@@ -116,9 +116,8 @@ fill_cell (gpointer item, gpointer column, gpointer data)
   GtkWidget *child = gtk_list_item_get_child (item);
   guint position = gtk_list_item_get_position (item);
   g_autofree char *text = NULL;
-  g_autofree char *whole = NULL;
+
   g_auto (TlRow) row = { 0 };
-  TlCell cell;
 
   if (self->table == NULL || position >= tl_table_get_n_rows (self->table))
     return;
@@ -131,23 +130,9 @@ fill_cell (gpointer item, gpointer column, gpointer data)
 
   text = tl_table_view_dup_cell (self, position, shown->index);
   gtk_inscription_set_text (GTK_INSCRIPTION (child), text);
-  if (shown->spec->unit == TL_UNIT_TEXT && shown->spec->get_tone == NULL && strlen (text) <= SHORTEST_TOOLTIP
-      && strstr (text, "…") == NULL)
-    {
-      gtk_widget_set_tooltip_text (child, NULL);
-      return;
-    }
-
-  cell = tl_table_get_cell (self->table, position, shown->index, &row);
-  style_cell (self, child, shown, cell);
-  if (shown->spec->unit != TL_UNIT_TEXT)
-    return;
-
-  whole = tl_cell_is_text (cell) && strlen (cell.text) > SHORTEST_TOOLTIP
-              ? tl_text_dup_excerpt (cell.text, LONGEST_CELL)
-              : NULL;
-  gtk_widget_set_tooltip_text (child, whole);
-  if (!(shown->spec->flags & TL_COLUMN_PROSE))
+  if (shown->spec->unit != TL_UNIT_TEXT || shown->spec->get_tone != NULL)
+    style_cell (self, child, shown, tl_table_get_cell (self->table, position, shown->index, &row));
+  if (shown->spec->unit == TL_UNIT_TEXT && !(shown->spec->flags & TL_COLUMN_PROSE))
     gtk_inscription_set_text_overflow (GTK_INSCRIPTION (child), choose_overflow (text));
 }
 
@@ -218,6 +203,26 @@ add_expander (GtkListItem *cell, GtkWidget *text)
   return box;
 }
 
+/* Giving each cell its tooltip beforehand would cost several round trips to the X server for each. */
+static gboolean
+on_query_tooltip (GtkWidget *text, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip, GtkListItem *item)
+{
+  TlTableView *self = TL_TABLE_VIEW (gtk_widget_get_ancestor (text, TL_TYPE_TABLE_VIEW));
+  const TlShownColumn *shown = g_hash_table_lookup (self->cells, item);
+  g_autofree char *whole = NULL;
+  g_auto (TlRow) row = { 0 };
+  TlCell cell;
+
+  if (shown == NULL || self->table == NULL
+      || gtk_list_item_get_position (item) >= tl_table_get_n_rows (self->table))
+    return FALSE;
+  cell = tl_table_get_cell (self->table, gtk_list_item_get_position (item), shown->index, &row);
+  if (!tl_cell_is_text (cell) || strlen (cell.text) <= SHORTEST_TOOLTIP)
+    return FALSE;
+  gtk_tooltip_set_text (tooltip, whole = tl_text_dup_excerpt (cell.text, LONGEST_CELL));
+  return TRUE;
+}
+
 /* Cells have no width of their own, so that new text costs no new layout of the table. */
 static void
 on_setup (GtkListItemFactory *factory, GtkListItem *cell, TlTableView *self)
@@ -233,6 +238,8 @@ on_setup (GtkListItemFactory *factory, GtkListItem *cell, TlTableView *self)
                     : 0.0f,
                 "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "min-chars", 1, "valign",
                 GTK_ALIGN_CENTER, NULL);
+  gtk_widget_set_has_tooltip (text, spec->unit == TL_UNIT_TEXT);
+  g_signal_connect_object (text, "query-tooltip", G_CALLBACK (on_query_tooltip), cell, 0);
   gtk_list_item_set_child (cell, spec->flags & TL_COLUMN_NAME
                                          && tl_live_report_get_arrangement (self->live)->as_outline
                                      ? add_expander (cell, text)

@@ -5,7 +5,9 @@
 #include "base/text/tl-text.h"
 
 /* Pango takes seconds over a paragraph of megabytes. */
-#define LONGEST_TEXT 4096
+#define LONGEST_TEXT 1500
+#define LONGEST_NARROW_TEXT 150
+#define LONG_TEXT_WIDTH 24
 #define LONGEST_IN_MENU 48
 
 /* How far inside a widget the keyboard opens its menu. */
@@ -22,6 +24,9 @@ tl_label_new (const char *text, const char *style)
   /* A hyphen in a broken path or name would read as part of it. */
   pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
   gtk_label_set_attributes (GTK_LABEL (label), attributes);
+  /* GTK would find the least width by wrapping after each character, which takes quadratic time. */
+  if (strlen (shown) > LONGEST_NARROW_TEXT)
+    gtk_label_set_width_chars (GTK_LABEL (label), LONG_TEXT_WIDTH);
   if (style != NULL)
     gtk_widget_add_css_class (label, style);
   return label;
