@@ -111,6 +111,7 @@ script_tests = [
   'cli/test_analysis',
   'cli/test_commands',
   'cli/test_comparison',
+  'cli/test_cores',
   'cli/test_export',
   'cli/test_frames',
   'cli/test_hostile_text',

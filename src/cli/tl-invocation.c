@@ -132,7 +132,9 @@ tl_invocation_load (const TlInvocation *self, const char *operand, GError **erro
     tl_document_add_path (document, tl_search_paths_get (self->paths, i));
   for (guint i = 0; operand != self->base && i < self->added->len; i++)
     tl_document_add_input (document, &g_array_index (self->added, TlAddedInput, i));
-  tl_document_prepare_for (document, self->report);
+  /* Loading keeps two cores busy by itself. */
+  if (tl_parallel_count_cores () > 2)
+    tl_document_prepare_for (document, self->report);
   tl_document_load_async (document, NULL, tl_keep_result, &result);
   if (self->report != NULL)
     g_signal_connect (document, "changed", G_CALLBACK (start_symbols_if_needed), (gpointer) self);

@@ -3,6 +3,7 @@
 
 #include <sys/resource.h>
 
+#include "reports/modules/tl-module-counts.h"
 #include "tl-driver.h"
 #include "ui/app/tl-application.h"
 #include "ui/table/tl-table-view.h"
@@ -14,6 +15,7 @@
 
 static gint64 last_poll;
 static gint64 longest_stall;
+static guint n_naming_steps;
 
 /* A stall is the time for which the main loop does not look for input. */
 static int
@@ -47,6 +49,18 @@ on_painted (GdkFrameClock *clock, TlWindow *window)
   if (g_object_get_data (G_OBJECT (window), "painted") == NULL
       && tl_driver_find (window, "TlTimeline") != NULL)
     g_object_set_data (G_OBJECT (window), "painted", window);
+}
+
+static void
+on_symbols_changed (TlDocument *document)
+{
+  static guint n_before;
+  const TlSnapshot *snapshot = tl_document_get_snapshot (document);
+  guint n_named = snapshot != NULL ? tl_count_served_modules (snapshot, NULL) : 0;
+
+  if (n_named > n_before && n_naming_steps++ == 0)
+    print_moment ("named");
+  n_before = n_named;
 }
 
 static void
@@ -99,6 +113,7 @@ resolve (TlWindow *window)
   gtk_widget_activate_action (GTK_WIDGET (window), "win.show-report", "s", "modules");
   WAIT_LONG_UNTIL (!tl_document_is_loading (document) && !tl_document_is_resolving (document));
   print_moment ("resolved");
+  g_print ("steps %u\n", n_naming_steps);
   end_phase ("resolving");
 }
 
@@ -149,6 +164,8 @@ main (int argc, char **argv)
 
   window = tl_window_new (GTK_APPLICATION (application));
   tl_window_open (window, file);
+  g_signal_connect (tl_window_get_document (window), "symbols-changed", G_CALLBACK (on_symbols_changed),
+                    NULL);
   g_signal_connect (gtk_widget_get_frame_clock (GTK_WIDGET (window)), "after-paint", G_CALLBACK (on_painted),
                     window);
   WAIT_LONG_UNTIL (g_object_get_data (G_OBJECT (window), "painted") != NULL);

@@ -19,6 +19,7 @@
     python3 tests/bench/bench.py ctf
     python3 tests/bench/bench.py alarms
     python3 tests/bench/bench.py against COMMIT [PATTERN]
+    python3 tests/bench/bench.py editor
     python3 tests/bench/bench.py window TRACE
     python3 tests/bench/bench.py symbols DEBUG_FILE...
 """
@@ -45,6 +46,7 @@ CLI = BUILD / 'tracelathe-cli'
 os.environ.update(TRACELATHE_BUILD_DIR=str(BUILD), TRACELATHE_SHARED=str(SHARED))
 sys.path.insert(0, str(ROOT / 'tests/support'))
 import compare_builds  # noqa: E402
+import editor  # noqa: E402
 import growth  # noqa: E402
 import oracle  # noqa: E402
 
@@ -482,6 +484,17 @@ def bench_symbols(*binaries):
             print(f' {count} addresses')
             compare({'llvm-symbolizer': ['llvm-symbolizer', '--inlines', f'--obj={binary}'],
                      'symbolize': [CLI, 'symbolize', binary]}, 3, oracle.to_input(addresses[:count]).encode())
+
+
+def bench_editor():
+    trace = editor.generate(BUILD / 'generated-editor')
+    build('tests/bench-window')
+    moments = run_window('resolve', trace)
+    print(f'  first name after {moments["named"] - moments["launched"]:.2f} s, all after'
+          f' {moments["resolved"] - moments["launched"]:.2f} s, in {moments["steps"]:.0f} steps;'
+          f' longest stall {moments["resolving"]:.0f} ms')
+    compare({'perf': ['perf', 'report', '-i', trace, '--stdio'], 'report profile': [CLI, 'report', 'profile', trace]}, 2)
+    print(f'  {sum(row["status"] == "loaded" for row in ask("report", "modules", trace))} modules are loaded')
 
 
 if __name__ == '__main__':

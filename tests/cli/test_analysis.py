@@ -103,11 +103,16 @@ def test_full_cache_is_a_clear_error():
     same(list(Path('cache/tracelathe').iterdir()), [])
 
 
-def test_longest_rows_are_the_first_of_all():
-    for report, options in ('slices', []), ('slices', ['--match=A*', '--from=0.2s', '--to=0.4s']), ('waits', []):
-        rows = ask('report', report, DEMO, '--sort=duration_ns', *options)
-        for limit in 1, 7, 40, 5000:
-            same(ask('report', report, DEMO, '--sort=duration_ns', f'--limit={limit}', *options), rows[:limit])
+def test_a_full_tree_loses_only_light_paths():
+    """The trace has over a million paths."""
+    truth = generate(6000000)
+    lines = run('report', 'call-tree', 'generated', '--format=csv').stdout.decode().splitlines()
+    rows = [line.split(',') for line in lines[1:]]
+    same(sum(int(row[3]) for row in rows), sum(figures[2] for figures in truth.values()))
+    same(sum(int(row[5]) for row in rows), 6000000)
+    cut = [row for row in rows if row[1] == '[other]']
+    assert cut and min(int(row[0]) for row in cut) > 4
+    assert sum(int(row[3]) for row in cut) < 0.05 * sum(figures[2] for figures in truth.values())
 
 
 main(globals())

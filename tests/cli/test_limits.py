@@ -124,4 +124,25 @@ def test_samples_that_are_only_claimed():
     same(open_guarded(samples.symbian(b'a') + run_of_samples, '--strict').returncode, 3)
 
 
+def test_names_and_paths_keep_to_the_memory_budget():
+    count = 300000
+    events = (f'{{"ph":"X","name":"Load /Game/Asset{i}","ts":{2 * i},"dur":1,"pid":1,"tid":1}}' for i in range(count))
+    Path('names').write_text(f'[{",".join(events)}]')
+    Path('paths').write_text(''.join(f'1 {1000 + i}.0 read(3</data/file{i}>, "", 9) = 9 <0.1>\n' for i in range(count)))
+    limit = [] if IS_SANITIZED else ['prlimit', f'--data={48 * MIB}']
+    for report, trace in ('timers', 'names'), ('files', 'paths'):
+        result = subprocess.run([*limit, CLI, 'report', report, trace, '--memory-budget=8M', '--format=csv'],
+                                capture_output=True, timeout=120)
+        same((result.returncode, result.stdout.count(b'\n') - 1), (0, count))
+
+
+def test_running_out_of_memory_is_a_sentence():
+    """A string is read whole, outside the budget. A sanitizer cannot run under the limit, so there it must load."""
+    Path('long').write_text(f'[{{"ph":"X","name":"{"n" * 15 * MIB}","ts":1,"dur":1}}]')
+    for size in 4 * MIB, 24 * MIB:
+        limit = [] if IS_SANITIZED else ['prlimit', f'--data={size}']
+        result = subprocess.run([*limit, CLI, 'info', 'long'], capture_output=True, text=True, timeout=120)
+        same((result.returncode, result.stderr[:31]), (0, '') if IS_SANITIZED else (3, 'tracelathe-cli: Memory ran out.'))
+
+
 main(globals())

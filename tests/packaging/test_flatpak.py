@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from desktop import call, find_windows, launch, quit_window, wait_for_window
-from harness import BUILD, DEMO, GAME, SYMBOLS, TRACES, ask, main, run, same
+from harness import BUILD, CLI, DEMO, GAME, SYMBOLS, TRACES, ask, main, run, same
 
 APP = 'io.github.tracelathe.Tracelathe'
 WORK = Path.cwd()
@@ -74,16 +74,22 @@ def test_recording_on_the_host():
 
 
 def test_every_format_opens():
-    for name in ('perf/pipe-zstd2-dwarf.data', 'perf/chromeos-callgraph.data', 'symbian/nonxip.dat',
-                 'rocm/rocpd-bmm.db', 'rocm/rpd-matmul.rpd', 'rocm/v3-csv-decode', 'rocm/v3-pytorch_results.json.gz',
-                 'rocm/ctf-interval', 'ctf/ust-memory', 'chrome-json/pytorch-mi300-bert.json.gz', None):
-        call(*(['cp', '-r', TRACES / name, 'trace'] if name else ['strace', '-fyT', '-ttt', '-o', 'trace', 'ls']))
+    names = ['perf/pipe-zstd2-dwarf.data', 'perf/chromeos-callgraph.data', 'symbian/nonxip.dat', 'rocm/rocpd-bmm.db',
+             'rocm/rpd-matmul.rpd', 'rocm/v3-csv-decode', 'rocm/v3-pytorch_results.json.gz', 'rocm/ctf-interval',
+             'ctf/ust-memory', 'chrome-json/pytorch-mi300-bert.json.gz', 'perfetto/android13-startup.perfetto-trace',
+             'profiles/go-cpu.pb.gz', 'profiles/gperftools-cpu.prof', 'profiles/heaptrack-gui.zst',
+             'profiles/node20.cpuprofile', 'profiles/perf6-callchain.txt', 'profiles/vertx.folded']
+    commands = {**{Path(name).name: ['cp', '-r', TRACES / name, 'trace'] for name in names},
+                'strace': ['strace', '-fyT', '-ttt', '-o', 'trace', 'ls'], 'packed': [CLI, 'pack', GAME, '-o', 'trace'],
+                'archive': ['tar', '-cJf', 'trace', '-C', TRACES / 'rocm', 'v3-csv-decode']}
+    for name, command in commands.items():
+        call(*command)
         trace = os.path.abspath('trace')
         same(json.loads(run_sandboxed('info', trace, '--format=json')), ask('info', trace))
         process = subprocess.Popen(['flatpak', 'run', APP, trace], stdout=subprocess.DEVNULL)
         wait_for_window('trace')
         time.sleep(2)
-        take_screenshot(f'{Path(name or "strace").name}.png')
+        take_screenshot(f'{name}.png')
         quit_window('trace')
         same(process.wait(60), 0)
         call('rm', '-r', trace)
