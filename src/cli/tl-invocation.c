@@ -8,6 +8,7 @@
 #include "document/tl-loader.h"
 #include "document/tl-settings.h"
 #include "model/tl-code.h"
+#include "reports/modules/tl-module-counts.h"
 
 #define ERASE_LINE "\r\033[K"
 
@@ -82,6 +83,8 @@ warn_of_missing_symbols (const TlInvocation *self, const TlSnapshot *snapshot)
       const char *location = tl_search_paths_get (self->paths, i)->location;
       const TlModuleState *state = NULL;
 
+      if (tl_count_served_modules (snapshot, location) > 0)
+        continue;
       /* Only a worker touches a search path, in case it stalls. */
       for (guint32 m = 0; m < snapshot->modules.len && (state == NULL || state->status <= TL_MODULE_LOADED);
            m++)

@@ -80,7 +80,7 @@ get_lane (TlTrace *trace, guint32 index)
       thread->sample_track = tl_trace_add_track (trace, &tl_sample_track_type, index);
       tl_track_add_lane (thread->sample_track);
     }
-  return tl_track_get_lane (thread->sample_track, 0);
+  return thread->sample_track->lanes->len > 0 ? tl_track_get_lane (thread->sample_track, 0) : NULL;
 }
 
 TlSample *

@@ -148,7 +148,8 @@ tl_level_scan_add_track (TlLevelScan *self, guint track, guint32 node)
       add_lane (self, (Lane){ track, i, .above = node });
 }
 
-/* A job keeps to one track, whose enclosed time it then works out once. */
+/* A job keeps to one track. It takes all of a track of overlapping slices, since each job works out the time
+ * that those enclose. */
 static void
 plan_jobs (TlLevelScan *self)
 {
@@ -172,7 +173,8 @@ plan_jobs (TlLevelScan *self)
               job_size = 0;
             }
           g_array_append_val (self->pieces, piece);
-          job_size += piece.end - piece.first;
+          if (tl_snapshot_get_track (self->run->snapshot, lane->track)->type != &tl_slice_track_type)
+            job_size += piece.end - piece.first;
         }
     }
   g_array_append_val (self->jobs, self->pieces->len);

@@ -176,9 +176,7 @@ advance (TlResolver *self, Module *module)
 static int
 compare_needs (gconstpointer a, gconstpointer b, gpointer unused)
 {
-  guint first = ((const Module *) a)->addresses->len, second = ((const Module *) b)->addresses->len;
-
-  return (first < second) - (first > second);
+  return TL_COMPARE (((const Module *) b)->addresses->len, ((const Module *) a)->addresses->len);
 }
 
 static void

@@ -14,9 +14,9 @@ main (int argc, char **argv)
   tl_locale_init (LC_ALL, "");
   tl_format_always_group_digits ();
   g_set_application_name (_ ("Tracelathe"));
-  tl_exit_when_out_of_memory (
-      _ ("Tracelathe ran out of memory. A lower memory budget keeps more of a trace in the cache folder.\n"),
-      EXIT_FAILURE);
+  tl_exit_when_out_of_memory (_ ("Tracelathe ran out of memory. A lower --memory-budget keeps more of a "
+                                 "trace in the cache folder.\n"),
+                              EXIT_FAILURE);
   application = tl_application_new (G_APPLICATION_DEFAULT_FLAGS);
   status = g_application_run (application, argc, argv);
   g_settings_sync ();

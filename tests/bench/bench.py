@@ -493,7 +493,8 @@ def bench_editor():
     print(f'  first name after {moments["named"] - moments["launched"]:.2f} s, all after'
           f' {moments["resolved"] - moments["launched"]:.2f} s, in {moments["steps"]:.0f} steps;'
           f' longest stall {moments["resolving"]:.0f} ms')
-    compare({'perf': ['perf', 'report', '-i', trace, '--stdio'], 'report profile': [CLI, 'report', 'profile', trace]}, 2)
+    compare({'perf': ['perf', 'report', '-i', trace, '--stdio'],
+             'report profile': [CLI, 'report', 'profile', trace]}, 2)
     print(f'  {sum(row["status"] == "loaded" for row in ask("report", "modules", trace))} modules are loaded')
 
 

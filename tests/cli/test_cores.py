@@ -36,7 +36,8 @@ def test_batches_that_need_the_loader():
             lines.append('V 0 0 CpuProfiler.EventSpec 1 =Renamed')
         thread, batch, step = number % 4, b'', times[number % 4]
         for _ in range(100):
-            duration, timer = rng.randrange(1, 500), rng.randrange(1, 9) if rng.random() < 0.999 else rng.randrange(9, 12)
+            duration = rng.randrange(1, 500)
+            timer = rng.randrange(1, 9) if rng.random() < 0.999 else rng.randrange(9, 12)
             if timer == 11:
                 batch += leb(step << 2 | 3, 7, 0, duration << 2 | 2, 0)
             else:
@@ -49,6 +50,14 @@ def test_batches_that_need_the_loader():
 
     assert {'Late', '<unknown 10>', 'Coroutine', 'Renamed'} < set(truth)
     same(dict(cells(ask('report', 'timers', 'trace'), 'name total_ns')), dict(truth))
+
+
+def test_damage_beside_a_batch_that_is_still_queued():
+    """An impossible time becomes the latest before it, and a record that is cut short has no time."""
+    samples.write_script('trace', [*samples.scope(0, 0, 10**9, 'Work'), f'R 1 {2**62} Load', f'r 1 {2 * 10**9} Load',
+                                   f'V 0 0 CpuProfiler.EventBatchV3 #{leb(500 * 10**9 << 2 | 1).hex()}'])
+    same(cells(ask('report', 'slices', 'trace', '--match=Load'), 'start_ns duration_ns'), [[10**9, 10**9]])
+    same(ask('info', 'trace')['duration_ns'], 2 * 10**9)
 
 
 def write_unfinished():

@@ -142,7 +142,8 @@ def test_running_out_of_memory_is_a_sentence():
     for size in 4 * MIB, 24 * MIB:
         limit = [] if IS_SANITIZED else ['prlimit', f'--data={size}']
         result = subprocess.run([*limit, CLI, 'info', 'long'], capture_output=True, text=True, timeout=120)
-        same((result.returncode, result.stderr[:31]), (0, '') if IS_SANITIZED else (3, 'tracelathe-cli: Memory ran out.'))
+        same((result.returncode, result.stderr[:31]),
+             (0, '') if IS_SANITIZED else (3, 'tracelathe-cli: Memory ran out.'))
 
 
 main(globals())

@@ -2,6 +2,7 @@
 
 #include "document/tl-settings.h"
 #include "model/tl-files.h"
+#include "reports/modules/tl-module-counts.h"
 #include "tl-driver.h"
 #include "ui/app/tl-application.h"
 #include "ui/table/tl-table-view.h"
@@ -260,8 +261,11 @@ test_game (void)
   g_autofree char *symbols = g_build_filename (folder, "symbols", NULL);
   g_autofree char *plugin = g_build_filename (symbols, "libSamplePlugin.so", NULL);
   g_autofree char *impostor = g_build_filename (g_get_user_cache_dir (), "libSampleGame.so", NULL);
+  g_autofree char *missing = NULL;
+  g_autofree char *found = NULL;
   g_autoptr (GtkWidget) earlier_offer = NULL;
   TlWindow *window;
+  guint n_installed;
 
   if (folder == NULL)
     return;
@@ -270,8 +274,13 @@ test_game (void)
   click_longest_read (window);
   WAIT_UNTIL (tl_driver_shows (window, "details", "../../../SampleGame/Content/Paks/Main.pak"));
 
+  /* This machine may have the debug packages of the very libraries that were recorded. */
+  n_installed = tl_count_served_modules (tl_document_get_snapshot (tl_window_get_document (window)), NULL);
+  g_assert_cmpuint (n_installed, <=, 2);
+  missing = g_strdup_printf ("Not found: %u", 5 - n_installed);
+  found = g_strdup_printf ("Symbols %u/5", 2 + n_installed);
   tl_driver_click_text (window, "Symbols ");
-  tl_driver_await (window, "Not found: 5");
+  tl_driver_await (window, missing);
   tl_driver_click_text (tl_driver_await (window, "modules"), "libSampleGame.so");
   WAIT_UNTIL (tl_driver_shows (window, "module-details", "libSampleGame.so.debug"));
 
@@ -288,7 +297,7 @@ test_game (void)
   WAIT_UNTIL (!gtk_widget_get_mapped (earlier_offer));
   tl_driver_click_text (window, "Search Subfolders");
   tl_driver_await (window, "Found symbols for 2 modules");
-  tl_driver_await (window, "Symbols 2/5");
+  tl_driver_await (window, found);
   tl_driver_click_text (window, "Save for Every Trace");
 
   tl_driver_show_tab (window, "Memory");

@@ -78,7 +78,7 @@ tl_descriptor_table_count (const TlDescriptorTable *self)
 guint
 tl_descriptor_table_get_cost (const TlDescriptorTable *self)
 {
-  return self->low->len + g_hash_table_size (self->high);
+  return self->low->len * BLOCK_SIZE + g_hash_table_size (self->high);
 }
 
 TlOpening *

@@ -26,7 +26,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlDescriptorTable, tl_descriptor_table_unref)
 
 /* How many descriptors are in use. */
 guint tl_descriptor_table_count (const TlDescriptorTable *self);
-/* How many pointers a copy has to write. */
+/* How many slots a copy can come to need of its own. */
 guint tl_descriptor_table_get_cost (const TlDescriptorTable *self);
 
 TlOpening *tl_descriptor_table_get (const TlDescriptorTable *self, guint32 number);

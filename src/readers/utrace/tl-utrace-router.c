@@ -115,7 +115,7 @@ note_cycle (Router *self, guint64 cycle)
     return;
 
   self->now = tl_utrace_session_convert (session, cycle);
-  tl_trace_reach (session->trace, self->now);
+  tl_utrace_session_reach (session, self->now);
   if (G_UNLIKELY (self->gaps.open != NULL))
     tl_gaps_close (&self->gaps, self->now);
 }

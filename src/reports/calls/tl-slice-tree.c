@@ -155,16 +155,17 @@ try_to_count (Builder *self, TlLevelScan *scan, guint32 room)
   return tallies;
 }
 
-/* Closes the lightest nodes until the children of the rest fit. The heaviest one always stays open. */
+/* Closes the lightest nodes until the children of the rest fit. The heaviest one always stays open, and so do
+ * the threads. */
 static TlVector *
-count_depth (Builder *self, TlLevelScan *scan)
+count_depth (Builder *self, TlLevelScan *scan, guint depth)
 {
   for (;;)
     {
       guint32 n_nodes = self->tree->nodes->len;
       guint32 room =
           self->is_full ? self->n_spare / 4 : TL_MAX_CALL_NODES - MIN (n_nodes - 1, TL_MAX_CALL_NODES);
-      TlVector *tallies = try_to_count (self, scan, self->open->len > 1 ? room : G_MAXUINT32);
+      TlVector *tallies = try_to_count (self, scan, self->open->len > 1 && depth > 0 ? room : G_MAXUINT32);
 
       if (tallies != NULL)
         {
@@ -214,12 +215,11 @@ tl_call_tree_add_slices (TlCallTree *tree, const TlRun *run, gboolean by_thread,
         && tl_snapshot_get_track (run->snapshot, i)->type->is_work)
       add_track (&self, scan, run, i, by_thread);
 
-  do
+  for (guint depth = 0; depth == 0 || tl_level_scan_descend (scan); depth++)
     {
-      add_nodes (&self, count_depth (&self, scan));
+      add_nodes (&self, count_depth (&self, scan, depth));
       if (n_rows <= MOST_RANKED_ROWS)
         close_late_nodes (&self);
     }
-  while (tl_level_scan_descend (scan));
   tl_vector_clear (&self.places);
 }

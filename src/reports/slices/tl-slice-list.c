@@ -36,7 +36,7 @@ choose_labels (const TlRun *run, gboolean (*takes_name) (const char *name))
   return wanted;
 }
 
-/* Moves to the next slice that is wanted , if there is one. */
+/* Moves to the next slice that is wanted, if there is one. */
 static gboolean
 find_next (const TlRun *run, const guint8 *wanted, TlLaneIter *iter)
 {

@@ -76,22 +76,20 @@ tl_top_slices_free (TlTopSlices *self)
   g_free (self);
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static inline int
 compare (gconstpointer first, gconstpointer second, gpointer data)
 {
   const Candidate *a = first, *b = second;
-  int order = COMPARE (a->number, b->number);
+  int order = TL_COMPARE (a->number, b->number);
 
   if (order == 0 && a->text != b->text)
-    order = COMPARE (strcmp (a->text, b->text), 0) * ((TlTopSlices *) data)->direction;
+    order = TL_COMPARE (strcmp (a->text, b->text), 0) * ((TlTopSlices *) data)->direction;
   if (order == 0 && a->name != b->name)
     order = strcmp (a->name, b->name);
-  order = order != 0 ? order : COMPARE (a->start, b->start);
-  order = order != 0 ? order : COMPARE (a->slice.track, b->slice.track);
-  order = order != 0 ? order : COMPARE (a->slice.lane, b->slice.lane);
-  return order != 0 ? order : COMPARE (a->slice.ordinal, b->slice.ordinal);
+  order = order != 0 ? order : TL_COMPARE (a->start, b->start);
+  order = order != 0 ? order : TL_COMPARE (a->slice.track, b->slice.track);
+  order = order != 0 ? order : TL_COMPARE (a->slice.lane, b->slice.lane);
+  return order != 0 ? order : TL_COMPARE (a->slice.ordinal, b->slice.ordinal);
 }
 
 static void

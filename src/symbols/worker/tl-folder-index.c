@@ -33,6 +33,14 @@ typedef struct
   TlIdMap latest_by_name; /* by the hash of the folded name */
 } Index;
 
+static _Atomic guint n_listed;
+
+guint
+tl_folder_count_listed (void)
+{
+  return n_listed;
+}
+
 static guint64
 hash_name (const char *name)
 {
@@ -96,14 +104,14 @@ is_real_folder (DIR *parent, const struct dirent *entry)
 }
 
 static void
-list_next_folder (Index *self, TlSearchProgress *progress)
+list_next_folder (Index *self)
 {
   gint64 start = g_get_monotonic_time ();
   const char *folder = g_queue_pop_head (&self->unlisted);
   g_autofree char *mapped = tl_host_map (folder);
   DIR *dir = opendir (mapped);
 
-  for (const struct dirent *entry; dir != NULL && (entry = readdir (dir)) != NULL; progress->n_steps++)
+  for (const struct dirent *entry; dir != NULL && (entry = readdir (dir)) != NULL; n_listed++)
     if (!self->is_recursive || !is_real_folder (dir, entry))
       {
         guint32 namesake =
@@ -129,20 +137,20 @@ get_entry (const Index *self, guint32 number)
 }
 
 char *
-tl_folder_find_child (const char *folder, const char *name, TlSearchProgress *progress)
+tl_folder_find_child (const char *folder, const char *name)
 {
   g_autoptr (Index) self = lock_index (folder, FALSE);
   guint32 number;
 
   if (self->unlisted.length > 0)
-    list_next_folder (self, progress);
+    list_next_folder (self);
   number = tl_id_map_lookup (&self->latest_by_name, hash_name (name));
   return number != 0 ? g_build_filename (folder, get_entry (self, number)->name, NULL) : NULL;
 }
 
 void
-tl_folder_find_below (const char *root, const char *const *names, TlSearchProgress *progress, GFunc found,
-                      gpointer user_data)
+tl_folder_find_below (const char *root, const char *const *names, const _Atomic gboolean *is_stopped,
+                      GFunc found, gpointer user_data)
 {
   g_autoptr (Index) self = lock_index (root, TRUE);
   g_autoptr (GArray) hashes = g_array_new (FALSE, FALSE, sizeof (guint64));
@@ -151,7 +159,7 @@ tl_folder_find_below (const char *root, const char *const *names, TlSearchProgre
   for (; *names != NULL; names++)
     g_array_append_vals (hashes, &(guint64){ hash_name (*names) }, 1);
 
-  for (guint32 n_seen = 0;; list_next_folder (self, progress))
+  for (guint32 n_seen = 0;; list_next_folder (self))
     {
       for (guint i = 0; i < hashes->len; i++)
         for (guint32 number = tl_id_map_lookup (&self->latest_by_name, g_array_index (hashes, guint64, i));
@@ -165,7 +173,7 @@ tl_folder_find_below (const char *root, const char *const *names, TlSearchProgre
         }
 
       n_seen = self->entries.len;
-      if (self->unlisted.length == 0 || progress->is_stopped)
+      if (self->unlisted.length == 0 || *is_stopped)
         return;
     }
 }

@@ -18,7 +18,8 @@ struct _TlFolderWalk
   GStrv names; /* to look for in every folder below, or NULL */
   gboolean ignores_case;
   GAsyncQueue *sightings;
-  TlSearchProgress progress;
+  _Atomic guint n_steps;
+  _Atomic gboolean is_stopped;
 };
 
 static void
@@ -51,10 +52,10 @@ find_child (TlFolderWalk *self, const char *folder, const char *name)
 {
   g_autofree char *exact = g_build_filename (folder, name, NULL);
 
-  self->progress.n_steps++;
+  self->n_steps++;
   if (tl_host_test (exact, G_FILE_TEST_EXISTS))
     return g_steal_pointer (&exact);
-  return self->ignores_case ? tl_folder_find_child (folder, name, &self->progress) : NULL;
+  return self->ignores_case ? tl_folder_find_child (folder, name) : NULL;
 }
 
 /* A layout that the folder shows no sign of is not worth listing as a place tried. */
@@ -96,11 +97,11 @@ walk (gpointer data, gpointer unused)
             g_strdup (self->root));
   else
     {
-      for (guint i = 0; self->paths[i] != NULL && !self->progress.is_stopped; i++)
+      for (guint i = 0; self->paths[i] != NULL && !self->is_stopped; i++)
         probe (self, self->paths[i]);
       if (self->names != NULL)
-        tl_folder_find_below (self->root, (const char *const *) self->names, &self->progress, report_present,
-                              self);
+        tl_folder_find_below (self->root, (const char *const *) self->names, &self->is_stopped,
+                              report_present, self);
       report (self, TL_SIGHTING_END, NULL);
     }
   g_atomic_rc_box_release_full (self, walk_clear);
@@ -138,7 +139,7 @@ tl_folder_walk_start (const TlSearchPath *path, const TlWanted *wanted)
 void
 tl_folder_walk_stop (TlFolderWalk *self)
 {
-  self->progress.is_stopped = TRUE;
+  self->is_stopped = TRUE;
   g_atomic_rc_box_release_full (self, walk_clear);
 }
 
@@ -149,9 +150,9 @@ tl_folder_walk_next (TlFolderWalk *self, char **path)
   guint n_steps;
 
   do
-    n_steps = self->progress.n_steps;
+    n_steps = self->n_steps + tl_folder_count_listed ();
   while ((sighting = g_async_queue_timeout_pop (self->sightings, PATIENCE)) == NULL
-         && self->progress.n_steps != n_steps);
+         && self->n_steps + tl_folder_count_listed () != n_steps);
 
   *path = sighting != NULL ? sighting->path : g_strdup (self->root);
   return sighting != NULL ? sighting->kind : TL_SIGHTING_STALLED;

@@ -151,8 +151,7 @@ tl_utrace_backlog_finish_round (TlUtraceBacklog *self)
 static int
 compare_sizes (gconstpointer a, gconstpointer b)
 {
-  return (((const Queue *) a)->size < ((const Queue *) b)->size)
-         - (((const Queue *) a)->size > ((const Queue *) b)->size);
+  return TL_COMPARE (((const Queue *) b)->size, ((const Queue *) a)->size);
 }
 
 static void

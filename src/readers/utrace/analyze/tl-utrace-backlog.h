@@ -9,8 +9,6 @@
 
 #include "readers/utrace/analyze/tl-utrace-batch.h"
 
-typedef struct _TlUtraceBacklog TlUtraceBacklog;
-
 TlUtraceBacklog *tl_utrace_backlog_new (TlUtraceTimers *timers);
 void tl_utrace_backlog_free (TlUtraceBacklog *self);
 

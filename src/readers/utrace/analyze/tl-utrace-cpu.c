@@ -41,10 +41,9 @@ read_batch (Cpu *self, const TlUtraceEvent *event, guint version)
   if (thread->has_ended || !tl_cursor_more (&batch.unread))
     return;
 
-  /* Other analyzers take the trace's last time for the present, so it must not lag by a whole round. */
   tl_utrace_session_start_clock (session, cycle);
   if (cycle - session->start_cycle <= session->max_cycles)
-    session->trace->last = MAX (session->trace->last, tl_utrace_session_convert (session, cycle));
+    session->present = MAX (session->present, tl_utrace_session_convert (session, cycle));
   tl_utrace_backlog_add_batch (self->backlog, scopes, batch);
 }
 
@@ -211,7 +210,7 @@ cpu_init (gpointer state)
 
   self->all_scopes = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_utrace_scopes_free);
   tl_utrace_timers_init (&self->timers, self->session, "cpu");
-  self->backlog = tl_utrace_backlog_new (&self->timers);
+  self->session->backlog = self->backlog = tl_utrace_backlog_new (&self->timers);
 }
 
 static void

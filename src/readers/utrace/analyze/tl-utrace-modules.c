@@ -273,7 +273,8 @@ settle (Modules *self, gboolean all)
       const Unsettled *oldest = g_queue_peek_head (&self->unsettled);
       guint32 node = 0;
 
-      if (!all && self->unsettled.length < MAX_UNSETTLED && trace->last < oldest->time + SETTLING_TIME)
+      if (!all && self->unsettled.length < MAX_UNSETTLED
+          && self->session->present < oldest->time + SETTLING_TIME)
         break;
 
       for (guint i = oldest->frames->len; i-- > 0;)
@@ -340,7 +341,7 @@ add_callstack (Modules *self, const TlUtraceEvent *event, TlUtraceKey key, Frame
     return;
 
   unsettled = g_new (Unsettled, 1);
-  *unsettled = (Unsettled){ callstack, self->n_changes, MAX (trace->last, trace->origin),
+  *unsettled = (Unsettled){ callstack, self->n_changes, self->session->present,
                             g_array_new (FALSE, FALSE, sizeof (guint64)) };
 
   while (tl_cursor_more (&bytes) && unsettled->frames->len < TL_MAX_FRAMES)

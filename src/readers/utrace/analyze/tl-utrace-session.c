@@ -4,6 +4,7 @@
 
 #include "base/text/tl-text.h"
 #include "model/tl-code.h"
+#include "readers/utrace/analyze/tl-utrace-backlog.h"
 
 #define NS_PER_SECOND 1000000000
 #define USUAL_FREQUENCY 10000000
@@ -78,7 +79,7 @@ tl_utrace_session_start_clock (TlUtraceSession *self, guint64 fallback_cycle)
       MIN ((unsigned __int128) TL_TIME_REACH * self->frequency / NS_PER_SECOND, (guint64) 1 << 60);
 
   origin = (unsigned __int128) self->start_cycle * NS_PER_SECOND / self->frequency;
-  self->origin = self->trace->origin = origin < (guint64) 1 << 62 ? (TlTime) origin : 0;
+  self->present = self->origin = self->trace->origin = origin < (guint64) 1 << 62 ? (TlTime) origin : 0;
 }
 
 TlTime
@@ -93,10 +94,11 @@ tl_utrace_session_time (TlUtraceSession *self, guint64 cycle)
   else
     {
       tl_trace_report (self->trace, &tl_utrace_bad_time);
+      tl_utrace_backlog_finish (self->backlog);
       time = MAX (self->trace->last, self->trace->origin);
     }
 
-  tl_trace_reach (self->trace, time);
+  tl_utrace_session_reach (self, time);
   return time;
 }
 

@@ -11,6 +11,7 @@
 #define TL_UTRACE_SYSTEM_THREAD ((guint64) 1 << 32)
 
 typedef struct _TlUtraceScopes TlUtraceScopes;
+typedef struct _TlUtraceBacklog TlUtraceBacklog;
 typedef struct _TlUtraceModules TlUtraceModules;
 
 typedef struct
@@ -54,6 +55,11 @@ typedef struct
   guint64 ns_per_cycle; /* 0 unless it is a whole number */
   guint64 max_cycles;
 
+  /* The latest time that the loader has read. The trace's own last time also has those of the CPU batches, as
+   * far as other cores have got with them. */
+  TlTime present;
+  TlUtraceBacklog *backlog;
+
   GPtrArray *threads;
   TlIdMap threads_by_key;
   TlIdMap rows_by_system_id; /* to a thread of the model plus one */
@@ -91,6 +97,13 @@ tl_utrace_session_convert (const TlUtraceSession *self, guint64 cycle)
     return self->origin + elapsed * (gint64) self->ns_per_cycle;
 
   return self->origin + (gint64) ((__int128) elapsed * 1000000000 / (__int128) self->frequency);
+}
+
+static inline void
+tl_utrace_session_reach (TlUtraceSession *self, TlTime time)
+{
+  self->present = MAX (self->present, time);
+  tl_trace_reach (self->trace, time);
 }
 
 /* Converts any cycle, and widens the trace to it. An impossible one is reported, and reads as "now". */

@@ -13,6 +13,7 @@ typedef struct
 typedef struct
 {
   TlUtraceTimer timer;
+  gboolean is_declared;
   gboolean owns_label; /* it was used before it was declared */
 } Instance;
 
@@ -301,7 +302,12 @@ add_values (TlUtraceTimers *self, Instance *instance, const TlUtraceEvent *event
 void
 tl_utrace_timers_add_metadata (TlUtraceTimers *self, const TlUtraceEvent *event)
 {
-  add_values (self, get_instance (self, tl_utrace_uint (event, KEY_Id)), event);
+  Instance *instance = get_instance (self, tl_utrace_uint (event, KEY_Id));
+
+  /* The scopes so far keep the name of the first declaration, whether or not they came before it. */
+  instance->owns_label &= !instance->is_declared;
+  instance->is_declared = TRUE;
+  add_values (self, instance, event);
 }
 
 TlUtraceTimer
