@@ -64,13 +64,15 @@ def test_recording_on_the_host():
     info = ask('info', 'a b')
     assert info['allocations'] > 0 and info['diagnostics'] == [], info
 
-    launch('flatpak', 'run', APP)
-    send('windowfocus', wait_for_window('^Tracelathe$'), 'key', 'ctrl+shift+r')
-    send('windowfocus', wait_for_window('Record a Program'), 'type', 'ls -R /usr/share/icons\n')
-    send('windowfocus', wait_for_window('^Tracelathe$'), 'key', 'alt+c')
+    process = subprocess.Popen(['flatpak', 'run', APP], stdout=subprocess.DEVNULL)
+    send('windowfocus', wait_for_window('Tracelathe'), 'key', 'ctrl+shift+r')
+    send('windowfocus', wait_for_window('Record a Program'), 'type', 'ls -R /usr/share/icons')
+    send('key', 'Return')
+    send('windowfocus', wait_for_window('Tracelathe'), 'key', 'alt+c')
     take_screenshot('waiting.png')
     subprocess.run(call('xclip', '-o', '-selection', 'clipboard'), shell=True, check=True, stdout=subprocess.DEVNULL)
-    quit_window('^ls_.*tltrace')
+    quit_window('ls_.*tltrace')
+    same(process.wait(60), 0)
 
 
 def test_every_format_opens():
@@ -112,12 +114,12 @@ def test_host_library_and_chosen_folder():
         take_screenshot('hidden.png')
 
         send('key', 'ctrl+comma')
-        send('key', 'Return')
+        send('mousemove', '--window', wait_for_window('Preferences'), 518, 235, 'click', 1)
         choose_folder(hidden)
         wait_for_window('Preferences')
         take_screenshot('preferences.png')
         send('key', 'Escape')
-        send('mousemove', 190, 592, 'click', 1)
+        send('mousemove', 60, 648, 'click', 1)
         take_screenshot('resolved.png')
         quit_window('host.utrace')
 

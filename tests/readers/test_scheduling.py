@@ -1,6 +1,7 @@
 """Time off the CPU, from perf's switch records and tracepoints and from `run --cpu`; and events side by side."""
 
 import collections
+import os
 import re
 import struct
 import subprocess
@@ -27,6 +28,10 @@ def check_times(trace, output):
 
 
 def check_lock(trace):
+    """Switches happen in the kernel, which an ordinary user may not be allowed to sample."""
+    if os.geteuid() != 0 and int(Path('/proc/sys/kernel/perf_event_paranoid').read_text()) > 1:
+        assert b'perf_event_paranoid' in run('report', 'stacks', trace, '--event=off-cpu', status=3).stderr
+        return
     [heaviest] = ask('report', 'stacks', trace, '--event=off-cpu', '--thread=waiter', '--limit=1')
     assert 'take_contended_lock' in heaviest['stack'] and heaviest['weight'] > 0.6e9, heaviest
 

@@ -6,8 +6,10 @@
 #include "base/text/tl-names.h"
 #include "base/text/tl-text.h"
 #include "ui/table/tl-table-view-private.h"
+#include "ui/widgets/tl-widgets.h"
 
 #define SHORTEST_TOOLTIP 30
+#define TOOLTIP_WIDTH 80
 #define LONGEST_CELL 1000
 #define N_BAR_STEPS 20
 
@@ -211,6 +213,7 @@ on_query_tooltip (GtkWidget *text, int x, int y, gboolean by_keyboard, GtkToolti
   const TlShownColumn *shown = g_hash_table_lookup (self->cells, item);
   g_autofree char *whole = NULL;
   g_auto (TlRow) row = { 0 };
+  GtkWidget *label;
   TlCell cell;
 
   if (shown == NULL || self->table == NULL
@@ -219,7 +222,11 @@ on_query_tooltip (GtkWidget *text, int x, int y, gboolean by_keyboard, GtkToolti
   cell = tl_table_get_cell (self->table, gtk_list_item_get_position (item), shown->index, &row);
   if (!tl_cell_is_text (cell) || strlen (cell.text) <= SHORTEST_TOOLTIP)
     return FALSE;
-  gtk_tooltip_set_text (tooltip, whole = tl_text_dup_excerpt (cell.text, LONGEST_CELL));
+
+  /* A tooltip's own label would not break a long name that has no spaces. */
+  label = tl_label_new (whole = tl_text_dup_excerpt (cell.text, LONGEST_CELL), NULL);
+  gtk_label_set_max_width_chars (GTK_LABEL (label), TOOLTIP_WIDTH);
+  gtk_tooltip_set_custom (tooltip, label);
   return TRUE;
 }
 
