@@ -59,6 +59,8 @@ test_reopening (void)
 
   copy_file (g_getenv ("TRACELATHE_BUILD_DIR"), "tests/demo.utrace", renamed);
   window = tl_driver_reopen (application, renamed, NULL);
+  g_assert_cmpint (gtk_widget_get_width (tl_driver_await (window, "details")), <,
+                   gtk_widget_get_width (GTK_WIDGET (window)) / 3);
   scene = tl_driver_get_scene (window);
   WAIT_UNTIL (tl_driver_shows (window, "timers", "Physics") && tl_driver_shows (window, "filters", "Range")
               && tl_driver_shows (window, "details", "Physics"));

@@ -83,7 +83,7 @@ compare (gconstpointer first, gconstpointer second, gpointer data)
   int order = TL_COMPARE (a->number, b->number);
 
   if (order == 0 && a->text != b->text)
-    order = TL_COMPARE (strcmp (a->text, b->text), 0) * ((TlTopSlices *) data)->direction;
+    order = TL_COMPARE (g_strcmp0 (a->text, b->text), 0) * ((TlTopSlices *) data)->direction;
   if (order == 0 && a->name != b->name)
     order = strcmp (a->name, b->name);
   order = order != 0 ? order : TL_COMPARE (a->start, b->start);

@@ -7,6 +7,8 @@
 #include "ui/timeline/tl-overview.h"
 #include "ui/widgets/tl-widgets.h"
 
+#define LAYOUT_POLL_MS 16
+
 struct _TlTimelineArea
 {
   AdwBin parent_instance;
@@ -79,6 +81,13 @@ update_details (gpointer data)
   self->details_source = 0;
   if (is_wanted == gtk_widget_get_visible (GTK_WIDGET (self->details_slot)))
     return G_SOURCE_REMOVE;
+
+  /* A saved session selects something before the first layout, when no width can be worked out. */
+  if (gtk_widget_get_width (GTK_WIDGET (self->columns)) == 0 && gtk_widget_get_mapped (GTK_WIDGET (self)))
+    {
+      self->details_source = g_timeout_add (LAYOUT_POLL_MS, update_details, self);
+      return G_SOURCE_REMOVE;
+    }
 
   remember_sizes (self);
   gtk_widget_set_visible (GTK_WIDGET (self->details_slot), is_wanted);
