@@ -170,7 +170,8 @@ def test_as_users_save_it():
     build_wasteful()
     text = Path(trace('./wasteful')).read_bytes()
     clean = ask('report', 'file-ops', 'log')
-    for variant in (text.replace(b'\n', b'\r\n'), b'\xef\xbb\xbf' + text, gzip.compress(text), text.rstrip()):
+    for variant in (text.replace(b'\n', b'\r\n'), b'\xef\xbb\xbf' + text, gzip.compress(text), text.rstrip(),
+                    text.replace(b'\n', b'\r')):
         same(ask('report', 'file-ops', '-', '--strict', stdin=variant), clean)
     cut = text[:text.index(b'often.bin')]
     assert b'cut short' in run('info', '-', '--strict', stdin=cut, status=3).stderr

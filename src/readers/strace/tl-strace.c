@@ -32,6 +32,18 @@ split_name (const char *name, TlCursor *stem)
              : 0;
 }
 
+static void
+add_line (TlStraceLog *log, TlTrace *trace, TlCursor text, GString *scratch)
+{
+  text = tl_strace_strip_colours (text, scratch);
+  while (tl_cursor_skip_suffix (&text, " "))
+    continue;
+  if (text.failed && !tl_strace_line_is_whole (text))
+    tl_trace_report (trace, &cut_line);
+  else
+    tl_strace_log_add_line (log, text);
+}
+
 static gboolean
 read_file (TlStraceLog *log, TlReading *reading, GError **error)
 {
@@ -43,13 +55,12 @@ read_file (TlStraceLog *log, TlReading *reading, GError **error)
   tl_strace_log_begin_file (log, reading->has_several ? split_name (name, &text) : 0);
   for (guint n_lines = 1; tl_feed_take_line (&feed, &text); n_lines++)
     {
-      text = tl_strace_strip_colours (text, scratch);
-      while (tl_cursor_skip_suffix (&text, " "))
-        continue;
-      if (text.failed && !tl_strace_line_is_whole (text))
-        tl_trace_report (reading->trace, &cut_line);
-      else
-        tl_strace_log_add_line (log, text);
+      /* strace escapes its own carriage returns, so one that is left also ends a line. */
+      for (const guint8 *end; (end = memchr (text.at, '\r', tl_cursor_left (&text))) != NULL;
+           text.at = end + 1)
+        add_line (log, reading->trace, (TlCursor){ text.at, end }, scratch);
+      if (tl_cursor_more (&text))
+        add_line (log, reading->trace, text, scratch);
       if ((n_lines % 1024 == 0 || !tl_cursor_more (&feed.unread)) && tl_reading_wants_snapshot (reading))
         {
           tl_strace_log_update_source (log);
