@@ -21,6 +21,7 @@
     python3 tests/bench/bench.py against COMMIT [PATTERN]
     python3 tests/bench/bench.py editor
     python3 tests/bench/bench.py window TRACE
+    python3 tests/bench/bench.py clicks TRACE
     python3 tests/bench/bench.py symbols DEBUG_FILE...
 """
 
@@ -103,7 +104,7 @@ def bench_reports():
     reports = ['timers', 'call-tree', 'callers', 'slices --sort=duration_ns', 'slices --sort=name', 'histogram',
                'timers-per-frame', 'findings', 'waits', 'timers --by=thread', 'call-tree --bottom-up', 'stacks']
     compare({'info': [CLI, 'info', trace],
-             **{report: [CLI, 'report', *report.split(), trace, '--limit=10'] for report in reports}}, 1)
+             **{report: [CLI, 'report', *report.split(), trace, '--limit=10'] for report in reports}}, 2)
 
 
 def bench_billion():
@@ -148,6 +149,11 @@ def bench_window(trace):
     print('  longest stall:', ', '.join(f'{used[phase]:.0f} ms {phase}'
                                         for phase in ('loading', 'resolving', 'opening', 'graphing', 'listing',
                                                       'sorting')))
+
+
+def bench_clicks(trace):
+    build('tests/bench-window')
+    print(f'  longest stall: {run_window("click", trace)["clicking"]:.0f} ms while selecting timers')
 
 
 def bench_budget(trace):
