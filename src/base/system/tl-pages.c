@@ -176,7 +176,8 @@ tl_pages_alloc (gsize size)
 {
   Header *header = NULL;
 
-  size += sizeof (Header);
+  /* LeakSanitizer does not take a pointer past the end of a block for a reference to it. */
+  size = sizeof (Header) + MAX (size, 1);
 
   if (size < SMALLEST_MAPPING)
     return take_from_heap (size) + 1;
