@@ -137,6 +137,15 @@ guint32 tl_lane_view_get_nth_arguments (const TlLaneView *view, guint32 index, g
 /* The ordinal of the first slice that ends at or after @time, or the lane's size. */
 guint32 tl_lane_view_seek (const TlLaneView *view, TlTime time);
 
+/* An ordinal from which on no slice starts before @time. */
+static inline guint32
+tl_lane_view_seek_end (const TlLaneView *view, TlTime time)
+{
+  guint32 last = tl_lane_view_seek (view, time);
+
+  return MIN (last + 1, tl_lane_view_get_size (view));
+}
+
 /* Reads a lane in order. Past the last slice, it gives one that starts and ends at TL_TIME_MAX. */
 typedef struct
 {

@@ -78,7 +78,6 @@ tl_trace_set_process_part (TlTrace *trace, guint32 process, const char *part)
 void
 tl_command_append_argument (GString *command, const char *argument)
 {
-
   if (command->len > 0)
     g_string_append_c (command, ' ');
   tl_text_append_shell_word (command, argument);

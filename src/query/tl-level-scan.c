@@ -129,7 +129,7 @@ add_lane (TlLevelScan *self, Lane lane)
   const TlLaneView *view = get_view (self, &lane);
 
   lane.first = tl_lane_view_seek (view, self->run->when.range.from);
-  lane.end = MIN (tl_lane_view_seek (view, self->run->when.range.to) + 1, tl_lane_view_get_size (view));
+  lane.end = tl_lane_view_seek_end (view, self->run->when.range.to);
   if (lane.first >= lane.end)
     return;
   if (tl_track_view_has_lane_below (tl_snapshot_get_track (self->run->snapshot, lane.track), lane.index))

@@ -101,9 +101,8 @@ add_stack (Unwinder *self, const Walk *walk, const GArray *frames)
 static void
 want_rule (Unwinder *self, const TlStackCopy *copy, guint64 pc, gboolean is_return)
 {
-  tl_unwind_rules_get (self->rules,
-                       tl_trace_intern_address (self->trace, copy->space, copy->process, pc, is_return),
-                       &(const TlUnwindRule *){ NULL });
+  tl_unwind_rules_want (self->rules,
+                        tl_trace_intern_address (self->trace, copy->space, copy->process, pc, is_return));
 }
 
 /* The walks that wait stay for the next batch. */

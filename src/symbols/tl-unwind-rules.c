@@ -99,8 +99,8 @@ tl_unwind_rules_peek (const TlUnwindRules *self, guint32 address, const TlUnwind
   return state >= NO_BINARY;
 }
 
-gboolean
-tl_unwind_rules_get (TlUnwindRules *self, guint32 address, const TlUnwindRule **rule)
+void
+tl_unwind_rules_want (TlUnwindRules *self, guint32 address)
 {
   guint32 *state;
 
@@ -109,7 +109,6 @@ tl_unwind_rules_get (TlUnwindRules *self, guint32 address, const TlUnwindRule **
   state = &g_array_index (self->by_address, guint32, address);
   if (G_UNLIKELY (*state == UNSEEN))
     *state = want (self, address);
-  return tl_unwind_rules_peek (self, address, rule);
 }
 
 static char *

@@ -15,10 +15,10 @@ TlUnwindRules *tl_unwind_rules_new (const TlSnapshot *snapshot, const TlSearchPa
 void tl_unwind_rules_free (TlUnwindRules *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlUnwindRules, tl_unwind_rules_free)
 
-/* Returns FALSE, and notes that it is wanted, if the rule has not been fetched. It is NULL where the binary
- * is missing. */
-gboolean tl_unwind_rules_get (TlUnwindRules *self, guint32 address, const TlUnwindRule **rule);
-/* The same, but it notes nothing, so several threads can call it. */
+/* Has the next fetch bring the rule of @address, if none has yet. */
+void tl_unwind_rules_want (TlUnwindRules *self, guint32 address);
+/* Returns FALSE if the rule has not been fetched. It is NULL where the binary is missing. Several threads can
+ * call this at once. */
 gboolean tl_unwind_rules_peek (const TlUnwindRules *self, guint32 address, const TlUnwindRule **rule);
 /* Fetches all that are wanted. It blocks. */
 void tl_unwind_rules_fetch (TlUnwindRules *self, GCancellable *cancellable);

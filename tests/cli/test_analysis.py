@@ -6,13 +6,8 @@ import os
 import subprocess
 from pathlib import Path
 
-from harness import BUILD, CLI, DEMO, ask, cells, main, run, same
-
-
-def generate(count):
-    lines = subprocess.run([BUILD / 'tests/tracelathe-generate', 'generated', str(count)], check=True,
-                           capture_output=True, text=True).stdout.splitlines()
-    return {name: tuple(map(int, figures)) for name, *figures in (line.split(',') for line in lines)}
+import samples
+from harness import CLI, DEMO, ask, cells, main, run, same
 
 
 def list_paths(trace):
@@ -25,7 +20,7 @@ def list_paths(trace):
 
 
 def test_timers_are_what_was_generated():
-    truth = generate(200000)
+    truth = samples.generate_scopes('generated', 200000)
     for options in ([], ['--memory-budget=1M']):
         same({row['name']: (row['count'], row['total_ns'], row['self_ns'])
               for row in ask('report', 'timers', 'generated', *options)}, truth)
@@ -96,7 +91,7 @@ def test_log_levels():
 
 def test_full_cache_is_a_clear_error():
     """A limit on the size of files stands in for a full disk."""
-    generate(200000)
+    samples.generate_scopes('generated', 200000)
     result = subprocess.run(['bash', '-c', 'trap "" XFSZ; ulimit -f 1; exec "$@"', '-', CLI, 'info', 'generated',
                              '--memory-budget=1K'], capture_output=True, text=True)
     assert result.returncode == 3 and os.environ['XDG_CACHE_HOME'] in result.stderr, result
@@ -105,7 +100,7 @@ def test_full_cache_is_a_clear_error():
 
 def test_a_full_tree_loses_only_light_paths():
     """The trace has over a million paths."""
-    truth = generate(6000000)
+    truth = samples.generate_scopes('generated', 6000000)
     lines = run('report', 'call-tree', 'generated', '--format=csv').stdout.decode().splitlines()
     rows = [line.split(',') for line in lines[1:]]
     same(sum(int(row[3]) for row in rows), sum(figures[2] for figures in truth.values()))

@@ -4,10 +4,10 @@ import csv
 import gzip
 import io
 import json
-import subprocess
 from pathlib import Path
 
-from harness import BUILD, DEMO, ask, cells, main, run, same
+import samples
+from harness import DEMO, ask, cells, main, run, same
 
 
 def test_unreadable_input_gets_one_sentence():
@@ -26,7 +26,7 @@ def test_wrong_usage_suggests_a_name():
 
 
 def test_absent_data_is_status_3():
-    subprocess.run([BUILD / 'tests/tracelathe-generate', 'scopes', '10'], check=True, capture_output=True)
+    samples.generate_scopes('scopes', 10)
     assert b'counters' in run('report', 'counters', 'scopes', status=3).stderr
     assert b'nobody' in run('report', 'timers', DEMO, '--thread=nobody', status=3).stderr
 

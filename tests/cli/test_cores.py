@@ -6,18 +6,14 @@ import random
 import subprocess
 
 import samples
-from harness import BUILD, CLI, DEMO, ask, cells, main, run, same
+from harness import CLI, DEMO, ask, cells, main, run, same
 from samples import leb
 
 START = 1000  # of the script's clock
 
 
-def generate(count):
-    subprocess.run([BUILD / 'tests/tracelathe-generate', 'generated', str(count)], check=True, capture_output=True)
-
-
 def test_one_core_gives_the_same():
-    generate(900000)
+    samples.generate_scopes('generated', 900000)
     for report in (['timers'], ['callers'], ['call-tree', '--by-thread', '--limit=3000'], ['slices', '--to=0.05s']):
         arguments = ['report', *report, 'generated', '--format=csv']
         alone = subprocess.run(['taskset', '-c', str(min(os.sched_getaffinity(0))), CLI, *arguments], check=True,

@@ -6,11 +6,7 @@ import subprocess
 from pathlib import Path
 
 import samples
-from harness import BUILD, CLI, DEMO, ask, main, run, same
-
-
-def generate(count):
-    subprocess.run([BUILD / 'tests/tracelathe-generate', 'scopes', str(count)], check=True, capture_output=True)
+from harness import CLI, DEMO, ask, main, run, same
 
 
 def assert_one_sentence(result, status, *parts):
@@ -28,7 +24,7 @@ def test_full_disk_for_the_output():
 
 
 def test_full_disk_for_the_cache():
-    generate(1000000)
+    samples.generate_scopes('scopes', 1000000)
     Path('packed').write_bytes(gzip.compress(samples.rocpd(b'a')))
     for arguments in (['scopes', '--memory-budget=1K'], ['packed']):
         result = subprocess.run(['prlimit', '--fsize=1000', CLI, 'info', *arguments], capture_output=True)
@@ -45,7 +41,7 @@ def test_closed_pipe():
 
 def test_trace_cut_while_open():
     """The dump fills its pipe, and so waits near the start of the file."""
-    generate(1000000)
+    samples.generate_scopes('scopes', 1000000)
     with subprocess.Popen([CLI, 'dump', 'scopes'], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.read(1)
         os.truncate('scopes', 0)

@@ -23,6 +23,13 @@ def as_json(document):
     return json.dumps(document, ensure_ascii=False).encode(errors='surrogateescape')
 
 
+def generate_scopes(path, count):
+    """Writes a .utrace of that many scopes, and returns the figures that the generator gives for each timer."""
+    lines = subprocess.run([BUILD / 'tests/tracelathe-generate', path, str(count)], check=True, capture_output=True,
+                           text=True).stdout.splitlines()
+    return {name: tuple(map(int, figures)) for name, *figures in (line.split(',') for line in lines)}
+
+
 def utrace(name, depth=2):
     return subprocess.run([BUILD / 'tests/tracelathe-sample', name, str(depth)], check=True,
                           stdout=subprocess.PIPE).stdout

@@ -53,7 +53,6 @@ find (const TlIntervalSet *self, guint64 point)
 static guint64
 take_touching (TlIntervalSet *self, TlInterval span, TlInterval *hull)
 {
-
   guint64 overlap = 0;
 
   *hull = span;

@@ -25,7 +25,6 @@ typedef struct
   /* tl-pack-slices.c */
   GArray *runs;
   GHashTable *lanes; /* of each track, a GPtrArray in the order of its view */
-
 } TlUnpacking;
 
 /* Returns FALSE if the section is wrong. */

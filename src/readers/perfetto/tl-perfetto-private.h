@@ -100,7 +100,6 @@ typedef struct
   TlIdMap threads_by_id, tracks_by_uuid, counters_by_key;
   TlVector early_steps; /* on tracks that were not described yet */
   guint n_nested_tracks;
-
 } TlPerfetto;
 
 extern const TlAnomaly tl_perfetto_bad_packet;

@@ -278,14 +278,18 @@ add_paths (TlCallTree *tree, TlRun *run, guint32 n_rows, GError **error)
 }
 
 static gboolean
+simplifies (const TlQuery *query)
+{
+  return tl_query_has (query, TL_OPTION_HIDE) || tl_query_has (query, TL_OPTION_FOLD_RECURSION);
+}
+
+static gboolean
 add_simplified_paths (TlCallTree *tree, TlRun *run, guint32 n_rows, GError **error)
 {
-  gboolean simplifies =
-      tl_query_has (run->query, TL_OPTION_HIDE) || tl_query_has (run->query, TL_OPTION_FOLD_RECURSION);
   g_auto (TlVector) nodes = { 0 };
   g_auto (TlCallTree) whole = tl_call_tree_make (&nodes);
 
-  if (!add_paths (simplifies ? &whole : tree, run, simplifies ? TL_NO_LIMIT : n_rows, error))
+  if (!add_paths (simplifies (run->query) ? &whole : tree, run, n_rows, error))
     return FALSE;
 
   tl_call_tree_add_simplified (tree, &whole, run);
@@ -301,7 +305,7 @@ build_tree (TlRun *run, guint32 n_rows, GError **error)
   g_auto (TlCallTree) top_down = tl_call_tree_make (&top_down_nodes);
   g_auto (TlCallTree) tree = tl_call_tree_make (&run->table->storage);
 
-  if (!add_simplified_paths (bottom_up ? &top_down : &tree, run, bottom_up ? TL_NO_LIMIT : n_rows, error))
+  if (!add_simplified_paths (bottom_up ? &top_down : &tree, run, n_rows, error))
     return FALSE;
   tl_call_tree_add_inverted (&tree, &top_down, run);
   tl_call_tree_finish (&tree);
@@ -324,13 +328,15 @@ collect (TlRun *run, GError **error)
 {
   gboolean bottom_up = tl_query_has (run->query, TL_OPTION_BOTTOM_UP);
   guint32 n_rows = run->arrangement != NULL && run->arrangement->match == NULL ? run->max_rows : TL_NO_LIMIT;
+  /* Only slices can be left unopened, and a tree that is reshaped afterwards needs all its paths. */
+  gboolean is_partial = n_rows != TL_NO_LIMIT && choose_source (run->snapshot, run->query) == SOURCE_SLICES
+                        && !bottom_up && !simplifies (run->query);
   const TlCallNode *node;
 
-  if (!build_tree (run, n_rows, error))
+  if (!build_tree (run, is_partial ? n_rows : TL_NO_LIMIT, error))
     return FALSE;
   /* An unfinished slice deep inside a finished one can upset the guess of which rows come first. */
-  if (n_rows != TL_NO_LIMIT && choose_source (run->snapshot, run->query) == SOURCE_SLICES && !bottom_up
-      && starts_with_cut_path (run->table, n_rows))
+  if (is_partial && starts_with_cut_path (run->table, n_rows))
     {
       tl_vector_clear (&run->table->storage);
       run->table->remark = NULL;

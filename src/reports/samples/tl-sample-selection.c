@@ -243,7 +243,7 @@ tl_sample_selection_sum (const TlSampleSelection *self, TlSampleKeys keys)
   TlVector sums = TL_VECTOR_INIT (TlSampleSum);
   g_auto (TlIdMap) by_key = { 0 };
   g_auto (TlPool) places;
-  /* Stacks alone are the usual key, and need no hashing.  */
+  /* Stacks alone are the usual key, and need no hashing. */
   guint32 n_indexed = keys == TL_SAMPLES_BY_STACK ? snapshot->stack_nodes.len : 0;
   tl_autopages TlSampleSum **by_stack = tl_pages_new (TlSampleSum *, n_indexed);
   guint64 n_cut = 0;

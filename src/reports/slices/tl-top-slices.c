@@ -151,8 +151,7 @@ tl_top_slices_add_lane (TlTopSlices *self, guint track, guint lane)
   const TlSnapshot *snapshot = self->run->snapshot;
   const TlTrackView *view = tl_snapshot_get_track (snapshot, track);
   guint32 first = tl_lane_view_seek (&view->lanes[lane], self->run->when.range.from);
-  guint32 end = MIN (tl_lane_view_seek (&view->lanes[lane], self->run->when.range.to) + 1,
-                     tl_lane_view_get_size (&view->lanes[lane]));
+  guint32 end = tl_lane_view_seek_end (&view->lanes[lane], self->run->when.range.to);
   Candidate shared = { .slice = { .track = track, .lane = lane } };
 
   if (self->key == BY_TRACK || self->key == BY_THREAD)

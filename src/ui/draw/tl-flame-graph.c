@@ -461,7 +461,6 @@ tl_flame_graph_class_init (TlFlameGraphClass *class)
 static void
 tl_flame_graph_init (TlFlameGraph *self)
 {
-
   gpointer click =
       tl_drawing_add_controller (self, gtk_gesture_click_new (), "pressed", G_CALLBACK (on_pressed));
 

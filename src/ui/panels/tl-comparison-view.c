@@ -68,10 +68,10 @@ get_subject (TlComparisonView *self, guint side)
 
   if (subject.kind != TL_SUBJECT_CHANGE)
     return side == TL_NEW ? subject : TL_NO_SUBJECT;
-  return table != NULL && subject.id < table->source->items.len ? tl_paired_row_get_subject (
-             table->source->compared[side],
-             tl_vector_row (&table->source->items, TlChange, subject.id)->rows[side])
-                                                                : TL_NO_SUBJECT;
+  if (table == NULL || subject.id >= table->source->items.len)
+    return TL_NO_SUBJECT;
+  return tl_paired_row_get_subject (table->source->compared[side],
+                                    tl_vector_row (&table->source->items, TlChange, subject.id)->rows[side]);
 }
 
 static void

@@ -44,7 +44,6 @@ typedef struct
   const char *panel; /* that a row leads to */
   /* Adds the rows, and returns the note below them, or NULL. */
   char *(*fill) (GtkListBox *list, TlLiveReport *live);
-
 } Card;
 
 static char *

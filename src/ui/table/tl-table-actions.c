@@ -330,7 +330,6 @@ on_menu_wanted (GtkMenuButton *button, gpointer self)
 static void
 add_controls (TlTableView *self, GtkBox *controls, GActionGroup *actions)
 {
-
   GtkWidget *button = g_object_new (GTK_TYPE_MENU_BUTTON, "icon-name", "view-more-symbolic", "has-frame",
                                     FALSE, "tooltip-text", _ ("Columns, Sorting and Export"), NULL);
 

@@ -465,7 +465,6 @@ void
 tl_scene_rows_list (GArray *rows, const TlSnapshot *snapshot, const TlDerivedTracks *derived_tracks,
                     const GArray *graphs, gboolean files_by_path)
 {
-
   g_autofree guint8 *is_listed = g_new0 (guint8, snapshot->tracks->len + 1);
   Lister self = { .rows = g_array_set_size (rows, 0),
                   .snapshot = snapshot,

@@ -333,7 +333,6 @@ tl_timeline_finalize (GObject *object)
 static void
 tl_timeline_class_init (TlTimelineClass *class)
 {
-
   G_OBJECT_CLASS (class)->finalize = tl_timeline_finalize;
   GTK_WIDGET_CLASS (class)->size_allocate = tl_timeline_size_allocate;
   TL_DRAWING_CLASS (class)->paint = tl_timeline_paint;

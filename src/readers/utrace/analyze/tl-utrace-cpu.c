@@ -12,7 +12,6 @@ typedef struct
 {
   TlUtraceSession *session;
   GPtrArray *all_scopes;
-  TlUtraceBacklog *backlog;
   TlUtraceTimers timers;
 } Cpu;
 
@@ -44,7 +43,7 @@ read_batch (Cpu *self, const TlUtraceEvent *event, guint version)
   tl_utrace_session_start_clock (session, cycle);
   if (cycle - session->start_cycle <= session->max_cycles)
     session->present = MAX (session->present, tl_utrace_session_convert (session, cycle));
-  tl_utrace_backlog_add_batch (self->backlog, scopes, batch);
+  tl_utrace_backlog_add_batch (self->session->backlog, scopes, batch);
 }
 
 /* The backlog must be finished. */
@@ -81,7 +80,7 @@ on_end_capture (gpointer state, const TlUtraceEvent *event)
   TlUtraceScopes *scopes = get_scopes (self, tl_utrace_session_get_thread (self->session, event));
 
   on_batch_1 (self, event);
-  tl_utrace_backlog_finish (self->backlog);
+  tl_utrace_backlog_finish (self->session->backlog);
   close_scopes (self, scopes, scopes->time, TRUE);
 }
 
@@ -94,7 +93,7 @@ on_end_thread (gpointer state, const TlUtraceEvent *event)
   if (thread->scopes == NULL)
     return;
 
-  tl_utrace_backlog_finish (self->backlog);
+  tl_utrace_backlog_finish (self->session->backlog);
   close_scopes (self, thread->scopes,
                 tl_utrace_uint (event, KEY_Cycle) != 0 ? tl_utrace_session_event_time (self->session, event)
                                                        : thread->scopes->time,
@@ -121,7 +120,7 @@ on_marker_enter (gpointer state, const TlUtraceEvent *event)
   timer.arguments =
       tl_trace_add_arguments (session->trace, fields, tl_utrace_session_read_fields (session, event, fields));
 
-  tl_utrace_backlog_enter_marker (self->backlog,
+  tl_utrace_backlog_enter_marker (self->session->backlog,
                                   get_scopes (self, tl_utrace_session_find_thread (session, event->stream)),
                                   tl_utrace_session_time (session, event->scope_cycle), timer);
 }
@@ -133,7 +132,8 @@ on_marker_leave (gpointer state, const TlUtraceLeave *leave)
 
   if (leave->was_timed)
     tl_utrace_backlog_leave_marker (
-        self->backlog, get_scopes (self, tl_utrace_session_find_thread (self->session, leave->thread)),
+        self->session->backlog,
+        get_scopes (self, tl_utrace_session_find_thread (self->session, leave->thread)),
         leave->has_cycle ? tl_utrace_session_time (self->session, leave->cycle) : TL_TIME_OPEN);
 }
 
@@ -142,9 +142,9 @@ static TlUtraceTimers *
 edit_timers (Cpu *self, gboolean is_new_id)
 {
   if (is_new_id)
-    tl_utrace_backlog_finish_round (self->backlog);
+    tl_utrace_backlog_finish_round (self->session->backlog);
   else
-    tl_utrace_backlog_finish (self->backlog);
+    tl_utrace_backlog_finish (self->session->backlog);
   return &self->timers;
 }
 
@@ -180,7 +180,7 @@ cpu_loss (gpointer state, TlUtraceThread *thread)
   if (scopes == NULL)
     return;
 
-  tl_utrace_backlog_finish (self->backlog);
+  tl_utrace_backlog_finish (self->session->backlog);
   close_scopes (self, scopes, TL_TIME_MIN, FALSE);
   if (scopes->time != TL_TIME_MIN && !thread->has_ended)
     tl_gaps_open (&scopes->gaps, scopes->track->trace, scopes->track->info->thread, scopes->time);
@@ -191,7 +191,7 @@ cpu_flush (gpointer state, gboolean is_final)
 {
   Cpu *self = state;
 
-  tl_utrace_backlog_finish (self->backlog);
+  tl_utrace_backlog_finish (self->session->backlog);
   if (!is_final)
     return;
 
@@ -210,7 +210,7 @@ cpu_init (gpointer state)
 
   self->all_scopes = g_ptr_array_new_with_free_func ((GDestroyNotify) tl_utrace_scopes_free);
   tl_utrace_timers_init (&self->timers, self->session, "cpu");
-  self->session->backlog = self->backlog = tl_utrace_backlog_new (&self->timers);
+  self->session->backlog = tl_utrace_backlog_new (&self->timers);
 }
 
 static void
@@ -218,7 +218,7 @@ cpu_clear (gpointer state)
 {
   Cpu *self = state;
 
-  tl_utrace_backlog_free (self->backlog);
+  tl_utrace_backlog_free (self->session->backlog);
   g_ptr_array_unref (self->all_scopes);
   tl_utrace_timers_clear (&self->timers);
 }
