@@ -22,7 +22,7 @@
       <description>Whether the frames that match frame-filter are passed over when naming the caller of an allocation.</description>
     </key>
     <key name="frame-filter" type="as">
-      <default>['FMemory::*', 'FMalloc*', 'MemoryTrace_*', 'operator new*', 'operator delete*', 'std::*', 'malloc', 'calloc', 'realloc', 'free', 'Malloc*', 'Realloc*', 'Ansi*alloc*', 'AnsiFree*', 'F*PlatformMemory::*', 'FCachedOSPageAllocator::*', 'FVirtualWinApiHooks::*', 'FD3D12Adapter::TraceMemoryAllocation*', '*/Containers/*', '*/ConcurrentLinearAllocator*', '*/D3D12PoolAllocator*', '*/AutoRTFM/*', '*/HAL/FMemory.inl']</default>
+      <default>['FMemory::*', 'FMalloc*', 'MemoryTrace_*', 'operator new*', 'operator delete*', 'std::*', 'malloc', 'calloc', 'realloc', 'free', 'Malloc*', 'Realloc*', 'Ansi*alloc*', 'AnsiFree*', 'F*PlatformMemory::*', 'FCachedOSPageAllocator::*', 'FVirtualWinApiHooks::*', 'FD3D12Adapter::TraceMemoryAllocation*', '*/Containers/*', '*/ConcurrentLinearAllocator*', '*/D3D12PoolAllocator*', '*/AutoRTFM/*', '*/HAL/FMemory.inl', 'xmalloc', 'xcalloc', 'xrealloc', 'xstrdup', 'g_malloc*', 'g_realloc*', 'g_strdup*', 'reallocarray', '__*reallocarray', 'strdup', 'strndup', '__*strdup', '__*strndup', 'asprintf', 'vasprintf', '_*asprintf*', 'getline', 'getdelim', '_*getdelim', '__getline', '/rustc/*', '*__rust_*alloc*', '*__rdl_*']</default>
       <summary>Allocator frames</summary>
       <description>Patterns for the functions and source files of allocators.</description>
     </key>

@@ -26,7 +26,7 @@ typedef struct
 static const TlTableInfo *const event_tables[] = {
   &tl_marks_table,       &tl_logs_table,          &tl_screenshots_table, &tl_file_ops_table,
   &tl_io_requests_table, &tl_load_requests_table, &tl_load_steps_table,  &tl_samples_table,
-  &tl_tasks_table,       &tl_swaps_table,
+  &tl_tasks_table,       &tl_swaps_table,         &tl_file_upkeep_table,
 };
 
 /* Without a choice, a run leaves out some threads that a packed file must have. */

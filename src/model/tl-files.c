@@ -26,6 +26,16 @@ static const TlFieldInfo file_op_fields[] = {
 
 const TlTableInfo tl_file_ops_table = { TL_TABLE (file_ops, TlFileOp), file_op_fields };
 
+static const TlFieldInfo upkeep_fields[] = {
+  TL_FIELD (TlFileUpkeep, start, TL_TYPE_TIME),
+  TL_FIELD (TlFileUpkeep, end, TL_TYPE_TIME),
+  TL_FIELD (TlFileUpkeep, name, TL_TYPE_TEXT),
+  TL_FIELD (TlFileUpkeep, thread, TL_TYPE_ROW, &tl_threads_table),
+  { NULL },
+};
+
+const TlTableInfo tl_file_upkeep_table = { TL_TABLE (file_upkeep, TlFileUpkeep), upkeep_fields };
+
 const char *const tl_file_op_names[] = { "open", "reopen", "close", "read",   "write",  "stat", "sync",
                                          "map",  "list",   "exec",  "rename", "remove", NULL };
 

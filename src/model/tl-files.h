@@ -27,9 +27,11 @@ typedef enum
 typedef enum
 {
   TL_FILE_SPECIAL = 1 << 0, /* a device, a FIFO or a file of the kernel's, where reading again is no waste */
-  TL_FILE_BY_LOADER = 1 << 1, /* the dynamic loader's work, not the program's */
-  TL_FILE_REPLACED = 1 << 2,  /* the path has had other contents since it was last used */
-  TL_FILE_FAILED = 1 << 3,    /* an open fails by having no handle instead */
+  TL_FILE_BY_LOADER = 1 << 1,   /* the dynamic loader's work, not the program's */
+  TL_FILE_REPLACED = 1 << 2,    /* the path has had other contents since it was last used */
+  TL_FILE_FAILED = 1 << 3,      /* an open fails by having no handle instead */
+  TL_FILE_SYNCHRONOUS = 1 << 4, /* a write that waits for the disk, as after an open with O_DSYNC */
+  TL_FILE_WRITABLE = 1 << 5,    /* a mapping through which the file can change unseen */
 } TlFileOpFlags;
 
 /* What the end of an operation says of it. */
@@ -59,6 +61,15 @@ typedef struct
   guint8 error;          /* Linux's number for why it failed, or 0 */
   _Atomic guint8 ending; /* a TlFileEnding, valid once `end` is set */
 } TlFileOp;
+
+/* A call on a file that is none of the operations, such as mkdir, chmod or flock. Only its time matters. */
+typedef struct
+{
+  TlTime start;
+  TlTime end;
+  TlText name;
+  guint32 thread;
+} TlFileUpkeep;
 
 extern const TlTrackType tl_file_track_type;
 

@@ -13,6 +13,7 @@
   X (callstacks)                                                                                             \
   X (event_counts)                                                                                           \
   X (file_ops)                                                                                               \
+  X (file_upkeep)                                                                                            \
   X (gpu_ops)                                                                                                \
   X (io_requests)                                                                                            \
   X (labels)                                                                                                 \

@@ -1,6 +1,7 @@
 #include "recorder/tl-remote-stacks.h"
 
 #include "base/text/tl-text.h"
+#include "symbols/tl-map-file.h"
 #include "symbols/tl-stack-walk.h"
 #include "symbols/unwinder/tl-call-frames.h"
 
@@ -146,7 +147,8 @@ enter_frame (gpointer data, guint64 pc, gboolean is_return, const TlUnwindRule *
     {
       if (binary->frames == NULL)
         {
-          binary->frames = tl_call_frames_open (binary->path);
+          binary->frames =
+              tl_call_frames_open (g_str_equal (binary->path, TL_VDSO_NAME) ? TL_RUNNING_VDSO : binary->path);
           binary->module = tl_session_add_module (self->session, binary->path,
                                                   tl_call_frames_get_build_id (binary->frames));
         }

@@ -197,8 +197,7 @@ record_call (TlTracer *self, Tracee *tracee)
   target = call.kind == TL_CALL_OPEN && call.result >= 0 ? tl_proc_dup_target (tracee->tid, (int) call.result)
                                                          : g_strdup ("");
   tl_session_add_call (self->session, get_thread (self, tracee), &call,
-                       call.kind != TL_CALL_OTHER && call.kind != TL_CALL_SEEK ? take_stack (self, tracee)
-                                                                               : 0,
+                       tl_call_needs_stack (&call) ? take_stack (self, tracee) : 0,
                        (const char *[]){ first, second, target });
   return first;
 }

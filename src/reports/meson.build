@@ -19,6 +19,7 @@ reports_lib = static_library(
   'files/tl-report-files.c',
   'findings/tl-file-habits.c',
   'findings/tl-file-searches.c',
+  'findings/tl-file-time.c',
   'findings/tl-file-waste.c',
   'findings/tl-gpu-communication.c',
   'findings/tl-gpu-gaps.c',

@@ -24,17 +24,31 @@ typedef enum
   TL_CALL_LIST = 17,
   TL_CALL_CHANGE_FOLDER = 18,
   TL_CALL_EXEC = 19,
+  TL_CALL_UPKEEP = 20, /* only its time is kept; see TlFileUpkeep */
   TL_N_CALL_KINDS
 } TlCallKind;
+
+/* The calls of the kind TL_CALL_UPKEEP. Newer architectures lack those of the second list. */
+/* clang-format off */
+#define TL_FOR_EACH_UPKEEP_CALL(X) \
+  X (mkdirat) X (mknodat) X (linkat) X (symlinkat) X (fchmod) X (fchmodat) X (fchown) X (fchownat) \
+  X (utimensat) X (truncate) X (fallocate) X (fadvise64) X (readahead) X (flock) X (sync) X (msync) \
+  X (statfs) X (fstatfs) X (getxattr) X (lgetxattr) X (fgetxattr) X (listxattr) X (llistxattr) \
+  X (flistxattr) X (setxattr) X (lsetxattr) X (fsetxattr)
+#define TL_FOR_EACH_OLD_UPKEEP_CALL(X) \
+  X (mkdir) X (mknod) X (link) X (symlink) X (chmod) X (chown) X (lchown) X (utime) X (utimes)
+/* clang-format on */
 
 typedef enum
 {
   TL_CALL_CLOSES_ON_EXEC = 1 << 0,
   TL_CALL_APPENDS = 1 << 1,
-  TL_CALL_EMPTIES = 1 << 2,      /* after this open the file is empty */
-  TL_CALL_AS_LOADER = 1 << 3,    /* the open has the flags that the dynamic loader uses */
-  TL_CALL_ON_SPECIAL = 1 << 4,   /* a stat found a FIFO or a device */
-  TL_CALL_HAS_NO_RESULT = 1 << 5 /* it had not returned when it was recorded */
+  TL_CALL_EMPTIES = 1 << 2,       /* after this open the file is empty */
+  TL_CALL_AS_LOADER = 1 << 3,     /* the open has the flags that the dynamic loader uses */
+  TL_CALL_ON_SPECIAL = 1 << 4,    /* a stat found a FIFO or a device */
+  TL_CALL_HAS_NO_RESULT = 1 << 5, /* it had not returned when it was recorded */
+  TL_CALL_SYNCS_WRITES = 1 << 6,  /* the open has O_SYNC or O_DSYNC */
+  TL_CALL_SHARES_WRITES = 1 << 7  /* the mapping is writable and shared */
 } TlCallFlags;
 
 /* In place of a descriptor. The first is the kernel's AT_FDCWD. */

@@ -30,6 +30,7 @@ struct _TlOpening
   guint32 opener;    /* the process, or 0 if it was opened unseen */
   guint32 n_renames; /* in the whole recording, when the target was last checked */
   gboolean appends;
+  gboolean syncs_writes;
   gboolean is_loader;
   gboolean was_closed;
 };

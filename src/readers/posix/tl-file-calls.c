@@ -68,8 +68,8 @@ add_op (const Step *step, TlOpening *opening, TlRange span, TlFileOp op)
   op.callstack = step->call->callstack;
   op.metadata = step->call->metadata;
   op.error = has_failed ? step->call->error : 0;
-  op.flags = (opening->file->is_special ? TL_FILE_SPECIAL : 0) | (opening->is_loader ? TL_FILE_BY_LOADER : 0)
-             | (opening->file->is_replaced ? TL_FILE_REPLACED : 0) | (has_failed ? TL_FILE_FAILED : 0);
+  op.flags |= (opening->file->is_special ? TL_FILE_SPECIAL : 0) | (opening->is_loader ? TL_FILE_BY_LOADER : 0)
+              | (opening->file->is_replaced ? TL_FILE_REPLACED : 0) | (has_failed ? TL_FILE_FAILED : 0);
   opening->file->is_replaced = FALSE;
 
   lane = tl_trace_begin_file_op (trace, &op);
@@ -158,6 +158,7 @@ follow_open (const Step *step)
 
   opening->offset = 0;
   opening->opener = step->user->process;
+  opening->syncs_writes = (call->flags & TL_CALL_SYNCS_WRITES) != 0;
   opening->appends = (call->flags & TL_CALL_APPENDS) != 0;
   opening->is_loader = is_called_by_loader (step) || is_runtime_file (given)
                        || (call->flags & TL_CALL_AS_LOADER && is_library (given));
@@ -262,7 +263,8 @@ transfer (const Step *step, TlFileOpKind kind, guint end)
                       .handle = get_descriptor (step, end),
                       .offset = offset,
                       .size = MAX ((guint64) step->call->size, moved),
-                      .result = moved });
+                      .result = moved,
+                      .flags = kind == TL_FILE_WRITE && opening->syncs_writes ? TL_FILE_SYNCHRONOUS : 0 });
   if (given < 0)
     opening->offset = after;
   if (kind == TL_FILE_WRITE && moved > 0)
@@ -294,6 +296,27 @@ follow_change (const Step *step)
                             call->flags & TL_CALL_CLOSES_ON_EXEC);
   if (call->size >= 0)
     opening->file->size = call->size;
+}
+
+static void
+follow_upkeep (const Step *step)
+{
+  TlTrace *trace = step->system->trace;
+  const TlFileCall *call = step->call;
+
+  if (call->name != NULL && call->span.to != TL_TIME_OPEN && call->span.to > call->span.from)
+    tl_trace_add_row (trace, &tl_file_upkeep_table,
+                      &(TlFileUpkeep){ .start = call->span.from,
+                                       .end = call->span.to,
+                                       .name = tl_trace_add_text (trace, call->name),
+                                       .thread = step->user->thread });
+}
+
+static void
+follow_truncate (const Step *step)
+{
+  follow_change (step);
+  follow_upkeep (step);
 }
 
 static void
@@ -362,9 +385,11 @@ follow_sync (const Step *step)
 static void
 follow_map (const Step *step)
 {
-  add_op_on_descriptor (step, (TlFileOp){ .kind = TL_FILE_MAP,
-                                          .offset = step->call->ends[0].offset,
-                                          .size = MAX (step->call->size, 0) });
+  add_op_on_descriptor (
+      step, (TlFileOp){ .kind = TL_FILE_MAP,
+                        .offset = step->call->ends[0].offset,
+                        .size = MAX (step->call->size, 0),
+                        .flags = step->call->flags & TL_CALL_SHARES_WRITES ? TL_FILE_WRITABLE : 0 });
 }
 
 static void
@@ -403,7 +428,7 @@ tl_file_user_follow (TlFileUser *self, TlFileSystem *system, const TlFileCall *c
     [TL_CALL_SET_CLOSE_ON_EXEC] = follow_change,
     [TL_CALL_SET_APPEND] = follow_change,
     [TL_CALL_STAT] = follow_stat,
-    [TL_CALL_TRUNCATE] = follow_change,
+    [TL_CALL_TRUNCATE] = follow_truncate,
     [TL_CALL_RENAME] = follow_rename,
     [TL_CALL_REMOVE] = follow_remove,
     [TL_CALL_SYNC] = follow_sync,
@@ -411,6 +436,7 @@ tl_file_user_follow (TlFileUser *self, TlFileSystem *system, const TlFileCall *c
     [TL_CALL_LIST] = follow_list,
     [TL_CALL_CHANGE_FOLDER] = follow_folder,
     [TL_CALL_EXEC] = follow_exec,
+    [TL_CALL_UPKEEP] = follow_upkeep,
   };
 
   g_assert (call->kind < TL_N_CALL_KINDS && (call->result < 0 || call->span.to != TL_TIME_OPEN));

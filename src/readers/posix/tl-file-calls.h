@@ -34,7 +34,8 @@ typedef struct
   guint8 error;  /* the error number, or 0 */
   gint64 size;   /* of a transfer or a mapping, or the file's if the call shows that; or negative */
   TlCallEnd ends[2];
-  TlCursor target; /* of the descriptor that an open returned; may be empty */
+  TlCursor target;  /* of the descriptor that an open returned; may be empty */
+  const char *name; /* of the system call; may be NULL */
   guint32 callstack;
   guint32 metadata;
 } TlFileCall;

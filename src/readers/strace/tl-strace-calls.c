@@ -1,6 +1,7 @@
 #include "readers/strace/tl-strace-calls.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 
 #include "base/text/tl-text.h"
@@ -77,6 +78,7 @@ decode_open (Step *step)
   step->call.target = tl_strace_get_target (step->text->result);
   step->call.flags = (HAS_FLAG (flags, O_CLOEXEC) ? TL_CALL_CLOSES_ON_EXEC : 0)
                      | (HAS_FLAG (flags, O_APPEND) ? TL_CALL_APPENDS : 0)
+                     | (HAS_FLAG (flags, O_SYNC) || HAS_FLAG (flags, O_DSYNC) ? TL_CALL_SYNCS_WRITES : 0)
                      | (HAS_FLAG (flags, O_TRUNC) || HAS_FLAG (flags, O_EXCL) ? TL_CALL_EMPTIES : 0);
   if (is_constant (flags, "O_RDONLY|O_CLOEXEC", O_CLOEXEC)
       || tl_cursor_is (flags, "O_RDONLY|O_LARGEFILE|O_CLOEXEC"))
@@ -128,6 +130,14 @@ decode_write (Step *step)
 }
 
 static void
+decode_map (Step *step)
+{
+  decode_size (step);
+  if (HAS_FLAG (step->arguments[3], PROT_WRITE) && HAS_FLAG (step->arguments[4], MAP_SHARED))
+    step->call.flags = TL_CALL_SHARES_WRITES;
+}
+
+static void
 decode_seek (Step *step)
 {
   guint detail = step->rule->detail;
@@ -155,6 +165,8 @@ decode_fcntl (Step *step)
     call->kind = TL_CALL_SET_CLOSE_ON_EXEC;
   else if (IS_CONSTANT (command, F_SETFL))
     call->kind = TL_CALL_SET_APPEND;
+  else if (IS_CONSTANT (command, F_SETLKW) || IS_CONSTANT (command, F_OFD_SETLKW))
+    call->kind = TL_CALL_UPKEEP;
   if (IS_CONSTANT (command, F_DUPFD_CLOEXEC)
       || (call->kind == TL_CALL_SET_CLOSE_ON_EXEC && HAS_FLAG (value, FD_CLOEXEC)))
     call->flags = TL_CALL_CLOSES_ON_EXEC;
@@ -251,6 +263,8 @@ follow_exit (Step *step)
 const TlStraceRule tl_strace_release_rule = { NULL, TL_CALL_RELEASE, NULL, { { 1 } } };
 const TlStraceRule tl_strace_exit_rule = { NULL, TL_CALL_OTHER, follow_exit };
 
+#define UPKEEP(name) { #name, TL_CALL_UPKEEP },
+
 static const TlStraceRule rules[] = {
   { "open", TL_CALL_OPEN, decode_open, { { 0, 1 } }, 2 },
   { "openat", TL_CALL_OPEN, decode_open, { { 1, 2 } }, 3 },
@@ -304,8 +318,8 @@ static const TlStraceRule rules[] = {
   { "fdatasync", TL_CALL_SYNC, NULL, { { 1 } } },
   { "syncfs", TL_CALL_SYNC, NULL, { { 1 } } },
   { "sync_file_range", TL_CALL_SYNC, NULL, { { 1 } } },
-  { "mmap", TL_CALL_MAP, decode_size, { { 5, 6 } }, 2 },
-  { "mmap2", TL_CALL_MAP, decode_size, { { 5, 6 } }, 2 },
+  { "mmap", TL_CALL_MAP, decode_map, { { 5, 6 } }, 2 },
+  { "mmap2", TL_CALL_MAP, decode_map, { { 5, 6 } }, 2 },
   { "getdents", TL_CALL_LIST, NULL, { { 1 } } },
   { "getdents64", TL_CALL_LIST, NULL, { { 1 } } },
   { "chdir", TL_CALL_CHANGE_FOLDER, NULL, { { 0, 1 } } },
@@ -318,6 +332,7 @@ static const TlStraceRule rules[] = {
   { "vfork", TL_CALL_OTHER, follow_spawn },
   { "clone", TL_CALL_OTHER, follow_spawn },
   { "clone3", TL_CALL_OTHER, follow_spawn },
+  TL_FOR_EACH_UPKEEP_CALL (UPKEEP) TL_FOR_EACH_OLD_UPKEEP_CALL (UPKEEP)
 };
 
 const TlStraceRule *
@@ -391,6 +406,7 @@ tl_strace_follow (TlStraceSystem *system, const TlStraceCall *call)
                   .result = -1,
                   .size = -1,
                   .target = tl_cursor (NULL, 0),
+                  .name = call->rule->name,
                   .callstack = call->callstack } };
   g_autofree char *first_path = NULL;
   g_autofree char *second_path = NULL;

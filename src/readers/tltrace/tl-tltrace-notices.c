@@ -17,7 +17,7 @@ const TlAnomaly tl_notices[TL_N_NOTICES] = {
                                         "slower, because they cannot reach the recorder’s files") },
   [TL_NOTICE_UNRECORDED_PROGRAM] = { "unrecorded-program", TL_SEVERITY_DAMAGE,
                                      N_ ("Programs could not be recorded, as happens to those that are "
-                                         "set-user-ID or 32-bit") },
+                                         "set-user-ID, 32-bit, or already being recorded") },
   [TL_NOTICE_BYPASSED_CALLS] = { "bypassed-calls", TL_SEVERITY_DAMAGE,
                                  N_ ("Reads and writes bypassed the C library, and are missing. Record with "
                                      "--ptrace to see them") },
@@ -38,4 +38,11 @@ const TlAnomaly tl_notices[TL_N_NOTICES] = {
                                     "their work is not recorded") },
   [TL_NOTICE_DEEP_STACKS] = { "deep-callstack", TL_SEVERITY_NOTE,
                               N_ ("Callstacks of more than 256 frames lost their outer frames") },
+  [TL_NOTICE_SANDBOX] = { "ptrace-sandbox", TL_SEVERITY_ADVICE,
+                          N_ ("Programs that restricted themselves with seccomp were recorded with ptrace "
+                              "from then on, without the events of tracelathe.h") },
+  [TL_NOTICE_UNRECORDED_SANDBOX] = { "unrecorded-sandbox", TL_SEVERITY_DAMAGE,
+                                     N_ ("Programs with several threads restricted themselves with seccomp, "
+                                         "and their later calls are missing. Record with --ptrace to see "
+                                         "them") },
 };

@@ -459,7 +459,7 @@ read_program (TlTltrace *self, TlCursor *record)
 }
 
 static void
-count_call (TlTltrace *self, guint32 number, const TlFileCall *call)
+name_and_count_call (TlTltrace *self, guint32 number, TlFileCall *call)
 {
   TlEventCount *count = self->call_counts->pdata[number];
   gboolean is_second_half = call->kind == TL_CALL_EXEC && self->thread->exec.kind == TL_CALL_EXEC
@@ -467,6 +467,7 @@ count_call (TlTltrace *self, guint32 number, const TlFileCall *call)
 
   if (count == NULL || call->kind == TL_CALL_RELEASE || is_second_half)
     return;
+  call->name = count->name;
   count->count++;
   count->is_skipped &= call->kind == TL_CALL_OTHER;
 }
@@ -507,7 +508,7 @@ read_call (TlTltrace *self, TlCursor *record)
   call.callstack = tl_trace_intern_callstack (self->trace, stack);
   call.metadata = self->thread->metadata;
   self->memory_time = MAX (self->memory_time, call.span.to);
-  count_call (self, number, &call);
+  name_and_count_call (self, number, &call);
   if (call.kind == TL_CALL_EXEC)
     self->thread->exec.kind = TL_CALL_OTHER;
   if (call.kind != TL_CALL_EXEC || !(call.flags & TL_CALL_HAS_NO_RESULT))

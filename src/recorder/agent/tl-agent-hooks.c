@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/seccomp.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -47,7 +48,7 @@ tl_agent_hook_calls (void)
   for (guint number = 0; number < TL_MAX_SYSCALL; number++)
     if ((tl_ring->records_files && tl_call_get_name (number) != NULL) || makes_child (number)
         || number == SYS_execve || number == SYS_execveat || number == SYS_exit || number == SYS_exit_group
-        || number == SYS_wait4 || number == SYS_prctl || number == SYS_ioctl)
+        || number == SYS_wait4 || number == SYS_prctl || number == SYS_seccomp || number == SYS_ioctl)
       tl_hooked_calls[number / 32] |= 1u << number % 32;
 }
 
@@ -112,7 +113,7 @@ send_call (const Request *request, guint32 thread, TlCall call)
   if (body.call.kind == TL_CALL_TRANSFER && thread == tl_thread.id)
     tl_thread.n_transfers +=
         (body.call.descriptors[0] != TL_NO_DESCRIPTOR) + (body.call.descriptors[1] != TL_NO_DESCRIPTOR);
-  if (body.call.kind != TL_CALL_OTHER && body.call.kind != TL_CALL_SEEK)
+  if (tl_call_needs_stack (&body.call))
     body.stack = tl_agent_take_stack (request->caller);
   tl_agent_send (TL_RING_CALL, thread, 0, &body, sizeof body, texts, TL_N_CALL_TEXTS);
 }
@@ -161,8 +162,9 @@ exec_with_agent (const Request *request, guint32 thread, guint which)
   return result;
 }
 
-/* The call is sent before it is made, since it returns only if it fails. */
-static long
+/* The call is sent before it is made, since it returns only if it fails. Inlined, its buffers would burden
+ * the stack in every other call. */
+G_GNUC_NO_INLINE static long
 record_exec (const Request *request)
 {
   guint first = request->number == SYS_execveat ? 1 : 0;
@@ -231,11 +233,44 @@ record_prctl (const Request *request)
   return result;
 }
 
+/* Libraries also make these calls without a filter, to find out what the kernel supports. */
+static gboolean
+enters_sandbox (const Request *request)
+{
+  const guint64 *a = request->arguments;
+
+  if (request->number == SYS_prctl)
+    return (gint32) a[0] == PR_SET_SECCOMP && (a[1] == SECCOMP_MODE_STRICT || a[2] != 0);
+  return request->number == SYS_seccomp
+         && ((guint32) a[0] == SECCOMP_SET_MODE_STRICT
+                 ? (guint32) a[1] == 0
+                 : (guint32) a[0] == SECCOMP_SET_MODE_FILTER && a[2] != 0);
+}
+
+/* A filter may kill the process for one of the agent's own system calls, so the agent stops for good. ptrace
+ * can only take over from a process's only thread. */
+static void
+leave_process (void)
+{
+  char name[16] = { 0 };
+
+  tl_syscall (SYS_prctl, PR_GET_NAME, name);
+  if (tl_ring->records_memory)
+    tl_agent_send_notice (TL_NOTICE_NO_ALLOCATIONS, name);
+  if (tl_agent_has_threads ())
+    tl_agent_send_notice (TL_NOTICE_UNRECORDED_SANDBOX, name);
+  else
+    tl_agent_ask_for_ptrace (TL_NOTICE_SANDBOX, FALSE, name);
+  tl_agent_has_left = TRUE;
+}
+
 static long
 handle (const Request *request)
 {
   const guint64 *arguments = request->arguments;
 
+  if (tl_agent_is_recording () && enters_sandbox (request))
+    leave_process ();
   if (!tl_agent_is_recording ())
     return perform (request);
   switch (request->number)

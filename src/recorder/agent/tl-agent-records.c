@@ -3,6 +3,7 @@
 #include "recorder/agent/tl-agent.h"
 
 TlRing *tl_ring;
+_Atomic gboolean tl_agent_has_left;
 
 /* The program waits rather than lose a record. */
 gboolean

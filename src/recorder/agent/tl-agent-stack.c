@@ -112,29 +112,6 @@ reaches (Readable *self, guint64 end)
   return G_LIKELY (end <= self->end) || extend (self, end);
 }
 
-static void
-send_stack (guint64 hash, const guint64 *addresses, guint n_frames)
-{
-  TlDraft draft = tl_draft_begin (TL_RING_STACK, 0, n_frames == MAX_FRAMES,
-                                  sizeof hash + n_frames * sizeof (TlRingFrame));
-  const TlAgentModule *module = NULL;
-
-  if (draft.record == NULL)
-    return;
-  draft.record->words[0] = hash;
-  for (guint i = 0; i < n_frames; i++)
-    {
-      guint64 address = addresses[i] & ~IS_EXACT;
-
-      if (module == NULL || address <= module->start || address > module->end)
-        module = tl_agent_find_module (address - 1);
-      ((TlRingFrame *) &draft.record->words[1])[i] =
-          (TlRingFrame){ module != NULL ? address - module->start + module->file_offset : address,
-                         module != NULL ? module->id : 0, address == addresses[i] };
-    }
-  tl_draft_finish (draft);
-}
-
 static gboolean
 leave_signal_frame (TlCaller *at, Readable *readable)
 {
@@ -147,15 +124,28 @@ leave_signal_frame (TlCaller *at, Readable *readable)
   return TRUE;
 }
 
-guint64
-tl_agent_take_stack (TlCaller at)
+static void
+store_frame (TlRingFrame *frame, guint64 pc, const TlAgentModule **module)
 {
-  guint64 addresses[MAX_FRAMES], hash = atomic_load_explicit (&seed, memory_order_relaxed);
-  Readable readable = find_readable (at.sp);
-  _Atomic guint64 *sent;
-  guint n_frames = 0;
+  guint64 address = pc & ~IS_EXACT;
 
-  while (at.pc != 0 && n_frames < MAX_FRAMES)
+  if (*module == NULL || address <= (*module)->start || address > (*module)->end)
+    *module = tl_agent_find_module (address - 1);
+  *frame = (TlRingFrame){ *module != NULL ? address - (*module)->start + (*module)->file_offset : address,
+                          *module != NULL ? (*module)->id : 0, address == pc };
+}
+
+/* Goes through at most @n_frames frames, sets that to their number, and returns their hash. @frames may be
+ * NULL. */
+static inline __attribute__ ((always_inline)) guint64
+walk (TlCaller at, TlRingFrame *frames, guint *n_frames)
+{
+  guint64 hash = atomic_load_explicit (&seed, memory_order_relaxed);
+  Readable readable = find_readable (at.sp);
+  const TlAgentModule *module = NULL;
+  guint count = 0;
+
+  while (at.pc != 0 && count < *n_frames)
     {
       /* A return address may already lie in the next function. */
       guint64 step = get_step (G_LIKELY (at.pc < IS_EXACT) ? at.pc - 1 : at.pc & ~IS_EXACT);
@@ -164,7 +154,10 @@ tl_agent_take_stack (TlCaller at)
       guint64 sp =
           (kind == TL_STEP_FROM_BP ? at.bp : at.sp) + 8 * BITS (step, KIND_BITS + DEPTH_BITS, SIZE_BITS);
 
-      hash = mix (hash, addresses[n_frames++] = at.pc);
+      hash = mix (hash, at.pc);
+      if (frames != NULL)
+        store_frame (&frames[count], at.pc, &module);
+      count++;
       if (G_UNLIKELY (kind == TL_STEP_SIGNAL) && leave_signal_frame (&at, &readable))
         continue;
       if (G_UNLIKELY (kind == TL_STEP_NONE || sp < at.sp + 8 || sp - 8 * depth < readable.start
@@ -173,11 +166,35 @@ tl_agent_take_stack (TlCaller at)
       at = (TlCaller){ ((const guint64 *) sp)[-1], sp, depth != 0 ? *((const guint64 *) sp - depth) : at.bp };
     }
 
-  hash |= 1;
-  sent = &sent_stacks[hash >> (64 - CACHE_BITS)];
+  *n_frames = count;
+  return hash | 1;
+}
+
+/* A new stack is walked again, straight into the ring, since a coroutine may have no room for a list of
+ * frames. */
+static void
+send_stack (TlCaller at, guint64 hash, guint n_frames)
+{
+  TlDraft draft = tl_draft_begin (TL_RING_STACK, 0, n_frames == MAX_FRAMES,
+                                  sizeof hash + n_frames * sizeof (TlRingFrame));
+
+  if (draft.record == NULL)
+    return;
+  draft.record->words[0] = hash;
+  walk (at, memset (&draft.record->words[1], 0, n_frames * sizeof (TlRingFrame)), &n_frames);
+  tl_draft_finish (draft);
+}
+
+guint64
+tl_agent_take_stack (TlCaller at)
+{
+  guint n_frames = MAX_FRAMES;
+  guint64 hash = walk (at, NULL, &n_frames);
+  _Atomic guint64 *sent = &sent_stacks[hash >> (64 - CACHE_BITS)];
+
   if (G_UNLIKELY (atomic_load_explicit (sent, memory_order_acquire) != hash))
     {
-      send_stack (hash, addresses, n_frames);
+      send_stack (at, hash, n_frames);
       atomic_store_explicit (sent, hash, memory_order_release);
     }
   return hash;

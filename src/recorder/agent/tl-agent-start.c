@@ -186,7 +186,7 @@ la_objopen (struct link_map *map, Lmid_t space, uintptr_t *cookie)
 
   /* None of the program has run yet, so ptrace can take over. */
   tl_agent_ask_for_ptrace (TL_NOTICE_UNKNOWN_LIBC, FALSE, program_name);
-  tl_ring = NULL;
+  tl_agent_has_left = TRUE;
   return 0;
 }
 
@@ -224,8 +224,8 @@ la_objsearch (const char *name, uintptr_t *cookie, unsigned flag)
   static const char *const allocators[] = { "jemalloc", "tcmalloc", "mimalloc", NULL };
   const char *sanitizer;
 
-  if (tl_ring == NULL || !tl_ring->records_memory || program == NULL || flag != LA_SER_ORIG
-      || !tl_has_prefix (name, tl_ring->allocator_path))
+  if (tl_ring == NULL || tl_agent_has_left || !tl_ring->records_memory || program == NULL
+      || flag != LA_SER_ORIG || !tl_has_prefix (name, tl_ring->allocator_path))
     return (char *) name;
 
   /* A sanitizer ends the program unless it is the first library. */

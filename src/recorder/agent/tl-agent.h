@@ -11,8 +11,10 @@
 #define TL_PAGE_SIZE ((guint64) 4096)
 #define TL_EXPORT __attribute__ ((visibility ("default")))
 
-/* NULL if this process is not recorded. */
+/* NULL if this process has never been recorded. */
 extern TlRing *tl_ring;
+/* The agent no longer records this process. */
+extern _Atomic gboolean tl_agent_has_left;
 
 typedef struct
 {
@@ -48,7 +50,7 @@ tl_caller_from_frame (void *const *frame)
 static inline gboolean
 tl_agent_is_recording (void)
 {
-  return tl_ring != NULL && tl_ring_is_open (tl_ring);
+  return tl_ring != NULL && !tl_agent_has_left && tl_ring_is_open (tl_ring);
 }
 
 /* tl-agent-support.c */

@@ -27,6 +27,7 @@ typedef struct
 
 #define RULE(name, ...) [SYS_##name] = { #name, __VA_ARGS__ }
 #define COUNTED(name) RULE (name, TL_CALL_OTHER)
+#define UPKEEP(name) RULE (name, TL_CALL_UPKEEP),
 
 /* clang-format off */
 static const Rule rules[TL_MAX_SYSCALL] = {
@@ -72,12 +73,8 @@ static const Rule rules[TL_MAX_SYSCALL] = {
   RULE (fchdir, TL_CALL_CHANGE_FOLDER, { { 1 } }),
   RULE (execve, TL_CALL_EXEC, { { 0, 1 } }),
   RULE (execveat, TL_CALL_EXEC, { { 1, 2 } }),
-  COUNTED (mkdirat), COUNTED (mknodat), COUNTED (linkat), COUNTED (symlinkat), COUNTED (fchmod),
-  COUNTED (fchmodat), COUNTED (fchown), COUNTED (fchownat), COUNTED (utimensat), COUNTED (truncate),
-  COUNTED (fallocate), COUNTED (fadvise64), COUNTED (readahead), COUNTED (flock), COUNTED (sync),
-  COUNTED (msync), COUNTED (statfs), COUNTED (fstatfs), COUNTED (getcwd), COUNTED (getxattr),
-  COUNTED (lgetxattr), COUNTED (fgetxattr), COUNTED (listxattr), COUNTED (llistxattr), COUNTED (flistxattr),
-  COUNTED (setxattr), COUNTED (lsetxattr), COUNTED (fsetxattr), COUNTED (io_uring_setup), COUNTED (io_setup),
+  COUNTED (getcwd), COUNTED (io_uring_setup), COUNTED (io_setup),
+  TL_FOR_EACH_UPKEEP_CALL (UPKEEP)
 #ifdef SYS_open
   RULE (open, TL_CALL_OPEN, { { 0, 1 } }, 2),
   RULE (creat, TL_CALL_OPEN, { { 0, 1 } }),
@@ -90,8 +87,7 @@ static const Rule rules[TL_MAX_SYSCALL] = {
   RULE (unlink, TL_CALL_REMOVE, { { 0, 1 } }),
   RULE (rmdir, TL_CALL_REMOVE, { { 0, 1 } }),
   RULE (getdents, TL_CALL_LIST, { { 1 } }),
-  COUNTED (mkdir), COUNTED (mknod), COUNTED (link), COUNTED (symlink), COUNTED (chmod), COUNTED (chown),
-  COUNTED (lchown), COUNTED (utime), COUNTED (utimes),
+  TL_FOR_EACH_OLD_UPKEEP_CALL (UPKEEP)
 #endif
 };
 /* clang-format on */
@@ -154,7 +150,8 @@ decode_open (const Decoding *self)
     flags = 0;
   self->call->flags |=
       (flags & O_CLOEXEC ? TL_CALL_CLOSES_ON_EXEC : 0) | (flags & O_APPEND ? TL_CALL_APPENDS : 0)
-      | (flags & (O_TRUNC | O_EXCL) ? TL_CALL_EMPTIES : 0) | (flags == O_CLOEXEC ? TL_CALL_AS_LOADER : 0);
+      | (flags & O_DSYNC ? TL_CALL_SYNCS_WRITES : 0) | (flags & (O_TRUNC | O_EXCL) ? TL_CALL_EMPTIES : 0)
+      | (flags == O_CLOEXEC ? TL_CALL_AS_LOADER : 0);
 }
 
 static void
@@ -211,6 +208,8 @@ decode_fcntl (const Decoding *self)
     self->call->kind = TL_CALL_DUPLICATE;
   else if (command == F_SETFD || command == F_SETFL)
     self->call->kind = command == F_SETFD ? TL_CALL_SET_CLOSE_ON_EXEC : TL_CALL_SET_APPEND;
+  else if (command == F_SETLKW || command == F_OFD_SETLKW)
+    self->call->kind = TL_CALL_UPKEEP;
   if (command == F_DUPFD_CLOEXEC || (command == F_SETFD && value & FD_CLOEXEC))
     self->call->flags |= TL_CALL_CLOSES_ON_EXEC;
   if (command == F_SETFL && value & O_APPEND)
@@ -244,6 +243,9 @@ decode_details (const Decoding *self)
       /* The address tells nothing, and would pack badly. */
       call->result = tl_syscall_failed (call->result) ? call->result : 0;
       call->offsets[0] = (gint64) get_argument (self, self->rule->ends[0].place);
+      call->flags |= get_argument (self, 3) & PROT_WRITE && get_argument (self, 4) & MAP_SHARED
+                         ? TL_CALL_SHARES_WRITES
+                         : 0;
       G_GNUC_FALLTHROUGH;
     case TL_CALL_TRUNCATE:
       call->size = (gint64) detail;

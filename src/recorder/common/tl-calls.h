@@ -33,6 +33,13 @@ enum
 /* Copies from the memory of the thread that made the call. It is used only after the kernel has done so. */
 typedef gboolean (*TlReadFunc) (gpointer thread, gpointer buffer, guint64 address, gsize size);
 
+/* Whether the callstack of a call is worth its cost. */
+static inline gboolean
+tl_call_needs_stack (const TlCall *call)
+{
+  return call->kind != TL_CALL_OTHER && call->kind != TL_CALL_SEEK && call->kind != TL_CALL_UPKEEP;
+}
+
 /* NULL for a call that does not concern files. */
 const char *tl_call_get_name (guint64 number);
 

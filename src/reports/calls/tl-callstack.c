@@ -98,10 +98,15 @@ tl_caller_finder_make (const TlRun *run)
 TlCallerFinder
 tl_caller_finder_make_for_files (const TlRun *run)
 {
+  /* Fortified builds inline the wrappers of read() and open() from /usr/include. Go's library is linked into
+   * each program. */
+  static const char *const wrappers[] = { "/usr/include/*", "syscall.*", "runtime.*", "runtime/internal/*",
+                                          "internal/*",     "os.*",      "io.*",      "io/*",
+                                          "bufio.*" };
   TlCallerFinder self = tl_caller_finder_make (run);
 
-  /* Fortified builds inline the wrappers of read() and open() from there. */
-  g_ptr_array_add (self.filter, tl_pattern_new ("/usr/include/*"));
+  for (gsize i = 0; i < G_N_ELEMENTS (wrappers); i++)
+    g_ptr_array_add (self.filter, tl_pattern_new (wrappers[i]));
   self.skips_runtime = TRUE;
   return self;
 }

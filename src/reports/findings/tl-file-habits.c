@@ -12,7 +12,8 @@ typedef struct
 {
   const char *name;
   TlOccurrences syncs;
-  GPtrArray *synced; /* the path of each */
+  GPtrArray *synced;     /* the path of each */
+  guint64 n_synchronous; /* the writes among the syncs */
   TlOccurrences stats;
   GPtrArray *asked;
   guint64 n_new; /* stats of a path that the process has not asked about before */
@@ -63,13 +64,14 @@ tl_file_habits_judge (TlFileHabits *self, const TlFileStep *step)
   guint32 known;
 
   if (path == NULL || step->op->flags & (TL_FILE_BY_LOADER | TL_FILE_SPECIAL)
-      || !(is_stat_of_path || step->op->kind == TL_FILE_SYNC))
+      || !(is_stat_of_path || step->op->kind == TL_FILE_SYNC || step->op->flags & TL_FILE_SYNCHRONOUS))
     return;
   program = tl_vector_find_or_add (&self->programs, &self->programs_by_name, (guintptr) name, NULL);
   if (program->asked == NULL)
     *program = (Program){ name, .synced = g_ptr_array_new (), .asked = g_ptr_array_new () };
   tl_occurrences_add (is_stat_of_path ? &program->stats : &program->syncs, step, 0, step->duration);
   g_ptr_array_add (is_stat_of_path ? program->asked : program->synced, (gpointer) path);
+  program->n_synchronous += (step->op->flags & TL_FILE_SYNCHRONOUS) != 0;
   if (!is_stat_of_path)
     return;
   program->n_missing += step->outcome.failed;
@@ -82,10 +84,15 @@ static char *
 describe_syncs (const Program *program)
 {
   g_autofree char *count = tl_format_count (program->syncs.count);
+  const char *name = program->name != NULL ? program->name : _ ("The program");
 
+  if (program->n_synchronous * 2 > program->syncs.count)
+    return g_strdup_printf (_ ("%s waited for the disk %s times, mostly in writes to a file opened with "
+                               "O_SYNC or O_DSYNC. Write more at once, or sync once at the end."),
+                            name, count);
   return g_strdup_printf (_ ("%s waited for the disk in %s syncs. Put more changes into each commit or "
                              "flush, such as many rows into one transaction."),
-                          program->name != NULL ? program->name : _ ("The program"), count);
+                          name, count);
 }
 
 static char *

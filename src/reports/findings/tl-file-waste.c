@@ -10,6 +10,8 @@
 
 #define PAGE 4096
 #define SHORTEST_TINY_RUN 16
+#define LARGEST_TINY_WRITE 255
+#define SHORTEST_TINY_WRITE_RUN 1000
 #define FEWEST_SEEKS 8
 #define FEWEST_OPENS 8
 #define SHORTEST_BLOCKING 1000000
@@ -19,7 +21,10 @@ typedef struct
   const char *path;
   guint64 n_reads;
 
-  gboolean is_replaced; /* since it was last opened */
+  guint64 n_rereaders;
+
+  gboolean is_replaced;    /* since it was last opened */
+  gboolean changes_unseen; /* it has a writable mapping */
   TlOccurrences cases[TL_N_FINDINGS_OF_A_PATH];
 } Path;
 
@@ -28,13 +33,16 @@ typedef struct
   guint32 path;
   TlOccurrences open; /* until it is closed */
   TlOccurrences tiny_run;
+  TlOccurrences tiny_writes;
+  guint64 write_end;
 } Opening;
 
-/* The opens of one path by one process. */
+/* What one process does with one path. */
 typedef struct
 {
   guint32 path;
   TlOccurrences opens;
+  TlOccurrences rereads;
   guint64 n_syncs;
 } Repeat;
 
@@ -79,6 +87,13 @@ end_tiny_run (Finder *self, Opening *opening)
   opening->tiny_run = (TlOccurrences){ 0 };
 }
 
+static Repeat *
+get_repeat (Finder *self, const TlFileStep *step)
+{
+  return find_row (&self->repeats, &self->opens_by_process, (guint64) step->image << 32 | step->path,
+                   step->path);
+}
+
 static void
 judge_read (Finder *self, const TlFileStep *step, Opening *opening)
 {
@@ -88,11 +103,11 @@ judge_read (Finder *self, const TlFileStep *step, Opening *opening)
   if (size == 0)
     return;
   path->n_reads++;
-  if (step->reread_bytes > 0)
-    tl_occurrences_add (&path->cases[TL_FINDING_REREAD], step, step->reread_bytes,
+  if (step->reread_bytes > 0 && !path->changes_unseen)
+    tl_occurrences_add (&get_repeat (self, step)->rereads, step, step->reread_bytes,
                         (gint64) ((double) step->duration * (double) step->reread_bytes / (double) size));
   /* Going back to one place again and again is no matter of order. */
-  else if (step->is_seek
+  else if (step->is_seek && step->reread_bytes == 0
            && tl_id_map_insert (&self->places_read,
                                 tl_hash_bytes ((guint64[]){ step->image, step->path, step->op->offset },
                                                3 * sizeof (guint64)),
@@ -106,11 +121,26 @@ judge_read (Finder *self, const TlFileStep *step, Opening *opening)
     tl_occurrences_add (&opening->tiny_run, step, size, step->duration);
 }
 
-static Repeat *
-get_repeat (Finder *self, const TlFileStep *step)
+static void
+end_tiny_writes (Finder *self, Opening *opening)
 {
-  return find_row (&self->repeats, &self->opens_by_process, (guint64) step->image << 32 | step->path,
-                   step->path);
+  if (opening->tiny_writes.count >= SHORTEST_TINY_WRITE_RUN)
+    tl_occurrences_merge (&get_path (self, opening->path)->cases[TL_FINDING_TINY_WRITES],
+                          &opening->tiny_writes);
+  opening->tiny_writes = (TlOccurrences){ 0 };
+}
+
+/* A buffer cannot join writes that jump, or that must each reach the disk. */
+static void
+judge_write (Finder *self, const TlFileStep *step, Opening *opening)
+{
+  gboolean is_tiny = step->op->size <= LARGEST_TINY_WRITE && !(step->op->flags & TL_FILE_SYNCHRONOUS);
+
+  if (!is_tiny || (step->has_offset && step->op->offset != opening->write_end))
+    end_tiny_writes (self, opening);
+  if (is_tiny)
+    tl_occurrences_add (&opening->tiny_writes, step, step->outcome.transferred, step->duration);
+  opening->write_end = step->op->offset + step->outcome.transferred;
 }
 
 static void
@@ -162,7 +192,8 @@ static void
 judge (Finder *self, const TlFileStep *step)
 {
   const TlFileOp *op = step->op;
-  gboolean has_opening = op->kind == TL_FILE_OPEN || op->kind == TL_FILE_READ || op->kind == TL_FILE_CLOSE;
+  gboolean has_opening = op->kind == TL_FILE_OPEN || tl_file_op_transfers (op) || op->kind == TL_FILE_SYNC
+                         || op->kind == TL_FILE_CLOSE;
   Opening *opening =
       has_opening ? find_row (&self->openings, &self->openings_by_file, op->file, step->path) : NULL;
   const gint64 *blocked;
@@ -170,6 +201,7 @@ judge (Finder *self, const TlFileStep *step)
   if (step->path == self->paths.len)
     tl_vector_add (&self->paths, Path)->path = tl_file_op_get_path (op, self->run->snapshot);
   get_path (self, step->path)->is_replaced |= (op->flags & TL_FILE_REPLACED) != 0;
+  get_path (self, step->path)->changes_unseen |= (op->flags & TL_FILE_WRITABLE) != 0;
   /* A close counts wherever it lies, since a file may outlive the range. */
   if (op->kind == TL_FILE_CLOSE)
     opening->open = (TlOccurrences){ 0 };
@@ -186,7 +218,12 @@ judge (Finder *self, const TlFileStep *step)
   if (step->outcome.failed || op->flags & (TL_FILE_SPECIAL | TL_FILE_BY_LOADER))
     return;
   if (op->kind == TL_FILE_SYNC)
-    get_repeat (self, step)->n_syncs++;
+    {
+      get_repeat (self, step)->n_syncs++;
+      end_tiny_writes (self, opening);
+    }
+  else if (op->kind == TL_FILE_WRITE)
+    judge_write (self, step, opening);
   else if (op->kind == TL_FILE_OPEN)
     judge_open (self, step, opening);
   else if (op->kind == TL_FILE_READ)
@@ -194,8 +231,9 @@ judge (Finder *self, const TlFileStep *step)
 }
 
 static char *
-describe (TlFindingKind kind, const TlOccurrences *found)
+describe (TlFindingKind kind, const Path *path)
 {
+  const TlOccurrences *found = &path->cases[kind];
   g_autofree char *count = tl_format_count (found->count);
   g_autofree char *bytes = tl_format_bytes (found->bytes);
   g_autofree char *mean = tl_format_bytes (found->bytes / MAX (found->count, 1));
@@ -203,9 +241,16 @@ describe (TlFindingKind kind, const TlOccurrences *found)
   switch (kind)
     {
     case TL_FINDING_REREAD:
-      return g_strdup_printf (
-          _ ("One process read %s again, though nothing in the trace had changed them. Keep them in memory."),
-          bytes);
+      return g_strdup_printf (path->n_rereaders > 1
+                                  ? _ ("Several processes each read parts of it again, %s in all, though "
+                                       "nothing in the trace had changed them. Keep them in memory.")
+                                  : _ ("One process read %s again, though nothing in the trace had changed "
+                                       "them. Keep them in memory."),
+                              bytes);
+    case TL_FINDING_TINY_WRITES:
+      return g_strdup_printf (_ ("%s writes of about %s each stored %s. Write through a buffer, unless each "
+                                 "must be visible at once."),
+                              count, mean, bytes);
     case TL_FINDING_TINY_READS:
       return g_strdup_printf (ngettext ("%s read of about %s fetched %s. Read through a buffer.",
                                         "%s reads of about %s each fetched %s. Read through a buffer.",
@@ -238,8 +283,6 @@ is_worth_telling (const Finder *self, const Path *path, TlFindingKind kind)
 {
   const TlOccurrences *found = &path->cases[kind];
 
-  if (kind == TL_FINDING_REREAD)
-    return found->bytes >= PAGE;
   if (kind == TL_FINDING_SCATTERED_READS)
     return found->count >= FEWEST_SEEKS && found->count * 4 >= path->n_reads;
   return found->count > 0;
@@ -253,12 +296,18 @@ conclude (Finder *self)
       Opening *opening = tl_vector_at (&self->openings, i);
 
       end_tiny_run (self, opening);
+      end_tiny_writes (self, opening);
       tl_occurrences_merge (&get_path (self, opening->path)->cases[TL_FINDING_NEVER_CLOSED], &opening->open);
     }
   for (guint32 i = 0; i < self->repeats.len; i++)
     {
       const Repeat *repeat = tl_vector_at (&self->repeats, i);
 
+      if (repeat->rereads.bytes >= PAGE)
+        {
+          get_path (self, repeat->path)->n_rereaders++;
+          tl_occurrences_merge (&get_path (self, repeat->path)->cases[TL_FINDING_REREAD], &repeat->rereads);
+        }
       /* A folder that is opened only to be synced is part of the finding on syncs. */
       if (repeat->opens.count >= FEWEST_OPENS && repeat->n_syncs < repeat->opens.count)
         tl_occurrences_merge (&get_path (self, repeat->path)->cases[TL_FINDING_REPEATED_OPENS],
@@ -268,19 +317,18 @@ conclude (Finder *self)
     for (TlFindingKind kind = 0; kind < TL_N_FINDINGS_OF_A_PATH; kind++)
       if (is_worth_telling (self, get_path (self, i), kind))
         tl_occurrences_report (&get_path (self, i)->cases[kind], &self->callers, kind,
-                               get_path (self, i)->path, describe (kind, &get_path (self, i)->cases[kind]));
+                               get_path (self, i)->path, describe (kind, get_path (self, i)));
   tl_file_searches_report (self->searches);
   tl_file_habits_report (self->habits);
 }
 
-gint64
+void
 tl_find_file_waste (TlRun *run)
 {
   g_auto (TlFileScan) scan = tl_file_scan_begin (run);
   Finder self = { run, tl_caller_finder_make_for_files (run), .paths = TL_VECTOR_INIT (Path),
                   .openings = TL_VECTOR_INIT (Opening), .repeats = TL_VECTOR_INIT (Repeat) };
-  TlTime busy_until = TL_TIME_MIN;
-  gint64 busy = 0;
+
   TlFileStep step;
 
   scan.parts_processes = TRUE;
@@ -288,16 +336,7 @@ tl_find_file_waste (TlRun *run)
   self.habits = tl_file_habits_new (&self.callers);
   measure_blocking (&self);
   while (tl_file_scan_next (&scan, &step))
-    {
-      judge (&self, &step);
-      /* A read of a terminal or a FIFO waits for someone else, and not for a file. */
-      if (step.is_chosen && step.outcome.finished && !step.is_upper_bound
-          && !(step.op->flags & TL_FILE_SPECIAL) && step.outcome.end > busy_until)
-        {
-          busy += tl_when_clip (&run->when, MAX (step.op->start, busy_until), step.outcome.end);
-          busy_until = step.outcome.end;
-        }
-    }
+    judge (&self, &step);
   conclude (&self);
   tl_file_searches_free (self.searches);
   tl_file_habits_free (self.habits);
@@ -311,5 +350,4 @@ tl_find_file_waste (TlRun *run)
   tl_id_map_clear (&self.opens_by_process);
   for (guint kind = 0; kind < TL_N_FRAME_KINDS; kind++)
     tl_pages_free (self.blocked[kind]);
-  return busy;
 }

@@ -10,6 +10,7 @@ typedef enum
 {
   TL_FINDING_REREAD,
   TL_FINDING_TINY_READS,
+  TL_FINDING_TINY_WRITES,
   TL_FINDING_SCATTERED_READS,
   TL_FINDING_REPEATED_OPENS,
   TL_FINDING_NEVER_CLOSED,
@@ -49,8 +50,7 @@ typedef struct
   gboolean is_minor;
 } TlFinding;
 
-/* Returns the time in which any file operation was under way. */
-gint64 tl_find_file_waste (TlRun *run);
+void tl_find_file_waste (TlRun *run);
 void tl_find_gpu_gaps (TlRun *run);
 void tl_find_gpu_communication (TlRun *run);
 void tl_find_timer_trends (TlRun *run);

@@ -4,6 +4,7 @@
 #include "base/text/tl-units.h"
 #include "model/tl-gpu.h"
 #include "reports/files/tl-file-scan.h"
+#include "reports/findings/tl-file-time.h"
 #include "reports/findings/tl-findings.h"
 #include "reports/tl-reports.h"
 
@@ -15,12 +16,25 @@
 /* So many files that stay open are a leak, whatever their cost. */
 #define FEWEST_LEAKED_FILES 32
 
-const char *const tl_finding_kinds[] = { "reread",           "tiny-reads",        "scattered-reads",
-                                         "repeated-opens",   "never-closed",      "blocked-frame",
-                                         "failed-opens",     "frequent-syncs",    "many-stats",
-                                         "gpu-idle",         "steady-growth",     "periodic-spikes",
-                                         "synchronous-load", "io-reread",         "io-queue",
-                                         "io-failures",      "gpu-communication", NULL };
+const char *const tl_finding_kinds[] = { "reread",
+                                         "tiny-reads",
+                                         "tiny-writes",
+                                         "scattered-reads",
+                                         "repeated-opens",
+                                         "never-closed",
+                                         "blocked-frame",
+                                         "failed-opens",
+                                         "frequent-syncs",
+                                         "many-stats",
+                                         "gpu-idle",
+                                         "steady-growth",
+                                         "periodic-spikes",
+                                         "synchronous-load",
+                                         "io-reread",
+                                         "io-queue",
+                                         "io-failures",
+                                         "gpu-communication",
+                                         NULL };
 
 static const char *const origins[] = { [FALSE] = "program", [TRUE] = "loader" };
 
@@ -124,12 +138,13 @@ matters_at_any_cost (const TlFinding *finding)
 }
 
 static void
-weigh (TlRun *run, gint64 file_time)
+weigh (TlRun *run)
 {
+  TlFileTime time = tl_file_time_measure (run);
   TlRange bounds = tl_snapshot_bound (run->snapshot, run->when.range);
   gint64 length = MAX (tl_when_clip (&run->when, bounds.from, bounds.to), 1);
-  double file_share = 100.0 * (double) file_time / (double) length;
-  g_autofree char *part = tl_format_duration (file_time);
+  double file_share = 100.0 * (double) time.busy / (double) length;
+  g_autofree char *part = tl_format_duration (time.busy);
   g_autofree char *whole = tl_format_duration (length);
   gboolean is_urgent = FALSE;
 
@@ -151,18 +166,26 @@ weigh (TlRun *run, gint64 file_time)
                          part, whole, file_share);
   else
     tl_table_add_remark (run->table, _ ("File operations took %s of %s (%.1f%%)."), part, whole, file_share);
+
+  /* No finding says where the time went. */
+  if (file_share < LEAST_FILE_SHARE || is_urgent || time.call == NULL)
+    return;
+  if (time.path != NULL)
+    tl_table_add_remark (run->table, _ ("Most of that went to “%s” calls, above all on %s."), time.call,
+                         time.path);
+  else
+    tl_table_add_remark (run->table, _ ("Most of that went to “%s” calls."), time.call);
 }
 
 static gboolean
 collect (TlRun *run, GError **error)
 {
-  gint64 file_time = tl_find_file_waste (run);
-
+  tl_find_file_waste (run);
   tl_find_gpu_gaps (run);
   tl_find_gpu_communication (run);
   tl_find_timer_trends (run);
   tl_find_loading_faults (run);
-  weigh (run, file_time);
+  weigh (run);
   if (tl_query_has (run->query, TL_OPTION_KIND))
     keep_kind (&run->table->items, tl_query_get (run->query, TL_OPTION_KIND));
   tl_run_sort_items (run, get_rank);
