@@ -212,6 +212,15 @@ tl_invocation_parse (TlInvocation *self, const TlCommand *command, char **argume
   g_option_context_set_main_group (context, group);
   g_option_context_set_summary (context, command->summary);
 
+  /* SQL can start with a comment, which is no option. */
+  for (char **argument = consumed; command == &tl_query_command && *argument != NULL; argument++)
+    if (g_str_has_prefix (*argument, "--") && g_ascii_isspace ((*argument)[2]))
+      {
+        g_autofree char *sql = *argument;
+
+        *argument = g_strconcat (" ", sql, NULL);
+      }
+
   if (!g_option_context_parse_strv (context, &consumed, error))
     {
       if (g_error_matches (*error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
@@ -262,6 +271,7 @@ tl_invocation_check_options (const TlInvocation *self, const TlReport *report, c
           return FALSE;
         }
       tl_complain ("warning: --%s has no effect on “%s”.", tl_option_specs[i].name, subject);
+      tl_query_set (self->query, i, NULL);
     }
   return TRUE;
 }

@@ -70,15 +70,19 @@ read_column (TlBudget *self, const char *value, GError **error)
   return self->sums_rows;
 }
 
-/* Each row of the result is held to the limits. The column is found once the query has run. */
+/* Each row of the result is held to the limits, in the column that is named or else in the last. */
 static gboolean
 read_query (TlBudget *self, const char *sql, const char *column, GError **error)
 {
+  g_autofree char *last = NULL;
+
   self->report = &tl_sql_report;
-  self->result_column.name = g_strdup (column != NULL ? column : "");
-  self->result_column.unit = column != NULL ? tl_sql_guess_unit (column) : TL_UNIT_PLAIN;
   tl_query_set (self->query, TL_OPTION_SQL, sql);
-  return tl_sql_report.check (self->query, error);
+  if ((last = tl_sql_dup_last_column (self->query, error)) == NULL)
+    return FALSE;
+  self->result_column.name = g_strdup (column != NULL ? column : last);
+  self->result_column.unit = tl_sql_guess_unit (self->result_column.name);
+  return TRUE;
 }
 
 static gboolean

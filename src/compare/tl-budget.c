@@ -28,7 +28,7 @@ typedef struct
   const TlBudget *budget;
   TlTable *outcomes;
   TlUnit unit;
-  const char *column_name;
+
   gboolean is_at_base; /* the limits that need no base are checked */
 
   /* Of the worst value so far. */
@@ -144,8 +144,9 @@ offer_row (Checker *self, const TlRow *row, int name, int frame, double value)
 
   if (frame >= 0)
     {
-      numbered = g_strdup_printf ("frame %.0f: %s", tl_cell_to_double (row->cells[frame]),
-                                  tl_cell_is_text (cell) ? cell.text : TL_UNKNOWN_NAME);
+      numbered =
+          g_strdup_printf ("frame %.0f%s%s", tl_cell_to_double (row->cells[frame]),
+                           tl_cell_is_text (cell) ? ": " : "", tl_cell_is_text (cell) ? cell.text : "");
       cell = tl_cell_text (numbered);
     }
   offer (self, TL_LIMIT_MAX, TL_LIMIT_MIN, cell, value, 0, NULL);
@@ -187,20 +188,21 @@ get_value (guint column, const TlRow *row)
   return column == TL_COUNTS_ROWS ? tl_cell_uint (1) : row->cells[column];
 }
 
-/* A budget with a query is about the column that it names, or else about the last. */
+/* The columns of a query are only known once it has run. A table without data would pass any limit. */
 static gboolean
 find_column (const TlBudget *budget, const TlTable *table, guint *column, GError **error)
 {
-  const char *name = budget->result_column.name;
-  int found = name != NULL && *name != '\0' ? tl_schema_find_column (table->schema, name)
-                                            : (int) table->n_columns - 1;
+  const char *name = budget->result_column.name, *lacked = table->source->lacked_table;
+  int found = name != NULL ? tl_schema_find_column (table->schema, name) : -1;
 
   *column = name != NULL ? (guint) found : budget->column;
-  if (name == NULL || (found >= 0 && tl_unit_is_numeric (table->schema->columns[found].unit)))
+  if (lacked != NULL)
+    g_set_error (error, TL_ERROR, TL_ERROR_NO_MATCH, _ ("the trace has no data for the table %s"), lacked);
+  else if (name != NULL && (found < 0 || !tl_unit_is_numeric (table->schema->columns[found].unit)))
+    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("the result has no column of numbers called “%s”"),
+                 name);
+  else
     return TRUE;
-
-  g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("the result has no column of numbers called “%s”"),
-               found >= 0 ? table->schema->columns[found].name : name);
   return FALSE;
 }
 
@@ -235,10 +237,7 @@ scan (Checker *self, TlSnapshot *snapshot, gboolean offers_rows, double *sum, GE
   if (index != TL_COUNTS_ROWS)
     self->unit = (table->source != NULL ? table->source : table)->schema->columns[index].unit;
   if (budget->report == &tl_sql_report)
-    {
-      self->column_name = tl_pool_intern (&self->outcomes->strings, table->schema->columns[index].name);
-      name = index > 0 ? 0 : -1;
-    }
+    name = index > 0 ? 0 : -1;
 
   divisor = column->flags & TL_COLUMN_STATISTIC ? 1 : divisor;
   for (guint32 i = 0; i < tl_table_get_n_rows (table); i++)
@@ -254,7 +253,10 @@ scan (Checker *self, TlSnapshot *snapshot, gboolean offers_rows, double *sum, GE
         offer_row (self, &row, name, frame, tl_cell_to_double (get_value (index, &row)) / divisor);
     }
   if (!has_values && tl_table_get_n_rows (table) > 0)
-    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA, _ ("the trace does not record “%s”"), column->name);
+    g_set_error (error, TL_ERROR, TL_ERROR_NO_DATA,
+                 budget->report == &tl_sql_report ? _ ("“%s” is NULL in every row")
+                                                  : _ ("the trace does not record “%s”"),
+                 column->name);
   return has_values || tl_table_get_n_rows (table) == 0;
 }
 
@@ -326,7 +328,7 @@ describe (const Checker *self)
   g_autofree char *value = tl_cell_to_string (self->worst.value, self->unit);
   g_autofree char *limit = tl_cell_to_string (self->worst.limit, self->unit);
   g_autofree char *base = tl_cell_to_string (self->worst.base, self->unit);
-  GString *text = g_string_new (self->column_name);
+  GString *text = g_string_new (tl_budget_get_column (self->budget)->name);
 
   if (row != NULL)
     g_string_append_printf (text, " of “%s”", row);
@@ -346,7 +348,7 @@ describe (const Checker *self)
 void
 tl_budget_check (const TlBudget *self, TlSnapshot *snapshot, TlSnapshot *base, TlTable *outcomes)
 {
-  Checker checker = { self, outcomes, tl_budget_get_column (self)->unit, tl_budget_get_column (self)->name,
+  Checker checker = { self, outcomes, tl_budget_get_column (self)->unit,
                       .worst = { tl_pool_intern (&outcomes->strings, self->name) } };
   g_autoptr (GError) error = NULL;
   g_autofree char *message = NULL;

@@ -42,6 +42,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (sqlite3_stmt, sqlite3_finalize)
 /* Sets @error to why the last call failed, and returns FALSE. */
 gboolean tl_sql_connection_fail (TlSqlConnection *self, GError **error);
 
+/* Whether the trace has data for @report. If not, the result says so. */
+gboolean tl_sql_connection_check_data (const TlSqlConnection *self, const TlReport *report);
+
 char *tl_sql_dup_table_name (const TlReport *report);
 void tl_sql_return_cell (sqlite3_context *context, TlCell cell, TlUnit unit);
 

@@ -119,15 +119,15 @@ tl_sql_guess_unit (const char *name)
 }
 
 /* JSON cannot hold two values under one key, so a name that repeats gets a number. */
-static const char *
-name_column (TlTable *table, const TlColumnSpec *earlier, int index, const char *name)
+static char *
+dup_column_name (sqlite3_stmt *statement, int index)
 {
-  g_autofree char *numbered = g_strdup_printf ("%s:%d", name, index + 1);
+  const char *name = sqlite3_column_name (statement, index);
 
   for (int i = 0; i < index; i++)
-    if (g_str_equal (earlier[i].name, name))
-      return tl_pool_intern (&table->strings, numbered);
-  return tl_pool_intern (&table->strings, name);
+    if (g_str_equal (sqlite3_column_name (statement, i), name))
+      return g_strdup_printf ("%s:%d", name, index + 1);
+  return g_strdup (name);
 }
 
 static Links
@@ -139,7 +139,8 @@ describe_columns (TlTable *table, sqlite3_stmt *statement)
 
   for (int i = 0; i < count; i++)
     {
-      const char *name = name_column (table, columns, i, sqlite3_column_name (statement, i));
+      g_autofree char *distinct = dup_column_name (statement, i);
+      const char *name = tl_pool_intern (&table->strings, distinct);
 
       columns[i] = (TlColumnSpec){ name, name, tl_sql_guess_unit (sqlite3_column_name (statement, i)),
                                    g_str_equal (name, "name") ? TL_COLUMN_NAME : 0 };
@@ -257,18 +258,26 @@ collect (TlRun *run, GError **error)
 }
 
 /* A statement is compiled against the tables alone, so its mistakes show before any trace is loaded. */
-static gboolean
-check (const TlQuery *query, GError **error)
+char *
+tl_sql_dup_last_column (const TlQuery *query, GError **error)
 {
+  const char *sql = tl_query_get (query, TL_OPTION_SQL);
   g_auto (TlSqlConnection) connection = { 0 };
   g_autoptr (sqlite3_stmt) statement = NULL;
   TlRun run = { .query = query };
 
-  if (!tl_query_has (query, TL_OPTION_SQL))
-    return refuse (error, _ ("only a SELECT statement is allowed"));
+  if (!tl_sql_connection_open (&connection, &run, ":memory:", "", error)
+      || !prepare (connection.handle, sql != NULL ? sql : "", &statement, error))
+    return NULL;
+  return dup_column_name (statement, sqlite3_column_count (statement) - 1);
+}
 
-  return tl_sql_connection_open (&connection, &run, ":memory:", "", error)
-         && prepare (connection.handle, tl_query_get (query, TL_OPTION_SQL), &statement, error);
+static gboolean
+check (const TlQuery *query, GError **error)
+{
+  g_autofree char *column = tl_sql_dup_last_column (query, error);
+
+  return column != NULL;
 }
 
 /* This goes by the names in the text, so it may say yes without need. */

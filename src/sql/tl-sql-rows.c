@@ -26,6 +26,9 @@ enum
 
 #define ASSUMED_ROWS 100000
 
+/* A join can run a report with new options for each row. */
+#define LONGEST_REMARK 500
+
 /* One of `report` and `model` is set. */
 typedef struct
 {
@@ -233,6 +236,15 @@ read_option (const TlReport *report, TlQuery *query, char ***words, GError **err
   return FALSE;
 }
 
+static void
+pass_remark_on (TlTable *result, const char *remark)
+{
+  if (result != NULL && remark != NULL
+      && (result->remark == NULL
+          || (strlen (result->remark) < LONGEST_REMARK && strstr (result->remark, remark) == NULL)))
+    tl_table_add_remark (result, "%s", remark);
+}
+
 /* A report without data is an empty table, so that one query serves many traces. */
 static gboolean
 run_report (const Source *source, const char *options, Rows *rows, GError **error)
@@ -242,7 +254,7 @@ run_report (const Source *source, const char *options, Rows *rows, GError **erro
   g_autoptr (GError) failure = NULL;
   g_auto (GStrv) words = NULL;
 
-  if (!tl_report_has_data (source->report, run->snapshot))
+  if (!tl_sql_connection_check_data (source->connection, source->report))
     return TRUE;
 
   query->range = run->query->range;
@@ -260,7 +272,10 @@ run_report (const Source *source, const char *options, Rows *rows, GError **erro
   rows->table =
       tl_report_run (source->report, (TlSnapshot *) run->snapshot, query, run->cancellable, &failure);
   if (rows->table != NULL)
-    rows->end = tl_table_get_n_rows (rows->table);
+    {
+      rows->end = tl_table_get_n_rows (rows->table);
+      pass_remark_on (run->table, rows->table->remark);
+    }
   else if (*options != '\0' || !g_error_matches (failure, TL_ERROR, TL_ERROR_NO_DATA))
     {
       g_propagate_error (error, g_steal_pointer (&failure));

@@ -4,6 +4,7 @@
 
 #include "base/system/tl-pages.h"
 #include "model/tl-arguments.h"
+#include "reports/tl-reports.h"
 #include "sql/tl-sql-private.h"
 
 enum
@@ -408,6 +409,7 @@ on_filter (sqlite3_vtab_cursor *cursor, int number, const char *plan, int n_valu
 {
   Cursor *self = (Cursor *) cursor;
 
+  tl_sql_connection_check_data (self->connection, &tl_slices_report);
   cursor_clear (self);
   self->search = (Search){
     .end_lane = self->connection->lanes->len,

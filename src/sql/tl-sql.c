@@ -62,6 +62,24 @@ tl_sql_connection_fail (TlSqlConnection *self, GError **error)
   return FALSE;
 }
 
+gboolean
+tl_sql_connection_check_data (const TlSqlConnection *self, const TlReport *report)
+{
+  TlTable *result = self->run->table;
+
+  if (tl_report_has_data (report, self->run->snapshot))
+    return TRUE;
+
+  if (result != NULL && result->lacked_table == NULL)
+    {
+      g_autofree char *name = tl_sql_dup_table_name (report);
+
+      result->lacked_table = tl_pool_intern (&result->strings, name);
+      tl_table_add_remark (result, _ ("The trace has no data for the table %s."), name);
+    }
+  return FALSE;
+}
+
 char *
 tl_sql_dup_table_name (const TlReport *report)
 {

@@ -9,6 +9,9 @@ G_BEGIN_DECLS
 /* Its rows are the result of the statement in TL_OPTION_SQL. It is in no list of reports. */
 extern const TlReport tl_sql_report;
 
+/* The name of the last column of the result. Returns NULL if the statement has a mistake. */
+char *tl_sql_dup_last_column (const TlQuery *query, GError **error);
+
 /* What the name of a column of a result says of its numbers. */
 TlUnit tl_sql_guess_unit (const char *name);
 

@@ -71,14 +71,15 @@ struct _TlTable
   TlSnapshot *snapshot;
   TlVector items;
   TlArena arena;
-  TlPool strings;      /* for text that the snapshot does not have */
-  TlVector storage;    /* for what items point to */
-  const char *caption; /* a sentence on what the rows are of, or NULL */
-  gboolean is_cut;     /* the report stopped early */
-  const char *remark;  /* sentences on how far to trust them, or NULL */
-  gboolean is_nested;  /* the rows are groups within groups, which sorting keeps so */
-  gboolean is_brief;   /* as text, long names are shortened */
-  guint32 omitted;     /* a bit for each column that says nothing this time, which people are not shown */
+  TlPool strings;           /* for text that the snapshot does not have */
+  TlVector storage;         /* for what items point to */
+  const char *caption;      /* a sentence on what the rows are of, or NULL */
+  gboolean is_cut;          /* the report stopped early */
+  const char *remark;       /* sentences on how far to trust them, or NULL */
+  gboolean is_nested;       /* the rows are groups within groups, which sorting keeps so */
+  const char *lacked_table; /* of a query: one that it read, and that the trace has no data for; or NULL */
+  gboolean is_brief;        /* as text, long names are shortened */
+  guint32 omitted; /* a bit for each column that says nothing this time, which people are not shown */
 
   /* What the name of a group refers to at each depth. */
   TlReferenceKind group_references[TL_MAX_GROUP_LEVELS];
