@@ -114,6 +114,40 @@ measure_length (const TlPairs *pairs, guint side)
   return (double) MAX (range.to - range.from, 1);
 }
 
+static double
+count_frames (const TlPairs *pairs, guint side)
+{
+  return tl_snapshot_count_frames (pairs->sides[side], tl_pairs_get_range (pairs, side), &(guint32){ 0 });
+}
+
+static gboolean
+are_unlike (double base, double new)
+{
+  return MAX (base, new) > LIKE_LENGTHS * MIN (base, new);
+}
+
+/* A run of the same work is longer because it is slower, and dividing by its length would hide that. */
+static void
+remark_on_lengths (TlTable *table, const TlPairs *pairs)
+{
+  double frames[] = { count_frames (pairs, TL_BASE), count_frames (pairs, TL_NEW) };
+  double lengths[] = { measure_length (pairs, TL_BASE), measure_length (pairs, TL_NEW) };
+
+  if (frames[0] > 0 && frames[1] > 0)
+    {
+      if (are_unlike (frames[0], frames[1]))
+        tl_table_add_remark (table,
+                             _ ("The new run has %.3g times as many frames as the base. To allow for that, "
+                                "compare per frame."),
+                             frames[1] / frames[0]);
+    }
+  else if (are_unlike (lengths[0], lengths[1]))
+    tl_table_add_remark (table,
+                         _ ("The new run lasts %.3g times as long as the base. If the two did different "
+                            "amounts of work, compare per second."),
+                         lengths[1] / lengths[0]);
+}
+
 gboolean
 tl_comparison_collect (TlTable *table, const TlReport *report, TlSnapshot *const *sides, const TlQuery *query,
                        guint32 max_rows, GCancellable *cancellable, GError **error)
@@ -122,7 +156,7 @@ tl_comparison_collect (TlTable *table, const TlReport *report, TlSnapshot *const
   g_auto (TlVerdicts) verdicts = { 0 };
   g_auto (TlSpikes) spikes = { 0 };
   const char *wanted = tl_query_get (query, TL_OPTION_METRIC);
-  double common, ratio;
+  double common;
 
   if (!tl_pairs_collect (&pairs, error))
     return FALSE;
@@ -134,18 +168,14 @@ tl_comparison_collect (TlTable *table, const TlReport *report, TlSnapshot *const
   for (guint side = 0; side < TL_N_SIDES; side++)
     table->compared[side] = tl_table_ref (pairs.tables[side]);
 
-  ratio = measure_length (&pairs, TL_NEW) / measure_length (&pairs, TL_BASE);
   common = tl_verdicts_get_common_change (&verdicts);
   if (fabs (common) >= LEAST_COMMON && fabs (common) <= MOST_COMMON)
     tl_table_add_remark (
         table, "%s",
         common > 0 ? _ ("Most rows grew together, which a slower or busier machine can also cause.")
                    : _ ("Most rows shrank together, which a faster or quieter machine can also cause."));
-  if (!tl_query_has (query, TL_OPTION_PER) && MAX (ratio, 1 / ratio) > LIKE_LENGTHS)
-    tl_table_add_remark (table,
-                         _ ("The new run lasts %.3g times as long as the base. To allow for that, compare "
-                            "per frame or per second."),
-                         ratio);
+  if (!tl_query_has (query, TL_OPTION_PER))
+    remark_on_lengths (table, &pairs);
   return tl_pages_check (error) && !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 

@@ -72,6 +72,20 @@ end_event (Writer *self)
     g_string_truncate (self->out, 0);
 }
 
+/* The model keeps these values of a JSON trace as text. */
+static gboolean
+is_json_literal (const char *text)
+{
+#define NUMBER "-?(0|[1-9][0-9]*)(\\.[0-9]+)?([eE][-+]?[0-9]+)?"
+  static GRegex *literal;
+
+  if (g_once_init_enter (&literal))
+    g_once_init_leave (&literal,
+                       g_regex_new ("^(true|false|" NUMBER "|\\[ *" NUMBER "( *, *" NUMBER "){0,15} *\\])\\z",
+                                    G_REGEX_RAW, 0, NULL));
+  return g_regex_match (literal, text, 0, NULL);
+}
+
 static void
 append_arguments (Writer *self, TlArguments set)
 {
@@ -88,7 +102,8 @@ append_arguments (Writer *self, TlArguments set)
       tl_field_append_value (field, self->snapshot->trace, value);
       if (field->kind == TL_VALUE_REAL)
         tl_text_append_json_double (self->out, field->real);
-      else if (field->kind == TL_VALUE_SIGNED || field->kind == TL_VALUE_UNSIGNED)
+      else if (field->kind == TL_VALUE_SIGNED || field->kind == TL_VALUE_UNSIGNED
+               || is_json_literal (value->str))
         g_string_append (self->out, value->str);
       else
         tl_text_append_json (self->out, value->str);

@@ -203,7 +203,7 @@ list_events (const TlRun *run)
     for (guint32 i = 0; i < run->snapshot->sample_events.len; i++)
       {
         const TlSampleEvent *event = tl_snapshot_get_sample_event (run->snapshot, i);
-        const char *name = event->family != NULL ? event->family : event->name;
+        const char *name = tl_sample_event_get_title (event);
 
         if (event->n_samples > 0 && !g_ptr_array_find_with_equal_func (names, name, g_str_equal, NULL))
           g_ptr_array_add (names, (gpointer) name);

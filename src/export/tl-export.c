@@ -19,8 +19,8 @@ const TlExportInfo tl_export_formats[TL_N_EXPORT_FORMATS] = {
   [TL_EXPORT_CHROME] = { N_ ("Chrome JSON"), ".json",
                          N_ ("The file has slices with their arguments and arrows, frames, file operations, "
                              "bookmarks, log messages and counters. "
-                             "It leaves out samples, allocations, callstacks, context switches, tasks and "
-                             "asset loading.") },
+                             "It leaves out samples, allocations, callstacks, context switches, tasks, asset "
+                             "loading and the producer’s own totals.") },
   [TL_EXPORT_PPROF] = { N_ ("pprof"), ".pb.gz",
                         N_ ("The file has the call tree, with the names of functions and modules. It leaves "
                             "out "
@@ -30,8 +30,8 @@ const TlExportInfo tl_export_formats[TL_N_EXPORT_FORMATS] = {
                          N_ ("The file has a table for each report, with the default options, and the "
                              "arguments of "
                              "slices. It leaves out "
-                             "environment variables, instructions, screenshots’ pictures and the callstacks "
-                             "of single events.") },
+                             "environment variables, instructions, screenshots’ pictures, the callstacks of "
+                             "single events and the producer’s own totals.") },
 };
 
 typedef struct

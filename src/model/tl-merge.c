@@ -11,6 +11,13 @@
 #include "model/tl-align.h"
 #include "model/tl-arguments.h"
 #include "model/tl-merge-processes.h"
+#include "model/tl-samples.h"
+
+static const TlAnomaly sampled_twice = {
+  "sampled-twice", TL_SEVERITY_ADVICE,
+  N_ ("An earlier recording samples the same process with the same event. Profiles add the two up, so time "
+      "that both cover counts twice")
+};
 
 typedef struct
 {
@@ -242,6 +249,27 @@ choose_tables (Merger *self)
         self->is_left_out[id] |= self->bases[sibling] > 0;
 }
 
+/* The processes must have been joined. */
+static gboolean
+samples_a_process_again (const Merger *self)
+{
+  TlTrace *trace = self->trace;
+  g_auto (TlIdMap) earlier = { 0 };
+
+  for (guint32 i = 1; i < trace->sample_contexts.len; i++)
+    {
+      const TlSampleContext *context = tl_vector_at (&trace->sample_contexts, i);
+      guint64 key = (guint64) tl_trace_edit_thread (trace, context->thread)->process << 32
+                    | tl_trace_add_text (trace, tl_trace_edit_sample_event (trace, context->event)->name);
+
+      if (i <= self->bases[TL_TABLE_sample_contexts])
+        tl_id_map_insert (&earlier, key, TRUE);
+      else if (tl_id_map_lookup (&earlier, key) != 0)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static void
 merge_one (Merger *self, const TlPlacement *placement)
 {
@@ -279,6 +307,8 @@ merge_one (Merger *self, const TlPlacement *placement)
   source->alignment = placement->alignment;
   source->shared_clock = placement->shared_clock;
   tl_trace_join_processes (trace, self->bases[TL_TABLE_processes] + 1);
+  if (samples_a_process_again (self))
+    warn (self, &sampled_twice);
   tl_trace_reach (trace, source->first);
   tl_trace_reach (trace, source->last);
   trace->origin = MIN (trace->origin, source->origin);

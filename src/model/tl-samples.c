@@ -54,6 +54,19 @@ const TlTableInfo tl_stack_copies_table = { TL_TABLE (stack_copies, TlStackCopy)
 const TlTrackType tl_sample_track_type = { N_ ("Samples"), N_ ("Sample"), TL_LAYOUT_MOMENTS,
                                            &tl_samples_table };
 
+/* "cpu_atom/cycles/" names a PMU and its event, and "cpu-clock/freq=1000/" an event and its settings. */
+static gboolean
+starts_with_pmu (const char *const *parts)
+{
+  static const char *const core_pmus[] = { "cpu", "cpu_core", "cpu_atom", "cpu_lowpower", NULL };
+  static const char *const switches[] = { "inherit", "no-inherit", "overwrite", "no-overwrite",
+                                          "percore", "aux-output", NULL };
+  g_autofree char *first = g_strndup (parts[1], strcspn (parts[1], ","));
+
+  return g_strv_contains (core_pmus, parts[0]) || g_str_has_prefix (parts[0], "armv")
+         || (strchr (first, '=') == NULL && !g_strv_contains (switches, first));
+}
+
 void
 tl_trace_name_sample_event (TlTrace *trace, guint32 event, const char *name)
 {
@@ -62,7 +75,7 @@ tl_trace_name_sample_event (TlTrace *trace, guint32 event, const char *name)
 
   row->name = tl_trace_intern (trace, name);
   row->family =
-      g_strv_length (parts) == 3 && *parts[1] != '\0'
+      g_strv_length (parts) == 3 && *parts[1] != '\0' && starts_with_pmu ((const char *const *) parts)
           ? tl_trace_take_text (trace, g_strjoin (":", parts[1], *parts[2] != '\0' ? parts[2] : NULL, NULL))
           : NULL;
 }

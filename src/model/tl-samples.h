@@ -78,6 +78,13 @@ tl_trace_edit_sample_event (TlTrace *trace, guint32 event)
 /* Gives an event the name that perf has for it, and the family that follows from that. */
 void tl_trace_name_sample_event (TlTrace *trace, guint32 event, const char *name);
 
+/* An event that is counted for each kind of core, or in several recordings, goes by one name. */
+static inline const char *
+tl_sample_event_get_title (const TlSampleEvent *self)
+{
+  return self->family != NULL ? self->family : self->name;
+}
+
 /* How many samples a row of this @weight stands for. */
 static inline guint64
 tl_sample_event_count (const TlSampleEvent *self, guint64 weight)

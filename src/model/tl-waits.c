@@ -47,6 +47,7 @@ classify_word (const char *word, const char *end)
   } words[] = { { "wait", BLOCKS_FOR_WORK },
                 { "stall", BLOCKS_FOR_WORK },
                 { "idle", BLOCKS_FOR_WORK },
+                { "contention", BLOCKS_FOR_WORK },
                 { "sleep", BLOCKS_FOR_A_TIME } };
 
   for (gsize i = 0; i < G_N_ELEMENTS (words); i++)
@@ -67,12 +68,52 @@ classify_word (const char *word, const char *end)
   return BLOCKS_NOT;
 }
 
+static gboolean
+starts_with_word (const char *text, const char *const *words)
+{
+  gsize length = g_ascii_isalpha (*text) ? find_word_end (text) - text : 0;
+
+  for (; *words != NULL; words++)
+    if (strlen (*words) == length && g_ascii_strncasecmp (text, *words, length) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* "NoWait", "signalIdle" and "RunIdleTasks" are work. */
+static gboolean
+only_mentions (const char *previous, const char *word, const char *end)
+{
+  static const char *const before[] = { "no",  "non", "without", "is",     "should",
+                                        "can", "set", "signal",  "notify", NULL };
+  static const char *const after_idle[] = {
+    "task", "tasks", "callback", "callbacks", "handler", "work", NULL
+  };
+
+  return (previous != NULL && word - find_word_end (previous) <= 1 && starts_with_word (previous, before))
+         || (g_ascii_tolower (*word) == 'i' && starts_with_word (end + strspn (end, "_ "), after_idle));
+}
+
 static Blocking
 classify (const char *name)
 {
-  static const char *const waiting_calls[] = { "futex",    "poll",          "ppoll",           "select",
-                                               "pselect6", "epoll_pwait",   "waitid",          "waitpid",
-                                               "pause",    "rt_sigsuspend", "rt_sigtimedwait", "epoll_pwait2",
+  static const char *const waiting_calls[] = { "futex",
+                                               "poll",
+                                               "ppoll",
+                                               "select",
+                                               "pselect6",
+                                               "epoll_pwait",
+                                               "waitid",
+                                               "waitpid",
+                                               "pause",
+                                               "rt_sigsuspend",
+                                               "rt_sigtimedwait",
+                                               "epoll_pwait2",
+                                               "flock",
+                                               "pthread_mutex_lock",
+                                               "pthread_join",
+                                               "pthread_cond_timedwait",
+                                               "std::mutex::lock",
+                                               "std::thread::join",
                                                NULL };
   static const char *const sleeping_calls[] = { "nanosleep", "clock_nanosleep", "usleep", NULL };
 
@@ -84,15 +125,16 @@ classify (const char *name)
       && g_str_has_suffix (name, "Synchronize"))
     return BLOCKS_FOR_THE_GPU;
 
-  for (const char *at = name; *at != '\0';)
+  for (const char *at = name, *previous = NULL; *at != '\0';)
     if (g_ascii_isalpha (*at))
       {
         const char *end = find_word_end (at);
         Blocking blocking = classify_word (at, end);
 
-        if (blocking != BLOCKS_NOT)
+        if (blocking != BLOCKS_NOT && !only_mentions (previous, at, end))
           return blocking;
 
+        previous = at;
         at = end;
       }
     else

@@ -163,8 +163,8 @@ TlTable *
 tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query, GCancellable *cancellable,
                GError **error)
 {
-  static const TlOption patterns[] = { TL_OPTION_MATCH, TL_OPTION_CATEGORY, TL_OPTION_HEAP, TL_OPTION_PATH,
-                                       TL_OPTION_FUNCTION };
+  static const TlOption patterns[] = { TL_OPTION_MATCH, TL_OPTION_CATEGORY, TL_OPTION_HEAP,
+                                       TL_OPTION_PATH,  TL_OPTION_FUNCTION, TL_OPTION_TIMER };
   gboolean is_arranged_late =
       self->names_columns && (tl_query_has (query, TL_OPTION_SORT) || tl_query_has (query, TL_OPTION_MATCH));
   g_autoptr (TlTable) rows = NULL;
@@ -185,7 +185,8 @@ tl_report_run (const TlReport *self, TlSnapshot *snapshot, const TlQuery *query,
   table = rows != NULL ? tl_table_arrange (rows, &arrangement, cancellable, error) : NULL;
 
   for (gsize i = 0; table != NULL && table->n_matching == 0 && i < G_N_ELEMENTS (patterns); i++)
-    if (tl_query_has (query, patterns[i]))
+    if (tl_query_has (query, patterns[i])
+        && (patterns[i] != TL_OPTION_TIMER || tl_report_takes (self, TL_OPTION_BY)))
       {
         g_set_error (error, TL_ERROR, TL_ERROR_NO_MATCH, _ ("no row of “%s” matches --%s “%s”"), self->name,
                      tl_option_specs[patterns[i]].name, tl_query_get (query, patterns[i]));

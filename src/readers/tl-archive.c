@@ -10,6 +10,7 @@
 #include "base/text/tl-scan.h"
 
 #define BUFFER_SIZE (1 << 16)
+#define PIECE_SIZE 512
 #define MAX_MEMBERS 70000
 #define MAX_DEPTH 32
 #define TAR_MAGIC_OFFSET 257
@@ -71,14 +72,28 @@ dup_path (const char *folder, const char *name)
   return depth > 0 ? g_string_free (g_steal_pointer (&path), FALSE) : NULL;
 }
 
+/* libarchive drops all that a failing call has read, so each call asks for little. */
+static gsize
+fill_output (Unpacker *self, la_ssize_t *status)
+{
+  gsize size = 0;
+
+  while (size + PIECE_SIZE <= BUFFER_SIZE
+         && (*status = archive_read_data (self->archive, self->output + size, PIECE_SIZE)) > 0)
+    size += *status;
+  return size;
+}
+
 /* Returns whether the archive can be read on. */
 static gboolean
 copy_member (Unpacker *self, GOutputStream *output)
 {
-  la_ssize_t n_read;
+  la_ssize_t status = 1;
 
-  while ((n_read = archive_read_data (self->archive, self->output, BUFFER_SIZE)) > 0)
+  while (status > 0)
     {
+      gsize n_read = fill_output (self, &status);
+
       self->n_out += n_read;
       if (tl_inflation_is_excessive (self->n_in, self->n_out, TL_MAX_RATIO))
         {
@@ -91,10 +106,10 @@ copy_member (Unpacker *self, GOutputStream *output)
         return FALSE;
     }
 
-  if (n_read < 0)
+  if (status < 0)
     tl_diagnostics_add_about (&self->reading->trace->diagnostics, &bad_archive, 1,
                               tl_trace_intern (self->reading->trace, archive_error_string (self->archive)));
-  return n_read != ARCHIVE_FATAL;
+  return status != ARCHIVE_FATAL;
 }
 
 static gboolean

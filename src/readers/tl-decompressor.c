@@ -115,8 +115,9 @@ read_other (TlDecompressor *self, void *buffer, gsize size)
   if (n_read < 0 && self->failure == NULL && self->has_ended)
     fail_as_cut_short (self);
   else if (n_read < 0 && self->failure == NULL)
-    g_set_error_literal (&self->failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                         _ ("its compressed data is damaged"));
+    g_set_error (&self->failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                 _ ("its compressed data is damaged or not supported (%s)"),
+                 archive_error_string (self->archive));
   return MAX (n_read, 0);
 }
 

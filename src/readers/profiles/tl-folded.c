@@ -13,6 +13,10 @@
 
 static const TlAnomaly bad_line = { "bad-line", TL_SEVERITY_DAMAGE,
                                     N_ ("Lines were left out, because they do not end in a weight") };
+static const TlAnomaly weighted_comment = {
+  "weighted-comment", TL_SEVERITY_NOTE,
+  N_ ("Lines that start with “# ” were taken for comments, though they end in a number")
+};
 static const TlAnomaly rounded = {
   "rounded-weight", TL_SEVERITY_ADVICE,
   N_ ("Weights with fractions were rounded. Scale them up to keep their precision")
@@ -60,7 +64,7 @@ is_comment (TlCursor text)
 {
   TlCursor trimmed = trim_end (text);
 
-  return !tl_cursor_more (&trimmed) || tl_cursor_starts_with (text, "# ")
+  return !tl_cursor_more (&trimmed) || (tl_cursor_starts_with (text, "# ") && !tl_cursor_contains (text, ";"))
          || (tl_cursor_peek (text) == '#' && !parse_line (text, &(Line){ 0 }));
 }
 
@@ -99,7 +103,10 @@ read_folded (TlReading *reading, GError **error)
   for (TlCursor text; tl_feed_take_line (&feed, &text);)
     {
       if (is_comment (text))
-        continue;
+        {
+          tl_diagnostics_add (&trace->diagnostics, &weighted_comment, parse_line (text, &line));
+          continue;
+        }
 
       tl_trace_get_event_count (trace, "Stack")->count++;
       if (parse_line (text, &line))

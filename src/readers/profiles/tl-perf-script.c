@@ -10,6 +10,7 @@
 #include "readers/tl-named-code.h"
 
 #define MAX_EVENTS 4096
+#define ADDRESS_WIDTH 16
 #define MAX_SECONDS ((guint64) G_MAXINT64 / 4000000000)
 
 /* A thread's name has at most 15 bytes, but is padded. */
@@ -48,6 +49,8 @@ typedef struct
   GArray *frames;
   guint64 address;
   const char *module;
+  gboolean is_whole;     /* the last frame is not inlined, though its source line may still follow */
+  gboolean is_of_header; /* it stands in the sample's first line */
 } Script;
 
 static TlCursor
@@ -89,12 +92,14 @@ parse_id (TlCursor word, guint64 *id)
   return *id != TL_UNKNOWN_ID || tl_cursor_is (word, "-1");
 }
 
-/* "name [pid/]tid [[cpu]]". A name may have spaces, so this reads from the right. */
+/* "name [pid/]tid [[cpu]] [mode]". A name may have spaces, so this reads from the right. */
 static gboolean
 parse_thread (TlCursor text, Header *header)
 {
   TlCursor word = take_last_word (&text), thread;
 
+  if (tl_cursor_left (&word) == 1 && strchr ("KUHGg", tl_cursor_peek (word)) != NULL)
+    word = take_last_word (&text);
   if (tl_cursor_peek (word) == '[')
     word = take_last_word (&text);
 
@@ -152,6 +157,7 @@ end_address (Script *self)
     g_array_append_val (self->addresses, address);
   g_array_set_size (self->frames, 0);
   self->module = NULL;
+  self->is_whole = FALSE;
 }
 
 /* Cuts " (module)" from the end. A path may have brackets of its own, such as "(deleted)". */
@@ -178,6 +184,22 @@ take_module (TlCursor *text)
   return tl_cursor (NULL, 0);
 }
 
+/* -F +insn and +insnlen add fields after the frame. */
+static TlCursor
+cut_instruction (TlCursor text)
+{
+  static const char *const fields[] = { " insn: ", " ilen: " };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (fields); i++)
+    {
+      TlCursor rest = text;
+
+      if (tl_cursor_skip_through (&rest, fields[i]))
+        text.end = rest.at - strlen (fields[i]);
+    }
+  return text;
+}
+
 /* "address symbol[+0xoffset] (module)" */
 static gboolean
 read_frame (Script *self, TlCursor text)
@@ -186,7 +208,7 @@ read_frame (Script *self, TlCursor text)
   gboolean is_inlined;
   guint64 address;
 
-  text = trim (text);
+  text = trim (cut_instruction (text));
   if (tl_cursor_scan_digits (&text, 16, &address) == 0
       || (tl_cursor_more (&text) && !tl_cursor_skip (&text, " ")))
     return FALSE;
@@ -197,24 +219,23 @@ read_frame (Script *self, TlCursor text)
     text = name;
 
   is_inlined = tl_cursor_is (module, "inlined");
-  if (self->frames->len > 0 && (address != self->address || self->frames->len == TL_MAX_FRAMES))
+  if (self->is_whole
+      || (self->frames->len > 0 && (address != self->address || self->frames->len == TL_MAX_FRAMES)))
     end_address (self);
   self->address = address;
   if (tl_cursor_more (&text) && !tl_cursor_is (text, "[unknown]"))
     g_array_append_val (self->frames, ((TlSourceFrame){ tl_trace_intern_span (self->trace, text) }));
 
+  self->is_whole = !is_inlined;
   if (!is_inlined)
-    {
-      self->module = tl_cursor_is (module, "[unknown]") ? NULL : tl_trace_intern_span (self->trace, module);
-      end_address (self);
-    }
+    self->module = tl_cursor_is (module, "[unknown]") ? NULL : tl_trace_intern_span (self->trace, module);
   return TRUE;
 }
 
 static gboolean
 has_frames (const Script *self)
 {
-  return self->frames->len > 0 || self->addresses->len > 0;
+  return self->is_whole || self->frames->len > 0 || self->addresses->len > 0;
 }
 
 static void
@@ -224,7 +245,7 @@ end_sample (Script *self)
     return;
 
   self->lacks_frames |= !has_frames (self);
-  if (self->frames->len > 0 || self->addresses->len == 0)
+  if (self->is_whole || self->frames->len > 0 || self->addresses->len == 0)
     end_address (self);
   self->sample.recorded = tl_trace_add_stack (self->trace, self->addresses);
   tl_intervals_add_sample (self->intervals, self->thread, self->event, self->command, &self->sample);
@@ -269,6 +290,25 @@ name_thread (Script *self, const Header *header)
     tl_intervals_name_process (self->intervals, header->process, name);
 }
 
+/* With -F +addr, the address of the data and its symbol come before the frame. perf pads each address to 16
+ * columns, so the last such field starts the frame. */
+static TlCursor
+skip_data_address (TlCursor text)
+{
+  for (gssize start = (gssize) tl_cursor_left (&text) - ADDRESS_WIDTH - 1; start > 0; start--)
+    {
+      TlCursor field = tl_cursor_slice (text, start, ADDRESS_WIDTH + 2);
+      guint64 address;
+
+      if (!tl_cursor_skip (&field, " "))
+        continue;
+      tl_cursor_skip_spaces (&field);
+      if (tl_cursor_scan_digits (&field, 16, &address) > 0 && tl_cursor_is (field, " "))
+        return tl_cursor_from (text, start);
+    }
+  return text;
+}
+
 static void
 begin_sample (Script *self, const Header *header)
 {
@@ -291,9 +331,9 @@ begin_sample (Script *self, const Header *header)
   name_thread (self, header);
 
   /* Without call chains, the one frame ends this line. Other text there is the fields of a tracepoint. */
-  if (self->is_open && !tl_cursor_contains (header->event, "syscalls:")
-      && !tl_cursor_contains (header->rest, "=0x"))
-    read_frame (self, header->rest);
+  self->is_of_header = self->is_open && !tl_cursor_contains (header->event, "syscalls:")
+                       && !tl_cursor_contains (header->rest, "=0x")
+                       && read_frame (self, skip_data_address (trim (header->rest)));
 }
 
 /* With -F +srcline, "  file.c:12" follows a frame. */
@@ -302,6 +342,36 @@ is_source_line (TlCursor line)
 {
   return tl_cursor_skip (&line, "  ") && tl_cursor_peek (line) != ' '
          && (tl_cursor_contains (line, ":") || tl_cursor_contains (line, "["));
+}
+
+/* perf gives "module[address]" or "??:0" where it knows no line. */
+static void
+read_source_line (Script *self, TlCursor text)
+{
+  gboolean is_inlined = tl_cursor_skip_suffix (&text, " (inlined)");
+  TlCursor number;
+  guint32 line = tl_cursor_split_last (&text, ':', &number) ? tl_cursor_to_number (number, 0) : 0;
+
+  if (line != 0 && self->frames->len > 0)
+    {
+      TlSourceFrame *frame = &g_array_index (self->frames, TlSourceFrame, self->frames->len - 1);
+
+      frame->file = tl_trace_intern_span (self->trace, text);
+      frame->line = line;
+    }
+  self->is_whole &= !is_inlined;
+}
+
+/* If a call chain follows the first line, what looked like a frame there was an address of data. */
+static gboolean
+read_chain_frame (Script *self, TlCursor line)
+{
+  if (self->is_of_header && tl_cursor_peek (line) == '\t')
+    {
+      g_array_set_size (self->frames, 0);
+      self->is_whole = self->is_of_header = FALSE;
+    }
+  return read_frame (self, line);
 }
 
 static void
@@ -315,10 +385,10 @@ read_line (Script *self, TlCursor line)
   else if (tl_cursor_peek (line) != '\t' && parse_header (line, &header))
     begin_sample (self, &header);
   else if (tl_cursor_peek (line) == '#'
-           || (self->is_open && g_ascii_isspace (tl_cursor_peek (line)) && read_frame (self, line)))
+           || (self->is_open && g_ascii_isspace (tl_cursor_peek (line)) && read_chain_frame (self, line)))
     return;
   else if (is_source_line (line))
-    tl_intervals_count_skipped (self->intervals, "Source line", 1);
+    read_source_line (self, text);
   else
     tl_trace_report (self->trace, &bad_line);
 }

@@ -8,10 +8,13 @@
 #include "readers/tl-feed.h"
 #include "readers/v8/tl-v8-profile.h"
 
+#define MAX_RANK 7
+
 typedef struct
 {
   TlV8Profile *profile;
   TlStage thread;
+  TlRange span;
 } Entry;
 
 TlV8Profile *
@@ -37,14 +40,35 @@ tl_v8_profiles_get (TlV8Profiles *self, TlTrace *trace, guint64 process, guint64
   return entry->profile;
 }
 
+/* Two profilers can watch one thread, as with node --cpu-prof inside a trace. Adding them up would double its
+ * time. @latest has the number of the last entry of each thread and rank. */
+static guint
+find_rank (const TlV8Profiles *self, const TlIdMap *latest, const Entry *entry)
+{
+  for (guint rank = 0; rank < MAX_RANK; rank++)
+    {
+      const Entry *other = tl_vector_find (&self->entries, latest, (guint64) entry->thread << 32 | rank);
+
+      if (other == NULL || other->span.to <= entry->span.from || other->span.from >= entry->span.to)
+        return rank;
+    }
+  return MAX_RANK;
+}
+
 void
 tl_v8_profiles_finish (TlV8Profiles *self, TlIntervals *intervals)
 {
+  g_auto (TlIdMap) latest = { 0 };
+
   for (guint32 i = 0; i < self->entries.len; i++)
     {
-      const Entry *entry = tl_vector_at (&self->entries, i);
+      Entry *entry = tl_vector_at (&self->entries, i);
+      guint rank;
 
-      tl_v8_profile_add_samples (entry->profile, intervals, entry->thread);
+      entry->span = tl_v8_profile_get_span (entry->profile);
+      rank = find_rank (self, &latest, entry);
+      tl_id_map_insert (&latest, (guint64) entry->thread << 32 | rank, i + 1);
+      tl_v8_profile_add_samples (entry->profile, intervals, entry->thread, rank);
       tl_v8_profile_free (entry->profile);
     }
 
@@ -70,7 +94,7 @@ read_file (TlReading *reading, TlIntervals *intervals, GError **error)
     continue;
   tl_v8_profile_end (profile);
 
-  tl_v8_profile_add_samples (profile, intervals, thread);
+  tl_v8_profile_add_samples (profile, intervals, thread, 0);
   return tl_feed_finish (&feed, error);
 }
 

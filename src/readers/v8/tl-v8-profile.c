@@ -330,16 +330,35 @@ get_stack (TlV8Profile *self, Node *leaf, GPtrArray *path)
 }
 
 static guint32
-get_event (TlTrace *trace)
+get_event (TlTrace *trace, guint rank)
 {
-  if (trace->sample_events.len == 0)
-    tl_trace_add_row (trace, &tl_sample_events_table, &(TlSampleEvent){ EVENT_NAME, .weighs_time = TRUE });
-  return 0;
+  while (trace->sample_events.len <= rank)
+    tl_trace_add_row (
+        trace, &tl_sample_events_table,
+        &(TlSampleEvent){ trace->sample_events.len == 0
+                              ? EVENT_NAME
+                              : tl_trace_take_text (
+                                  trace, g_strdup_printf (EVENT_NAME "-%u", trace->sample_events.len + 1)),
+                          .weighs_time = TRUE });
+  return rank;
+}
+
+static TlTime
+get_time (const TlV8Profile *self, guint32 sample)
+{
+  return *tl_vector_row (&self->times, TlTime, sample) + (self->has_absolute_times ? 0 : self->start);
+}
+
+TlRange
+tl_v8_profile_get_span (const TlV8Profile *self)
+{
+  return self->times.len > 0 ? (TlRange){ get_time (self, 0), get_time (self, self->times.len - 1) }
+                             : (TlRange){ 0 };
 }
 
 /* A sample weighs the time until the next. */
 void
-tl_v8_profile_add_samples (TlV8Profile *self, TlIntervals *intervals, TlStage thread)
+tl_v8_profile_add_samples (TlV8Profile *self, TlIntervals *intervals, TlStage thread, guint rank)
 {
   guint32 n_samples = MIN (self->samples.len, self->times.len);
   tl_autopages TlSortItem *order = tl_pages_new (TlSortItem, n_samples);
@@ -356,8 +375,7 @@ tl_v8_profile_add_samples (TlV8Profile *self, TlIntervals *intervals, TlStage th
       Node *node = get_node (self, tl_id_map_lookup (&self->nodes_by_id,
                                                      *tl_vector_row (&self->samples, guint64, order[i].row)));
       TlSample sample = {
-        .time = *tl_vector_row (&self->times, TlTime, order[i].row)
-                + (self->has_absolute_times ? 0 : self->start),
+        .time = get_time (self, order[i].row),
         .weight = i + 1 < n_samples ? MIN (order[i + 1].key - order[i].key, (guint64) TL_TIME_REACH) : 0,
       };
 
@@ -367,6 +385,6 @@ tl_v8_profile_add_samples (TlV8Profile *self, TlIntervals *intervals, TlStage th
           continue;
         }
       sample.recorded = get_stack (self, node, path);
-      tl_intervals_add_sample (intervals, thread, get_event (trace), 0, &sample);
+      tl_intervals_add_sample (intervals, thread, get_event (trace, rank), 0, &sample);
     }
 }

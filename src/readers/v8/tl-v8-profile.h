@@ -24,7 +24,11 @@ void tl_v8_profile_end (TlV8Profile *self);
 TlTime tl_v8_profile_get_start (const TlV8Profile *self);
 void tl_v8_profile_set_start (TlV8Profile *self, TlTime start);
 
-void tl_v8_profile_add_samples (TlV8Profile *self, TlIntervals *intervals, TlStage thread);
+/* From the first sample to the last. */
+TlRange tl_v8_profile_get_span (const TlV8Profile *self);
+
+/* Each @rank is an event of its own, for profiles that sample one thread at the same time. */
+void tl_v8_profile_add_samples (TlV8Profile *self, TlIntervals *intervals, TlStage thread, guint rank);
 
 /* The profiles inside a trace. It starts as zeros. */
 typedef struct

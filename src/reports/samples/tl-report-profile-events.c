@@ -49,13 +49,6 @@ get_subject (const TlTable *table, gconstpointer item)
   return ((const Item *) item)->example;
 }
 
-/* An event that is counted for each kind of core, or in several recordings, goes by one name. */
-static const char *
-get_name (const TlSampleEvent *event)
-{
-  return event->family != NULL ? event->family : event->name;
-}
-
 /* Returns the first event of each name that has samples. */
 static GPtrArray *
 list_events (const TlSnapshot *snapshot)
@@ -67,7 +60,7 @@ list_events (const TlSnapshot *snapshot)
     {
       const TlSampleEvent *event = tl_snapshot_get_sample_event (snapshot, i);
 
-      if (event->n_samples > 0 && g_hash_table_add (names, (gpointer) get_name (event)))
+      if (event->n_samples > 0 && g_hash_table_add (names, (gpointer) tl_sample_event_get_title (event)))
         g_ptr_array_add (events, (gpointer) event);
     }
 
@@ -99,7 +92,7 @@ add_event (TlRun *run, TlBuckets *buckets, TlIdMap *rows, const TlSampleEvent *e
   TlRun of_event = *run;
 
   /* The selection would remark that the other events are left out. */
-  tl_query_set (query, TL_OPTION_EVENT, get_name (event));
+  tl_query_set (query, TL_OPTION_EVENT, tl_sample_event_get_title (event));
   of_event.query = query;
   of_event.table = for_remarks;
   if (!tl_sample_selection_init (&selection, &of_event, error))
@@ -134,8 +127,8 @@ find_event (const GPtrArray *events, const char *name, const char *other_name)
 {
   for (guint i = 0; i < MIN (events->len, MAX_EVENTS); i++)
     {
-      const char *whole = get_name (g_ptr_array_index (events, i));
-      g_autofree char *bare = g_strndup (whole, strcspn (whole, ":"));
+      const char *whole = tl_sample_event_get_title (g_ptr_array_index (events, i));
+      g_autofree char *bare = g_strndup (whole, strcspn (whole, ":/"));
 
       if (g_str_equal (bare, name) || g_str_equal (bare, other_name))
         return i;
@@ -198,7 +191,7 @@ collect (TlRun *run, GError **error)
     {
       const TlSampleEvent *event = g_ptr_array_index (events, i);
 
-      named[i].name = named[i].title = get_name (event);
+      named[i].name = named[i].title = tl_sample_event_get_title (event);
       named[i].unit = tl_sample_event_get_unit (event);
     }
   if (events->len > MAX_EVENTS)

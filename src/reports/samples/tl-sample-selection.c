@@ -8,14 +8,15 @@
 #include "base/text/tl-units.h"
 #include "model/tl-scheduling.h"
 
-/* Names are compared without regard to case. With @ignores_modifiers, "cycles" also names "cycles:u". */
+/* Names are compared without regard to case. With @ignores_modifiers, "cycles" also names "cycles:u" and
+ * "cycles/period=1000/". */
 static gboolean
 is_called (const char *name, const char *wanted, gboolean ignores_modifiers)
 {
   gsize length = strlen (wanted);
 
   return name != NULL && g_ascii_strncasecmp (name, wanted, length) == 0
-         && (name[length] == '\0' || (ignores_modifiers && name[length] == ':'));
+         && (name[length] == '\0' || (ignores_modifiers && strchr (":/", name[length]) != NULL));
 }
 
 /* Lists the events that have samples and are not @excluded, which may be NULL. */
@@ -92,7 +93,7 @@ choose_events (const TlSnapshot *snapshot, const char *wanted, guint32 *first, G
 }
 
 static void
-remark_on_events (const TlRun *run, const guint8 *chosen)
+remark_on_events (const TlRun *run, const guint8 *chosen, const TlSampleEvent *shown)
 {
   g_autofree char *others = dup_event_names (run->snapshot, chosen);
   g_autofree char *n_left_out_text = NULL;
@@ -121,6 +122,8 @@ remark_on_events (const TlRun *run, const guint8 *chosen)
 
   n_left_out_text = tl_format_count (n_left_out);
   n_timeless_text = tl_format_count (n_timeless);
+  if (n_left_out > 0 && !tl_query_has (run->query, TL_OPTION_EVENT))
+    tl_table_add_remark (run->table, _ ("The event is %s."), tl_sample_event_get_title (shown));
   if (n_left_out > 0)
     tl_table_add_remark (run->table,
                          ngettext ("%s sample of another event is left out: %s.",
@@ -180,7 +183,7 @@ tl_sample_selection_init (TlSampleSelection *self, const TlRun *run, GError **er
 
   if (events == NULL)
     return FALSE;
-  remark_on_events (run, events);
+  remark_on_events (run, events, tl_snapshot_get_sample_event (snapshot, event));
   if (!takes_idle)
     remark_on_idle_samples (run, events);
   *self = (TlSampleSelection){ run, tl_pages_new (guint8, snapshot->sample_contexts.len) };

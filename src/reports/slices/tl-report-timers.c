@@ -85,7 +85,7 @@ collect_by_name (TlRun *run)
 
       if (stat->durations.count + stat->n_unfinished > 0
           && tl_run_takes_processor (run, tl_snapshot_get_track (run->snapshot, stat->longest.track))
-          && tl_pattern_match (run->category, timers.labels[i]->category))
+          && tl_run_takes_timer (run, timers.labels[i]))
         *tl_table_add (run->table, Timer) = finish_stat (stat, timers.labels[i]);
     }
 }
@@ -122,7 +122,7 @@ const TlReport tl_timers_report = {
   .summary = N_ ("The time spent in slices of each name"),
   .schema = { columns, sizeof (Timer), get_subject },
   .options = TL_TAKES_RANGE | TL_TAKES (THREAD) | TL_TAKES (ON) | TL_TAKES (CATEGORY) | TL_TAKES (EXACT)
-             | TL_TAKES (BY),
+             | TL_TAKES (BY) | TL_TAKES (TIMER),
   .default_sort = "inclusive_ns",
   .lead_metric = "self_ns",
   .is_noisy = TRUE,

@@ -49,19 +49,28 @@ tl_timer_groups_check (const TlQuery *query, GError **error)
   return tl_group_by_read (&groups, keys, query, error);
 }
 
+gboolean
+tl_run_takes_timer (const TlRun *run, const TlLabel *label)
+{
+  const char *name = tl_query_get (run->query, TL_OPTION_TIMER);
+
+  return tl_pattern_match (run->category, label->category)
+         && (name == NULL || g_str_equal (name, label->name));
+}
+
 static TlTimerGroup *
 get_outer_group (const TlTimerGroup *group)
 {
   return (TlTimerGroup *) group->group.parent;
 }
 
-/* Returns the current slice's innermost group, or NULL if its category is not wanted. */
+/* Returns the current slice's innermost group, or NULL if its timer is not wanted. */
 static TlTimerGroup *
 enter_groups (Collector *self, const TlSliceScan *scan)
 {
   const TlSnapshot *snapshot = self->run->snapshot;
 
-  if (!tl_pattern_match (self->run->category, tl_snapshot_get_label (snapshot, &scan->slice)->category))
+  if (!tl_run_takes_timer (self->run, tl_snapshot_get_label (snapshot, &scan->slice)))
     return NULL;
   return tl_group_by_enter (
       &self->groups,

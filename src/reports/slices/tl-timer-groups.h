@@ -15,6 +15,9 @@ typedef struct
 
 gboolean tl_timer_groups_check (const TlQuery *query, GError **error);
 
+/* Whether --category and --timer choose @label. */
+gboolean tl_run_takes_timer (const TlRun *run, const TlLabel *label);
+
 /* Adds a row for each group. @make_item is given a TlTimerGroup. */
 gboolean tl_timer_groups_collect (TlRun *run, void (*make_item) (gconstpointer group, gpointer item),
                                   GError **error);
