@@ -69,6 +69,42 @@ is_one_trace (GFile *folder, GCancellable *cancellable)
   return tl_folder_find_trace (folder, &contents, cancellable, NULL) && contents.reader->joins != NULL;
 }
 
+static const char *
+get_extension (GFileInfo *info)
+{
+  return strrchr (g_file_info_get_name (info), '.');
+}
+
+/* With @with_lookalikes, a file also counts if it has the extension of a trace, as what a crashed run left. */
+static GPtrArray *
+pick_traces (const GPtrArray *files, gboolean with_lookalikes, GCancellable *cancellable)
+{
+  GPtrArray *traces = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (GHashTable) extensions = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) others = g_ptr_array_new ();
+
+  for (guint i = 0; i < MIN (files->len, MAX_FILES); i++)
+    {
+      GFileInfo *info = files->pdata[i];
+
+      if (g_file_info_get_file_type (info) == G_FILE_TYPE_DIRECTORY
+              ? is_one_trace (tl_trace_list_get_file (info), cancellable)
+              : tl_reader_find_for_file (tl_trace_list_get_file (info), cancellable) != NULL)
+        {
+          g_ptr_array_add (traces, g_object_ref (info));
+          if (get_extension (info) != NULL)
+            g_hash_table_add (extensions, (gpointer) get_extension (info));
+        }
+      else if (with_lookalikes && get_extension (info) != NULL)
+        g_ptr_array_add (others, info);
+    }
+
+  for (guint i = 0; i < others->len; i++)
+    if (g_hash_table_contains (extensions, get_extension (others->pdata[i])))
+      g_ptr_array_add (traces, g_object_ref (others->pdata[i]));
+  return traces;
+}
+
 static void
 list_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
 {
@@ -76,7 +112,6 @@ list_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cance
   g_autoptr (GFile) profiling = g_file_resolve_relative_path (folder, "Saved/Profiling");
   g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_object_unref);
   gboolean are_runs = g_task_get_source_tag (task) == tl_trace_list_runs_async;
-  GPtrArray *traces;
   GError *error = NULL;
 
   if (object != NULL && !are_runs && is_one_trace (folder, cancellable))
@@ -92,13 +127,7 @@ list_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cance
 
   list_files (profiling, FALSE, files, cancellable, NULL);
   g_ptr_array_sort (files, compare_ages);
-  traces = g_ptr_array_new_with_free_func (g_object_unref);
-  for (guint i = 0; i < MIN (files->len, MAX_FILES); i++)
-    if (g_file_info_get_file_type (files->pdata[i]) == G_FILE_TYPE_DIRECTORY
-            ? is_one_trace (tl_trace_list_get_file (files->pdata[i]), cancellable)
-            : tl_reader_find_for_file (tl_trace_list_get_file (files->pdata[i]), cancellable) != NULL)
-      g_ptr_array_add (traces, g_object_ref (files->pdata[i]));
-  g_task_return_pointer (task, traces, (GDestroyNotify) g_ptr_array_unref);
+  g_task_return_pointer (task, pick_traces (files, are_runs, cancellable), (GDestroyNotify) g_ptr_array_unref);
 }
 
 void

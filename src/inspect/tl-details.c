@@ -397,29 +397,40 @@ tl_details_new (TlSubject subject, const TlSnapshot *snapshot, const TlFrameFilt
   return self.details;
 }
 
-void
-tl_details_prepend_group (TlDetails *self, const TlTable *table, guint32 index)
+static void
+prepend_figures (TlDetails *self, const TlTable *table, guint32 index, const char *heading_of_rest)
 {
   g_autoptr (GArray) lines = g_array_new (FALSE, FALSE, sizeof (TlDetailLine));
-  g_autofree char *name =
-      tl_table_dup_text (table, index, tl_schema_find_flag (table->schema, TL_COLUMN_NAME));
 
   for (guint i = 0; i < table->n_columns; i++)
     {
       const TlColumnSpec *column = &table->schema->columns[i];
 
-      if (tl_unit_is_numeric (column->unit) && !(column->flags & TL_COLUMN_MINOR)
-          && !tl_table_omits_column (table, i))
+      if (tl_unit_is_numeric (column->unit) && column->unit != TL_UNIT_PLAIN && column->unit != TL_UNIT_ADDRESS
+          && !(column->flags & TL_COLUMN_MINOR) && !tl_table_omits_column (table, i))
         g_array_append_vals (lines,
                              &(TlDetailLine){ TL_LINE_FIELD, g_strdup (_ (column->title)),
                                               tl_table_dup_text (table, index, i) },
                              1);
     }
-  g_array_append_vals (lines,
-                       (TlDetailLine[]){ { TL_LINE_HEADING, g_strdup (_ ("Its Largest Block")) },
-                                         { TL_LINE_FIELD, g_strdup (_ ("Size")), self->title } },
-                       2);
+  if (lines->len > 0)
+    g_array_append_vals (lines, &(TlDetailLine){ TL_LINE_HEADING, g_strdup (heading_of_rest) }, 1);
   g_array_prepend_vals (self->lines, lines->data, lines->len);
+}
+
+void
+tl_details_prepend_row (TlDetails *self, TlSubject subject, const TlTable *table, guint32 index)
+{
+  g_autofree char *name = NULL;
+
+  if (subject.kind == TL_SUBJECT_ADDRESS)
+    prepend_figures (self, table, index, _ ("Location"));
+  if (subject.kind != TL_SUBJECT_BLOCK || !subject.is_longest)
+    return;
+
+  name = tl_table_dup_text (table, index, tl_schema_find_flag (table->schema, TL_COLUMN_NAME));
+  g_array_prepend_vals (self->lines, &(TlDetailLine){ TL_LINE_FIELD, g_strdup (_ ("Size")), self->title }, 1);
+  prepend_figures (self, table, index, _ ("Its Largest Block"));
   self->title = g_strdup (*name != '\0' ? name : _ ("No Name"));
   self->subtitle = _ ("Group of allocations");
   tl_reference_clear (&self->reference);

@@ -36,8 +36,8 @@ typedef struct
 
 TlDetails *tl_details_new (TlSubject subject, const TlSnapshot *snapshot, const TlFrameFilter *filter);
 
-/* The details of a block that stands for a group begin with the group: row @index of @table. */
-void tl_details_prepend_group (TlDetails *self, const TlTable *table, guint32 index);
+/* A block or an address that stands for a row, @index of @table, is introduced by the row's figures. */
+void tl_details_prepend_row (TlDetails *self, TlSubject subject, const TlTable *table, guint32 index);
 
 /* The trace as a whole: what was lost, what it holds, and how to record what it lacks. */
 TlDetails *tl_details_new_for_trace (const TlSnapshot *snapshot);

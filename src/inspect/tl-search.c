@@ -24,7 +24,8 @@ struct _TlMatches
 {
   TlSnapshot *snapshot;
   guint8 *rows[TL_N_TABLES]; /* for marks, and the other tables of tracks' items that have a name; or NULL */
-  gint64 frame;              /* or -1 */
+  gint64 frame; /* or -1 */
+  gboolean is_by_number;
   LaneMatches **tracks;
   TlArena arenas[TL_MAX_WORKERS];
   _Atomic guint64 count;
@@ -240,6 +241,7 @@ tl_matches_new (TlSnapshot *snapshot, const char *text, TlSearchMode mode, GCanc
               && g_ascii_string_to_unsigned (text + (*text == '#'), 10, 0, G_MAXUINT32, &number, NULL)
           ? (gint64) number
           : -1;
+  self->is_by_number = self->frame >= 0 && *text == '#';
   self->tracks = tl_pages_new (LaneMatches *, snapshot->tracks->len);
   self->count = match_rows (self, &tl_marks_table, NULL, pattern, text)
                 + match_rows (self, &tl_logs_table, NULL, pattern, text);
@@ -305,6 +307,12 @@ guint64
 tl_matches_get_count (const TlMatches *self)
 {
   return self->count;
+}
+
+gboolean
+tl_matches_are_a_frame (const TlMatches *self)
+{
+  return self->is_by_number;
 }
 
 const TlLaneView *

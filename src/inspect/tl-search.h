@@ -25,6 +25,8 @@ void tl_matches_unref (TlMatches *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TlMatches, tl_matches_unref)
 
 guint64 tl_matches_get_count (const TlMatches *self);
+/* Whether the text asks for a frame, as "#6" does. */
+gboolean tl_matches_are_a_frame (const TlMatches *self);
 
 /* Whether a slice with @item matches, on a track of this kind. */
 gboolean tl_matches_take_item (const TlMatches *self, const TlTrackType *type, guint32 item);

@@ -23,7 +23,7 @@ tl_details_add_usual_duration (TlDetailsBuilder *self, TlSubject subject)
   TlSlice own = tl_subject_get_slice (subject, self->snapshot);
   guint32 end = MIN ((guint64) subject.id + NEARBY_SLICES, tl_lane_view_get_size (lane));
   g_auto (TlDistribution) durations = { 0 };
-  g_autofree char *median = NULL, *high = NULL;
+  g_autofree char *median = NULL, *high = NULL, *count = NULL;
   TlLaneIter iter;
   gint64 percentiles[2];
 
@@ -35,9 +35,10 @@ tl_details_add_usual_duration (TlDetailsBuilder *self, TlSubject subject)
     return;
 
   tl_distribution_get_percentiles (&durations, (guint[]){ 50, 95 }, percentiles, G_N_ELEMENTS (percentiles));
+  count = tl_format_count (durations.count);
   median = tl_format_duration (percentiles[0]);
   high = tl_format_duration (percentiles[1]);
-  tl_details_take_field (self, _ ("Usually"), g_strdup_printf (_ ("%s (median)"), median));
+  tl_details_take_field (self, _ ("Usually"), g_strdup_printf (_ ("%s (median of %s nearby)"), median, count));
   tl_details_take_field (self, _ ("Seldom over"), g_strdup_printf (_ ("%s (95th pct.)"), high));
 }
 

@@ -94,4 +94,11 @@ def test_failures_leave_no_file():
     same([[path.name, path.read_text()] for path in Path().iterdir() if path.is_file()], [['old.json', 'old']])
 
 
+def test_chrome_json_keeps_the_types_of_arguments():
+    arguments = {'flag': True, 'grid': [1, 2, 3], 'ratio': 0.5, 'size': 7, 'word': 'seven'}
+    Path('a').write_text(json.dumps([{'ph': 'X', 'name': 'a', 'ts': 1, 'dur': 2, 'args': arguments}]))
+    run('export', 'a', '-o', 'a.json')
+    same([event['args'] for event in read_events('a.json') if event['ph'] == 'X'], [arguments])
+
+
 main(globals())

@@ -139,4 +139,12 @@ def test_simpler_call_paths():
     same(cells(ask('report', 'stacks', 't', '--hide=*'), 'stack weight'), [['[hidden]', 100]])
 
 
+def test_names_that_only_mention_waiting():
+    waits = ['Lock contention', 'pthread_join', 'IdleUntilWork']
+    names = [*waits, 'SubmitNoWait', 'signalIdle', 'RunIdleTasks']
+    write_chrome('t', [{'ph': 'X', 'name': name, 'ts': 10 * number, 'dur': 5} for number, name in enumerate(names)])
+    same([row['name'] for row in ask('report', 'waits', 't')], waits)
+    same(cells(ask('report', 'timers', 't', '--timer=signalIdle'), 'name count'), [['signalIdle', 1]])
+
+
 main(globals())

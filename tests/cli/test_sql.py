@@ -114,4 +114,21 @@ def test_examples_of_the_window():
         assert select(sql, traces.get(report, GAME)), sql
 
 
+def test_a_table_without_data_passes_no_budget():
+    write_game('a', [{'Tick': 1e6}] * 3)
+    Path('budgets').write_text('[Reads]\nquery=SELECT count(*) FROM file_ops\nmax=10\n')
+    assert 'file_ops' in ask('check', 'budgets', 'a', status=1)[0]['message']
+
+
+def test_a_limit_has_the_unit_of_the_last_column():
+    write_game('a', [{'Tick': 5e6}] * 3)
+    for limit, status in ('6ms', 0), ('4ms', 1):
+        Path('budgets').write_text(f'[Tick]\nquery=SELECT name, duration_ns FROM slices\nmax={limit}\n')
+        run('check', 'budgets', 'a', status=status)
+
+
+def test_a_statement_may_start_with_a_comment():
+    same(select('-- A sum\nSELECT 1 + 1'), [[2]])
+
+
 main(globals())

@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 from harness import DEMO, INPUTS, TRACES, ask, cells, main, need_traces, run, same
-from recording import record_command
+from recording import perf, record, record_command
 
 PHASES = Path(__file__).resolve().parents[1] / 'readers/programs/phases.c'
 DATE = 1_700_000_000
@@ -115,6 +115,12 @@ def test_each_compiler_says_which_file_it_compiled():
     compilers = ask('report', 'processes', 'calls.strace', '--match', 'cc1')
     same([[name for name in names if f"'{name}'" in row['command']] for row in compilers], [[name] for name in names])
     same(cells(compilers, 'parent exit_status'), [[driver['id'], 0]] * 4 + [[driver['id'], 1]])
+
+
+def test_one_process_that_is_sampled_twice():
+    record()
+    Path('script').write_bytes(perf('script').stdout)
+    assert 'sampled-twice' in [each['kind'] for each in ask('info', 'perf.data', '--with', 'script')['diagnostics']]
 
 
 main(globals())

@@ -95,4 +95,12 @@ def test_refusals_name_the_cause():
     same(list_cache(), [])
 
 
+def test_a_cut_archive_keeps_what_is_readable():
+    Path('stacks').write_text(''.join(f'main;f{number:05} 1\n' for number in range(2000)))
+    whole = Path(shutil.make_archive('packed', 'tar', '.', 'stacks')).read_bytes()
+    Path('cut.tar').write_bytes(whole[:whole.index(b'main;f01500')])
+    assert 1400 < ask('info', 'cut.tar')['samples'] <= 1500
+    run('info', 'cut.tar', '--strict', status=3)
+
+
 main(globals())

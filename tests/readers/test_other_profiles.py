@@ -6,6 +6,7 @@ from pathlib import Path
 
 import samples
 from harness import DEMO, TRACES, ask, cells, list_diagnostics, main, need_traces, read_json, run, same
+from recording import perf, record
 
 PROFILES = TRACES / 'profiles'
 
@@ -148,6 +149,39 @@ def test_no_reader_claims_the_files_of_another():
     same(ask('info', 'json')['format'], 'chrome-json')
     for trace, expected in list_shared('pprof', 'folded', 'gperftools', 'perf-script', 'cpuprofile', 'heaptrack'):
         same(ask('info', trace)['format'], expected['format'])
+
+
+def test_two_profilers_of_one_thread_are_not_added_up():
+    chunk = {'timeDeltas': [1, 2], 'cpuProfile': {'nodes': [{'id': 2, 'callFrame': {'functionName': 'f'}}],
+                                                  'samples': [2, 2]}}
+    events = [{'name': 'Profile', 'args': {'data': {'startTime': 0}}}, {'name': 'ProfileChunk', 'args': {'data': chunk}}]
+    Path('trace').write_bytes(samples.as_json([{'ph': 'P', 'id': number, 'ts': 0, **each}
+                                               for number in (1, 2) for each in events]))
+    for options in [], ['--event=time-2']:
+        same(cells(ask('report', 'profile', 'trace', *options), 'name samples weight'), [['f', 2, 2000]])
+
+
+def test_perf_script_with_more_fields():
+    record('-g', '-d')
+    Path('plain').write_bytes(perf('script').stdout)
+    for fields in '+addr', '+misc', '+srcline':
+        Path('trace').write_bytes(perf('script', '-F', fields).stdout)
+        same(*(cells(ask('report', 'profile', each,  '--limit=1'), 'name samples')
+               for each in ('trace', 'plain')))
+        same(list_diagnostics('trace'), list_diagnostics('plain'))
+
+
+def test_events_with_equal_settings_stay_apart():
+    Path('trace').write_text(''.join(f'a 7 2.{time}: 5 {event}/period=5/: 10 {name} (/bin/a)\n' for time, event, name in
+                                     [(1, 'cpu-clock', 'f'), (2, 'cpu-clock', 'f'), (3, 'page-faults', 'g')]))
+    same(cells(ask('report', 'profile', 'trace', '--event=page-faults'), 'name samples'), [['g', 1]])
+    same(cells(ask('report', 'profile', 'trace'), 'name samples'), [['f', 2]])
+
+
+def test_folded_stacks_that_look_like_comments():
+    Path('trace').write_text('main;f 3\n# pool;g 2\n# version 1\n')
+    same(cells(ask('report', 'stacks', 'trace'), 'stack weight'), [['main;f', 3], ['# pool;g', 2]])
+    same(list_diagnostics('trace'), ['weighted-comment'])
 
 
 main(globals())

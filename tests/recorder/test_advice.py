@@ -68,4 +68,36 @@ def test_errors_by_kind():
         same(cells(ask('report', 'file-groups', trace, '--by=error', '--match=ENOTDIR'), 'errors'), [[1]])
 
 
+def record_python(script):
+    return record_both(sys.executable, '-S', '-c', f'import fcntl, mmap, os, time\n{script}')
+
+
+def list_kinds(trace):
+    return [kind for kind, subject in list_findings(trace, 'kind subject') if subject.startswith(os.getcwd())]
+
+
+def test_tiny_writes_unless_each_must_reach_the_disk():
+    for flag, kind in ('0', 'tiny-writes'), ('os.O_DSYNC', 'frequent-syncs'):
+        for trace in record_python(f'f = os.open("out", os.O_WRONLY | os.O_CREAT | {flag})\n'
+                                   'for _ in range(1200): os.write(f, b"line")\nos.close(f)'):
+            same(list_kinds(trace), [kind])
+
+
+def test_a_file_that_changes_through_a_mapping_is_not_reread():
+    Path('data').write_bytes(bytes(100000))
+    for access, kinds in ('ACCESS_READ', ['reread']), ('ACCESS_WRITE', []):
+        for trace in record_python(f'f = os.open("data", os.O_RDWR); m = mmap.mmap(f, 0, access=mmap.{access})\n'
+                                   'for _ in range(3): os.pread(f, 100000, 0)\nm.close(); os.close(f)'):
+            same(list_kinds(trace), kinds)
+
+
+def test_waiting_for_a_lock_is_time_spent_on_files():
+    for trace in record_python('f = open("lock", "w"); fcntl.flock(f, fcntl.LOCK_EX)\n'
+                               'if os.fork(): time.sleep(1); fcntl.flock(f, fcntl.LOCK_UN); os.wait()\n'
+                               'else: fcntl.flock(open("lock"), fcntl.LOCK_EX)'):
+        result = run('report', 'findings', trace)
+        said = (result.stdout + result.stderr).decode()
+        assert 'not the problem' not in said and '“flock” calls' in said, said
+
+
 main(globals())

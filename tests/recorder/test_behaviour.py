@@ -148,4 +148,12 @@ def test_file_of_version_1():
     assert b'newer Tracelathe' in run('info', 'newer', status=3).stderr
 
 
+def test_a_sandbox_and_a_small_stack():
+    for source in 'sandbox.c', 'coroutine.c':
+        for options in [], ['--memory']:
+            trace = run_program(build(source, '-Wl,-z,now'), options=options)
+            same(cells(ask('report', 'files', trace, '--match=*/output'), 'writes write_bytes'), [[1, 6]])
+            same('ptrace-sandbox' in list_diagnostics(trace), source == 'sandbox.c')
+
+
 main(globals())

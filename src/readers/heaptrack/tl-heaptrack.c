@@ -235,7 +235,7 @@ read_resident_size (Heaptrack *self, TlCursor *line)
   if (self->resident == NULL)
     {
       self->resident = tl_trace_add_memory_graph (
-          self->trace, tl_trace_add_name (self->trace, "Resident size"), TL_COUNTER_TAG);
+          self->trace, tl_trace_add_name (self->trace, "Resident size"), TL_COUNTER_TOTAL);
       self->resident->group = N_ ("Memory");
     }
   tl_counter_set (self->resident, (TlCounterValue){ self->now, { (gint64) MIN (bytes, TL_MAX_BLOCK_SIZE) } });

@@ -91,7 +91,7 @@ build_counter (TlTrace *trace, TlStagedSeries *series)
   TlCounter *counter = tl_trace_add_counter (trace, tl_trace_add_name (trace, series->counter),
                                              has_fractions (&series->values));
 
-  counter->kind = series->is_memory ? TL_COUNTER_TAG : TL_COUNTER_PLAIN;
+  counter->kind = series->is_memory ? TL_COUNTER_TOTAL : TL_COUNTER_PLAIN;
   counter->group = series->is_memory ? N_ ("Memory") : NULL;
   for (guint32 i = 0; i < series->values.len; i++)
     {

@@ -170,7 +170,7 @@ read_counter (TlUnpacking *self, TlCursor *section)
   TlName name = tl_pack_take_below (section, self->trace->names.len);
   TlCounter *counter = tl_trace_add_counter (self->trace, name, tl_pack_take_below (section, 2) != 0);
 
-  counter->kind = tl_pack_take_below (section, TL_COUNTER_TAG + 1);
+  counter->kind = tl_pack_take_below (section, TL_COUNTER_TOTAL + 1);
   counter->group = tl_pack_take_text (self, section);
   return TRUE;
 }

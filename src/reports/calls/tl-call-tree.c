@@ -105,8 +105,8 @@ enter_like (TlCallTree *self, TlCallNode *parent, const TlCallNode *other)
   TlCallNode *node =
       tl_call_tree_enter_function (self, parent, other->key, other->name, other->module, other->is_inlined);
 
-  if (other->example_weight == TL_OWN_EXAMPLE)
-    note_example (node, other->example_kind, other->example, TL_OWN_EXAMPLE);
+  if (other->example_weight >= TL_OWN_EXAMPLE)
+    note_example (node, other->example_kind, other->example, other->example_weight);
   return node;
 }
 
@@ -213,7 +213,8 @@ tl_call_tree_finish (TlCallTree *self)
       if (node->own_count > 0)
         {
           node->parent->own_count += node->own_count;
-          note_example (node->parent, node->example_kind, node->example, node->example_weight);
+          if (node->parent->example_weight < TL_OWN_EXAMPLE)
+note_example (node->parent, node->example_kind, node->example, node->example_weight);
         }
       order[n_nodes - 1 - i] = (TlSortItem){ node->total, i };
     }

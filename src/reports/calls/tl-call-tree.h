@@ -9,8 +9,8 @@
 #define TL_OTHER_KEY G_MAXUINT32
 #define TL_OTHER_NAME "[other]"
 
-/* The weight of an example that is the node's own function, which nothing that it calls replaces. */
-#define TL_OWN_EXAMPLE G_MAXINT64
+/* An example of this weight or more is the node's own function, which nothing that it calls replaces. */
+#define TL_OWN_EXAMPLE ((gint64) 1 << 62)
 
 typedef struct _TlCallNode TlCallNode;
 
@@ -89,3 +89,6 @@ extern const TlColumnSpec tl_call_tree_columns[];
 
 /* The root above the rows of a `call-tree` table, or NULL if it has none. */
 const TlCallNode *tl_call_table_get_root (const TlTable *table);
+
+/* The row of a `call-tree` table that shows @node, or TL_NO_ROW. */
+guint32 tl_call_table_find_row (const TlTable *table, const TlCallNode *node);

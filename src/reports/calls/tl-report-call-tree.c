@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/system/tl-pages.h"
 #include "base/text/tl-error.h"
 #include "model/tl-gpu-callers.h"
 #include "reports/calls/tl-slice-tree.h"
@@ -99,6 +100,17 @@ get_subject (const TlTable *table, gconstpointer data)
   return tl_call_node_get_subject (((const Item *) data)->node, table->snapshot);
 }
 
+guint32
+tl_call_table_find_row (const TlTable *table, const TlCallNode *node)
+{
+  const TlTable *source = table->source != NULL ? table->source : table;
+
+  for (guint32 i = 0; source->schema->load == load && i < tl_table_get_n_rows (table); i++)
+    if (tl_vector_row (&source->items, Item, tl_table_get_source_row (table, i))->node == node)
+      return i;
+  return TL_NO_ROW;
+}
+
 static gboolean
 has_data (const TlSnapshot *snapshot)
 {
@@ -178,6 +190,19 @@ add_blocks (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
   return TRUE;
 }
 
+/* Returns how many samples pass through each stack node. A caller is always older than its callees. */
+static guint64 *
+measure_heats (const TlSnapshot *snapshot, const TlVector *sums)
+{
+  guint64 *heats = tl_pages_new (guint64, MAX (snapshot->stack_nodes.len, 1));
+
+  for (guint32 i = 0; i < sums->len; i++)
+    heats[tl_vector_row (sums, TlSampleSum, i)->stack] += tl_vector_row (sums, TlSampleSum, i)->count;
+  for (guint32 i = snapshot->stack_nodes.len; i-- > 1;)
+    heats[tl_snapshot_get_stack_node (snapshot, i)->caller] += heats[i];
+  return heats;
+}
+
 static gboolean
 add_samples (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
 {
@@ -185,6 +210,7 @@ add_samples (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
   g_auto (TlSampleSelection) selection = { 0 };
   g_auto (TlStackTree) stacks = { 0 };
   g_auto (TlVector) sums = { 0 };
+  tl_autopages guint64 *heats = NULL;
   TlFunctionFlags flags;
 
   if (!tl_query_get_function_flags (run->query, TRUE, &flags, error)
@@ -192,7 +218,7 @@ add_samples (TlCallTree *tree, TlRun *run, gboolean by_thread, GError **error)
     return FALSE;
   sums = tl_sample_selection_sum (&selection, TL_SAMPLES_BY_STACK | (by_thread ? TL_SAMPLES_BY_CONTEXT : 0));
   tl_stack_tree_init (&stacks, tree, run, flags);
-  stacks.stands_for_functions = TRUE;
+  stacks.heats = heats = measure_heats (run->snapshot, &sums);
   for (guint32 i = 0; i < sums.len && !tl_run_should_stop (run, i); i++)
     {
       const TlSampleSum *sum = tl_vector_at (&sums, i);

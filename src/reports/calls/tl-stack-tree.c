@@ -32,12 +32,12 @@ enter_frames (TlStackTree *self, TlCallNode *node, guint32 stack, const TlNumber
 
       node = tl_call_tree_enter_function (self->tree, node, frame->function << 1 | frame->is_inlined,
                                           function->name, function->module, frame->is_inlined);
-      if (self->stands_for_functions)
+      if (self->heats != NULL)
         tl_call_node_add (
             node, 0, 0,
             tl_numbered_frame_get_subject (
                 frame, tl_snapshot_get_stack_node (self->functions.run->snapshot, stack)->address),
-            TL_OWN_EXAMPLE);
+            TL_OWN_EXAMPLE + (gint64) MIN (self->heats[stack], TL_OWN_EXAMPLE - 1));
       if (frame == innermost)
         return node;
     }

@@ -13,7 +13,8 @@ typedef struct
   TlFunctions functions;
   TlIdMap nodes; /* by root and stack node, to the tree's */
   GArray *path;
-  gboolean stands_for_functions; /* a node's subject is its frame, and not an example that is added */
+  /* By stack node, or NULL. With these, a node's subject is its hottest address and not an example. */
+  const guint64 *heats;
 } TlStackTree;
 
 void tl_stack_tree_init (TlStackTree *self, TlCallTree *tree, const TlRun *run, TlFunctionFlags flags);

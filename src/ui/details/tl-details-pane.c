@@ -236,8 +236,8 @@ rebuild (TlDetailsPane *self)
   g_autofree char *previous = g_steal_pointer (&self->fingerprint);
   const TlTable *row = tl_selection_get_row (self->selection);
 
-  if (subject.kind == TL_SUBJECT_BLOCK && subject.is_longest && row != NULL)
-    tl_details_prepend_group (details, row, 0);
+  if (row != NULL)
+    tl_details_prepend_row (details, subject, row, 0);
   self->fingerprint = dup_fingerprint (details);
   if (g_strcmp0 (previous, self->fingerprint) != 0)
     gtk_scrolled_window_set_child (self->scroller, subject.kind != TL_SUBJECT_NONE ? tl_details_grid_new (

@@ -53,8 +53,14 @@ on_answered (TlFlameGraph *graph, TlLiveReport *live)
 static void
 on_node_selected (TlLiveReport *live, const TlCallNode *node)
 {
-  tl_selection_set_subject (tl_live_report_get_selection (live),
-                            tl_call_node_get_subject (node, tl_live_report_get_table (live)->snapshot));
+  TlTable *table = tl_live_report_get_table (live);
+  guint32 row = tl_call_table_find_row (table, node);
+
+  if (row != TL_NO_ROW)
+    tl_selection_set_row (tl_live_report_get_selection (live), table, row);
+  else
+    tl_selection_set_subject (tl_live_report_get_selection (live),
+                              tl_call_node_get_subject (node, table->snapshot));
 }
 
 static void

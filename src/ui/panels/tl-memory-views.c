@@ -1,5 +1,6 @@
 #include <glib/gi18n.h>
 
+#include "model/tl-memory.h"
 #include "model/tl-metadata.h"
 #include "ui/panels/tl-option-menu.h"
 #include "ui/panels/tl-views.h"
@@ -8,13 +9,20 @@
 
 #define N_LEVELS 3
 
+enum
+{
+  BY_ASSET,
+  BY_TAG,
+  BY_FUNCTION = 5
+};
+
 static const TlOptionChoice groupings[] = {
-  { N_ ("Asset"), "asset" },
-  { N_ ("Tag"), "tag" },
+  [BY_ASSET] = { N_ ("Asset"), "asset" },
+  [BY_TAG] = { N_ ("Tag"), "tag" },
   { N_ ("Class"), "class" },
   { N_ ("Package"), "package" },
   { N_ ("Metadata"), "metadata" },
-  { N_ ("Function"), "function" },
+  [BY_FUNCTION] = { N_ ("Function"), "function" },
   { N_ ("Source Line"), "line" },
   { N_ ("Thread"), "thread" },
   { N_ ("Heap"), "heap" },
@@ -37,6 +45,18 @@ list_groupings (GtkWidget *menu, const TlSnapshot *snapshot)
 
       tl_choice_menu_add (menu, title, value);
     }
+}
+
+/* The first that tells the trace's blocks apart. */
+static guint
+choose_grouping (const TlSnapshot *snapshot)
+{
+  if (snapshot->metadata_types.len > 0)
+    return BY_ASSET;
+  for (guint32 i = 0; i < snapshot->block_contexts.len; i++)
+    if (tl_snapshot_get_block_context (snapshot, i)->tag != 0)
+      return BY_TAG;
+  return BY_FUNCTION;
 }
 
 /* A level shows once the one before it has a key. */
@@ -68,9 +88,7 @@ tl_allocations_view_new (TlSelection *selection, const char *report, GtkBox *con
           tl_choice_menu_new (i == 0 ? _ ("Group By") : _ ("Then Group By"), i == 0 ? NULL : no_grouping);
 
       tl_choice_menu_follow (menu, selection, list_groupings);
-      /* Without metadata there are no assets, so the tag comes first. */
-      gtk_drop_down_set_selected (GTK_DROP_DOWN (menu),
-                                  i == 0 && tl_selection_get_snapshot (selection)->metadata_types.len == 0);
+      gtk_drop_down_set_selected (GTK_DROP_DOWN (menu), i == 0 ? choose_grouping (tl_selection_get_snapshot (selection)) : 0);
       g_signal_connect_object (menu, "notify::selected", G_CALLBACK (on_grouping_chosen),
                                tl_table_view_get_live_report (view), 0);
       gtk_box_append (GTK_BOX (levels), menu);

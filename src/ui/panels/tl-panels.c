@@ -91,6 +91,7 @@ typedef struct
   const Tab *tab;
   AdwBin *bin;
   GtkStack *views;
+  GtkWidget *switcher;
   GtkStack *controls;
 } Page;
 
@@ -156,16 +157,26 @@ static void
 update_views (const Page *page)
 {
   const View *first = find_view_with_data (page);
+  guint n_offered = 0;
 
   gtk_label_set_text (GTK_LABEL (gtk_notebook_get_tab_label (page->panels->notebook, GTK_WIDGET (page->bin))),
                       page->tab->get_title != NULL
                           ? page->tab->get_title (tl_selection_get_snapshot (page->panels->selection))
                       : first != NULL && first != page->tab->views ? get_view_title (page, first)
                                                                    : _ (page->tab->title));
-  for (const View *view = page->tab->views + 1; page->views != NULL && view->report != NULL; view++)
-    gtk_stack_page_set_visible (
-        gtk_stack_get_page (page->views, gtk_stack_get_child_by_name (page->views, get_name (view))),
-        has_data (page, view));
+  if (page->views == NULL)
+    return;
+
+  for (const View *view = page->tab->views; view->report != NULL; view++)
+    {
+      gboolean is_offered = has_data (page, view) || (first == NULL && view == page->tab->views);
+
+      gtk_stack_page_set_visible (
+          gtk_stack_get_page (page->views, gtk_stack_get_child_by_name (page->views, get_name (view))),
+          is_offered);
+      n_offered += is_offered;
+    }
+  gtk_widget_set_visible (page->switcher, n_offered > 1);
 }
 
 static void
@@ -200,10 +211,10 @@ build_page (Page *page, const View *first)
   page->controls = g_object_new (GTK_TYPE_STACK, "hexpand", TRUE, "hhomogeneous", FALSE, NULL);
   for (const View *view = page->tab->views; view->report != NULL; view++)
     gtk_stack_add_titled (page->views, adw_bin_new (), get_name (view), get_view_title (page, view));
+  page->switcher = g_object_new (GTK_TYPE_STACK_SWITCHER, "stack", page->views, NULL);
   update_views (page);
 
-  if (page->tab->views[1].report != NULL)
-    gtk_box_append (GTK_BOX (bar), g_object_new (GTK_TYPE_STACK_SWITCHER, "stack", page->views, NULL));
+  gtk_box_append (GTK_BOX (bar), page->switcher);
   gtk_box_append (GTK_BOX (bar), GTK_WIDGET (page->controls));
   gtk_widget_add_css_class (bar, "panel-bar");
   gtk_widget_set_visible (bar, first->make != tl_summary_view_new && first->make != tl_marks_view_new);

@@ -123,6 +123,12 @@ describe_files (const TlTable *table)
   return g_strdup (table->remark);
 }
 
+static gboolean
+has_urgent_finding (const TlTable *table)
+{
+  return tl_table_get_n_rows (table) > 0 && !get_number (table, 0, "minor").natural;
+}
+
 static char *
 describe_timers (const TlTable *table)
 {
@@ -159,7 +165,7 @@ update (GtkLabel *self)
               == TL_FRAME_GAME
           ? "game"
           : "rendering";
-  g_autofree char *text = NULL;
+  g_autofree char *text = NULL, *on_files = NULL, *both = NULL;
 
   if (g_strcmp0 (tl_live_report_get_arrangement (frames)->filter, kind) != 0)
     {
@@ -177,9 +183,13 @@ update (GtkLabel *self)
         return;
       if (table != NULL && (tl_table_get_n_rows (table) > 0 || leads[i].describe == describe_files))
         text = leads[i].describe (table);
+      /* That files are not the problem leaves open what is. */
+      if (text != NULL && leads[i].describe == describe_files && !has_urgent_finding (table))
+        on_files = g_steal_pointer (&text);
     }
 
-  gtk_label_set_text (self, text != NULL ? text : "");
+  both = on_files != NULL ? g_strjoin (" ", on_files, text, NULL) : g_strdup (text);
+  gtk_label_set_text (self, both != NULL ? both : "");
 }
 
 GtkWidget *

@@ -48,7 +48,10 @@ fill_expander (TlTableView *self, GtkWidget *arrow, guint position)
 static GtkInscriptionOverflow
 choose_overflow (const char *name)
 {
-  gboolean is_path = strchr (name, '/') != NULL && strchr (name, '=') == NULL;
+  const char *separator = strpbrk (name, "/\\");
+  /* A sentence or a command that mentions a path has a space before it. */
+  gboolean is_path =
+      separator != NULL && memchr (name, ' ', separator - name) == NULL && strchr (name, '=') == NULL;
 
   return is_path || strstr (name, "::") != NULL ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_START
                                                 : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END;

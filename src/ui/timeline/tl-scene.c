@@ -197,18 +197,36 @@ is_wanted (const TlScene *self, const TlSceneRow *row, const TlSceneRow *group)
   return group != NULL && passes_filter (self, group) ? !group->is_collapsed : passes_filter (self, row);
 }
 
+/* An annex has no thread in its name, so it must stay below its own. @companion may be NULL. */
+static void
+show_companion (TlScene *self, TlSceneRow *companion)
+{
+  if (companion == NULL || companion->height > 0)
+    return;
+
+  show_row (self, companion);
+  for (TlSceneRow *row = companion + 1; row < get_row (self, self->all_rows->len) && row->is_annex; row++)
+    if (!row->is_pinned && (row->is_guest || is_wanted (self, row, NULL)))
+      show_row (self, row);
+}
+
 static void
 show_scrolling_rows (TlScene *self)
 {
   TlSceneRow *companion = (TlSceneRow *) tl_scene_find_row (self, self->companion);
   TlSceneRow *group = NULL;
+  gboolean is_past_host = FALSE, is_companions = FALSE;
 
   for (guint i = 0; i < self->all_rows->len; i++)
     {
       TlSceneRow *row = get_row (self, i);
 
+      if (is_past_host && !row->is_annex)
+        show_companion (self, companion);
+      is_past_host |= row->key == self->host;
+      is_companions = row == companion || (is_companions && row->is_annex);
       group = row->group != 0 ? group : row->kind == TL_ROW_GROUP ? row : NULL;
-      if (row->is_pinned || row == companion || row->key == TL_EMPTY_ROWS_KEY
+      if (row->is_pinned || is_companions || row->key == TL_EMPTY_ROWS_KEY
           || !(row->is_guest || is_wanted (self, row, row->group != 0 ? group : NULL)))
         continue;
 
@@ -218,12 +236,9 @@ show_scrolling_rows (TlScene *self)
           show_row (self, group);
         }
       show_row (self, row);
-      if (row->key == self->host && companion != NULL && companion->height == 0)
-        show_row (self, companion);
     }
 
-  if (companion != NULL && companion->height == 0)
-    show_row (self, companion);
+  show_companion (self, companion);
 }
 
 static void
