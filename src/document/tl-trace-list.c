@@ -75,7 +75,8 @@ get_extension (GFileInfo *info)
   return strrchr (g_file_info_get_name (info), '.');
 }
 
-/* With @with_lookalikes, a file also counts if it has the extension of a trace, as what a crashed run left. */
+/* With @with_lookalikes, a file also counts if it has the extension of a trace, as what a crashed run left.
+ */
 static GPtrArray *
 pick_traces (const GPtrArray *files, gboolean with_lookalikes, GCancellable *cancellable)
 {
@@ -127,7 +128,8 @@ list_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cance
 
   list_files (profiling, FALSE, files, cancellable, NULL);
   g_ptr_array_sort (files, compare_ages);
-  g_task_return_pointer (task, pick_traces (files, are_runs, cancellable), (GDestroyNotify) g_ptr_array_unref);
+  g_task_return_pointer (task, pick_traces (files, are_runs, cancellable),
+                         (GDestroyNotify) g_ptr_array_unref);
 }
 
 void

@@ -406,8 +406,9 @@ prepend_figures (TlDetails *self, const TlTable *table, guint32 index, const cha
     {
       const TlColumnSpec *column = &table->schema->columns[i];
 
-      if (tl_unit_is_numeric (column->unit) && column->unit != TL_UNIT_PLAIN && column->unit != TL_UNIT_ADDRESS
-          && !(column->flags & TL_COLUMN_MINOR) && !tl_table_omits_column (table, i))
+      if (tl_unit_is_numeric (column->unit) && column->unit != TL_UNIT_PLAIN
+          && column->unit != TL_UNIT_ADDRESS && !(column->flags & TL_COLUMN_MINOR)
+          && !tl_table_omits_column (table, i))
         g_array_append_vals (lines,
                              &(TlDetailLine){ TL_LINE_FIELD, g_strdup (_ (column->title)),
                                               tl_table_dup_text (table, index, i) },

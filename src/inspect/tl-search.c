@@ -24,7 +24,7 @@ struct _TlMatches
 {
   TlSnapshot *snapshot;
   guint8 *rows[TL_N_TABLES]; /* for marks, and the other tables of tracks' items that have a name; or NULL */
-  gint64 frame; /* or -1 */
+  gint64 frame;              /* or -1 */
   gboolean is_by_number;
   LaneMatches **tracks;
   TlArena arenas[TL_MAX_WORKERS];

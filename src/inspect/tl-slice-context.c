@@ -38,7 +38,8 @@ tl_details_add_usual_duration (TlDetailsBuilder *self, TlSubject subject)
   count = tl_format_count (durations.count);
   median = tl_format_duration (percentiles[0]);
   high = tl_format_duration (percentiles[1]);
-  tl_details_take_field (self, _ ("Usually"), g_strdup_printf (_ ("%s (median of %s nearby)"), median, count));
+  tl_details_take_field (self, _ ("Usually"),
+                         g_strdup_printf (_ ("%s (median of %s nearby)"), median, count));
   tl_details_take_field (self, _ ("Seldom over"), g_strdup_printf (_ ("%s (95th pct.)"), high));
 }
 

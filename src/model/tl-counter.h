@@ -32,7 +32,7 @@ typedef enum
   TL_COUNTER_ROOT_HEAP, /* its live blocks; it has the name that they have for their heap */
   TL_COUNTER_HEAP,      /* what a heap inside another has taken from that */
   TL_COUNTER_SWAP,
-  TL_COUNTER_TAG, /* of Unreal's Low-Level Memory tracker */
+  TL_COUNTER_TAG,   /* of Unreal's Low-Level Memory tracker */
   TL_COUNTER_TOTAL, /* any other that the producer sampled, such as the resident size */
 } TlCounterKind;
 

@@ -214,7 +214,7 @@ tl_call_tree_finish (TlCallTree *self)
         {
           node->parent->own_count += node->own_count;
           if (node->parent->example_weight < TL_OWN_EXAMPLE)
-note_example (node->parent, node->example_kind, node->example, node->example_weight);
+            note_example (node->parent, node->example_kind, node->example, node->example_weight);
         }
       order[n_nodes - 1 - i] = (TlSortItem){ node->total, i };
     }

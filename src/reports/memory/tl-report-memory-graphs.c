@@ -15,7 +15,8 @@ typedef struct
 static const char *const kinds[] = { [TL_COUNTER_ROOT_HEAP] = "root-heap",
                                      [TL_COUNTER_HEAP] = "heap",
                                      [TL_COUNTER_SWAP] = "swap",
-                                     [TL_COUNTER_TAG] = "llm", [TL_COUNTER_TOTAL] = "total" };
+                                     [TL_COUNTER_TAG] = "llm",
+                                     [TL_COUNTER_TOTAL] = "total" };
 
 static const TlColumnSpec columns[] = {
   { "name", N_ ("Name"), TL_UNIT_TEXT, TL_COLUMN_KEY | TL_COLUMN_NAME, TL_MEMBER (Item, name) },

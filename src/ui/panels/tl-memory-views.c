@@ -88,7 +88,8 @@ tl_allocations_view_new (TlSelection *selection, const char *report, GtkBox *con
           tl_choice_menu_new (i == 0 ? _ ("Group By") : _ ("Then Group By"), i == 0 ? NULL : no_grouping);
 
       tl_choice_menu_follow (menu, selection, list_groupings);
-      gtk_drop_down_set_selected (GTK_DROP_DOWN (menu), i == 0 ? choose_grouping (tl_selection_get_snapshot (selection)) : 0);
+      gtk_drop_down_set_selected (GTK_DROP_DOWN (menu),
+                                  i == 0 ? choose_grouping (tl_selection_get_snapshot (selection)) : 0);
       g_signal_connect_object (menu, "notify::selected", G_CALLBACK (on_grouping_chosen),
                                tl_table_view_get_live_report (view), 0);
       gtk_box_append (GTK_BOX (levels), menu);

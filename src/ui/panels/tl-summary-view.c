@@ -104,7 +104,8 @@ add_row (GtkListBox *list, guint32 index, const char *prefix, const char *name, 
     {
       gtk_grid_attach (grid, make_line (detail, PANGO_ELLIPSIZE_END), 1, 1, 2, 1);
       gtk_widget_add_css_class (gtk_grid_get_child_at (grid, 1, 1), "location");
-      g_object_set (gtk_grid_get_child_at (grid, 1, 1), "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "lines", 3, NULL);
+      g_object_set (gtk_grid_get_child_at (grid, 1, 1), "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                    "lines", 3, NULL);
     }
   g_object_set_data (G_OBJECT (grid), "index", GUINT_TO_POINTER (index));
   gtk_list_box_append (list, GTK_WIDGET (grid));
@@ -157,7 +158,8 @@ list_findings (GtkListBox *list, TlLiveReport *live)
       subject = dup_cell (live, i, "subject");
       cost = dup_cell (live, i, "cost_ns");
       detail = dup_cell (live, i, "detail");
-      add_row (list, i, NULL, strchr (subject, '*') != NULL ? subject : tl_text_get_basename (subject), cost, detail);
+      add_row (list, i, NULL, strchr (subject, '*') != NULL ? subject : tl_text_get_basename (subject), cost,
+               detail);
       n_listed++;
     }
   return n_more > 0 ? g_strdup_printf (

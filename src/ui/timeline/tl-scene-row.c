@@ -312,7 +312,8 @@ add_graphs (Lister *self)
   } kinds[] = { { TL_COUNTER_ROOT_HEAP },
                 { TL_COUNTER_SWAP },
                 { TL_COUNTER_HEAP, N_ ("Heaps") },
-                { TL_COUNTER_TAG, N_ ("Tags") }, { TL_COUNTER_TOTAL, N_ ("Memory") },
+                { TL_COUNTER_TAG, N_ ("Tags") },
+                { TL_COUNTER_TOTAL, N_ ("Memory") },
                 { TL_COUNTER_PLAIN, N_ ("Counters") } };
   const TlSnapshot *snapshot = self->snapshot;
 

@@ -50,7 +50,9 @@ take_matches (TlSearchBar *self, TlMatches *matches)
 {
   g_clear_pointer (&self->matches, tl_matches_unref);
   self->matches = matches;
-  tl_timeline_set_matches (self->timeline, matches != NULL && !tl_matches_are_a_frame (matches) ? matches : NULL, self->is_function);
+  tl_timeline_set_matches (self->timeline,
+                           matches != NULL && !tl_matches_are_a_frame (matches) ? matches : NULL,
+                           self->is_function);
   show_count (self, 0);
 }
 
@@ -75,7 +77,11 @@ on_stepped (GObject *source, GAsyncResult *result, gpointer data)
   tl_job_slot_end (&self->job);
   if (tl_matches_step_finish (result, &match, NULL))
     {
-      tl_selection_go_to (self->selection, match.subject, tl_subject_is_frame (match.subject, tl_selection_get_snapshot (self->selection), NULL) ? TL_REVEAL_FIT : TL_REVEAL_ENLARGE);
+      tl_selection_go_to (
+          self->selection, match.subject,
+          tl_subject_is_frame (match.subject, tl_selection_get_snapshot (self->selection), NULL)
+              ? TL_REVEAL_FIT
+              : TL_REVEAL_ENLARGE);
       show_count (self, match.rank);
     }
   update (self);

@@ -19,7 +19,8 @@ main (void)
                                   BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS) };
   struct sock_fprog program = { sizeof filter / sizeof *filter, filter };
 
-  if (prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || prctl (PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
+  if (prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0
+      || prctl (PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
     return 1;
   _exit (write (open ("output", O_WRONLY | O_CREAT, 0600), "inside", 6) != 6);
 }
