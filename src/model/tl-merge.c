@@ -249,9 +249,10 @@ choose_tables (Merger *self)
         self->is_left_out[id] |= self->bases[sibling] > 0;
 }
 
-/* The processes must have been joined. */
+/* The processes must have been joined. A format may give no process ids, but on a shared clock one thread id
+ * is one thread. */
 static gboolean
-samples_a_process_again (const Merger *self)
+samples_a_process_again (const Merger *self, gboolean shares_clock)
 {
   TlTrace *trace = self->trace;
   g_auto (TlIdMap) earlier = { 0 };
@@ -259,9 +260,15 @@ samples_a_process_again (const Merger *self)
   for (guint32 i = 1; i < trace->sample_contexts.len; i++)
     {
       const TlSampleContext *context = tl_vector_at (&trace->sample_contexts, i);
-      guint64 key = (guint64) tl_trace_edit_thread (trace, context->thread)->process << 32
-                    | tl_trace_add_text (trace, tl_trace_edit_sample_event (trace, context->event)->name);
+      const TlThread *thread = tl_trace_edit_thread (trace, context->thread);
+      guint64 owner = !shares_clock            ? thread->process
+                      : thread->system_id != 0 ? thread->system_id
+                                               : thread->id;
+      guint64 key =
+          owner << 32 | tl_trace_add_text (trace, tl_trace_edit_sample_event (trace, context->event)->name);
 
+      if (owner == 0)
+        continue;
       if (i <= self->bases[TL_TABLE_sample_contexts])
         tl_id_map_insert (&earlier, key, TRUE);
       else if (tl_id_map_lookup (&earlier, key) != 0)
@@ -307,7 +314,7 @@ merge_one (Merger *self, const TlPlacement *placement)
   source->alignment = placement->alignment;
   source->shared_clock = placement->shared_clock;
   tl_trace_join_processes (trace, self->bases[TL_TABLE_processes] + 1);
-  if (samples_a_process_again (self))
+  if (samples_a_process_again (self, placement->alignment == TL_ALIGNED_BY_CLOCK))
     warn (self, &sampled_twice);
   tl_trace_reach (trace, source->first);
   tl_trace_reach (trace, source->last);

@@ -154,7 +154,8 @@ def test_no_reader_claims_the_files_of_another():
 def test_two_profilers_of_one_thread_are_not_added_up():
     chunk = {'timeDeltas': [1, 2], 'cpuProfile': {'nodes': [{'id': 2, 'callFrame': {'functionName': 'f'}}],
                                                   'samples': [2, 2]}}
-    events = [{'name': 'Profile', 'args': {'data': {'startTime': 0}}}, {'name': 'ProfileChunk', 'args': {'data': chunk}}]
+    events = [{'name': 'Profile', 'args': {'data': {'startTime': 0}}},
+              {'name': 'ProfileChunk', 'args': {'data': chunk}}]
     Path('trace').write_bytes(samples.as_json([{'ph': 'P', 'id': number, 'ts': 0, **each}
                                                for number in (1, 2) for each in events]))
     for options in [], ['--event=time-2']:
