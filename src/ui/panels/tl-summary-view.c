@@ -217,10 +217,20 @@ list_operators (GtkListBox *list, TlLiveReport *live)
   return gtk_list_box_get_row_at_index (list, 0) != NULL ? tl_live_report_dup_remark (live) : NULL;
 }
 
+static gboolean
+has_own_samples (TlLiveReport *live, guint32 index)
+{
+  const TlTable *table = tl_live_report_get_table (live);
+  g_auto (TlRow) row = { 0 };
+
+  tl_table_get_row (table, index, &row);
+  return tl_cell_to_double (tl_row_get (&row, table, "percent")) > 0;
+}
+
 static char *
 list_functions (GtkListBox *list, TlLiveReport *live)
 {
-  for (guint32 i = 0; i < MIN (tl_live_report_get_n_rows (live), N_LISTED); i++)
+  for (guint32 i = 0; i < MIN (tl_live_report_get_n_rows (live), N_LISTED) && has_own_samples (live, i); i++)
     {
       g_autofree char *name = dup_short_name (live, i);
       g_autofree char *module = dup_cell (live, i, "module");
