@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "symbols/tl-map-file.h"
+
 #include "base/system/tl-host.h"
 
 static const char *
@@ -67,7 +69,10 @@ explain (const TlSearchResult *searched, const TlSearchResult *downloads, GStrin
     }
   if ((attempt = find_attempt (searched, downloads, TL_ATTEMPT_MISMATCH)) != NULL)
     {
-      g_string_printf (message, _ ("“%s” is another build: %s."), attempt->path, attempt->detail);
+      if (g_str_equal (attempt->path, TL_RUNNING_VDSO))
+        g_string_printf (message, _ ("The running kernel’s vdso is another build: %s."), attempt->detail);
+      else
+        g_string_printf (message, _ ("“%s” is another build: %s."), attempt->path, attempt->detail);
       append_sentence (message, _ ("Add the folder of the build that was traced."));
       return TL_MODULE_MISMATCH;
     }
