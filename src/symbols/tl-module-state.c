@@ -2,9 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "symbols/tl-map-file.h"
-
 #include "base/system/tl-host.h"
+#include "symbols/tl-map-file.h"
 
 static const char *
 keep (TlTrace *trace, const char *text)

@@ -1,6 +1,7 @@
 /* Every trace reader, as the loader runs it. Input that opens is asked every report, and some of what the
  * window asks, and is packed. */
 
+#include "base/text/tl-scan.h"
 #include "document/tl-loader.h"
 #include "export/tl-export-private.h"
 #include "inspect/tl-derived-tracks.h"
@@ -55,7 +56,7 @@ tl_fuzz (const char *path, TlCursor input)
 
   /* A packed file keeps the name of the format that it came from. */
   if (g_str_equal (tl_snapshot_get_source (snapshot, 0)->format, "utrace")
-      && !tl_cursor_starts_with (input, TL_PACK_MAGIC))
+      && !tl_cursor_contains (input, TL_PACK_MAGIC))
     {
       g_autoptr (TlSnapshot) dumped = tl_load (&(TlLoad){ file, .dump = dump }, NULL);
 
