@@ -102,9 +102,12 @@ test_steady_under_the_pointer (void)
   const guint n_lanes = 4;
   int y;
 
-  /* The demo keeps real time, so the view that it opens on may end before its deepest frame. */
+  /* The demo keeps real time, so in a view of all of it the deepest slices may be too narrow for a lane. */
+  tl_driver_drag_range (window, tl_snapshot_get_frame_span (scene->snapshot, TL_FRAME_GAME, 28).from,
+                        tl_snapshot_get_frame_span (scene->snapshot, TL_FRAME_GAME, 37).to, 0);
   tl_driver_point_at (tl_driver_await (window, "TlPanels"), 900, 10);
-  tl_driver_send ("key Home");
+  tl_driver_send ("key f");
+  tl_driver_settle ();
   WAIT_UNTIL (find_row (scene, "GameThread")->n_lanes == n_lanes);
   y = tl_scene_get_row_y (tl_driver_get_scene (window), find_row (scene, "Files"));
 

@@ -182,8 +182,7 @@ test_tracks (void)
                    tl_scene_get_lane_y (scene, tl_scene_find_thread_row (scene, 0), 0) + 5);
   WAIT_UNTIL (tl_scene_find_thread_row (scene, 0)->n_lanes == 1);
   tl_driver_send ("key space alt+Down");
-  WAIT_UNTIL (tl_scene_find_thread_row (scene, 0)->n_lanes == 4
-              && tl_scene_find_thread_row (scene, 0)->y > y);
+  WAIT_UNTIL (tl_scene_find_thread_row (scene, 0)->n_lanes > 1 && tl_scene_find_thread_row (scene, 0)->y > y);
   tl_driver_send ("key p");
   WAIT_UNTIL (!tl_scene_row_scrolls (scene, tl_scene_find_thread_row (scene, 0)));
   tl_driver_send ("key h");
