@@ -28,7 +28,6 @@ typedef struct
   const TlBudget *budget;
   TlTable *outcomes;
   TlUnit unit;
-
   gboolean is_at_base; /* the limits that need no base are checked */
 
   /* Of the worst value so far. */
@@ -235,7 +234,7 @@ scan (Checker *self, TlSnapshot *snapshot, gboolean offers_rows, double *sum, GE
   if (!find_column (budget, table, &index, error))
     return FALSE;
   if (index != TL_COUNTS_ROWS)
-    self->unit = (table->source != NULL ? table->source : table)->schema->columns[index].unit;
+    self->unit = tl_table_get_source (table)->schema->columns[index].unit;
   if (budget->report == &tl_sql_report)
     name = index > 0 ? 0 : -1;
 

@@ -54,7 +54,7 @@ copy_cells (const TlTable *table)
   TlTable *copy = tl_cell_table_new (table->schema->columns, table->n_columns, NULL);
   g_auto (TlRow) row = { 0 };
 
-  copy->omitted = (table->source != NULL ? table->source : table)->omitted;
+  copy->omitted = tl_table_get_source (table)->omitted;
   copy->remark = tl_pool_intern (&copy->strings, table->remark);
   for (guint32 i = 0; i < tl_table_get_n_rows (table); i++)
     {

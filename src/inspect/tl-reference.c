@@ -117,9 +117,8 @@ tl_reference_for_row (const TlTable *table, guint32 index)
 
   tl_reference_clear (&reference);
   depth = depth_column >= 0 ? row.cells[depth_column].natural : 0;
-  kind = depth < TL_MAX_GROUP_LEVELS
-             ? (table->source != NULL ? table->source : table)->group_references[depth]
-             : TL_REFERS_TO_NOTHING;
+  kind = depth < TL_MAX_GROUP_LEVELS ? tl_table_get_source (table)->group_references[depth]
+                                     : TL_REFERS_TO_NOTHING;
   subject = kind == TL_REFERS_TO_THREAD && name != NULL ? find_thread (table->snapshot, name) : TL_NO_SUBJECT;
   if (kind == TL_REFERS_TO_NOTHING || (kind == TL_REFERS_TO_THREAD && subject.kind == TL_SUBJECT_NONE))
     return (TlReference){ 0 };

@@ -38,8 +38,7 @@ get_time_before (TlEnclosed *self, guint lane, guint32 ordinal)
   if (sums->before == NULL)
     {
       sums->first = tl_lane_view_seek (view, self->when->range.from);
-      sums->count = MIN (tl_lane_view_seek (view, self->when->range.to) + 1, tl_lane_view_get_size (view))
-                    - sums->first;
+      sums->count = tl_lane_view_seek_end (view, self->when->range.to) - sums->first;
       sums->before = tl_pages_new (gint64, sums->count + 1);
       tl_lane_iter_init (&iter, view, sums->first);
       for (guint32 i = 0; i < sums->count; i++, tl_lane_iter_advance (&iter))

@@ -59,7 +59,7 @@ tl_table_add_string (TlTable *self, const char *text)
 const char *
 tl_table_get_string (const TlTable *self, guint32 id)
 {
-  return id != 0 ? tl_pool_get (&(self->source != NULL ? self->source : self)->strings, id) : NULL;
+  return id != 0 ? tl_pool_get (&tl_table_get_source (self)->strings, id) : NULL;
 }
 
 void
@@ -106,8 +106,7 @@ tl_table_omit_column (TlTable *self, const char *name)
 static gconstpointer
 get_item (const TlTable *self, guint32 index)
 {
-  return tl_vector_at (self->source != NULL ? &self->source->items : &self->items,
-                       tl_table_get_source_row (self, index));
+  return tl_vector_at (&tl_table_get_source (self)->items, tl_table_get_source_row (self, index));
 }
 
 TlTable *
@@ -171,6 +170,16 @@ tl_table_omit_empty_columns (TlTable *self)
       if (index == self->items.len)
         self->omitted |= 1u << column;
     }
+}
+
+TlCell
+tl_table_get_number (const TlTable *self, guint32 index, const char *column)
+{
+  int found = tl_schema_find_column (self->schema, column);
+  g_auto (TlRow) row = { 0 };
+
+  g_assert (found >= 0);
+  return tl_table_get_cell (self, index, found, &row);
 }
 
 char *

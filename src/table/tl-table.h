@@ -121,10 +121,17 @@ void tl_table_omit_column (TlTable *self, const char *name);
 /* Omits each column that has no value in any row. */
 void tl_table_omit_empty_columns (TlTable *self);
 
+/* The table that holds the items: the one that @self is an arrangement of, or else @self. */
+static inline const TlTable *
+tl_table_get_source (const TlTable *self)
+{
+  return self->source != NULL ? self->source : self;
+}
+
 static inline gboolean
 tl_table_omits_column (const TlTable *self, guint column)
 {
-  return ((self->source != NULL ? self->source : self)->omitted >> column & 1) != 0;
+  return (tl_table_get_source (self)->omitted >> column & 1) != 0;
 }
 
 static inline guint32
@@ -147,6 +154,9 @@ void tl_table_get_row (const TlTable *self, guint32 index, TlRow *row);
 
 /* Reads only one cell. Its text lasts until @row is used again. */
 TlCell tl_table_get_cell (const TlTable *self, guint32 index, guint column, TlRow *row);
+
+/* The cell in the numeric column of that name, which must exist. */
+TlCell tl_table_get_number (const TlTable *self, guint32 index, const char *column);
 
 /* One cell for people, cut short if it is very long. */
 char *tl_table_dup_text (const TlTable *self, guint32 index, guint column);

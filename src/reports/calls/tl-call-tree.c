@@ -253,7 +253,7 @@ tl_call_node_get_successor (const TlCallNode *node)
 const TlCallNode *
 tl_call_table_get_root (const TlTable *table)
 {
-  const TlVector *nodes = table->source != NULL ? &table->source->storage : &table->storage;
+  const TlVector *nodes = &tl_table_get_source (table)->storage;
 
   return nodes->len > 1 ? tl_vector_at (nodes, 0) : NULL;
 }

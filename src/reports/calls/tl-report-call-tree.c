@@ -103,7 +103,7 @@ get_subject (const TlTable *table, gconstpointer data)
 guint32
 tl_call_table_find_row (const TlTable *table, const TlCallNode *node)
 {
-  const TlTable *source = table->source != NULL ? table->source : table;
+  const TlTable *source = tl_table_get_source (table);
 
   for (guint32 i = 0; source->schema->load == load && i < tl_table_get_n_rows (table); i++)
     if (tl_vector_row (&source->items, Item, tl_table_get_source_row (table, i))->node == node)

@@ -13,14 +13,6 @@
 
 #define LONGEST_NAME 100
 
-static TlCell
-get_number (const TlTable *table, guint32 index, const char *column)
-{
-  g_auto (TlRow) row = { 0 };
-
-  return tl_table_get_cell (table, index, tl_schema_find_column (table->schema, column), &row);
-}
-
 static char *
 dup_text (const TlTable *table, guint32 index, const char *column)
 {
@@ -51,7 +43,8 @@ describe_frames (const TlTable *table)
   g_autofree char *longest = dup_text (table, 0, "duration_ns");
   g_autofree char *index = dup_text (table, 0, "index");
 
-  while (n_late < n_frames && tl_frame_misses (get_number (table, n_late, "duration_ns").integer, budget))
+  while (n_late < n_frames
+         && tl_frame_misses (tl_table_get_number (table, n_late, "duration_ns").integer, budget))
     n_late++;
 
   if (n_late == 0)
@@ -70,8 +63,8 @@ describe_frames (const TlTable *table)
 static double
 get_share (const TlTable *usage, guint32 index, const char *column)
 {
-  return 100 * tl_cell_to_double (get_number (usage, index, column))
-         / MAX (tl_cell_to_double (get_number (usage, index, "span_ns")), 1);
+  return 100 * tl_cell_to_double (tl_table_get_number (usage, index, column))
+         / MAX (tl_cell_to_double (tl_table_get_number (usage, index, "span_ns")), 1);
 }
 
 static char *
@@ -84,11 +77,11 @@ describe_gpus (const TlTable *table)
   for (guint32 i = 0; i < n_gpus; i++)
     {
       most_communication = MAX (most_communication, get_share (table, i, "communication_ns"));
-      lowest = MIN (lowest, tl_cell_to_double (get_number (table, i, "busy_percent")));
-      highest = MAX (highest, tl_cell_to_double (get_number (table, i, "busy_percent")));
+      lowest = MIN (lowest, tl_cell_to_double (tl_table_get_number (table, i, "busy_percent")));
+      highest = MAX (highest, tl_cell_to_double (tl_table_get_number (table, i, "busy_percent")));
     }
 
-  if (n_gpus == 1 && get_number (table, 0, "communication_ns").integer > 0)
+  if (n_gpus == 1 && tl_table_get_number (table, 0, "communication_ns").integer > 0)
     return g_strdup_printf (_ ("The GPU is busy for %.1f%% of %s, but computes for only %.1f%%. It "
                                "communicates for %.1f%%, and does both at once for %.1f%%."),
                             highest, span, get_share (table, 0, "compute_ns"),
@@ -126,7 +119,7 @@ describe_files (const TlTable *table)
 static gboolean
 has_urgent_finding (const TlTable *table)
 {
-  return tl_table_get_n_rows (table) > 0 && !get_number (table, 0, "minor").natural;
+  return tl_table_get_n_rows (table) > 0 && !tl_table_get_number (table, 0, "minor").natural;
 }
 
 static char *

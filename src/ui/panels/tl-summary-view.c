@@ -145,10 +145,8 @@ list_findings (GtkListBox *list, TlLiveReport *live)
       g_autofree char *subject = NULL;
       g_autofree char *cost = NULL;
       g_autofree char *detail = NULL;
-      g_auto (TlRow) row = { 0 };
 
-      tl_table_get_row (table, i, &row);
-      if (tl_row_get (&row, table, "minor").natural)
+      if (tl_table_get_number (table, i, "minor").natural)
         continue;
       if (n_listed == N_FINDINGS)
         {
@@ -220,11 +218,7 @@ list_operators (GtkListBox *list, TlLiveReport *live)
 static gboolean
 has_own_samples (TlLiveReport *live, guint32 index)
 {
-  const TlTable *table = tl_live_report_get_table (live);
-  g_auto (TlRow) row = { 0 };
-
-  tl_table_get_row (table, index, &row);
-  return tl_cell_to_double (tl_row_get (&row, table, "percent")) > 0;
+  return tl_cell_to_double (tl_table_get_number (tl_live_report_get_table (live), index, "percent")) > 0;
 }
 
 static char *
