@@ -94,14 +94,22 @@ find_majority (const TlVector *calls, const char *name)
   return 2 * most.time > total ? most.text : NULL;
 }
 
-TlFileTime
+gint64
 tl_file_time_measure (const TlRun *run)
+{
+  g_auto (TlVector) calls = TL_VECTOR_INIT (Call);
+
+  list_calls (run, &calls);
+  return measure_union (run, &calls);
+}
+
+TlFileTimeCause
+tl_file_time_find_cause (const TlRun *run)
 {
   g_auto (TlVector) calls = TL_VECTOR_INIT (Call);
   const char *name;
 
   list_calls (run, &calls);
   name = find_majority (&calls, NULL);
-  return (TlFileTime){ measure_union (run, &calls), name,
-                       name != NULL ? find_majority (&calls, name) : NULL };
+  return (TlFileTimeCause){ name, name != NULL ? find_majority (&calls, name) : NULL };
 }

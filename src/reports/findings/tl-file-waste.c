@@ -9,7 +9,7 @@
 #include "reports/findings/tl-file-searches.h"
 
 #define PAGE 4096
-#define SHORTEST_TINY_RUN 16
+#define SHORTEST_TINY_READ_RUN 16
 #define LARGEST_TINY_WRITE 255
 #define SHORTEST_TINY_WRITE_RUN 1000
 #define FEWEST_SEEKS 8
@@ -20,7 +20,6 @@ typedef struct
 {
   const char *path;
   guint64 n_reads;
-
   guint64 n_rereaders;
 
   gboolean is_replaced;    /* since it was last opened */
@@ -32,7 +31,7 @@ typedef struct
 {
   guint32 path;
   TlOccurrences open; /* until it is closed */
-  TlOccurrences tiny_run;
+  TlOccurrences tiny_reads;
   TlOccurrences tiny_writes;
   guint64 write_end;
 } Opening;
@@ -80,11 +79,14 @@ find_row (TlVector *rows, TlIdMap *map, guint64 key, guint32 path)
 }
 
 static void
-end_tiny_run (Finder *self, Opening *opening)
+end_tiny_run (Finder *self, Opening *opening, TlFindingKind kind)
 {
-  if (opening->tiny_run.count >= SHORTEST_TINY_RUN)
-    tl_occurrences_merge (&get_path (self, opening->path)->cases[TL_FINDING_TINY_READS], &opening->tiny_run);
-  opening->tiny_run = (TlOccurrences){ 0 };
+  gboolean is_of_reads = kind == TL_FINDING_TINY_READS;
+  TlOccurrences *run = is_of_reads ? &opening->tiny_reads : &opening->tiny_writes;
+
+  if (run->count >= (is_of_reads ? SHORTEST_TINY_READ_RUN : SHORTEST_TINY_WRITE_RUN))
+    tl_occurrences_merge (&get_path (self, opening->path)->cases[kind], run);
+  *run = (TlOccurrences){ 0 };
 }
 
 static Repeat *
@@ -116,18 +118,9 @@ judge_read (Finder *self, const TlFileStep *step, Opening *opening)
     tl_occurrences_add (&path->cases[TL_FINDING_SCATTERED_READS], step, size, step->duration);
 
   if (step->op->size >= PAGE || step->is_seek)
-    end_tiny_run (self, opening);
+    end_tiny_run (self, opening, TL_FINDING_TINY_READS);
   if (step->op->size < PAGE)
-    tl_occurrences_add (&opening->tiny_run, step, size, step->duration);
-}
-
-static void
-end_tiny_writes (Finder *self, Opening *opening)
-{
-  if (opening->tiny_writes.count >= SHORTEST_TINY_WRITE_RUN)
-    tl_occurrences_merge (&get_path (self, opening->path)->cases[TL_FINDING_TINY_WRITES],
-                          &opening->tiny_writes);
-  opening->tiny_writes = (TlOccurrences){ 0 };
+    tl_occurrences_add (&opening->tiny_reads, step, size, step->duration);
 }
 
 /* A buffer cannot join writes that jump, or that must each reach the disk. */
@@ -137,7 +130,7 @@ judge_write (Finder *self, const TlFileStep *step, Opening *opening)
   gboolean is_tiny = step->op->size <= LARGEST_TINY_WRITE && !(step->op->flags & TL_FILE_SYNCHRONOUS);
 
   if (!is_tiny || (step->has_offset && step->op->offset != opening->write_end))
-    end_tiny_writes (self, opening);
+    end_tiny_run (self, opening, TL_FINDING_TINY_WRITES);
   if (is_tiny)
     tl_occurrences_add (&opening->tiny_writes, step, step->outcome.transferred, step->duration);
   opening->write_end = step->op->offset + step->outcome.transferred;
@@ -220,7 +213,7 @@ judge (Finder *self, const TlFileStep *step)
   if (op->kind == TL_FILE_SYNC)
     {
       get_repeat (self, step)->n_syncs++;
-      end_tiny_writes (self, opening);
+      end_tiny_run (self, opening, TL_FINDING_TINY_WRITES);
     }
   else if (op->kind == TL_FILE_WRITE)
     judge_write (self, step, opening);
@@ -295,8 +288,8 @@ conclude (Finder *self)
     {
       Opening *opening = tl_vector_at (&self->openings, i);
 
-      end_tiny_run (self, opening);
-      end_tiny_writes (self, opening);
+      end_tiny_run (self, opening, TL_FINDING_TINY_READS);
+      end_tiny_run (self, opening, TL_FINDING_TINY_WRITES);
       tl_occurrences_merge (&get_path (self, opening->path)->cases[TL_FINDING_NEVER_CLOSED], &opening->open);
     }
   for (guint32 i = 0; i < self->repeats.len; i++)
@@ -328,7 +321,6 @@ tl_find_file_waste (TlRun *run)
   g_auto (TlFileScan) scan = tl_file_scan_begin (run);
   Finder self = { run, tl_caller_finder_make_for_files (run), .paths = TL_VECTOR_INIT (Path),
                   .openings = TL_VECTOR_INIT (Opening), .repeats = TL_VECTOR_INIT (Repeat) };
-
   TlFileStep step;
 
   scan.parts_processes = TRUE;

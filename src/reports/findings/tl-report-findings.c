@@ -137,14 +137,27 @@ matters_at_any_cost (const TlFinding *finding)
              && finding->count >= FEWEST_LEAKED_FILES);
 }
 
+/* For when no finding says where the time went. */
+static void
+remark_on_cause (TlRun *run)
+{
+  TlFileTimeCause cause = tl_file_time_find_cause (run);
+
+  if (cause.path != NULL)
+    tl_table_add_remark (run->table, _ ("Most of that went to “%s” calls, above all on %s."), cause.call,
+                         cause.path);
+  else if (cause.call != NULL)
+    tl_table_add_remark (run->table, _ ("Most of that went to “%s” calls."), cause.call);
+}
+
 static void
 weigh (TlRun *run)
 {
-  TlFileTime time = tl_file_time_measure (run);
+  gint64 file_time = tl_file_time_measure (run);
   TlRange bounds = tl_snapshot_bound (run->snapshot, run->when.range);
   gint64 length = MAX (tl_when_clip (&run->when, bounds.from, bounds.to), 1);
-  double file_share = 100.0 * (double) time.busy / (double) length;
-  g_autofree char *part = tl_format_duration (time.busy);
+  double file_share = 100.0 * (double) file_time / (double) length;
+  g_autofree char *part = tl_format_duration (file_time);
   g_autofree char *whole = tl_format_duration (length);
   gboolean is_urgent = FALSE;
 
@@ -167,14 +180,8 @@ weigh (TlRun *run)
   else
     tl_table_add_remark (run->table, _ ("File operations took %s of %s (%.1f%%)."), part, whole, file_share);
 
-  /* No finding says where the time went. */
-  if (file_share < LEAST_FILE_SHARE || is_urgent || time.call == NULL)
-    return;
-  if (time.path != NULL)
-    tl_table_add_remark (run->table, _ ("Most of that went to “%s” calls, above all on %s."), time.call,
-                         time.path);
-  else
-    tl_table_add_remark (run->table, _ ("Most of that went to “%s” calls."), time.call);
+  if (file_share >= LEAST_FILE_SHARE && !is_urgent)
+    remark_on_cause (run);
 }
 
 static gboolean
