@@ -1,12 +1,12 @@
 /* Every trace reader, as the loader runs it. Input that opens is asked every report, and some of what the
  * window asks, and is packed. */
 
-#include "base/text/tl-scan.h"
 #include "document/tl-loader.h"
 #include "export/tl-export-private.h"
 #include "inspect/tl-derived-tracks.h"
 #include "inspect/tl-details.h"
-#include "readers/pack/tl-pack-format.h"
+#include "readers/pack/tl-pack.h"
+#include "readers/tl-folder.h"
 #include "tl-fuzz.h"
 
 #define MOST_DESCRIBED_TRACKS 64
@@ -56,7 +56,7 @@ tl_fuzz (const char *path, TlCursor input)
 
   /* A packed file keeps the name of the format that it came from. */
   if (g_str_equal (tl_snapshot_get_source (snapshot, 0)->format, "utrace")
-      && !tl_cursor_contains (input, TL_PACK_MAGIC))
+      && tl_reader_find_for_file (file, NULL) != &tl_pack_reader)
     {
       g_autoptr (TlSnapshot) dumped = tl_load (&(TlLoad){ file, .dump = dump }, NULL);
 

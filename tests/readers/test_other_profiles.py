@@ -167,7 +167,7 @@ def test_perf_script_with_more_fields():
     Path('plain').write_bytes(perf('script').stdout)
     for fields in '+addr', '+misc', '+srcline':
         Path('trace').write_bytes(perf('script', '-F', fields).stdout)
-        same(*(cells(ask('report', 'profile', each,  '--limit=1'), 'name samples')
+        same(*(cells(ask('report', 'profile', each, '--limit=1'), 'name samples')
                for each in ('trace', 'plain')))
         same(list_diagnostics('trace'), list_diagnostics('plain'))
 
