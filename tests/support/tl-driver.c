@@ -240,6 +240,18 @@ tl_driver_drag_range (TlWindow *window, TlTime from, TlTime to, int miss)
 }
 
 void
+tl_driver_zoom_to_demo_hitch (TlWindow *window)
+{
+  const TlSnapshot *snapshot = tl_driver_get_scene (window)->snapshot;
+
+  tl_driver_drag_range (window, tl_snapshot_get_frame_span (snapshot, TL_FRAME_GAME, 28).from,
+                        tl_snapshot_get_frame_span (snapshot, TL_FRAME_GAME, 37).to, 0);
+  tl_driver_point_at (tl_driver_await (window, "TlPanels"), 900, 10);
+  tl_driver_send ("key f");
+  tl_driver_settle ();
+}
+
+void
 tl_driver_show_tab (TlWindow *window, const char *title)
 {
   tl_driver_click_text (

@@ -43,6 +43,10 @@ void tl_driver_point_at_slice (TlWindow *window, TlSubject subject);
 /* Drags along the ruler, @miss pixels to the right of each time. */
 void tl_driver_drag_range (TlWindow *window, TlTime from, TlTime to, int miss);
 
+/* Selects and fits the demo's blocking load and the nine frames before it. The demo keeps real time, so in a
+ * view of all of it the deepest slices may be too narrow for a lane. */
+void tl_driver_zoom_to_demo_hitch (TlWindow *window);
+
 /* Clicks the tab with this title. */
 void tl_driver_show_tab (TlWindow *window, const char *title);
 

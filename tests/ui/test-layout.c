@@ -102,17 +102,12 @@ test_steady_under_the_pointer (void)
   const guint n_lanes = 4;
   int y;
 
-  /* The demo keeps real time, so in a view of all of it the deepest slices may be too narrow for a lane. */
-  tl_driver_drag_range (window, tl_snapshot_get_frame_span (scene->snapshot, TL_FRAME_GAME, 28).from,
-                        tl_snapshot_get_frame_span (scene->snapshot, TL_FRAME_GAME, 37).to, 0);
-  tl_driver_point_at (tl_driver_await (window, "TlPanels"), 900, 10);
-  tl_driver_send ("key f");
-  tl_driver_settle ();
+  tl_driver_zoom_to_demo_hitch (window);
   WAIT_UNTIL (find_row (scene, "GameThread")->n_lanes == n_lanes);
   y = tl_scene_get_row_y (tl_driver_get_scene (window), find_row (scene, "Files"));
 
   tl_driver_point_at (timeline, tl_scene_get_left (scene) + 200, y + 10);
-  tl_driver_send ("click --repeat 8 --delay 5 4");
+  tl_driver_send ("click --repeat 24 --delay 5 4");
   tl_driver_settle ();
   g_assert_cmpint (tl_scene_get_row_y (scene, find_row (scene, "Files")), ==, y);
 

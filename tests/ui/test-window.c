@@ -176,13 +176,16 @@ test_tracks (void)
 {
   TlWindow *window = tl_driver_open_demo (application);
   const TlScene *scene = tl_driver_get_scene (window);
-  int y = tl_scene_find_thread_row (scene, 0)->y;
+  int y;
 
+  tl_driver_zoom_to_demo_hitch (window);
+  y = tl_scene_find_thread_row (scene, 0)->y;
   tl_driver_click (tl_driver_await (window, "TlTimeline"), 60,
                    tl_scene_get_lane_y (scene, tl_scene_find_thread_row (scene, 0), 0) + 5);
   WAIT_UNTIL (tl_scene_find_thread_row (scene, 0)->n_lanes == 1);
   tl_driver_send ("key space alt+Down");
-  WAIT_UNTIL (tl_scene_find_thread_row (scene, 0)->n_lanes > 1 && tl_scene_find_thread_row (scene, 0)->y > y);
+  WAIT_UNTIL (tl_scene_find_thread_row (scene, 0)->n_lanes == 4
+              && tl_scene_find_thread_row (scene, 0)->y > y);
   tl_driver_send ("key p");
   WAIT_UNTIL (!tl_scene_row_scrolls (scene, tl_scene_find_thread_row (scene, 0)));
   tl_driver_send ("key h");

@@ -66,6 +66,11 @@ tl_scene_forget_fits (TlScene *self, TlRowKey steady)
   g_auto (TlIdMap) old = self->fits;
   int last_kept = tl_scene_find_position (self, steady);
 
+  /* A heading is shown only with a member, so its first one stays too. */
+  if (last_kept >= 0 && (guint) last_kept + 1 < self->rows->len
+      && ((TlSceneRow *) g_ptr_array_index (self->rows, last_kept + 1))->group == steady)
+    last_kept++;
+
   self->fits = (TlIdMap){ 0 };
   for (int i = 0; i <= last_kept; i++)
     {
